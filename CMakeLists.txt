@@ -1,0 +1,43 @@
+cmake_minimum_required(VERSION 3.25)
+project(Stallscope VERSION 0.1.0 LANGUAGES CXX)
+
+option(STALLSCOPE_WINDOW "Build the Qt window" ON)
+option(STALLSCOPE_TESTS "Build the tests and benchmarks" ON)
+option(STALLSCOPE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+find_program(CCACHE_PROGRAM ccache)
+if(CCACHE_PROGRAM AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+    set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE_PROGRAM})
+endif()
+
+if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+    add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
+                        -Wno-missing-field-initializers)
+    # Fused multiply-add would make the same seed give other numbers on another processor.
+    add_compile_options(-ffp-contract=off -fno-math-errno)
+endif()
+if(STALLSCOPE_SANITIZE)
+    add_compile_options(-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+                        -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS)
+    add_link_options(-fsanitize=address,undefined)
+endif()
+
+add_subdirectory(core)
+if(STALLSCOPE_WINDOW)
+    add_subdirectory(ui)
+endif()
+add_subdirectory(app)
+if(STALLSCOPE_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

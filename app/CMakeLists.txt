@@ -1,0 +1,6 @@
+find_package(CLI11 2.1 REQUIRED)
+
+add_subdirectory(cli)
+if(STALLSCOPE_WINDOW)
+    add_subdirectory(window)
+endif()

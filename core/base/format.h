@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/base/units.h"
+
+#include <string>
+#include <string_view>
+
+/// Figures as people read them, the same in the window and on the command line. UTF-8, in any locale.
+namespace stallscope {
+
+/// "131,072"
+std::string formatCount(double count);
+/// "1 GPU", "256 GPUs"
+std::string formatCount(double count, std::string_view singular, std::string_view plural = {});
+/// At most `digits` significant digits: "0.5", "1,250", "3.9e-8".
+std::string formatNumber(double value, int digits = 3);
+/// The shortest text that reads back as the same number.
+std::string formatExact(double value);
+/// "412 µs", "38 ms", "2 h 14 min"
+std::string formatDuration(Seconds time);
+/// "256 KiB", "1.5 GB"
+std::string formatBytes(Bytes size);
+/// "63.2%", ">99.99%", "3.9e-8". Only exact certainty reads "100%".
+std::string formatProbability(Probability chance);
+/// A ratio that may pass 1: "12%", "300%".
+std::string formatPercent(double ratio);
+
+} // namespace stallscope

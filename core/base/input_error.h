@@ -1,0 +1,15 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+namespace stallscope {
+
+/// Something the user can mend. `what()` reads "place: problem", where the place is a key, line or file.
+class InputError : public std::runtime_error {
+public:
+    InputError(const std::string& place, const std::string& problem)
+        : std::runtime_error(place.empty() ? problem : place + ": " + problem) {}
+};
+
+} // namespace stallscope

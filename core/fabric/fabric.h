@@ -1,0 +1,73 @@
+#pragma once
+
+#include "core/base/ids.h"
+#include "core/base/units.h"
+#include "core/fabric/clos_shape.h"
+
+#include <array>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace stallscope {
+
+enum class Tier : std::uint8_t { Gpu, Leaf, Spine, Core };
+constexpr std::size_t tierCount = 4;
+
+struct Vertex {
+    Tier tier = Tier::Gpu;
+    std::uint32_t index = 0;   ///< within its tier: the 3 of "leaf3"
+    std::uint32_t pod = noId;  ///< none for a core
+    std::uint32_t rail = noId; ///< for the GPUs and leaves of a fabric with rails
+    std::uint32_t node = noId; ///< for a GPU
+};
+
+/// A cable. Both directions have the full rate.
+struct Link {
+    VertexId lower = 0;
+    VertexId upper = 0;
+    std::uint32_t cable = 0; ///< 0 for the first cable between these two ends, 1 for the second
+    DataRate rate;
+};
+
+/// The scale-out network as a graph. Vertices are ordered by tier, so a GPU's id is its vertex.
+class Fabric {
+public:
+    /// Any graph. `shape` is given for a generated Clos, and lets routing take shortcuts.
+    Fabric(std::vector<Vertex> vertices, std::vector<Link> links, std::optional<ClosShape> shape = {});
+
+    std::span<const Vertex> vertices() const { return vertices_; }
+    std::span<const Link> links() const { return links_; }
+    const std::optional<ClosShape>& shape() const { return shape_; }
+
+    std::uint32_t count(Tier tier) const;
+    std::uint32_t gpuCount() const { return count(Tier::Gpu); }
+    VertexId vertexOf(Tier tier, std::uint32_t index) const;
+    /// The cables plugged into a vertex, in ascending order.
+    std::span<const LinkId> linksAt(VertexId vertex) const;
+
+    /// "gpu17", "leaf3"
+    std::string vertexName(VertexId vertex) const;
+    /// "leaf3-spine1", and "leaf3-spine1#2" for the third cable between them.
+    std::string linkName(LinkId link) const;
+    std::optional<VertexId> findVertex(std::string_view name) const;
+    std::optional<LinkId> findLink(std::string_view name) const;
+
+private:
+    std::vector<Vertex> vertices_;
+    std::vector<Link> links_;
+    std::optional<ClosShape> shape_;
+    std::array<VertexId, tierCount + 1> tierStart_{};
+    std::vector<std::uint32_t> portStart_;
+    std::vector<LinkId> ports_;
+};
+
+/// "gpu", "leaf", "spine", "core"
+std::string_view tierName(Tier tier);
+
+/// Throws InputError for a design with more cables than can be simulated.
+Fabric buildClos(const FabricSpec& spec);
+
+} // namespace stallscope

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/fabric/fabric.h"
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace stallscope {
+
+/// The bill of materials of a fabric.
+struct Inventory {
+    int tiers = 0;
+    std::uint32_t gpus = 0;
+    std::uint32_t nodes = 0;
+    std::uint32_t leaves = 0;
+    std::uint32_t spines = 0;
+    std::uint32_t cores = 0;
+    std::uint32_t switchPorts = 0; ///< in use
+    std::uint32_t cables = 0;
+    std::uint32_t largestSwitchPorts = 0;
+    /// The most that the lower half of the GPUs can send to the upper half.
+    DataRate bisection;
+
+    std::uint32_t switches() const { return leaves + spines + cores; }
+};
+
+Inventory takeInventory(const Fabric& fabric);
+
+/// Where the design asks for more than its switches have, or was rounded to be buildable.
+std::vector<std::string> designWarnings(const Fabric& fabric, const FabricSpec& spec);
+
+} // namespace stallscope

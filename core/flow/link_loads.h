@@ -1,0 +1,37 @@
+#pragma once
+
+#include "core/base/ids.h"
+
+#include <algorithm>
+#include <vector>
+
+namespace stallscope {
+
+/// One direction of one link.
+struct ChannelLoad {
+    /// What the senders would put on it if nothing held them back, over its rate. 3 means that three
+    /// flows at line rate meet here.
+    float offered = 0;
+    /// The share of the whole run for which it is sending. At most 1.
+    float utilization = 0;
+    /// Wire bytes in one step of every job.
+    double bytesPerStep = 0;
+};
+
+/// The load on every link in one run. Averaging over runs would hide the collisions.
+struct LinkLoads {
+    std::vector<ChannelLoad> channels; ///< by ChannelId
+
+    const ChannelLoad& of(LinkId link, Direction direction) const {
+        return channels[channelOf(link, direction)];
+    }
+    /// In the busier direction.
+    float offered(LinkId link) const {
+        return std::max(of(link, Direction::Up).offered, of(link, Direction::Down).offered);
+    }
+    float utilization(LinkId link) const {
+        return std::max(of(link, Direction::Up).utilization, of(link, Direction::Down).utilization);
+    }
+};
+
+} // namespace stallscope

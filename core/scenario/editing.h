@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/scenario/parameter.h"
+
+#include <span>
+#include <string>
+
+namespace stallscope {
+
+/// The scenario with one setting changed. A new GPU count scales the jobs with it, so that every slider
+/// position runs. Throws InputError for a value that is not allowed.
+Scenario withSetting(Scenario scenario, const Setting& setting, const Value& value);
+
+/// Applies `KEY=VALUE` texts in order, as `--set` does. An index one past a list's end adds an element.
+Scenario withOverrides(Scenario scenario, std::span<const std::string> assignments);
+
+/// Checks the rules that span several parameters. Throws InputError.
+void validate(const Scenario& scenario);
+
+/// How many GPUs each job gets. Jobs that give no size share what the others leave.
+std::vector<int> jobSizes(const Scenario& scenario);
+
+/// The job's own name, or "job 2" counted from 1.
+std::string jobName(const Scenario& scenario, std::size_t job);
+
+} // namespace stallscope

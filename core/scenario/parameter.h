@@ -1,0 +1,88 @@
+#pragma once
+
+#include "core/scenario/scenario.h"
+
+#include <array>
+#include <cstddef>
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+/// Each parameter is declared once, here. Files, `--set`, controls, tooltips and the reference page follow.
+namespace stallscope {
+
+enum class ValueKind { Count, Number, Size, Probability, Choice, Flag, Text, GpuList };
+
+/// Left unset, so that it follows from other parameters.
+using Automatic = std::monostate;
+/// Counts, sizes and probabilities are doubles, exact up to 2^53. A choice is its name.
+using Value = std::variant<Automatic, double, bool, std::string, std::vector<GpuId>>;
+
+struct Range {
+    double low = 0;
+    double high = 0;
+};
+
+enum class Scale { Linear, Logarithmic };
+
+/// Where the window puts a control. Main is always in view; the other sections fold away.
+enum class Section { Main, Fabric, Transport, Workload, Faults, Simulation };
+
+struct Choice {
+    std::string_view name;  ///< in files: "leaf-spine"
+    std::string_view label; ///< on screen: "Leaf-spine"
+};
+
+/// Stands for the "#" parts of a key, in order: {1, 0} is the second job's first collective.
+using Indices = std::array<std::size_t, 2>;
+
+struct Accessor {
+    std::function<Value(const Scenario&, Indices)> get;
+    std::function<void(Scenario&, Indices, const Value&)> set;
+};
+
+struct Parameter {
+    std::string_view key; ///< "fabric.gpus", "jobs.#.collectives.#.bytes"
+    std::string_view label;
+    std::string_view help; ///< what it is, and its usual values
+    Section section = Section::Simulation;
+    ValueKind kind = ValueKind::Number;
+    std::string_view unit;
+    Range allowed;
+    /// The span of a slider; empty for a parameter that is only typed. A logarithmic slider has an extra
+    /// first stop at zero where zero is allowed.
+    Range slider;
+    Scale scale = Scale::Linear;
+    std::vector<Choice> choices; ///< in the order of the enum
+    /// What an unset value means. Empty for a parameter that always has a value.
+    std::string_view automatic;
+    Accessor access;
+    /// Why the parameter changes nothing in a scenario, or empty when it does. May be null.
+    std::string_view (*inactive)(const Scenario&, Indices) = nullptr;
+};
+
+/// In the order of files and of controls.
+std::span<const Parameter> parameters();
+
+/// One parameter of one list element, such as `jobs.0.steps`.
+struct Setting {
+    const Parameter* parameter = nullptr;
+    Indices indices{};
+
+    std::string path() const;
+    /// False when the scenario lacks the job or collective. Reading or assigning needs it true.
+    bool existsIn(const Scenario& scenario) const;
+    Value valueIn(const Scenario& scenario) const;
+    Value defaultValue() const;
+    std::string_view whyInactive(const Scenario& scenario) const;
+    /// Throws InputError, and leaves the scenario as it was, for a value that is not allowed.
+    void assign(Scenario& scenario, const Value& value) const;
+};
+
+/// Throws InputError, with the nearest known key, for an unknown path.
+Setting findSetting(std::string_view path);
+
+} // namespace stallscope

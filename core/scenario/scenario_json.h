@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/scenario/scenario.h"
+
+#include <cstddef>
+#include <filesystem>
+#include <iosfwd>
+#include <string>
+#include <string_view>
+
+namespace stallscope {
+
+constexpr int scenarioVersion = 1;
+
+/// Throws InputError naming the key or line.
+Scenario parseScenario(std::string_view text);
+
+/// As `parseScenario`; the error starts with `sourceName`.
+Scenario readScenario(std::istream& input, const std::string& sourceName);
+Scenario loadScenario(const std::filesystem::path& file);
+
+/// Writes every key, so that a later change of a default leaves the file's meaning alone.
+std::string scenarioToJson(const Scenario& scenario);
+
+} // namespace stallscope

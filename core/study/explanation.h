@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/study/result.h"
+
+#include <cstddef>
+#include <string>
+
+namespace stallscope {
+
+/// A job's result in words.
+struct Explanation {
+    /// What costs the most, in a word or three: "Loss timeouts", "Hash collisions", "Compute".
+    std::string paceSetter;
+    /// One sentence on what is happening and why.
+    std::string sentence;
+};
+
+Explanation explain(const Result& result, std::size_t job);
+
+} // namespace stallscope

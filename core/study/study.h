@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/study/result.h"
+
+#include <functional>
+#include <memory>
+#include <stop_token>
+
+namespace stallscope {
+
+struct StudyOptions {
+    /// 0 uses every core. The result does not depend on it.
+    int threads = 0;
+    /// Gets a first estimate as soon as there is one, then sharper ones at growing intervals. It is called
+    /// on the thread of `runStudy`, and not for the final result.
+    std::function<void(std::shared_ptr<const Result>)> onEstimate;
+};
+
+/// Plays all runs of a scenario. Returns null when stopped. Throws InputError for a scenario that cannot run.
+std::shared_ptr<const Result> runStudy(const Scenario& scenario, const StudyOptions& options = {},
+                                       const std::stop_token& stop = {});
+
+} // namespace stallscope

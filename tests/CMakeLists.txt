@@ -1,0 +1,23 @@
+find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
+
+# A Qt Test program from one source file. "flow/ring_test.cpp" in core/ becomes the test core_flow_ring.
+function(stallscope_test source)
+    file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR}/tests ${source})
+    string(REGEX REPLACE "_test\\.cpp$" "" name ${name})
+    string(REPLACE "/" "_" name ${name})
+    add_executable(${name}_test ${source})
+    target_link_libraries(${name}_test PRIVATE Qt6::Test ${ARGN})
+    target_compile_definitions(${name}_test PRIVATE STALLSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+    set_target_properties(${name}_test PROPERTIES AUTOMOC ON
+                          RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+    if(NOT STALLSCOPE_SANITIZE AND CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+        # The code under test is optimised; optimising the tests too only slows the build.
+        target_compile_options(${name}_test PRIVATE -O0)
+    endif()
+    add_test(NAME ${name} COMMAND ${name}_test)
+endfunction()
+
+add_subdirectory(core)
+if(STALLSCOPE_WINDOW)
+    add_subdirectory(ui)
+endif()
