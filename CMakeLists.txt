@@ -26,6 +26,10 @@ if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
     # Fused multiply-add would make the same seed give other numbers on another processor.
     add_compile_options(-ffp-contract=off -fno-math-errno)
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    # GCC 12 raises it falsely for "text" + std::string.
+    add_compile_options(-Wno-restrict)
+endif()
 if(STALLSCOPE_SANITIZE)
     add_compile_options(-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
                         -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS)

@@ -1,0 +1,118 @@
+#include "core/base/text.h"
+
+#include <boost/locale/encoding_utf.hpp>
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+namespace stallscope {
+namespace {
+
+std::string fromUtf16(std::string_view bytes, bool littleEndian) {
+    std::u16string units;
+    for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
+        const auto low = static_cast<unsigned char>(bytes[littleEndian ? at : at + 1]);
+        const auto high = static_cast<unsigned char>(bytes[littleEndian ? at + 1 : at]);
+        units.push_back(static_cast<char16_t>(high * 256 + low));
+    }
+    return boost::locale::conv::utf_to_utf<char>(units);
+}
+
+std::string fromLatin1(std::string_view bytes) {
+    std::u16string units;
+    for (const char byte : bytes) {
+        units.push_back(static_cast<unsigned char>(byte));
+    }
+    return boost::locale::conv::utf_to_utf<char>(units);
+}
+
+bool isUtf8(std::string_view bytes) {
+    // Converting skips what is not valid.
+    return boost::locale::conv::utf_to_utf<char>(bytes.data(), bytes.data() + bytes.size()).size() ==
+           bytes.size();
+}
+
+} // namespace
+
+std::string_view trimmed(std::string_view text) {
+    constexpr std::array<std::string_view, 6> spaces{" ", "\t", "\r", "\n", "\u00a0", "\u202f"};
+    for (std::size_t before = 0; before != text.size();) {
+        before = text.size();
+        for (const std::string_view space : spaces) {
+            text.remove_prefix(text.starts_with(space) ? space.size() : 0);
+            text.remove_suffix(text.ends_with(space) ? space.size() : 0);
+        }
+    }
+    return text;
+}
+
+std::string lowerCase(std::string_view text) {
+    std::string lower(text);
+    for (char& letter : lower) {
+        if (letter >= 'A' && letter <= 'Z') {
+            letter = static_cast<char>(letter - 'A' + 'a');
+        }
+    }
+    return lower;
+}
+
+std::string foldedName(std::string_view text) {
+    std::string folded = lowerCase(trimmed(text));
+    std::erase_if(folded, [](char letter) { return letter == ' ' || letter == '-' || letter == '_'; });
+    return folded;
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+    std::vector<std::string_view> parts;
+    for (std::size_t end = text.find(separator); end != std::string_view::npos; end = text.find(separator)) {
+        parts.push_back(text.substr(0, end));
+        text.remove_prefix(end + 1);
+    }
+    parts.push_back(text);
+    return parts;
+}
+
+std::string join(std::span<const std::string> parts, std::string_view separator) {
+    std::string text;
+    for (std::size_t at = 0; at < parts.size(); ++at) {
+        text.append(at == 0 ? "" : separator).append(parts[at]);
+    }
+    return text;
+}
+
+std::string quoted(std::string_view text) {
+    constexpr std::size_t longest = 60;
+    std::string shown = boost::locale::conv::utf_to_utf<char>(std::string(text.substr(0, longest)));
+    std::erase_if(shown, [](char letter) { return static_cast<unsigned char>(letter) < ' '; });
+    return "\"" + shown + (text.size() > longest ? "…\"" : "\"");
+}
+
+std::size_t editDistance(std::string_view left, std::string_view right) {
+    std::vector<std::size_t> row(right.size() + 1);
+    std::iota(row.begin(), row.end(), 0);
+    for (const char letter : left) {
+        std::size_t diagonal = row[0]++;
+        for (std::size_t at = 1; at < row.size(); ++at) {
+            const std::size_t replaced = diagonal + (letter == right[at - 1] ? 0 : 1);
+            diagonal = row[at];
+            row[at] = std::min({replaced, row[at] + 1, row[at - 1] + 1});
+        }
+    }
+    return row.back();
+}
+
+std::string decodeText(std::string_view bytes) {
+    if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
+        return fromUtf16(bytes.substr(2), bytes[0] == '\xFF');
+    }
+    if (bytes.size() >= 2 && (bytes[0] == '\0') != (bytes[1] == '\0')) {
+        return fromUtf16(bytes, bytes[1] == '\0');
+    }
+    if (bytes.starts_with("\xEF\xBB\xBF")) {
+        bytes.remove_prefix(3);
+    }
+    return isUtf8(bytes) ? std::string(bytes) : fromLatin1(bytes);
+}
+
+} // namespace stallscope

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace stallscope {
+
+/// Without spaces at either end, no-break spaces included.
+std::string_view trimmed(std::string_view text);
+std::string lowerCase(std::string_view text);
+/// Lower case without spaces, hyphens and underscores, so that "Leaf Spine" meets "leaf-spine".
+std::string foldedName(std::string_view text);
+std::vector<std::string_view> split(std::string_view text, char separator);
+std::string join(std::span<const std::string> parts, std::string_view separator);
+/// In quotes for a message, shortened and with control characters removed.
+std::string quoted(std::string_view text);
+
+/// Single-character edits between two names.
+std::size_t editDistance(std::string_view left, std::string_view right);
+
+/// A file's bytes as UTF-8 without a byte-order mark. Reads UTF-8, UTF-16 and, failing those, Latin-1.
+std::string decodeText(std::string_view bytes);
+
+} // namespace stallscope

@@ -1,0 +1,71 @@
+#include "core/base/format.h"
+#include "core/base/input_error.h"
+#include "core/fabric/fabric.h"
+
+namespace stallscope {
+namespace {
+
+constexpr std::uint64_t mostCables = 2'000'000;
+
+std::vector<Vertex> closVertices(const ClosShape& shape) {
+    std::vector<Vertex> vertices;
+    vertices.reserve(shape.gpus + shape.leaves + shape.spines() + shape.cores());
+    const bool hasRails = shape.rails > 0;
+    for (GpuId gpu = 0; gpu < shape.gpus; ++gpu) {
+        vertices.push_back({Tier::Gpu, gpu, shape.podOf(shape.leafOf(gpu)),
+                            hasRails ? shape.railOf(gpu) : noId, shape.nodeOf(gpu)});
+    }
+    for (std::uint32_t leaf = 0; leaf < shape.leaves; ++leaf) {
+        vertices.push_back({Tier::Leaf, leaf, shape.podOf(leaf), hasRails ? leaf % shape.rails : noId});
+    }
+    for (std::uint32_t spine = 0; spine < shape.spines(); ++spine) {
+        vertices.push_back({Tier::Spine, spine, spine / shape.spinesPerPod});
+    }
+    for (std::uint32_t core = 0; core < shape.cores(); ++core) {
+        vertices.push_back({Tier::Core, core});
+    }
+    return vertices;
+}
+
+/// In the order that ClosShape numbers them.
+std::vector<Link> closLinks(const ClosShape& shape, DataRate rate) {
+    const VertexId firstLeaf = shape.gpus;
+    const VertexId firstSpine = firstLeaf + shape.leaves;
+    const VertexId firstCore = firstSpine + shape.spines();
+    const std::uint32_t spines = shape.spinesPerPod;
+    std::vector<Link> links;
+    links.reserve(shape.linkCount());
+    for (GpuId gpu = 0; gpu < shape.gpus; ++gpu) {
+        links.push_back({gpu, firstLeaf + shape.leafOf(gpu), 0, rate});
+    }
+    for (std::uint32_t leaf = 0; leaf < shape.leaves; ++leaf) {
+        for (std::uint32_t lane = 0; lane < shape.lanes; ++lane) {
+            links.push_back({firstLeaf + leaf, firstSpine + shape.podOf(leaf) * spines + lane % spines,
+                             lane / spines, rate});
+        }
+    }
+    for (std::uint32_t pod = 0; pod < shape.pods; ++pod) {
+        for (std::uint32_t lane = 0; lane < shape.lanes; ++lane) {
+            for (std::uint32_t core = 0; core < shape.coresPerGroup; ++core) {
+                links.push_back({firstSpine + pod * spines + lane % spines,
+                                 firstCore + lane % spines * shape.coresPerGroup + core, lane / spines,
+                                 rate});
+            }
+        }
+    }
+    return links;
+}
+
+} // namespace
+
+Fabric buildClos(const FabricSpec& spec) {
+    const ClosShape shape(spec);
+    if (shape.linkCount() > mostCables) {
+        throw InputError("fabric", "the design has " + formatCount(static_cast<double>(shape.linkCount())) +
+                                       " cables, over the limit of " + formatCount(mostCables) +
+                                       "; raise the oversubscription");
+    }
+    return {closVertices(shape), closLinks(shape, spec.linkRate), shape};
+}
+
+} // namespace stallscope

@@ -1,0 +1,99 @@
+#include "core/fabric/fabric.h"
+
+#include "core/base/text.h"
+
+#include <algorithm>
+#include <charconv>
+#include <numeric>
+
+namespace stallscope {
+namespace {
+
+std::optional<std::uint32_t> readIndex(std::string_view digits) {
+    std::uint32_t index = 0;
+    const auto read = std::from_chars(digits.data(), digits.data() + digits.size(), index);
+    return read.ec == std::errc{} && read.ptr == digits.data() + digits.size() ? std::optional(index)
+                                                                               : std::nullopt;
+}
+
+} // namespace
+
+Fabric::Fabric(std::vector<Vertex> vertices, std::vector<Link> links, std::optional<ClosShape> shape)
+    : vertices_(std::move(vertices)), links_(std::move(links)), shape_(shape),
+      portStart_(vertices_.size() + 1), ports_(2 * links_.size()) {
+    for (const Vertex& vertex : vertices_) {
+        ++tierStart_.at(static_cast<std::size_t>(vertex.tier) + 1);
+    }
+    std::partial_sum(tierStart_.begin(), tierStart_.end(), tierStart_.begin());
+
+    for (const Link& link : links_) {
+        ++portStart_[link.lower + 1];
+        ++portStart_[link.upper + 1];
+    }
+    std::partial_sum(portStart_.begin(), portStart_.end(), portStart_.begin());
+    std::vector<std::uint32_t> nextPort(portStart_);
+    for (LinkId link = 0; link < links_.size(); ++link) {
+        ports_[nextPort[links_[link].lower]++] = link;
+        ports_[nextPort[links_[link].upper]++] = link;
+    }
+}
+
+std::uint32_t Fabric::count(Tier tier) const {
+    return tierStart_.at(static_cast<std::size_t>(tier) + 1) - vertexOf(tier, 0);
+}
+
+VertexId Fabric::vertexOf(Tier tier, std::uint32_t index) const {
+    return tierStart_.at(static_cast<std::size_t>(tier)) + index;
+}
+
+std::span<const LinkId> Fabric::linksAt(VertexId vertex) const {
+    return std::span(ports_).subspan(portStart_[vertex], portStart_[vertex + 1] - portStart_[vertex]);
+}
+
+std::string Fabric::vertexName(VertexId vertex) const {
+    return std::string(tierName(vertices_[vertex].tier)) + std::to_string(vertices_[vertex].index);
+}
+
+std::string Fabric::linkName(LinkId link) const {
+    const Link& cable = links_[link];
+    return vertexName(cable.lower) + "-" + vertexName(cable.upper) +
+           (cable.cable > 0 ? "#" + std::to_string(cable.cable) : "");
+}
+
+std::optional<VertexId> Fabric::findVertex(std::string_view name) const {
+    const std::string folded = foldedName(name);
+    for (const Tier tier : {Tier::Gpu, Tier::Leaf, Tier::Spine, Tier::Core}) {
+        if (folded.starts_with(tierName(tier))) {
+            const std::optional<std::uint32_t> index = readIndex(folded.substr(tierName(tier).size()));
+            if (index && *index < count(tier)) {
+                return vertexOf(tier, *index);
+            }
+        }
+    }
+    return std::nullopt;
+}
+
+std::optional<LinkId> Fabric::findLink(std::string_view name) const {
+    const std::vector<std::string_view> parts = split(name, '#');
+    const std::vector<std::string_view> ends = split(parts.front(), '-');
+    const std::optional<VertexId> first = findVertex(ends.front());
+    const std::optional<VertexId> second = findVertex(ends.back());
+    const std::optional<std::uint32_t> cable = parts.size() == 1 ? 0 : readIndex(trimmed(parts.back()));
+    if (parts.size() > 2 || ends.size() != 2 || !first || !second || !cable) {
+        return std::nullopt;
+    }
+    for (const LinkId link : linksAt(*first)) {
+        const Link& found = links_[link];
+        if ((found.lower == *first ? found.upper : found.lower) == *second && found.cable == *cable) {
+            return link;
+        }
+    }
+    return std::nullopt;
+}
+
+std::string_view tierName(Tier tier) {
+    constexpr std::array<std::string_view, tierCount> names{"gpu", "leaf", "spine", "core"};
+    return names.at(static_cast<std::size_t>(tier));
+}
+
+} // namespace stallscope

@@ -1,0 +1,79 @@
+#include "core/fabric/inventory.h"
+
+#include "core/base/format.h"
+#include "core/fabric/bisection.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace stallscope {
+namespace {
+
+std::uint32_t mostPorts(const Fabric& fabric, Tier tier) {
+    std::size_t most = 0;
+    for (std::uint32_t index = 0; index < fabric.count(tier); ++index) {
+        most = std::max(most, fabric.linksAt(fabric.vertexOf(tier, index)).size());
+    }
+    return static_cast<std::uint32_t>(most);
+}
+
+void noteRounding(std::vector<std::string>& warnings, const std::string& where, double down, double up,
+                  double asked) {
+    if (up > 0 && std::abs(down / up / asked - 1) > 0.005) {
+        warnings.push_back("Uplinks come in whole cables, so " + where + " oversubscribed " +
+                           formatNumber(down / up) + ":1, not " + formatNumber(asked) + ":1.");
+    }
+}
+
+} // namespace
+
+Inventory takeInventory(const Fabric& fabric) {
+    Inventory inventory{.gpus = fabric.gpuCount(),
+                        .leaves = fabric.count(Tier::Leaf),
+                        .spines = fabric.count(Tier::Spine),
+                        .cores = fabric.count(Tier::Core),
+                        .cables = static_cast<std::uint32_t>(fabric.links().size()),
+                        .bisection = bisectionBandwidth(fabric)};
+    for (const Tier tier : {Tier::Leaf, Tier::Spine, Tier::Core}) {
+        inventory.tiers += fabric.count(tier) > 0 ? 1 : 0;
+        inventory.largestSwitchPorts = std::max(inventory.largestSwitchPorts, mostPorts(fabric, tier));
+    }
+    inventory.switchPorts = 2 * inventory.cables;
+    for (GpuId gpu = 0; gpu < inventory.gpus; ++gpu) {
+        inventory.nodes = std::max(inventory.nodes, fabric.vertices()[gpu].node + 1);
+        inventory.switchPorts -= static_cast<std::uint32_t>(fabric.linksAt(gpu).size());
+    }
+    return inventory;
+}
+
+std::vector<std::string> designWarnings(const Fabric& fabric, const FabricSpec& spec) {
+    std::vector<std::string> warnings;
+    for (const Tier tier : {Tier::Leaf, Tier::Spine, Tier::Core}) {
+        if (const std::uint32_t ports = mostPorts(fabric, tier);
+            ports > static_cast<std::uint32_t>(spec.switchRadix)) {
+            warnings.push_back("A " + std::string(tierName(tier)) + " needs " + formatCount(ports) +
+                               " ports, more than the switch radix of " + formatCount(spec.switchRadix) +
+                               ".");
+        }
+    }
+    if (!fabric.shape()) {
+        return warnings;
+    }
+    const ClosShape& shape = *fabric.shape();
+    noteRounding(warnings, "leaves are", shape.nicsPerLeaf, shape.lanes, spec.oversubscription);
+    noteRounding(warnings, "the core is", shape.leavesPerPod, shape.coresPerGroup, spec.coreOversubscription);
+    if (shape.lanes > 0 && spec.spines > static_cast<int>(shape.lanes)) {
+        warnings.push_back("A leaf has " + formatCount(shape.lanes, "uplink") +
+                           ", so only that many of the " + formatCount(*spec.spines) + " spines are built.");
+    }
+    if (shape.leaves == 1 && shape.nodes > 1) {
+        warnings.emplace_back(
+            "All GPUs fit under one leaf, so there are no spines to balance or oversubscribe.");
+    } else if (shape.leaves > 1 && shape.pods == 1 &&
+               (spec.topology == Topology::FatTree || spec.tiers == 3)) {
+        warnings.emplace_back("All leaves fit in one pod, so there is no third tier.");
+    }
+    return warnings;
+}
+
+} // namespace stallscope

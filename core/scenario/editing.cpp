@@ -1,0 +1,151 @@
+#include "core/scenario/editing.h"
+
+#include "core/base/format.h"
+#include "core/base/input_error.h"
+#include "core/base/text.h"
+#include "core/scenario/lists.h"
+#include "core/scenario/value_text.h"
+
+#include <algorithm>
+
+namespace stallscope {
+namespace {
+
+std::string jobPath(std::size_t job, std::string_view key) {
+    return "jobs." + std::to_string(job) + "." + std::string(key);
+}
+
+/// GPUs that no job names in its list.
+int unlistedGpus(const Scenario& scenario) {
+    std::vector<bool> listed(scenario.fabric.gpus);
+    for (const JobSpec& job : scenario.jobs) {
+        for (const GpuId gpu : job.gpuIds) {
+            if (gpu < listed.size()) {
+                listed[gpu] = true;
+            }
+        }
+    }
+    return static_cast<int>(std::count(listed.begin(), listed.end(), false));
+}
+
+/// Whole nodes where there are enough, so that a job does not straddle one needlessly.
+int inWholeNodes(int gpus, const FabricSpec& fabric) {
+    return gpus >= fabric.gpusPerNode ? gpus - gpus % fabric.gpusPerNode : gpus;
+}
+
+void scaleJobs(Scenario& scenario, int gpusBefore) {
+    const int gpus = scenario.fabric.gpus;
+    for (JobSpec& job : scenario.jobs) {
+        if (job.gpus) {
+            const auto scaled = static_cast<int>(std::int64_t{*job.gpus} * gpus / gpusBefore);
+            const bool wasWhole = *job.gpus % scenario.fabric.gpusPerNode == 0 && *job.gpus < gpusBefore;
+            job.gpus = std::clamp(wasWhole ? inWholeNodes(scaled, scenario.fabric) : scaled, 1, gpus);
+        }
+        if (std::erase_if(job.gpuIds, [&](GpuId gpu) { return gpu >= static_cast<GpuId>(gpus); }) > 0 &&
+            job.gpuIds.empty()) {
+            job.gpuIds = {static_cast<GpuId>(gpus - 1)};
+        }
+    }
+}
+
+void addMissingElements(Scenario& scenario, const Setting& setting) {
+    for (const ScenarioList& list : scenarioLists()) {
+        if (!list.holds(*setting.parameter)) {
+            continue;
+        }
+        const std::size_t index = setting.indices.at(list.depth());
+        const std::size_t size = list.size(scenario, setting.indices);
+        if (index > size || index >= list.most) {
+            throw InputError(setting.path(), "there is no element " + std::to_string(index) +
+                                                 "; use an index from 0 to " +
+                                                 std::to_string(std::min(size, list.most - 1)));
+        }
+        list.resize(scenario, setting.indices, std::max(size, index + 1));
+    }
+}
+
+void validateGpuList(const Scenario& scenario, std::size_t job) {
+    std::vector<bool> seen(scenario.fabric.gpus);
+    for (const GpuId gpu : scenario.jobs[job].gpuIds) {
+        if (gpu >= seen.size()) {
+            throw InputError(jobPath(job, "gpu_ids"), "there is no gpu" + std::to_string(gpu) +
+                                                          "; fabric.gpus allows 0 to " +
+                                                          std::to_string(seen.size() - 1));
+        }
+        if (seen[gpu]) {
+            throw InputError(jobPath(job, "gpu_ids"), "gpu" + std::to_string(gpu) + " is listed twice");
+        }
+        seen[gpu] = true;
+    }
+}
+
+} // namespace
+
+Scenario withSetting(Scenario scenario, const Setting& setting, const Value& value) {
+    const int gpusBefore = scenario.fabric.gpus;
+    setting.assign(scenario, value);
+    if (scenario.fabric.gpus != gpusBefore) {
+        scaleJobs(scenario, gpusBefore);
+    }
+    return scenario;
+}
+
+Scenario withOverrides(Scenario scenario, std::span<const std::string> assignments) {
+    for (const std::string_view assignment : assignments) {
+        const std::size_t equals = assignment.find('=');
+        if (equals == std::string_view::npos) {
+            throw InputError("--set", quoted(assignment) + " is not KEY=VALUE, such as fabric.gpus=512");
+        }
+        const Setting setting = findSetting(assignment.substr(0, equals));
+        const Value value = parseValue(setting, assignment.substr(equals + 1));
+        addMissingElements(scenario, setting);
+        scenario = withSetting(std::move(scenario), setting, value);
+    }
+    validate(scenario);
+    return scenario;
+}
+
+void validate(const Scenario& scenario) {
+    if (scenario.jobs.empty()) {
+        throw InputError("jobs", "there must be at least one job");
+    }
+    for (std::size_t job = 0; job < scenario.jobs.size(); ++job) {
+        const JobSpec& spec = scenario.jobs[job];
+        if (spec.gpuIds.empty() && spec.gpus > scenario.fabric.gpus) {
+            throw InputError(jobPath(job, "gpus"), formatCount(*spec.gpus) + " is more than the " +
+                                                       formatCount(scenario.fabric.gpus) + " of fabric.gpus");
+        }
+        validateGpuList(scenario, job);
+    }
+}
+
+std::vector<int> jobSizes(const Scenario& scenario) {
+    int left = unlistedGpus(scenario);
+    int sharers = 0;
+    for (const JobSpec& job : scenario.jobs) {
+        if (job.gpuIds.empty()) {
+            left -= job.gpus.value_or(0);
+            sharers += job.gpus ? 0 : 1;
+        }
+    }
+    std::vector<int> sizes;
+    for (const JobSpec& job : scenario.jobs) {
+        if (!job.gpuIds.empty()) {
+            sizes.push_back(static_cast<int>(job.gpuIds.size()));
+        } else if (job.gpus) {
+            sizes.push_back(*job.gpus);
+        } else {
+            sizes.push_back(std::max(1, sharers == 1 ? left : inWholeNodes(left / sharers, scenario.fabric)));
+            left -= sizes.back();
+            --sharers;
+        }
+    }
+    return sizes;
+}
+
+std::string jobName(const Scenario& scenario, std::size_t job) {
+    const std::string& name = scenario.jobs.at(job).name;
+    return name.empty() ? "job " + std::to_string(job + 1) : name;
+}
+
+} // namespace stallscope

@@ -1,0 +1,184 @@
+#include "core/scenario/accessors.h"
+#include "core/scenario/parameter_tables.h"
+
+namespace stallscope {
+namespace {
+
+std::string_view needsTraffic(const Scenario& scenario, Indices /*unused*/) {
+    return scenario.fabric.gpus <= scenario.fabric.gpusPerNode ? "No traffic leaves the node." : "";
+}
+
+std::string_view needsRails(const Scenario& scenario, Indices /*unused*/) {
+    return scenario.fabric.topology == Topology::RailOptimized ? "" : "The topology sets the tiers.";
+}
+
+std::string_view needsPods(const Scenario& scenario, Indices /*unused*/) {
+    const FabricSpec& fabric = scenario.fabric;
+    const bool mayHavePods = fabric.topology == Topology::FatTree ||
+                             (fabric.topology == Topology::RailOptimized && fabric.tiers != 2);
+    return mayHavePods ? "" : "This fabric has no third tier.";
+}
+
+std::string_view needsScaleUp(const Scenario& scenario, Indices /*unused*/) {
+    return scenario.fabric.gpusPerNode == 1 ? "Each node has one GPU." : "";
+}
+
+} // namespace
+
+std::vector<Parameter> fabricParameters() {
+    using accessors::member;
+    return {
+        {.key = "fabric.gpus",
+         .label = "GPUs",
+         .help = "GPUs in the cluster. The last node, leaf and pod may be part full.",
+         .section = Section::Main,
+         .kind = ValueKind::Count,
+         .allowed = {1, maxGpus},
+         .slider = {1, maxGpus},
+         .scale = Scale::Logarithmic,
+         .access = member(&FabricSpec::gpus)},
+        {.key = "fabric.topology",
+         .label = "Topology",
+         .help =
+             "Leaf-spine has two tiers and a fat-tree three. With rails, GPU i of every node shares a leaf "
+             "with GPU i of its neighbours.",
+         .section = Section::Main,
+         .kind = ValueKind::Choice,
+         .slider = {0, 2},
+         .choices = {{"leaf-spine", "Leaf-spine"},
+                     {"fat-tree", "Fat-tree"},
+                     {"rail-optimized", "Rail-optimized"}},
+         .access = member(&FabricSpec::topology)},
+        {.key = "fabric.oversubscription",
+         .label = "Oversubscription",
+         .help = "A leaf's NIC ports over its uplinks. 1:1 is non-blocking; 2:1 to 4:1 saves switches.",
+         .section = Section::Main,
+         .unit = ":1",
+         .allowed = {0.25, 1024},
+         .slider = {1, 16},
+         .scale = Scale::Logarithmic,
+         .access = member(&FabricSpec::oversubscription),
+         .inactive = needsTraffic},
+        {.key = "fabric.gpus_per_node",
+         .label = "GPUs per node",
+         .help = "GPUs that share NVLink in one server, usually 8 or 4.",
+         .section = Section::Fabric,
+         .kind = ValueKind::Count,
+         .allowed = {1, 128},
+         .slider = {1, 16},
+         .scale = Scale::Logarithmic,
+         .access = member(&FabricSpec::gpusPerNode)},
+        {.key = "fabric.nics_per_leaf",
+         .label = "NICs per leaf",
+         .help = "Ports of a leaf that face the GPUs, usually half its radix: 32 or 64.",
+         .section = Section::Fabric,
+         .kind = ValueKind::Count,
+         .allowed = {1, 4096},
+         .slider = {2, 128},
+         .scale = Scale::Logarithmic,
+         .access = member(&FabricSpec::nicsPerLeaf)},
+        {.key = "fabric.spines",
+         .label = "Spines",
+         .help = "Spines, in each pod if there are pods. Fewer spines than a leaf has uplinks gives parallel "
+                 "cables.",
+         .section = Section::Fabric,
+         .kind = ValueKind::Count,
+         .allowed = {1, 16384},
+         .automatic = "one for each uplink of a leaf",
+         .access = member(&FabricSpec::spines),
+         .inactive = needsTraffic},
+        {.key = "fabric.tiers",
+         .label = "Tiers",
+         .help = "Tiers of switches in a rail-optimized fabric: 2 or 3.",
+         .section = Section::Fabric,
+         .kind = ValueKind::Count,
+         .allowed = {2, 3},
+         .automatic = "3 if leaves per pod is set or a spine would outgrow the radix, else 2",
+         .access = member(&FabricSpec::tiers),
+         .inactive = needsRails},
+        {.key = "fabric.leaves_per_pod",
+         .label = "Leaves per pod",
+         .help = "Leaves that share a set of spines under the cores, usually half the radix.",
+         .section = Section::Fabric,
+         .kind = ValueKind::Count,
+         .allowed = {1, 4096},
+         .automatic = "half the radix, or half the leaves if that is fewer",
+         .access = member(&FabricSpec::leavesPerPod),
+         .inactive = needsPods},
+        {.key = "fabric.core_oversubscription",
+         .label = "Core oversubscription",
+         .help = "A spine's links down over its links up. Meta's 24K cluster has 7:1, Alibaba's HPN 15:1.",
+         .section = Section::Fabric,
+         .unit = ":1",
+         .allowed = {0.25, 1024},
+         .slider = {1, 16},
+         .scale = Scale::Logarithmic,
+         .access = member(&FabricSpec::coreOversubscription),
+         .inactive = needsPods},
+        {.key = "fabric.switch_radix",
+         .label = "Switch radix",
+         .help =
+             "Ports on a switch: 64 × 400G on Tomahawk 4, 128 on Tomahawk 5. A design that needs more still "
+             "runs, with a warning.",
+         .section = Section::Fabric,
+         .kind = ValueKind::Count,
+         .allowed = {2, 65536},
+         .slider = {16, 512},
+         .scale = Scale::Logarithmic,
+         .access = member(&FabricSpec::switchRadix)},
+        {.key = "fabric.link_gbps",
+         .label = "Link speed",
+         .help = "The rate of every NIC and cable in each direction, usually 200, 400 or 800 Gb/s.",
+         .section = Section::Fabric,
+         .unit = "Gb/s",
+         .allowed = {0.01, 1e6},
+         .slider = {25, 1600},
+         .scale = Scale::Logarithmic,
+         .access = member(&FabricSpec::linkRate),
+         .inactive = needsTraffic},
+        {.key = "fabric.link_latency_us",
+         .label = "Link latency",
+         .help = "Time on one cable. Light takes 5 ns a metre, so 50 m is 0.25 µs.",
+         .section = Section::Fabric,
+         .unit = "µs",
+         .allowed = {0, 1e6},
+         .slider = {0.01, 100},
+         .scale = Scale::Logarithmic,
+         .access = member(&FabricSpec::linkLatency),
+         .inactive = needsTraffic},
+        {.key = "fabric.switch_latency_us",
+         .label = "Switch latency",
+         .help = "Time through one switch, on top of storing and forwarding the packet. Usually under 1 µs.",
+         .section = Section::Fabric,
+         .unit = "µs",
+         .allowed = {0, 1e6},
+         .slider = {0.01, 100},
+         .scale = Scale::Logarithmic,
+         .access = member(&FabricSpec::switchLatency),
+         .inactive = needsTraffic},
+        {.key = "fabric.scale_up_gbps",
+         .label = "NVLink speed",
+         .help =
+             "Per GPU and direction, without loss or headers: 2,400 Gb/s on A100, 3,600 on H100, 7,200 on "
+             "GB200.",
+         .section = Section::Fabric,
+         .unit = "Gb/s",
+         .allowed = {0.01, 1e9},
+         .slider = {100, 20000},
+         .scale = Scale::Logarithmic,
+         .access = member(&FabricSpec::scaleUpRate),
+         .inactive = needsScaleUp},
+        {.key = "fabric.scale_up_latency_us",
+         .label = "NVLink latency",
+         .help = "One hop between GPUs. NCCL's tuner assumes 0.6 to 3.4 µs, by protocol.",
+         .section = Section::Fabric,
+         .unit = "µs",
+         .allowed = {0, 1e6},
+         .slider = {0.01, 100},
+         .scale = Scale::Logarithmic,
+         .access = member(&FabricSpec::scaleUpLatency),
+         .inactive = needsScaleUp},
+    };
+}
+
+} // namespace stallscope

@@ -1,0 +1,40 @@
+#include "core/scenario/accessors.h"
+#include "core/scenario/parameter_tables.h"
+
+namespace stallscope {
+
+std::vector<Parameter> generalParameters() {
+    using accessors::member;
+    return {
+        {.key = "name",
+         .label = "Name",
+         .help = "A title for the scenario.",
+         .kind = ValueKind::Text,
+         .access = member(&Scenario::name)},
+        {.key = "description",
+         .label = "Description",
+         .help = "What the scenario shows, in a sentence or two.",
+         .kind = ValueKind::Text,
+         .access = member(&Scenario::description)},
+        {.key = "seed",
+         .label = "Seed",
+         .help =
+             "The same seed gives the same numbers. The fabric shows the first run, so another seed shows "
+             "another draw of the hashes.",
+         .kind = ValueKind::Count,
+         .allowed = {0, 1e15},
+         .access = member(&Scenario::seed)},
+        {.key = "runs",
+         .label = "Runs",
+         .help =
+             "A run is one whole execution of all jobs, with its own hashes and placement. Four times the "
+             "runs halve the confidence intervals.",
+         .kind = ValueKind::Count,
+         .allowed = {1, 200000},
+         .slider = {10, 20000},
+         .scale = Scale::Logarithmic,
+         .access = member(&Scenario::runs)},
+    };
+}
+
+} // namespace stallscope
