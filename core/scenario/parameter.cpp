@@ -114,13 +114,17 @@ std::string_view Setting::whyInactive(const Scenario& scenario) const {
     return parameter->inactive && existsIn(scenario) ? parameter->inactive(scenario, indices) : "";
 }
 
-void Setting::assign(Scenario& scenario, const Value& value) const {
-    const auto* text = std::get_if<std::string>(&value);
+void Setting::check(const Value& value) const {
     if (!isAllowed(*parameter, value)) {
         const auto* number = std::get_if<double>(&value);
         const std::string shown = number ? formatExact(*number) : quoted(formatValue(*parameter, value));
         throw InputError(path(), shown + " is not allowed; use " + describeAllowed(*parameter));
     }
+}
+
+void Setting::assign(Scenario& scenario, const Value& value) const {
+    check(value);
+    const auto* text = std::get_if<std::string>(&value);
     if (text && parameter->kind == ValueKind::Choice) {
         const auto choice = std::ranges::find(parameter->choices, *text, &Choice::name);
         parameter->access.set(scenario, indices, static_cast<double>(choice - parameter->choices.begin()));

@@ -78,7 +78,8 @@ struct Setting {
     Value valueIn(const Scenario& scenario) const;
     Value defaultValue() const;
     std::string_view whyInactive(const Scenario& scenario) const;
-    /// Throws InputError, and leaves the scenario as it was, for a value that is not allowed.
+    /// Both throw InputError for a value that is not allowed, and the scenario stays as it was.
+    void check(const Value& value) const;
     void assign(Scenario& scenario, const Value& value) const;
 };
 

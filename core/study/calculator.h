@@ -21,7 +21,7 @@ struct StallCalculation {
 
     /// "1 − (1 − 0.001)^1,000 = 63.2%"
     std::string singleGpuFormula() const;
-    /// "1 − (1 − 0.001)^(256 × 1,000) = >99.99%"
+    /// "1 − (1 − 0.001)^(256 × 1,000) > 99.99%"
     std::string clusterFormula() const;
     /// One or two sentences on what the cluster's figure means.
     std::string verdict() const;

@@ -52,6 +52,8 @@ struct JobResult {
     std::int64_t steps = 0;
     /// RDMA operations that cross the scale-out fabric.
     double operationsPerStep = 0;
+    /// Chances of loss in a step, in the unit of the loss rate.
+    double lossTrialsPerStep = 0;
     StallProbability stall;
     /// The chance that a step takes over 10% longer than the same step without loss.
     Estimate noticeablySlow;

@@ -1,1 +1,88 @@
+#include "core/study/study.h"
 
+#include "core/base/cancellation.h"
+#include "core/flow/link_meter.h"
+#include "core/study/job_summary.h"
+#include "core/study/run_pool.h"
+#include "core/study/warnings.h"
+
+namespace stallscope {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr std::size_t hotLinkCount = 10;
+constexpr auto shortestInterval = std::chrono::milliseconds(40);
+constexpr auto longestInterval = std::chrono::milliseconds(400);
+/// Estimates take at most this part of one thread's time.
+constexpr int intervalsPerSummary = 10;
+
+std::shared_ptr<const Result> summarize(const Experiment& experiment, Result result,
+                                        std::span<const RunRecord> records, const std::stop_token& stop) {
+    result.runs = static_cast<int>(records.size());
+    for (std::size_t job = 0; job < result.jobs.size(); ++job) {
+        throwIfStopped(stop);
+        std::vector<const JobRun*> runs;
+        for (const RunRecord& record : records) {
+            runs.push_back(&record.jobs[job]);
+        }
+        summarizeJob(experiment, job, runs, result.jobs[job]);
+    }
+    const std::vector<std::string> outcomes = outcomeWarnings(result);
+    result.warnings.insert(result.warnings.begin(), outcomes.begin(), outcomes.end());
+    return std::make_shared<const Result>(std::move(result));
+}
+
+std::shared_ptr<const Result> playAllRuns(const Experiment& experiment, const StudyOptions& options,
+                                          const std::stop_token& stop) {
+    const Clock::time_point began = Clock::now();
+    Result outline{.scenario = experiment.scenario, .fabric = experiment.fabric};
+    const auto describeFirstRun = [&](RunPlayer& player, const RunRecord& record) {
+        outline.loads = std::make_shared<const LinkLoads>(measureLinks(experiment, player, record));
+        outline.hotLinks = hottestLinks(*outline.loads, hotLinkCount);
+        outline.warnings = setupWarnings(experiment, player, record);
+        for (std::size_t job = 0; job < record.jobs.size(); ++job) {
+            outline.jobs.push_back(outlineJob(experiment, job, player.timings()[job]));
+        }
+    };
+    RunPool pool(experiment, options.threads, describeFirstRun, stop);
+    const std::vector<Seconds> idealSteps = RunPlayer(experiment, stop).idealSteps();
+    const Inventory inventory = takeInventory(*experiment.fabric);
+
+    Clock::time_point nextEstimate = began;
+    for (;;) {
+        const std::span<const RunRecord> records = pool.waitForMore(nextEstimate);
+        const bool isLast = std::ssize(records) == experiment.scenario.runs;
+        const Clock::time_point before = Clock::now();
+        if (isLast || options.onEstimate) {
+            outline.inventory = inventory;
+            for (std::size_t job = 0; job < idealSteps.size(); ++job) {
+                outline.jobs[job].idealStep = idealSteps[job];
+            }
+            std::shared_ptr<const Result> result = summarize(experiment, outline, records, stop);
+            if (isLast) {
+                return result;
+            }
+            options.onEstimate(std::move(result));
+        }
+        const Clock::time_point now = Clock::now();
+        nextEstimate =
+            now + std::max(std::clamp<Clock::duration>((now - began) / 2, shortestInterval, longestInterval),
+                           (now - before) * intervalsPerSummary);
+    }
+}
+
+} // namespace
+
+std::shared_ptr<const Result> runStudy(const Scenario& scenario, const StudyOptions& options,
+                                       const std::stop_token& stop) {
+    try {
+        const Experiment experiment =
+            options.fabric ? Experiment(scenario, options.fabric, stop) : Experiment(scenario, stop);
+        return playAllRuns(experiment, options, stop);
+    } catch (const Cancelled&) {
+        return nullptr;
+    }
+}
+
+} // namespace stallscope

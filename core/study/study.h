@@ -14,6 +14,8 @@ struct StudyOptions {
     /// Gets a first estimate as soon as there is one, then sharper ones at growing intervals. It is called
     /// on the thread of `runStudy`, and not for the final result.
     std::function<void(std::shared_ptr<const Result>)> onEstimate;
+    /// Any graph with `scenario.fabric.gpus` GPUs, to use in place of the scenario's topology.
+    std::shared_ptr<const Fabric> fabric;
 };
 
 /// Plays all runs of a scenario. Returns null when stopped. Throws InputError for a scenario that cannot run.

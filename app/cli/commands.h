@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+/// Each command prints its result to standard output and throws InputError for bad input. Values arrive as
+/// typed, so that they are read and refused in the same words as everywhere else.
+namespace stallscope::cli {
+
+enum class ExitStatus { Done = 0, Failure = 1, BadInput = 2 };
+
+struct CalcOptions {
+    std::string gpus;
+    std::string operations;
+    std::string loss;
+    bool json = false;
+};
+
+struct RunOptions {
+    std::string file;
+    std::vector<std::string> overrides;
+    std::optional<std::string> runs;
+    int threads = 0;
+    bool allLinks = false;
+    bool json = false;
+};
+
+ExitStatus calc(const CalcOptions& options);
+ExitStatus run(const RunOptions& options);
+/// The reference table of scenario keys, in Markdown.
+ExitStatus keys();
+
+} // namespace stallscope::cli

@@ -1,0 +1,24 @@
+#include "app/cli/commands.h"
+#include "core/scenario/value_text.h"
+
+#include <iostream>
+
+namespace stallscope::cli {
+
+ExitStatus keys() {
+    std::cout << "# Scenario keys\n\n"
+                 "This page is the output of `stallscope-cli keys`. `#` stands for an index from 0. "
+                 "[scenarios.md](scenarios.md) describes the file.\n\n"
+                 "| Key | Default | Allowed | Meaning |\n|---|---|---|---|\n";
+    for (const Parameter& parameter : parameters()) {
+        const Value value = Setting{&parameter}.defaultValue();
+        const bool isAutomatic = std::holds_alternative<Automatic>(value);
+        std::cout << "| `" << parameter.key << "` | "
+                  << (isAutomatic ? "auto: " + std::string(parameter.automatic)
+                                  : formatValue(parameter, value))
+                  << " | " << describeAllowed(parameter) << " | " << parameter.help << " |\n";
+    }
+    return ExitStatus::Done;
+}
+
+} // namespace stallscope::cli

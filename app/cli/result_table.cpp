@@ -1,0 +1,111 @@
+#include "app/cli/result_table.h"
+
+#include "app/cli/table.h"
+#include "core/base/format.h"
+#include "core/study/explanation.h"
+
+#include <numeric>
+
+namespace stallscope::cli {
+namespace {
+
+constexpr std::size_t shownHotLinks = 5;
+
+std::string fabricLines(const Result& result) {
+    const Inventory& parts = result.inventory;
+    const std::string title = result.scenario.name.empty() ? "" : printable(result.scenario.name) + "\n";
+    return title + formatCount(parts.gpus, "GPU") + " in " + formatCount(parts.nodes, "node") + " under " +
+           formatCount(parts.leaves, "leaf", "leaves") + ", " + formatCount(parts.spines, "spine") +
+           (parts.cores > 0 ? ", " + formatCount(parts.cores, "core") : "") + "; " +
+           formatCount(parts.switchPorts, "switch port") + ", " + formatCount(parts.cables, "cable") + ", " +
+           formatNumber(parts.bisection.gbps / 1e3) + " Tb/s bisection\n" + formatCount(result.runs, "run") +
+           ", flow engine, seed " + std::to_string(result.scenario.seed) + "\n";
+}
+
+std::vector<std::string> timeRow(const std::string& name, Seconds ideal, const Distribution& times,
+                                 const Estimate& mean) {
+    std::vector<std::string> row{name, formatDuration(ideal)};
+    for (const double seconds :
+         {times.min(), times.mean(), times.quantile(0.5), times.quantile(0.99), times.max()}) {
+        row.push_back(times.empty() ? "–" : formatDuration(Seconds{seconds}));
+    }
+    row.push_back(mean.high > mean.low ? "±" + formatPercent(mean.relativeError()) : "");
+    return row;
+}
+
+std::string timeTable(const JobResult& job) {
+    Table table(Table::Align::Right);
+    table.add({"", "ideal", "min", "mean", "p50", "p99", "max", "mean, 95%"});
+    table.add(timeRow("Step", job.idealStep, job.stepTime, job.meanStep));
+    table.add(timeRow("JCT", job.idealJct(), job.jct, job.meanJct));
+    if (job.transfers) {
+        table.add({"Transfer", "", formatDuration(job.transfers->min), formatDuration(job.transfers->mean),
+                   "", formatDuration(job.transfers->p99), formatDuration(job.transfers->max)});
+    }
+    return table.text();
+}
+
+std::string withInterval(const Estimate& chance) {
+    const std::string low = formatProbability({chance.low});
+    const std::string high = formatProbability({chance.high});
+    return formatProbability({chance.value}) + (low == high ? "" : " (" + low + " to " + high + ")");
+}
+
+std::string figureTable(const JobResult& job) {
+    Table table;
+    table.add({"Operations a step", formatCount(job.operationsPerStep)});
+    table.add({"Stall probability", formatProbability(job.stall.formula) + " by formula, " +
+                                        withInterval(job.stall.simulated) + " simulated"});
+    if (!job.stepTime.empty()) {
+        table.add({"Stalls a step", formatNumber(job.stallsPerStep.mean())});
+        table.add({"Over 10% slower from loss", withInterval(job.noticeablySlow) + " of steps"});
+        table.add({"GPU idle time", formatPercent(job.gpuIdleShare)});
+    }
+    if (const std::optional<double> hours = job.gpuHoursLost()) {
+        table.add({"GPU-hours lost", formatNumber(*hours < 1e-6 ? 0 : *hours)});
+    }
+    if (job.failedRuns.value > 0) {
+        table.add({"Failed runs", withInterval(job.failedRuns)});
+    }
+    for (const CollectiveResult& collective : job.collectives) {
+        if (collective.busBandwidth) {
+            table.add({collective.label, formatDuration(*collective.time) + ", bus bandwidth " +
+                                             formatNumber(collective.busBandwidth->gbps / 8) + " GB/s"});
+        }
+    }
+    return table.text();
+}
+
+std::string linkTable(const Result& result, LinkDetail detail) {
+    std::vector<LinkId> links = result.hotLinks;
+    links.resize(detail == LinkDetail::All ? result.fabric->links().size()
+                                           : std::min(links.size(), shownHotLinks));
+    if (detail == LinkDetail::All) {
+        std::iota(links.begin(), links.end(), 0);
+    }
+    Table table(Table::Align::Right);
+    table.add({"", "utilization", "offered load"});
+    for (const LinkId link : links) {
+        table.add({result.fabric->linkName(link), formatPercent(result.loads->utilization(link)),
+                   formatPercent(result.loads->offered(link))});
+    }
+    const std::string title =
+        detail == LinkDetail::All ? "\nLinks in the first run\n" : "\nHottest links in the first run\n";
+    return links.empty() ? "" : title + table.text();
+}
+
+} // namespace
+
+std::string resultToTable(const Result& result, LinkDetail detail) {
+    std::string text = fabricLines(result);
+    for (std::size_t index = 0; index < result.jobs.size(); ++index) {
+        const JobResult& job = result.jobs[index];
+        text += "\n" + printable(job.name) + ": " + formatCount(static_cast<double>(job.gpus.size()), "GPU") +
+                ", " + formatCount(static_cast<double>(job.steps), "step") + "\n  " +
+                printable(explain(result, index).sentence) + "\n\n" + timeTable(job) + "\n" +
+                figureTable(job);
+    }
+    return text + linkTable(result, detail);
+}
+
+} // namespace stallscope::cli

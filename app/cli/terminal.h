@@ -1,0 +1,34 @@
+#pragma once
+
+#include <stop_token>
+#include <thread>
+
+namespace stallscope::cli {
+
+/// While it lives, Ctrl-C and SIGTERM request a stop instead of killing the program. Only one at a time.
+class Interruption {
+public:
+    Interruption();
+    ~Interruption();
+
+    std::stop_token token() const { return stop_.get_token(); }
+
+private:
+    std::stop_source stop_;
+    std::jthread watcher_;
+};
+
+/// Draws on standard error if that is a terminal, and wipes its line at the end.
+class ProgressBar {
+public:
+    ProgressBar();
+    ~ProgressBar();
+
+    bool isVisible() const { return isVisible_; }
+    void show(int done, int total) const;
+
+private:
+    bool isVisible_;
+};
+
+} // namespace stallscope::cli

@@ -1,0 +1,87 @@
+#pragma once
+
+#include "core/fabric/fabric.h"
+
+#include <span>
+#include <vector>
+
+namespace stallscope {
+
+/// The part of one connection's bytes that crosses a channel.
+struct Share {
+    ChannelId channel = 0;
+    float fraction = 1;
+};
+
+/// A link that keeps `health` of its rate, in both directions. At 0 it is down.
+struct Impairment {
+    LinkId link = 0;
+    double health = 1;
+};
+
+struct LinkRange {
+    LinkId first = 0;
+    std::uint32_t count = 0;
+};
+
+/// A fabric as one run finds it: the capacity of every channel.
+///
+/// In a Clos, traffic that is spread over all paths loads a leaf's uplinks alike, and a pod's core links too.
+/// Each such set is a *pool*, numbered after the links, so a spread route has six shares and not thousands.
+class Network {
+public:
+    Network(const Fabric& fabric, const Scenario& scenario, RoutingScheme scheme,
+            std::span<const Impairment> impairments = {});
+
+    const Fabric& fabric() const { return *fabric_; }
+    RoutingScheme scheme() const { return scheme_; }
+    /// True when each queue pair keeps to one path.
+    bool hashesFlows() const { return scheme_ == RoutingScheme::Ecmp; }
+    bool isImpaired() const { return impaired_; }
+
+    /// Bytes a second, by ChannelId.
+    std::span<const double> capacities() const { return capacities_; }
+    double capacityOf(LinkId linkOrPool) const { return capacities_[channelOf(linkOrPool, Direction::Up)]; }
+
+    LinkId leafPool(std::uint32_t leaf) const { return firstPool_ + leaf; }
+    LinkId podPool(std::uint32_t pod) const { return firstPodPool_ + pod; }
+    bool isPool(LinkId id) const { return id >= firstPool_ && id < poolEnd_; }
+    LinkRange linksOf(LinkId pool) const;
+    /// True when a pool's links differ, so that routes through it have to be worked out lane by lane.
+    bool isUneven(LinkId pool) const { return uneven_[pool - firstPool_]; }
+    /// The part of a pool's traffic that one of its links carries.
+    double partOfPool(LinkId pool, LinkId link) const;
+
+    /// Stands for the busiest NVLink port of a job. Jobs share no such port.
+    ChannelId scaleUpChannel(std::size_t job) const {
+        return channelOf(poolEnd_ + static_cast<LinkId>(job), Direction::Up);
+    }
+
+    /// What a set of parallel links carries before the first of them is full.
+    class Bundle {
+    public:
+        void add(double capacity);
+        double capacity(RoutingScheme scheme) const;
+        std::uint32_t working() const { return working_; }
+
+    private:
+        double total_ = 0;
+        double least_ = 0;
+        std::uint32_t working_ = 0;
+    };
+
+private:
+    void setCapacity(LinkId linkOrPool, double capacity);
+
+    const Fabric* fabric_;
+    RoutingScheme scheme_;
+    bool impaired_;
+    LinkId firstPool_;
+    LinkId firstPodPool_;
+    LinkId poolEnd_;
+    std::vector<double> capacities_;
+    std::vector<bool> uneven_;
+    std::vector<std::uint32_t> workingLinks_;
+};
+
+} // namespace stallscope

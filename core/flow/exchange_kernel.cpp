@@ -1,0 +1,40 @@
+#include "core/flow/exchange_kernel.h"
+
+#include "core/flow/stalls.h"
+
+#include <algorithm>
+
+namespace stallscope {
+
+double ExchangeKernel::play(const Stage& stage, const StageTiming& timing, const MishapDraw& draw,
+                            std::span<double> clock) {
+    events_.clear();
+    const double losses = drawMishaps(timing.mishaps, draw, events_);
+    sortByMessage(events_);
+
+    const std::size_t count = stage.connections.size();
+    queueStart_.assign(count, std::numeric_limits<double>::infinity());
+    for (std::size_t index = 0; index < count; ++index) {
+        double& start = queueStart_[timing.connections[index].queue];
+        start = std::min(start, clock[stage.connections[index].from]);
+    }
+    sent_.resize(count);
+    std::span<const MishapEvent> pending = events_;
+    for (std::size_t index = 0; index < count; ++index) {
+        const bool isStruck = !pending.empty() && pending.front().connection == index;
+        const std::span<const MishapEvent> own = isStruck ? firstMessageOf(pending) : pending.first(0);
+        const ConnectionTiming& message = timing.connections[index];
+        sent_[index] =
+            finishOfMessage(message, queueStart_[message.queue], clock[stage.connections[index].from], own);
+        pending = pending.subspan(own.size());
+    }
+    for (std::size_t index = 0; index < count; ++index) {
+        const Connection& connection = stage.connections[index];
+        clock[connection.from] = std::max(clock[connection.from], sent_[index]);
+        clock[connection.to] =
+            std::max(clock[connection.to], sent_[index] + timing.connections[index].latency);
+    }
+    return losses;
+}
+
+} // namespace stallscope

@@ -1,0 +1,34 @@
+#include "core/flow/experiment.h"
+
+#include "core/base/cancellation.h"
+#include "core/scenario/editing.h"
+#include "core/workload/collectives.h"
+
+namespace stallscope {
+namespace {
+
+Scenario validated(Scenario scenario) {
+    validate(scenario);
+    return scenario;
+}
+
+} // namespace
+
+Experiment::Experiment(const Scenario& source, const std::stop_token& stop)
+    : Experiment(source, std::make_shared<const Fabric>(buildClos(source.fabric)), stop) {}
+
+Experiment::Experiment(Scenario source, std::shared_ptr<const Fabric> givenFabric,
+                       const std::stop_token& stop)
+    : scenario(validated(std::move(source))), fabric(std::move(givenFabric)),
+      network(*fabric, scenario, scenario.routing.scheme), allocation(scenario, *fabric) {
+    for (std::size_t job = 0; job < scenario.jobs.size(); ++job) {
+        throwIfStopped(stop);
+        const JobSpec& spec = scenario.jobs[job];
+        RankLayout layout(scenario, *fabric, allocation.baseGpus(job));
+        JobPlan plan = planJob(spec, layout);
+        const bool computes = plan.computePerStep().count() > 0;
+        jobs.push_back({std::move(layout), std::move(plan), Jitter(computes ? spec.computeJitter : 0)});
+    }
+}
+
+} // namespace stallscope

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/fabric/network.h"
+#include "core/flow/jitter.h"
+#include "core/workload/placement.h"
+#include "core/workload/rank_layout.h"
+
+#include <memory>
+#include <stop_token>
+#include <vector>
+
+namespace stallscope {
+
+struct CompiledJob {
+    RankLayout layout;
+    JobPlan plan;
+    Jitter jitter;
+};
+
+/// All that every run of a scenario has in common. Immutable, so threads share it.
+struct Experiment {
+    /// Throws InputError for a scenario that cannot run, and Cancelled when stopped.
+    explicit Experiment(const Scenario& source, const std::stop_token& stop = {});
+    /// On a given fabric, which stands in for the scenario's own topology.
+    Experiment(Scenario source, std::shared_ptr<const Fabric> givenFabric, const std::stop_token& stop = {});
+
+    RandomKey keyOfRun(int run) const { return RandomKey(scenario.seed) / run; }
+    /// False when every run has the same paths and rates, and differs only in its steps.
+    bool variesByRun() const { return network.hashesFlows() || allocation.isRandom(); }
+
+    Scenario scenario;
+    std::shared_ptr<const Fabric> fabric;
+    Network network;
+    Allocation allocation;
+    std::vector<CompiledJob> jobs;
+};
+
+} // namespace stallscope

@@ -1,0 +1,110 @@
+#include "core/flow/fluid_network.h"
+
+#include "core/base/cancellation.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace stallscope {
+namespace {
+
+/// Freed capacity is handed on at most this share of a flow's age late. It bounds the number of solves.
+constexpr double batchWindow = 0.04;
+
+} // namespace
+
+void FluidNetwork::reset(std::span<const double> capacities) {
+    capacities_ = capacities;
+    now_ = 0;
+    senders_.clear();
+    endedTags_.clear();
+    demands_.clear();
+    progress_.clear();
+    rates_ = {};
+}
+
+void FluidNetwork::start(const Traffic& traffic, const Admission& admission) {
+    auto idle = std::ranges::find(senders_, 0, &Sender::flowsLeft);
+    if (idle == senders_.end()) {
+        idle = senders_.emplace(idle);
+    }
+    *idle = {admission, now_, traffic.flows.size()};
+    const auto sender = static_cast<std::uint32_t>(idle - senders_.begin());
+    for (std::uint32_t index = 0; index < traffic.flows.size(); ++index) {
+        const Flow& flow = traffic.flows[index];
+        demands_.push_back(
+            {traffic.sharesOf(flow), flow.weight * admission.weight, flow.maxRate, admission.priority});
+        progress_.push_back({sender, index, flow.bytes * admission.volume});
+    }
+    rates_ = {};
+}
+
+std::optional<std::uint32_t> FluidNetwork::advance(double until) {
+    while (endedTags_.empty() && now_ < until) {
+        if (demands_.empty()) {
+            now_ = until;
+            break;
+        }
+        throwIfStopped(stop_);
+        if (rates_.empty()) {
+            rates_ = solver_.solve(capacities_, demands_);
+        }
+        moveTo(nextEvent(until));
+    }
+    if (endedTags_.empty()) {
+        return std::nullopt;
+    }
+    const std::uint32_t tag = endedTags_.back();
+    endedTags_.pop_back();
+    return tag;
+}
+
+double FluidNetwork::nextEvent(double until) {
+    const double window = demands_.size() > exactFlows_ ? batchWindow : 0;
+    for (Sender& sender : senders_) {
+        sender.lastEnd = 0;
+    }
+    double event = until;
+    for (std::size_t at = 0; at < progress_.size(); ++at) {
+        Sender& sender = senders_[progress_[at].sender];
+        const double end = rates_[at] > 0 ? now_ + progress_[at].bytesLeft / rates_[at]
+                                          : std::numeric_limits<double>::infinity();
+        sender.lastEnd = std::max(sender.lastEnd, end);
+        if (std::isfinite(end)) {
+            event = std::min(event, end + window * (end - sender.started));
+        }
+    }
+    for (const Sender& sender : senders_) {
+        event = sender.flowsLeft > 0 ? std::min(event, sender.lastEnd) : event;
+    }
+    return event;
+}
+
+void FluidNetwork::moveTo(double time) {
+    std::size_t kept = 0;
+    for (std::size_t at = 0; at < progress_.size(); ++at) {
+        Progress flow = progress_[at];
+        Sender& sender = senders_[flow.sender];
+        const double end = now_ + flow.bytesLeft / rates_[at];
+        if (!(end <= time + 1e-9 * (time - sender.started))) {
+            flow.bytesLeft -= rates_[at] * (time - now_);
+            demands_[kept] = demands_[at];
+            progress_[kept++] = flow;
+            continue;
+        }
+        if (!sender.admission.durations.empty()) {
+            sender.admission.durations[flow.flow] = end - sender.started;
+        }
+        if (--sender.flowsLeft == 0) {
+            endedTags_.push_back(sender.admission.tag);
+        }
+    }
+    if (kept < progress_.size()) {
+        demands_.resize(kept);
+        progress_.resize(kept);
+        rates_ = {};
+    }
+    now_ = time;
+}
+
+} // namespace stallscope

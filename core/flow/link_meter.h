@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/flow/link_loads.h"
+#include "core/flow/run_player.h"
+
+namespace stallscope {
+
+/// The load on every link in the run that `player` has just played, which gave `record`.
+LinkLoads measureLinks(const Experiment& experiment, const RunPlayer& player, const RunRecord& record);
+
+/// Up to `count` links that carry traffic: highest utilization first, then highest offered load.
+std::vector<LinkId> hottestLinks(const LinkLoads& loads, std::size_t count);
+
+} // namespace stallscope

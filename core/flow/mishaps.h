@@ -1,0 +1,123 @@
+#pragma once
+
+#include "core/base/random.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <vector>
+
+/// Random events that delay a message. Times are seconds.
+namespace stallscope {
+
+/// Kinds differ by orders of magnitude in cost and in rate, so each is sampled on purpose.
+enum class Mishap : std::uint8_t { Timeout };
+constexpr std::size_t mishapKinds = 1;
+
+template <typename Value>
+using ByMishap = std::array<Value, mishapKinds>;
+
+/// A message has `trials` parts. Each is lost with `chance`, which costs `cost`, and may then be lost again.
+struct Setback {
+    double trials = 0;
+    double chance = 0;
+    double cost = 0;
+    /// True when the time goes on sending, so that other flows cannot use it and none is caught up later.
+    bool keepsPathBusy = false;
+
+    double meanCount() const { return trials * chance / (1 - chance); }
+    double meanDelay() const { return meanCount() * cost; }
+    double delayVariance() const { return meanDelay() * cost / (1 - chance); }
+    bool operator==(const Setback&) const = default;
+};
+
+struct MishapSite {
+    std::uint32_t connection = 0;
+    double messages = 0;
+    Setback setback;
+};
+
+struct MishapEvent {
+    std::uint32_t connection = 0;
+    bool keepsPathBusy = false;
+    /// Which of the site's messages.
+    double message = 0;
+    /// The share of the message that had been sent.
+    double progress = 0;
+    double delay = 0;
+};
+
+/// Where one kind of mishap can strike in one pass through a stage.
+///
+/// The losses of a message are negative binomial, which is exactly a Poisson number of first losses, with
+/// mean trials × −ln(1 − chance) (the *hazard*), each followed by a logarithmic number of repeats. So the
+/// gaps between losses are drawn, not a coin for each part, and a lower rate draws a subset of the same ones.
+/// Draws are conditional on no part running out of retries.
+class MishapMap {
+public:
+    void reset(int retries);
+    /// In order of connection.
+    void add(std::uint32_t connection, double messages, const Setback& setback);
+
+    std::span<const MishapSite> sites() const { return sites_; }
+    /// In a pass that finishes.
+    double hazard() const { return hazardBefore_.empty() ? 0 : hazardBefore_.back(); }
+    /// Of any loss, and of running out of retries. The chance of at least one is 1 − exp(−hazard).
+    double lossHazard() const { return lossHazard_; }
+    double fatalHazard() const { return fatalHazard_; }
+    /// The work of one draw, in events.
+    double drawCost() const { return std::min(hazard(), messages_); }
+
+    /// Appends the events of a pass whose first lies at `firstArrival` < hazard, and gives their count.
+    double draw(double firstArrival, RandomStream& random, std::vector<MishapEvent>& events) const;
+    /// The sites on `count` connections from `first` on, and their hazard.
+    std::span<const MishapSite> sitesOn(std::uint32_t first, std::uint32_t count) const;
+    double hazardOf(std::span<const MishapSite> sites) const;
+    /// Draws on some sites only. Keeps the share `kept` of the events and makes each 1 / √kept as long,
+    /// which preserves the variance.
+    void drawThinned(std::span<const MishapSite> sites, double kept, RandomStream& random,
+                     std::vector<MishapEvent>& events) const;
+    /// The number of losses in a pass, where they are too many to list.
+    double drawCount(RandomStream& random) const;
+    /// The losses of one message, given that it has any.
+    double drawPositiveCount(const Setback& setback, RandomStream& random) const;
+
+private:
+    double drawPoints(std::span<const MishapSite> sites, double firstArrival, double kept,
+                      RandomStream& random, std::vector<MishapEvent>& events) const;
+    double drawEveryMessage(RandomStream& random, std::vector<MishapEvent>& events) const;
+    double drawMessageCount(const Setback& setback, RandomStream& random) const;
+
+    int retries_ = 0;
+    std::vector<MishapSite> sites_;
+    std::vector<double> hazardBefore_;
+    double lossHazard_ = 0;
+    double fatalHazard_ = 0;
+    double messages_ = 0;
+    double meanCount_ = 0;
+    double countVariance_ = 0;
+    double largestChance_ = 0;
+    /// Hazards for each trial at the last chance seen, since most sites have the same.
+    double lastChance_ = -1;
+    std::array<double, 3> unitHazards_{};
+};
+
+/// The luck of one pass through a stage.
+struct MishapDraw {
+    static constexpr double never = std::numeric_limits<double>::infinity();
+
+    /// On each map's hazard scale. At or past the map's hazard, that kind does not strike.
+    ByMishap<double> firstArrival{never};
+    RandomKey key;
+
+    bool strikes(const ByMishap<MishapMap>& maps) const {
+        return !std::ranges::equal(firstArrival, maps, std::greater_equal{}, {}, &MishapMap::hazard);
+    }
+};
+
+/// Appends the events of every kind that strikes, and gives the number of losses.
+double drawMishaps(const ByMishap<MishapMap>& maps, const MishapDraw& draw, std::vector<MishapEvent>& events);
+
+} // namespace stallscope

@@ -1,0 +1,183 @@
+#include "core/flow/ring_kernel.h"
+
+#include "core/base/cancellation.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace stallscope {
+namespace {
+
+// Nanoseconds, measured with AVX2. They choose the method, so they are constants: a timing taken at run
+// time would make results depend on the machine.
+constexpr double cellCost = 0.09;
+constexpr double phaseCost = 8;
+constexpr double eventCost = 45;
+constexpr double pairCost = 1.5;
+constexpr double nodeCost = 8;
+constexpr double exactBudget = 3e6;
+constexpr double chainBudget = 1e6;
+
+/// Shorter rings are too far from the pace of a long one.
+constexpr std::uint32_t leastHopsToExtrapolate = 128;
+
+/// How many losses one ring's chain may hold.
+double chainCapacity(const Stage& stage) {
+    return std::clamp(std::sqrt(chainBudget / pairCost / static_cast<double>(stage.strands.size())), 64.0,
+                      600.0);
+}
+
+double ringHazard(const StageTiming& timing, const Strand& strand) {
+    double hazard = 0;
+    for (const MishapMap& map : timing.mishaps) {
+        hazard += map.hazardOf(map.sitesOn(strand.first, strand.count));
+    }
+    return hazard;
+}
+
+void findNodeReady(const Group& group, std::span<const double> clock, std::vector<double>& nodeReady) {
+    nodeReady.assign(group.nodeCount(), 0);
+    for (std::uint32_t node = 0; node < group.nodeCount(); ++node) {
+        for (const Rank rank : group.ranksOn(node)) {
+            nodeReady[node] = std::max(nodeReady[node], clock[rank]);
+        }
+    }
+}
+
+} // namespace
+
+double ringCost(const Stage& stage, const StageTiming& timing, RingMethod method, bool withMishaps) {
+    double cost = 0;
+    for (const Strand& strand : stage.strands) {
+        double events = withMishaps ? ringHazard(timing, strand) : 0;
+        if (method == RingMethod::Recurrence) {
+            events = std::min(events, 2.0 * strand.count * strand.messages);
+            cost += strand.messages * (phaseCost + cellCost * stage.groups[strand.group].size()) +
+                    eventCost * events;
+            continue;
+        }
+        if (method == RingMethod::Extrapolated) {
+            events = std::min(events, chainCapacity(stage));
+        }
+        const double points = events + 3 * std::min(RingChain::stretches, strand.count);
+        cost += points * (pairCost * points + 3 * eventCost) + nodeCost * strand.count;
+    }
+    return cost;
+}
+
+RingMethod chooseRingMethod(const Stage& stage, const StageTiming& timing, bool withMishaps) {
+    const double recurrence = ringCost(stage, timing, RingMethod::Recurrence, withMishaps);
+    const double chain = ringCost(stage, timing, RingMethod::Chain, withMishaps);
+    const double extrapolated = ringCost(stage, timing, RingMethod::Extrapolated, withMishaps);
+    const bool mayExtrapolate = stage.groups.front().size() >= leastHopsToExtrapolate;
+    if (mayExtrapolate && std::min(recurrence, chain) > std::max(exactBudget, 2 * extrapolated)) {
+        return RingMethod::Extrapolated;
+    }
+    // The recurrence follows every rank's start exactly, so it keeps the close calls.
+    return recurrence < 4 * chain && (recurrence < exactBudget / 8 || recurrence < chain)
+               ? RingMethod::Recurrence
+               : RingMethod::Chain;
+}
+
+double RingKernel::play(const Stage& stage, const StageTiming& timing, const MishapDraw& draw,
+                        RingMethod method, std::span<double> clock) {
+    const double losses = drawEvents(stage, timing, draw, method);
+    for (std::size_t index = 0; index < stage.strands.size();) {
+        const std::uint32_t groupIndex = stage.strands[index].group;
+        const Group& group = stage.groups[groupIndex];
+        if (method != RingMethod::Recurrence) {
+            findNodeReady(group, clock, nodeReady_);
+        }
+        double finish = 0;
+        for (; index < stage.strands.size() && stage.strands[index].group == groupIndex; ++index) {
+            throwIfStopped(stop_);
+            const RingView ring(stage, timing, stage.strands[index]);
+            if (method == RingMethod::Recurrence) {
+                finish = std::max(finish, recurrence_.finish(ring, clock, delaysByRing_[index]));
+                continue;
+            }
+            chain_.prepare(ring);
+            finish =
+                std::max(finish, method == RingMethod::Chain ? chain_.finish(nodeReady_, delaysByRing_[index])
+                                                             : extrapolate(ring, stage.strands[index], timing,
+                                                                           draw, chainCapacity(stage)));
+        }
+        for (const Rank rank : group.ranks) {
+            clock[rank] = finish;
+        }
+    }
+    return losses;
+}
+
+double RingKernel::drawEvents(const Stage& stage, const StageTiming& timing, const MishapDraw& draw,
+                              RingMethod method) {
+    events_.clear();
+    double losses = 0;
+    for (std::size_t kind = 0; kind < mishapKinds; ++kind) {
+        const MishapMap& map = timing.mishaps[kind];
+        if (draw.firstArrival[kind] < map.hazard()) {
+            RandomStream random(draw.key / kind);
+            losses += method == RingMethod::Extrapolated ? map.drawCount(random)
+                                                         : map.draw(draw.firstArrival[kind], random, events_);
+        }
+    }
+    delaysByRing_.resize(std::max(delaysByRing_.size(), stage.strands.size()));
+    ringOfConnection_.resize(stage.connections.size());
+    for (std::uint32_t index = 0; index < stage.strands.size(); ++index) {
+        delaysByRing_[index].clear();
+        std::fill_n(ringOfConnection_.begin() + stage.strands[index].first,
+                    events_.empty() ? 0 : stage.strands[index].count, index);
+    }
+    for (const MishapEvent& event : events_) {
+        const std::uint32_t index = ringOfConnection_[event.connection];
+        delaysByRing_[index].push_back({event.connection - stage.strands[index].first,
+                                        static_cast<std::uint32_t>(event.message), event.delay});
+    }
+    return losses;
+}
+
+/// Thinning by φ keeps the ring's pace but for its mean delay, and makes all that depends on its finite size
+/// (the lead of the luckiest path, the spread, the pull of a late starter) φ^(−1/3) times as large. So the
+/// thinned ring is played, with its starts spread by that factor, and its lead over its own pace scaled back.
+double RingKernel::extrapolate(const RingView& ring, const Strand& strand, const StageTiming& timing,
+                               const MishapDraw& draw, double mostEvents) {
+    std::vector<DelayMoments> real(ring.nodes());
+    std::vector<DelayMoments> thinned(ring.nodes());
+    const double basePace = ringPace(ring, real);
+    events_.clear();
+    double kept = 1;
+    for (std::size_t kind = 0; kind < mishapKinds; ++kind) {
+        const MishapMap& map = timing.mishaps[kind];
+        if (draw.firstArrival[kind] >= map.hazard()) {
+            continue;
+        }
+        const std::span<const MishapSite> sites = map.sitesOn(strand.first, strand.count);
+        kept = std::min(1.0, mostEvents / map.hazardOf(sites));
+        RandomStream random(draw.key / kind / strand.first);
+        map.drawThinned(sites, kept, random, events_);
+        for (const MishapSite& site : sites) {
+            const std::uint32_t node = site.connection - strand.first;
+            real[node].mean += site.setback.meanDelay();
+            real[node].variance += site.setback.delayVariance();
+            thinned[node].mean += site.setback.meanDelay() * std::sqrt(kept);
+            thinned[node].variance = real[node].variance;
+        }
+    }
+    std::vector<RingDelay> delays;
+    for (const MishapEvent& event : events_) {
+        delays.push_back(
+            {event.connection - strand.first, static_cast<std::uint32_t>(event.message), event.delay});
+    }
+
+    const double shrink = std::cbrt(kept);
+    const double latest = std::ranges::max(nodeReady_);
+    scaledReady_.assign(ring.nodes(), 0);
+    const double clean = chain_.finish(scaledReady_, {});
+    std::ranges::transform(nodeReady_, scaledReady_.begin(),
+                           [&](double ready) { return (ready - latest) / shrink; });
+    const double lead =
+        chain_.finish(scaledReady_, delays) - clean - ring.phases * (ringPace(ring, thinned) - basePace);
+    return latest + clean + ring.phases * (ringPace(ring, real) - basePace) + lead * shrink;
+}
+
+} // namespace stallscope

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/flow/stage_timing.h"
+#include "core/workload/plan.h"
+
+namespace stallscope {
+
+/// One ring of a stage. Its hops are counted along the group's ranks; the last hop of node j is
+/// `connections[j]`, and the others stay on NVLink.
+///
+/// With s a hop's send time, l its latency and d the recovery delay, hop r finishes sending phase k at
+///     F[r,k] = max(F[r,k−1], F[r−1,k−1] + l[r−1]) + s[r] + d[r,k],
+/// so the ring takes as long as the longest path through that lattice. Times are seconds.
+struct RingView {
+    RingView(const Stage& stage, const StageTiming& timing, const Strand& strand)
+        : group(&stage.groups[strand.group]),
+          connections(std::span(stage.connections).subspan(strand.first, strand.count)),
+          timings(std::span(timing.connections).subspan(strand.first, strand.count)), scaleUp(timing.scaleUp),
+          phases(strand.messages) {}
+
+    const Group* group;
+    std::span<const Connection> connections;
+    std::span<const ConnectionTiming> timings;
+    ConnectionTiming scaleUp;
+    std::uint32_t phases;
+
+    std::uint32_t hops() const { return group->size(); }
+    std::uint32_t nodes() const { return group->nodeCount(); }
+    std::uint32_t hopOf(std::uint32_t node) const { return group->nodeStart[node + 1] - 1; }
+};
+
+struct RingDelay {
+    std::uint32_t node = 0;
+    std::uint32_t phase = 0;
+    double delay = 0;
+};
+
+} // namespace stallscope

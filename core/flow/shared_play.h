@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/base/distribution.h"
+#include "core/flow/step_player.h"
+
+#include <vector>
+
+/// Plays whole jobs through the event loop, where collectives overlap or jobs meet. Times are seconds.
+namespace stallscope {
+
+struct SharingJob {
+    const JobPlan* plan = nullptr;
+    const JobTiming* timing = nullptr;
+    /// Its step with the network to itself and no jitter or mishap.
+    const StepOutcome* quiet = nullptr;
+    std::int64_t steps = 1;
+    int priority = 0;
+    double weight = 1;
+    /// What jitter and mishaps add to a step. The job sends nothing for that long, so jobs drift apart.
+    Distribution idleTimes;
+};
+
+/// By stage, the time lost to the job's own overlapping collectives.
+std::vector<double> findOverlapWaits(const SharingJob& job, std::span<const double> capacities,
+                                     FluidNetwork& fluid);
+
+struct SharingWaits {
+    /// By job: what the others add to a step, weighted by numbers of steps.
+    std::vector<std::vector<WeightedSample>> byJob;
+    bool isExtrapolated = false;
+};
+
+/// Jobs start together and keep their own pace. They are played for a window of steps, which then stands
+/// for all steps up to shortly before the next job ends.
+SharingWaits findSharingWaits(std::span<const SharingJob> jobs, std::span<const double> capacities,
+                              RandomKey key, FluidNetwork& fluid);
+
+} // namespace stallscope

@@ -1,0 +1,89 @@
+#include "core/flow/stage_player.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace stallscope {
+
+double StagePlayer::play(const Stage& stage, const StageTiming& timing, std::uint32_t repeats,
+                         const MishapDraw& draw, std::span<double> clock) {
+    if (repeats == 1) {
+        return playOnce(stage, timing, draw, clock);
+    }
+    // The first pass brings the ranks into step, so each later one takes what a pass from a common start
+    // does.
+    playOnce(stage, timing, {}, clock);
+    cleanPass_.assign(clock.size(), 0);
+    playOnce(stage, timing, {}, cleanPass_);
+    for (std::size_t rank = 0; rank < clock.size(); ++rank) {
+        clock[rank] += (repeats - 1) * cleanPass_[rank];
+    }
+    double losses = 0;
+    for (std::size_t kind = 0; kind < mishapKinds; ++kind) {
+        if (draw.firstArrival[kind] < repeats * timing.mishaps[kind].hazard()) {
+            losses += addStruckRepeats(stage, timing, repeats, kind, draw, clock);
+        }
+    }
+    return losses;
+}
+
+double StagePlayer::playOnce(const Stage& stage, const StageTiming& timing, const MishapDraw& draw,
+                             std::span<double> clock) {
+    switch (stage.shape) {
+    case StageShape::Ring:
+        return ring_.play(stage, timing, draw, chooseRingMethod(stage, timing, draw.strikes(timing.mishaps)),
+                          clock);
+    case StageShape::Exchange:
+        return exchange_.play(stage, timing, draw, clock);
+    case StageShape::AllToAll:
+        return allToAll_.play(stage, timing, draw, clock);
+    }
+    return 0;
+}
+
+double StagePlayer::addStruckRepeats(const Stage& stage, const StageTiming& timing, std::uint32_t repeats,
+                                     std::size_t kind, const MishapDraw& draw, std::span<double> clock) {
+    const double hazard = timing.mishaps[kind].hazard();
+    RandomStream random(draw.key / Purpose::Loss / kind);
+    const double passesAfterFirst = repeats - 1 - std::floor(draw.firstArrival[kind] / hazard);
+    const double struck = 1 + random.binomial(passesAfterFirst, -std::expm1(-hazard));
+    const int played = static_cast<int>(std::min<double>(struck, mostPlayedRepeats));
+
+    excess_.assign(clock.size(), 0);
+    double losses = 0;
+    for (int pass = 0; pass < played; ++pass) {
+        MishapDraw own{.key = random.next()};
+        own.firstArrival[kind] = std::fmod(random.exponential(), hazard);
+        struckPass_.assign(clock.size(), 0);
+        losses += playOnce(stage, timing, own, struckPass_);
+        for (std::size_t rank = 0; rank < clock.size(); ++rank) {
+            excess_[rank] += std::max(0.0, struckPass_[rank] - cleanPass_[rank]);
+        }
+    }
+    // The mean grows with the number of passes, and each rank's distance from it with the root.
+    const double scale = struck / played;
+    const double mean =
+        std::accumulate(excess_.begin(), excess_.end(), 0.0) / static_cast<double>(clock.size());
+    for (std::size_t rank = 0; rank < clock.size(); ++rank) {
+        clock[rank] += scale * mean + std::sqrt(scale) * (excess_[rank] - mean);
+    }
+    return std::round(losses * scale);
+}
+
+double passCost(const Stage& stage, const StageTiming& timing) {
+    if (stage.shape == StageShape::Ring) {
+        return ringCost(stage, timing, chooseRingMethod(stage, timing, true), true);
+    }
+    constexpr double connectionCost = 10;
+    constexpr double eventCost = 120;
+    double events = 0;
+    for (const MishapMap& map : timing.mishaps) {
+        events += stage.shape == StageShape::AllToAll
+                      ? std::min(map.drawCost(), AllToAllKernel::mostListedEvents)
+                      : map.drawCost();
+    }
+    return connectionCost * static_cast<double>(stage.connections.size()) + eventCost * events;
+}
+
+} // namespace stallscope

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "core/flow/fluid_network.h"
+#include "core/flow/mishaps.h"
+
+#include <vector>
+
+namespace stallscope {
+
+/// One message on one connection, in seconds. Floats, since a large stage has a hundred thousand.
+struct ConnectionTiming {
+    /// From its start to its last byte leaving, at the rate it gets beside the stage's other traffic.
+    float send = 0;
+    /// The same with the path to itself.
+    float solo = 0;
+    /// From the last byte leaving to its arrival.
+    float latency = 0;
+    /// Connections with the same number wait at the same channel. Below the number of connections.
+    std::uint32_t queue = 0;
+};
+
+/// A stage in one run: all that its kernel needs to turn start times and mishaps into finish times.
+struct StageTiming {
+    Traffic traffic;
+    /// Seconds that the traffic takes with the network to itself.
+    double fluidTime = 0;
+    std::vector<ConnectionTiming> connections;
+    /// A hop over the busiest NVLink port.
+    ConnectionTiming scaleUp;
+    /// For an all-to-all: `send` is the whole stage's, and `solo` what one rank's messages take alone.
+    ConnectionTiming whole;
+    ByMishap<MishapMap> mishaps;
+
+    double operations = 0;
+    /// Chances of loss, in the unit of the scenario's loss rate.
+    double lossTrials = 0;
+    /// True when link loads were drawn at random instead of hashing every pair.
+    bool loadsAreSampled = false;
+};
+
+} // namespace stallscope

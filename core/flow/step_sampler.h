@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/flow/run_record.h"
+#include "core/flow/step_player.h"
+
+namespace stallscope {
+
+/// Plays a few of a job's steps, as many as a fixed work budget allows, and fills in `run`.
+/// `quiet` is its step without jitter or mishaps.
+void sampleSteps(const CompiledJob& job, const JobTiming& timing, const StepOutcome& quiet,
+                 std::int64_t steps, RandomKey key, StepPlayer& player, JobRun& run);
+
+} // namespace stallscope

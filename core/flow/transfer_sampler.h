@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/flow/run_record.h"
+#include "core/flow/step_player.h"
+
+namespace stallscope {
+
+/// The times of a job's single transfers in one run: those that cross the fabric or, if none does, those on
+/// NVLink. Each is timed from its start to the arrival of its last byte, with the job alone on the fabric.
+TransferRecord sampleTransfers(const JobPlan& plan, const JobTiming& timing, RandomKey key);
+
+} // namespace stallscope

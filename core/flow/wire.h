@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/scenario/scenario.h"
+
+namespace stallscope {
+
+/// A message as the scale-out fabric carries it.
+struct WireMessage {
+    double operations = 0;
+    double packets = 0;
+    /// With headers.
+    double bytes = 0;
+    double largestPacketBytes = 0;
+};
+
+Bytes headerSize(const TransportSpec& transport);
+
+/// Splits a message into operations, and each operation into packets.
+WireMessage onTheWire(Bytes message, const TransportSpec& transport);
+
+/// From a message's last byte leaving the NIC to its arrival, over `links` idle links and the switches
+/// between them, which store and forward.
+Seconds pathLatency(int links, const WireMessage& message, const FabricSpec& fabric);
+
+} // namespace stallscope

@@ -1,0 +1,158 @@
+#include "core/study/result_json.h"
+
+#include "core/study/explanation.h"
+
+#include <nlohmann/json.hpp>
+
+namespace stallscope {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int resultVersion = 1;
+
+Json nullUnless(bool applies, Json value) {
+    return applies ? std::move(value) : Json();
+}
+
+double inMicroseconds(Seconds time) {
+    return Microseconds{time}.count();
+}
+
+Json toJson(const Estimate& estimate) {
+    return {{"value", estimate.value}, {"low", estimate.low}, {"high", estimate.high}};
+}
+
+Json spreadOf(const Distribution& distribution, double scale) {
+    const auto figure = [&](double value) { return nullUnless(!distribution.empty(), value * scale); };
+    return {{"min", figure(distribution.min())},         {"mean", figure(distribution.mean())},
+            {"stddev", figure(distribution.stddev())},   {"p50", figure(distribution.quantile(0.5))},
+            {"p90", figure(distribution.quantile(0.9))}, {"p99", figure(distribution.quantile(0.99))},
+            {"max", figure(distribution.max())}};
+}
+
+Json timesOf(const Distribution& times, const Estimate& mean, Seconds ideal, double scale, bool hasInterval) {
+    Json json{{"ideal", ideal.count() * scale}};
+    json.update(spreadOf(times, scale));
+    json["mean_low"] = nullUnless(hasInterval && !times.empty(), mean.low * scale);
+    json["mean_high"] = nullUnless(hasInterval && !times.empty(), mean.high * scale);
+    return json;
+}
+
+Json toJson(const std::optional<TransferTimes>& transfers) {
+    const auto figure = [&](Seconds TransferTimes::*time) {
+        return transfers ? Json(inMicroseconds(*transfers.*time)) : Json();
+    };
+    return {{"min", figure(&TransferTimes::min)},
+            {"mean", figure(&TransferTimes::mean)},
+            {"p99", figure(&TransferTimes::p99)},
+            {"max", figure(&TransferTimes::max)}};
+}
+
+Json toJson(const CollectiveResult& collective) {
+    const auto gigabytes = [](std::optional<DataRate> rate) { return rate ? Json(rate->gbps / 8) : Json(); };
+    return {{"name", collective.label},
+            {"time_us", collective.time ? Json(inMicroseconds(*collective.time)) : Json()},
+            {"algbw_gbytes_per_s", gigabytes(collective.algorithmBandwidth)},
+            {"busbw_gbytes_per_s", gigabytes(collective.busBandwidth)}};
+}
+
+Json toJson(const TimeLost& lost) {
+    return {{"collisions", inMicroseconds(lost.collisions)},
+            {"jitter", inMicroseconds(lost.jitter)},
+            {"loss", inMicroseconds(lost.loss)},
+            {"other_jobs", inMicroseconds(lost.otherJobs)}};
+}
+
+/// A count, as an integer while one can hold it.
+Json countOf(double count) {
+    return count < 0x1p53 ? Json(static_cast<std::int64_t>(count)) : Json(count);
+}
+
+Json jobToJson(const Result& result, std::size_t index) {
+    const JobResult& job = result.jobs[index];
+    const bool hasSteps = !job.stepTime.empty();
+    const bool severalFinished = result.runs * (1 - job.failedRuns.value) > 1.5;
+    Json collectives = Json::array();
+    for (const CollectiveResult& collective : job.collectives) {
+        collectives.push_back(toJson(collective));
+    }
+    return {{"name", job.name},
+            {"gpus", job.gpus.size()},
+            {"steps", job.steps},
+            {"explanation", explain(result, index).sentence},
+            {"operations_per_step", countOf(job.operationsPerStep)},
+            {"stall_probability",
+             {{"formula", job.stall.formula.value},
+              {"simulated", job.stall.simulated.value},
+              {"low", job.stall.simulated.low},
+              {"high", job.stall.simulated.high}}},
+            {"slow_step_probability", nullUnless(hasSteps, toJson(job.noticeablySlow))},
+            {"stalls_per_step", spreadOf(job.stallsPerStep, 1)},
+            {"failed_runs", job.failedRuns.value},
+            {"step_us", timesOf(job.stepTime, job.meanStep, job.idealStep, 1e6, result.runs > 1)},
+            {"jct_s", timesOf(job.jct, job.meanJct, job.idealJct(), 1, severalFinished)},
+            {"lost_per_step_us", nullUnless(hasSteps, toJson(job.lostPerStep))},
+            {"gpu_idle_share", nullUnless(hasSteps, job.gpuIdleShare)},
+            {"gpu_hours_lost", nullUnless(!job.jct.empty(), job.gpuHoursLost().value_or(0))},
+            {"transfer_us", toJson(job.transfers)},
+            {"collectives", collectives}};
+}
+
+Json toJson(const Inventory& inventory) {
+    return {{"gpus", inventory.gpus},
+            {"nodes", inventory.nodes},
+            {"tiers", inventory.tiers},
+            {"leaves", inventory.leaves},
+            {"spines", inventory.spines},
+            {"cores", inventory.cores},
+            {"switches", inventory.switches()},
+            {"switch_ports", inventory.switchPorts},
+            {"largest_switch_ports", inventory.largestSwitchPorts},
+            {"cables", inventory.cables},
+            {"bisection_gbps", inventory.bisection.gbps}};
+}
+
+Json linksToJson(const Result& result, std::span<const LinkId> links) {
+    Json list = Json::array();
+    for (const LinkId link : links) {
+        list.push_back({{"link", result.fabric->linkName(link)},
+                        {"utilization", result.loads->utilization(link)},
+                        {"offered_load", result.loads->offered(link)}});
+    }
+    return list;
+}
+
+std::string toText(const Json& json) {
+    return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+} // namespace
+
+std::string resultToJson(const Result& result, LinkDetail detail) {
+    Json json{{"version", resultVersion},           {"engine", "flow"},
+              {"seed", result.scenario.seed},       {"runs", result.runs},
+              {"fabric", toJson(result.inventory)}, {"hot_links", linksToJson(result, result.hotLinks)},
+              {"warnings", result.warnings},        {"jobs", Json::array()}};
+    for (std::size_t job = 0; job < result.jobs.size(); ++job) {
+        json["jobs"].push_back(jobToJson(result, job));
+    }
+    if (detail == LinkDetail::All) {
+        std::vector<LinkId> all(result.fabric->links().size());
+        std::iota(all.begin(), all.end(), 0);
+        json["links"] = linksToJson(result, all);
+    }
+    return toText(json);
+}
+
+std::string calculationToJson(const StallCalculation& calculation) {
+    return toText({{"version", resultVersion},
+                   {"gpus", calculation.gpus},
+                   {"operations_per_gpu", calculation.operationsPerGpu},
+                   {"loss_rate", calculation.loss.value},
+                   {"stall_probability", calculation.cluster().value},
+                   {"single_gpu_stall_probability", calculation.singleGpu().value},
+                   {"verdict", calculation.verdict()}});
+}
+
+} // namespace stallscope

@@ -1,0 +1,70 @@
+#include "core/study/run_pool.h"
+
+#include "core/base/cancellation.h"
+
+#include <algorithm>
+
+namespace stallscope {
+
+RunPool::RunPool(const Experiment& experiment, int threads, FirstRunHook onFirstRun,
+                 const std::stop_token& stop)
+    : experiment_(experiment), onFirstRun_(std::move(onFirstRun)), records_(experiment.scenario.runs),
+      isFinished_(records_.size()), failedRun_(records_.size()),
+      forwardStop_(stop, [this] { stop_.request_stop(); }) {
+    const std::size_t wanted = threads > 0 ? threads : std::max(1U, std::thread::hardware_concurrency());
+    for (std::size_t thread = 0; thread < std::min(wanted, records_.size()); ++thread) {
+        workers_.emplace_back([this] { work(); });
+    }
+}
+
+RunPool::~RunPool() {
+    stop_.request_stop();
+}
+
+std::span<const RunRecord> RunPool::waitForMore(std::chrono::steady_clock::time_point notBefore) {
+    std::unique_lock lock(mutex_);
+    const auto hasEnough = [&] { return finished_ >= std::min(wanted_, failedRun_); };
+    wanted_ = records_.size();
+    changed_.wait_until(lock, stop_.get_token(), notBefore, hasEnough);
+    wanted_ = given_ + 1;
+    changed_.wait(lock, stop_.get_token(), hasEnough);
+    throwIfStopped(stop_.get_token());
+    if (failure_ && finished_ == failedRun_) {
+        std::rethrow_exception(failure_);
+    }
+    wanted_ = records_.size();
+    given_ = finished_;
+    return std::span(records_).first(finished_);
+}
+
+void RunPool::work() {
+    RunPlayer player(experiment_, stop_.get_token());
+    for (std::size_t run = nextRun_++; run < records_.size() && !stop_.stop_requested(); run = nextRun_++) {
+        std::exception_ptr failure;
+        try {
+            records_[run] = player.play(static_cast<int>(run));
+            if (run == 0) {
+                onFirstRun_(player, records_[run]);
+            }
+        } catch (...) {
+            failure = std::current_exception();
+        }
+        const std::scoped_lock lock(mutex_);
+        if (failure && run < failedRun_) {
+            failedRun_ = run;
+            failure_ = failure;
+        }
+        isFinished_[run] = !failure;
+        while (finished_ < records_.size() && isFinished_[finished_]) {
+            ++finished_;
+        }
+        if (finished_ >= std::min(wanted_, failedRun_)) {
+            changed_.notify_all();
+        }
+        if (failure_) {
+            return;
+        }
+    }
+}
+
+} // namespace stallscope

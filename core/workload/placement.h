@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/base/random.h"
+#include "core/fabric/fabric.h"
+
+#include <span>
+#include <vector>
+
+namespace stallscope {
+
+/// Which GPU each rank of each job runs on.
+///
+/// Random placement moves whole nodes, so which ranks share a node or a rail is the same in every run, and
+/// a job's plan can be compiled once.
+class Allocation {
+public:
+    Allocation(const Scenario& scenario, const Fabric& fabric);
+
+    /// By rank, before any random draw.
+    std::span<const GpuId> baseGpus(std::size_t job) const { return gpus_[job]; }
+    /// By job and rank, for the run that `key` belongs to.
+    std::vector<std::vector<GpuId>> draw(RandomKey key) const;
+
+    bool isRandom() const { return !movableNodes_.empty(); }
+    /// True when some GPU belongs to more than one job.
+    bool overlaps() const { return overlaps_; }
+
+private:
+    std::uint32_t gpusPerNode_;
+    std::uint32_t nodeCount_;
+    std::vector<std::vector<GpuId>> gpus_;
+    std::vector<std::uint32_t> movableNodes_;
+    bool overlaps_ = false;
+};
+
+} // namespace stallscope

@@ -1,0 +1,101 @@
+#pragma once
+
+#include "core/base/ids.h"
+#include "core/base/units.h"
+
+#include <span>
+#include <string>
+#include <vector>
+
+/// A job's step as a graph of compute and collective nodes. Plans are symbolic: they list connections,
+/// never messages, and an all-to-all not even those.
+namespace stallscope {
+
+struct Connection {
+    Rank from = 0;
+    Rank to = 0;
+    /// The ranks whose NICs carry it, which differ from its ends where NVLink relays it.
+    /// None for a connection that stays on NVLink.
+    Rank exit = noId;
+    Rank entry = noId;
+
+    bool crossesFabric() const { return exit != noId; }
+    int relayHops() const { return crossesFabric() ? (exit != from ? 1 : 0) + (entry != to ? 1 : 0) : 0; }
+};
+
+/// The ranks of one collective, ordered so that those that share NVLink stand together.
+struct Group {
+    std::vector<Rank> ranks;
+    /// Where each node's ranks start, and one past the last.
+    std::vector<std::uint32_t> nodeStart;
+
+    std::uint32_t size() const { return static_cast<std::uint32_t>(ranks.size()); }
+    std::uint32_t nodeCount() const { return static_cast<std::uint32_t>(nodeStart.size()) - 1; }
+    std::span<const Rank> ranksOn(std::uint32_t node) const {
+        return std::span(ranks).subspan(nodeStart[node], nodeStart[node + 1] - nodeStart[node]);
+    }
+};
+
+/// A run of a stage's connections that each send the same messages.
+struct Strand {
+    std::uint32_t group = 0;
+    std::uint32_t first = 0;
+    std::uint32_t count = 0;
+    Bytes message;
+    std::uint32_t messages = 1; ///< on each connection
+};
+
+/// What the connections of a stage wait for.
+enum class StageShape {
+    /// A strand is a ring, with one connection out of each node; the hops inside a node are implied.
+    /// A rank sends its next message once it has sent, and has received, the one before.
+    Ring,
+    /// Each connection sends one message as soon as its sender is ready.
+    Exchange,
+    /// Every rank of a group sends one message to every other. The connections are only a sample of those
+    /// that cross the fabric, and there is one strand for each group.
+    AllToAll,
+};
+
+struct Stage {
+    StageShape shape = StageShape::Exchange;
+    std::vector<Group> groups;
+    std::vector<Strand> strands;
+    std::vector<Connection> connections;
+    /// Through the busiest NVLink port, for one message on every connection.
+    Bytes busiestScaleUpPort;
+
+    /// The messages of a strand that cross the fabric.
+    double fabricMessages(const Strand& strand) const;
+};
+
+enum class NodeKind { Compute, Collective };
+
+struct PlanNode {
+    NodeKind kind = NodeKind::Compute;
+    std::string label;
+    /// Earlier nodes that a rank must finish first. Nodes that do not wait for each other overlap.
+    std::vector<std::uint32_t> after;
+    /// For a median GPU.
+    Seconds compute{};
+    /// Its stages in `JobPlan::stages`, played in order.
+    std::uint32_t firstStage = 0;
+    std::uint32_t stageCount = 0;
+    std::uint32_t repeats = 1;
+    /// The size that nccl-tests would print, and its factor from algorithm to bus bandwidth.
+    Bytes size;
+    double busFactor = 1;
+};
+
+/// The step ends with a barrier, when every rank has finished every node.
+struct JobPlan {
+    std::uint32_t ranks = 0;
+    std::vector<PlanNode> nodes;
+    std::vector<Stage> stages;
+
+    /// True when two collectives can be under way at once.
+    bool overlapsCollectives() const;
+    Seconds computePerStep() const;
+};
+
+} // namespace stallscope

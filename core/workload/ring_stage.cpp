@@ -1,0 +1,76 @@
+#include "core/workload/stages.h"
+
+#include <algorithm>
+
+namespace stallscope {
+namespace {
+
+/// NCCL's MAXCHANNELS (src/include/device.h).
+constexpr std::size_t mostRings = 64;
+
+/// The places in a node of one rank for each NIC.
+std::vector<std::uint32_t> nicHolders(const RankLayout& layout, std::span<const Rank> ranks) {
+    std::vector<std::uint32_t> places(ranks.size());
+    for (std::uint32_t place = 0; place < places.size(); ++place) {
+        places[place] = place;
+    }
+    const auto rail = [&](std::uint32_t place) { return layout.railOf(ranks[place]); };
+    std::ranges::stable_sort(places, {}, rail);
+    places.erase(std::ranges::unique(places, {}, rail).begin(), places.end());
+    return places;
+}
+
+/// For each node, the place at which each ring enters it. Rails that more nodes have are used first.
+std::vector<std::vector<std::uint32_t>> ringEntries(const RankLayout& layout, const Group& group) {
+    std::vector<std::vector<std::uint32_t>> entries;
+    std::vector<std::uint32_t> nodesOnRail(layout.railCount());
+    std::size_t rings = group.nodeCount() == 1 ? 1 : mostRings;
+    for (std::uint32_t node = 0; node < group.nodeCount(); ++node) {
+        entries.push_back(nicHolders(layout, group.ranksOn(node)));
+        rings = std::min(rings, entries.back().size());
+        for (const std::uint32_t place : entries.back()) {
+            ++nodesOnRail[layout.railOf(group.ranksOn(node)[place])];
+        }
+    }
+    for (std::uint32_t node = 0; node < group.nodeCount(); ++node) {
+        std::ranges::stable_sort(entries[node], std::greater{}, [&](std::uint32_t place) {
+            return nodesOnRail[layout.railOf(group.ranksOn(node)[place])];
+        });
+        entries[node].resize(rings);
+    }
+    return entries;
+}
+
+} // namespace
+
+Stage ringStage(const RankLayout& layout, std::vector<Group> groups, Bytes size, std::uint32_t laps) {
+    std::erase_if(groups, [](const Group& group) { return group.size() < 2; });
+    Stage stage{.shape = StageShape::Ring, .groups = std::move(groups)};
+    for (std::uint32_t index = 0; index < stage.groups.size(); ++index) {
+        const Group& group = stage.groups[index];
+        const std::uint32_t nodes = group.nodeCount();
+        const auto entries = ringEntries(layout, group);
+        const auto rings = static_cast<std::int64_t>(entries.front().size());
+        const Bytes message = partOf(size, group.size() * rings);
+        for (std::int64_t ring = 0; ring < rings; ++ring) {
+            stage.strands.push_back({index, static_cast<std::uint32_t>(stage.connections.size()), nodes,
+                                     message, laps * (group.size() - 1)});
+            for (std::uint32_t node = 0; node < nodes; ++node) {
+                const std::span<const Rank> local = group.ranksOn(node);
+                const std::uint32_t place = entries[node][ring];
+                const Rank last = local[(place + local.size() - 1) % local.size()];
+                const std::uint32_t next = (node + 1) % nodes;
+                const Rank to = group.ranksOn(next)[entries[next][ring]];
+                stage.connections.push_back(nodes == 1 ? Connection{last, to}
+                                                       : Connection{last, to, local[place], to});
+            }
+        }
+        // Every ring crosses every port once, the relay to its NIC included.
+        if (group.size() > nodes) {
+            stage.busiestScaleUpPort = std::max(stage.busiestScaleUpPort, Bytes{message.count * rings});
+        }
+    }
+    return stage;
+}
+
+} // namespace stallscope
