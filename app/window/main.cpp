@@ -1,0 +1,132 @@
+#include "app/window/options.h"
+#include "core/base/input_error.h"
+#include "core/scenario/editing.h"
+#include "core/scenario/scenario_json.h"
+#include "ui/main_window.h"
+#include "ui/state/preferences.h"
+#include "ui/theme/theme.h"
+
+#include <QApplication>
+#include <QFileInfo>
+#include <QImageWriter>
+#include <QSaveFile>
+#include <QScreen>
+#include <QTimer>
+
+#include <clocale>
+#include <iostream>
+
+namespace stallscope::window {
+namespace {
+
+constexpr QSize preferredSize(1600, 900);
+
+int complain(const std::string& message, int status) {
+    std::cerr << "stallscope: " << message << '\n';
+    return status;
+}
+
+bool hasDisplay() {
+#ifdef Q_OS_LINUX
+    return !qEnvironmentVariableIsEmpty("DISPLAY") || !qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY") ||
+           !qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM");
+#else
+    return true;
+#endif
+}
+
+/// `--set` on a file is an edit to it, which can be undone and has to be saved.
+void load(ui::Document& document, const Options& options) {
+    if (options.file.empty() || options.file == "-") {
+        const Scenario given = options.file.empty() ? Scenario{} : readScenario(std::cin, "standard input");
+        document.reset(withOverrides(given, options.assignments));
+        return;
+    }
+    document.open(QFile::decodeName(options.file.c_str()));
+    document.edit(withOverrides(document.scenario(), options.assignments), "--set");
+}
+
+int saveScreenshot(ui::MainWindow& window, const std::string& path) {
+    QSaveFile file(QFile::decodeName(path.c_str()));
+    const QByteArray suffix = QFileInfo(file.fileName()).suffix().toLower().toLatin1();
+    const QByteArray format = QImageWriter::supportedImageFormats().contains(suffix) ? suffix : "png";
+    if (!file.open(QIODevice::WriteOnly) || !window.screenshot().save(&file, format) || !file.commit()) {
+        return complain(path + ": cannot be saved: " + file.errorString().toStdString(), exitFailure);
+    }
+    return 0;
+}
+
+int runUntilScreenshot(ui::MainWindow& window, const ui::StudyRunner& runner, const std::string& path) {
+    QTimer poll;
+    QObject::connect(&poll, &QTimer::timeout, &window, [&] {
+        if (!runner.error().isEmpty()) {
+            QApplication::exit(complain(runner.error().toStdString(), exitBadInput));
+        } else if (window.isSettled()) {
+            QApplication::exit(saveScreenshot(window, path));
+        }
+    });
+    poll.start(20);
+    return QApplication::exec();
+}
+
+int run(const Options& options) {
+    const bool interactive = options.screenshot.empty();
+    // A screenshot looks the same whoever takes it.
+    const bool dark = options.theme.empty() ? interactive && ui::prefersDarkTheme() : options.theme == "dark";
+    ui::applyTheme(dark ? ui::ThemeKind::Dark : ui::ThemeKind::Light);
+
+    ui::Workspace workspace;
+    std::string problem;
+    try {
+        load(workspace.document, options);
+    } catch (const InputError& error) {
+        problem = error.what();
+        complain(problem, exitBadInput);
+        if (!interactive) {
+            return exitBadInput;
+        }
+    }
+    ui::MainWindow window(workspace);
+    if (!problem.empty()) {
+        window.showProblem(QString::fromStdString(problem));
+    }
+    const QSize fitting =
+        interactive ? preferredSize.boundedTo(window.screen()->availableSize()) : preferredSize;
+    window.resize(options.width > 0 ? QSize(options.width, options.height) : fitting);
+    window.show();
+    if (!interactive) {
+        return runUntilScreenshot(window, workspace.runner, options.screenshot);
+    }
+    if (!workspace.document.filePath().isEmpty()) {
+        ui::rememberFile(workspace.document.filePath());
+    }
+    return QApplication::exec();
+}
+
+} // namespace
+} // namespace stallscope::window
+
+int main(int argc, char** argv) {
+    using namespace stallscope::window;
+    try {
+        const auto parsed = parseOptions(argc, argv);
+        if (const int* status = std::get_if<int>(&parsed)) {
+            return *status;
+        }
+        const auto& options = std::get<Options>(parsed);
+        if (!hasDisplay()) {
+            if (options.screenshot.empty()) {
+                return complain("there is no display; use stallscope-cli, or --screenshot", exitFailure);
+            }
+            qputenv("QT_QPA_PLATFORM", "offscreen");
+        }
+        int argumentsForQt = 1;
+        const QApplication application(argumentsForQt, argv);
+        // Qt has adopted the user's locale, and numbers must read the same as on the command line.
+        std::setlocale(LC_NUMERIC, "C");
+        QApplication::setApplicationName("Stallscope");
+        return run(options);
+    } catch (const std::exception& error) {
+        return complain(error.what(), exitFailure);
+    }
+}

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <QString>
+
+#include <vector>
+
+namespace stallscope::ui {
+
+struct Tick {
+    double value = 0;
+    QString label;
+
+    bool operator==(const Tick&) const = default;
+};
+
+/// A range with evenly spaced ticks. A logarithmic axis is a range of exponents, on which nothing can be
+/// zero and blank the chart.
+struct Axis {
+    double low = 0;
+    double high = 1;
+    QString title;
+    std::vector<Tick> ticks;
+
+    bool operator==(const Axis&) const = default;
+};
+
+enum class Quantity { Time, Count };
+
+/// The least of 1, 2 or 5 times a power of ten that is at least `step`.
+double roundStep(double step);
+
+/// Round ticks, in a unit that keeps their labels short and that the title names. Times are in seconds.
+Axis linearAxis(double low, double high, Quantity quantity, const QString& name, int mostTicks);
+
+/// Powers of ten of a probability, from 10^lowestExponent to 100%.
+Axis probabilityAxis(int lowestExponent, const QString& title, int mostTicks);
+
+} // namespace stallscope::ui

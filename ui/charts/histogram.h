@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/base/distribution.h"
+#include "ui/charts/plot.h"
+
+#include <optional>
+
+namespace stallscope::ui {
+
+struct HistogramRequest {
+    Quantity quantity = Quantity::Time;
+    QString axisName;
+    QString population; ///< "steps", "runs"
+    std::optional<double> ideal;
+    int mostTicks = 5;
+    /// Axes to keep as long as the distribution reads well on them.
+    const PlotContent* held = nullptr;
+};
+
+/// Shares on a logarithmic axis, so that a long tail stays visible, with markers at the ideal, the median
+/// and the 99th percentile. The distribution must have more than one value.
+PlotContent plotHistogram(const Distribution& distribution, const HistogramRequest& request);
+
+} // namespace stallscope::ui

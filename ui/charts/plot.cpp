@@ -1,0 +1,146 @@
+#include "ui/charts/plot.h"
+
+#include "ui/charts/plot_labels.h"
+#include "ui/theme/theme.h"
+
+#include <QAreaSeries>
+#include <QChart>
+#include <QChartView>
+#include <QGraphicsLayout>
+#include <QLineSeries>
+#include <QScatterSeries>
+#include <QVBoxLayout>
+#include <QValueAxis>
+
+#include <algorithm>
+
+namespace stallscope::ui {
+
+/// Qt Charts scales, clips and draws the series. Text is drawn around it, because its own labels are
+/// laid out as rich text on every change, which is slow, and are cut short in a narrow chart.
+class Plot::View : public QChartView {
+public:
+    explicit View(const PlotContent& content) : content_(content) {
+        setFrameShape(NoFrame);
+        setFocusPolicy(Qt::NoFocus);
+        setInteractive(false);
+        setRenderHint(QPainter::Antialiasing);
+        // Updates are asked for directly. Left to the scene, each would be painted twice.
+        setViewportUpdateMode(NoViewportUpdate);
+        scene()->setItemIndexMethod(QGraphicsScene::NoIndex);
+        chart()->legend()->hide();
+        chart()->setBackgroundVisible(false);
+        chart()->setMargins({});
+        chart()->layout()->setContentsMargins(0, 0, 0, 0);
+        chart()->addAxis(x_, Qt::AlignBottom);
+        chart()->addAxis(y_, Qt::AlignLeft);
+        x_->setVisible(false);
+        y_->setVisible(false);
+    }
+
+    void follow(const PlotContent& before) {
+        if (!std::ranges::equal(before.series, content_.series, {}, &Series::style, &Series::style)) {
+            chart()->removeAllSeries();
+            points_.clear();
+            for (const Series& series : content_.series) {
+                addSeries(series.style);
+            }
+        }
+        x_->setRange(content_.x.low, content_.x.high);
+        y_->setRange(content_.y.low, content_.y.high);
+        for (std::size_t index = 0; index < content_.series.size(); ++index) {
+            restyle(index);
+            points_[index]->replace(content_.series[index].points);
+        }
+        viewport()->update();
+    }
+
+protected:
+    void resizeEvent(QResizeEvent* event) override {
+        QChartView::resizeEvent(event);
+        chart()->setPlotArea(plotArea(size()));
+        chart()->layout()->activate();
+    }
+
+    void drawBackground(QPainter* painter, const QRectF& /*exposed*/) override {
+        painter->fillRect(rect(), currentTheme().canvas);
+        paintGrid(*painter, content_, size());
+    }
+
+    void drawForeground(QPainter* painter, const QRectF& /*exposed*/) override {
+        paintLabels(*painter, content_, size());
+        if (content_.stale) {
+            QColor veil = currentTheme().canvas;
+            veil.setAlphaF(static_cast<float>(1 - staleOpacity));
+            painter->fillRect(rect(), veil);
+        }
+    }
+
+private:
+    void addSeries(Series::Style style) {
+        QXYSeries* points = nullptr;
+        if (style == Series::Style::Dots) {
+            auto* dots = new QScatterSeries;
+            dots->setMarkerSize(13);
+            points = dots;
+        } else {
+            points = new QLineSeries;
+        }
+        QAbstractSeries* series = points;
+        if (style == Series::Style::Area) {
+            series = new QAreaSeries(static_cast<QLineSeries*>(points));
+            points->setParent(series);
+        }
+        chart()->addSeries(series);
+        series->attachAxis(x_);
+        series->attachAxis(y_);
+        points_.push_back(points);
+    }
+
+    void restyle(std::size_t index) {
+        const Series& series = content_.series[index];
+        if (series.style == Series::Style::Area) {
+            auto* area = static_cast<QAreaSeries*>(points_[index]->parent());
+            area->setPen(Qt::NoPen);
+            area->setBrush(series.color);
+        } else if (series.style == Series::Style::Dots) {
+            points_[index]->setPen(QPen(currentTheme().canvas, 2));
+            points_[index]->setBrush(series.color);
+        } else {
+            points_[index]->setPen(penOf(series));
+        }
+    }
+
+    const PlotContent& content_;
+    QValueAxis* x_ = new QValueAxis;
+    QValueAxis* y_ = new QValueAxis;
+    std::vector<QXYSeries*> points_; ///< by series
+};
+
+Plot::Plot(const QString& name) : view_(new View(content_)) {
+    setAccessibleName(name);
+    setMinimumSize(200, 170);
+    setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->addWidget(view_);
+}
+
+void Plot::setContent(PlotContent content) {
+    if (content == content_) {
+        return;
+    }
+    view_->follow(std::exchange(content_, std::move(content)));
+    QStringList summary{content_.message};
+    for (const Marker& marker : content_.markers) {
+        summary << marker.name + ' ' + marker.figure;
+    }
+    setAccessibleDescription(summary.join(' ').trimmed());
+}
+
+int Plot::roomForTicks(const QString& sample) const {
+    const double each = QFontMetricsF(plotFont()).horizontalAdvance(sample) + 8;
+    return std::clamp(static_cast<int>(plotArea(size()).width() / each), 3, 8);
+}
+
+} // namespace stallscope::ui

@@ -1,0 +1,52 @@
+#include "ui/charts/stall_curve.h"
+
+#include "core/base/format.h"
+#include "core/scenario/parameter.h"
+#include "core/scenario/value_text.h"
+#include "core/study/calculator.h"
+#include "ui/state/qt_text.h"
+#include "ui/theme/theme.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace stallscope::ui {
+namespace {
+
+constexpr int lowestLossExponent = -15;
+constexpr int pointsPerDecade = 8;
+
+} // namespace
+
+PlotContent plotStallCurve(const Result& result, std::size_t job, int mostTicks) {
+    const Theme& theme = currentTheme();
+    const JobResult& figures = result.jobs[job];
+    const Setting unit = findSetting("loss.per");
+
+    PlotContent content;
+    content.x = probabilityAxis(
+        lowestLossExponent,
+        "loss per " + toQString(formatValue(*unit.parameter, unit.valueIn(result.scenario))), mostTicks);
+    // The margins leave room for a dot at either end.
+    content.y = {-0.06, 1.06, "per step", {{0, "0%"}, {0.5, "50%"}, {1, "100%"}}};
+
+    Series cluster{Series::Style::Line,
+                   theme.accent,
+                   toQString(formatCount(static_cast<double>(figures.gpus.size()), "GPU")),
+                   {}};
+    Series single{Series::Style::DashedLine, theme.mutedText, "1 GPU", {}};
+    for (int step = lowestLossExponent * pointsPerDecade; step <= 0; ++step) {
+        const double exponent = static_cast<double>(step) / pointsPerDecade;
+        const StallCurvePoint point = stallCurveAt(result, job, Probability{std::pow(10, exponent)});
+        cluster.points << QPointF(exponent, point.cluster.value);
+        single.points << QPointF(exponent, point.singleGpu.value);
+    }
+    Series simulated{Series::Style::Dots, theme.contrast, "simulated", {}};
+    if (const double rate = result.scenario.loss.rate.value; rate > 0) {
+        simulated.points << QPointF(std::max(std::log10(rate), content.x.low), figures.stall.simulated.value);
+    }
+    content.series = {cluster, single, simulated};
+    return content;
+}
+
+} // namespace stallscope::ui

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "core/flow/link_loads.h"
+#include "ui/fabric/fabric_layout.h"
+
+#include <memory>
+#include <span>
+#include <vector>
+
+namespace stallscope::ui {
+
+/// The cables between two groups of vertices, drawn as one line in the colour of the worst.
+struct Bundle {
+    Slot lower = 0; ///< the first slot of the lower group
+    Slot upper = 0; ///< a slot of the upper group
+    std::uint32_t cables = 0;
+    LinkId worst = 0;
+    float load = 0; ///< offered to the worst
+
+    void absorb(const Bundle& other);
+};
+
+/// All cables between two tiers, bundled ahead of time so that a frame costs what it shows.
+struct LinkLayer {
+    Tier lower = Tier::Gpu;
+    Tier upper = Tier::Leaf;
+    /// By the lower row's level of detail: the bundles from each of its groups to single upper vertices,
+    /// sorted by both ends. Empty for the levels between a GPU and a node, which are never drawn.
+    std::vector<std::vector<Bundle>> levels;
+
+    /// The bundles whose lower group starts in a range.
+    std::span<const Bundle> from(SlotRange range, int level) const;
+};
+
+/// A fabric and its loads, made ready to draw. Building takes time in step with the number of cables.
+struct FabricModel {
+    FabricModel(std::shared_ptr<const Fabric> graph, std::shared_ptr<const LinkLoads> linkLoads);
+
+    /// The most that is offered to any cable of a vertex.
+    float worstLoadAt(VertexId vertex) const;
+
+    std::shared_ptr<const Fabric> fabric;
+    std::shared_ptr<const LinkLoads> loads;
+    FabricLayout layout;
+    std::vector<LinkLayer> layers;
+    /// The few most overloaded links, worst first.
+    std::vector<LinkId> hottest;
+};
+
+} // namespace stallscope::ui

@@ -1,0 +1,79 @@
+#pragma once
+
+#include "ui/fabric/camera.h"
+#include "ui/fabric/canvas.h"
+#include "ui/fabric/fabric_model.h"
+#include "ui/state/workspace.h"
+
+#include <QWidget>
+
+#include <memory>
+#include <optional>
+
+namespace stallscope::ui {
+
+/// The live picture of the fabric, with zoom, pan, hover and selection.
+class FabricView : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit FabricView(Workspace& workspace);
+
+    bool usesOpenGl() const { return canvas_->usesOpenGl(); }
+    /// True once the newest result is on screen.
+    bool isUpToDate() const { return !framePending_ && modelMatchesResult(); }
+    bool isZoomed() const { return camera_.zoom() > 1; }
+    QImage picture() { return canvas_->picture(); }
+    /// As last drawn.
+    const Scene& scene() const { return scene_; }
+    /// The selected element's figures. Empty when there is none in this fabric.
+    QStringList describeSelection() const;
+
+    /// `anchor` is the share of the fabric's width that stays in place.
+    void zoomBy(double factor, double anchor = 0.5);
+    void fit();
+
+signals:
+    void frameDrawn();
+    /// The fabric, its loads, the zoom or the selection has changed.
+    void viewChanged();
+
+protected:
+    bool event(QEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
+    void wheelEvent(QWheelEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void mouseMoveEvent(QMouseEvent* event) override;
+    void mouseReleaseEvent(QMouseEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
+
+private:
+    bool modelMatchesResult() const;
+    bool isStale() const;
+    void followResult();
+    void adopt(std::shared_ptr<const FabricModel> model);
+    void revealSelection();
+    void redraw();
+    const Scene& drawScene();
+
+    double anchorAt(QPointF point) const;
+    const Target* targetAt(QPointF point) const;
+    void panBy(double share);
+    void hover(QPointF point);
+    void click(QPointF point);
+    void selectNextHotLink(int step);
+
+    Workspace& workspace_;
+    std::shared_ptr<const FabricModel> model_;
+    bool buildingModel_ = false;
+    Camera camera_;
+    Scene scene_;
+    bool drawnStale_ = false;
+    bool framePending_ = true;
+    std::optional<QPointF> pressedAt_;
+    bool panning_ = false;
+    std::unique_ptr<Canvas> canvas_;
+    BackgroundWorker modelBuilder_;
+};
+
+} // namespace stallscope::ui

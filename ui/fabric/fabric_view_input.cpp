@@ -1,0 +1,136 @@
+#include "ui/fabric/element_text.h"
+#include "ui/fabric/fabric_view.h"
+#include "ui/fabric/scene_builder.h"
+
+#include <QApplication>
+#include <QMouseEvent>
+#include <QToolTip>
+
+#include <algorithm>
+#include <cmath>
+
+namespace stallscope::ui {
+namespace {
+
+constexpr double wheelNotch = 120;
+constexpr double zoomPerNotch = 1.4;
+constexpr double panPerStep = 0.1;
+
+} // namespace
+
+void FabricView::wheelEvent(QWheelEvent* event) {
+    QToolTip::hideText();
+    panBy(-event->angleDelta().x() / wheelNotch * panPerStep);
+    zoomBy(std::pow(zoomPerNotch, event->angleDelta().y() / wheelNotch), anchorAt(event->position()));
+}
+
+void FabricView::mousePressEvent(QMouseEvent* event) {
+    if (event->button() == Qt::LeftButton) {
+        pressedAt_ = event->position();
+    }
+}
+
+void FabricView::mouseMoveEvent(QMouseEvent* event) {
+    if (!pressedAt_) {
+        hover(event->position());
+        return;
+    }
+    const double moved = event->position().x() - pressedAt_->x();
+    if (panning_ || std::abs(moved) >= QApplication::startDragDistance()) {
+        panning_ = true;
+        pressedAt_ = event->position();
+        setCursor(Qt::ClosedHandCursor);
+        panBy(-moved / fabricArea(size()).width());
+    }
+}
+
+void FabricView::mouseReleaseEvent(QMouseEvent* event) {
+    if (event->button() != Qt::LeftButton) {
+        return;
+    }
+    if (pressedAt_ && !panning_) {
+        click(event->position());
+    }
+    pressedAt_.reset();
+    panning_ = false;
+    unsetCursor();
+}
+
+void FabricView::keyPressEvent(QKeyEvent* event) {
+    switch (event->key()) {
+    case Qt::Key_Plus:
+    case Qt::Key_Equal:
+        return zoomBy(2);
+    case Qt::Key_Minus:
+        return zoomBy(0.5);
+    case Qt::Key_Home:
+    case Qt::Key_F:
+        return fit();
+    case Qt::Key_Left:
+        return panBy(-panPerStep);
+    case Qt::Key_Right:
+        return panBy(panPerStep);
+    case Qt::Key_Up:
+        return selectNextHotLink(-1);
+    case Qt::Key_Down:
+        return selectNextHotLink(1);
+    case Qt::Key_Escape:
+        return workspace_.selection.selectElement({});
+    default:
+        return QWidget::keyPressEvent(event);
+    }
+}
+
+double FabricView::anchorAt(QPointF point) const {
+    const QRectF area = fabricArea(size());
+    return std::clamp((point.x() - area.left()) / area.width(), 0.0, 1.0);
+}
+
+const Target* FabricView::targetAt(QPointF point) const {
+    return point.x() >= fabricArea(size()).left() ? scene_.targetAt(point) : nullptr;
+}
+
+void FabricView::panBy(double share) {
+    camera_.panBy(share);
+    redraw();
+}
+
+void FabricView::hover(QPointF point) {
+    const Target* target = isStale() ? nullptr : targetAt(point);
+    if (target == nullptr) {
+        unsetCursor();
+        QToolTip::hideText();
+        return;
+    }
+    setCursor(Qt::PointingHandCursor);
+    const QString figures = describeTarget(*model_, *target).join('\n').toHtmlEscaped();
+    QToolTip::showText(mapToGlobal(point.toPoint()), "<p style='white-space:pre'>" + figures + "</p>", this);
+}
+
+void FabricView::click(QPointF point) {
+    const Target* target = targetAt(point);
+    if (target == nullptr) {
+        workspace_.selection.selectElement({});
+    } else if (target->kind == Target::Kind::Link) {
+        workspace_.selection.selectElement(model_->fabric->linkName(target->id));
+    } else if (target->count == 1) {
+        workspace_.selection.selectElement(model_->fabric->vertexName(target->id));
+    } else {
+        zoomBy(4, anchorAt(point));
+    }
+}
+
+void FabricView::selectNextHotLink(int step) {
+    const Result* result = workspace_.runner.result().get();
+    if (result == nullptr || result->hotLinks.empty()) {
+        return;
+    }
+    const std::vector<LinkId>& links = result->hotLinks;
+    const LinkId selected = result->fabric->findLink(workspace_.selection.element()).value_or(noId);
+    const auto found = std::ranges::find(links, selected);
+    const auto next =
+        found == links.end() ? 0 : (found - links.begin() + step + std::ssize(links)) % std::ssize(links);
+    workspace_.selection.selectElement(result->fabric->linkName(links[next]));
+}
+
+} // namespace stallscope::ui

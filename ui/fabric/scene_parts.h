@@ -1,0 +1,30 @@
+#pragma once
+
+#include "ui/fabric/projection.h"
+#include "ui/fabric/scene_builder.h"
+#include "ui/theme/theme.h"
+
+#include <QFontMetricsF>
+
+/// The passes that make up a scene. A new kind of mark is one more pass.
+namespace stallscope::ui {
+
+struct SceneContext {
+    const FabricModel& model;
+    const SceneRequest& request;
+    const Projection& projection;
+    const Theme& theme;
+    QFontMetricsF metrics;
+    Scene& scene;
+
+    /// Adds the first of the texts that fits the part of `area` in view, if any does.
+    void captionIfRoom(QRectF area, std::initializer_list<QString> texts, const QColor& color) const;
+};
+
+void addPods(const SceneContext& context);
+void addLinks(const SceneContext& context);
+void addSwitches(const SceneContext& context, Tier tier);
+void addGpus(const SceneContext& context);
+void addTierLabels(const SceneContext& context);
+
+} // namespace stallscope::ui

@@ -1,0 +1,114 @@
+#include "ui/file_menu.h"
+
+#include "core/base/input_error.h"
+#include "ui/state/examples.h"
+#include "ui/state/preferences.h"
+#include "ui/state/qt_text.h"
+
+#include <QFileDialog>
+#include <QMessageBox>
+
+namespace stallscope::ui {
+namespace {
+
+constexpr auto fileFilter = "Scenarios (*.json);;All files (*)";
+
+} // namespace
+
+FileMenu::FileMenu(Document& document, QWidget* window) : QMenu(tr("&File"), window), document_(document) {
+    addAction(tr("&New"), QKeySequence::New, this, [this] {
+        if (mayDiscardEdits()) {
+            document_.reset({});
+        }
+    });
+    addAction(tr("&Open…"), QKeySequence::Open, this, &FileMenu::chooseAndOpen);
+    QMenu* recent = addMenu(tr("Open &Recent"));
+    connect(recent, &QMenu::aboutToShow, this, [this, recent] { listRecentFiles(*recent); });
+    addSeparator();
+    addAction(tr("&Save"), QKeySequence::Save, this, &FileMenu::save);
+    addAction(tr("Save &As…"), QKeySequence(tr("Ctrl+Shift+S")), this, &FileMenu::chooseAndSave);
+    addSeparator();
+    addAction(tr("&Quit"), QKeySequence(tr("Ctrl+Q")), window, &QWidget::close);
+}
+
+bool FileMenu::mayDiscardEdits() {
+    if (!document_.isModified()) {
+        return true;
+    }
+    QMessageBox question(QMessageBox::NoIcon, tr("Unsaved changes"),
+                         tr("Save the changes to “%1”?").arg(document_.title()),
+                         QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, parentWidget());
+    question.setTextFormat(Qt::PlainText);
+    const int answer = question.exec();
+    return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save());
+}
+
+void FileMenu::open(const QString& filePath) {
+    try {
+        document_.open(filePath);
+        rememberFile(document_.filePath());
+    } catch (const InputError& error) {
+        emit failed(tr("Not opened. %1").arg(QString::fromUtf8(error.what())));
+    }
+}
+
+QMenu* FileMenu::makeExamplesMenu() {
+    auto* menu = new QMenu(tr("E&xamples"), parentWidget());
+    menu->setToolTipsVisible(true);
+    for (const Scenario& example : exampleScenarios()) {
+        QAction* action = menu->addAction(plainMenuText(toQString(example.name)), this, [this, example] {
+            if (mayDiscardEdits()) {
+                document_.reset(example);
+            }
+        });
+        action->setToolTip(plainTooltip(toQString(example.description)));
+    }
+    return menu;
+}
+
+void FileMenu::chooseAndOpen() {
+    const QString filePath =
+        QFileDialog::getOpenFileName(parentWidget(), tr("Open a scenario"), document_.filePath(), fileFilter);
+    if (!filePath.isEmpty() && mayDiscardEdits()) {
+        open(filePath);
+    }
+}
+
+bool FileMenu::save() {
+    return document_.filePath().isEmpty() ? chooseAndSave() : saveTo(document_.filePath());
+}
+
+bool FileMenu::chooseAndSave() {
+    QFileDialog dialog(parentWidget(), tr("Save the scenario"), {}, fileFilter);
+    dialog.setAcceptMode(QFileDialog::AcceptSave);
+    dialog.setDefaultSuffix("json");
+    dialog.selectFile(document_.filePath().isEmpty() ? "scenario.json" : document_.filePath());
+    return dialog.exec() == QDialog::Accepted && saveTo(dialog.selectedFiles().value(0));
+}
+
+bool FileMenu::saveTo(const QString& filePath) {
+    try {
+        document_.saveAs(filePath);
+        rememberFile(document_.filePath());
+        return true;
+    } catch (const InputError& error) {
+        emit failed(QString::fromUtf8(error.what()));
+        return false;
+    }
+}
+
+void FileMenu::listRecentFiles(QMenu& menu) {
+    menu.clear();
+    const QStringList files = recentFiles();
+    for (const QString& filePath : files) {
+        menu.addAction(plainMenuText(QDir::toNativeSeparators(filePath)), this, [this, filePath] {
+            if (mayDiscardEdits()) {
+                open(filePath);
+            }
+        });
+    }
+    menu.addSeparator();
+    menu.addAction(tr("&Clear the List"), this, &forgetRecentFiles)->setEnabled(!files.isEmpty());
+}
+
+} // namespace stallscope::ui

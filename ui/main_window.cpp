@@ -1,0 +1,167 @@
+#include "ui/main_window.h"
+
+#include "core/base/version.h"
+#include "ui/fabric/fabric_view.h"
+#include "ui/file_menu.h"
+#include "ui/panels/calculator_page.h"
+#include "ui/panels/control_panel.h"
+#include "ui/panels/details_page.h"
+#include "ui/panels/fabric_panel.h"
+#include "ui/panels/headline_panel.h"
+#include "ui/panels/notice_bar.h"
+#include "ui/panels/overview_page.h"
+#include "ui/panels/status_line.h"
+#include "ui/state/preferences.h"
+#include "ui/state/qt_text.h"
+#include "ui/theme/theme.h"
+
+#include <QBoxLayout>
+#include <QCloseEvent>
+#include <QMenuBar>
+#include <QMessageBox>
+#include <QPainter>
+#include <QSlider>
+#include <QSplitter>
+#include <QTabWidget>
+
+namespace stallscope::ui {
+
+MainWindow::MainWindow(Workspace& workspace)
+    : workspace_(workspace), fileMenu_(new FileMenu(workspace.document, this)), notice_(new NoticeBar),
+      pages_(new QTabWidget) {
+    setWindowIcon(QIcon(":/resources/icon.png"));
+    auto* body = new QWidget;
+    auto* row = new QHBoxLayout(body);
+    row->setContentsMargins({});
+    row->setSpacing(0);
+    auto* controls = new ControlPanel(workspace);
+    row->addWidget(controls);
+    row->addWidget(makeResultsColumn(), 1);
+    setCentralWidget(body);
+    controls->findChild<QSlider*>()->setFocus();
+
+    menuBar()->addMenu(fileMenu_);
+    addEditMenu();
+    addViewMenu();
+    menuBar()->addMenu(fileMenu_->makeExamplesMenu());
+    addHelpMenu();
+
+    connect(fileMenu_, &FileMenu::failed, this, &MainWindow::showProblem);
+    connect(&workspace.document, &Document::fileChanged, notice_, &QWidget::hide);
+    connect(&workspace.document, &Document::fileChanged, this, &MainWindow::showTitle);
+    workspace.watchScenario(this, [this] { showTitle(); });
+}
+
+void MainWindow::showProblem(const QString& message) {
+    notice_->showProblem(message);
+}
+
+bool MainWindow::isSettled() const {
+    return workspace_.runner.isSettled() && fabricView_->isUpToDate();
+}
+
+QImage MainWindow::screenshot() {
+    QImage image = grab().toImage().convertToFormat(QImage::Format_RGB32);
+    QPainter(&image).drawImage(fabricView_->mapTo(this, QPoint()), fabricView_->picture());
+    return image;
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+    event->setAccepted(fileMenu_->mayDiscardEdits());
+}
+
+QWidget* MainWindow::makeResultsColumn() {
+    auto* fabric = new FabricPanel(workspace_);
+    fabricView_ = &fabric->view();
+    auto* splitter = new QSplitter(Qt::Vertical);
+    splitter->setChildrenCollapsible(false);
+    splitter->addWidget(fabric);
+    splitter->addWidget(makePages());
+    splitter->setSizes({5700, 4300});
+
+    auto* results = new QWidget;
+    results->setBackgroundRole(QPalette::Base);
+    results->setAutoFillBackground(true);
+    auto* column = new QVBoxLayout(results);
+    column->setContentsMargins({});
+    column->setSpacing(0);
+    column->addWidget(notice_);
+    column->addWidget(new HeadlinePanel(workspace_));
+    column->addWidget(splitter, 1);
+    return results;
+}
+
+QWidget* MainWindow::makePages() {
+    pages_->setAccessibleName(tr("Results"));
+    pages_->setDocumentMode(true);
+    pages_->addTab(new OverviewPage(workspace_), tr("Overview"));
+    pages_->addTab(new CalculatorPage(workspace_), tr("Calculator"));
+    pages_->addTab(new DetailsPage(workspace_), tr("Details"));
+
+    auto* footer = new QHBoxLayout;
+    footer->setContentsMargins(16, 0, 16, 3);
+    if (!fabricView_->usesOpenGl()) {
+        auto* fallback =
+            new TextLabel(tr("No OpenGL 3.3: the fabric is drawn with QPainter."), Tone::Warning);
+        fallback->setObjectName("fallback");
+        fallback->setFont(scaledFont(0.9));
+        footer->addWidget(fallback);
+    }
+    footer->addWidget(new StatusLine(workspace_), 1);
+    auto* lower = new QWidget;
+    auto* column = new QVBoxLayout(lower);
+    column->setContentsMargins({});
+    column->setSpacing(0);
+    column->addWidget(pages_, 1);
+    column->addLayout(footer);
+    return lower;
+}
+
+void MainWindow::addEditMenu() {
+    QMenu* menu = menuBar()->addMenu(tr("&Edit"));
+    QAction* undo = workspace_.document.undoStack().createUndoAction(this, tr("&Undo"));
+    QAction* redo = workspace_.document.undoStack().createRedoAction(this, tr("&Redo"));
+    undo->setShortcuts(QKeySequence::Undo);
+    redo->setShortcuts({QKeySequence(tr("Ctrl+Shift+Z")), QKeySequence(tr("Ctrl+Y"))});
+    menu->addActions({undo, redo});
+}
+
+void MainWindow::addViewMenu() {
+    QMenu* menu = menuBar()->addMenu(tr("&View"));
+    for (int page = 0; page < pages_->count(); ++page) {
+        menu->addAction(pages_->tabText(page), QKeySequence(tr("Ctrl+%1").arg(page + 1)), this,
+                        [this, page] { pages_->setCurrentIndex(page); });
+    }
+    menu->addSeparator();
+    menu->addAction(tr("Zoom &In"), QKeySequence::ZoomIn, this, [this] { fabricView_->zoomBy(2); });
+    menu->addAction(tr("Zoom &Out"), QKeySequence::ZoomOut, this, [this] { fabricView_->zoomBy(0.5); });
+    menu->addAction(tr("&Fit the Fabric"), QKeySequence(tr("F")), fabricView_, &FabricView::fit);
+    menu->addSeparator();
+    QAction* dark = menu->addAction(tr("&Dark Theme"), QKeySequence(tr("Ctrl+D")));
+    dark->setCheckable(true);
+    dark->setChecked(currentThemeKind() == ThemeKind::Dark);
+    connect(dark, &QAction::toggled, this, [](bool on) {
+        applyTheme(on ? ThemeKind::Dark : ThemeKind::Light);
+        setPrefersDarkTheme(on);
+    });
+}
+
+void MainWindow::addHelpMenu() {
+    QMenu* menu = menuBar()->addMenu(tr("&Help"));
+    menu->addAction(tr("&About Stallscope"), this, [this] {
+        QMessageBox::about(this, tr("About Stallscope"),
+                           tr("Stallscope %1\n\nSimulates how loss, collisions and jitter in a GPU cluster's "
+                              "network stall its jobs.\n\nRest the pointer on any control or figure to see "
+                              "what it means.")
+                               .arg(toQString(productVersion())));
+    });
+    menu->addAction(tr("About &Qt"), this, [this] { QMessageBox::aboutQt(this); });
+}
+
+void MainWindow::showTitle() {
+    const Document& document = workspace_.document;
+    setWindowTitle(document.title().replace("[*]", "[*][*]") + "[*] – Stallscope");
+    setWindowModified(document.isModified());
+}
+
+} // namespace stallscope::ui

@@ -1,0 +1,138 @@
+#include "ui/panels/calculator_page.h"
+
+#include "core/base/format.h"
+#include "core/base/input_error.h"
+#include "core/scenario/value_text.h"
+#include "ui/state/qt_text.h"
+#include "ui/theme/text_label.h"
+#include "ui/theme/theme.h"
+
+#include <QGridLayout>
+#include <QLineEdit>
+#include <QPushButton>
+
+#include <algorithm>
+#include <cmath>
+
+namespace stallscope::ui {
+namespace {
+
+enum InputIndex : std::size_t { Gpus, Operations, Loss };
+
+Parameter inputParameter(std::string_view label, ValueKind kind, Range allowed) {
+    return {.key = label, .label = label, .kind = kind, .allowed = allowed};
+}
+
+TextLabel* addFormula(QGridLayout& grid, int row, const QString& name) {
+    auto* formula = new TextLabel;
+    formula->setObjectName(name);
+    formula->setFont(scaledFont(1.7, QFont::DemiBold));
+    formula->fitInto(1);
+    grid.addWidget(new TextLabel(name, Tone::Muted), row, 0);
+    grid.addWidget(formula, row, 1);
+    return formula;
+}
+
+} // namespace
+
+CalculatorPage::CalculatorPage(Workspace& workspace)
+    : ResultPage(workspace), inputs_{{{inputParameter("GPUs", ValueKind::Count, {1, 1e9})},
+                                      {inputParameter("Operations per GPU", ValueKind::Number, {0, 1e15})},
+                                      {inputParameter("Loss per operation", ValueKind::Probability,
+                                                      {0, 1})}}},
+      follow_(new QPushButton(tr("Follow the scenario"))), answers_(new QWidget), verdict_(new TextLabel) {
+    auto* fields = new QGridLayout;
+    fields->setSpacing(8);
+    for (int row = 0; row < std::ssize(inputs_); ++row) {
+        addInput(*fields, row);
+    }
+    fields->addWidget(follow_, 3, 0, 1, 2);
+    fields->setRowStretch(4, 1);
+    connect(follow_, &QPushButton::clicked, this, [this] {
+        for (Input& input : inputs_) {
+            input.typed = false;
+        }
+        refreshIfVisible();
+    });
+
+    auto* lines = new QGridLayout(answers_);
+    lines->setContentsMargins({});
+    lines->setSpacing(10);
+    lines->setColumnStretch(1, 1);
+    singleGpu_ = addFormula(*lines, 0, tr("One GPU"));
+    cluster_ = addFormula(*lines, 1, tr("Cluster"));
+    cluster_->setTone(Tone::Accent);
+    verdict_->setObjectName("verdict");
+    verdict_->setFont(scaledFont(1.15));
+    verdict_->setAlignment(Qt::AlignLeft | Qt::AlignTop);
+    verdict_->fitInto(3);
+    lines->addWidget(verdict_, 2, 0, 1, 2);
+    lines->setRowStretch(3, 1);
+
+    auto* row = new QHBoxLayout(this);
+    row->setContentsMargins(16, 14, 16, 0);
+    row->setSpacing(32);
+    row->addLayout(fields);
+    row->addWidget(answers_, 1);
+}
+
+void CalculatorPage::addInput(QGridLayout& grid, int row) {
+    Input& input = inputs_.at(row);
+    const QString name = toQString(input.parameter.label);
+    input.field = new QLineEdit;
+    input.field->setObjectName("calculator " + name);
+    input.field->setAccessibleName(name);
+    input.field->setAlignment(Qt::AlignRight);
+    input.field->setTextMargins(3, 0, 3, 0);
+    input.field->setFixedWidth(fontMetrics().horizontalAdvance("1,000,000,000") + 20);
+    connect(input.field, &QLineEdit::textEdited, this, [this, &input] {
+        input.typed = true;
+        refreshIfVisible();
+    });
+    grid.addWidget(new TextLabel(name), row, 0);
+    grid.addWidget(input.field, row, 1);
+}
+
+double CalculatorPage::read(const Input& input, double ofScenario) {
+    const Parameter& parameter = input.parameter;
+    if (!input.typed) {
+        input.field->setText(toQString(parameter.kind == ValueKind::Number
+                                           ? formatNumber(ofScenario, 9)
+                                           : formatValue(parameter, ofScenario)));
+        return ofScenario;
+    }
+    const Value value = parseValue({&parameter}, input.field->text().toStdString());
+    const auto* number = std::get_if<double>(&value);
+    if (number == nullptr || *number < parameter.allowed.low || *number > parameter.allowed.high ||
+        (parameter.kind == ValueKind::Count && *number != std::floor(*number))) {
+        throw InputError(std::string(parameter.label), "use " + describeAllowed(parameter));
+    }
+    return *number;
+}
+
+StallCalculation CalculatorPage::calculation(const JobResult* job) const {
+    const Scenario& scenario = job ? workspace().runner.result()->scenario : workspace().document.scenario();
+    const double gpus = job ? static_cast<double>(job->gpus.size()) : scenario.fabric.gpus;
+    return {static_cast<std::int64_t>(read(inputs_[Gpus], gpus)),
+            read(inputs_[Operations], job ? job->operationsPerGpu() : 0),
+            {read(inputs_[Loss], scenario.loss.rate.value)}};
+}
+
+void CalculatorPage::refresh() {
+    follow_->setEnabled(std::ranges::any_of(inputs_, &Input::typed));
+    answers_->setEnabled(workspace().runner.isCurrent() || std::ranges::all_of(inputs_, &Input::typed));
+    try {
+        const StallCalculation figures = calculation(workspace().selectedJob());
+        singleGpu_->setText(toQString(figures.singleGpuFormula()));
+        cluster_->setText(toQString(figures.clusterFormula()));
+        verdict_->setText(toQString(figures.verdict()));
+        verdict_->setTone(Tone::Normal);
+    } catch (const InputError& error) {
+        singleGpu_->setText("–");
+        cluster_->setText("–");
+        verdict_->setText(QString::fromUtf8(error.what()));
+        verdict_->setTone(Tone::Error);
+    }
+}
+
+} // namespace stallscope::ui

@@ -1,0 +1,145 @@
+#include "ui/panels/control_panel.h"
+
+#include "ui/panels/list_selector.h"
+#include "ui/panels/parameter_control.h"
+#include "ui/panels/warnings_panel.h"
+#include "ui/theme/theme.h"
+
+#include <QAbstractButton>
+#include <QPainter>
+#include <QScrollArea>
+#include <QScrollBar>
+#include <QTimer>
+#include <QVBoxLayout>
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+namespace stallscope::ui {
+namespace {
+
+constexpr int sideMargin = 14;
+
+/// The question the program is about comes first. The rest keep the table's order.
+constexpr std::array<std::string_view, 3> leadingKeys{"fabric.gpus", "loss.rate", "loss.per"};
+
+class SectionHeader : public QAbstractButton {
+public:
+    explicit SectionHeader(const QString& title) {
+        setText(title);
+        setAccessibleName(title);
+        setCheckable(true);
+        setFocusPolicy(Qt::TabFocus);
+        setFont(scaledFont(1, QFont::DemiBold));
+        setFixedHeight(fontMetrics().height() + 14);
+    }
+
+protected:
+    void paintEvent(QPaintEvent* /*event*/) override {
+        const Theme& theme = currentTheme();
+        QPainter painter(this);
+        painter.fillRect(0, 0, width(), 1, theme.border);
+        painter.setRenderHint(QPainter::Antialiasing);
+        painter.setPen(QPen(hasFocus() ? theme.accent : theme.text, 1.6));
+        painter.drawText(rect().adjusted(18, 1, 0, 0), Qt::AlignVCenter, text());
+        painter.translate(6, height() / 2.0 + 0.5);
+        painter.rotate(isChecked() ? 90 : 0);
+        painter.drawPolyline(QPolygonF({QPointF(-2, -4), QPointF(2, 0), QPointF(-2, 4)}));
+    }
+};
+
+QString titleOf(Section section) {
+    switch (section) {
+    case Section::Fabric:
+        return QObject::tr("Fabric");
+    case Section::Transport:
+        return QObject::tr("Transport");
+    case Section::Workload:
+        return QObject::tr("Workload");
+    case Section::Faults:
+        return QObject::tr("Faults");
+    case Section::Simulation:
+        return QObject::tr("Simulation");
+    case Section::Main:
+        break;
+    }
+    return {};
+}
+
+/// Each list's selector comes just before the first of its parameters.
+QWidget* makeControls(Workspace& workspace, Section section) {
+    std::vector<const Parameter*> members;
+    for (const Parameter& parameter : parameters()) {
+        if (parameter.section == section) {
+            members.push_back(&parameter);
+        }
+    }
+    std::ranges::stable_sort(
+        members, {}, [](const Parameter* member) { return std::ranges::find(leadingKeys, member->key); });
+    auto* controls = new QWidget;
+    auto* column = new QVBoxLayout(controls);
+    column->setContentsMargins(0, 0, 0, 10);
+    column->setSpacing(7);
+    std::set<std::string_view> listsSeen;
+    for (const Parameter* parameter : members) {
+        for (const ScenarioList& list : scenarioLists()) {
+            if (list.holds(*parameter) && listsSeen.insert(list.key).second) {
+                column->addWidget(new ListSelector(workspace, list));
+            }
+        }
+        column->addWidget(new ParameterControl(workspace, *parameter));
+    }
+    return controls;
+}
+
+QScrollArea* makeSections(Workspace& workspace) {
+    auto* scroller = new QScrollArea;
+    scroller->setFrameShape(QFrame::NoFrame);
+    scroller->setFocusPolicy(Qt::NoFocus);
+    scroller->setWidgetResizable(true);
+    scroller->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    auto* sections = new QWidget;
+    auto* column = new QVBoxLayout(sections);
+    column->setContentsMargins(sideMargin, 0, sideMargin, 0);
+    column->setSpacing(0);
+    std::set<Section> used;
+    for (const Parameter& parameter : parameters()) {
+        used.insert(parameter.section);
+    }
+    used.erase(Section::Main);
+    for (const Section section : used) {
+        auto* header = new SectionHeader(titleOf(section));
+        QWidget* controls = makeControls(workspace, section);
+        column->addWidget(header);
+        column->addWidget(controls);
+        controls->hide();
+        QObject::connect(header, &QAbstractButton::toggled, controls, [=](bool open) {
+            controls->setVisible(open);
+            if (open) {
+                // The scroll range grows only once the layouts have caught up.
+                QTimer::singleShot(0, header, [=] { scroller->verticalScrollBar()->setValue(header->y()); });
+            }
+        });
+    }
+    column->addStretch();
+    scroller->setWidget(sections);
+    return scroller;
+}
+
+} // namespace
+
+ControlPanel::ControlPanel(Workspace& workspace) {
+    QWidget* mainControls = makeControls(workspace, Section::Main);
+    mainControls->layout()->setContentsMargins(sideMargin, 10, sideMargin, 10);
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins({});
+    column->setSpacing(0);
+    column->addWidget(mainControls);
+    column->addWidget(makeSections(workspace), 1);
+    column->addWidget(new WarningsPanel(workspace));
+    setFixedWidth(fontMetrics().horizontalAdvance("Core oversubscription Rail-optimized") + 2 * sideMargin +
+                  44);
+}
+
+} // namespace stallscope::ui

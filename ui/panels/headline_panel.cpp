@@ -1,0 +1,122 @@
+#include "ui/panels/headline_panel.h"
+
+#include "core/base/format.h"
+#include "core/study/explanation.h"
+#include "ui/state/qt_text.h"
+#include "ui/theme/text_label.h"
+#include "ui/theme/theme.h"
+
+#include <QBoxLayout>
+
+namespace stallscope::ui {
+namespace {
+
+constexpr auto noFigure = "–";
+
+std::string againstIdeal(const JobResult& job) {
+    const double ideal = job.idealJct().count();
+    const double ratio = ideal > 0 ? job.meanJct.value / ideal : 1;
+    return ratio < 2 ? "+" + formatPercent(std::max(ratio - 1, 0.0)) : formatNumber(ratio) + "×";
+}
+
+} // namespace
+
+void HeadlinePanel::Figure::show(const std::string& valueText, const std::string& detailText) const {
+    value->setText(toQString(valueText));
+    detail->setText(toQString(detailText));
+}
+
+HeadlinePanel::HeadlinePanel(const Workspace& workspace)
+    : workspace_(workspace), figures_(new QWidget), sentence_(new TextLabel) {
+    auto* row = new QHBoxLayout(figures_);
+    row->setContentsMargins({});
+    row->setSpacing(18);
+    stall_ =
+        addFigure(*row, tr("P(stall) per step"),
+                  tr("The chance that a step meets at least one loss, by formula. Under it, the simulated "
+                     "chance that loss makes a step over 10% slower."),
+                  10);
+    step_ = addFigure(*row, tr("Step p50 · p99"),
+                      tr("Half of all steps are faster than the first figure, and 99% than the second."), 13);
+    jct_ = addFigure(
+        *row, tr("JCT against ideal"),
+        tr("Mean job completion time, against that with no loss, jitter, collision or other job."), 11);
+    lost_ =
+        addFigure(*row, tr("GPU-hours lost"), tr("The job's GPUs times its mean JCT beyond the ideal."), 9);
+    paceSetter_ = addFigure(*row, tr("Pace-setter"), tr("What costs the job the most time."), 12);
+
+    sentence_->setObjectName("sentence");
+    sentence_->setFont(scaledFont(1.15));
+    sentence_->setAlignment(Qt::AlignLeft | Qt::AlignVCenter);
+    sentence_->fitInto(2);
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins(16, 10, 16, 4);
+    column->setSpacing(4);
+    column->addWidget(figures_);
+    column->addWidget(sentence_);
+    workspace.watchResults(this, [this] { refresh(); });
+}
+
+HeadlinePanel::Figure HeadlinePanel::addFigure(QHBoxLayout& row, const QString& name, const QString& help,
+                                               int stretch) {
+    const Figure figure{new TextLabel(noFigure), new TextLabel({}, Tone::Muted)};
+    figure.value->setObjectName(name);
+    figure.value->setAccessibleDescription(name);
+    figure.value->setFont(scaledFont(1.9, QFont::DemiBold));
+    figure.detail->setFont(scaledFont(0.9));
+    auto* column = new QVBoxLayout;
+    column->setSpacing(0);
+    for (TextLabel* label : {new TextLabel(name, Tone::Muted), figure.value, figure.detail}) {
+        label->fitInto(1);
+        label->setToolTip(plainTooltip(help));
+        column->addWidget(label);
+    }
+    row.addLayout(column, stretch);
+    return figure;
+}
+
+void HeadlinePanel::refresh() {
+    const StudyRunner& runner = workspace_.runner;
+    const JobResult* job = workspace_.selectedJob();
+    const bool failed = !runner.error().isEmpty();
+    const bool current = job && runner.isCurrent();
+    if (job) {
+        showJob(*runner.result(), *job);
+    } else {
+        sentence_->setText(tr("Simulating…"));
+    }
+    if (failed) {
+        sentence_->setText(tr("This scenario cannot run. %1").arg(runner.error()));
+    }
+    sentence_->setTone(failed ? Tone::Error : Tone::Normal);
+    sentence_->setEnabled(current || failed);
+    figures_->setEnabled(current);
+}
+
+void HeadlinePanel::showJob(const Result& result, const JobResult& job) {
+    stall_.show(formatProbability(job.stall.formula),
+                formatProbability({job.noticeablySlow.value}) + " over 10% slower");
+    const auto stepAt = [&](double share) { return formatDuration(Seconds{job.stepTime.quantile(share)}); };
+    step_.show(job.stepTime.empty() ? "never ends" : stepAt(0.5) + " · " + stepAt(0.99),
+               "ideal " + formatDuration(job.idealStep));
+    if (job.jct.empty()) {
+        jct_.show("fails", "no run finishes");
+    } else {
+        jct_.show(againstIdeal(job),
+                  formatDuration(Seconds{job.meanJct.value}) +
+                      (job.failedRuns.value > 0 ? "; " + formatProbability({job.failedRuns.value}) + " fail"
+                                                : " against " + formatDuration(job.idealJct())));
+    }
+    const std::optional<double> hours = job.gpuHoursLost();
+    lost_.show(hours ? formatNumber(*hours) : noFigure, "GPUs idle " + formatPercent(job.gpuIdleShare));
+
+    const Explanation explanation = explain(result, workspace_.selection.job());
+    const std::string size = formatCount(static_cast<double>(job.gpus.size()), "GPU");
+    paceSetter_.show(explanation.paceSetter,
+                     result.jobs.size() > 1
+                         ? job.name + ", " + size
+                         : size + ", " + formatCount(static_cast<double>(job.steps), "step"));
+    sentence_->setText(toQString(explanation.sentence));
+}
+
+} // namespace stallscope::ui

@@ -1,0 +1,50 @@
+#include "ui/panels/input_widgets.h"
+
+#include <QWheelEvent>
+
+#include <algorithm>
+
+namespace stallscope::ui {
+
+DragSlider::DragSlider(int stops) : QSlider(Qt::Horizontal) {
+    setRange(0, stops - 1);
+    setPageStep(std::max(1, stops / 8));
+    setFocusPolicy(Qt::StrongFocus);
+}
+
+void DragSlider::mousePressEvent(QMouseEvent* event) {
+    if (event->buttons() == event->button()) {
+        emit dragBegan();
+    }
+    QSlider::mousePressEvent(event);
+}
+
+void DragSlider::mouseReleaseEvent(QMouseEvent* event) {
+    QSlider::mouseReleaseEvent(event);
+    if (event->buttons() == Qt::NoButton) {
+        emit dragEnded();
+    }
+}
+
+void DragSlider::wheelEvent(QWheelEvent* event) {
+    if (hasFocus()) {
+        QSlider::wheelEvent(event);
+    } else {
+        event->ignore();
+    }
+}
+
+ChoiceBox::ChoiceBox() {
+    setFocusPolicy(Qt::StrongFocus);
+    setSizeAdjustPolicy(AdjustToMinimumContentsLengthWithIcon);
+}
+
+void ChoiceBox::wheelEvent(QWheelEvent* event) {
+    if (hasFocus()) {
+        QComboBox::wheelEvent(event);
+    } else {
+        event->ignore();
+    }
+}
+
+} // namespace stallscope::ui

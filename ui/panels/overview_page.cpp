@@ -1,0 +1,89 @@
+#include "ui/panels/overview_page.h"
+
+#include "core/base/format.h"
+#include "ui/charts/stall_curve.h"
+#include "ui/state/qt_text.h"
+
+#include <QHBoxLayout>
+
+namespace stallscope::ui {
+namespace {
+
+PlotContent inWords(const QString& message) {
+    PlotContent content;
+    content.message = message;
+    return content;
+}
+
+QString meanTime(const Distribution& seconds) {
+    return toQString(formatDuration(Seconds{seconds.mean()}));
+}
+
+} // namespace
+
+OverviewPage::OverviewPage(Workspace& workspace) : ResultPage(workspace) {
+    auto* row = new QHBoxLayout(this);
+    row->setContentsMargins(8, 0, 4, 0);
+    row->setSpacing(0);
+    stallCurve_ = addPlot(tr("Stall probability"));
+    stalls_ = addPlot(tr("Stalls per step"));
+    stepTime_ = addPlot(tr("Step time"));
+    jct_ = addPlot(tr("JCT"));
+}
+
+Plot* OverviewPage::addPlot(const QString& title) {
+    auto* plot = new Plot(title);
+    plot->setObjectName(title);
+    // The first has the widest key.
+    static_cast<QHBoxLayout*>(layout())->addWidget(plot, layout()->isEmpty() ? 12 : 10);
+    return plot;
+}
+
+void OverviewPage::refresh() {
+    const StudyRunner& runner = workspace().runner;
+    const JobResult* job = workspace().selectedJob();
+    if (job == nullptr) {
+        for (Plot* plot : {stallCurve_, stalls_, stepTime_, jct_}) {
+            present(*plot, inWords(runner.error().isEmpty() ? tr("Simulating…") : tr("No result")));
+        }
+        return;
+    }
+    present(*stallCurve_, job->operationsPerStep > 0
+                              ? plotStallCurve(*runner.result(), workspace().selection.job(),
+                                               stallCurve_->roomForTicks("1e-1"))
+                              : inWords(tr("No traffic crosses the fabric, so nothing can be lost.")));
+
+    const QString noStep = tr("No step finishes: the retries run out.");
+    const double stalls = job->stallsPerStep.mean();
+    presentHistogram(
+        *stalls_, job->stallsPerStep, {Quantity::Count, tr("losses in a step"), tr("steps")}, noStep,
+        stalls == 0 ? tr("No step stalls.")
+                    : tr("Each step played has %1.").arg(toQString(formatCount(stalls, "stall"))));
+    presentHistogram(*stepTime_, job->stepTime,
+                     {Quantity::Time, tr("step time"), tr("steps"), job->idealStep.count()}, noStep,
+                     tr("Every step takes %1.").arg(meanTime(job->stepTime)));
+    const QString oneRun = job->jct.samples().size() > 1 ? tr("Every run takes %1.") : tr("One run, of %1.");
+    presentHistogram(*jct_, job->jct,
+                     {Quantity::Time, tr("job completion time"), tr("runs"), job->idealJct().count()},
+                     tr("No run finishes: the retries run out."), oneRun.arg(meanTime(job->jct)));
+}
+
+void OverviewPage::present(Plot& plot, PlotContent content) const {
+    content.title = plot.objectName();
+    content.stale = !workspace().runner.isCurrent();
+    plot.setContent(std::move(content));
+}
+
+void OverviewPage::presentHistogram(Plot& plot, const Distribution& distribution, HistogramRequest request,
+                                    const QString& whenEmpty, const QString& whenSingle) const {
+    if (distribution.empty() || distribution.isSingleValue()) {
+        present(plot, inWords(distribution.empty() ? whenEmpty : whenSingle));
+        return;
+    }
+    const bool moving = workspace().document.isDragging() || !workspace().runner.result()->settled();
+    request.held = moving ? &plot.content() : nullptr;
+    request.mostTicks = plot.roomForTicks("0.00");
+    present(plot, plotHistogram(distribution, request));
+}
+
+} // namespace stallscope::ui

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "ui/charts/histogram.h"
+#include "ui/panels/result_page.h"
+
+namespace stallscope::ui {
+
+/// The four live charts of the selected job. Each one's object name is its title.
+class OverviewPage : public ResultPage {
+public:
+    explicit OverviewPage(Workspace& workspace);
+
+protected:
+    void refresh() override;
+
+private:
+    Plot* addPlot(const QString& title);
+    void present(Plot& plot, PlotContent content) const;
+    void presentHistogram(Plot& plot, const Distribution& distribution, HistogramRequest request,
+                          const QString& whenEmpty, const QString& whenSingle) const;
+
+    Plot* stallCurve_ = nullptr;
+    Plot* stalls_ = nullptr;
+    Plot* stepTime_ = nullptr;
+    Plot* jct_ = nullptr;
+};
+
+} // namespace stallscope::ui

@@ -1,0 +1,42 @@
+#include "ui/panels/warnings_panel.h"
+
+#include "ui/state/qt_text.h"
+#include "ui/theme/text_label.h"
+#include "ui/theme/theme.h"
+
+#include <algorithm>
+
+namespace stallscope::ui {
+
+WarningsPanel::WarningsPanel(const Workspace& workspace)
+    : workspace_(workspace), text_(new TextLabel({}, Tone::Warning)) {
+    setAccessibleName(tr("Warnings"));
+    setFrameShape(NoFrame);
+    setWidgetResizable(true);
+    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    text_->setObjectName("warnings");
+    text_->setFont(scaledFont(0.9));
+    text_->setWordWrap(true);
+    text_->setAlignment(Qt::AlignTop);
+    text_->setContentsMargins(14, 8, 10, 8);
+    setWidget(text_);
+    workspace.watchResults(this, [this] { refresh(); });
+}
+
+void WarningsPanel::refresh() {
+    QStringList warnings;
+    if (const auto& result = workspace_.runner.result()) {
+        for (const std::string& warning : result->warnings) {
+            warnings << "⚠ " + toQString(warning);
+        }
+    }
+    text_->setText(warnings.join("\n\n"));
+    text_->setEnabled(workspace_.runner.isCurrent());
+    if (parentWidget() && !warnings.isEmpty()) {
+        setFixedHeight(
+            std::min(text_->heightForWidth(parentWidget()->width()), parentWidget()->height() / 4));
+    }
+    setVisible(parentWidget() && !warnings.isEmpty());
+}
+
+} // namespace stallscope::ui

@@ -1,0 +1,113 @@
+#include "ui/state/document.h"
+
+#include "core/base/input_error.h"
+#include "core/scenario/editing.h"
+#include "core/scenario/scenario_json.h"
+#include "ui/state/qt_text.h"
+
+#include <QFileInfo>
+#include <QSaveFile>
+
+#include <utility>
+
+namespace stallscope::ui {
+
+/// A scenario is small, so a step keeps both versions whole.
+class Document::Edit : public QUndoCommand {
+public:
+    Edit(Document& document, Scenario before, Scenario after, const QString& description)
+        : QUndoCommand(description), document_(document), before_(std::move(before)),
+          after_(std::move(after)) {}
+
+    void undo() override { restore(before_); }
+    void redo() override { restore(after_); }
+
+private:
+    void restore(const Scenario& scenario) {
+        if (document_.isDragging()) {
+            document_.dragStart_ = scenario;
+        }
+        document_.show(scenario);
+    }
+
+    Document& document_;
+    Scenario before_;
+    Scenario after_;
+};
+
+Document::Document(Scenario scenario) : scenario_(std::move(scenario)), saved_(scenario_) {
+    undoStack_.setUndoLimit(1000);
+}
+
+QString Document::title() const {
+    if (!filePath_.isEmpty()) {
+        return QFileInfo(filePath_).fileName();
+    }
+    return scenario_.name.empty() ? tr("Untitled") : toQString(scenario_.name);
+}
+
+void Document::set(const Setting& setting, const Value& value) {
+    const QString description = toQString(setting.parameter->label);
+    if (dragStart_) {
+        dragDescription_ = description;
+        show(withSetting(*dragStart_, setting, value));
+    } else {
+        edit(withSetting(scenario_, setting, value), description);
+    }
+}
+
+void Document::edit(Scenario scenario, const QString& description) {
+    if (scenario != scenario_) {
+        validate(scenario);
+        undoStack_.push(new Edit(*this, scenario_, std::move(scenario), description));
+    }
+}
+
+void Document::beginDrag() {
+    endDrag();
+    dragStart_ = scenario_;
+}
+
+void Document::endDrag() {
+    const std::optional<Scenario> start = std::exchange(dragStart_, std::nullopt);
+    if (!start) {
+        return;
+    }
+    if (*start != scenario_) {
+        undoStack_.push(new Edit(*this, *start, scenario_, dragDescription_));
+    }
+    emit dragEnded();
+}
+
+void Document::reset(Scenario scenario, const QString& filePath) {
+    endDrag();
+    undoStack_.clear();
+    saved_ = scenario;
+    filePath_ = filePath;
+    show(std::move(scenario));
+    emit fileChanged();
+}
+
+void Document::open(const QString& filePath) {
+    reset(loadScenario(filePath.toStdU16String()), QFileInfo(filePath).absoluteFilePath());
+}
+
+void Document::saveAs(const QString& filePath) {
+    const QByteArray text = QByteArray::fromStdString(scenarioToJson(scenario_));
+    QSaveFile file(filePath);
+    if (!file.open(QIODevice::WriteOnly) || file.write(text) != text.size() || !file.commit()) {
+        throw InputError(filePath.toStdString(), "cannot be saved: " + file.errorString().toStdString());
+    }
+    saved_ = scenario_;
+    filePath_ = QFileInfo(filePath).absoluteFilePath();
+    emit fileChanged();
+}
+
+void Document::show(Scenario scenario) {
+    if (scenario != scenario_) {
+        scenario_ = std::move(scenario);
+        emit scenarioChanged();
+    }
+}
+
+} // namespace stallscope::ui

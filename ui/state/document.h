@@ -1,0 +1,61 @@
+#pragma once
+
+#include "core/scenario/parameter.h"
+
+#include <QObject>
+#include <QString>
+#include <QUndoStack>
+
+#include <optional>
+
+namespace stallscope::ui {
+
+/// The open scenario, its file and its undo history. Whatever throws InputError changes nothing.
+class Document : public QObject {
+    Q_OBJECT
+
+public:
+    explicit Document(Scenario scenario = {});
+
+    const Scenario& scenario() const { return scenario_; }
+    /// Empty until the scenario has been opened from a file or saved to one.
+    const QString& filePath() const { return filePath_; }
+    QString title() const;
+    bool isModified() const { return scenario_ != saved_; }
+    QUndoStack& undoStack() { return undoStack_; }
+
+    void set(const Setting& setting, const Value& value);
+    /// One undo step, with the name it has in the Edit menu.
+    void edit(Scenario scenario, const QString& description);
+
+    /// Until `endDrag`, each `set` starts from the scenario as it is now, so that dragging there and back
+    /// loses nothing to rounding. The whole drag is one undo step.
+    void beginDrag();
+    void endDrag();
+    bool isDragging() const { return dragStart_.has_value(); }
+
+    /// Starts afresh, with no history.
+    void reset(Scenario scenario, const QString& filePath = {});
+    void open(const QString& filePath);
+    /// The old file stays whole unless the new one is complete.
+    void saveAs(const QString& filePath);
+
+signals:
+    void scenarioChanged();
+    void fileChanged();
+    void dragEnded();
+
+private:
+    class Edit;
+
+    void show(Scenario scenario);
+
+    Scenario scenario_;
+    Scenario saved_;
+    QString filePath_;
+    std::optional<Scenario> dragStart_;
+    QString dragDescription_;
+    QUndoStack undoStack_;
+};
+
+} // namespace stallscope::ui

@@ -1,0 +1,95 @@
+#include "ui/state/study_runner.h"
+
+#include "core/study/study.h"
+
+#include <algorithm>
+#include <exception>
+
+namespace stallscope::ui {
+namespace {
+
+using std::chrono::milliseconds;
+
+constexpr milliseconds shortestFrame{16};
+/// An estimate that comes within one frame replaces the old figures directly. Dimming them first would
+/// flicker, and cost a redraw just when the estimate needs the processor.
+constexpr milliseconds longestFrame{33};
+
+} // namespace
+
+StudyRunner::StudyRunner(const Document& document) : document_(document) {
+    announcement_.setSingleShot(true);
+    announcement_.setTimerType(Qt::PreciseTimer);
+    sinceAnnouncement_.start();
+    connect(&announcement_, &QTimer::timeout, this, [this] {
+        sinceAnnouncement_.start();
+        emit changed();
+    });
+    connect(&document, &Document::scenarioChanged, this, &StudyRunner::followDocument);
+    connect(&document, &Document::dragEnded, this, &StudyRunner::followDocument);
+    start();
+}
+
+bool StudyRunner::isSettled() const {
+    const bool finished = !error_.isEmpty() || (isCurrent() && result_->settled());
+    return finished && !announcement_.isActive();
+}
+
+void StudyRunner::followDocument() {
+    if (studied_ != document_.scenario() && !deservesToFinishEstimate()) {
+        start();
+    }
+    announceWithin(longestFrame);
+}
+
+/// Were every move of a drag to cancel the one before, a large fabric would show nothing until the hand
+/// stopped. A much smaller fabric will answer sooner than the study under way, so it need not wait.
+bool StudyRunner::deservesToFinishEstimate() const {
+    return document_.isDragging() && !newestHasAnswered_ &&
+           document_.scenario().fabric.gpus > studied_.fabric.gpus / 4;
+}
+
+void StudyRunner::start() {
+    studied_ = document_.scenario();
+    newestHasAnswered_ = false;
+    error_.clear();
+    const auto deliver = [this, study = ++newestStudy_](const std::shared_ptr<const Result>& result,
+                                                        const QString& error) {
+        QMetaObject::invokeMethod(
+            this, [this, study, result, error] { receive(study, result, error); }, Qt::QueuedConnection);
+    };
+    worker_.replace([deliver, scenario = studied_](const std::stop_token& stop) {
+        StudyOptions options;
+        options.onEstimate = [&](const std::shared_ptr<const Result>& estimate) { deliver(estimate, {}); };
+        try {
+            if (const auto result = runStudy(scenario, options, stop)) {
+                deliver(result, {});
+            }
+        } catch (const std::exception& problem) {
+            deliver(nullptr, QString::fromUtf8(problem.what()));
+        }
+    });
+}
+
+void StudyRunner::receive(std::uint64_t study, std::shared_ptr<const Result> result, const QString& error) {
+    if (study != newestStudy_) {
+        return;
+    }
+    newestHasAnswered_ = true;
+    error_ = error;
+    if (result) {
+        result_ = std::move(result);
+    }
+    if (studied_ != document_.scenario()) {
+        start();
+    }
+    announceWithin(std::max(milliseconds{0}, shortestFrame - milliseconds{sinceAnnouncement_.elapsed()}));
+}
+
+void StudyRunner::announceWithin(milliseconds delay) {
+    if (!announcement_.isActive() || announcement_.remainingTimeAsDuration() > delay) {
+        announcement_.start(delay);
+    }
+}
+
+} // namespace stallscope::ui

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "ui/state/document.h"
+#include "ui/state/selection.h"
+#include "ui/state/study_runner.h"
+
+#include <functional>
+
+namespace stallscope::ui {
+
+/// All that the views share. They talk to one another only through it.
+struct Workspace {
+    explicit Workspace(Scenario scenario = {});
+
+    /// The selected job's figures in the newest result. Null when that has no such job.
+    const JobResult* selectedJob() const;
+    /// Calls `refresh` now, and for as long as `view` lives whenever the figures to show change.
+    void watchResults(QObject* view, const std::function<void()>& refresh) const;
+    /// Likewise for the scenario and the part of it that is being edited.
+    void watchScenario(QObject* view, const std::function<void()>& refresh) const;
+
+    Document document;
+    Selection selection;
+    StudyRunner runner;
+};
+
+} // namespace stallscope::ui

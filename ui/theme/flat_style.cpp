@@ -1,0 +1,125 @@
+#include "ui/theme/flat_style.h"
+
+#include "ui/theme/theme.h"
+
+#include <QPainter>
+#include <QStyleOption>
+
+namespace stallscope::ui {
+namespace {
+
+constexpr int handleSize = 20;
+
+void drawPanel(QPainter& painter, const QStyleOption& option, const QColor& fill) {
+    const Theme& theme = currentTheme();
+    const bool focused = option.state.testFlag(QStyle::State_HasFocus);
+    painter.save();
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(focused ? theme.accent : theme.border);
+    painter.setBrush(fill);
+    painter.drawRoundedRect(QRectF(option.rect).adjusted(0.5, 0.5, -0.5, -0.5), 4, 4);
+    painter.restore();
+}
+
+QColor buttonFill(const QStyleOption& option) {
+    const Theme& theme = currentTheme();
+    if (!option.state.testFlag(QStyle::State_Enabled)) {
+        return theme.chrome;
+    }
+    if (option.state.testFlag(QStyle::State_Sunken)) {
+        return theme.border;
+    }
+    const bool hovered = option.state.testFlag(QStyle::State_MouseOver);
+    return hovered ? blend(theme.canvas, theme.accent, 0.08) : theme.canvas;
+}
+
+void drawSlider(QPainter& painter, const QStyleOption& option, const QRectF& handle) {
+    const Theme& theme = currentTheme();
+    const QColor ink = option.state.testFlag(QStyle::State_Enabled) ? theme.accent : theme.border;
+    const QPointF centre(handle.center().x(), QRectF(option.rect).center().y());
+    const QPointF left(option.rect.left() + 3, centre.y());
+    painter.save();
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(QPen(theme.border, 5, Qt::SolidLine, Qt::RoundCap));
+    painter.drawLine(left, QPointF(option.rect.right() - 2, centre.y()));
+    painter.setPen(QPen(ink, 5, Qt::SolidLine, Qt::RoundCap));
+    painter.drawLine(left, centre);
+    painter.setPen(QPen(ink, 3));
+    painter.setBrush(option.state.testFlag(QStyle::State_HasFocus) ? ink : theme.canvas);
+    painter.drawEllipse(centre, handleSize / 2.0 - 2.5, handleSize / 2.0 - 2.5);
+    painter.restore();
+}
+
+void drawComboBox(QPainter& painter, const QStyleOption& option) {
+    drawPanel(painter, option, buttonFill(option));
+    const QPointF tip(option.rect.right() - 11, QRectF(option.rect).center().y() + 2);
+    painter.save();
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(QPen(option.palette.color(QPalette::PlaceholderText), 1.5));
+    painter.drawPolyline(QPolygonF({tip + QPointF(-4, -4), tip, tip + QPointF(4, -4)}));
+    painter.restore();
+}
+
+} // namespace
+
+FlatStyle::FlatStyle() : QProxyStyle("Fusion") {}
+
+void FlatStyle::drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
+                              const QWidget* widget) const {
+    const auto* frame = qstyleoption_cast<const QStyleOptionFrame*>(option);
+    if (element == PE_PanelLineEdit && frame && frame->lineWidth > 0) {
+        const Theme& theme = currentTheme();
+        drawPanel(*painter, *option, option->state.testFlag(State_Enabled) ? theme.canvas : theme.chrome);
+    } else if (element == PE_PanelButtonCommand || element == PE_PanelButtonTool) {
+        drawPanel(*painter, *option, buttonFill(*option));
+    } else if (element != PE_FrameTabWidget && element != PE_FrameTabBarBase &&
+               element != PE_FrameStatusBarItem) {
+        QProxyStyle::drawPrimitive(element, option, painter, widget);
+    }
+}
+
+void FlatStyle::drawControl(ControlElement element, const QStyleOption* option, QPainter* painter,
+                            const QWidget* widget) const {
+    const QRect& area = option->rect;
+    if (element == CE_TabBarTabShape) {
+        if (option->state.testFlag(State_Selected)) {
+            painter->fillRect(area.left() + 8, area.bottom() - 2, area.width() - 16, 3,
+                              currentTheme().accent);
+        }
+    } else if (element == CE_Splitter) {
+        painter->fillRect(area.left(), area.center().y(), area.width(), 1, currentTheme().border);
+    } else {
+        QProxyStyle::drawControl(element, option, painter, widget);
+    }
+}
+
+void FlatStyle::drawComplexControl(ComplexControl control, const QStyleOptionComplex* option,
+                                   QPainter* painter, const QWidget* widget) const {
+    if (control == CC_Slider) {
+        drawSlider(*painter, *option, subControlRect(control, option, SC_SliderHandle, widget));
+    } else if (control == CC_ComboBox) {
+        drawComboBox(*painter, *option);
+    } else {
+        QProxyStyle::drawComplexControl(control, option, painter, widget);
+    }
+}
+
+int FlatStyle::pixelMetric(PixelMetric metric, const QStyleOption* option, const QWidget* widget) const {
+    if (metric == PM_SliderThickness || metric == PM_SliderLength) {
+        return handleSize;
+    }
+    return QProxyStyle::pixelMetric(metric, option, widget);
+}
+
+int FlatStyle::styleHint(StyleHint hint, const QStyleOption* option, const QWidget* widget,
+                         QStyleHintReturn* returnData) const {
+    if (hint == SH_Slider_AbsoluteSetButtons) {
+        return Qt::LeftButton;
+    }
+    if (hint == SH_EtchDisabledText || hint == SH_DialogButtonBox_ButtonsHaveIcons) {
+        return 0;
+    }
+    return QProxyStyle::styleHint(hint, option, widget, returnData);
+}
+
+} // namespace stallscope::ui

@@ -1,0 +1,119 @@
+#include "ui/theme/theme.h"
+
+#include "ui/theme/flat_style.h"
+
+#include <QApplication>
+#include <QPalette>
+#include <QToolTip>
+
+#include <algorithm>
+#include <cmath>
+
+namespace stallscope::ui {
+namespace {
+
+constexpr double smallestPointSize = 10;
+
+const Theme lightTheme{
+    .chrome = 0xf2f4f7,
+    .canvas = 0xffffff,
+    .border = 0xd3d9e0,
+    .text = 0x17202b,
+    .mutedText = 0x566170,
+    .accent = 0x1f66c7,
+    .contrast = 0xc2510a,
+    .warning = 0x8a5300,
+    .error = 0xb81d2d,
+    .switchBody = 0x3b4859,
+    .groupBackground = 0xf1f4f8,
+    .loadScale =
+        {{{0, 0xdde2e9}, {1, 0x74abe2}, {1.25, 0xee8420}, {2, 0xe04e14}, {3, 0xa8123e}, {4, 0x4f0a52}}},
+};
+
+const Theme darkTheme{
+    .chrome = 0x1b212a,
+    .canvas = 0x10141a,
+    .border = 0x353e4b,
+    .text = 0xe9edf2,
+    .mutedText = 0x9faab9,
+    .accent = 0x62a8f5,
+    .contrast = 0xffa04d,
+    .warning = 0xf0bd5c,
+    .error = 0xff8088,
+    .switchBody = 0xaeb9c8,
+    .groupBackground = 0x1a2029,
+    .loadScale =
+        {{{0, 0x2b333f}, {1, 0x3572b8}, {1.25, 0xe0607e}, {2, 0xff8438}, {3, 0xffc233}, {4, 0xfdfa9b}}},
+};
+
+QPalette paletteOf(const Theme& theme) {
+    QPalette palette(theme.chrome, theme.chrome);
+    const auto setInk = [&](QPalette::ColorRole role, const QColor& color) {
+        palette.setColor(role, color);
+        palette.setColor(QPalette::Disabled, role, blend(theme.canvas, color, staleOpacity));
+    };
+    setInk(QPalette::WindowText, theme.text);
+    setInk(QPalette::Text, theme.text);
+    setInk(QPalette::ButtonText, theme.text);
+    setInk(QPalette::PlaceholderText, theme.mutedText);
+    setInk(QPalette::Highlight, theme.accent);
+    setInk(QPalette::Link, theme.accent);
+    setInk(QPalette::LinkVisited, theme.warning);
+    setInk(QPalette::BrightText, theme.error);
+    palette.setColor(QPalette::Base, theme.canvas);
+    palette.setColor(QPalette::AlternateBase, theme.groupBackground);
+    palette.setColor(QPalette::HighlightedText, theme.canvas);
+    palette.setColor(QPalette::Mid, theme.border);
+    palette.setColor(QPalette::ToolTipBase, theme.chrome);
+    palette.setColor(QPalette::ToolTipText, theme.text);
+    return palette;
+}
+
+} // namespace
+
+QColor Theme::loadColor(double offered) const {
+    const double load = offered <= overloadThreshold ? std::min(offered, 1.0) : offered;
+    for (std::size_t stop = 1; stop < loadScale.size(); ++stop) {
+        const LoadStop& below = loadScale[stop - 1];
+        const LoadStop& above = loadScale[stop];
+        if (load <= above.load) {
+            return blend(below.color, above.color, (load - below.load) / (above.load - below.load));
+        }
+    }
+    return loadScale.back().color;
+}
+
+void applyTheme(ThemeKind kind) {
+    if (dynamic_cast<FlatStyle*>(QApplication::style()) == nullptr) {
+        QApplication::setStyle(new FlatStyle);
+        QFont font = QApplication::font();
+        font.setPointSizeF(std::max(font.pointSizeF(), smallestPointSize));
+        QApplication::setFont(font);
+    }
+    const QPalette palette = paletteOf(kind == ThemeKind::Dark ? darkTheme : lightTheme);
+    QApplication::setPalette(palette);
+    QToolTip::setPalette(palette);
+}
+
+ThemeKind currentThemeKind() {
+    const bool dark = QGuiApplication::palette().color(QPalette::Base) == darkTheme.canvas;
+    return dark ? ThemeKind::Dark : ThemeKind::Light;
+}
+
+const Theme& currentTheme() {
+    return currentThemeKind() == ThemeKind::Dark ? darkTheme : lightTheme;
+}
+
+QColor blend(const QColor& from, const QColor& to, double share) {
+    const auto mix = [share](int a, int b) { return static_cast<int>(std::lround(a + (b - a) * share)); };
+    return {mix(from.red(), to.red()), mix(from.green(), to.green()), mix(from.blue(), to.blue())};
+}
+
+QFont scaledFont(double scale, QFont::Weight weight) {
+    QFont font = QApplication::font();
+    font.setPointSizeF(font.pointSizeF() * scale);
+    font.setWeight(weight);
+    return font;
+}
+
+} // namespace stallscope::ui

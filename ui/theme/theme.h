@@ -1,0 +1,52 @@
+#pragma once
+
+#include <QColor>
+#include <QFont>
+
+#include <array>
+
+namespace stallscope::ui {
+
+enum class ThemeKind { Light, Dark };
+
+/// Every colour of the window, named once.
+struct Theme {
+    QColor chrome; ///< behind controls
+    QColor canvas; ///< behind data
+    QColor border;
+    QColor text;
+    QColor mutedText;
+    QColor accent;
+    QColor contrast; ///< a second series beside the accent
+    QColor warning;
+    QColor error;
+    QColor switchBody;
+    QColor groupBackground;
+
+    struct LoadStop {
+        double load;
+        QColor color;
+    };
+    /// Lightness runs one way along the scale, so it reads without colour vision. Up to 100% it stays
+    /// blue: a full link is busy, and only an overloaded one is hot.
+    std::array<LoadStop, 6> loadScale;
+
+    QColor loadColor(double offered) const;
+};
+
+/// Offered load above this is overload. The margin keeps rounding from making a full link hot.
+constexpr double overloadThreshold = 1.005;
+/// What is left of a stale picture's contrast.
+constexpr double staleOpacity = 0.45;
+
+/// Sets the application's style, font and palette.
+void applyTheme(ThemeKind kind);
+ThemeKind currentThemeKind();
+const Theme& currentTheme();
+
+/// `from` at a share of 0, `to` at 1.
+QColor blend(const QColor& from, const QColor& to, double share);
+/// The application's font at a multiple of its size.
+QFont scaledFont(double scale, QFont::Weight weight = QFont::Normal);
+
+} // namespace stallscope::ui
