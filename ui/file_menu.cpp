@@ -5,6 +5,7 @@
 #include "ui/state/preferences.h"
 #include "ui/state/qt_text.h"
 
+#include <QApplication>
 #include <QFileDialog>
 #include <QMessageBox>
 
@@ -12,6 +13,14 @@ namespace stallscope::ui {
 namespace {
 
 constexpr auto fileFilter = "Scenarios (*.json);;All files (*)";
+
+/// A field takes effect when it loses the focus, which a shortcut does not make it do.
+void finishTyping() {
+    if (QWidget* focused = QApplication::focusWidget()) {
+        focused->clearFocus();
+        focused->setFocus();
+    }
+}
 
 } // namespace
 
@@ -32,6 +41,7 @@ FileMenu::FileMenu(Document& document, QWidget* window) : QMenu(tr("&File"), win
 }
 
 bool FileMenu::mayDiscardEdits() {
+    finishTyping();
     if (!document_.isModified()) {
         return true;
     }
@@ -75,6 +85,7 @@ void FileMenu::chooseAndOpen() {
 }
 
 bool FileMenu::save() {
+    finishTyping();
     return document_.filePath().isEmpty() ? chooseAndSave() : saveTo(document_.filePath());
 }
 

@@ -55,7 +55,9 @@ Axis linearAxis(double low, double high, Quantity quantity, const QString& name,
         const double shown = static_cast<double>(index) * step;
         axis.ticks.push_back({shown * unit.size, QLocale(QLocale::English).toString(shown, 'f', decimals)});
     }
-    return axis;
+    // One tick gives no scale.
+    const bool tooFew = axis.ticks.size() < 2 && mostTicks < 8;
+    return tooFew ? linearAxis(low, high, quantity, name, mostTicks + 1) : axis;
 }
 
 Axis probabilityAxis(int lowestExponent, const QString& title, int mostTicks) {

@@ -35,7 +35,9 @@ Bins divide(double low, double high, Quantity quantity) {
 }
 
 Bins chooseBins(const Distribution& distribution, const HistogramRequest& request) {
-    const double spread = distribution.max() - distribution.min();
+    // A lone sample, as in a first estimate, is given a width to be drawn with.
+    const double spread =
+        distribution.isSingleValue() ? 0.2 * distribution.max() : distribution.max() - distribution.min();
     if (request.held && request.held->message.isEmpty() && !request.held->series.empty()) {
         const Axis& axis = request.held->x;
         if (axis.low <= distribution.min() && axis.high >= distribution.max() &&
@@ -48,7 +50,7 @@ Bins chooseBins(const Distribution& distribution, const HistogramRequest& reques
         low = std::min(low, *request.ideal);
     }
     // A moving distribution gets room to move in.
-    const double margin = (distribution.max() - low) * (request.held ? 0.2 : 0.04);
+    const double margin = std::max(distribution.max() - low, spread) * (request.held ? 0.2 : 0.04);
     return divide(std::max(low - margin, request.quantity == Quantity::Time ? -margin : 0.0),
                   distribution.max() + margin, request.quantity);
 }

@@ -18,7 +18,7 @@ struct HistogramRequest {
 };
 
 /// Shares on a logarithmic axis, so that a long tail stays visible, with markers at the ideal, the median
-/// and the 99th percentile. The distribution must have more than one value.
+/// and the 99th percentile. The distribution must have a value above zero.
 PlotContent plotHistogram(const Distribution& distribution, const HistogramRequest& request);
 
 } // namespace stallscope::ui

@@ -37,7 +37,7 @@ TextLabel* addFormula(QGridLayout& grid, int row, const QString& name) {
 
 CalculatorPage::CalculatorPage(Workspace& workspace)
     : ResultPage(workspace), inputs_{{{inputParameter("GPUs", ValueKind::Count, {1, 1e9})},
-                                      {inputParameter("Operations per GPU", ValueKind::Number, {0, 1e15})},
+                                      {inputParameter("Operations per GPU", ValueKind::Count, {0, 1e15})},
                                       {inputParameter("Loss per operation", ValueKind::Probability,
                                                       {0, 1})}}},
       follow_(new QPushButton(tr("Follow the scenario"))), answers_(new QWidget), verdict_(new TextLabel) {
@@ -96,7 +96,7 @@ void CalculatorPage::addInput(QGridLayout& grid, int row) {
 double CalculatorPage::read(const Input& input, double ofScenario) {
     const Parameter& parameter = input.parameter;
     if (!input.typed) {
-        input.field->setText(toQString(parameter.kind == ValueKind::Number
+        input.field->setText(toQString(parameter.kind == ValueKind::Count
                                            ? formatNumber(ofScenario, 9)
                                            : formatValue(parameter, ofScenario)));
         return ofScenario;

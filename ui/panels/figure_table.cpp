@@ -35,7 +35,9 @@ void FigureTable::setRows(const Rows& rows) {
     for (int row = 0; row < std::ssize(rows); ++row) {
         QTreeWidgetItem* item = row < topLevelItemCount() ? topLevelItem(row) : new QTreeWidgetItem(this);
         for (int column = 0; column < columnCount(); ++column) {
-            item->setText(column, column < std::ssize(rows[row]) ? toQString(rows[row][column]) : QString());
+            const QString gap = column > 0 ? "  " : "";
+            item->setText(column,
+                          column < std::ssize(rows[row]) ? gap + toQString(rows[row][column]) : QString());
             item->setTextAlignment(column, (column == 0 ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter);
         }
     }

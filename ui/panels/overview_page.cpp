@@ -50,7 +50,7 @@ void OverviewPage::refresh() {
     }
     present(*stallCurve_, job->operationsPerStep > 0
                               ? plotStallCurve(*runner.result(), workspace().selection.job(),
-                                               stallCurve_->roomForTicks("1e-1"))
+                                               stallCurve_->roomForTicks("1e-1") + 1)
                               : inWords(tr("No traffic crosses the fabric, so nothing can be lost.")));
 
     const QString noStep = tr("No step finishes: the retries run out.");
@@ -76,11 +76,14 @@ void OverviewPage::present(Plot& plot, PlotContent content) const {
 
 void OverviewPage::presentHistogram(Plot& plot, const Distribution& distribution, HistogramRequest request,
                                     const QString& whenEmpty, const QString& whenSingle) const {
-    if (distribution.empty() || distribution.isSingleValue()) {
+    const bool settled = workspace().runner.result()->settled();
+    // More runs will follow a first estimate's only one, and words in between would flicker.
+    const bool isFirstOfMany = !settled && distribution.samples().size() == 1 && distribution.max() > 0;
+    if (distribution.empty() || (distribution.isSingleValue() && !isFirstOfMany)) {
         present(plot, inWords(distribution.empty() ? whenEmpty : whenSingle));
         return;
     }
-    const bool moving = workspace().document.isDragging() || !workspace().runner.result()->settled();
+    const bool moving = workspace().document.isDragging() || !settled;
     request.held = moving ? &plot.content() : nullptr;
     request.mostTicks = plot.roomForTicks("0.00");
     present(plot, plotHistogram(distribution, request));

@@ -35,7 +35,11 @@ ParameterControl::ParameterControl(Workspace& workspace, const Parameter& parame
     editor_ = makeEditor();
     editor_->setAccessibleName(label_->text());
     editor_->setAccessibleDescription(helpFor(parameter));
-    editor_->setFixedWidth(fontMetrics().horizontalAdvance("Rail-optimized") + 30);
+    int textWidth = fontMetrics().horizontalAdvance("Rail-optimized");
+    for (const Choice& choice : parameter.choices) {
+        textWidth = std::max(textWidth, fontMetrics().horizontalAdvance(toQString(choice.label)));
+    }
+    editor_->setFixedWidth(textWidth + 30);
     label_->setBuddy(editor_);
     note_->setWordWrap(true);
     note_->setFont(scaledFont(0.9));

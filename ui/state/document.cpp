@@ -47,16 +47,20 @@ QString Document::title() const {
 }
 
 void Document::set(const Setting& setting, const Value& value) {
-    const QString description = toQString(setting.parameter->label);
+    // A dialog can swallow a drag's release, and the next control must not undo that drag.
+    if (dragged_ != nullptr && dragged_ != setting.parameter) {
+        endDrag();
+    }
     if (dragStart_) {
-        dragDescription_ = description;
+        dragged_ = setting.parameter;
         show(withSetting(*dragStart_, setting, value));
     } else {
-        edit(withSetting(scenario_, setting, value), description);
+        edit(withSetting(scenario_, setting, value), toQString(setting.parameter->label));
     }
 }
 
 void Document::edit(Scenario scenario, const QString& description) {
+    endDrag();
     if (scenario != scenario_) {
         validate(scenario);
         undoStack_.push(new Edit(*this, scenario_, std::move(scenario), description));
@@ -70,11 +74,12 @@ void Document::beginDrag() {
 
 void Document::endDrag() {
     const std::optional<Scenario> start = std::exchange(dragStart_, std::nullopt);
+    const Parameter* dragged = std::exchange(dragged_, nullptr);
     if (!start) {
         return;
     }
-    if (*start != scenario_) {
-        undoStack_.push(new Edit(*this, *start, scenario_, dragDescription_));
+    if (dragged != nullptr && *start != scenario_) {
+        undoStack_.push(new Edit(*this, *start, scenario_, toQString(dragged->label)));
     }
     emit dragEnded();
 }

@@ -54,7 +54,7 @@ private:
     Scenario saved_;
     QString filePath_;
     std::optional<Scenario> dragStart_;
-    QString dragDescription_;
+    const Parameter* dragged_ = nullptr;
     QUndoStack undoStack_;
 };
 

@@ -86,6 +86,9 @@ void FlatStyle::drawControl(ControlElement element, const QStyleOption* option, 
             painter->fillRect(area.left() + 8, area.bottom() - 2, area.width() - 16, 3,
                               currentTheme().accent);
         }
+    } else if (element == CE_HeaderSection || element == CE_HeaderEmptyArea) {
+        painter->fillRect(area, currentTheme().canvas);
+        painter->fillRect(area.left(), area.bottom(), area.width(), 1, currentTheme().border);
     } else if (element == CE_Splitter) {
         painter->fillRect(area.left(), area.center().y(), area.width(), 1, currentTheme().border);
     } else {
@@ -97,6 +100,11 @@ void FlatStyle::drawComplexControl(ComplexControl control, const QStyleOptionCom
                                    QPainter* painter, const QWidget* widget) const {
     if (control == CC_Slider) {
         drawSlider(*painter, *option, subControlRect(control, option, SC_SliderHandle, widget));
+    } else if (control == CC_ScrollBar) {
+        painter->fillRect(option->rect, currentTheme().chrome);
+        const QRect handle = subControlRect(control, option, SC_ScrollBarSlider, widget);
+        painter->fillRect(handle.adjusted(2, 2, -2, -2),
+                          blend(currentTheme().border, currentTheme().mutedText, 0.4));
     } else if (control == CC_ComboBox) {
         drawComboBox(*painter, *option);
     } else {
@@ -107,6 +115,9 @@ void FlatStyle::drawComplexControl(ComplexControl control, const QStyleOptionCom
 int FlatStyle::pixelMetric(PixelMetric metric, const QStyleOption* option, const QWidget* widget) const {
     if (metric == PM_SliderThickness || metric == PM_SliderLength) {
         return handleSize;
+    }
+    if (metric == PM_ScrollBarExtent) {
+        return 10;
     }
     return QProxyStyle::pixelMetric(metric, option, widget);
 }

@@ -26,8 +26,13 @@ const Theme lightTheme{
     .error = 0xb81d2d,
     .switchBody = 0x3b4859,
     .groupBackground = 0xf1f4f8,
-    .loadScale =
-        {{{0, 0xdde2e9}, {1, 0x74abe2}, {1.25, 0xee8420}, {2, 0xe04e14}, {3, 0xa8123e}, {4, 0x4f0a52}}},
+    .loadScale = {{{0, 0xe0e4ea},
+                   {0.01, 0xbfd6ee},
+                   {1, 0x6aa6e2},
+                   {1.25, 0xee8420},
+                   {2, 0xe04e14},
+                   {3, 0xa8123e},
+                   {4, 0x4f0a52}}},
 };
 
 const Theme darkTheme{
@@ -42,8 +47,13 @@ const Theme darkTheme{
     .error = 0xff8088,
     .switchBody = 0xaeb9c8,
     .groupBackground = 0x1a2029,
-    .loadScale =
-        {{{0, 0x2b333f}, {1, 0x3572b8}, {1.25, 0xe0607e}, {2, 0xff8438}, {3, 0xffc233}, {4, 0xfdfa9b}}},
+    .loadScale = {{{0, 0x2b333f},
+                   {0.01, 0x2b4668},
+                   {1, 0x3572b8},
+                   {1.25, 0xe0607e},
+                   {2, 0xff8438},
+                   {3, 0xffc233},
+                   {4, 0xfdfa9b}}},
 };
 
 QPalette paletteOf(const Theme& theme) {

@@ -29,7 +29,7 @@ struct Theme {
     };
     /// Lightness runs one way along the scale, so it reads without colour vision. Up to 100% it stays
     /// blue: a full link is busy, and only an overloaded one is hot.
-    std::array<LoadStop, 6> loadScale;
+    std::array<LoadStop, 7> loadScale;
 
     QColor loadColor(double offered) const;
 };
@@ -37,7 +37,7 @@ struct Theme {
 /// Offered load above this is overload. The margin keeps rounding from making a full link hot.
 constexpr double overloadThreshold = 1.005;
 /// What is left of a stale picture's contrast.
-constexpr double staleOpacity = 0.45;
+constexpr double staleOpacity = 0.55;
 
 /// Sets the application's style, font and palette.
 void applyTheme(ThemeKind kind);

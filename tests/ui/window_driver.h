@@ -1,0 +1,91 @@
+#pragma once
+
+#include "ui/charts/plot.h"
+#include "ui/fabric/fabric_view.h"
+#include "ui/main_window.h"
+
+#include <QLabel>
+#include <QLineEdit>
+#include <QSlider>
+#include <QStyle>
+#include <QTest>
+
+#include <stdexcept>
+
+namespace stallscope::ui {
+
+/// The real window on screen, worked with the mouse and keys. Parts are found by their object names.
+class WindowDriver {
+public:
+    explicit WindowDriver(Scenario scenario = {}, QSize size = {1280, 720})
+        : workspace(std::move(scenario)), window(workspace) {
+        window.resize(size);
+        window.show();
+        if (!QTest::qWaitForWindowExposed(&window, patience)) {
+            throw std::runtime_error("the window did not appear");
+        }
+        settle();
+    }
+
+    template <typename Condition>
+    static void waitFor(Condition condition) {
+        if (!QTest::qWaitFor(condition, patience)) {
+            throw std::runtime_error("the window never got there");
+        }
+    }
+
+    void settle() const {
+        waitFor([this] { return window.isSettled(); });
+    }
+
+    template <typename Part = QWidget>
+    Part& find(const QString& name) const {
+        auto* part = dynamic_cast<Part*>(window.findChild<QWidget*>(name));
+        if (part == nullptr) {
+            throw std::runtime_error("nothing is named " + name.toStdString());
+        }
+        return *part;
+    }
+
+    QString text(const QString& name) const { return find<QLabel>(name).text(); }
+    QSlider& slider(const QString& key) const { return *find(key).findChild<QSlider*>(); }
+    QLineEdit& field(const QString& key) const { return *find(key).findChild<QLineEdit*>(); }
+    const Scenario& scenario() const { return workspace.document.scenario(); }
+
+    static void type(QLineEdit& field, const QString& text) {
+        field.selectAll();
+        QTest::keyClicks(&field, text);
+        QTest::keyClick(&field, Qt::Key_Return);
+    }
+
+    static QPoint placeOfStop(const QSlider& slider, int stop) {
+        const int handle = slider.style()->pixelMetric(QStyle::PM_SliderLength);
+        return {handle / 2 +
+                    QStyle::sliderPositionFromValue(0, slider.maximum(), stop, slider.width() - handle),
+                slider.height() / 2};
+    }
+
+    static void grab(QSlider& slider) {
+        QTest::mousePress(&slider, Qt::LeftButton, {}, placeOfStop(slider, slider.value()));
+    }
+
+    static void dragTo(QSlider& slider, int stop) {
+        const QPoint place = placeOfStop(slider, stop);
+        QMouseEvent move(QEvent::MouseMove, place, slider.mapToGlobal(place), Qt::NoButton, Qt::LeftButton,
+                         {});
+        QCoreApplication::sendEvent(&slider, &move);
+    }
+
+    static void release(QSlider& slider) {
+        QTest::mouseRelease(&slider, Qt::LeftButton, {}, placeOfStop(slider, slider.value()));
+    }
+
+    Workspace workspace;
+    MainWindow window;
+
+private:
+    /// In milliseconds. It only bounds a hang.
+    static constexpr int patience = 120000;
+};
+
+} // namespace stallscope::ui
