@@ -18,6 +18,8 @@ function(stallscope_test source)
 endfunction()
 
 add_subdirectory(core)
+add_subdirectory(app)
 if(STALLSCOPE_WINDOW)
     add_subdirectory(ui)
 endif()
+add_subdirectory(bench)

@@ -14,6 +14,7 @@ struct Bytes {
     std::int64_t count = 0;
 
     constexpr double asDouble() const { return static_cast<double>(count); }
+    // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the implied "< 0" for a pointer
     constexpr auto operator<=>(const Bytes&) const = default;
 };
 

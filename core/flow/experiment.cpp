@@ -24,7 +24,7 @@ Experiment::Experiment(Scenario source, std::shared_ptr<const Fabric> givenFabri
     for (std::size_t job = 0; job < scenario.jobs.size(); ++job) {
         throwIfStopped(stop);
         const JobSpec& spec = scenario.jobs[job];
-        RankLayout layout(scenario, *fabric, allocation.baseGpus(job));
+        RankLayout layout(scenario, *fabric, allocation.undrawn()[job]);
         JobPlan plan = planJob(spec, layout);
         const bool computes = plan.computePerStep().count() > 0;
         jobs.push_back({std::move(layout), std::move(plan), Jitter(computes ? spec.computeJitter : 0)});

@@ -8,7 +8,7 @@
 namespace stallscope {
 namespace {
 
-/// Freed capacity is handed on at most this share of a flow's age late. It bounds the number of solves.
+/// Flows whose ends lie within this share of their age make one event. It bounds the number of solves.
 constexpr double batchWindow = 0.04;
 
 } // namespace
@@ -59,35 +59,51 @@ std::optional<std::uint32_t> FluidNetwork::advance(double until) {
     return tag;
 }
 
-double FluidNetwork::nextEvent(double until) {
+FluidNetwork::Event FluidNetwork::nextEvent(double until) {
     const double window = demands_.size() > exactFlows_ ? batchWindow : 0;
     for (Sender& sender : senders_) {
         sender.lastEnd = 0;
     }
-    double event = until;
+    const auto endOf = [&](std::size_t at) {
+        return rates_[at] > 0 ? now_ + progress_[at].bytesLeft / rates_[at]
+                              : std::numeric_limits<double>::infinity();
+    };
+    double reach = until;
     for (std::size_t at = 0; at < progress_.size(); ++at) {
         Sender& sender = senders_[progress_[at].sender];
-        const double end = rates_[at] > 0 ? now_ + progress_[at].bytesLeft / rates_[at]
-                                          : std::numeric_limits<double>::infinity();
+        const double end = endOf(at);
         sender.lastEnd = std::max(sender.lastEnd, end);
         if (std::isfinite(end)) {
-            event = std::min(event, end + window * (end - sender.started));
+            reach = std::min(reach, end + window * (end - sender.started));
         }
     }
+    double exact = until;
     for (const Sender& sender : senders_) {
-        event = sender.flowsLeft > 0 ? std::min(event, sender.lastEnd) : event;
+        exact = sender.flowsLeft > 0 ? std::min(exact, sender.lastEnd) : exact;
     }
-    return event;
+    if (exact <= reach || window == 0) {
+        return {std::min(exact, reach), std::min(exact, reach)};
+    }
+    // At the batch's mean end, as much capacity is handed on early as late.
+    double bytes = 0;
+    double rate = 0;
+    for (std::size_t at = 0; at < progress_.size(); ++at) {
+        if (endOf(at) <= reach) {
+            bytes += progress_[at].bytesLeft;
+            rate += rates_[at];
+        }
+    }
+    return {now_ + bytes / rate, reach};
 }
 
-void FluidNetwork::moveTo(double time) {
+void FluidNetwork::moveTo(const Event& event) {
     std::size_t kept = 0;
     for (std::size_t at = 0; at < progress_.size(); ++at) {
         Progress flow = progress_[at];
         Sender& sender = senders_[flow.sender];
         const double end = now_ + flow.bytesLeft / rates_[at];
-        if (!(end <= time + 1e-9 * (time - sender.started))) {
-            flow.bytesLeft -= rates_[at] * (time - now_);
+        if (!(end <= event.reach + 1e-9 * (event.reach - sender.started))) {
+            flow.bytesLeft -= rates_[at] * (event.time - now_);
             demands_[kept] = demands_[at];
             progress_[kept++] = flow;
             continue;
@@ -104,7 +120,7 @@ void FluidNetwork::moveTo(double time) {
         progress_.resize(kept);
         rates_ = {};
     }
-    now_ = time;
+    now_ = event.time;
 }
 
 } // namespace stallscope

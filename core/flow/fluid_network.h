@@ -70,8 +70,14 @@ private:
         double bytesLeft = 0;
     };
 
-    double nextEvent(double until);
-    void moveTo(double time);
+    /// The flows that would end by `reach` all give up their capacity at `time`.
+    struct Event {
+        double time = 0;
+        double reach = 0;
+    };
+
+    Event nextEvent(double until);
+    void moveTo(const Event& event);
 
     std::stop_token stop_;
     std::size_t exactFlows_;

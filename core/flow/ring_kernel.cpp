@@ -10,13 +10,13 @@ namespace {
 
 // Nanoseconds, measured with AVX2. They choose the method, so they are constants: a timing taken at run
 // time would make results depend on the machine.
-constexpr double cellCost = 0.09;
+constexpr double cellCost = 0.13;
 constexpr double phaseCost = 8;
-constexpr double eventCost = 45;
-constexpr double pairCost = 1.5;
+constexpr double eventCost = 80;
+constexpr double pairCost = 2.5;
 constexpr double nodeCost = 8;
 constexpr double exactBudget = 3e6;
-constexpr double chainBudget = 1e6;
+constexpr double chainBudget = 1.5e6;
 
 /// Shorter rings are too far from the pace of a long one.
 constexpr std::uint32_t leastHopsToExtrapolate = 128;

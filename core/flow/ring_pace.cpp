@@ -13,6 +13,18 @@ struct Class {
     double weightedSlack = 0;
 };
 
+/// How far the longest path goes from one loss to the next. It can reach about a loss's length over the
+/// standard deviation of the average hop's delay, in hops, and on average goes half that far.
+double nodesBetweenLosses(const RingView& ring, std::span<const DelayMoments> delaysByNode) {
+    DelayMoments total;
+    for (const DelayMoments& delay : delaysByNode) {
+        total.mean += delay.mean;
+        total.variance += delay.variance;
+    }
+    const double hops = total.mean > 0 ? std::sqrt(total.variance * ring.hops()) / total.mean : 0;
+    return std::max(1.0, hops / 2 * ring.nodes() / ring.hops());
+}
+
 } // namespace
 
 double ringPace(const RingView& ring, std::span<const DelayMoments> delaysByNode) {
@@ -27,11 +39,18 @@ double ringPace(const RingView& ring, std::span<const DelayMoments> delaysByNode
         lap += service(node) + ring.timings[node].latency;
     }
     std::array<Class, 64> classes{};
-    for (std::uint32_t node = 0; node < ring.nodes(); ++node) {
-        const double slack = slowest - service(node);
+    const double reach = nodesBetweenLosses(ring, delaysByNode);
+    for (std::uint32_t first = 0, part = 1; first < ring.nodes(); ++part) {
+        const auto end = static_cast<std::uint32_t>(std::min<double>(ring.nodes(), std::round(part * reach)));
+        double slack = slowest;
+        double variance = 0;
+        for (; first < end; ++first) {
+            slack = std::min(slack, slowest - service(first));
+            variance += delaysByNode[first].variance;
+        }
         Class& own = classes.at(static_cast<std::size_t>(std::sqrt(slack / slowest) * (classes.size() - 1)));
-        own.variance += delaysByNode[node].variance;
-        own.weightedSlack += delaysByNode[node].variance * slack;
+        own.variance += variance;
+        own.weightedSlack += variance * slack;
     }
 
     // The pace is the slowest hop's plus a margin, found by bisection.

@@ -17,7 +17,8 @@ struct DelayMoments {
 /// Such a ring is a closed chain of queues that holds one message for each hop. At a pace of u a message
 /// stays m + v / (u − m) at a hop whose service time has mean m and variance v, and by Little's law those
 /// stays and the latencies add up to hops × u. For equal hops and geometric delays this is the exact
-/// constant of last-passage percolation, u = m + √v.
+/// constant of last-passage percolation, u = m + √v. Between two losses a path waits at the slowest hop
+/// that it passes, so the m in the denominator is the largest in such a stretch.
 double ringPace(const RingView& ring, std::span<const DelayMoments> delaysByNode);
 
 } // namespace stallscope

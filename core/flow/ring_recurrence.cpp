@@ -1,6 +1,7 @@
 #include "core/flow/ring_recurrence.h"
 
 #include <algorithm>
+#include <memory>
 #include <utility>
 
 #if defined(__x86_64__) && defined(__GNUC__)
@@ -78,9 +79,13 @@ InstructionSet bestInstructionSet() {
 double RingRecurrence::finish(const RingView& ring, std::span<const double> clock,
                               std::span<const RingDelay> delays) {
     const std::size_t hops = ring.hops();
-    const std::size_t stride = hops + 8;
-    cells_.resize(4 * stride);
-    float* send = cells_.data();
+    // Slot 1 of each row starts a vector.
+    constexpr std::size_t lanes = 8;
+    const std::size_t stride = (hops / lanes + 2) * lanes;
+    cells_.resize(4 * stride + lanes);
+    void* aligned = cells_.data() + 1;
+    std::size_t room = (cells_.size() - 1) * sizeof(float);
+    float* send = static_cast<float*>(std::align(lanes * sizeof(float), sizeof(float), aligned, room)) - 1;
     float* latency = send + stride;
     float* first = latency + stride;
 

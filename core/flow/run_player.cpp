@@ -51,7 +51,7 @@ std::vector<WeightedSample> inFewLevels(std::vector<WeightedSample> waits) {
 RunRecord RunPlayer::play(int run) {
     const RandomKey key = experiment_.keyOfRun(run);
     if (!timingsHoldForAllRuns_) {
-        timeJobs(experiment_.network, key);
+        timeJobs(experiment_.network, experiment_.allocation.draw(key / Purpose::Placement), key);
         timingsHoldForAllRuns_ = !experiment_.variesByRun();
     }
     RunRecord record{.jobs = std::vector<JobRun>(experiment_.jobs.size())};
@@ -76,7 +76,7 @@ RunRecord RunPlayer::play(int run) {
 std::vector<Seconds> RunPlayer::idealSteps() {
     timingsHoldForAllRuns_ = false;
     timeJobs(Network(*experiment_.fabric, experiment_.scenario, RoutingScheme::Spray),
-             experiment_.keyOfRun(0));
+             experiment_.allocation.undrawn(), {});
     std::vector<Seconds> steps;
     for (const StepOutcome& quiet : quietSteps_) {
         steps.emplace_back(quiet.duration);
@@ -84,9 +84,8 @@ std::vector<Seconds> RunPlayer::idealSteps() {
     return steps;
 }
 
-void RunPlayer::timeJobs(const Network& network, RandomKey key) {
+void RunPlayer::timeJobs(const Network& network, std::vector<std::vector<GpuId>> placed, RandomKey key) {
     const std::unique_ptr<Router> router = makeRouter(network);
-    std::vector<std::vector<GpuId>> placed = experiment_.allocation.draw(key / Purpose::Placement);
     timings_.resize(placed.size());
     quietSteps_.resize(placed.size());
     for (std::size_t job = 0; job < placed.size(); ++job) {

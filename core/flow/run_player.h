@@ -14,7 +14,8 @@ public:
         : experiment_(experiment), timer_(stop), fluid_(stop), steps_(stop) {}
 
     RunRecord play(int run);
-    /// By job, a step without loss, jitter, faults, collisions or other jobs, placed as in the first run.
+    /// By job, a step without loss, jitter, faults, collisions or other jobs, with any random placement left
+    /// undrawn.
     std::vector<Seconds> idealSteps();
 
     /// Of the run last played, by job.
@@ -22,7 +23,7 @@ public:
     const Network& network() const { return experiment_.network; }
 
 private:
-    void timeJobs(const Network& network, RandomKey key);
+    void timeJobs(const Network& network, std::vector<std::vector<GpuId>> placed, RandomKey key);
     void shareNetwork(RandomKey key, RunRecord& record);
 
     const Experiment& experiment_;

@@ -171,6 +171,9 @@ private:
                 }
                 player.stepsLeft -= skipped;
                 result_.isExtrapolated = true;
+            } else if (player.isRunning && std::isfinite(span) && span > 0) {
+                // Too slow to finish a step in that time, so the step under way lasts through it.
+                player.began -= span;
             }
         }
     }

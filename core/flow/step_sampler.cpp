@@ -31,9 +31,9 @@ int affordableSteps(const CompiledJob& job, const JobTiming& timing, std::int64_
         std::min(static_cast<double>(steps), std::clamp(runBudget / cost, fewestSteps, mostSteps)));
 }
 
-/// True when `kind` is rarer than `other`; ties go by number.
-bool isRarer(const ByMishap<double>& hazards, std::size_t kind, std::size_t other) {
-    return std::pair(hazards[kind], kind) < std::pair(hazards[other], other);
+/// Ties go by number.
+bool isRarer(const ByMishap<double>& hazards, std::size_t left, std::size_t right) {
+    return std::pair(hazards[left], left) < std::pair(hazards[right], right);
 }
 
 std::array<double, strata> stratumChances(const ByMishap<double>& hazards) {

@@ -37,18 +37,18 @@ bool isAllowed(const Parameter& parameter, const Value& value) {
     switch (parameter.kind) {
     case ValueKind::Count:
     case ValueKind::Size:
-        return number && inRange(*number) && *number == std::floor(*number);
+        return number != nullptr && inRange(*number) && *number == std::floor(*number);
     case ValueKind::Number:
     case ValueKind::Probability:
-        return number && inRange(*number);
+        return number != nullptr && inRange(*number);
     case ValueKind::Choice:
-        return text && std::ranges::count(parameter.choices, *text, &Choice::name) > 0;
+        return text != nullptr && std::ranges::count(parameter.choices, *text, &Choice::name) > 0;
     case ValueKind::Flag:
         return std::holds_alternative<bool>(value);
     case ValueKind::Text:
-        return text && text->size() <= longestText;
+        return text != nullptr && text->size() <= longestText;
     case ValueKind::GpuList:
-        return gpus && gpus->size() <= maxGpus && std::ranges::all_of(*gpus, inRange);
+        return gpus != nullptr && gpus->size() <= maxGpus && std::ranges::all_of(*gpus, inRange);
     }
     return false;
 }

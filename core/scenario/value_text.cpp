@@ -14,7 +14,8 @@ namespace {
 
 std::optional<double> readWithUnit(std::string_view text, std::string_view unit) {
     if (unit == "µs" || unit == "ms" || unit == "s") {
-        return readTime(text, unit == "s" ? 0 : (unit == "ms" ? -3 : -6));
+        const int exponent = unit == "ms" ? -3 : -6;
+        return readTime(text, unit == "s" ? 0 : exponent);
     }
     if (unit == "Gb/s") {
         return readRate(text);
@@ -120,11 +121,15 @@ std::string writeSize(double bytes) {
 }
 
 std::string writeWithUnit(double number, std::string_view unit) {
-    if (unit == "µs" && number >= 1000) {
-        return writeWithUnit(shiftDecimalPoint(number, -3), "ms");
-    }
-    if (unit == "ms" && number >= 1000) {
-        return writeWithUnit(shiftDecimalPoint(number, -3), "s");
+    if (unit == "µs" || unit == "ms") {
+        const int exponent = unit == "ms" ? -3 : -6;
+        for (const auto& [name, power] : {std::pair(" s", 0), std::pair(" ms", -3)}) {
+            const double shifted = shiftDecimalPoint(number, exponent - power);
+            // The last of 17 digits may not survive the change of unit.
+            if (shifted >= 1 && readTime(formatExact(shifted) + name, exponent) == number) {
+                return formatExact(shifted) + name;
+            }
+        }
     }
     const bool isSpaced = !unit.empty() && unit != ":1" && unit != "×";
     return formatExact(number) + (isSpaced ? " " : "") + std::string(unit);
@@ -137,8 +142,10 @@ std::string writeNumber(const Parameter& parameter, double number) {
     if (parameter.kind == ValueKind::Size) {
         return writeSize(number);
     }
-    if (parameter.kind == ValueKind::Probability && number >= 1e-5) {
-        return formatExact(shiftDecimalPoint(number, 2)) + "%";
+    const double percent = shiftDecimalPoint(number, 2);
+    if (parameter.kind == ValueKind::Probability && number >= 1e-5 &&
+        shiftDecimalPoint(percent, -2) == number) {
+        return formatExact(percent) + "%";
     }
     return writeWithUnit(number, parameter.unit);
 }

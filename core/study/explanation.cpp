@@ -27,13 +27,20 @@ std::string lossClause(const JobResult& job) {
                         : "a stall in " + formatProbability({chance}) + " of steps";
 }
 
-std::vector<Cause> causesOf(const Result& result, const JobResult& job) {
+Cause collisionCause(const Scenario& scenario, std::size_t job, Seconds cost) {
+    const JobSpec& spec = scenario.jobs[job];
+    if (spec.placement == Placement::Random && spec.gpuIds.empty()) {
+        return {cost, "Placement", "scattering the nodes over shared links"};
+    }
+    return {cost, "Hash collisions", "hashing flows onto the same links"};
+}
+
+std::vector<Cause> causesOf(const Result& result, std::size_t index) {
+    const JobResult& job = result.jobs[index];
     const TimeLost& lost = job.lostPerStep;
-    const bool hashes = result.scenario.routing.scheme == RoutingScheme::Ecmp;
     std::vector<Cause> causes{
         {lost.loss, "Loss recovery", lossClause(job)},
-        {lost.collisions, hashes ? "Hash collisions" : "Placement",
-         hashes ? "hashing flows onto the same links" : "the draw of nodes"},
+        collisionCause(result.scenario, index, lost.collisions),
         {lost.jitter, "Slowest GPU",
          "waiting for the slowest of " + formatCount(static_cast<double>(job.gpus.size()), "GPU")},
         {lost.otherJobs, "Other jobs", "sharing links with other jobs"},
@@ -85,7 +92,7 @@ Explanation explain(const Result& result, std::size_t job) {
     if (own.meanStep.value == 0) {
         return {"Nothing", "The job neither computes nor sends."};
     }
-    const std::vector<Cause> causes = causesOf(result, own);
+    const std::vector<Cause> causes = causesOf(result, job);
     if (causes.empty()) {
         return explainIdealStep(result, own);
     }

@@ -16,8 +16,8 @@ class Allocation {
 public:
     Allocation(const Scenario& scenario, const Fabric& fabric);
 
-    /// By rank, before any random draw.
-    std::span<const GpuId> baseGpus(std::size_t job) const { return gpus_[job]; }
+    /// By job and rank, with random jobs still packed.
+    const std::vector<std::vector<GpuId>>& undrawn() const { return gpus_; }
     /// By job and rank, for the run that `key` belongs to.
     std::vector<std::vector<GpuId>> draw(RandomKey key) const;
 

@@ -16,7 +16,8 @@ std::vector<std::uint32_t> nicHolders(const RankLayout& layout, std::span<const 
     }
     const auto rail = [&](std::uint32_t place) { return layout.railOf(ranks[place]); };
     std::ranges::stable_sort(places, {}, rail);
-    places.erase(std::ranges::unique(places, {}, rail).begin(), places.end());
+    const auto sameRail = [&](std::uint32_t left, std::uint32_t right) { return rail(left) == rail(right); };
+    places.erase(std::unique(places.begin(), places.end(), sameRail), places.end());
     return places;
 }
 

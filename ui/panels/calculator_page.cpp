@@ -102,16 +102,13 @@ double CalculatorPage::read(const Input& input, double ofScenario) {
         return ofScenario;
     }
     const Value value = parseValue({&parameter}, input.field->text().toStdString());
-    const auto* number = std::get_if<double>(&value);
-    if (number == nullptr || *number < parameter.allowed.low || *number > parameter.allowed.high ||
-        (parameter.kind == ValueKind::Count && *number != std::floor(*number))) {
-        throw InputError(std::string(parameter.label), "use " + describeAllowed(parameter));
-    }
-    return *number;
+    Setting{&parameter}.check(value);
+    return std::get<double>(value);
 }
 
 StallCalculation CalculatorPage::calculation(const JobResult* job) const {
-    const Scenario& scenario = job ? workspace().runner.result()->scenario : workspace().document.scenario();
+    const Result* result = workspace().runner.result().get();
+    const Scenario& scenario = result ? result->scenario : workspace().document.scenario();
     const double gpus = job ? static_cast<double>(job->gpus.size()) : scenario.fabric.gpus;
     return {static_cast<std::int64_t>(read(inputs_[Gpus], gpus)),
             read(inputs_[Operations], job ? job->operationsPerGpu() : 0),

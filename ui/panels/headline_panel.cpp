@@ -79,7 +79,7 @@ void HeadlinePanel::refresh() {
     const StudyRunner& runner = workspace_.runner;
     const JobResult* job = workspace_.selectedJob();
     const bool failed = !runner.error().isEmpty();
-    const bool current = job && runner.isCurrent();
+    const bool current = job != nullptr && runner.isCurrent();
     if (job) {
         showJob(*runner.result(), *job);
     } else {

@@ -151,7 +151,7 @@ void ParameterControl::refresh() {
         hide();
         return;
     }
-    if (parentWidget() && isHidden()) {
+    if (parentWidget() != nullptr && isHidden()) {
         show();
     }
     showValue(setting().valueIn(scenario));
@@ -168,7 +168,7 @@ void ParameterControl::refresh() {
 }
 
 void ParameterControl::showValue(const Value& value) {
-    if (field_ && (field_->text() != textOf(value) || field_->isModified())) {
+    if (field_ != nullptr && (field_->text() != textOf(value) || field_->isModified())) {
         field_->setText(textOf(value));
         field_->setCursorPosition(0);
     }
@@ -178,7 +178,7 @@ void ParameterControl::showValue(const Value& value) {
     if (flag_) {
         flag_->setChecked(value == Value{true});
     }
-    if (slider_ && !slider_->isSliderDown()) {
+    if (slider_ != nullptr && !slider_->isSliderDown()) {
         const QSignalBlocker quiet(slider_);
         slider_->setValue(static_cast<int>(nearestStop(stops_, value, parameter_.scale)));
     }

@@ -32,11 +32,11 @@ void WarningsPanel::refresh() {
     }
     text_->setText(warnings.join("\n\n"));
     text_->setEnabled(workspace_.runner.isCurrent());
-    if (parentWidget() && !warnings.isEmpty()) {
+    if (parentWidget() != nullptr && !warnings.isEmpty()) {
         setFixedHeight(
             std::min(text_->heightForWidth(parentWidget()->width()), parentWidget()->height() / 4));
     }
-    setVisible(parentWidget() && !warnings.isEmpty());
+    setVisible(parentWidget() != nullptr && !warnings.isEmpty());
 }
 
 } // namespace stallscope::ui

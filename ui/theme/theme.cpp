@@ -12,7 +12,7 @@
 namespace stallscope::ui {
 namespace {
 
-constexpr double smallestPointSize = 10;
+constexpr double leastBasePointSize = 10;
 
 const Theme lightTheme{
     .chrome = 0xf2f4f7,
@@ -97,7 +97,7 @@ void applyTheme(ThemeKind kind) {
     if (dynamic_cast<FlatStyle*>(QApplication::style()) == nullptr) {
         QApplication::setStyle(new FlatStyle);
         QFont font = QApplication::font();
-        font.setPointSizeF(std::max(font.pointSizeF(), smallestPointSize));
+        font.setPointSizeF(std::max(font.pointSizeF(), leastBasePointSize));
         QApplication::setFont(font);
     }
     const QPalette palette = paletteOf(kind == ThemeKind::Dark ? darkTheme : lightTheme);

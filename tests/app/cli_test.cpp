@@ -1,0 +1,107 @@
+#include "tests/support/checks.h"
+
+#include <QFile>
+#include <QJsonDocument>
+#include <QJsonObject>
+#include <QJsonValue>
+#include <QProcess>
+#include <csignal>
+
+namespace stallscope::test {
+namespace {
+
+struct Call {
+    explicit Call(const QStringList& arguments, const QByteArray& input = {}) {
+        QProcess program;
+        program.start(CLI_PROGRAM, arguments);
+        program.write(input);
+        program.closeWriteChannel();
+        program.waitForFinished(-1);
+        status = program.exitStatus() == QProcess::NormalExit ? program.exitCode() : -1;
+        output = program.readAllStandardOutput();
+        errors = program.readAllStandardError().toStdString();
+    }
+
+    QJsonValue operator[](const char* key) const { return QJsonDocument::fromJson(output)[key]; }
+
+    int status = 0;
+    QByteArray output;
+    std::string errors;
+};
+
+} // namespace
+
+class CliTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    static void calcGivesTheFormula() {
+        const QStringList arguments{"calc", "--gpus", "2", "--ops", "1,000", "--loss", "0.1%"};
+        VERIFY_CONTAINS(Call(arguments).output.toStdString(), "63.2%");
+        VERIFY_NEAR(Call(arguments + QStringList{"--json"})["stall_probability"].toDouble(),
+                    1 - std::pow(0.999, 2000), 1e-9);
+    }
+
+    static void runReadsStandardInputAndOverrides() {
+        const Call call({"run", "-", "--runs", "3", "--set", "fabric.gpus=4096", "--json"},
+                        QJsonDocument(QJsonObject{{"loss.rate", 0}}).toJson());
+        QCOMPARE(call.status, 0);
+        QCOMPARE(call["runs"].toInt(), 3);
+        QCOMPARE(call["fabric"]["leaves"].toInt(), 128);
+        QCOMPARE(call["jobs"][0]["stall_probability"]["formula"].toDouble(-1), 0.0);
+        VERIFY_CONTAINS(call.errors, "warning: A spine needs 128 ports");
+    }
+
+    static void runPrintsATableByDefault() {
+        const Call call({"run", "--runs", "3"});
+        VERIFY_CONTAINS(call.output.toStdString(), "256 GPUs in 32 nodes");
+        QCOMPARE(call.errors, "");
+    }
+
+    static void whatDoesNotApplyIsNull() {
+        const Call call({"run", "--runs", "2", "--set", "loss.rate=1", "--json"});
+        QVERIFY(call["jobs"][0]["jct_s"]["mean"].isNull());
+        QCOMPARE(call["jobs"][0]["failed_runs"].toDouble(), 1.0);
+    }
+
+    static void badInputExitsWithTwoAndNamesIt() {
+        for (const auto& [arguments, name] : std::vector<std::pair<QStringList, std::string>>{
+                 {{"run", "missing.json"}, "missing.json"},
+                 {{"run", "--set", "loss.rate=2"}, "loss.rate"},
+                 {{"run", "--runs", "none"}, "runs"},
+                 {{"run", "--colour"}, "--colour"},
+                 {{"calc", "--gpus", "0", "--ops", "1", "--loss", "0"}, "--gpus"}}) {
+            const Call call(arguments);
+            QCOMPARE(call.status, 2);
+            QVERIFY(call.output.isEmpty());
+            VERIFY_CONTAINS(call.errors, name);
+        }
+    }
+
+#ifdef Q_OS_LINUX
+    static void controlCEndsARunCleanly() {
+        QProcess program;
+        program.start(CLI_PROGRAM, {"run", "--runs", "100000", "--set", "fabric.gpus=16384"});
+        // Threads start only after the handler is in place.
+        const QString threads = QString("/proc/%1/task").arg(program.processId());
+        QVERIFY(QTest::qWaitFor([&] { return QDir(threads).count() >= 2 + 3; }, 60000));
+        kill(static_cast<pid_t>(program.processId()), SIGINT);
+        QVERIFY(program.waitForFinished(60000));
+        QCOMPARE(program.exitCode(), 1);
+        VERIFY_CONTAINS(program.readAllStandardError().toStdString(), "interrupted");
+    }
+#endif
+
+    static void theKeysPageIsCurrent() {
+        QFile page(STALLSCOPE_SOURCE_DIR "/docs/keys.md");
+        QVERIFY(page.open(QIODevice::ReadOnly | QIODevice::Text));
+        QVERIFY2(page.readAll() == Call({"keys"}).output, "run: stallscope-cli keys > docs/keys.md");
+    }
+};
+
+} // namespace stallscope::test
+
+QTEST_GUILESS_MAIN(stallscope::test::CliTest)
+#include "cli_test.moc"
+
+#include <QDir>

@@ -1,0 +1,183 @@
+#include "tests/support/properties.h"
+
+#include "core/flow/all_to_all_load.h"
+#include "tests/support/scenarios.h"
+
+namespace stallscope::test {
+namespace {
+
+/// F[r,k] = max(F[r,k−1], F[r−1,k−1] + l) + s[r] + d[r,k], cell by cell, for ranks that start together.
+double plainRing(const RingView& ring, const std::vector<RingDelay>& delays) {
+    std::vector<ConnectionTiming> hops(ring.hops(), ring.scaleUp);
+    for (std::uint32_t node = 0; node < ring.nodes(); ++node) {
+        hops[ring.hopOf(node)] = ring.timings[node];
+    }
+    std::vector<double> sent(hops.size());
+    std::vector<double> arrived(hops.size());
+    for (std::uint32_t phase = 0; phase < ring.phases; ++phase) {
+        for (std::size_t hop = 0; hop < hops.size(); ++hop) {
+            sent[hop] = std::max(sent[hop], arrived[(hop + hops.size() - 1) % hops.size()]) + hops[hop].send;
+        }
+        for (const RingDelay& delay : delays) {
+            sent[ring.hopOf(delay.node)] += delay.phase == phase ? delay.delay : 0;
+        }
+        for (std::size_t hop = 0; hop < hops.size(); ++hop) {
+            arrived[hop] = sent[hop] + hops[hop].latency;
+        }
+    }
+    return std::ranges::max(arrived);
+}
+
+/// From the last rank's start to the stage's end, over `steps` steps.
+template <typename Play>
+double meanStageTime(const RoutedStage& routed, int steps, Play play) {
+    double total = 0;
+    for (int step = 0; step < steps; ++step) {
+        std::vector<double> clock = routed.starts(RandomKey(step));
+        total -= std::ranges::max(clock);
+        play(RoutedStage::mishaps(RandomKey(step)), clock);
+        total += std::ranges::max(clock);
+    }
+    return total / steps;
+}
+
+double meanRingTime(const RoutedStage& routed, RingMethod method) {
+    RingKernel kernel;
+    return meanStageTime(routed, 12, [&](const MishapDraw& draw, std::span<double> clock) {
+        kernel.play(routed.stage(), routed.timing(), draw, method, clock);
+    });
+}
+
+/// The bytes on every link channel, and the time that the fullest needs.
+struct AllToAllLoad {
+    AllToAllLoad(const Experiment& experiment, LoadMethod method, int run) {
+        const Network& network = experiment.network;
+        const auto router = makeRouter(network);
+        const CompiledJob& job = experiment.jobs[0];
+        const JobRoutes routes{experiment.scenario, network, *router,
+                               job.layout,          0,       experiment.allocation.undrawn()[0],
+                               RandomKey(run)};
+        bytes.reset(network.capacities().size());
+        tallyAllToAll(job.plan.stages.at(0), routes, method, bytes);
+        for (const ChannelId channel : bytes.touched()) {
+            time = std::max(time, bytes[channel] > 1 ? bytes[channel] / network.capacities()[channel] : 0);
+        }
+    }
+
+    ChannelTally bytes;
+    double time = 0;
+};
+
+} // namespace
+
+class KernelsTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    static void exactRingMethodsMatchThePlainRecurrence() {
+        QVERIFY(holds([] {
+            Scenario scenario = defaultsWith({"fabric.nics_per_leaf=4", "jobs.0.steps=1"});
+            scenario.fabric.gpusPerNode = anyOf({1, 3, 8});
+            scenario.fabric.gpus = anyOf(9, 24);
+            scenario.seed = anyOf(0, 999);
+            scenario.jobs[0].collectives[0].size = kibibytes(anyOf({1, 4096, 1 << 20}));
+            const RoutedStage routed(scenario);
+            const RingView ring(routed.stage(), routed.timing(), routed.stage().strands[0]);
+            std::vector<RingDelay> delays(anyOf(0, 12));
+            for (RingDelay& delay : delays) {
+                delay = {static_cast<std::uint32_t>(anyOf(0, static_cast<int>(ring.nodes()) - 1)),
+                         static_cast<std::uint32_t>(anyOf(0, static_cast<int>(ring.phases) - 1)),
+                         1e-4 * anyOf(1, 30)};
+            }
+            const double expected = plainRing(ring, delays);
+            const std::vector<double> together(ring.hops());
+            const double vectorised = RingRecurrence().finish(ring, together, delays);
+            RC_ASSERT(isNear(vectorised, expected, 1e-5));
+            RC_ASSERT(RingRecurrence(InstructionSet::Baseline).finish(ring, together, delays) == vectorised);
+
+            RingChain chain;
+            chain.prepare(ring);
+            RC_ASSERT(isNear(chain.finish(std::span(together).first(ring.nodes()), delays), expected, 0.01));
+        }));
+    }
+
+    static void aRingPaysForItsLongestChainOfLosses() {
+        // On the same hop, or downstream in time, two delays add. Side by side they overlap.
+        const RoutedStage routed(bareScenario({"fabric.gpus=16"}));
+        const RingView ring(routed.stage(), routed.timing(), routed.stage().strands[0]);
+        const auto extra = [&](const std::vector<RingDelay>& delays) {
+            const std::vector<double> together(16);
+            return RingRecurrence().finish(ring, together, delays) -
+                   RingRecurrence().finish(ring, together, {});
+        };
+        VERIFY_NEAR(extra({{2, 5, 1}, {4, 7, 1}}), 2, 1e-4);
+        VERIFY_NEAR(extra({{2, 5, 1}, {9, 7, 1}}), 1, 1e-4);
+    }
+
+    static void extrapolatedRingsStayWithinThreePercent() {
+        for (const Overrides& overrides : std::vector<Overrides>{
+                 {"fabric.gpus=1024", "loss.rate=1%"},
+                 {"fabric.gpus=1024", "loss.rate=1%", "routing.scheme=spray", "transport.timeout_us=100"},
+                 {"fabric.gpus=1536", "fabric.gpus_per_node=1", "jobs.0.placement=random"},
+                 {"fabric.gpus=512", "fabric.gpus_per_node=1", "loss.rate=5%"}}) {
+            const RoutedStage routed(defaultsWith(overrides));
+            VERIFY_NEAR(meanRingTime(routed, RingMethod::Extrapolated),
+                        meanRingTime(routed, RingMethod::Recurrence), 0.03);
+        }
+    }
+
+    static void theChainAmongLossesFollowsJitterAndCollisions() {
+        const RoutedStage routed(
+            defaultsWith({"fabric.gpus=1024", "loss.rate=1e-4", "jobs.0.compute_jitter=0.1"}));
+        VERIFY_NEAR(meanRingTime(routed, RingMethod::Chain), meanRingTime(routed, RingMethod::Recurrence),
+                    0.01);
+    }
+
+    static void countingPairsMatchesRoutingThem() {
+        QVERIFY(holds([] {
+            Scenario scenario = defaultsWith(
+                {"routing.scheme=spray", "fabric.nics_per_leaf=4", "jobs.0.collectives.0.kind=all-to-all"});
+            scenario.fabric.topology =
+                anyOf({Topology::LeafSpine, Topology::FatTree, Topology::RailOptimized});
+            scenario.fabric.gpusPerNode = anyOf(1, 4);
+            scenario.fabric.gpus = anyOf(5, 70);
+            scenario.jobs[0].gpus = anyOf(5, scenario.fabric.gpus);
+            scenario.jobs[0].placement = anyOf({Placement::Packed, Placement::Strided});
+            const Experiment experiment(scenario);
+            const AllToAllLoad counted(experiment, LoadMethod::Counted, 0);
+            const AllToAllLoad routed(experiment, LoadMethod::EveryPair, 0);
+            for (ChannelId channel = 0; channel < experiment.network.capacities().size(); ++channel) {
+                RC_ASSERT(std::abs(counted.bytes[channel] - routed.bytes[channel]) < 1);
+            }
+        }));
+    }
+
+    static void sampledHashesStayWithinThreePercent() {
+        const Experiment experiment(defaultsWith(
+            {"fabric.gpus=128", "fabric.oversubscription=2", "jobs.0.collectives.0.kind=all-to-all"}));
+        double sampled = 0;
+        double hashed = 0;
+        for (int run = 0; run < 40; ++run) {
+            sampled += AllToAllLoad(experiment, LoadMethod::Counted, run).time;
+            hashed += AllToAllLoad(experiment, LoadMethod::EveryPair, run).time;
+        }
+        VERIFY_NEAR(sampled, hashed, 0.03);
+    }
+
+    static void theUnluckiestPairStandsForAllLosses() {
+        const RoutedStage routed(
+            defaultsWith({"fabric.gpus=128", "loss.rate=1%", "jobs.0.collectives.0.kind=all-to-all"}));
+        const auto timeListing = [&](double events) {
+            AllToAllKernel kernel(events);
+            return meanStageTime(routed, 40, [&](const MishapDraw& draw, std::span<double> clock) {
+                kernel.play(routed.stage(), routed.timing(), draw, clock);
+            });
+        };
+        VERIFY_NEAR(timeListing(0), timeListing(1e9), 0.03);
+    }
+};
+
+} // namespace stallscope::test
+
+QTEST_APPLESS_MAIN(stallscope::test::KernelsTest)
+#include "kernels_test.moc"

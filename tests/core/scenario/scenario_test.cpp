@@ -1,0 +1,108 @@
+#include "tests/support/properties.h"
+
+#include "core/scenario/lists.h"
+#include "core/scenario/scenario_json.h"
+#include "core/scenario/value_text.h"
+#include "tests/support/scenarios.h"
+
+namespace stallscope::test {
+namespace {
+
+Value anyValueOf(const Parameter& parameter) {
+    const double low = parameter.allowed.low;
+    const double high = parameter.allowed.high;
+    const double number = low + (high - low) * std::pow(anyOf(0, 1000) / 1000.0, 8);
+    switch (parameter.kind) {
+    case ValueKind::Count:
+    case ValueKind::Size:
+        return std::round(number);
+    case ValueKind::Number:
+    case ValueKind::Probability:
+        return std::min(number, high);
+    case ValueKind::Choice:
+        return std::string(parameter.choices[anyOf(0, static_cast<int>(parameter.choices.size()) - 1)].name);
+    case ValueKind::Flag:
+        return anyOf(0, 1) == 1;
+    case ValueKind::Text:
+        return std::string(anyOf({"", "leaf0", "é \"quoted\" // not a comment, ]"}));
+    case ValueKind::GpuList:
+        return std::vector<GpuId>{0};
+    }
+    return {};
+}
+
+std::string refusalOfFile(const std::string& text) {
+    return refusalOf([&] { parseScenario(text); });
+}
+
+} // namespace
+
+class ScenarioTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    static void everyValueSurvivesAFieldAndAFile() {
+        QVERIFY(holds([] {
+            Scenario scenario;
+            for (const ScenarioList& list : scenarioLists()) {
+                list.resize(scenario, {}, 1);
+            }
+            for (const Parameter& parameter : parameters()) {
+                const Value value = anyValueOf(parameter);
+                const Setting setting{&parameter};
+                RC_LOG() << parameter.key << " = " << formatValue(parameter, value) << '\n';
+                RC_ASSERT(parseValue(setting, formatValue(parameter, value)) == value);
+                Scenario changed = scenario;
+                setting.assign(changed, value);
+                RC_ASSERT(setting.valueIn(changed) == value);
+                if (refusalOf([&] { validate(changed); }).empty()) {
+                    scenario = changed;
+                }
+            }
+            RC_ASSERT(parseScenario(scenarioToJson(scenario)) == scenario);
+        }));
+    }
+
+    static void theEmptyFileIsTheOpeningScenario() { QVERIFY(parseScenario("{}") == Scenario{}); }
+
+    static void readsFilesAsPeopleSaveThem() {
+        const Scenario clean = parseScenario(R"({"fabric": {"link_gbps": 800}, "loss": {"rate": 0.01}})");
+        const std::string typed = "{ // faster\r\n \"Fabric\": {\"link_gbps\": \"800G\",}, /* worse */ "
+                                  "\"loss\": {\"rate\": \"1%\"},\r\n}";
+        QVERIFY(parseScenario("\xEF\xBB\xBF" + typed) == clean);
+        std::string utf16 = "\xFF\xFE";
+        for (const char letter : typed) {
+            utf16 += {letter, '\0'};
+        }
+        QVERIFY(parseScenario(utf16) == clean);
+    }
+
+    static void errorsNameTheCause() {
+        VERIFY_CONTAINS(refusalOfFile("{\"fabric\": {\"gpsu\": 8}}"), "fabric.gpus");
+        VERIFY_CONTAINS(refusalOfFile("{\"fabric\": {\"gpus\": 0}}"), "from 1 to 131,072");
+        VERIFY_CONTAINS(refusalOfFile("{\"fabric\": {\"gpus\": 2.5}}"), "whole number");
+        VERIFY_CONTAINS(refusalOfFile("{\"routing\": {\"scheme\": \"magic\"}}"), "ecmp");
+        VERIFY_CONTAINS(refusalOfFile("{\"jobs\": [{}, {\"gpu_ids\": [3, 3]}]}"), "jobs.1.gpu_ids");
+        VERIFY_CONTAINS(refusalOfFile("{\"seed\": 1, \"seed\": 2}"), "twice");
+        VERIFY_CONTAINS(refusalOfFile("{\n\"seed\": ]"), "line 2");
+        VERIFY_CONTAINS(refusalOfFile("{\"version\": 2, \"new\": 1}"), "newer release");
+        VERIFY_CONTAINS(refusalOfFile(std::string(100000, '[')), "nesting");
+        VERIFY_CONTAINS(refusalOfFile(" "), "empty");
+    }
+
+    static void overridesAddElementsInOrder() {
+        QCOMPARE(defaultsWith({"jobs.1.steps=5"}).jobs.at(1).steps, 5);
+        VERIFY_CONTAINS(refusalOf([] { defaultsWith({"jobs.2.steps=5"}); }), "no element 2");
+        VERIFY_CONTAINS(refusalOf([] { defaultsWith({"fabric.gpus"}); }), "KEY=VALUE");
+    }
+
+    static void jobsScaleWithTheFabric() {
+        const Scenario halved = defaultsWith({"jobs.0.gpus=64", "jobs.1.steps=1", "fabric.gpus=128"});
+        QCOMPARE(jobSizes(halved), (std::vector{32, 96}));
+    }
+};
+
+} // namespace stallscope::test
+
+QTEST_APPLESS_MAIN(stallscope::test::ScenarioTest)
+#include "scenario_test.moc"

@@ -1,0 +1,98 @@
+#include "tests/support/checks.h"
+
+#include "core/scenario/scenario_json.h"
+#include "core/study/result_json.h"
+#include "tests/support/scenarios.h"
+
+#include <filesystem>
+
+namespace stallscope::test {
+namespace {
+
+/// Two jobs on the even and the odd GPUs of two leaves. Either alone fills the uplinks.
+Scenario twoTenants(const Overrides& overrides = {}) {
+    const Scenario scenario =
+        bareScenario({"fabric.gpus=8", "fabric.nics_per_leaf=4", "fabric.oversubscription=2",
+                      "jobs.0.gpu_ids=0,2,4,6", "jobs.0.steps=1000"});
+    Scenario both = withCollective(scenario, shiftBy(2, Bytes{50'000'000}));
+    both.jobs.push_back(both.jobs[0]);
+    both.jobs[1].gpuIds = {1, 3, 5, 7};
+    return withOverrides(both, overrides);
+}
+
+} // namespace
+
+class StudyTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    static void twoJobsAtOnceShareTheUplinks() {
+        const auto result = runStudy(twoTenants());
+        VERIFY_NEAR(result->jobs[0].jct.mean(), 2, 0.01);
+        VERIFY_NEAR(result->jobs[1].jct.mean(), 2, 0.01);
+        VERIFY_NEAR(result->jobs[0].lostPerStep.otherJobs.count(), 0.001, 0.01);
+    }
+
+    static void aJobSpeedsUpWhenItsNeighbourEnds() {
+        // 1,000 steps at half speed, then 3,000 alone.
+        VERIFY_NEAR(runStudy(twoTenants({"jobs.1.steps=4000"}))->jobs[1].jct.mean(), 2 + 3, 0.01);
+    }
+
+    static void aHigherClassIsServedFirst() {
+        const auto result = runStudy(twoTenants({"jobs.1.priority=1"}));
+        VERIFY_NEAR(result->jobs[1].jct.mean(), 1, 0.01);
+        VERIFY_NEAR(result->jobs[0].jct.mean(), 2, 0.02);
+    }
+
+    static void threadsDoNotChangeTheNumbers() {
+        const Scenario scenario = defaultsWith({"runs=30", "fabric.gpus=100", "jobs.1.placement=random"});
+        const std::string alone = resultToJson(*runStudy(scenario, {.threads = 1}));
+        QCOMPARE(resultToJson(*runStudy(scenario, {.threads = 5})), alone);
+        QVERIFY(resultToJson(*runStudy(withOverrides(scenario, Overrides{"seed=2"}))) != alone);
+    }
+
+    static void aLowerLossRateMeetsASubsetOfTheLosses() {
+        const auto lossesAt = [](const std::string& rate) {
+            const RoutedStage routed(defaultsWith({"loss.rate=" + rate}));
+            std::vector<MishapEvent> events;
+            drawMishaps(routed.timing().mishaps, RoutedStage::mishaps(RandomKey(3)), events);
+            return events;
+        };
+        const std::vector<MishapEvent> fewer = lossesAt("1e-4");
+        const std::vector<MishapEvent> more = lossesAt("2e-4");
+        QVERIFY(fewer.size() > 10 && more.size() > fewer.size());
+        for (std::size_t at = 0; at < fewer.size(); ++at) {
+            QVERIFY(fewer[at].connection == more[at].connection && fewer[at].message == more[at].message);
+        }
+    }
+
+    static void estimatesComeFirstAndAStopEndsTheStudy() {
+        std::stop_source stop;
+        int runsSeen = 0;
+        const auto onEstimate = [&](const std::shared_ptr<const Result>& estimate) {
+            runsSeen = estimate->runs;
+            stop.request_stop();
+        };
+        QVERIFY(!runStudy(defaultsWith({"runs=100000"}), {.onEstimate = onEstimate}, stop.get_token()));
+        QVERIFY(runsSeen > 0 && runsSeen < 100000);
+    }
+
+    static void everyExampleRuns() {
+        int examples = 0;
+        for (const auto& file : std::filesystem::directory_iterator(STALLSCOPE_SOURCE_DIR "/scenarios")) {
+            Scenario scenario = loadScenario(file.path());
+            QVERIFY2(!scenario.name.empty() && !scenario.description.empty(), file.path().c_str());
+            scenario.runs = 2;
+            for (const JobResult& job : runStudy(scenario)->jobs) {
+                QVERIFY2(job.meanStep.value >= job.idealStep.count() * 0.99, file.path().c_str());
+            }
+            ++examples;
+        }
+        QVERIFY(examples > 0);
+    }
+};
+
+} // namespace stallscope::test
+
+QTEST_APPLESS_MAIN(stallscope::test::StudyTest)
+#include "study_test.moc"

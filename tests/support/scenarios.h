@@ -1,0 +1,86 @@
+#pragma once
+
+#include "core/flow/run_player.h"
+#include "core/scenario/editing.h"
+#include "core/study/study.h"
+
+#include <string>
+#include <vector>
+
+namespace stallscope::test {
+
+using Overrides = std::vector<std::string>;
+
+/// 400 Gb/s, in bytes a second.
+constexpr double lineRate = 50e9;
+
+inline Scenario defaultsWith(const Overrides& overrides) {
+    return withOverrides({}, overrides);
+}
+
+/// A cluster in which times follow from bytes alone: one GPU a node, sprayed packets of 4,096 bytes without
+/// headers, one operation a message, one step, and no latency, overhead, loss or compute.
+inline Scenario bareScenario(const Overrides& overrides = {}) {
+    const Scenario bare = defaultsWith(
+        {"runs=20", "fabric.gpus_per_node=1", "fabric.link_latency_us=0", "fabric.switch_latency_us=0",
+         "fabric.scale_up_latency_us=0", "routing.scheme=spray", "transport.protocol=selective-repeat",
+         "transport.header_bytes=0", "transport.operation_bytes=1 TiB", "transport.message_overhead_us=0",
+         "transport.pfc=off", "transport.congestion_control=none", "loss.rate=0", "jobs.0.steps=1",
+         "jobs.0.compute_ms=0", "jobs.0.compute_jitter=0"});
+    return withOverrides(bare, overrides);
+}
+
+inline Scenario withCollective(Scenario scenario, const CollectiveSpec& collective) {
+    for (JobSpec& job : scenario.jobs) {
+        job.collectives = {collective};
+    }
+    return scenario;
+}
+
+inline CollectiveSpec shiftBy(int distance, Bytes size = mebibytes(256)) {
+    return {.kind = CollectiveKind::Shift, .size = size, .distance = distance};
+}
+
+inline JobResult firstJob(const Scenario& scenario) {
+    return runStudy(scenario)->jobs.front();
+}
+
+inline double meanStep(const Scenario& scenario) {
+    return firstJob(scenario).stepTime.mean();
+}
+
+/// The first stage of a scenario as its first run routes it, for tests of single kernels.
+struct RoutedStage {
+    explicit RoutedStage(const Scenario& scenario) : experiment(scenario), player(experiment) {
+        player.play(0);
+    }
+
+    const Stage& stage() const { return experiment.jobs.front().plan.stages.front(); }
+    const StageTiming& timing() const { return player.timings().front().stages.front(); }
+
+    /// Start times with the scenario's compute and jitter.
+    std::vector<double> starts(RandomKey key) const {
+        const CompiledJob& job = experiment.jobs.front();
+        std::vector<double> clock(job.plan.ranks);
+        job.jitter.draw(key / Purpose::Jitter, clock);
+        for (double& start : clock) {
+            start *= job.plan.computePerStep().count();
+        }
+        return clock;
+    }
+
+    /// Mishaps as they come.
+    static MishapDraw mishaps(RandomKey key) {
+        MishapDraw draw{.key = key / Purpose::Loss};
+        RandomStream random(key);
+        for (double& arrival : draw.firstArrival) {
+            arrival = random.exponential();
+        }
+        return draw;
+    }
+
+    Experiment experiment;
+    RunPlayer player;
+};
+
+} // namespace stallscope::test
