@@ -61,6 +61,11 @@ std::string formatCount(double count, std::string_view singular, std::string_vie
     return formatCount(count) + " " + (std::round(count) == 1 ? std::string(singular) : many);
 }
 
+std::string formatRoughly(double count) {
+    const double unit = std::pow(10, std::max(0.0, std::floor(std::log10(std::max(count, 1.0))) - 2));
+    return formatCount(std::round(count / unit) * unit);
+}
+
 std::string formatNumber(double value, int digits) {
     if (value == 0 || !std::isfinite(value)) {
         return toText(value + 0.0);

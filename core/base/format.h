@@ -12,6 +12,8 @@ namespace stallscope {
 std::string formatCount(double count);
 /// "1 GPU", "256 GPUs"
 std::string formatCount(double count, std::string_view singular, std::string_view plural = {});
+/// A count to three digits: "261", "34,400,000"
+std::string formatRoughly(double count);
 /// At most `digits` significant digits: "0.5", "1,250", "3.9e-8".
 std::string formatNumber(double value, int digits = 3);
 /// The shortest text that reads back as the same number.

@@ -20,7 +20,7 @@ struct Cause {
 std::string lossClause(const JobResult& job) {
     const double stalls = job.stallsPerStep.mean();
     if (stalls >= 2) {
-        return "waiting out some " + formatCount(stalls) + " losses a step";
+        return "waiting out some " + formatRoughly(stalls) + " losses a step";
     }
     const double chance = job.stall.formula.value;
     return chance < 0.1 ? "a stall in 1 step of " + formatNumber(1 / std::max(chance, 1e-300), 2)

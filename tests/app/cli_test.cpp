@@ -1,10 +1,12 @@
 #include "tests/support/checks.h"
 
+#include <QDir>
 #include <QFile>
 #include <QJsonDocument>
 #include <QJsonObject>
 #include <QJsonValue>
 #include <QProcess>
+
 #include <csignal>
 
 namespace stallscope::test {

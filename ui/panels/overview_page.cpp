@@ -50,7 +50,7 @@ void OverviewPage::refresh() {
     }
     present(*stallCurve_, job->operationsPerStep > 0
                               ? plotStallCurve(*runner.result(), workspace().selection.job(),
-                                               stallCurve_->roomForTicks("1e-1") + 1)
+                                               stallCurve_->roomForTicks("0.01%") + 1)
                               : inWords(tr("No traffic crosses the fabric, so nothing can be lost.")));
 
     const QString noStep = tr("No step finishes: the retries run out.");
