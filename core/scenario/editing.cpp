@@ -135,7 +135,7 @@ std::vector<int> jobSizes(const Scenario& scenario) {
         } else if (job.gpus) {
             sizes.push_back(*job.gpus);
         } else {
-            sizes.push_back(std::max(1, sharers == 1 ? left : inWholeNodes(left / sharers, scenario.fabric)));
+            sizes.push_back(std::max(1, sharers > 1 ? inWholeNodes(left / sharers, scenario.fabric) : left));
             left -= sizes.back();
             --sharers;
         }

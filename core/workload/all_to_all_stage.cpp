@@ -27,7 +27,7 @@ std::int64_t busiestPortMessages(const RankLayout& layout, const Group& group,
         for (const Rank rank : local) {
             std::int64_t sent = neighbours;
             received[rank] += neighbours;
-            for (std::uint32_t rail = 0; layout.relays() && rail < layout.railCount(); ++rail) {
+            for (std::uint32_t rail = 0; layout.relays() && rail < remoteOnRail.size(); ++rail) {
                 if (const Rank exit = layout.exitTowards(rank, rail); exit != rank) {
                     sent += remoteOnRail[rail];
                     received[exit] += remoteOnRail[rail];

@@ -105,5 +105,3 @@ private slots:
 
 QTEST_GUILESS_MAIN(stallscope::test::CliTest)
 #include "cli_test.moc"
-
-#include <QDir>
