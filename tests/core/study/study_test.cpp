@@ -83,7 +83,8 @@ private slots:
             Scenario scenario = loadScenario(file.path());
             QVERIFY2(!scenario.name.empty() && !scenario.description.empty(), file.path().c_str());
             scenario.runs = 2;
-            for (const JobResult& job : runStudy(scenario)->jobs) {
+            const auto result = runStudy(scenario);
+            for (const JobResult& job : result->jobs) {
                 QVERIFY2(job.meanStep.value >= job.idealStep.count() * 0.99, file.path().c_str());
             }
             ++examples;
