@@ -5,7 +5,7 @@ add_library(stallscope_ui STATIC ${sources})
 set_target_properties(stallscope_ui PROPERTIES AUTOMOC ON)
 target_link_libraries(stallscope_ui PUBLIC stallscope_study Qt6::Widgets PRIVATE Qt6::OpenGL Qt6::Charts)
 
-# Built into the program under their paths in this tree, such as :/scenarios/incast.json.
+# Built into the program under their paths in this tree, such as :/scenarios/opening.json.
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/*.vert
      ${PROJECT_SOURCE_DIR}/resources/*.frag ${PROJECT_SOURCE_DIR}/resources/*.png
      ${PROJECT_SOURCE_DIR}/scenarios/*.json)

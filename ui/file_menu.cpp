@@ -65,13 +65,23 @@ void FileMenu::open(const QString& filePath) {
 QMenu* FileMenu::makeExamplesMenu() {
     auto* menu = new QMenu(tr("E&xamples"), parentWidget());
     menu->setToolTipsVisible(true);
-    for (const Scenario& example : exampleScenarios()) {
-        QAction* action = menu->addAction(plainMenuText(toQString(example.name)), this, [this, example] {
+    QMenu* topicMenu = menu;
+    for (const Example& entry : exampleScenarios()) {
+        if (!entry.topic.isEmpty() && topicMenu->title() != entry.topic) {
+            topicMenu = menu->addMenu(entry.topic);
+            topicMenu->setToolTipsVisible(true);
+        }
+        const Scenario& example = entry.scenario;
+        QMenu* home = entry.topic.isEmpty() ? menu : topicMenu;
+        QAction* action = home->addAction(plainMenuText(toQString(example.name)), this, [this, example] {
             if (mayDiscardEdits()) {
                 document_.reset(example);
             }
         });
         action->setToolTip(plainTooltip(toQString(example.description)));
+        if (home == menu) {
+            menu->insertAction(menu->actions().front(), action);
+        }
     }
     return menu;
 }

@@ -8,8 +8,10 @@
 #include "ui/panels/details_page.h"
 #include "ui/panels/fabric_panel.h"
 #include "ui/panels/headline_panel.h"
+#include "ui/panels/jobs_page.h"
 #include "ui/panels/notice_bar.h"
 #include "ui/panels/overview_page.h"
+#include "ui/panels/slow_event_page.h"
 #include "ui/panels/status_line.h"
 #include "ui/state/preferences.h"
 #include "ui/state/qt_text.h"
@@ -97,6 +99,8 @@ QWidget* MainWindow::makePages() {
     pages_->addTab(new OverviewPage(workspace_), tr("Overview"));
     pages_->addTab(new CalculatorPage(workspace_), tr("Calculator"));
     pages_->addTab(new DetailsPage(workspace_), tr("Details"));
+    pages_->addTab(new JobsPage(workspace_), tr("Jobs"));
+    pages_->addTab(new SlowEventPage(workspace_), tr("Training vs inference"));
 
     auto* footer = new QHBoxLayout;
     footer->setContentsMargins(16, 0, 16, 3);
@@ -150,7 +154,7 @@ void MainWindow::addHelpMenu() {
     QMenu* menu = menuBar()->addMenu(tr("&Help"));
     menu->addAction(tr("&About Stallscope"), this, [this] {
         QMessageBox::about(this, tr("About Stallscope"),
-                           tr("Stallscope %1\n\nSimulates how loss, collisions and jitter in a GPU cluster's "
+                           tr("Stallscope %1\n\nSimulates how loss, collisions and faults in a GPU cluster's "
                               "network stall its jobs.\n\nRest the pointer on any control or figure to see "
                               "what it means.")
                                .arg(toQString(productVersion())));

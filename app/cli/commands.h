@@ -19,6 +19,7 @@ struct CalcOptions {
 
 struct RunOptions {
     std::string file;
+    std::vector<std::string> presets;
     std::vector<std::string> overrides;
     std::optional<std::string> runs;
     int threads = 0;
@@ -28,7 +29,7 @@ struct RunOptions {
 
 ExitStatus calc(const CalcOptions& options);
 ExitStatus run(const RunOptions& options);
-/// The reference table of scenario keys, in Markdown.
+/// The reference tables of scenario keys and presets, in Markdown.
 ExitStatus keys();
 
 } // namespace stallscope::cli

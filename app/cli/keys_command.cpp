@@ -1,4 +1,5 @@
 #include "app/cli/commands.h"
+#include "core/scenario/presets.h"
 #include "core/scenario/value_text.h"
 
 #include <iostream>
@@ -17,6 +18,12 @@ ExitStatus keys() {
                   << (isAutomatic ? "auto: " + std::string(parameter.automatic)
                                   : formatValue(parameter, value))
                   << " | " << describeAllowed(parameter) << " | " << parameter.help << " |\n";
+    }
+    std::cout
+        << "\n## Presets\n\n`--preset NAME` sets several keys at once. A model goes to the first job.\n\n"
+           "| Name | Preset | Meaning |\n|---|---|---|\n";
+    for (const Preset& preset : presets()) {
+        std::cout << "| `" << preset.name << "` | " << preset.label << " | " << preset.help << " |\n";
     }
     return ExitStatus::Done;
 }

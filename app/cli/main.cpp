@@ -27,6 +27,11 @@ CLI::App* addRun(CLI::App& app, RunOptions& options) {
     CLI::App* command = app.add_subcommand("run", "Simulate a scenario");
     command->add_option("FILE", options.file,
                         "A scenario, or - for standard input; without it, the defaults");
+    command
+        ->add_option("--preset", options.presets,
+                     "Take on a cluster, model or timeout, before any --set; may be repeated")
+        ->type_name("NAME")
+        ->allow_extra_args(false);
     command->add_option("--set", options.overrides, "Change a key, such as fabric.gpus=4096; may be repeated")
         ->type_name("KEY=VALUE")
         ->allow_extra_args(false);
@@ -49,7 +54,7 @@ ExitStatus dispatch(int argc, char** argv) {
     const CLI::App* calcCommand = addCalc(app, calcOptions);
     const CLI::App* runCommand = addRun(app, runOptions);
     const CLI::App* keysCommand =
-        app.add_subcommand("keys", "List every scenario key with its default and range");
+        app.add_subcommand("keys", "List every scenario key with its default and range, and the presets");
     try {
         app.parse(argc, argv);
     } catch (const CLI::ParseError& error) {

@@ -2,7 +2,9 @@
 
 #include "app/cli/table.h"
 #include "core/base/format.h"
+#include "core/scenario/parameter.h"
 #include "core/study/explanation.h"
+#include "core/study/loss_conversion.h"
 
 #include <numeric>
 
@@ -10,6 +12,7 @@ namespace stallscope::cli {
 namespace {
 
 constexpr std::size_t shownHotLinks = 5;
+constexpr std::size_t shownFaults = 5;
 
 std::string fabricLines(const Result& result) {
     const Inventory& parts = result.inventory;
@@ -20,6 +23,24 @@ std::string fabricLines(const Result& result) {
            formatCount(parts.switchPorts, "switch port") + ", " + formatCount(parts.cables, "cable") + ", " +
            formatNumber(parts.bisection.gbps / 1e3) + " Tb/s bisection\n" + formatCount(result.runs, "run") +
            ", flow engine, seed " + std::to_string(result.scenario.seed) + "\n";
+}
+
+std::string troubleLines(const Result& result) {
+    std::string text;
+    if (const LossSpec& loss = result.scenario.loss; loss.rate.value > 0) {
+        text += "Loss: " + formatProbability(loss.rate) + " " +
+                std::string(choiceOf("loss.per", loss.per).label) + " " +
+                LossConversion(result.scenario).describeBeside(loss.per) + "\n";
+    }
+    for (const PlacedFault& fault :
+         std::span(*result.faults).first(std::min(result.faults->size(), shownFaults))) {
+        text += "Fault: " + faultName(fault.spec.kind) + " at " + fault.place +
+                (isRandom(fault.spec) ? " in the first run\n" : "\n");
+    }
+    if (result.faults->size() > shownFaults) {
+        text += "  and " + formatCount(static_cast<double>(result.faults->size() - shownFaults)) + " more\n";
+    }
+    return text;
 }
 
 std::vector<std::string> timeRow(const std::string& name, Seconds ideal, const Distribution& times,
@@ -36,8 +57,10 @@ std::vector<std::string> timeRow(const std::string& name, Seconds ideal, const D
 std::string timeTable(const JobResult& job) {
     Table table(Table::Align::Right);
     table.add({"", "ideal", "min", "mean", "p50", "p99", "max", "mean, 95%"});
-    table.add(timeRow("Step", job.idealStep, job.stepTime, job.meanStep));
-    table.add(timeRow("JCT", job.idealJct(), job.jct, job.meanJct));
+    table.add(timeRow(job.serving ? "Request" : "Step", job.idealStep, job.stepTime, job.meanStep));
+    if (!job.serving) {
+        table.add(timeRow("JCT", job.idealJct(), job.jct, job.meanJct));
+    }
     if (job.transfers) {
         table.add({"Transfer", "", formatDuration(job.transfers->min), formatDuration(job.transfers->mean),
                    "", formatDuration(job.transfers->p99), formatDuration(job.transfers->max)});
@@ -53,13 +76,18 @@ std::string withInterval(const Estimate& chance) {
 
 std::string figureTable(const JobResult& job) {
     Table table;
-    table.add({"Operations a step", formatCount(job.operationsPerStep)});
+    table.add({"Operations a " + job.stepName(), formatCount(job.operationsPerStep)});
     table.add({"Stall probability", formatProbability(job.stall.formula) + " by formula, " +
                                         withInterval(job.stall.simulated) + " simulated"});
-    if (!job.stepTime.empty()) {
+    if (job.serving) {
+        table.add({"Busiest replica's load", formatPercent(job.serving->load)});
+    } else if (!job.stepTime.empty()) {
         table.add({"Stalls a step", formatNumber(job.stallsPerStep.mean())});
-        table.add({"Over 10% slower from loss", withInterval(job.noticeablySlow) + " of steps"});
+        table.add({"Over 10% slower from stalls", withInterval(job.noticeablySlow) + " of steps"});
         table.add({"GPU idle time", formatPercent(job.gpuIdleShare)});
+    }
+    if (job.slowdownAgainstAlone > 1) {
+        table.add({"Against running alone", formatNumber(job.slowdownAgainstAlone) + "×"});
     }
     if (const std::optional<double> hours = job.gpuHoursLost()) {
         table.add({"GPU-hours lost", formatNumber(*hours < 1e-6 ? 0 : *hours)});
@@ -69,8 +97,11 @@ std::string figureTable(const JobResult& job) {
     }
     for (const CollectiveResult& collective : job.collectives) {
         if (collective.busBandwidth) {
-            table.add({collective.label, formatDuration(*collective.time) + ", bus bandwidth " +
-                                             formatNumber(collective.busBandwidth->gbps / 8) + " GB/s"});
+            table.add({collective.label,
+                       (collective.perStep > 1 ? formatCount(static_cast<double>(collective.perStep)) + " × "
+                                               : "") +
+                           formatDuration(*collective.time) + ", bus bandwidth " +
+                           formatNumber(collective.busBandwidth->gbps / 8) + " GB/s"});
         }
     }
     return table.text();
@@ -97,11 +128,12 @@ std::string linkTable(const Result& result, LinkDetail detail) {
 } // namespace
 
 std::string resultToTable(const Result& result, LinkDetail detail) {
-    std::string text = fabricLines(result);
+    std::string text = fabricLines(result) + troubleLines(result);
     for (std::size_t index = 0; index < result.jobs.size(); ++index) {
         const JobResult& job = result.jobs[index];
         text += "\n" + printable(job.name) + ": " + formatCount(static_cast<double>(job.gpus.size()), "GPU") +
-                ", " + formatCount(static_cast<double>(job.steps), "step") + "\n  " +
+                ", " + formatCount(static_cast<double>(job.steps), job.stepName()) +
+                (job.serving ? " a replica" : "") + (job.layout.empty() ? "" : "; " + job.layout) + "\n  " +
                 printable(explain(result, index).sentence) + "\n\n" + timeTable(job) + "\n" +
                 figureTable(job);
     }

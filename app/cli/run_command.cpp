@@ -2,7 +2,7 @@
 #include "app/cli/result_table.h"
 #include "app/cli/table.h"
 #include "app/cli/terminal.h"
-#include "core/scenario/editing.h"
+#include "core/scenario/presets.h"
 #include "core/scenario/scenario_json.h"
 #include "core/study/study.h"
 
@@ -21,7 +21,7 @@ Scenario scenarioOf(const RunOptions& options) {
     if (options.runs) {
         overrides.push_back("runs=" + *options.runs);
     }
-    return withOverrides(std::move(scenario), overrides);
+    return withPresets(std::move(scenario), options.presets, overrides);
 }
 
 std::shared_ptr<const Result> study(const Scenario& scenario, int threads) {

@@ -1,6 +1,6 @@
 #include "app/window/options.h"
 #include "core/base/input_error.h"
-#include "core/scenario/editing.h"
+#include "core/scenario/presets.h"
 #include "core/scenario/scenario_json.h"
 #include "ui/main_window.h"
 #include "ui/state/preferences.h"
@@ -39,11 +39,11 @@ bool hasDisplay() {
 void load(ui::Document& document, const Options& options) {
     if (options.file.empty() || options.file == "-") {
         const Scenario given = options.file.empty() ? Scenario{} : readScenario(std::cin, "standard input");
-        document.reset(withOverrides(given, options.assignments));
+        document.reset(withPresets(given, options.presets, options.assignments));
         return;
     }
     document.open(QFile::decodeName(options.file.c_str()));
-    document.edit(withOverrides(document.scenario(), options.assignments), "--set");
+    document.edit(withPresets(document.scenario(), options.presets, options.assignments), "--set");
 }
 
 int saveScreenshot(ui::MainWindow& window, const std::string& path) {

@@ -28,6 +28,9 @@ std::variant<Options, int> parseOptions(int argc, char** argv) {
                  "stallscope");
     app.set_version_flag("--version", std::string(productVersion()));
     app.add_option("FILE", options.file, "A scenario to open; - reads standard input");
+    app.add_option("--preset", options.presets, "Take on a cluster, model or timeout, before any --set")
+        ->type_name("NAME")
+        ->allow_extra_args(false);
     app.add_option("--set", options.assignments, "Change one setting, such as fabric.gpus=4096")
         ->type_name("KEY=VALUE")
         ->allow_extra_args(false);

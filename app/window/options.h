@@ -11,6 +11,7 @@ constexpr int exitBadInput = 2;
 
 struct Options {
     std::string file;
+    std::vector<std::string> presets;
     std::vector<std::string> assignments;
     int width = 0; ///< 0 fits the screen
     int height = 0;

@@ -78,6 +78,10 @@ std::string formatNumber(double value, int digits) {
     return withGroups(withoutTrailingZeros(toText(value, std::chars_format::fixed, decimals)));
 }
 
+std::string formatScientific(double value) {
+    return withShortExponent(toText(value, std::chars_format::scientific, 1));
+}
+
 std::string formatExact(double value) {
     const bool plain = value == 0 || (std::abs(value) >= 1e-4 && std::abs(value) < 1e16);
     return withShortExponent(toText(value, plain ? std::chars_format::fixed : std::chars_format::scientific));

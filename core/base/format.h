@@ -16,6 +16,8 @@ std::string formatCount(double count, std::string_view singular, std::string_vie
 std::string formatRoughly(double count);
 /// At most `digits` significant digits: "0.5", "1,250", "3.9e-8".
 std::string formatNumber(double value, int digits = 3);
+/// "2.4e-4"
+std::string formatScientific(double value);
 /// The shortest text that reads back as the same number.
 std::string formatExact(double value);
 /// "412 µs", "38 ms", "2 h 14 min"

@@ -14,7 +14,18 @@ constexpr std::uint64_t mixBits(std::uint64_t bits) {
 }
 
 /// New purposes go at the end: the order is part of every seed's meaning.
-enum class Purpose : std::uint8_t { Placement, Hash, Jitter, Loss, Failure, Completion, Transfers, Sharing };
+enum class Purpose : std::uint8_t {
+    Placement,
+    Hash,
+    Jitter,
+    Loss,
+    Failure,
+    Completion,
+    Transfers,
+    Sharing,
+    Faults,
+    Requests
+};
 
 /// A place in the tree seed → run → purpose → element.
 class RandomKey {

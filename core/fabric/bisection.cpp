@@ -23,7 +23,7 @@ using FlowGraph = boost::adjacency_list<boost::vecS, boost::vecS, boost::directe
 constexpr std::uint32_t source = 0;
 constexpr std::uint32_t sink = 1;
 
-/// Each half of the GPUs becomes one vertex. In a generated Clos so do a pod's spines, and all cores:
+/// Each half of the GPUs becomes one vertex. In a generated Clos so do a pod's spines, and a copy's cores:
 /// by symmetry that leaves the flow as it is, and the graph small.
 std::uint32_t mergedVertex(const Fabric& fabric, VertexId id) {
     const Vertex& vertex = fabric.vertices()[id];
@@ -31,7 +31,10 @@ std::uint32_t mergedVertex(const Fabric& fabric, VertexId id) {
         return id < fabric.gpuCount() / 2 ? source : sink;
     }
     if (fabric.shape() && vertex.tier != Tier::Leaf) {
-        id = fabric.vertexOf(vertex.tier, vertex.tier == Tier::Spine ? vertex.pod : 0);
+        const ClosShape& shape = *fabric.shape();
+        const std::uint32_t together =
+            shape.spinesPerPod * (vertex.tier == Tier::Core ? shape.coresPerGroup : 1);
+        id -= vertex.index % together;
     }
     return 2 + id - fabric.gpuCount();
 }

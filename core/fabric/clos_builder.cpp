@@ -11,18 +11,26 @@ std::vector<Vertex> closVertices(const ClosShape& shape) {
     std::vector<Vertex> vertices;
     vertices.reserve(shape.gpus + shape.leaves + shape.spines() + shape.cores());
     const bool hasRails = shape.rails > 0;
+    const auto addSwitch = [&](Tier tier, std::uint32_t index, std::uint32_t pod, std::uint32_t place) {
+        const bool isOnRail = hasRails && (tier == Tier::Leaf || shape.copies > shape.planes);
+        vertices.push_back({.tier = tier,
+                            .index = index,
+                            .pod = pod,
+                            .rail = isOnRail ? place / shape.planes % shape.nicsPerNode : noId,
+                            .plane = shape.planes > 1 ? place % shape.planes : noId});
+    };
     for (GpuId gpu = 0; gpu < shape.gpus; ++gpu) {
-        vertices.push_back({Tier::Gpu, gpu, shape.podOf(shape.leafOf(gpu)),
+        vertices.push_back({Tier::Gpu, gpu, shape.podOf(shape.leafOf(gpu)) / shape.copies,
                             hasRails ? shape.railOf(gpu) : noId, shape.nodeOf(gpu)});
     }
     for (std::uint32_t leaf = 0; leaf < shape.leaves; ++leaf) {
-        vertices.push_back({Tier::Leaf, leaf, shape.podOf(leaf), hasRails ? leaf % shape.rails : noId});
+        addSwitch(Tier::Leaf, leaf, shape.podOf(leaf) / shape.copies, leaf);
     }
     for (std::uint32_t spine = 0; spine < shape.spines(); ++spine) {
-        vertices.push_back({Tier::Spine, spine, spine / shape.spinesPerPod});
+        addSwitch(Tier::Spine, spine, spine / shape.spinesPerPod / shape.copies, spine / shape.spinesPerPod);
     }
     for (std::uint32_t core = 0; core < shape.cores(); ++core) {
-        vertices.push_back({Tier::Core, core});
+        addSwitch(Tier::Core, core, noId, core / shape.coresPerGroup / shape.spinesPerPod);
     }
     return vertices;
 }
@@ -35,8 +43,11 @@ std::vector<Link> closLinks(const ClosShape& shape, DataRate rate) {
     const std::uint32_t spines = shape.spinesPerPod;
     std::vector<Link> links;
     links.reserve(shape.linkCount());
-    for (GpuId gpu = 0; gpu < shape.gpus; ++gpu) {
-        links.push_back({gpu, firstLeaf + shape.leafOf(gpu), 0, rate});
+    for (std::uint32_t nic = 0; nic < shape.nics; ++nic) {
+        const GpuId holder = shape.holderOf(nic);
+        for (std::uint32_t plane = 0; plane < shape.planes; ++plane) {
+            links.push_back({holder, firstLeaf + shape.leafOf(holder, plane), 0, rate});
+        }
     }
     for (std::uint32_t leaf = 0; leaf < shape.leaves; ++leaf) {
         for (std::uint32_t lane = 0; lane < shape.lanes; ++lane) {
@@ -47,9 +58,10 @@ std::vector<Link> closLinks(const ClosShape& shape, DataRate rate) {
     for (std::uint32_t pod = 0; pod < shape.pods; ++pod) {
         for (std::uint32_t lane = 0; lane < shape.lanes; ++lane) {
             for (std::uint32_t core = 0; core < shape.coresPerGroup; ++core) {
-                links.push_back({firstSpine + pod * spines + lane % spines,
-                                 firstCore + lane % spines * shape.coresPerGroup + core, lane / spines,
-                                 rate});
+                links.push_back(
+                    {firstSpine + pod * spines + lane % spines,
+                     firstCore + (pod % shape.copies * spines + lane % spines) * shape.coresPerGroup + core,
+                     lane / spines, rate});
             }
         }
     }

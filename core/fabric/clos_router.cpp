@@ -23,58 +23,82 @@ public:
 
     std::optional<int> hashed(GpuId from, GpuId to, RandomKey key, int queuePairs,
                               std::vector<Share>& shares) override {
-        const std::uint32_t source = shape_.leafOf(from);
-        const std::uint32_t target = shape_.leafOf(to);
-        if (!addEnds(from, to, shares) || (source != target && !isJoined(source, target))) {
-            return std::nullopt;
-        }
-        const float fraction = 1.0F / static_cast<float>(queuePairs);
-        Climb climb;
-        for (int queuePair = 0; queuePair < queuePairs && source != target; ++queuePair) {
-            // Drawing again only for broken paths leaves the other flows where they were.
-            RandomStream attempts(key / queuePair);
-            do {
-                climb = drawClimb(source, target, attempts.next());
-            } while (network_.isImpaired() && !works(climb));
-            for (std::size_t at = 0; at < climb.count; ++at) {
-                shares.push_back({climb.channels[at], fraction});
+        return overPlanes(from, to, shares, [&](std::uint32_t source, std::uint32_t target, float part) {
+            const RandomKey planeKey = shape_.planes > 1 ? key / Purpose::Hash / source : key;
+            Climb climb;
+            for (int queuePair = 0; queuePair < queuePairs; ++queuePair) {
+                // Drawing again only for broken paths leaves the other flows where they were.
+                RandomStream attempts(planeKey / queuePair);
+                climb =
+                    drawClimb(source, target, attempts.next(), network_.scheme() == RoutingScheme::Flowlet);
+                while (network_.isImpaired() && !works(climb)) {
+                    climb = drawClimb(source, target, attempts.next(), false);
+                }
+                for (std::size_t at = 0; at < climb.count; ++at) {
+                    shares.push_back({climb.channels[at], part / static_cast<float>(queuePairs)});
+                }
             }
-        }
-        return 2 + static_cast<int>(climb.count);
+            return static_cast<int>(climb.count);
+        });
     }
 
     std::optional<int> spread(GpuId from, GpuId to, std::vector<Share>& shares) override {
-        const std::uint32_t source = shape_.leafOf(from);
-        const std::uint32_t target = shape_.leafOf(to);
-        if (!addEnds(from, to, shares)) {
-            return std::nullopt;
-        }
-        if (source == target) {
-            return 2;
-        }
-        const std::optional<StageCapacities> charges = poolCharges(source, target);
-        if (!charges) {
-            return std::nullopt;
-        }
-        const std::array<LinkId, 4> pools = poolsBetween(source, target);
-        const bool changesPod = pools[1] != pools[2];
-        for (std::size_t stage = 0; stage < pools.size(); stage += changesPod ? 1 : 3) {
-            shares.push_back({channelOf(pools[stage], stage < 2 ? Direction::Up : Direction::Down),
-                              static_cast<float>((*charges)[stage])});
-        }
-        return changesPod ? 6 : 4;
+        return overPlanes(from, to, shares, [&](std::uint32_t source, std::uint32_t target, float part) {
+            const std::array<LinkId, 4> pools = poolsBetween(source, target);
+            const StageCapacities charges = *poolCharges(source, target);
+            const bool changesPod = pools[1] != pools[2];
+            for (std::size_t stage = 0; stage < pools.size(); stage += changesPod ? 1 : 3) {
+                shares.push_back({channelOf(pools[stage], stage < 2 ? Direction::Up : Direction::Down),
+                                  part * static_cast<float>(charges[stage])});
+            }
+            return changesPod ? 4 : 2;
+        });
     }
 
 private:
-    bool addEnds(GpuId from, GpuId to, std::vector<Share>& shares) const {
-        shares.push_back({channelOf(from, Direction::Up)});
-        shares.push_back({channelOf(to, Direction::Down)});
-        return !network_.isImpaired() || (network_.capacityOf(from) > 0 && network_.capacityOf(to) > 0);
+    /// Divides a connection among the planes that work. `joinLeaves` adds one plane's shares between two
+    /// different leaves, and gives their number of links.
+    template <typename JoinLeaves>
+    std::optional<int> overPlanes(GpuId from, GpuId to, std::vector<Share>& shares, JoinLeaves joinLeaves) {
+        const LinkId out = shape_.hostLink(from);
+        const LinkId in = shape_.hostLink(to);
+        const std::uint32_t source = shape_.leafOf(from);
+        const std::uint32_t target = shape_.leafOf(to);
+        if (shape_.copies > 1 && source % shape_.copies != target % shape_.copies) {
+            return std::nullopt;
+        }
+        const auto weightOf = [&](std::uint32_t plane) {
+            if (!network_.isImpaired()) {
+                return 1.0;
+            }
+            const double ends = std::min(network_.capacityOf(out + plane), network_.capacityOf(in + plane));
+            if (ends == 0 || (source != target && !poolCharges(source + plane, target + plane))) {
+                return 0.0;
+            }
+            return network_.followsCapacity() && !network_.hashesFlows() ? ends : 1.0;
+        };
+        double allWeights = 0;
+        for (std::uint32_t plane = 0; plane < shape_.planes; ++plane) {
+            allWeights += weightOf(plane);
+        }
+        std::optional<int> links;
+        for (std::uint32_t plane = 0; allWeights > 0 && plane < shape_.planes; ++plane) {
+            if (const auto part = static_cast<float>(weightOf(plane) / allWeights); part > 0) {
+                shares.push_back({channelOf(out + plane, Direction::Up), part});
+                shares.push_back({channelOf(in + plane, Direction::Down), part});
+                links = 2 + (source == target ? 0 : joinLeaves(source + plane, target + plane, part));
+            }
+        }
+        return links;
     }
 
-    Climb drawClimb(std::uint32_t source, std::uint32_t target, RandomKey key) const {
+    Climb drawClimb(std::uint32_t source, std::uint32_t target, RandomKey key, bool byLoad) {
+        const auto pickUplink = [&](std::uint32_t count, RandomKey own, LinkId first) {
+            const auto channelAt = [=](std::uint32_t at) { return channelOf(first + at, Direction::Up); };
+            return byLoad ? leastLoaded(network_, count, own, channelAt) : own.below(count);
+        };
         const std::uint32_t spines = shape_.spinesPerPod;
-        const std::uint32_t firstLane = key.below(shape_.lanes);
+        const std::uint32_t firstLane = pickUplink(shape_.lanes, key, shape_.leafLink(source, 0));
         const auto parallelLane = [&](std::uint64_t hop) {
             if (spines == shape_.lanes) {
                 return firstLane;
@@ -85,10 +109,10 @@ private:
         Climb climb{{channelOf(shape_.leafLink(source, firstLane), Direction::Up),
                      channelOf(shape_.leafLink(target, parallelLane(1)), Direction::Down)},
                     2};
-        if (shape_.pods > 1 && shape_.podOf(source) != shape_.podOf(target)) {
-            const std::uint32_t core = (key / 0).below(shape_.coresPerGroup);
-            climb.channels[2] =
-                channelOf(shape_.coreLink(shape_.podOf(source), parallelLane(2), core), Direction::Up);
+        if (shape_.coresPerGroup > 0 && shape_.podOf(source) != shape_.podOf(target)) {
+            const LinkId firstToCore = shape_.coreLink(shape_.podOf(source), parallelLane(2), 0);
+            const std::uint32_t core = pickUplink(shape_.coresPerGroup, key / 0, firstToCore);
+            climb.channels[2] = channelOf(firstToCore + core, Direction::Up);
             climb.channels[3] =
                 channelOf(shape_.coreLink(shape_.podOf(target), parallelLane(3), core), Direction::Down);
             climb.count = 4;
@@ -99,10 +123,6 @@ private:
     bool works(const Climb& climb) const {
         return std::ranges::all_of(std::span(climb.channels).first(climb.count),
                                    [&](ChannelId channel) { return network_.capacities()[channel] > 0; });
-    }
-
-    bool isJoined(std::uint32_t source, std::uint32_t target) {
-        return shape_.lanes > 0 && (!network_.isImpaired() || poolCharges(source, target));
     }
 
     std::array<LinkId, 4> poolsBetween(std::uint32_t source, std::uint32_t target) const {
@@ -133,7 +153,7 @@ private:
                     down = cablesOf(spine, downLink, down);
                 }
             }
-            bySpine.push_back({up.capacity(network_.scheme()), down.capacity(network_.scheme())});
+            bySpine.push_back({up.capacity(network_), down.capacity(network_)});
         }
         return bySpine;
     }
@@ -141,9 +161,7 @@ private:
     /// How much of each pool a byte takes. It is 1 on a sound fabric, and more where the traffic has to
     /// crowd onto some of the pool's links.
     std::optional<StageCapacities> poolCharges(std::uint32_t source, std::uint32_t target) {
-        if (shape_.lanes == 0) {
-            return std::nullopt;
-        }
+
         const std::array<LinkId, 4> pools = poolsBetween(source, target);
         if (!network_.isImpaired() ||
             std::ranges::none_of(pools, [&](LinkId pool) { return network_.isUneven(pool); })) {
@@ -159,11 +177,10 @@ private:
                 cablesOf(spine, [&](std::uint32_t lane) { return shape_.leafLink(source, lane); });
             const auto down =
                 cablesOf(spine, [&](std::uint32_t lane) { return shape_.leafLink(target, lane); });
-            const StageCapacities room{up.capacity(network_.scheme()), cores ? (*cores)[spine][0] : unlimited,
-                                       cores ? (*cores)[spine][1] : unlimited,
-                                       down.capacity(network_.scheme())};
+            const StageCapacities room{up.capacity(network_), cores ? (*cores)[spine][0] : unlimited,
+                                       cores ? (*cores)[spine][1] : unlimited, down.capacity(network_)};
             if (std::ranges::min(room) > 0) {
-                const double weight = up.working();
+                const double weight = network_.followsCapacity() ? std::ranges::min(room) : up.working();
                 totalWeight += weight;
                 for (std::size_t stage = 0; stage < room.size(); ++stage) {
                     charges[stage] = std::max(charges[stage], weight / room[stage]);

@@ -11,7 +11,7 @@ std::uint32_t uplinksFor(std::uint32_t downlinks, double oversubscription) {
 }
 
 bool hasPods(const FabricSpec& spec, std::uint32_t leaves) {
-    if (spec.topology != Topology::RailOptimized) {
+    if (!spec.hasRails()) {
         return spec.topology == Topology::FatTree;
     }
     return spec.tiers ? *spec.tiers == 3
@@ -29,30 +29,37 @@ std::uint32_t usualPodSize(const FabricSpec& spec, std::uint32_t leaves, std::ui
 } // namespace
 
 ClosShape::ClosShape(const FabricSpec& spec)
-    : gpus(spec.gpus), gpusPerNode(spec.gpusPerNode), nodes(divideRoundingUp(gpus, gpusPerNode)),
-      rails(spec.topology == Topology::RailOptimized ? gpusPerNode : 0), nicsPerLeaf(spec.nicsPerLeaf) {
+    : gpus(spec.gpus), gpusPerNode(spec.gpusPerNode), nicsPerNode(spec.nicsInNode()),
+      nodes(divideRoundingUp(gpus, gpusPerNode)), nics(nicOf(gpus - 1) + 1),
+      rails(spec.hasRails() ? nicsPerNode : 0), planes(spec.planes), nicsPerLeaf(spec.nicsPerLeaf) {
+    std::uint32_t leavesInPlane = divideRoundingUp(nics, nicsPerLeaf);
     if (rails > 0) {
         const std::uint32_t fullGroups = (nodes - 1) / nicsPerLeaf;
-        leaves = fullGroups * rails + std::min(rails, gpus - fullGroups * nicsPerLeaf * gpusPerNode);
-    } else {
-        leaves = divideRoundingUp(gpus, nicsPerLeaf);
+        leavesInPlane = fullGroups * rails + std::min(rails, nics - fullGroups * nicsPerLeaf * rails);
     }
-    leavesPerPod = leaves;
-    if (hasPods(spec, leaves)) {
-        leavesPerPod = spec.leavesPerPod ? *spec.leavesPerPod : usualPodSize(spec, leaves, rails);
+    const bool railsStandApart = spec.topology == Topology::RailOnly;
+    leaves = leavesInPlane * planes;
+    copies = planes * (railsStandApart ? nicsPerNode : 1);
+
+    const std::uint32_t leavesInCopy = divideRoundingUp(leaves, copies);
+    leavesPerPod = leavesInCopy;
+    if (hasPods(spec, leavesInCopy)) {
+        leavesPerPod = spec.leavesPerPod ? *spec.leavesPerPod
+                                         : usualPodSize(spec, leavesInCopy, railsStandApart ? 0 : rails);
     }
-    pods = divideRoundingUp(leaves, leavesPerPod);
-    if (leaves > 1) {
+    pods = divideRoundingUp(leavesInCopy, leavesPerPod) * copies;
+    if (leavesInCopy > 1) {
         lanes = uplinksFor(nicsPerLeaf, spec.oversubscription);
         spinesPerPod = std::min<std::uint32_t>(lanes, spec.spines.value_or(lanes));
     }
-    if (pods > 1) {
+    if (pods > copies) {
         coresPerGroup = uplinksFor(leavesPerPod, spec.coreOversubscription);
     }
 }
 
 std::uint64_t ClosShape::linkCount() const {
-    return gpus + std::uint64_t{lanes} * (leaves + std::uint64_t{pods} * coresPerGroup);
+    return std::uint64_t{nics} * planes +
+           std::uint64_t{lanes} * (leaves + std::uint64_t{pods} * coresPerGroup);
 }
 
 } // namespace stallscope

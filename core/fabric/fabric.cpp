@@ -91,6 +91,19 @@ std::optional<LinkId> Fabric::findLink(std::string_view name) const {
     return std::nullopt;
 }
 
+std::vector<GpuId> Fabric::findNode(std::string_view name) const {
+    constexpr std::string_view word = "node";
+    const std::string folded = foldedName(name);
+    const auto node = folded.starts_with(word) ? readIndex(folded.substr(word.size())) : std::nullopt;
+    std::vector<GpuId> gpus;
+    for (GpuId gpu = 0; node && gpu < gpuCount(); ++gpu) {
+        if (vertices_[gpu].node == *node) {
+            gpus.push_back(gpu);
+        }
+    }
+    return gpus;
+}
+
 std::string_view tierName(Tier tier) {
     constexpr std::array<std::string_view, tierCount> names{"gpu", "leaf", "spine", "core"};
     return names.at(static_cast<std::size_t>(tier));

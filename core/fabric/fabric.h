@@ -18,10 +18,11 @@ constexpr std::size_t tierCount = 4;
 
 struct Vertex {
     Tier tier = Tier::Gpu;
-    std::uint32_t index = 0;   ///< within its tier: the 3 of "leaf3"
-    std::uint32_t pod = noId;  ///< none for a core
-    std::uint32_t rail = noId; ///< for the GPUs and leaves of a fabric with rails
-    std::uint32_t node = noId; ///< for a GPU
+    std::uint32_t index = 0;    ///< within its tier: the 3 of "leaf3"
+    std::uint32_t pod = noId;   ///< none for a core
+    std::uint32_t rail = noId;  ///< for the GPUs and leaves of a fabric with rails
+    std::uint32_t node = noId;  ///< for a GPU
+    std::uint32_t plane = noId; ///< for a switch, where there are several planes
 };
 
 /// A cable. Both directions have the full rate.
@@ -47,6 +48,8 @@ public:
     VertexId vertexOf(Tier tier, std::uint32_t index) const;
     /// The cables plugged into a vertex, in ascending order.
     std::span<const LinkId> linksAt(VertexId vertex) const;
+    /// The GPU at whose vertex the cables of a GPU's NIC end: itself, unless the NIC is shared.
+    GpuId nicHolder(GpuId gpu) const { return shape_ ? shape_->holderOf(shape_->nicOf(gpu)) : gpu; }
 
     /// "gpu17", "leaf3"
     std::string vertexName(VertexId vertex) const;
@@ -54,6 +57,8 @@ public:
     std::string linkName(LinkId link) const;
     std::optional<VertexId> findVertex(std::string_view name) const;
     std::optional<LinkId> findLink(std::string_view name) const;
+    /// The GPUs of "node2". Empty when there is no such node.
+    std::vector<GpuId> findNode(std::string_view name) const;
 
 private:
     std::vector<Vertex> vertices_;

@@ -53,7 +53,7 @@ public:
                 if (hops_.empty()) {
                     return std::nullopt;
                 }
-                const Hop hop = hops_[(key / queuePair / at).below(static_cast<std::uint32_t>(hops_.size()))];
+                const Hop hop = pickHop(key / queuePair / at);
                 addShare(shares, first, hop.channel, 1.0F / static_cast<float>(queuePairs));
                 at = hop.next;
             }
@@ -72,8 +72,12 @@ public:
                 if (hops_.empty()) {
                     return std::nullopt;
                 }
+                double allWeights = 0;
                 for (const Hop& hop : hops_) {
-                    const double fraction = part / static_cast<double>(hops_.size());
+                    allWeights += weightOf(hop);
+                }
+                for (const Hop& hop : hops_) {
+                    const double fraction = part * weightOf(hop) / allWeights;
                     shares.push_back({hop.channel, static_cast<float>(fraction)});
                     next[hop.next] += fraction;
                 }
@@ -91,6 +95,18 @@ private:
         } else {
             shares.push_back({channel, fraction});
         }
+    }
+
+    double weightOf(const Hop& hop) const {
+        return network_.followsCapacity() ? network_.capacities()[hop.channel] : 1;
+    }
+
+    Hop pickHop(RandomKey key) {
+        const auto count = static_cast<std::uint32_t>(hops_.size());
+        if (network_.scheme() != RoutingScheme::Flowlet) {
+            return hops_[key.below(count)];
+        }
+        return hops_[leastLoaded(network_, count, key, [&](std::uint32_t at) { return hops_[at].channel; })];
     }
 
     Hop hopFrom(VertexId at, LinkId id) const {

@@ -66,10 +66,18 @@ std::vector<std::string> designWarnings(const Fabric& fabric, const FabricSpec& 
         warnings.push_back("A leaf has " + formatCount(shape.lanes, "uplink") +
                            ", so only that many of the " + formatCount(*spec.spines) + " spines are built.");
     }
-    if (shape.leaves == 1 && shape.nodes > 1) {
-        warnings.emplace_back(
-            "All GPUs fit under one leaf, so there are no spines to balance or oversubscribe.");
-    } else if (shape.leaves > 1 && shape.pods == 1 &&
+    if (spec.nicsPerNode > spec.gpusPerNode) {
+        warnings.push_back("A GPU uses one NIC, so only " + formatCount(spec.gpusPerNode) +
+                           " are built into a node. For more ports, add planes.");
+    }
+    if (spec.scaleUpDomain && *spec.scaleUpDomain != spec.gpusInDomain()) {
+        warnings.push_back("An NVLink domain holds whole nodes, so it has " +
+                           formatCount(spec.gpusInDomain(), "GPU") + ".");
+    }
+    if (shape.lanes == 0 && shape.nodes > 1) {
+        warnings.push_back(std::string(shape.copies > shape.planes ? "Each rail fits" : "All GPUs fit") +
+                           " under one leaf, so there are no spines to balance or oversubscribe.");
+    } else if (shape.lanes > 0 && shape.coresPerGroup == 0 &&
                (spec.topology == Topology::FatTree || spec.tiers == 3)) {
         warnings.emplace_back("All leaves fit in one pod, so there is no third tier.");
     }

@@ -6,7 +6,8 @@ namespace stallscope {
 
 Network::Network(const Fabric& fabric, const Scenario& scenario, RoutingScheme scheme,
                  std::span<const Impairment> impairments)
-    : fabric_(&fabric), scheme_(scheme), impaired_(!impairments.empty()),
+    : fabric_(&fabric), scheme_(scheme),
+      impaired_(std::ranges::any_of(impairments, [](const Impairment& own) { return own.health < 1; })),
       firstPool_(static_cast<LinkId>(fabric.links().size())),
       firstPodPool_(firstPool_ + (fabric.shape() ? fabric.shape()->leaves : 0)),
       poolEnd_(firstPodPool_ + (fabric.shape() ? fabric.shape()->pods : 0)),
@@ -16,6 +17,10 @@ Network::Network(const Fabric& fabric, const Scenario& scenario, RoutingScheme s
     }
     for (const Impairment& impairment : impairments) {
         setCapacity(impairment.link, capacityOf(impairment.link) * impairment.health);
+        if (impairment.loss > 0) {
+            losses_.resize(capacities_.size() / 2);
+            losses_[impairment.link] += (1 - losses_[impairment.link]) * impairment.loss;
+        }
     }
     for (LinkId pool = firstPool_; pool < poolEnd_; ++pool) {
         const LinkRange links = linksOf(pool);
@@ -25,9 +30,12 @@ Network::Network(const Fabric& fabric, const Scenario& scenario, RoutingScheme s
             bundle.add(capacityOf(link));
             uneven = uneven || capacityOf(link) != capacityOf(links.first) || capacityOf(link) == 0;
         }
-        setCapacity(pool, bundle.capacity(scheme));
+        setCapacity(pool, bundle.capacity(*this));
         uneven_.push_back(uneven);
         workingLinks_.push_back(bundle.working());
+        for (LinkId link = links.first; hasLossyLinks() && link < links.first + links.count; ++link) {
+            losses_[pool] += partOfPool(pool, link) * losses_[link];
+        }
     }
 }
 
@@ -39,8 +47,33 @@ LinkRange Network::linksOf(LinkId pool) const {
     return {shape.coreLink(pool - firstPodPool_, 0, 0), shape.lanes * shape.coresPerGroup};
 }
 
+LinkId Network::poolOf(LinkId link) const {
+    const std::optional<ClosShape>& shape = fabric_->shape();
+    if (!shape || link < shape->leafLink(0, 0)) {
+        return noId;
+    }
+    const LinkId firstToCore = shape->coreLink(0, 0, 0);
+    return link < firstToCore ? leafPool((link - shape->leafLink(0, 0)) / shape->lanes)
+                              : podPool((link - firstToCore) / shape->lanes / shape->coresPerGroup);
+}
+
 double Network::partOfPool(LinkId pool, LinkId link) const {
-    return capacityOf(link) > 0 ? 1.0 / workingLinks_[pool - firstPool_] : 0;
+    if (capacityOf(link) == 0) {
+        return 0;
+    }
+    return followsCapacity() ? capacityOf(link) / capacityOf(pool) : 1.0 / workingLinksOf(pool);
+}
+
+int Network::hopOf(ChannelId channel) const {
+    const LinkId id = linkOf(channel);
+    Tier lower = Tier::Gpu;
+    if (isPool(id)) {
+        lower = id < firstPodPool_ ? Tier::Leaf : Tier::Spine;
+    } else if (id < firstPool_) {
+        lower = std::min(fabric_->vertices()[fabric_->links()[id].lower].tier, Tier::Spine);
+    }
+    return directionOf(channel) == Direction::Up ? static_cast<int>(lower)
+                                                 : lastHop - static_cast<int>(lower);
 }
 
 void Network::setCapacity(LinkId linkOrPool, double capacity) {
@@ -54,10 +87,6 @@ void Network::Bundle::add(double capacity) {
         total_ += capacity;
         ++working_;
     }
-}
-
-double Network::Bundle::capacity(RoutingScheme /*scheme*/) const {
-    return least_ * working_;
 }
 
 } // namespace stallscope

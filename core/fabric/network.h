@@ -13,10 +13,11 @@ struct Share {
     float fraction = 1;
 };
 
-/// A link that keeps `health` of its rate, in both directions. At 0 it is down.
+/// A link that keeps `health` of its rate and loses that share of its packets, both ways. At 0 it is down.
 struct Impairment {
     LinkId link = 0;
     double health = 1;
+    double loss = 0;
 };
 
 struct LinkRange {
@@ -35,9 +36,19 @@ public:
 
     const Fabric& fabric() const { return *fabric_; }
     RoutingScheme scheme() const { return scheme_; }
-    /// True when each queue pair keeps to one path.
-    bool hashesFlows() const { return scheme_ == RoutingScheme::Ecmp; }
+    /// True when each queue pair, or each flowlet, keeps to one path.
+    bool hashesFlows() const { return RoutingSpec{scheme_}.picksPaths(); }
+    /// True when a slow link gets less traffic than its neighbours.
+    bool followsCapacity() const { return scheme_ != RoutingScheme::Ecmp && scheme_ != RoutingScheme::Spray; }
     bool isImpaired() const { return impaired_; }
+    bool hasLossyLinks() const { return !losses_.empty(); }
+    /// The share of its packets that a faulty link or pool loses.
+    double lossOf(LinkId linkOrPool) const { return hasLossyLinks() ? losses_[linkOrPool] : 0; }
+    /// Where a channel comes on a path: 0 out of a NIC, then up the tiers and down again to `lastHop`.
+    int hopOf(ChannelId channel) const;
+    static constexpr int lastHop = 5;
+    /// True for a link or pool between two switches.
+    bool joinsSwitches(ChannelId channel) const { return hopOf(channel) % lastHop != 0; }
 
     /// Bytes a second, by ChannelId.
     std::span<const double> capacities() const { return capacities_; }
@@ -47,10 +58,13 @@ public:
     LinkId podPool(std::uint32_t pod) const { return firstPodPool_ + pod; }
     bool isPool(LinkId id) const { return id >= firstPool_ && id < poolEnd_; }
     LinkRange linksOf(LinkId pool) const;
+    /// None for a link that is in no pool.
+    LinkId poolOf(LinkId link) const;
     /// True when a pool's links differ, so that routes through it have to be worked out lane by lane.
     bool isUneven(LinkId pool) const { return uneven_[pool - firstPool_]; }
     /// The part of a pool's traffic that one of its links carries.
     double partOfPool(LinkId pool, LinkId link) const;
+    std::uint32_t workingLinksOf(LinkId pool) const { return workingLinks_[pool - firstPool_]; }
 
     /// Stands for the busiest NVLink port of a job. Jobs share no such port.
     ChannelId scaleUpChannel(std::size_t job) const {
@@ -61,7 +75,9 @@ public:
     class Bundle {
     public:
         void add(double capacity);
-        double capacity(RoutingScheme scheme) const;
+        double capacity(const Network& network) const {
+            return network.followsCapacity() ? total_ : least_ * working_;
+        }
         std::uint32_t working() const { return working_; }
 
     private:
@@ -80,6 +96,7 @@ private:
     LinkId firstPodPool_;
     LinkId poolEnd_;
     std::vector<double> capacities_;
+    std::vector<double> losses_;
     std::vector<bool> uneven_;
     std::vector<std::uint32_t> workingLinks_;
 };

@@ -10,16 +10,20 @@ namespace {
 
 /// How long the unluckiest of `pairs` messages takes to send: `finishOfMessage`, with the losses among a
 /// message's last parts taken at their extreme.
-double unluckiestSend(const ConnectionTiming& timing, const Setback& setback, double pairs, double luck) {
-    const double tail = -std::expm1(-luck / pairs);
+double unluckiestSend(const ConnectionTiming& timing, const MishapSite& site, double luck) {
+    const Setback& setback = site.setback;
+    const double tail = -std::expm1(-luck / site.messages);
     const double waiting = setback.keepsPathBusy ? 0 : static_cast<double>(timing.send) - timing.solo;
+    if (setback.strikesOnce) {
+        return timing.solo + (tail < setback.chance ? waiting + setback.cost : 0);
+    }
     double longest = 0;
     double lastParts = 0;
     while (lastParts < setback.trials) {
         lastParts = std::min(setback.trials, std::floor(lastParts * 1.5) + 1);
         if (const double count = failuresAtTail(lastParts, setback.chance, tail); count > 0) {
-            longest =
-                std::max(longest, (1 - (lastParts - 1) / setback.trials) * waiting + count * setback.cost);
+            const double progress = std::clamp(1 - (lastParts - 1) / setback.trials, site.leastProgress, 1.0);
+            longest = std::max(longest, progress * waiting + count * setback.cost);
         }
     }
     return timing.solo + longest;
@@ -39,7 +43,7 @@ double AllToAllKernel::play(const Stage& stage, const StageTiming& timing, const
     }
     events_.clear();
     double losses = 0;
-    for (std::size_t kind = 0; kind < mishapKinds; ++kind) {
+    for (std::size_t kind = 0; kind < lossKinds; ++kind) {
         const MishapMap& map = timing.mishaps[kind];
         RandomStream random(draw.key / kind);
         if (draw.firstArrival[kind] >= map.hazard()) {
@@ -119,8 +123,8 @@ void AllToAllKernel::addUnluckiest(const Stage& stage, const StageTiming& timing
         double send = sends.size() < mostDraws ? 0 : sends[random.below(mostDraws)];
         for (const MishapSite& site :
              std::span(classes).first(sends.size() < mostDraws ? classes.size() : 0)) {
-            send = std::max(send, unluckiestSend(timing.connections[site.connection], site.setback,
-                                                 site.messages, random.exponential()));
+            send = std::max(send,
+                            unluckiestSend(timing.connections[site.connection], site, random.exponential()));
         }
         sends.push_back(send);
         times.straggler = std::max(times.straggler, times.meanStart + send);

@@ -11,7 +11,7 @@ namespace {
 /// About 3 ms of routing.
 constexpr double mostRoutedPairs = 1 << 17;
 
-void routeEveryPair(const Group& group, const JobRoutes& routes, double bytes, ChannelTally& load,
+void routeEveryPair(const Group& group, int paths, const JobRoutes& routes, double bytes, ChannelTally& load,
                     const std::stop_token& stop) {
     std::vector<Share> shares;
     for (const Rank to : group.ranks) {
@@ -19,11 +19,15 @@ void routeEveryPair(const Group& group, const JobRoutes& routes, double bytes, C
         shares.clear();
         for (const Rank from : group.ranks) {
             if (const Connection connection = routes.layout.connect(from, to); connection.crossesFabric()) {
-                routes.route(connection, shares);
+                routes.route(connection, paths, shares);
             }
         }
         load.add(shares, bytes);
     }
+}
+
+bool mayLackPaths(const JobRoutes& routes) {
+    return routes.network.isImpaired() || routes.scenario.fabric.topology == Topology::RailOnly;
 }
 
 /// Adds up "every sender to every receiver" in time linear in their number.
@@ -86,12 +90,23 @@ private:
                  std::span<const double> peersUnder, double bytes) {
         const Network& network = routes_.network;
         for (const End& end : ends) {
-            const double each = bytes * end.count;
-            load_.add(channelOf(end.gpu, direction), each * peers);
-            load_.add(channelOf(network.leafPool(end.leaf), direction),
-                      each * (peers - peersUnder[end.leaf]));
-            load_.add(channelOf(network.podPool(end.pod), direction),
-                      each * (peers - peersUnder[shape_.leaves + end.pod]));
+            // A plane whose port is down leaves its part to the others.
+            const auto weightOf = [&](std::uint32_t plane) {
+                const double capacity = network.capacityOf(shape_.hostLink(end.gpu, plane));
+                return capacity > 0 && (network.hashesFlows() || !network.followsCapacity()) ? 1 : capacity;
+            };
+            double allWeights = 0;
+            for (std::uint32_t plane = 0; plane < shape_.planes; ++plane) {
+                allWeights += weightOf(plane);
+            }
+            for (std::uint32_t plane = 0; allWeights > 0 && plane < shape_.planes; ++plane) {
+                const double each = bytes * end.count * weightOf(plane) / allWeights;
+                load_.add(channelOf(shape_.hostLink(end.gpu, plane), direction), each * peers);
+                load_.add(channelOf(network.leafPool(end.leaf + plane), direction),
+                          each * (peers - peersUnder[end.leaf]));
+                load_.add(channelOf(network.podPool(end.pod + plane), direction),
+                          each * (peers - peersUnder[shape_.leaves + end.pod]));
+            }
         }
     }
 
@@ -110,7 +125,10 @@ void dealOntoLinks(const JobRoutes& routes, double unit, ChannelTally& load, con
     const Network& network = routes.network;
     const std::vector<ChannelId> channels(load.touched().begin(), load.touched().end());
     for (const ChannelId channel : channels) {
-        if (!network.isPool(linkOf(channel)) || load[channel] <= 0) {
+        // Flowlets even out the way up.
+        const bool isEvenedOut =
+            network.scheme() == RoutingScheme::Flowlet && directionOf(channel) == Direction::Up;
+        if (!network.isPool(linkOf(channel)) || load[channel] <= 0 || isEvenedOut) {
             continue;
         }
         throwIfStopped(stop);
@@ -120,8 +138,9 @@ void dealOntoLinks(const JobRoutes& routes, double unit, ChannelTally& load, con
         const double each = load[channel] / left;
         double partLeft = 1;
         for (LinkId link = links.first; link < links.first + links.count && left > 0; ++link) {
-            const double part = network.partOfPool(linkOf(channel), link);
-            const double dealt = random.binomial(left, part / partLeft * (1 + 1e-9));
+            const double part =
+                network.capacityOf(link) > 0 ? 1.0 / network.workingLinksOf(linkOf(channel)) : 0;
+            const double dealt = part > 0 ? random.binomial(left, part / partLeft * (1 + 1e-9)) : 0;
             load.add(channelOf(link, directionOf(channel)), dealt * each);
             left -= dealt;
             partLeft -= part;
@@ -139,9 +158,9 @@ LoadMethod chooseLoadMethod(const Stage& stage, const JobRoutes& routes) {
     }
     double pairs = 0;
     for (const Strand& strand : stage.strands) {
-        pairs += stage.fabricMessages(strand) * routes.queuePairs();
+        pairs += stage.fabricMessages(strand) * routes.pathsOf(strand) * routes.scenario.fabric.planes;
     }
-    const bool countingIsExact = !network.hashesFlows() && !network.isImpaired();
+    const bool countingIsExact = !network.hashesFlows() && !mayLackPaths(routes);
     return countingIsExact || pairs > mostRoutedPairs ? LoadMethod::Counted : LoadMethod::EveryPair;
 }
 
@@ -152,7 +171,8 @@ void tallyAllToAll(const Stage& stage, const JobRoutes& routes, LoadMethod metho
     };
     if (method == LoadMethod::EveryPair) {
         for (const Strand& strand : stage.strands) {
-            routeEveryPair(stage.groups[strand.group], routes, wireBytes(strand), load, stop);
+            routeEveryPair(stage.groups[strand.group], routes.pathsOf(strand), routes, wireBytes(strand),
+                           load, stop);
         }
         return;
     }
@@ -161,6 +181,9 @@ void tallyAllToAll(const Stage& stage, const JobRoutes& routes, LoadMethod metho
         throwIfStopped(stop);
         const Group& group = stage.groups[strand.group];
         const double bytes = wireBytes(strand);
+        if (mayLackPaths(routes)) {
+            routes.requireJoined(group.ranks);
+        }
         if (group.nodeCount() > 1) {
             counter.addAllPairs(group.ranks, bytes);
             for (std::uint32_t node = 0; node < group.nodeCount(); ++node) {
@@ -169,7 +192,10 @@ void tallyAllToAll(const Stage& stage, const JobRoutes& routes, LoadMethod metho
         }
     }
     if (routes.network.hashesFlows()) {
-        dealOntoLinks(routes, wireBytes(stage.strands.front()) / routes.queuePairs(), load, stop);
+        dealOntoLinks(routes,
+                      wireBytes(stage.strands.front()) / routes.pathsOf(stage.strands.front()) /
+                          routes.scenario.fabric.planes,
+                      load, stop);
     }
 }
 

@@ -25,12 +25,18 @@ struct Experiment {
     Experiment(Scenario source, std::shared_ptr<const Fabric> givenFabric, const std::stop_token& stop = {});
 
     RandomKey keyOfRun(int run) const { return RandomKey(scenario.seed) / run; }
+    /// True when placement or faults are drawn for each run.
+    bool drawsForEachRun() const { return allocation.isRandom() || hasRandomFaults; }
     /// False when every run has the same paths and rates, and differs only in its steps.
-    bool variesByRun() const { return network.hashesFlows() || allocation.isRandom(); }
+    bool variesByRun() const { return network.hashesFlows() || drawsForEachRun(); }
+    /// True when what differs between runs in fact differs between steps, as flowlets' paths do.
+    bool repicksPathsEachStep(std::size_t job) const;
 
     Scenario scenario;
     std::shared_ptr<const Fabric> fabric;
+    /// Without faults.
     Network network;
+    bool hasRandomFaults;
     Allocation allocation;
     std::vector<CompiledJob> jobs;
 };

@@ -13,7 +13,8 @@ constexpr double batchWindow = 0.04;
 
 } // namespace
 
-void FluidNetwork::reset(std::span<const double> capacities) {
+void FluidNetwork::reset(std::span<const double> capacities, Congestion* congestion) {
+    congestion_ = congestion;
     capacities_ = capacities;
     now_ = 0;
     senders_.clear();
@@ -28,7 +29,8 @@ void FluidNetwork::start(const Traffic& traffic, const Admission& admission) {
     if (idle == senders_.end()) {
         idle = senders_.emplace(idle);
     }
-    *idle = {admission, now_, traffic.flows.size()};
+    *idle = {admission, &traffic, now_, traffic.flows.size()};
+    lastStart_ = now_;
     const auto sender = static_cast<std::uint32_t>(idle - senders_.begin());
     for (std::uint32_t index = 0; index < traffic.flows.size(); ++index) {
         const Flow& flow = traffic.flows[index];
@@ -46,10 +48,10 @@ std::optional<std::uint32_t> FluidNetwork::advance(double until) {
             break;
         }
         throwIfStopped(stop_);
-        if (rates_.empty()) {
-            rates_ = solver_.solve(capacities_, demands_);
+        if (rates_.empty() || now_ >= ratesExpire_) {
+            solve();
         }
-        moveTo(nextEvent(until));
+        moveTo(nextEvent(std::min(until, ratesExpire_)));
     }
     if (endedTags_.empty()) {
         return std::nullopt;
@@ -57,6 +59,39 @@ std::optional<std::uint32_t> FluidNetwork::advance(double until) {
     const std::uint32_t tag = endedTags_.back();
     endedTags_.pop_back();
     return tag;
+}
+
+void FluidNetwork::solve() {
+    rates_ = wireRates_ = solver_.solve(capacities_, demands_);
+    ratesExpire_ = std::numeric_limits<double>::infinity();
+    if (!mayCongest()) {
+        return;
+    }
+    sources_.clear();
+    for (const Progress& progress : progress_) {
+        const Sender& sender = senders_[progress.sender];
+        const double volume = sender.admission.volume;
+        sources_.push_back(
+            {std::min(sender.traffic->flows[progress.flow].messageBytes, progress.bytesLeft / volume),
+             progress.bytesSent / volume, volume, sender.traffic->isSummed});
+    }
+    const Congestion::Outcome outcome = congestion_->apply(demands_, sources_, rates_, solver_);
+    rates_ = outcome.rates;
+    wireRates_ = outcome.wireRates;
+    // The floor bounds the number of solves.
+    ratesExpire_ = now_ + std::max(outcome.holdsFor, (now_ - lastStart_) / 4);
+}
+
+bool FluidNetwork::mayCongest() const {
+    double fanIn = 0;
+    double messageBytes = 0;
+    for (const Sender& sender : senders_) {
+        if (sender.flowsLeft > 0) {
+            fanIn += sender.traffic->fanIn;
+            messageBytes = std::max(messageBytes, sender.traffic->messageBytes);
+        }
+    }
+    return congestion_ != nullptr && congestion_->mayArise(fanIn, messageBytes);
 }
 
 FluidNetwork::Event FluidNetwork::nextEvent(double until) {
@@ -104,6 +139,7 @@ void FluidNetwork::moveTo(const Event& event) {
         const double end = now_ + flow.bytesLeft / rates_[at];
         if (!(end <= event.reach + 1e-9 * (event.reach - sender.started))) {
             flow.bytesLeft -= rates_[at] * (event.time - now_);
+            flow.bytesSent += wireRates_[at] * (event.time - now_);
             demands_[kept] = demands_[at];
             progress_[kept++] = flow;
             continue;

@@ -1,32 +1,14 @@
 #pragma once
 
+#include "core/flow/congestion.h"
 #include "core/flow/max_min.h"
+#include "core/flow/traffic.h"
 
 #include <optional>
 #include <stop_token>
 #include <vector>
 
 namespace stallscope {
-
-/// Connections that advance together, such as a whole ring, or a single one.
-struct Flow {
-    std::uint32_t firstShare = 0;
-    std::uint32_t shareCount = 0;
-    double bytes = 0;  ///< on the wire, for each of its connections
-    double weight = 1; ///< queue pairs of each connection
-    /// What latency and overheads allow, in bytes a second.
-    double maxRate = std::numeric_limits<double>::infinity();
-};
-
-/// What one stage puts on the network.
-struct Traffic {
-    std::vector<Share> shares;
-    std::vector<Flow> flows;
-
-    std::span<const Share> sharesOf(const Flow& flow) const {
-        return std::span(shares).subspan(flow.firstShare, flow.shareCount);
-    }
-};
 
 struct Admission {
     /// Given back when the traffic ends.
@@ -48,8 +30,8 @@ public:
     explicit FluidNetwork(std::stop_token stop = {}, std::size_t exactFlows = mostExactFlows)
         : stop_(std::move(stop)), exactFlows_(exactFlows) {}
 
-    /// Drops all traffic and sets the clock to 0.
-    void reset(std::span<const double> capacities);
+    /// Drops all traffic and sets the clock to 0. Without `congestion`, queues neither pause nor overflow.
+    void reset(std::span<const double> capacities, Congestion* congestion = nullptr);
     /// The traffic must outlive its play, and have at least one flow.
     void start(const Traffic& traffic, const Admission& admission);
     /// Runs the clock up to `until`, but stops early, giving its tag, when some traffic ends.
@@ -60,6 +42,7 @@ public:
 private:
     struct Sender {
         Admission admission;
+        const Traffic* traffic = nullptr;
         double started = 0;
         std::size_t flowsLeft = 0;
         double lastEnd = 0;
@@ -68,6 +51,8 @@ private:
         std::uint32_t sender = 0;
         std::uint32_t flow = 0;
         double bytesLeft = 0;
+        /// With what was sent in vain.
+        double bytesSent = 0;
     };
 
     /// The flows that would end by `reach` all give up their capacity at `time`.
@@ -76,6 +61,8 @@ private:
         double reach = 0;
     };
 
+    void solve();
+    bool mayCongest() const;
     Event nextEvent(double until);
     void moveTo(const Event& event);
 
@@ -83,13 +70,20 @@ private:
     std::size_t exactFlows_;
     MaxMinSolver solver_;
     std::span<const double> capacities_;
+    Congestion* congestion_ = nullptr;
     double now_ = 0;
+    double lastStart_ = 0;
+    /// When a passing backlog will have drained.
+    double ratesExpire_ = 0;
     std::vector<Sender> senders_;
     std::vector<std::uint32_t> endedTags_;
     std::vector<Demand> demands_;
     std::vector<Progress> progress_;
     /// Empty when the flows have changed since the last solve.
     std::span<const double> rates_;
+    /// What flows put on the wire, which is more than their rates where buffers overflow.
+    std::span<const double> wireRates_;
+    std::vector<Congestion::Source> sources_;
 };
 
 } // namespace stallscope

@@ -1,9 +1,16 @@
 #pragma once
 
+#include "core/base/input_error.h"
 #include "core/fabric/router.h"
+#include "core/flow/congestion.h"
 #include "core/workload/rank_layout.h"
 
 namespace stallscope {
+
+/// Two GPUs of a job have no path between them.
+struct Unreachable : InputError {
+    using InputError::InputError;
+};
 
 /// Routes one job's connections in one run.
 struct JobRoutes {
@@ -14,10 +21,23 @@ struct JobRoutes {
     std::size_t job = 0;
     std::span<const GpuId> gpus; ///< by rank
     RandomKey hashKey;
+    /// Seconds for each message, by rank. Empty for none.
+    std::span<const float> hostDelays;
+    /// Null where queues neither pause nor overflow.
+    Congestion* congestion = nullptr;
+    /// False where packets that take different paths still arrive in order.
+    bool reorders = false;
 
     int queuePairs() const { return network.hashesFlows() ? scenario.routing.queuePairs : 1; }
-    /// Appends a connection's shares and gives its number of links. Throws InputError when there is no path.
-    int route(const Connection& connection, std::vector<Share>& shares) const;
+    /// The paths that a connection takes in each plane, where paths are picked.
+    int pathsOf(const Strand& strand) const;
+    /// Appends a connection's shares and gives its number of links. Throws Unreachable.
+    int route(const Connection& connection, int paths, std::vector<Share>& shares) const;
+    /// Throws Unreachable if the faults part any two of the ranks.
+    void requireJoined(std::span<const Rank> ranks) const;
 };
+
+/// True when a flowlet ends with each message, and not only with each collective.
+bool everyMessageIsAFlowlet(const Scenario& scenario);
 
 } // namespace stallscope

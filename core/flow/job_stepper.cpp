@@ -7,11 +7,11 @@ namespace stallscope {
 void JobStepper::begin(double now, double idle, double volume) {
     volume_ = volume;
     nodes_.assign(job_->plan->nodes.size(), {});
-    waits_.assign(job_->plan->stages.size(), 0);
+    waits_.assign(job_->plan->passes.size(), 0);
     for (std::size_t index = 0; index < nodes_.size(); ++index) {
         const PlanNode& node = job_->plan->nodes[index];
         if (node.after.empty()) {
-            nodes_[index] = {State::Timed, 0, now + volume * (idle + node.compute.count())};
+            nodes_[index] = {State::Timed, 0, now + volume * (idle + quietTime(index))};
         }
     }
 }
@@ -28,16 +28,16 @@ void JobStepper::updateNode(std::uint32_t index, FluidNetwork& fluid) {
     Progress& progress = nodes_[index];
     const auto isDone = [&](std::uint32_t earlier) { return nodes_[earlier].state == State::Done; };
     if (progress.state == State::Waiting && std::ranges::all_of(node.after, isDone)) {
-        progress = {State::Timed, 0, fluid.now() + volume_ * node.compute.count()};
+        progress = {State::Timed, 0, fluid.now() + volume_ * quietTime(index)};
     }
     if (progress.state != State::Timed || progress.time > fluid.now()) {
         return;
     }
-    if (progress.stagesBegun == node.stageCount) {
+    if (progress.stagesBegun == node.passCount) {
         progress.state = State::Done;
         return;
     }
-    fluid.start(job_->timing->stages[node.firstStage + progress.stagesBegun].traffic,
+    fluid.start(job_->timing->stages[job_->plan->stagesOf(node)[progress.stagesBegun]].traffic,
                 {firstTag_ + index, job_->priority, job_->weight, volume_ * node.repeats});
     progress = {State::Sending, progress.stagesBegun + 1, fluid.now()};
 }
@@ -45,12 +45,25 @@ void JobStepper::updateNode(std::uint32_t index, FluidNetwork& fluid) {
 void JobStepper::trafficEnded(std::uint32_t tag, double now) {
     const PlanNode& node = job_->plan->nodes[tag - firstTag_];
     Progress& progress = nodes_[tag - firstTag_];
-    const std::uint32_t stage = node.firstStage + progress.stagesBegun - 1;
-    const double alone = node.repeats * job_->timing->stages[stage].fluidTime;
-    waits_[stage] = std::max(0.0, (now - progress.time) / volume_ - alone);
+    const std::uint32_t pass = node.firstPass + progress.stagesBegun - 1;
+    const JobTiming& timing = *job_->timing;
+    const double alone = node.repeats * timing.stages[job_->plan->passes[pass]].fluidTime;
+    waits_[pass] = std::max(0.0, (now - progress.time) / volume_ - alone);
     // Latency and overheads, which the fluid does not carry.
-    const double tail = job_->quiet->stageTimes[stage] - job_->timing->overlapWaits[stage] - alone;
+    const double tail = timing.quiet.passTimes[pass] - timing.overlapWaits[pass] - alone;
     progress = {State::Timed, progress.stagesBegun, now + volume_ * std::max(0.0, tail)};
+}
+
+double JobStepper::quietTime(std::size_t node) const {
+    switch (job_->plan->nodes[node].kind) {
+    case NodeKind::Compute:
+        return job_->timing->quiet.nodeTimes[node];
+    case NodeKind::Bubble:
+        return job_->timing->bubble;
+    case NodeKind::Collective:
+        break;
+    }
+    return 0;
 }
 
 double JobStepper::nextDue() const {

@@ -18,7 +18,7 @@ public:
 
     /// The next time at which something is due without any traffic ending.
     double nextDue() const;
-    /// By stage, how much longer its traffic took than alone.
+    /// By pass, how much longer its traffic took than alone.
     std::span<const double> waits() const { return waits_; }
 
 private:
@@ -31,6 +31,8 @@ private:
     };
 
     void updateNode(std::uint32_t index, FluidNetwork& fluid);
+    /// What a node takes beside its traffic.
+    double quietTime(std::size_t node) const;
 
     const SharingJob* job_;
     std::uint32_t firstTag_;

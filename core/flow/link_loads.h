@@ -16,11 +16,17 @@ struct ChannelLoad {
     float utilization = 0;
     /// Wire bytes in one step of every job.
     double bytesPerStep = 0;
+    /// True when PFC holds it up, and when its queue drops packets.
+    bool paused = false;
+    bool overflows = false;
 };
 
 /// The load on every link in one run. Averaging over runs would hide the collisions.
 struct LinkLoads {
     std::vector<ChannelLoad> channels; ///< by ChannelId
+    /// The links that are paused, and that overflow, in either direction.
+    std::vector<LinkId> paused;
+    std::vector<LinkId> overflowing;
 
     const ChannelLoad& of(LinkId link, Direction direction) const {
         return channels[channelOf(link, direction)];
@@ -28,6 +34,12 @@ struct LinkLoads {
     /// In the busier direction.
     float offered(LinkId link) const {
         return std::max(of(link, Direction::Up).offered, of(link, Direction::Down).offered);
+    }
+    bool isPaused(LinkId link) const {
+        return of(link, Direction::Up).paused || of(link, Direction::Down).paused;
+    }
+    bool overflows(LinkId link) const {
+        return of(link, Direction::Up).overflows || of(link, Direction::Down).overflows;
     }
     float utilization(LinkId link) const {
         return std::max(of(link, Direction::Up).utilization, of(link, Direction::Down).utilization);

@@ -5,11 +5,11 @@
 namespace stallscope {
 namespace {
 
-/// The wire bytes of one pass through a stage, with pools dealt onto their links.
-void tallyStage(const Traffic& traffic, const Network& network, ChannelTally& bytes) {
+/// Each flow's `amount` on each link, with pools dealt onto their links.
+void tallyStage(const Traffic& traffic, double Flow::*amount, const Network& network, ChannelTally& bytes) {
     bytes.reset(network.capacities().size());
     for (const Flow& flow : traffic.flows) {
-        bytes.add(traffic.sharesOf(flow), flow.bytes);
+        bytes.add(traffic.sharesOf(flow), flow.*amount);
     }
     const std::vector<ChannelId> channels(bytes.touched().begin(), bytes.touched().end());
     for (const ChannelId channel : channels) {
@@ -42,41 +42,91 @@ double unhinderedTime(const Traffic& traffic, const Network& network, std::size_
     return time;
 }
 
+void addMarks(LinkLoads& loads, const QueueMarks& marks, const Network& network) {
+    for (const auto& entry : marks) {
+        const LinkId id = linkOf(entry.first);
+        const LinkRange links = network.isPool(id) ? network.linksOf(id) : LinkRange{id, 1};
+        for (LinkId link = links.first; link < links.first + links.count && link < loads.channels.size() / 2;
+             ++link) {
+            ChannelLoad& load = loads.channels[channelOf(link, directionOf(entry.first))];
+            load.paused = load.paused || (entry.second.paused && network.capacityOf(link) > 0);
+            load.overflows = load.overflows || (entry.second.dropped > 0 && network.capacityOf(link) > 0);
+        }
+    }
+}
+
+/// Offered load is that of the job's heaviest stage, and adds up over jobs.
+void addSteps(LinkLoads& loads, std::size_t job, const JobPlan& plan, const JobTiming& timing,
+              const Network& network, double stepsPerSecond) {
+    const std::vector<double> plays = plan.playsPerStep();
+    std::vector<float> offered(loads.channels.size());
+    ChannelTally bytes;
+    for (std::size_t index = 0; index < timing.stages.size(); ++index) {
+        const StageTiming& stage = timing.stages[index];
+        tallyStage(stage.traffic, &Flow::bytes, network, bytes);
+        const double unhindered = unhinderedTime(stage.traffic, network, job, bytes);
+        for (const ChannelId channel : bytes.touched()) {
+            if (channel < offered.size() && bytes[channel] > 0) {
+                const double busy = bytes[channel] / network.capacities()[channel];
+                offered[channel] = std::max(offered[channel], static_cast<float>(busy / unhindered));
+                loads.channels[channel].bytesPerStep += plays[index] * bytes[channel];
+                loads.channels[channel].utilization +=
+                    static_cast<float>(busy * plays[index] * stepsPerSecond);
+            }
+        }
+        addMarks(loads, stage.queueMarks, network);
+    }
+    for (ChannelId channel = 0; channel < offered.size(); ++channel) {
+        loads.channels[channel].offered += offered[channel];
+    }
+}
+
+/// Requests that find no room wait, so they fill a link no further than it goes.
+void addMeanLoad(LinkLoads& loads, const Traffic& traffic, const Network& network) {
+    if (traffic.flows.empty()) {
+        return;
+    }
+    ChannelTally rates;
+    tallyStage(traffic, &Flow::maxRate, network, rates);
+    for (const ChannelId channel : rates.touched()) {
+        if (channel < loads.channels.size() && rates[channel] > 0) {
+            const auto share = static_cast<float>(rates[channel] / network.capacities()[channel]);
+            loads.channels[channel].offered += share;
+            loads.channels[channel].utilization +=
+                std::clamp(1 - loads.channels[channel].utilization, 0.0F, share);
+        }
+    }
+}
+
 } // namespace
 
 LinkLoads measureLinks(const Experiment& experiment, const RunPlayer& player, const RunRecord& record) {
     const Network& network = player.network();
-    const std::size_t channels = 2 * experiment.fabric->links().size();
-    LinkLoads loads{std::vector<ChannelLoad>(channels)};
+    LinkLoads loads{std::vector<ChannelLoad>(2 * experiment.fabric->links().size())};
+    // A job that can finish no step offers its load, and keeps no link busy.
     const auto stepsOf = [&](std::size_t job) {
-        return static_cast<double>(experiment.scenario.jobs[job].steps);
+        return record.jobs[job].steps.empty() ? 0 : static_cast<double>(experiment.scenario.jobs[job].steps);
     };
-    double runTime = 0;
+    double runTime = std::numeric_limits<double>::min();
     for (std::size_t job = 0; job < record.jobs.size(); ++job) {
         runTime = std::max(runTime, stepsOf(job) * record.jobs[job].meanStep());
     }
-    ChannelTally bytes;
-    std::vector<float> offered;
     for (std::size_t job = 0; job < record.jobs.size(); ++job) {
-        offered.assign(channels, 0);
-        for (const PlanNode& node : experiment.jobs[job].plan.nodes) {
-            for (const StageTiming& stage :
-                 std::span(player.timings()[job].stages).subspan(node.firstStage, node.stageCount)) {
-                tallyStage(stage.traffic, network, bytes);
-                const double unhindered = unhinderedTime(stage.traffic, network, job, bytes);
-                for (const ChannelId channel : bytes.touched()) {
-                    if (channel < channels && bytes[channel] > 0) {
-                        const double busy = bytes[channel] / network.capacities()[channel];
-                        offered[channel] = std::max(offered[channel], static_cast<float>(busy / unhindered));
-                        loads.channels[channel].bytesPerStep += node.repeats * bytes[channel];
-                        loads.channels[channel].utilization +=
-                            static_cast<float>(busy * node.repeats * stepsOf(job) / runTime);
-                    }
-                }
-            }
+        if (experiment.scenario.jobs[job].workload != Workload::Inference) {
+            addSteps(loads, job, experiment.jobs[job].plan, player.timings()[job], network,
+                     stepsOf(job) / runTime);
         }
-        for (ChannelId channel = 0; channel < channels; ++channel) {
-            loads.channels[channel].offered += offered[channel];
+    }
+    for (const Background& meanLoad : player.meanLoads()) {
+        addMeanLoad(loads, meanLoad.traffic, network);
+    }
+    addMarks(loads, player.sharedMarks(), network);
+    for (LinkId link = 0; link < experiment.fabric->links().size(); ++link) {
+        if (loads.isPaused(link)) {
+            loads.paused.push_back(link);
+        }
+        if (loads.overflows(link)) {
+            loads.overflowing.push_back(link);
         }
     }
     return loads;

@@ -10,6 +10,8 @@ namespace {
 
 /// Above this chance, repeats and the limit on retries matter too much for the Poisson form.
 constexpr double largeChance = 0.2;
+/// Above this, it would too often strike twice what can be struck only once.
+constexpr double largeSingleChance = 0.05;
 
 /// The losses of one part that is lost at least once: P(k) ∝ chance^k / k.
 double logarithmicCount(double chance, int retries, double uniform) {
@@ -26,9 +28,10 @@ double logarithmicCount(double chance, int retries, double uniform) {
     return count;
 }
 
-/// The end of the part in which a uniform point falls.
+/// The end of the part in which a uniform point falls. Trials that are no whole number have no fixed places.
 double progressAt(const Setback& setback, double uniform) {
-    return std::min(1.0, (std::floor(uniform * setback.trials) + 1) / setback.trials);
+    const bool hasParts = setback.trials == std::floor(setback.trials);
+    return hasParts ? std::min(1.0, (std::floor(uniform * setback.trials) + 1) / setback.trials) : uniform;
 }
 
 } // namespace
@@ -44,11 +47,12 @@ void MishapMap::reset(int retries) {
     hazardBefore_.assign(1, 0);
 }
 
-void MishapMap::add(std::uint32_t connection, double messages, const Setback& setback) {
+void MishapMap::add(MishapSite site) {
+    const Setback& setback = site.setback;
+    const double messages = site.messages;
     if (setback.chance <= 0 || setback.trials <= 0 || messages <= 0) {
         return;
     }
-    MishapSite site{connection, messages, setback};
     const double chance = site.setback.chance = std::min(setback.chance, 1 - 1e-15);
     if (chance != lastChance_) {
         lastChance_ = chance;
@@ -57,18 +61,20 @@ void MishapMap::add(std::uint32_t connection, double messages, const Setback& se
                         -std::log1p(-fatal)};
     }
     const double trials = messages * setback.trials;
-    hazardBefore_.push_back(hazardBefore_.back() + trials * unitHazards_[0]);
+    hazardBefore_.push_back(hazardBefore_.back() + trials * unitHazards_[setback.strikesOnce ? 1 : 0]);
     lossHazard_ += trials * unitHazards_[1];
-    fatalHazard_ += trials * unitHazards_[2];
+    fatalHazard_ += setback.strikesOnce ? 0 : trials * unitHazards_[2];
     messages_ += messages;
     meanCount_ += messages * site.setback.meanCount();
-    countVariance_ += messages * site.setback.meanCount() / (1 - chance);
+    countVariance_ += messages * setback.countVariance();
     largestChance_ = std::max(largestChance_, chance);
+    largestSingleChance_ = std::max(largestSingleChance_, setback.strikesOnce ? chance : 0);
     sites_.push_back(site);
 }
 
 double MishapMap::draw(double firstArrival, RandomStream& random, std::vector<MishapEvent>& events) const {
-    const bool isDense = hazard() > messages_ || (largestChance_ > largeChance && hazard() > messages_ / 16);
+    const bool isDense = hazard() > messages_ || largestSingleChance_ > largeSingleChance ||
+                         (largestChance_ > largeChance && hazard() > messages_ / 16);
     if (!isDense) {
         return drawPoints(sites_, firstArrival, 1, random, events);
     }
@@ -99,9 +105,12 @@ double MishapMap::drawCount(RandomStream& random) const {
 }
 
 double MishapMap::drawPositiveCount(const Setback& setback, RandomStream& random) const {
+    if (setback.strikesOnce) {
+        return 1;
+    }
     const double tail = random.uniform() * chanceOfAny(setback.chance, setback.trials);
-    return std::max(
-        1.0, std::min(failuresAtTail(setback.trials, setback.chance, tail), setback.trials * retries_));
+    return std::max(1.0, std::min(failuresAtTail(setback.trials, setback.chance, tail),
+                                  std::ceil(setback.trials) * retries_));
 }
 
 double MishapMap::drawPoints(std::span<const MishapSite> sites, double firstArrival, double kept,
@@ -121,9 +130,10 @@ double MishapMap::drawPoints(std::span<const MishapSite> sites, double firstArri
             index = std::upper_bound(before.begin(), before.end() - 1, place) - before.begin() - 1;
         }
         const MishapSite& site = sites[index];
-        const double message = std::floor(random.uniform() * site.messages);
-        const double progress = progressAt(site.setback, random.uniform());
-        const double count = logarithmicCount(site.setback.chance, retries_, random.uniform());
+        const double message = site.firstMessage + std::floor(random.uniform() * site.messages);
+        const double progress = std::max(site.leastProgress, progressAt(site.setback, random.uniform()));
+        const double count =
+            logarithmicCount(site.setback.chance, site.setback.strikesOnce ? 1 : retries_, random.uniform());
         events.push_back({site.connection, site.setback.keepsPathBusy, message, progress,
                           count * site.setback.cost * stretch});
         total += count;
@@ -142,13 +152,14 @@ double MishapMap::drawEveryMessage(RandomStream& random, std::vector<MishapEvent
                 continue;
             }
             // Only the first and the last loss of a message can decide when it ends.
-            const auto message = static_cast<double>(index);
+            const double message = site.firstMessage + static_cast<double>(index);
             const double last = count > 1 ? std::pow(random.uniform(), 1 / count) : random.uniform();
-            events.push_back(
-                {site.connection, setback.keepsPathBusy, message, progressAt(setback, last), setback.cost});
+            events.push_back({site.connection, setback.keepsPathBusy, message,
+                              std::max(site.leastProgress, progressAt(setback, last)), setback.cost});
             if (count > 1) {
                 const double first = last * (1 - std::pow(random.uniform(), 1 / (count - 1)));
-                events.push_back({site.connection, setback.keepsPathBusy, message, progressAt(setback, first),
+                events.push_back({site.connection, setback.keepsPathBusy, message,
+                                  std::max(site.leastProgress, progressAt(setback, first)),
                                   (count - 1) * setback.cost});
             }
             total += count;
@@ -159,23 +170,26 @@ double MishapMap::drawEveryMessage(RandomStream& random, std::vector<MishapEvent
 
 double MishapMap::drawMessageCount(const Setback& setback, RandomStream& random) const {
     constexpr double fewTrials = 64;
-    if (setback.chance <= largeChance || setback.trials > fewTrials) {
+    if (setback.strikesOnce) {
+        return random.uniform() < setback.chance ? 1 : 0;
+    }
+    if (setback.chance <= largeChance || setback.trials > fewTrials ||
+        setback.trials != std::floor(setback.trials)) {
         return std::min(failuresAtTail(setback.trials, setback.chance, random.uniform()),
-                        setback.trials * retries_);
+                        std::ceil(setback.trials) * retries_);
     }
     // A geometric count for each part, cut off at the retries.
     const double fatal = std::pow(setback.chance, retries_ + 1);
     double count = 0;
-    for (int trial = 0; trial < static_cast<int>(std::ceil(setback.trials)); ++trial) {
+    for (int trial = 0; trial < static_cast<int>(setback.trials); ++trial) {
         count += std::floor(std::log(fatal + (1 - fatal) * random.uniform()) / std::log(setback.chance));
     }
     return count;
 }
 
-double drawMishaps(const ByMishap<MishapMap>& maps, const MishapDraw& draw,
-                   std::vector<MishapEvent>& events) {
+double drawMishaps(const ByLoss<MishapMap>& maps, const MishapDraw& draw, std::vector<MishapEvent>& events) {
     double losses = 0;
-    for (std::size_t kind = 0; kind < mishapKinds; ++kind) {
+    for (std::size_t kind = 0; kind < lossKinds; ++kind) {
         if (draw.firstArrival[kind] < maps[kind].hazard()) {
             RandomStream random(draw.key / kind);
             losses += maps[kind].draw(draw.firstArrival[kind], random, events);

@@ -13,9 +13,25 @@
 namespace stallscope {
 
 /// Kinds differ by orders of magnitude in cost and in rate, so each is sampled on purpose.
-enum class Mishap : std::uint8_t { Timeout };
-constexpr std::size_t mishapKinds = 1;
+enum class Mishap : std::uint8_t {
+    /// A loss that later packets reveal.
+    QuickRecovery,
+    Timeout,
+    /// A timeout for a connection's last packet.
+    TailTimeout,
+    // These two strike a step, not a message: see upsets.h.
+    Flap,
+    Pause,
+};
+constexpr std::size_t lossKinds = 3;
+constexpr std::size_t mishapKinds = 5;
 
+constexpr std::size_t indexOf(Mishap kind) {
+    return static_cast<std::size_t>(kind);
+}
+
+template <typename Value>
+using ByLoss = std::array<Value, lossKinds>;
 template <typename Value>
 using ByMishap = std::array<Value, mishapKinds>;
 
@@ -27,9 +43,13 @@ struct Setback {
     /// True when the time goes on sending, so that other flows cannot use it and none is caught up later.
     bool keepsPathBusy = false;
 
-    double meanCount() const { return trials * chance / (1 - chance); }
+    /// True for a single trial whose second try always succeeds.
+    bool strikesOnce = false;
+
+    double meanCount() const { return strikesOnce ? chance : trials * chance / (1 - chance); }
     double meanDelay() const { return meanCount() * cost; }
-    double delayVariance() const { return meanDelay() * cost / (1 - chance); }
+    double countVariance() const { return meanCount() * (strikesOnce ? 1 - chance : 1 / (1 - chance)); }
+    double delayVariance() const { return countVariance() * cost * cost; }
     bool operator==(const Setback&) const = default;
 };
 
@@ -37,6 +57,9 @@ struct MishapSite {
     std::uint32_t connection = 0;
     double messages = 0;
     Setback setback;
+    double firstMessage = 0;
+    /// 1 where only the end of a message can be struck.
+    double leastProgress = 0;
 };
 
 struct MishapEvent {
@@ -59,7 +82,7 @@ class MishapMap {
 public:
     void reset(int retries);
     /// In order of connection.
-    void add(std::uint32_t connection, double messages, const Setback& setback);
+    void add(MishapSite site);
 
     std::span<const MishapSite> sites() const { return sites_; }
     /// In a pass that finishes.
@@ -99,6 +122,7 @@ private:
     double meanCount_ = 0;
     double countVariance_ = 0;
     double largestChance_ = 0;
+    double largestSingleChance_ = 0;
     /// Hazards for each trial at the last chance seen, since most sites have the same.
     double lastChance_ = -1;
     std::array<double, 3> unitHazards_{};
@@ -109,15 +133,16 @@ struct MishapDraw {
     static constexpr double never = std::numeric_limits<double>::infinity();
 
     /// On each map's hazard scale. At or past the map's hazard, that kind does not strike.
-    ByMishap<double> firstArrival{never};
+    ByMishap<double> firstArrival{never, never, never, never, never};
     RandomKey key;
 
-    bool strikes(const ByMishap<MishapMap>& maps) const {
-        return !std::ranges::equal(firstArrival, maps, std::greater_equal{}, {}, &MishapMap::hazard);
+    bool strikes(const ByLoss<MishapMap>& maps) const {
+        return !std::equal(maps.begin(), maps.end(), firstArrival.begin(),
+                           [](const MishapMap& map, double arrival) { return arrival >= map.hazard(); });
     }
 };
 
 /// Appends the events of every kind that strikes, and gives the number of losses.
-double drawMishaps(const ByMishap<MishapMap>& maps, const MishapDraw& draw, std::vector<MishapEvent>& events);
+double drawMishaps(const ByLoss<MishapMap>& maps, const MishapDraw& draw, std::vector<MishapEvent>& events);
 
 } // namespace stallscope

@@ -1,14 +1,124 @@
 #include "core/flow/recovery.h"
 
-namespace stallscope {
+#include "core/base/statistics.h"
+#include "core/flow/loss_units.h"
 
-ByMishap<Setback> setbacksOf(const Exposure& exposure, const Scenario& scenario) {
-    const Seconds cost = scenario.transport.timeout + exposure.soloTime / exposure.message.operations;
-    return {Setback{exposure.message.operations, scenario.loss.rate.value, cost.count()}};
+#include <cmath>
+
+namespace stallscope {
+namespace {
+
+/// TCP resends after three duplicate acknowledgements (RFC 5681), so it needs that many packets to follow.
+constexpr double duplicateAcks = 3;
+
+/// A hole holds a message up only if it comes within the last round trip, and several holes are mended side
+/// by side. This is the mean wait for the latest of them, at `rate` losses a second.
+double waitForLateHoles(double rate, double sendTime, double trip) {
+    const double window = std::min(sendTime, trip);
+    const double anyHole = -std::expm1(-rate * window);
+    const double inside = rate * window < 1e-6 ? rate * window * window / 2 : window - anyHole / rate;
+    return inside + (trip - window) * anyHole;
 }
 
-double lossTrials(const Exposure& exposure, const Scenario& /*scenario*/) {
-    return exposure.message.operations;
+/// What one halving of a window of `window` packets costs Reno. An isolated cut loses a quarter of the rate
+/// for window / 2 round trips. Denser ones leave a mean window of √(1.5 / chance) (Mathis et al., 1997).
+double windowCutCost(double chance, double window, double trip) {
+    if (chance * 3 * window * window / 8 <= 1) {
+        return trip * window / 8;
+    }
+    return trip * (std::sqrt(2 / (3 * chance)) - 1 / (chance * window));
+}
+
+} // namespace
+
+Recovery::Recovery(const Scenario& scenario)
+    : scenario_(scenario), chancePerTrial_(chancePerTrial(scenario.loss).value) {}
+
+std::span<const Recovery::Site> Recovery::sitesOf(const Exposure& exposure) {
+    if (last_ == exposure) {
+        return sites_;
+    }
+    last_ = exposure;
+    sites_.clear();
+    const WireMessage& message = exposure.message;
+    double packetLoss = 0;
+    if (scenario_.loss.per == LossUnit::Operation) {
+        const double cost =
+            Seconds{scenario_.transport.timeout}.count() + exposure.soloTime / message.operations;
+        sites_.push_back(
+            {Mishap::Timeout, {0, exposure.messages, {message.operations, chancePerTrial_, cost}}});
+    } else {
+        packetLoss = chanceOfAny(chancePerTrial_,
+                                 lossTrials(message, exposure.links, scenario_.loss.per) / message.packets);
+    }
+    packetLoss += (1 - packetLoss) * exposure.linkLoss;
+    if (packetLoss > 0) {
+        addPacketLoss(exposure, std::min(packetLoss, 1 - 1e-15));
+    }
+    if (exposure.overflow > 0) {
+        addOverflow(exposure);
+    }
+    return sites_;
+}
+
+/// The sites' trials add up to the connection's packets, so the chance of any loss stays exact.
+void Recovery::addPacketLoss(const Exposure& exposure, double chance) {
+    const Protocol protocol = scenario_.transport.protocol;
+    const double packets = exposure.message.packets;
+    const double lanes = std::min<double>(exposure.queuePairs, packets);
+    const double trip = roundTrip(exposure.links, exposure.message, scenario_.fabric).count();
+    const double packetTime = exposure.sendTime / packets;
+    const double timer = packetTimeout(scenario_.transport).count() + exposure.soloTime / packets;
+
+    double tail = std::min(packets, lanes * (protocol == Protocol::Tcp ? duplicateAcks : 1));
+    double body = packets - tail / exposure.messages;
+    const double rate = -std::log1p(-chance) / packetTime;
+    const double lateWait =
+        waitForLateHoles(rate, exposure.sendTime, trip) * (1 - chance) / (packets * chance);
+    Setback quick{
+        .chance = chance, .cost = packetTime + lateWait, .keepsPathBusy = exposure.sendTime >= trip};
+
+    if (protocol == Protocol::GoBackN) {
+        // One queue pair resends its round trip while the others go on. The receiver asks only once, so a
+        // packet that is lost again waits for the timer.
+        quick.cost += (trip - lateWait) / lanes;
+        sites_.push_back({Mishap::Timeout, {0, exposure.messages, {body * chance, chance, timer}}});
+        body *= 1 - chance;
+    } else {
+        // The mending of a late hole is itself a last packet.
+        const double mendings = chanceOfAny(chance, std::min(body * exposure.messages, trip / packetTime));
+        tail += mendings;
+        body -= mendings / exposure.messages;
+    }
+    if (protocol == Protocol::Tcp) {
+        // A halved window can no more than double the time that is left.
+        const double lifeTime = exposure.sendTime * exposure.messages;
+        const double most = lifeTime / 2 * std::max(1.0, body * exposure.messages * chance);
+        quick.cost += std::min(windowCutCost(chance, trip / packetTime / lanes, trip), most) / lanes;
+    }
+    quick.trials = body;
+    sites_.push_back({Mishap::QuickRecovery, {0, exposure.messages, quick}});
+    addAtTail(exposure, {tail, chance, timer});
+}
+
+/// The resending is in the rates already (congestion.h), so only a dropped tail costs more.
+void Recovery::addOverflow(const Exposure& exposure) {
+    const bool mayTimeOut = exposure.overflowsToTheEnd && scenario_.transport.protocol != Protocol::Trimming;
+    if (mayTimeOut) {
+        addAtTail(exposure, {1, exposure.overflow, packetTimeout(scenario_.transport).count(), false, true});
+    }
+    const double body = exposure.message.packets - (mayTimeOut ? 1 : 0);
+    sites_.push_back(
+        {Mishap::QuickRecovery, {0, 1, {1, chanceOfAny(exposure.overflow, body), 0, false, true}}});
+}
+
+void Recovery::addAtTail(const Exposure& exposure, const Setback& setback) {
+    sites_.push_back({Mishap::TailTimeout, {0, 1, setback, exposure.messages - 1, 1}});
+}
+
+Seconds packetTimeout(const TransportSpec& transport) {
+    const Seconds least = transport.protocol == Protocol::Tcp ? transport.minimumRto : Milliseconds{};
+    return std::max<Seconds>(transport.timeout, least);
 }
 
 } // namespace stallscope

@@ -1,6 +1,7 @@
 #include "core/flow/ring_kernel.h"
 
 #include "core/base/cancellation.h"
+#include "core/flow/node_times.h"
 
 #include <algorithm>
 #include <cmath>
@@ -35,13 +36,48 @@ double ringHazard(const StageTiming& timing, const Strand& strand) {
     return hazard;
 }
 
-void findNodeReady(const Group& group, std::span<const double> clock, std::vector<double>& nodeReady) {
-    nodeReady.assign(group.nodeCount(), 0);
-    for (std::uint32_t node = 0; node < group.nodeCount(); ++node) {
-        for (const Rank rank : group.ranksOn(node)) {
-            nodeReady[node] = std::max(nodeReady[node], clock[rank]);
-        }
+/// Adds each node's delay for one message, with its mean scaled. Gives the variance of all nodes together.
+double addMoments(const MishapMap& map, const Strand& strand, double meanScale,
+                  std::span<DelayMoments> byNode) {
+    double variance = 0;
+    for (const MishapSite& site : map.sitesOn(strand.first, strand.count)) {
+        const double share = site.messages / strand.messages;
+        DelayMoments& own = byNode[site.connection - strand.first];
+        own.mean += share * site.setback.meanDelay() * meanScale;
+        own.variance += share * site.setback.delayVariance();
+        variance += share * site.setback.delayVariance();
     }
+    return variance;
+}
+
+/// What a few delays add to a ring whose hops are each slower by the mean of all the others.
+double excessAtMeanPace(RingView ring, std::span<const DelayMoments> others,
+                        std::span<const RingDelay> delays) {
+    std::vector<ConnectionTiming> slowed(ring.timings.begin(), ring.timings.end());
+    for (std::uint32_t node = 0; node < ring.nodes(); ++node) {
+        slowed[node].send += static_cast<float>(others[node].mean);
+    }
+    ring.timings = slowed;
+    RingChain chain;
+    chain.prepare(ring);
+    const std::vector<double> together(ring.nodes());
+    return chain.finish(together, delays) - chain.finish(together, {});
+}
+
+/// Delays in the last phase form no chain, so a few of the longest stand for all.
+void keepLongestOfLastPhase(const RingView& ring, std::vector<RingDelay>& delays) {
+    constexpr std::ptrdiff_t kept = 32;
+    std::erase_if(delays, [](const RingDelay& delay) { return delay.delay == 0; });
+    const auto last = std::stable_partition(
+        delays.begin(), delays.end(), [&](const RingDelay& delay) { return delay.phase + 1 < ring.phases; });
+    std::ranges::stable_sort(last, delays.end(), std::greater{}, &RingDelay::delay);
+    delays.erase(last + std::min(kept, delays.end() - last), delays.end());
+}
+
+/// Tail timeouts all lie in the last phase, so they have no pace.
+bool isThinned(const Stage& stage, const StageTiming& timing, std::size_t kind) {
+    return kind != indexOf(Mishap::TailTimeout) &&
+           timing.mishaps[kind].hazard() > chainCapacity(stage) * static_cast<double>(stage.strands.size());
 }
 
 } // namespace
@@ -99,8 +135,7 @@ double RingKernel::play(const Stage& stage, const StageTiming& timing, const Mis
             chain_.prepare(ring);
             finish =
                 std::max(finish, method == RingMethod::Chain ? chain_.finish(nodeReady_, delaysByRing_[index])
-                                                             : extrapolate(ring, stage.strands[index], timing,
-                                                                           draw, chainCapacity(stage)));
+                                                             : extrapolate(ring, stage, index, timing, draw));
         }
         for (const Rank rank : group.ranks) {
             clock[rank] = finish;
@@ -113,12 +148,13 @@ double RingKernel::drawEvents(const Stage& stage, const StageTiming& timing, con
                               RingMethod method) {
     events_.clear();
     double losses = 0;
-    for (std::size_t kind = 0; kind < mishapKinds; ++kind) {
+    for (std::size_t kind = 0; kind < lossKinds; ++kind) {
         const MishapMap& map = timing.mishaps[kind];
         if (draw.firstArrival[kind] < map.hazard()) {
             RandomStream random(draw.key / kind);
-            losses += method == RingMethod::Extrapolated ? map.drawCount(random)
-                                                         : map.draw(draw.firstArrival[kind], random, events_);
+            losses += method == RingMethod::Extrapolated && isThinned(stage, timing, kind)
+                          ? map.drawCount(random)
+                          : map.draw(draw.firstArrival[kind], random, events_);
         }
     }
     delaysByRing_.resize(std::max(delaysByRing_.size(), stage.strands.size()));
@@ -139,29 +175,29 @@ double RingKernel::drawEvents(const Stage& stage, const StageTiming& timing, con
 /// Thinning by φ keeps the ring's pace but for its mean delay, and makes all that depends on its finite size
 /// (the lead of the luckiest path, the spread, the pull of a late starter) φ^(−1/3) times as large. So the
 /// thinned ring is played, with its starts spread by that factor, and its lead over its own pace scaled back.
-double RingKernel::extrapolate(const RingView& ring, const Strand& strand, const StageTiming& timing,
-                               const MishapDraw& draw, double mostEvents) {
+/// Of two dense kinds, the one that varies less only adds to the pace. Sparse losses add their own chain.
+double RingKernel::extrapolate(const RingView& ring, const Stage& stage, std::size_t index,
+                               const StageTiming& timing, const MishapDraw& draw) {
+    const Strand& strand = stage.strands[index];
     std::vector<DelayMoments> real(ring.nodes());
     std::vector<DelayMoments> thinned(ring.nodes());
     const double basePace = ringPace(ring, real);
+    std::pair<double, std::size_t> liveliest{0, lossKinds};
+    for (std::size_t kind = 0; kind < lossKinds; ++kind) {
+        if (isThinned(stage, timing, kind) && draw.firstArrival[kind] < timing.mishaps[kind].hazard()) {
+            const double variance = addMoments(timing.mishaps[kind], strand, 1, real);
+            liveliest = variance > liveliest.first ? std::pair(variance, kind) : liveliest;
+        }
+    }
     events_.clear();
     double kept = 1;
-    for (std::size_t kind = 0; kind < mishapKinds; ++kind) {
+    if (const std::size_t kind = liveliest.second; kind < lossKinds) {
         const MishapMap& map = timing.mishaps[kind];
-        if (draw.firstArrival[kind] >= map.hazard()) {
-            continue;
-        }
         const std::span<const MishapSite> sites = map.sitesOn(strand.first, strand.count);
-        kept = std::min(1.0, mostEvents / map.hazardOf(sites));
+        kept = std::min(1.0, chainCapacity(stage) / map.hazardOf(sites));
         RandomStream random(draw.key / kind / strand.first);
         map.drawThinned(sites, kept, random, events_);
-        for (const MishapSite& site : sites) {
-            const std::uint32_t node = site.connection - strand.first;
-            real[node].mean += site.setback.meanDelay();
-            real[node].variance += site.setback.delayVariance();
-            thinned[node].mean += site.setback.meanDelay() * std::sqrt(kept);
-            thinned[node].variance = real[node].variance;
-        }
+        addMoments(map, strand, std::sqrt(kept), thinned);
     }
     std::vector<RingDelay> delays;
     for (const MishapEvent& event : events_) {
@@ -173,11 +209,21 @@ double RingKernel::extrapolate(const RingView& ring, const Strand& strand, const
     const double latest = std::ranges::max(nodeReady_);
     scaledReady_.assign(ring.nodes(), 0);
     const double clean = chain_.finish(scaledReady_, {});
+    std::vector<RingDelay>& sparse = delaysByRing_[index];
+    keepLongestOfLastPhase(ring, sparse);
+    double sparseExcess = sparse.empty() ? 0 : excessAtMeanPace(ring, real, sparse);
     std::ranges::transform(nodeReady_, scaledReady_.begin(),
                            [&](double ready) { return (ready - latest) / shrink; });
-    const double lead =
-        chain_.finish(scaledReady_, delays) - clean - ring.phases * (ringPace(ring, thinned) - basePace);
-    return latest + clean + ring.phases * (ringPace(ring, real) - basePace) + lead * shrink;
+    const double thinnedFinish = chain_.finish(scaledReady_, delays);
+    // A sparse loss can hide behind a slow hop, as above, or behind the dense losses' unevenness.
+    if (!sparse.empty()) {
+        for (const RingDelay& delay : sparse) {
+            delays.push_back({delay.node, delay.phase, delay.delay / shrink});
+        }
+        sparseExcess = std::min(sparseExcess, (chain_.finish(scaledReady_, delays) - thinnedFinish) * shrink);
+    }
+    const double lead = thinnedFinish - clean - ring.phases * (ringPace(ring, thinned) - basePace);
+    return latest + clean + ring.phases * (ringPace(ring, real) - basePace) + lead * shrink + sparseExcess;
 }
 
 } // namespace stallscope

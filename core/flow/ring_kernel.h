@@ -32,8 +32,8 @@ public:
 private:
     double drawEvents(const Stage& stage, const StageTiming& timing, const MishapDraw& draw,
                       RingMethod method);
-    double extrapolate(const RingView& ring, const Strand& strand, const StageTiming& timing,
-                       const MishapDraw& draw, double mostEvents);
+    double extrapolate(const RingView& ring, const Stage& stage, std::size_t index, const StageTiming& timing,
+                       const MishapDraw& draw);
 
     std::stop_token stop_;
     RingRecurrence recurrence_;

@@ -5,6 +5,8 @@
 
 #include <array>
 #include <limits>
+#include <optional>
+#include <string>
 #include <vector>
 
 /// What one run found. Times are seconds.
@@ -29,9 +31,49 @@ struct TransferRecord {
     std::vector<WeightedSample> samples;
 };
 
+/// A run's quiet step as causes are switched on, one after the other. With faults too, it is `quietStep`.
+struct QuietSteps {
+    double withCollisions = 0;
+    double withReordering = 0;
+    double withCongestion = 0;
+};
+
+/// The time that a replica spends on one request.
+struct Service {
+    /// The slowest GPU's, with jitter.
+    double compute = 0;
+    double transfer = 0;
+    /// What slow GPUs, pauses and flaps add, and loss, and other jobs.
+    double faults = 0;
+    double losses = 0;
+    double sharing = 0;
+
+    double total() const { return compute + transfer + faults + losses + sharing; }
+};
+
+/// An inference job's requests, from arrival to the end of their transfer.
+struct RequestRecord {
+    /// Their weights sum to 1.
+    std::vector<WeightedSample> latencies;
+    /// Means. The last is of the same requests without the training jobs.
+    double queueing = 0;
+    Service service;
+    double latencyAlone = 0;
+    /// Of the busiest replica: arrivals × service time. From 1 on, its queue grows without end.
+    double load = 0;
+    /// The share that run out of retries, and that meet a loss: by formula, and as played.
+    double failed = 0;
+    double stalled = 0;
+    double struck = 0;
+};
+
 struct JobRun {
     /// Without jitter, mishaps or other jobs.
     double quietStep = 0;
+    /// Only early runs work them out.
+    std::optional<QuietSteps> causes;
+    double operations = 0;
+    double lossTrials = 0;
     /// For one step: of any loss, and of running out of retries.
     double lossHazard = 0;
     double fatalHazard = 0;
@@ -47,6 +89,12 @@ struct JobRun {
     /// By plan node, the mean time.
     std::vector<double> nodeTimes;
     TransferRecord transfers;
+    /// What pauses and flaps add to the mean step.
+    double upsetTime = 0;
+    /// For inference, which has no steps.
+    RequestRecord requests;
+    /// Why some of its GPUs cannot talk in this run, or empty.
+    std::string cut;
 
     double meanOf(std::size_t stratum) const;
     /// Without other jobs.

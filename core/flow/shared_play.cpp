@@ -17,8 +17,8 @@ constexpr double mostWindowSteps = 24;
 constexpr double mostStepsInSlowest = 8;
 
 /// One step with the network to itself. Gives its duration.
-double playAlone(JobStepper& stepper, std::span<const double> capacities, FluidNetwork& fluid) {
-    fluid.reset(capacities);
+double playAlone(JobStepper& stepper, const SharedNetwork& network, FluidNetwork& fluid) {
+    fluid.reset(network.capacities, network.congestion);
     stepper.begin(0, 0, 1);
     while (!stepper.update(fluid)) {
         if (const std::optional<std::uint32_t> tag = fluid.advance(stepper.nextDue())) {
@@ -48,14 +48,14 @@ struct Player {
 
 class SharedPlay {
 public:
-    SharedPlay(std::span<const SharingJob> jobs, std::span<const double> capacities, RandomKey key,
+    SharedPlay(std::span<const SharingJob> jobs, const SharedNetwork& network, RandomKey key,
                FluidNetwork& fluid)
-        : fluid_(fluid) {
+        : fluid_(fluid), hasBackground_(!network.backgrounds.empty()) {
         double shares = 0;
         for (std::uint32_t index = 0; index < jobs.size(); ++index) {
             Player player{&jobs[index], JobStepper(jobs[index], index * tagsForEachJob),
                           RandomStream(key / index)};
-            player.aloneTime = playAlone(player.stepper, capacities, fluid);
+            player.aloneTime = playAlone(player.stepper, network, fluid);
             player.stepsLeft = jobs[index].plan->stages.empty() ? 0 : static_cast<double>(jobs[index].steps);
             for (const StageTiming& stage : jobs[index].timing->stages) {
                 shares += static_cast<double>(stage.traffic.shares.size());
@@ -63,7 +63,10 @@ public:
             players_.push_back(std::move(player));
         }
         windowSteps_ = std::clamp(std::floor(windowBudget / shares), fewestWindowSteps, mostWindowSteps);
-        fluid.reset(capacities);
+        fluid.reset(network.capacities, network.congestion);
+        for (const Background& background : network.backgrounds) {
+            fluid.start(background.traffic, {.priority = background.priority, .weight = background.weight});
+        }
     }
 
     SharingWaits play() {
@@ -93,7 +96,8 @@ public:
 private:
     void beginStep(Player& player) {
         // Alone, a job waits for nothing, so its other steps need no playing.
-        player.isRunning = player.stepsLeft > 0 && std::ranges::count(players_, true, &Player::isRunning) > 1;
+        player.isRunning = player.stepsLeft > 0 &&
+                           (hasBackground_ || std::ranges::count(players_, true, &Player::isRunning) > 1);
         if (player.isRunning) {
             player.volume = std::clamp(std::floor(slowestStep_ / mostStepsInSlowest / player.usualStep()),
                                        1.0, player.stepsLeft);
@@ -179,6 +183,7 @@ private:
     }
 
     FluidNetwork& fluid_;
+    bool hasBackground_;
     std::vector<Player> players_;
     double windowSteps_ = 0;
     double slowestStep_ = 0;
@@ -187,16 +192,16 @@ private:
 
 } // namespace
 
-std::vector<double> findOverlapWaits(const SharingJob& job, std::span<const double> capacities,
+std::vector<double> findOverlapWaits(const SharingJob& job, const SharedNetwork& network,
                                      FluidNetwork& fluid) {
     JobStepper stepper(job, 0);
-    playAlone(stepper, capacities, fluid);
+    playAlone(stepper, network, fluid);
     return {stepper.waits().begin(), stepper.waits().end()};
 }
 
-SharingWaits findSharingWaits(std::span<const SharingJob> jobs, std::span<const double> capacities,
-                              RandomKey key, FluidNetwork& fluid) {
-    return SharedPlay(jobs, capacities, key, fluid).play();
+SharingWaits findSharingWaits(std::span<const SharingJob> jobs, const SharedNetwork& network, RandomKey key,
+                              FluidNetwork& fluid) {
+    return SharedPlay(jobs, network, key, fluid).play();
 }
 
 } // namespace stallscope

@@ -11,8 +11,7 @@ namespace stallscope {
 struct SharingJob {
     const JobPlan* plan = nullptr;
     const JobTiming* timing = nullptr;
-    /// Its step with the network to itself and no jitter or mishap.
-    const StepOutcome* quiet = nullptr;
+
     std::int64_t steps = 1;
     int priority = 0;
     double weight = 1;
@@ -20,8 +19,21 @@ struct SharingJob {
     Distribution idleTimes;
 };
 
-/// By stage, the time lost to the job's own overlapping collectives.
-std::vector<double> findOverlapWaits(const SharingJob& job, std::span<const double> capacities,
+/// Traffic that never ends, such as the mean load of inference.
+struct Background {
+    Traffic traffic;
+    int priority = 0;
+    double weight = 1;
+};
+
+struct SharedNetwork {
+    std::span<const double> capacities;
+    Congestion* congestion = nullptr;
+    std::span<const Background> backgrounds;
+};
+
+/// By pass, the time lost to the job's own overlapping collectives.
+std::vector<double> findOverlapWaits(const SharingJob& job, const SharedNetwork& network,
                                      FluidNetwork& fluid);
 
 struct SharingWaits {
@@ -32,7 +44,7 @@ struct SharingWaits {
 
 /// Jobs start together and keep their own pace. They are played for a window of steps, which then stands
 /// for all steps up to shortly before the next job ends.
-SharingWaits findSharingWaits(std::span<const SharingJob> jobs, std::span<const double> capacities,
-                              RandomKey key, FluidNetwork& fluid);
+SharingWaits findSharingWaits(std::span<const SharingJob> jobs, const SharedNetwork& network, RandomKey key,
+                              FluidNetwork& fluid);
 
 } // namespace stallscope

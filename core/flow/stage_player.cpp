@@ -20,7 +20,7 @@ double StagePlayer::play(const Stage& stage, const StageTiming& timing, std::uin
         clock[rank] += (repeats - 1) * cleanPass_[rank];
     }
     double losses = 0;
-    for (std::size_t kind = 0; kind < mishapKinds; ++kind) {
+    for (std::size_t kind = 0; kind < lossKinds; ++kind) {
         if (draw.firstArrival[kind] < repeats * timing.mishaps[kind].hazard()) {
             losses += addStruckRepeats(stage, timing, repeats, kind, draw, clock);
         }
@@ -34,6 +34,8 @@ double StagePlayer::playOnce(const Stage& stage, const StageTiming& timing, cons
     case StageShape::Ring:
         return ring_.play(stage, timing, draw, chooseRingMethod(stage, timing, draw.strikes(timing.mishaps)),
                           clock);
+    case StageShape::Pipeline:
+        return pipeline_.play(stage, timing, draw, clock);
     case StageShape::Exchange:
         return exchange_.play(stage, timing, draw, clock);
     case StageShape::AllToAll:
@@ -48,7 +50,7 @@ double StagePlayer::addStruckRepeats(const Stage& stage, const StageTiming& timi
     RandomStream random(draw.key / Purpose::Loss / kind);
     const double passesAfterFirst = repeats - 1 - std::floor(draw.firstArrival[kind] / hazard);
     const double struck = 1 + random.binomial(passesAfterFirst, -std::expm1(-hazard));
-    const int played = static_cast<int>(std::min<double>(struck, mostPlayedRepeats));
+    const int played = static_cast<int>(std::min(struck, playedRepeats(stage, timing)));
 
     excess_.assign(clock.size(), 0);
     double losses = 0;
@@ -71,6 +73,12 @@ double StagePlayer::addStruckRepeats(const Stage& stage, const StageTiming& timi
     return std::round(losses * scale);
 }
 
+double playedRepeats(const Stage& stage, const StageTiming& timing) {
+    // A costly pass has many losses, so it differs little from the next.
+    constexpr double budget = 2e6;
+    return std::clamp(std::floor(budget / passCost(stage, timing)), 1.0, 8.0);
+}
+
 double passCost(const Stage& stage, const StageTiming& timing) {
     if (stage.shape == StageShape::Ring) {
         return ringCost(stage, timing, chooseRingMethod(stage, timing, true), true);
@@ -83,7 +91,11 @@ double passCost(const Stage& stage, const StageTiming& timing) {
                       ? std::min(map.drawCost(), AllToAllKernel::mostListedEvents)
                       : map.drawCost();
     }
-    return connectionCost * static_cast<double>(stage.connections.size()) + eventCost * events;
+    constexpr double cellCost = 2;
+    const bool fillsCells = stage.shape == StageShape::Pipeline && events > 0;
+    const double cells = fillsCells ? PipelineKernel::cellsFor(stage, stage.strands.front()) : 0;
+    return (connectionCost + cellCost * cells) * static_cast<double>(stage.connections.size()) +
+           eventCost * events;
 }
 
 } // namespace stallscope

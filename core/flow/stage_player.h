@@ -2,6 +2,7 @@
 
 #include "core/flow/all_to_all_kernel.h"
 #include "core/flow/exchange_kernel.h"
+#include "core/flow/pipeline_kernel.h"
 #include "core/flow/ring_kernel.h"
 
 namespace stallscope {
@@ -9,10 +10,7 @@ namespace stallscope {
 /// Hands a stage to the kernel for its shape, once or many times over.
 class StagePlayer {
 public:
-    /// Of a repeated stage's passes that meet one kind of mishap, this many are played and the rest scaled.
-    static constexpr int mostPlayedRepeats = 8;
-
-    explicit StagePlayer(const std::stop_token& stop = {}) : ring_(stop) {}
+    explicit StagePlayer(const std::stop_token& stop = {}) : ring_(stop), pipeline_(stop) {}
 
     /// Moves the ranks' clocks on by `repeats` passes. `draw` lies on the hazard scale of all passes
     /// together. Gives the number of losses.
@@ -26,6 +24,7 @@ private:
                             std::size_t kind, const MishapDraw& draw, std::span<double> clock);
 
     RingKernel ring_;
+    PipelineKernel pipeline_;
     ExchangeKernel exchange_;
     AllToAllKernel allToAll_;
     std::vector<double> cleanPass_;
@@ -35,5 +34,7 @@ private:
 
 /// Nanoseconds for one pass with mishaps, roughly.
 double passCost(const Stage& stage, const StageTiming& timing);
+/// Of a repeated stage's passes that meet one kind of mishap, this many are played and the rest scaled.
+double playedRepeats(const Stage& stage, const StageTiming& timing);
 
 } // namespace stallscope

@@ -25,14 +25,18 @@ struct StageTiming {
     /// Seconds that the traffic takes with the network to itself.
     double fluidTime = 0;
     std::vector<ConnectionTiming> connections;
+    /// By connection. None for one on NVLink or in an all-to-all.
+    std::vector<std::uint32_t> flowOf;
     /// A hop over the busiest NVLink port.
     ConnectionTiming scaleUp;
     /// For an all-to-all: `send` is the whole stage's, and `solo` what one rank's messages take alone.
     ConnectionTiming whole;
-    ByMishap<MishapMap> mishaps;
+    QueueMarks queueMarks;
+
+    ByLoss<MishapMap> mishaps;
 
     double operations = 0;
-    /// Chances of loss, in the unit of the scenario's loss rate.
+    /// Chances of loss at the scenario's rate: see loss_units.h.
     double lossTrials = 0;
     /// True when link loads were drawn at random instead of hashing every pair.
     bool loadsAreSampled = false;

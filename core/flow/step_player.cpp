@@ -12,10 +12,14 @@ const StepOutcome& StepPlayer::play(const CompiledJob& job, const JobTiming& tim
     if (luck.jitter) {
         job.jitter.draw(*luck.jitter, factors_);
     }
+    for (const JobTiming::RankFault& fault : timing.faults) {
+        factors_[fault.rank] *= fault.spec->kind == FaultKind::SlowGpu ? fault.spec->factor : 1;
+    }
     outcome_.duration = 0;
+    outcome_.upsetTime = 0;
     outcome_.losses = 0;
     outcome_.nodeTimes.resize(plan.nodes.size());
-    outcome_.stageTimes.resize(plan.stages.size());
+    outcome_.passTimes.resize(plan.passes.size());
     clocks_.resize(std::max(clocks_.size(), plan.nodes.size()));
     MishapDraw ahead = luck.mishaps;
     for (std::size_t index = 0; index < plan.nodes.size(); ++index) {
@@ -23,35 +27,44 @@ const StepOutcome& StepPlayer::play(const CompiledJob& job, const JobTiming& tim
         const PlanNode& node = plan.nodes[index];
         std::vector<double>& clock = clocks_[index];
         clock.assign(plan.ranks, 0);
+        if (node.after.empty()) {
+            outcome_.upsetTime = timing.upsets.delayStarts(luck.mishaps, clock);
+        }
         for (const std::uint32_t earlier : node.after) {
             std::ranges::transform(clock, clocks_[earlier], clock.begin(),
                                    [](double own, double other) { return std::max(own, other); });
         }
         const double start = std::ranges::max(clock);
-        for (Rank rank = 0; node.kind == NodeKind::Compute && rank < plan.ranks; ++rank) {
-            clock[rank] += node.compute.count() * factors_[rank];
+        const double idle = node.kind == NodeKind::Bubble ? timing.bubble : 0;
+        for (Rank rank = 0; node.kind != NodeKind::Collective && rank < plan.ranks; ++rank) {
+            clock[rank] += node.compute.count() * factors_[rank] + idle;
         }
         playStages(job, timing, node, ahead, clock);
         const double finish = std::ranges::max(clock);
         outcome_.nodeTimes[index] = finish - start;
         outcome_.duration = std::max(outcome_.duration, finish);
     }
+    const Upsets::FlapCost flaps = timing.upsets.drawFlaps(luck.mishaps);
+    outcome_.duration += flaps.delay;
+    outcome_.upsetTime += flaps.delay;
+    outcome_.losses += flaps.stalls;
     return outcome_;
 }
 
 /// `ahead` holds the hazard still to pass before the next mishap of each kind.
 void StepPlayer::playStages(const CompiledJob& job, const JobTiming& timing, const PlanNode& node,
                             MishapDraw& ahead, std::span<double> clock) {
-    for (std::uint32_t index = node.firstStage; index < node.firstStage + node.stageCount; ++index) {
-        const StageTiming& stage = timing.stages[index];
+    for (std::uint32_t index = node.firstPass; index < node.firstPass + node.passCount; ++index) {
+        const StageTiming& stage = timing.stages[job.plan.passes[index]];
         const MishapDraw draw{ahead.firstArrival, ahead.key / index};
         const double start = std::ranges::max(clock);
-        outcome_.losses += stages_.play(job.plan.stages[index], stage, node.repeats, draw, clock);
+        outcome_.losses +=
+            stages_.play(job.plan.stages[job.plan.passes[index]], stage, node.repeats, draw, clock);
         if (const double wait = timing.overlapWaits[index]; wait > 0) {
             std::ranges::for_each(clock, [=](double& time) { time += wait; });
         }
-        outcome_.stageTimes[index] = std::ranges::max(clock) - start;
-        for (std::size_t kind = 0; kind < mishapKinds; ++kind) {
+        outcome_.passTimes[index] = std::ranges::max(clock) - start;
+        for (std::size_t kind = 0; kind < lossKinds; ++kind) {
             double& arrival = ahead.firstArrival[kind];
             const double hazard = node.repeats * stage.mishaps[kind].hazard();
             arrival = arrival < hazard ? RandomStream(draw.key / Purpose::Completion / kind).exponential()

@@ -22,9 +22,10 @@ int affordableSteps(const CompiledJob& job, const JobTiming& timing, std::int64_
     constexpr double rankCost = 12;
     double cost = rankCost * job.plan.ranks * static_cast<double>(job.plan.nodes.size());
     for (const PlanNode& node : job.plan.nodes) {
-        for (std::uint32_t stage = node.firstStage; stage < node.firstStage + node.stageCount; ++stage) {
+        for (const std::uint32_t stage : job.plan.stagesOf(node)) {
             cost += passCost(job.plan.stages[stage], timing.stages[stage]) *
-                    (1 + std::min<double>(node.repeats, StagePlayer::mostPlayedRepeats));
+                    (1 + std::min<double>(node.repeats,
+                                          playedRepeats(job.plan.stages[stage], timing.stages[stage])));
         }
     }
     return static_cast<int>(
@@ -72,14 +73,15 @@ MishapDraw drawInStratum(const ByMishap<double>& hazards, std::size_t kind, Rand
 void countStalledSteps(const CompiledJob& job, const JobTiming& timing, std::int64_t steps, RandomKey key,
                        JobRun& run) {
     ByMishap<double> hazards{};
-    for (const PlanNode& node : job.plan.nodes) {
-        for (const StageTiming& stage : std::span(timing.stages).subspan(node.firstStage, node.stageCount)) {
-            for (std::size_t kind = 0; kind < mishapKinds; ++kind) {
-                hazards[kind] += node.repeats * stage.mishaps[kind].lossHazard();
-                run.fatalHazard += node.repeats * stage.mishaps[kind].fatalHazard();
-            }
+    const std::vector<double> plays = job.plan.playsPerStep();
+    for (std::size_t stage = 0; stage < plays.size(); ++stage) {
+        for (std::size_t kind = 0; kind < lossKinds; ++kind) {
+            hazards[kind] += plays[stage] * timing.stages[stage].mishaps[kind].lossHazard();
+            run.fatalHazard += plays[stage] * timing.stages[stage].mishaps[kind].fatalHazard();
         }
     }
+    hazards[indexOf(Mishap::Flap)] = timing.upsets.lossHazard();
+    run.fatalHazard += timing.upsets.fatalHazard();
     run.lossHazard = std::accumulate(hazards.begin(), hazards.end(), 0.0);
     run.naturalSteps = static_cast<int>(std::min(steps, mostNaturalSteps));
     for (int step = 0; step < run.naturalSteps; ++step) {
@@ -93,9 +95,8 @@ void countStalledSteps(const CompiledJob& job, const JobTiming& timing, std::int
 
 } // namespace
 
-void sampleSteps(const CompiledJob& job, const JobTiming& timing, const StepOutcome& quiet,
-                 std::int64_t steps, RandomKey key, StepPlayer& player, JobRun& run) {
-    run.quietStep = quiet.duration;
+void sampleSteps(const CompiledJob& job, const JobTiming& timing, std::int64_t steps, RandomKey key,
+                 StepPlayer& player, JobRun& run) {
     countStalledSteps(job, timing, steps, key, run);
     if (run.fatalHazard > hopelessHazard) {
         return;
@@ -121,9 +122,11 @@ void sampleSteps(const CompiledJob& job, const JobTiming& timing, const StepOutc
                 luck.mishaps = drawInStratum(timing.hazards, stratum - 1, key / index);
             }
             const StepOutcome& outcome =
-                stratum == 0 && !luck.jitter ? quiet : player.play(job, timing, luck);
+                stratum == 0 && !luck.jitter ? timing.quiet : player.play(job, timing, luck);
             sample.duration.at(stratum) = std::max(outcome.duration, sample.duration[0]);
             sample.losses.at(stratum) = outcome.losses;
+            run.upsetTime += chance / count *
+                             std::min(outcome.upsetTime, sample.duration.at(stratum) - sample.duration[0]);
             for (std::size_t node = 0; node < run.nodeTimes.size(); ++node) {
                 run.nodeTimes[node] += chance / count * outcome.nodeTimes[node];
             }

@@ -6,8 +6,7 @@
 namespace stallscope {
 
 /// Plays a few of a job's steps, as many as a fixed work budget allows, and fills in `run`.
-/// `quiet` is its step without jitter or mishaps.
-void sampleSteps(const CompiledJob& job, const JobTiming& timing, const StepOutcome& quiet,
-                 std::int64_t steps, RandomKey key, StepPlayer& player, JobRun& run);
+void sampleSteps(const CompiledJob& job, const JobTiming& timing, std::int64_t steps, RandomKey key,
+                 StepPlayer& player, JobRun& run);
 
 } // namespace stallscope

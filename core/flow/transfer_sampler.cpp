@@ -20,24 +20,26 @@ void addClean(TransferRecord& record, double time, double count) {
 
 /// Splits one pick's weight between its clean time and a time with each kind of mishap.
 void addPick(TransferRecord& record, const Stage& stage, const StageTiming& timing, std::uint32_t connection,
-             double weight, RandomStream& random) {
+             double messages, double weight, RandomStream& random) {
     ConnectionTiming own = timing.connections[connection];
-    if (stage.shape == StageShape::Ring) {
+    if (stage.shape == StageShape::Ring || stage.shape == StageShape::Pipeline) {
         own.solo = own.send;
     }
     const double clean = static_cast<double>(own.send) + own.latency;
     std::vector<MishapEvent> events;
-    for (std::size_t kind = mishapKinds; kind-- > 0;) {
+    for (std::size_t kind = lossKinds; kind-- > 0;) {
         const MishapMap& map = timing.mishaps[kind];
         for (const MishapSite& site : map.sitesOn(connection, 1)) {
             const Setback& setback = site.setback;
             const double count = map.drawPositiveCount(setback, random);
             const double progress =
                 std::min(1.0, std::ceil(random.uniform() * setback.trials) / setback.trials);
-            events.assign(1, {connection, setback.keepsPathBusy, 0, count > 1 ? progress / count : progress,
+            events.assign(1, {connection, setback.keepsPathBusy, 0,
+                              std::max(site.leastProgress, count > 1 ? progress / count : progress),
                               count * setback.cost});
             const double time = finishOfMessage(own, 0, 0, events) + own.latency;
-            const double struck = weight * -std::expm1(-map.hazardOf({&site, 1}) / site.messages);
+            const double struck =
+                weight * -std::expm1(-map.hazardOf({&site, 1}) / std::max(messages, site.messages));
             record.samples.push_back({time, struck});
             record.total += struck * (time - clean);
             record.max = struck > 1e-9 ? std::max(record.max, time) : record.max;
@@ -76,6 +78,7 @@ void addStage(TransferRecord& record, const Stage& stage, const StageTiming& tim
         const auto connection = std::upper_bound(messagesBefore.begin(), messagesBefore.end() - 1, place) -
                                 messagesBefore.begin() - 1;
         addPick(record, stage, timing, static_cast<std::uint32_t>(connection),
+                (messagesBefore[connection + 1] - messagesBefore[connection]) / repeats,
                 total / static_cast<double>(picks), random);
     }
 }
@@ -85,10 +88,9 @@ void addStage(TransferRecord& record, const Stage& stage, const StageTiming& tim
 TransferRecord sampleTransfers(const JobPlan& plan, const JobTiming& timing, RandomKey key) {
     TransferRecord record;
     RandomStream random(key);
-    for (const PlanNode& node : plan.nodes) {
-        for (std::uint32_t stage = node.firstStage; stage < node.firstStage + node.stageCount; ++stage) {
-            addStage(record, plan.stages[stage], timing.stages[stage], node.repeats, random);
-        }
+    const std::vector<double> plays = plan.playsPerStep();
+    for (std::size_t stage = 0; stage < plays.size(); ++stage) {
+        addStage(record, plan.stages[stage], timing.stages[stage], plays[stage], random);
     }
     if (record.count == 0) {
         for (const StageTiming& stage : timing.stages) {

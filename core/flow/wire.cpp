@@ -5,8 +5,8 @@
 namespace stallscope {
 
 Bytes headerSize(const TransportSpec& transport) {
-    // Ethernet 14, IPv4 20, UDP 8, BTH 12, ICRC 4, FCS 4, preamble and gap 20.
-    return transport.header.value_or(Bytes{82});
+    // Ethernet 14, IPv4 20 or IPv6 40, UDP 8, BTH 12, ICRC 4, FCS 4, preamble and gap 20.
+    return transport.header.value_or(Bytes{transport.ip == IpVersion::V6 ? 102 : 82});
 }
 
 WireMessage onTheWire(Bytes message, const TransportSpec& transport) {
@@ -23,6 +23,10 @@ WireMessage onTheWire(Bytes message, const TransportSpec& transport) {
 Seconds pathLatency(int links, const WireMessage& message, const FabricSpec& fabric) {
     const Seconds forwarding{message.largestPacketBytes / fabric.linkRate.bytesPerSecond()};
     return links * Seconds{fabric.linkLatency} + (links - 1) * (Seconds{fabric.switchLatency} + forwarding);
+}
+
+Seconds roundTrip(int links, const WireMessage& message, const FabricSpec& fabric) {
+    return pathLatency(links, message, fabric) + pathLatency(links, {}, fabric);
 }
 
 } // namespace stallscope

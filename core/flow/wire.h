@@ -11,6 +11,8 @@ struct WireMessage {
     /// With headers.
     double bytes = 0;
     double largestPacketBytes = 0;
+
+    bool operator==(const WireMessage&) const = default;
 };
 
 Bytes headerSize(const TransportSpec& transport);
@@ -21,5 +23,7 @@ WireMessage onTheWire(Bytes message, const TransportSpec& transport);
 /// From a message's last byte leaving the NIC to its arrival, over `links` idle links and the switches
 /// between them, which store and forward.
 Seconds pathLatency(int links, const WireMessage& message, const FabricSpec& fabric);
+/// From a packet leaving the NIC until the small answer to it is back.
+Seconds roundTrip(int links, const WireMessage& message, const FabricSpec& fabric);
 
 } // namespace stallscope

@@ -22,6 +22,12 @@ auto& partOf(AnyScenario& scenario, [[maybe_unused]] Indices at) {
         return scenario.jobs.at(at[0]);
     } else if constexpr (std::is_same_v<Part, CollectiveSpec>) {
         return scenario.jobs.at(at[0]).collectives.at(at[1]);
+    } else if constexpr (std::is_same_v<Part, ModelSpec>) {
+        return scenario.jobs.at(at[0]).model;
+    } else if constexpr (std::is_same_v<Part, InferenceSpec>) {
+        return scenario.jobs.at(at[0]).inference;
+    } else if constexpr (std::is_same_v<Part, FaultSpec>) {
+        return scenario.faults.at(at[0]);
     } else {
         return scenario;
     }

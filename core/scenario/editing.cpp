@@ -3,6 +3,7 @@
 #include "core/base/format.h"
 #include "core/base/input_error.h"
 #include "core/base/text.h"
+#include "core/scenario/fault_place.h"
 #include "core/scenario/lists.h"
 #include "core/scenario/value_text.h"
 
@@ -30,7 +31,8 @@ int unlistedGpus(const Scenario& scenario) {
 
 /// Whole nodes where there are enough, so that a job does not straddle one needlessly.
 int inWholeNodes(int gpus, const FabricSpec& fabric) {
-    return gpus >= fabric.gpusPerNode ? gpus - gpus % fabric.gpusPerNode : gpus;
+    const int unit = gpus >= fabric.gpusInDomain() ? fabric.gpusInDomain() : fabric.gpusPerNode;
+    return gpus >= unit ? gpus - gpus % unit : gpus;
 }
 
 void scaleJobs(Scenario& scenario, int gpusBefore) {
@@ -87,6 +89,10 @@ Scenario withSetting(Scenario scenario, const Setting& setting, const Value& val
     if (scenario.fabric.gpus != gpusBefore) {
         scaleJobs(scenario, gpusBefore);
     }
+    if (setting.parameter->key == "faults.#.kind") {
+        FaultSpec& fault = scenario.faults[setting.indices[0]];
+        fault.at = canStrike(fault.kind, placeKindOf(fault.at)) ? fault.at : FaultSpec{}.at;
+    }
     return scenario;
 }
 
@@ -99,7 +105,12 @@ Scenario withOverrides(Scenario scenario, std::span<const std::string> assignmen
         const Setting setting = findSetting(assignment.substr(0, equals));
         const Value value = parseValue(setting, assignment.substr(equals + 1));
         addMissingElements(scenario, setting);
-        scenario = withSetting(std::move(scenario), setting, value);
+        if (setting.parameter->key == "faults.#.kind") {
+            // A place that was typed and does not fit is an error, and is not quietly dropped.
+            setting.assign(scenario, value);
+        } else {
+            scenario = withSetting(std::move(scenario), setting, value);
+        }
     }
     validate(scenario);
     return scenario;
@@ -116,6 +127,20 @@ void validate(const Scenario& scenario) {
                                                        formatCount(scenario.fabric.gpus) + " of fabric.gpus");
         }
         validateGpuList(scenario, job);
+    }
+    for (std::size_t index = 0; index < scenario.faults.size(); ++index) {
+        if (const FaultSpec& fault = scenario.faults[index]; !canStrike(fault.kind, placeKindOf(fault.at))) {
+            throw InputError("faults." + std::to_string(index) + ".at",
+                             quoted(fault.at) + " is not allowed for " +
+                                 std::string(choiceOf("faults.0.kind", fault.kind).name) +
+                                 "; use random, or " + std::string(describePlaces(fault.kind)));
+        }
+    }
+    if (const TransportSpec& transport = scenario.transport;
+        transport.pfcXoff && transport.pfcXon > transport.pfcXoff) {
+        throw InputError("transport.pfc_xon_bytes", formatBytes(*transport.pfcXon) + " is more than the " +
+                                                        formatBytes(*transport.pfcXoff) +
+                                                        " of transport.pfc_xoff_bytes");
     }
 }
 

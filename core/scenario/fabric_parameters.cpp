@@ -5,22 +5,35 @@ namespace stallscope {
 namespace {
 
 std::string_view needsTraffic(const Scenario& scenario, Indices /*unused*/) {
-    return scenario.fabric.gpus <= scenario.fabric.gpusPerNode ? "No traffic leaves the node." : "";
+    return scenario.fabric.gpus <= scenario.fabric.gpusInDomain() ? "No traffic leaves the node." : "";
 }
 
 std::string_view needsRails(const Scenario& scenario, Indices /*unused*/) {
-    return scenario.fabric.topology == Topology::RailOptimized ? "" : "The topology sets the tiers.";
+    return scenario.fabric.hasRails() ? "" : "The topology sets the tiers.";
 }
 
 std::string_view needsPods(const Scenario& scenario, Indices /*unused*/) {
     const FabricSpec& fabric = scenario.fabric;
-    const bool mayHavePods = fabric.topology == Topology::FatTree ||
-                             (fabric.topology == Topology::RailOptimized && fabric.tiers != 2);
+    const bool mayHavePods = fabric.topology == Topology::FatTree || (fabric.hasRails() && fabric.tiers != 2);
     return mayHavePods ? "" : "This fabric has no third tier.";
 }
 
 std::string_view needsScaleUp(const Scenario& scenario, Indices /*unused*/) {
-    return scenario.fabric.gpusPerNode == 1 ? "Each node has one GPU." : "";
+    return scenario.fabric.gpusInDomain() == 1 ? "Each node has one GPU." : "";
+}
+
+std::string_view needsRelays(const Scenario& scenario, Indices /*unused*/) {
+    return scenario.fabric.hasRails() && scenario.fabric.nicsInNode() > 1
+               ? ""
+               : "There is no other rail to reach.";
+}
+
+std::string_view needsSharedBuffer(const Scenario& scenario, Indices /*unused*/) {
+    if (scenario.routing.scheme == RoutingScheme::Scheduled) {
+        return "Credits keep the fabric's queues short.";
+    }
+    return scenario.transport.pfc && scenario.transport.pfcXoff ? "PFC's fixed threshold bounds the queues."
+                                                                : "";
 }
 
 } // namespace
@@ -41,13 +54,14 @@ std::vector<Parameter> fabricParameters() {
          .label = "Topology",
          .help =
              "Leaf-spine has two tiers and a fat-tree three. With rails, GPU i of every node shares a leaf "
-             "with GPU i of its neighbours.",
+             "with GPU i of its neighbours. Rail-only has no links between rails.",
          .section = Section::Main,
          .kind = ValueKind::Choice,
-         .slider = {0, 2},
+         .slider = {0, 3},
          .choices = {{"leaf-spine", "Leaf-spine"},
                      {"fat-tree", "Fat-tree"},
-                     {"rail-optimized", "Rail-optimized"}},
+                     {"rail-optimized", "Rail-optimized"},
+                     {"rail-only", "Rail-only"}},
          .access = member(&FabricSpec::topology)},
         {.key = "fabric.oversubscription",
          .label = "Oversubscription",
@@ -68,6 +82,41 @@ std::vector<Parameter> fabricParameters() {
          .slider = {1, 16},
          .scale = Scale::Logarithmic,
          .access = member(&FabricSpec::gpusPerNode)},
+        {.key = "fabric.nics_per_node",
+         .label = "NICs per node",
+         .help = "With fewer NICs than GPUs, neighbouring GPUs share one.",
+         .section = Section::Fabric,
+         .kind = ValueKind::Count,
+         .allowed = {1, 128},
+         .automatic = "one for each GPU",
+         .access = member(&FabricSpec::nicsPerNode),
+         .inactive = needsTraffic},
+        {.key = "fabric.scale_up_domain",
+         .label = "NVLink domain",
+         .help = "GPUs that share NVLink, in whole nodes: 72 in a GB200 NVL72 rack.",
+         .section = Section::Fabric,
+         .kind = ValueKind::Count,
+         .allowed = {1, 1024},
+         .automatic = "one node",
+         .access = member(&FabricSpec::scaleUpDomain)},
+        {.key = "fabric.pxn",
+         .label = "PXN relay",
+         .help = "A GPU reaches another rail over NVLink first, through the NIC of a neighbour in its job. "
+                 "On by default in NCCL.",
+         .section = Section::Fabric,
+         .kind = ValueKind::Flag,
+         .access = member(&FabricSpec::pxn),
+         .inactive = needsRelays},
+        {.key = "fabric.planes",
+         .label = "Planes",
+         .help = "Separate copies of the fabric. Each NIC has one port of the link speed in each. Alibaba's "
+                 "HPN has 2.",
+         .section = Section::Fabric,
+         .kind = ValueKind::Count,
+         .allowed = {1, 8},
+         .slider = {1, 8},
+         .access = member(&FabricSpec::planes),
+         .inactive = needsTraffic},
         {.key = "fabric.nics_per_leaf",
          .label = "NICs per leaf",
          .help = "Ports of a leaf that face the GPUs, usually half its radix: 32 or 64.",
@@ -89,7 +138,7 @@ std::vector<Parameter> fabricParameters() {
          .inactive = needsTraffic},
         {.key = "fabric.tiers",
          .label = "Tiers",
-         .help = "Tiers of switches in a rail-optimized fabric: 2 or 3.",
+         .help = "Tiers of switches in a fabric with rails: 2 or 3.",
          .section = Section::Fabric,
          .kind = ValueKind::Count,
          .allowed = {2, 3},
@@ -126,9 +175,19 @@ std::vector<Parameter> fabricParameters() {
          .slider = {16, 512},
          .scale = Scale::Logarithmic,
          .access = member(&FabricSpec::switchRadix)},
+        {.key = "fabric.buffer_bytes",
+         .label = "Switch buffer",
+         .help = "Packet memory that a switch's ports share. A Tomahawk 5 under SONiC has 122 MB.",
+         .section = Section::Fabric,
+         .kind = ValueKind::Size,
+         .allowed = {4096, 0x1p40},
+         .slider = {0x1p20, 0x1p30},
+         .scale = Scale::Logarithmic,
+         .access = member(&FabricSpec::buffer),
+         .inactive = needsSharedBuffer},
         {.key = "fabric.link_gbps",
          .label = "Link speed",
-         .help = "The rate of every NIC and cable in each direction, usually 200, 400 or 800 Gb/s.",
+         .help = "The rate of every cable in each direction, usually 200, 400 or 800 Gb/s.",
          .section = Section::Fabric,
          .unit = "Gb/s",
          .allowed = {0.01, 1e6},

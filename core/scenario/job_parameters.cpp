@@ -9,21 +9,34 @@ std::string_view needsNoGpuList(const Scenario& scenario, Indices at) {
 }
 
 std::string_view needsCompute(const Scenario& scenario, Indices at) {
-    return scenario.jobs[at[0]].compute.count() > 0 ? "" : "The job does not compute.";
+    const JobSpec& job = scenario.jobs[at[0]];
+    return job.compute.count() > 0 || job.workload == Workload::Model ? "" : "The job does not compute.";
 }
 
 std::string_view needsOtherJobs(const Scenario& scenario, Indices /*unused*/) {
     return scenario.jobs.size() > 1 ? "" : "There is no other job.";
 }
 
-std::string_view needsAllReduce(const Scenario& scenario, Indices at) {
-    const CollectiveKind kind = scenario.jobs[at[0]].collectives[at[1]].kind;
-    return kind == CollectiveKind::AllReduce ? "" : "Ranks send straight to each other.";
+bool listsCollectives(const Scenario& scenario, Indices at) {
+    return scenario.jobs[at[0]].workload == Workload::Collectives;
 }
 
-std::string_view needsShift(const Scenario& scenario, Indices at) {
-    const CollectiveKind kind = scenario.jobs[at[0]].collectives[at[1]].kind;
-    return kind == CollectiveKind::Shift ? "" : "Only a shift has a distance.";
+bool givesComputeTime(const Scenario& scenario, Indices at) {
+    return scenario.jobs[at[0]].workload != Workload::Model;
+}
+
+bool serves(const Scenario& scenario, Indices at) {
+    return scenario.jobs[at[0]].workload == Workload::Inference;
+}
+
+bool hasAlgorithm(const Scenario& scenario, Indices at) {
+    return listsCollectives(scenario, at) &&
+           canRun(Algorithm::Ring, scenario.jobs[at[0]].collectives[at[1]].kind);
+}
+
+bool shifts(const Scenario& scenario, Indices at) {
+    return listsCollectives(scenario, at) &&
+           scenario.jobs[at[0]].collectives[at[1]].kind == CollectiveKind::Shift;
 }
 
 } // namespace
@@ -37,6 +50,14 @@ std::vector<Parameter> jobParameters() {
          .section = Section::Workload,
          .kind = ValueKind::Text,
          .access = member(&JobSpec::name)},
+        {.key = "jobs.#.workload",
+         .label = "Workload",
+         .help = "Training, from a list of collectives or derived from a model and its split; or inference, "
+                 "with independent requests and no barrier.",
+         .section = Section::Workload,
+         .kind = ValueKind::Choice,
+         .choices = {{"collectives", "Collectives"}, {"model", "Model"}, {"inference", "Inference"}},
+         .access = member(&JobSpec::workload)},
         {.key = "jobs.#.gpus",
          .label = "Job GPUs",
          .help = "GPUs that the job runs on, one rank each.",
@@ -67,7 +88,7 @@ std::vector<Parameter> jobParameters() {
          .label = "Steps",
          .help =
              "A step is compute, then the collectives in order, then a barrier. Long jobs cost no more to "
-             "simulate than short ones.",
+             "simulate than short ones. In inference, the requests that each replica serves.",
          .section = Section::Workload,
          .kind = ValueKind::Count,
          .allowed = {1, 1e12},
@@ -76,13 +97,14 @@ std::vector<Parameter> jobParameters() {
          .access = member(&JobSpec::steps)},
         {.key = "jobs.#.compute_ms",
          .label = "Compute",
-         .help = "The median time that a GPU computes in one step.",
+         .help = "The median time that a GPU computes in one step, or for one request.",
          .section = Section::Workload,
          .unit = "ms",
          .allowed = {0, 1e8},
          .slider = {0.1, 1e4},
          .scale = Scale::Logarithmic,
-         .access = member(&JobSpec::compute)},
+         .access = member(&JobSpec::compute),
+         .applies = givesComputeTime},
         {.key = "jobs.#.compute_jitter",
          .label = "Compute jitter",
          .help = "The sigma of each GPU's lognormal compute time: 0.02 is about ±2%.",
@@ -92,6 +114,15 @@ std::vector<Parameter> jobParameters() {
          .scale = Scale::Logarithmic,
          .access = member(&JobSpec::computeJitter),
          .inactive = needsCompute},
+        {.key = "jobs.#.overlap",
+         .label = "Overlap",
+         .help = "The share of the compute that runs beside the collectives instead of before them.",
+         .section = Section::Workload,
+         .allowed = {0, 1},
+         .slider = {0, 1},
+         .access = member(&JobSpec::overlap),
+         .inactive = needsCompute,
+         .applies = listsCollectives},
         {.key = "jobs.#.priority",
          .label = "Priority",
          .help = "A higher class is served strictly first on every link. Ethernet has classes 0 to 7.",
@@ -101,34 +132,85 @@ std::vector<Parameter> jobParameters() {
          .slider = {0, 7},
          .access = member(&JobSpec::priority),
          .inactive = needsOtherJobs},
+        {.key = "jobs.#.weight",
+         .label = "Weight",
+         .help = "Within a class, a job's queue pairs get this many shares of a full link.",
+         .section = Section::Workload,
+         .allowed = {0.001, 1000},
+         .slider = {0.1, 10},
+         .scale = Scale::Logarithmic,
+         .access = member(&JobSpec::weight),
+         .inactive = needsOtherJobs},
+        {.key = "jobs.#.inference.replica_gpus",
+         .label = "GPUs per replica",
+         .help = "GPUs that serve one request together.",
+         .section = Section::Workload,
+         .kind = ValueKind::Count,
+         .allowed = {1, 1024},
+         .slider = {1, 64},
+         .scale = Scale::Logarithmic,
+         .access = member(&InferenceSpec::replicaGpus),
+         .applies = serves},
+        {.key = "jobs.#.inference.requests_per_s",
+         .label = "Requests",
+         .help = "The mean rate at which requests reach each replica, at random times. A replica serves one "
+                 "at a time.",
+         .section = Section::Workload,
+         .unit = "/s",
+         .allowed = {0.001, 1e6},
+         .slider = {0.1, 1000},
+         .scale = Scale::Logarithmic,
+         .access = member(&InferenceSpec::requestsPerSecond),
+         .applies = serves},
+        {.key = "jobs.#.inference.transfer_bytes",
+         .label = "Transfer",
+         .help = "What a replica sends to another for each request, such as its KV cache: 128 MiB for 1,024 "
+                 "tokens of Llama 3 8B.",
+         .section = Section::Workload,
+         .kind = ValueKind::Size,
+         .allowed = {0, 0x1p50},
+         .slider = {0x1p16, 0x1p34},
+         .scale = Scale::Logarithmic,
+         .access = member(&InferenceSpec::transfer),
+         .applies = serves},
         {.key = "jobs.#.collectives.#.kind",
          .label = "Collective",
-         .help =
-             "In a shift, rank r sends to rank r + distance. In an incast, every other rank sends to rank 0.",
+         .help = "A broadcast starts at rank 0. In a shift, rank r sends to rank r + distance. In an incast, "
+                 "every other rank sends to rank 0.",
          .section = Section::Workload,
          .kind = ValueKind::Choice,
          .choices = {{"all-reduce", "All-reduce"},
+                     {"all-gather", "All-gather"},
+                     {"reduce-scatter", "Reduce-scatter"},
                      {"all-to-all", "All-to-all"},
+                     {"broadcast", "Broadcast"},
                      {"shift", "Shift"},
                      {"incast", "Incast"}},
-         .access = member(&CollectiveSpec::kind)},
+         .access = member(&CollectiveSpec::kind),
+         .applies = listsCollectives},
         {.key = "jobs.#.collectives.#.algorithm",
          .label = "Algorithm",
-         .help = "NCCL runs one ring for each NIC of a node, each through all ranks.",
+         .help = "Rings move the least data and trees have the least latency. Halving-doubling pairs ranks "
+                 "in log n rounds. Hierarchical works inside nodes, then between them.",
          .section = Section::Workload,
          .kind = ValueKind::Choice,
-         .choices = {{"ring", "Ring"}},
+         .choices = {{"ring", "Ring"},
+                     {"tree", "Double tree"},
+                     {"halving-doubling", "Halving-doubling"},
+                     {"hierarchical", "Hierarchical"}},
          .access = member(&CollectiveSpec::algorithm),
-         .inactive = needsAllReduce},
+         .applies = hasAlgorithm},
         {.key = "jobs.#.collectives.#.bytes",
          .label = "Size",
-         .help = "As nccl-tests counts it: one rank's buffer. For a shift or incast, what each sender sends.",
+         .help = "As nccl-tests counts it: one rank's buffer, or all shards together in an all-gather or "
+                 "reduce-scatter. For a shift or incast, what each sender sends.",
          .section = Section::Workload,
          .kind = ValueKind::Size,
          .allowed = {1, 0x1p50},
          .slider = {0x1p10, 0x1p36},
          .scale = Scale::Logarithmic,
-         .access = member(&CollectiveSpec::size)},
+         .access = member(&CollectiveSpec::size),
+         .applies = listsCollectives},
         {.key = "jobs.#.collectives.#.distance",
          .label = "Distance",
          .help = "How many ranks ahead each rank sends. A leaf's worth moves all traffic through the spines.",
@@ -138,7 +220,26 @@ std::vector<Parameter> jobParameters() {
          .slider = {1, 4096},
          .scale = Scale::Logarithmic,
          .access = member(&CollectiveSpec::distance),
-         .inactive = needsShift},
+         .applies = shifts},
+        {.key = "jobs.#.collectives.#.group_size",
+         .label = "Group size",
+         .help = "The job splits into groups of this many ranks, which all run the collective at once.",
+         .section = Section::Workload,
+         .kind = ValueKind::Count,
+         .allowed = {1, maxGpus},
+         .automatic = "all ranks that the stride reaches",
+         .access = member(&CollectiveSpec::groupSize),
+         .applies = listsCollectives},
+        {.key = "jobs.#.collectives.#.group_stride",
+         .label = "Group stride",
+         .help = "The distance between a group's ranks. 1 takes neighbours; the GPUs per node gives one "
+                 "group for each rail.",
+         .section = Section::Workload,
+         .kind = ValueKind::Count,
+         .allowed = {1, maxGpus},
+         .access = member(&CollectiveSpec::groupStride),
+         .applies = listsCollectives},
+
     };
 }
 

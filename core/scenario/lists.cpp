@@ -22,6 +22,9 @@ std::span<const ScenarioList> scenarioLists() {
             [](Scenario& scenario, Indices at, std::size_t size) {
                 scenario.jobs[at[0]].collectives.resize(size);
             }},
+        ScenarioList{"faults", 0, 256,
+                     [](const Scenario& scenario, Indices) { return scenario.faults.size(); },
+                     [](Scenario& scenario, Indices, std::size_t size) { scenario.faults.resize(size); }},
     };
     return lists;
 }

@@ -18,7 +18,8 @@ constexpr std::size_t longestText = 10000;
 
 std::vector<Parameter> collectParameters() {
     std::vector<Parameter> all;
-    for (const auto table : {generalParameters, fabricParameters, transportParameters, jobParameters}) {
+    for (const auto table : {generalParameters, fabricParameters, routingParameters, transportParameters,
+                             jobParameters, modelParameters, faultParameters}) {
         std::ranges::move(table(), std::back_inserter(all));
     }
     return all;
@@ -94,6 +95,10 @@ bool Setting::existsIn(const Scenario& scenario) const {
     });
 }
 
+bool Setting::appliesTo(const Scenario& scenario) const {
+    return existsIn(scenario) && (parameter->applies == nullptr || parameter->applies(scenario, indices));
+}
+
 Value Setting::valueIn(const Scenario& scenario) const {
     Value value = parameter->access.get(scenario, indices);
     if (const auto* number = std::get_if<double>(&value); number && parameter->kind == ValueKind::Choice) {
@@ -111,7 +116,7 @@ Value Setting::defaultValue() const {
 }
 
 std::string_view Setting::whyInactive(const Scenario& scenario) const {
-    return parameter->inactive && existsIn(scenario) ? parameter->inactive(scenario, indices) : "";
+    return parameter->inactive != nullptr && existsIn(scenario) ? parameter->inactive(scenario, indices) : "";
 }
 
 void Setting::check(const Value& value) const {

@@ -29,7 +29,7 @@ struct Range {
 enum class Scale { Linear, Logarithmic };
 
 /// Where the window puts a control. Main is always in view; the other sections fold away.
-enum class Section { Main, Fabric, Transport, Workload, Faults, Simulation };
+enum class Section { Main, Fabric, Routing, Transport, Workload, Faults, Simulation };
 
 struct Choice {
     std::string_view name;  ///< in files: "leaf-spine"
@@ -62,6 +62,8 @@ struct Parameter {
     Accessor access;
     /// Why the parameter changes nothing in a scenario, or empty when it does. May be null.
     std::string_view (*inactive)(const Scenario&, Indices) = nullptr;
+    /// False where it belongs to another kind of job, fault or routing, and has no control. May be null.
+    bool (*applies)(const Scenario&, Indices) = nullptr;
 };
 
 /// In the order of files and of controls.
@@ -75,6 +77,7 @@ struct Setting {
     std::string path() const;
     /// False when the scenario lacks the job or collective. Reading or assigning needs it true.
     bool existsIn(const Scenario& scenario) const;
+    bool appliesTo(const Scenario& scenario) const;
     Value valueIn(const Scenario& scenario) const;
     Value defaultValue() const;
     std::string_view whyInactive(const Scenario& scenario) const;
@@ -85,5 +88,11 @@ struct Setting {
 
 /// Throws InputError, with the nearest known key, for an unknown path.
 Setting findSetting(std::string_view path);
+
+/// An enum's entry among the choices of the parameter at `path`.
+template <typename Enum>
+const Choice& choiceOf(std::string_view path, Enum value) {
+    return findSetting(path).parameter->choices.at(static_cast<std::size_t>(value));
+}
 
 } // namespace stallscope

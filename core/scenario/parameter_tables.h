@@ -9,7 +9,10 @@ namespace stallscope {
 
 std::vector<Parameter> generalParameters();
 std::vector<Parameter> fabricParameters();
+std::vector<Parameter> routingParameters();
 std::vector<Parameter> transportParameters();
 std::vector<Parameter> jobParameters();
+std::vector<Parameter> modelParameters();
+std::vector<Parameter> faultParameters();
 
 } // namespace stallscope

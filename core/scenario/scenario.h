@@ -3,6 +3,7 @@
 #include "core/base/ids.h"
 #include "core/base/units.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -14,12 +15,16 @@ namespace stallscope {
 
 constexpr int maxGpus = 131072;
 
-enum class Topology { LeafSpine, FatTree, RailOptimized };
+enum class Topology { LeafSpine, FatTree, RailOptimized, RailOnly };
 
 struct FabricSpec {
     Topology topology = Topology::LeafSpine;
     int gpus = 256;
     int gpusPerNode = 8;
+    std::optional<int> nicsPerNode;
+    std::optional<int> scaleUpDomain;
+    bool pxn = true;
+    int planes = 1;
     int nicsPerLeaf = 32;
     double oversubscription = 1;
     std::optional<int> spines;
@@ -27,42 +32,67 @@ struct FabricSpec {
     std::optional<int> leavesPerPod;
     double coreOversubscription = 1;
     int switchRadix = 64;
+    Bytes buffer{122'000'000};
     DataRate linkRate{400};
     Microseconds linkLatency{0.25};
     Microseconds switchLatency{0.6};
     DataRate scaleUpRate{3600};
     Microseconds scaleUpLatency{0.6};
 
+    bool hasRails() const { return topology == Topology::RailOptimized || topology == Topology::RailOnly; }
+    int nicsInNode() const { return std::min(nicsPerNode.value_or(gpusPerNode), gpusPerNode); }
+    /// The GPUs that share NVLink, in whole nodes.
+    int gpusInDomain() const { return std::max(1, scaleUpDomain.value_or(1) / gpusPerNode) * gpusPerNode; }
     bool operator==(const FabricSpec&) const = default;
 };
 
-enum class RoutingScheme { Ecmp, Spray };
+enum class RoutingScheme { Ecmp, Flowlet, Adaptive, Spray, Scheduled };
+enum class HashInput { Ports, FlowLabel, Addresses };
 
 struct RoutingSpec {
     RoutingScheme scheme = RoutingScheme::Ecmp;
     int queuePairs = 1;
+    HashInput hash = HashInput::Ports;
+    Microseconds flowletGap{64};
+    Microseconds pathSkew{0.1};
+    Bytes cell{256};
+    Bytes cellHeader{16};
+    Microseconds grantLatency{2};
 
+    /// True when each queue pair, or each flowlet, keeps to one path.
+    bool picksPaths() const { return scheme == RoutingScheme::Ecmp || scheme == RoutingScheme::Flowlet; }
+    bool reordersPackets() const {
+        return scheme == RoutingScheme::Adaptive || scheme == RoutingScheme::Spray;
+    }
     bool operator==(const RoutingSpec&) const = default;
 };
 
 enum class Protocol { GoBackN, SelectiveRepeat, Trimming, Tcp };
 enum class CongestionControl { None, Dcqcn, Window };
 
+enum class IpVersion { V4, V6 };
+
 struct TransportSpec {
     Protocol protocol = Protocol::GoBackN;
+    IpVersion ip = IpVersion::V4;
     Bytes mtu{4096};
     std::optional<Bytes> header;
     Bytes operationSize = kibibytes(256);
     Microseconds messageOverhead{2};
     Microseconds timeout{1000};
+    Milliseconds minimumRto{200};
     int retries = 7;
     bool pfc = true;
+    std::optional<Bytes> pfcXoff;
+    std::optional<Bytes> pfcXon;
     CongestionControl congestionControl = CongestionControl::Dcqcn;
+    std::optional<Bytes> ecnThreshold;
+    Microseconds cnpInterval{50};
 
     bool operator==(const TransportSpec&) const = default;
 };
 
-enum class LossUnit { Operation };
+enum class LossUnit { Operation, Packet, Bit, BitBeforeFec };
 
 struct LossSpec {
     Probability rate{0.001};
@@ -71,32 +101,116 @@ struct LossSpec {
     bool operator==(const LossSpec&) const = default;
 };
 
-enum class CollectiveKind { AllReduce, AllToAll, Shift, Incast };
-enum class Algorithm { Ring };
+enum class CollectiveKind { AllReduce, AllGather, ReduceScatter, AllToAll, Broadcast, Shift, Incast };
+enum class Algorithm { Ring, Tree, HalvingDoubling, Hierarchical };
+
+/// In the kinds that no algorithm can run, ranks send straight to each other.
+constexpr bool canRun(Algorithm algorithm, CollectiveKind kind) {
+    if (kind == CollectiveKind::AllGather || kind == CollectiveKind::ReduceScatter) {
+        return algorithm == Algorithm::Ring || algorithm == Algorithm::HalvingDoubling;
+    }
+    if (kind == CollectiveKind::Broadcast) {
+        return algorithm == Algorithm::Ring || algorithm == Algorithm::Tree;
+    }
+    return kind == CollectiveKind::AllReduce;
+}
 
 struct CollectiveSpec {
     CollectiveKind kind = CollectiveKind::AllReduce;
     Algorithm algorithm = Algorithm::Ring;
     Bytes size = gibibytes(1);
     int distance = 1;
+    std::optional<int> groupSize;
+    int groupStride = 1;
 
     bool operator==(const CollectiveSpec&) const = default;
 };
 
+enum class Sharding { Replicated, FullySharded };
+
+/// A transformer and its split. The defaults are Llama 3 8B.
+struct ModelSpec {
+    int layers = 32;
+    int hidden = 4096;
+    int ffn = 14336;
+    bool gatedFfn = true;
+    int heads = 32;
+    int kvHeads = 8;
+    int vocabulary = 128256;
+    int experts = 1;
+    int expertsPerToken = 1;
+    int sequence = 8192;
+    int microbatch = 1;
+    int microbatches = 1;
+    int tensorParallel = 1;
+    int pipelineParallel = 1;
+    int pipelineChunks = 1;
+    int expertParallel = 1;
+    Sharding sharding = Sharding::FullySharded;
+    bool overlap = true;
+    double teraflops = 500;
+
+    bool operator==(const ModelSpec&) const = default;
+};
+
+struct InferenceSpec {
+    int replicaGpus = 8;
+    double requestsPerSecond = 20;
+    Bytes transfer = mebibytes(128);
+
+    bool operator==(const InferenceSpec&) const = default;
+};
+
+enum class Workload { Collectives, Model, Inference };
 enum class Placement { Packed, Strided, Random };
 
 struct JobSpec {
     std::string name;
+    Workload workload = Workload::Collectives;
     std::optional<int> gpus;
     Placement placement = Placement::Packed;
     std::vector<GpuId> gpuIds;
     std::int64_t steps = 1000;
     Milliseconds compute{20};
     double computeJitter = 0.02;
+    double overlap = 0;
     int priority = 0;
+    double weight = 1;
     std::vector<CollectiveSpec> collectives{CollectiveSpec{}};
+    ModelSpec model;
+    InferenceSpec inference;
 
     bool operator==(const JobSpec&) const = default;
+};
+
+enum class FaultKind {
+    SlowGpu,
+    SlowNic,
+    HostDelay,
+    LateProcess,
+    DegradedLink,
+    LossyLink,
+    FlappingOptic,
+    LinkDown,
+    SwitchDown
+};
+
+/// Each kind reads only its own few members.
+struct FaultSpec {
+    FaultKind kind = FaultKind::SlowGpu;
+    std::string at = "random";
+    int count = 1;
+    double factor = 1.3;
+    double capacity = 0.5;
+    Microseconds delay{10};
+    Milliseconds pause{100};
+    Probability chance{0.01};
+    Probability loss{1e-4};
+    double flapsPerHour = 1;
+    Milliseconds outage{3000};
+    Milliseconds reroute{50};
+
+    bool operator==(const FaultSpec&) const = default;
 };
 
 struct Scenario {
@@ -109,7 +223,13 @@ struct Scenario {
     TransportSpec transport;
     LossSpec loss;
     std::vector<JobSpec> jobs{JobSpec{}};
+    std::vector<FaultSpec> faults;
 
+    /// False when switches hash nothing but the two addresses.
+    bool hashTellsFlowsApart() const {
+        return routing.hash == HashInput::Ports ||
+               (routing.hash == HashInput::FlowLabel && transport.ip == IpVersion::V6);
+    }
     bool operator==(const Scenario&) const = default;
 };
 

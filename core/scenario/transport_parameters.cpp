@@ -4,20 +4,31 @@
 namespace stallscope {
 namespace {
 
-std::string_view needsHashing(const Scenario& scenario, Indices /*unused*/) {
-    return scenario.routing.scheme == RoutingScheme::Ecmp ? "" : "Every connection already uses every path.";
-}
-
+/// Without PFC, buffers overflow, and several faults lose packets too.
 std::string_view needsLoss(const Scenario& scenario, Indices /*unused*/) {
-    return scenario.loss.rate.value > 0 ? "" : "Nothing is lost.";
+    const bool mayLose = scenario.loss.rate.value > 0 || !scenario.transport.pfc || !scenario.faults.empty();
+    return mayLose ? "" : "Nothing is lost.";
 }
 
-std::string_view needsPacketLoss(const Scenario& /*unused*/, Indices /*unused*/) {
-    return "A lost operation costs one timeout under any protocol.";
+std::string_view needsQueues(const Scenario& scenario, Indices /*unused*/) {
+    return scenario.routing.scheme == RoutingScheme::Scheduled ? "Credits keep the fabric's queues short."
+                                                               : "";
 }
 
-std::string_view needsQueues(const Scenario& /*unused*/, Indices /*unused*/) {
-    return "Queues are not modelled: links are shared fairly and never overflow.";
+bool usesTcp(const Scenario& scenario, Indices /*unused*/) {
+    return scenario.transport.protocol == Protocol::Tcp;
+}
+
+bool usesPfc(const Scenario& scenario, Indices /*unused*/) {
+    return scenario.transport.pfc;
+}
+
+bool usesEcn(const Scenario& scenario, Indices /*unused*/) {
+    return scenario.transport.congestionControl != CongestionControl::None;
+}
+
+bool usesDcqcn(const Scenario& scenario, Indices /*unused*/) {
+    return scenario.transport.congestionControl == CongestionControl::Dcqcn;
 }
 
 } // namespace
@@ -25,37 +36,18 @@ std::string_view needsQueues(const Scenario& /*unused*/, Indices /*unused*/) {
 std::vector<Parameter> transportParameters() {
     using accessors::member;
     return {
-        {.key = "routing.scheme",
-         .label = "Load balancing",
-         .help = "ECMP hashes each queue pair onto one path for the whole run. Spraying gives every path an "
-                 "equal share of the packets.",
-         .section = Section::Main,
-         .kind = ValueKind::Choice,
-         .choices = {{"ecmp", "ECMP"}, {"spray", "Packet spray"}},
-         .access = member(&RoutingSpec::scheme)},
-        {.key = "routing.qps",
-         .label = "Queue pairs",
-         .help =
-             "Queue pairs per connection. Each carries an equal share and is hashed on its own. NCCL uses 1 "
-             "unless told otherwise; Meta uses 16.",
-         .section = Section::Transport,
-         .kind = ValueKind::Count,
-         .allowed = {1, 128},
-         .slider = {1, 64},
-         .scale = Scale::Logarithmic,
-         .access = member(&RoutingSpec::queuePairs),
-         .inactive = needsHashing},
         {.key = "transport.protocol",
          .label = "Protocol",
-         .help = "How a sender recovers a lost packet.",
+         .help = "How a sender recovers a lost packet. RoCEv2 goes back and resends all from there on. "
+                 "Trimming, as in Ultra Ethernet, forwards the header of a packet that finds no room. A lost "
+                 "operation costs one timeout under any of them.",
          .section = Section::Transport,
          .kind = ValueKind::Choice,
-         .choices = {{"go-back-n", "Go-back-N (RoCEv2)"},
+         .choices = {{"go-back-n", "Go-back-N"},
                      {"selective-repeat", "Selective repeat"},
-                     {"trimming", "Trimming (Ultra Ethernet)"},
+                     {"trimming", "Trimming"},
                      {"tcp", "TCP"}},
-         .access = member(&TransportSpec::protocol),
-         .inactive = needsPacketLoss},
+         .access = member(&TransportSpec::protocol)},
         {.key = "transport.timeout_us",
          .label = "Timeout",
          .help = "How long a sender waits before it sends again. NCCL's default is 4.3 s; a tuned NIC takes "
@@ -67,6 +59,17 @@ std::vector<Parameter> transportParameters() {
          .scale = Scale::Logarithmic,
          .access = member(&TransportSpec::timeout),
          .inactive = needsLoss},
+        {.key = "transport.min_rto_ms",
+         .label = "Minimum RTO",
+         .help = "TCP waits at least this long for a lost packet that nothing follows. Linux has 200 ms.",
+         .section = Section::Transport,
+         .unit = "ms",
+         .allowed = {0, 1e6},
+         .slider = {0.1, 1000},
+         .scale = Scale::Logarithmic,
+         .access = member(&TransportSpec::minimumRto),
+         .inactive = needsLoss,
+         .applies = usesTcp},
         {.key = "transport.retries",
          .label = "Retries",
          .help = "How often the same data is sent again before the job fails. NCCL allows 7.",
@@ -94,13 +97,20 @@ std::vector<Parameter> transportParameters() {
          .slider = {256, 8192},
          .scale = Scale::Logarithmic,
          .access = member(&TransportSpec::mtu)},
+        {.key = "transport.ip",
+         .label = "IP version",
+         .help = "IPv6 has a header 20 bytes longer, and a flow label that switches may hash.",
+         .section = Section::Transport,
+         .kind = ValueKind::Choice,
+         .choices = {{"ipv4", "IPv4"}, {"ipv6", "IPv6"}},
+         .access = member(&TransportSpec::ip)},
         {.key = "transport.header_bytes",
          .label = "Header",
          .help = "Wire bytes of a packet beyond its payload, with preamble and gap.",
          .section = Section::Transport,
          .kind = ValueKind::Size,
          .allowed = {0, 4096},
-         .automatic = "82 bytes, as RoCEv2 over IPv4",
+         .automatic = "as RoCEv2: 82 bytes over IPv4, 102 over IPv6",
          .access = member(&TransportSpec::header)},
         {.key = "transport.message_overhead_us",
          .label = "Message overhead",
@@ -119,17 +129,60 @@ std::vector<Parameter> transportParameters() {
          .kind = ValueKind::Flag,
          .access = member(&TransportSpec::pfc),
          .inactive = needsQueues},
+        {.key = "transport.pfc_xoff_bytes",
+         .label = "PFC XOFF",
+         .help = "Queued bytes from one port at which the switch pauses it.",
+         .section = Section::Transport,
+         .kind = ValueKind::Size,
+         .allowed = {1, 0x1p40},
+         .automatic = "an eighth of the free buffer",
+         .access = member(&TransportSpec::pfcXoff),
+         .inactive = needsQueues,
+         .applies = usesPfc},
+        {.key = "transport.pfc_xon_bytes",
+         .label = "PFC XON",
+         .help = "Queued bytes from a paused port at which it may send again. At most XOFF.",
+         .section = Section::Transport,
+         .kind = ValueKind::Size,
+         .allowed = {0, 0x1p40},
+         .automatic = "3 KiB below XOFF",
+         .access = member(&TransportSpec::pfcXon),
+         .inactive = needsQueues,
+         .applies = usesPfc},
         {.key = "transport.congestion_control",
          .label = "Congestion control",
-         .help = "What slows senders down when queues grow.",
+         .help = "What slows senders down when queues grow. DCQCN starts at line rate and halves on each "
+                 "notification. A window holds each sender to one round trip of data from the start.",
          .section = Section::Transport,
          .kind = ValueKind::Choice,
          .choices = {{"none", "None"}, {"dcqcn", "DCQCN"}, {"window", "Window"}},
          .access = member(&TransportSpec::congestionControl),
          .inactive = needsQueues},
+        {.key = "transport.ecn_bytes",
+         .label = "ECN threshold",
+         .help = "The queue at which a switch starts to mark packets.",
+         .section = Section::Transport,
+         .kind = ValueKind::Size,
+         .allowed = {0, 0x1p40},
+         .automatic = "16 µs of the link: 800 kB at 400G",
+         .access = member(&TransportSpec::ecnThreshold),
+         .inactive = needsQueues,
+         .applies = usesEcn},
+        {.key = "transport.cnp_interval_us",
+         .label = "CNP interval",
+         .help = "The least time between two congestion notifications to one sender, usually 4 to 50 µs.",
+         .section = Section::Transport,
+         .unit = "µs",
+         .allowed = {0, 1e6},
+         .slider = {1, 1000},
+         .scale = Scale::Logarithmic,
+         .access = member(&TransportSpec::cnpInterval),
+         .inactive = needsQueues,
+         .applies = usesDcqcn},
         {.key = "loss.rate",
          .label = "Loss rate",
-         .help = "The chance of losing one operation, such as 0.1% or 1 in 1000.",
+         .help = "The chance of losing one operation, packet or bit, such as 0.1% or 1 in 1000. 400G "
+                 "Ethernet aims at 1e-13 per bit after FEC.",
          .section = Section::Main,
          .kind = ValueKind::Probability,
          .allowed = {0, 1},
@@ -138,12 +191,14 @@ std::vector<Parameter> transportParameters() {
          .access = member(&LossSpec::rate)},
         {.key = "loss.per",
          .label = "Loss unit",
-         .help =
-             "What the loss rate counts. A lost operation holds its connection for one timeout and is sent "
-             "again.",
+         .help = "What the loss rate counts: operations or packets end to end, or bits on each link, after "
+                 "or before the RS(544,514) error correction.",
          .section = Section::Main,
          .kind = ValueKind::Choice,
-         .choices = {{"operation", "per operation"}},
+         .choices = {{"operation", "per operation"},
+                     {"packet", "per packet"},
+                     {"bit", "per bit"},
+                     {"bit-before-fec", "per bit, pre-FEC"}},
          .access = member(&LossSpec::per)},
     };
 }

@@ -1,6 +1,7 @@
 #include "core/study/calculator.h"
 
 #include "core/base/format.h"
+#include "core/flow/loss_units.h"
 
 #include <algorithm>
 #include <cmath>
@@ -72,8 +73,22 @@ std::string StallCalculation::verdict() const {
 
 StallCurvePoint stallCurveAt(const Result& result, std::size_t job, Probability lossRate) {
     const JobResult& own = result.jobs.at(job);
-    return {stallChance(lossRate, own.lossTrialsPerStep / static_cast<double>(own.gpus.size())),
-            stallChance(lossRate, own.lossTrialsPerStep)};
+    const Probability chance = chancePerTrial({lossRate, result.scenario.loss.per});
+    const double gpus = own.gpusInStep();
+    const double cluster = stallChance(chance, own.lossTrialsPerStep).value;
+    return {stallChance(chance, own.lossTrialsPerStep / gpus),
+            {cluster - (1 - cluster) * std::expm1(-own.otherLossHazard)}};
+}
+
+StallCalculation calculationFor(const Result& result, std::size_t job) {
+    const JobResult& own = result.jobs.at(job);
+    const double gpus = own.gpusInStep();
+    const LossSpec& loss = result.scenario.loss;
+    const bool converts = loss.per != LossUnit::Operation && own.operationsPerStep > 0;
+    return {static_cast<std::int64_t>(gpus), own.operationsPerStep / gpus,
+            converts ? Probability{chanceOfAny(chancePerTrial(loss).value,
+                                               own.lossTrialsPerStep / own.operationsPerStep)}
+                     : loss.rate};
 }
 
 } // namespace stallscope

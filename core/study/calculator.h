@@ -35,4 +35,7 @@ struct StallCurvePoint {
 
 StallCurvePoint stallCurveAt(const Result& result, std::size_t job, Probability lossRate);
 
+/// The calculation for a job, with the scenario's loss as a rate for its average operation.
+StallCalculation calculationFor(const Result& result, std::size_t job);
+
 } // namespace stallscope

@@ -52,9 +52,11 @@ double drawJob(std::span<const StepPool> pools, std::size_t run, const StrataByR
 CompletionTimes findCompletionTimes(const Experiment& experiment, std::size_t job,
                                     std::span<const JobRun* const> runs) {
     const auto steps = static_cast<double>(experiment.scenario.jobs[job].steps);
+    RunVariation variation = experiment.variesByRun() ? RunVariation::Lasting : RunVariation::None;
+    variation = experiment.repicksPathsEachStep(job) ? RunVariation::Passing : variation;
     std::vector<StepPool> pools;
     for (std::size_t stratum = 0; stratum < strata; ++stratum) {
-        pools.emplace_back(runs, stratum, experiment.variesByRun());
+        pools.emplace_back(runs, stratum, variation);
     }
     std::vector<WeightedSample> samples;
     Moments uncertainty;

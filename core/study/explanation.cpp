@@ -1,6 +1,8 @@
 #include "core/study/explanation.h"
 
 #include "core/base/format.h"
+#include "core/base/text.h"
+#include "core/scenario/parameter.h"
 
 #include <algorithm>
 
@@ -20,11 +22,12 @@ struct Cause {
 std::string lossClause(const JobResult& job) {
     const double stalls = job.stallsPerStep.mean();
     if (stalls >= 2) {
-        return "waiting out some " + formatRoughly(stalls) + " losses a step";
+        return "waiting out some " + formatRoughly(stalls) + " losses a " + job.stepName();
     }
     const double chance = job.stall.formula.value;
-    return chance < 0.1 ? "a stall in 1 step of " + formatNumber(1 / std::max(chance, 1e-300), 2)
-                        : "a stall in " + formatProbability({chance}) + " of steps";
+    return chance < 0.1
+               ? "a stall in 1 " + job.stepName() + " of " + formatNumber(1 / std::max(chance, 1e-300), 2)
+               : "a stall in " + formatProbability({chance}) + " of " + job.stepName() + "s";
 }
 
 Cause collisionCause(const Scenario& scenario, std::size_t job, Seconds cost) {
@@ -32,7 +35,31 @@ Cause collisionCause(const Scenario& scenario, std::size_t job, Seconds cost) {
     if (spec.placement == Placement::Random && spec.gpuIds.empty()) {
         return {cost, "Placement", "scattering the nodes over shared links"};
     }
+    if (!scenario.routing.picksPaths()) {
+        return {cost, "Shared links", "waiting for busy links"};
+    }
     return {cost, "Hash collisions", "hashing flows onto the same links"};
+}
+
+/// A single fault is named. Which of several costs the most is not worked out.
+Cause faultCause(const Result& result, Seconds cost) {
+    std::vector<const FaultSpec*> faults;
+    for (const FaultSpec& fault : result.scenario.faults) {
+        if (fault.kind != FaultKind::LossyLink) {
+            faults.push_back(&fault);
+        }
+    }
+    if (faults.size() != 1) {
+        return {cost, "Faults", "working round the faults"};
+    }
+    const FaultSpec& fault = *faults.front();
+    const std::string name = faultName(fault.kind);
+    std::string clause = "the " + name + " at " + std::string(trimmed(fault.at));
+    if (isRandom(fault)) {
+        clause = "a " + name +
+                 (fault.count > 1 ? " in " + formatCount(fault.count, "random place") : " at random");
+    }
+    return {cost, std::string(choiceOf("faults.0.kind", fault.kind).label), clause};
 }
 
 std::vector<Cause> causesOf(const Result& result, std::size_t index) {
@@ -41,8 +68,13 @@ std::vector<Cause> causesOf(const Result& result, std::size_t index) {
     std::vector<Cause> causes{
         {lost.loss, "Loss recovery", lossClause(job)},
         collisionCause(result.scenario, index, lost.collisions),
-        {lost.jitter, "Slowest GPU",
-         "waiting for the slowest of " + formatCount(static_cast<double>(job.gpus.size()), "GPU")},
+        {lost.reordering, "Reordering", "going back for packets that come out of order"},
+        result.scenario.transport.pfc
+            ? Cause{lost.congestion, "PFC pauses", "waiting behind paused links"}
+            : Cause{lost.congestion, "Buffer overflow", "resending what full buffers drop"},
+        faultCause(result, lost.faults),
+        {lost.queueing, "Queueing", "waiting for a busy replica"},
+        {lost.jitter, "Slowest GPU", "waiting for the slowest of " + formatCount(job.gpusInStep(), "GPU")},
         {lost.otherJobs, "Other jobs", "sharing links with other jobs"},
     };
     std::erase_if(causes, [&](const Cause& cause) { return cause.cost <= worthMentioning * job.idealStep; });
@@ -51,8 +83,15 @@ std::vector<Cause> causesOf(const Result& result, std::size_t index) {
 }
 
 Explanation explainIdealStep(const Result& result, const JobResult& job) {
-    const std::string opening =
-        "A step takes " + formatDuration(Seconds{job.meanStep.value}) + ", as good as ideal: ";
+    const std::string opening = "A " + job.stepName() + " takes " +
+                                formatDuration(Seconds{job.meanStep.value}) + ", as good as ideal: ";
+    if (job.serving) {
+        return {"Service time", opening + "it seldom finds its replica busy."};
+    }
+    if (job.pipelineBubble.count() > job.meanStep.value / 3) {
+        return {"Pipeline bubble", opening + "filling and draining the pipeline takes " +
+                                       formatDuration(job.pipelineBubble) + " of it."};
+    }
     if (job.gpuIdleShare <= 0.5) {
         return {"Compute",
                 opening + "the GPUs compute for " + formatPercent(1 - job.gpuIdleShare) + " of it."};
@@ -77,17 +116,28 @@ Explanation explainIdealStep(const Result& result, const JobResult& job) {
                                  "the links are mostly idle, waiting on latency, host overhead or NVLink."};
 }
 
+Explanation explainFailure(const Scenario& scenario, const JobResult& job) {
+    const std::string opening = job.failedRuns.value < 1
+                                    ? formatProbability({job.failedRuns.value}) + " of runs fail"
+                                    : "No run finishes";
+    if (job.cutRuns > job.failedRuns.value / 2) {
+        return {"Fabric cut", opening + ", as faults cut the job in two. In one, " + job.firstCut + "."};
+    }
+    return {"Retries run out", opening + ": sooner or later the same data is lost " +
+                                   formatCount(scenario.transport.retries + 1, "time") +
+                                   " in a row, and the job gives up."};
+}
+
 } // namespace
 
 Explanation explain(const Result& result, std::size_t job) {
     const JobResult& own = result.jobs.at(job);
     if (own.failedRuns.value >= 0.5) {
-        return {"Retries run out",
-                (own.jct.empty() ? "No run finishes"
-                                 : formatProbability({own.failedRuns.value}) + " of runs fail") +
-                    ": sooner or later the same data is lost " +
-                    formatCount(result.scenario.transport.retries + 1, "time") +
-                    " in a row, and the job gives up."};
+        return explainFailure(result.scenario, own);
+    }
+    if (own.serving && own.serving->load >= 1) {
+        return {"Overload", "The busiest replica is asked for " + formatPercent(own.serving->load) +
+                                " of what it can serve, so its queue grows for as long as the run lasts."};
     }
     if (own.meanStep.value == 0) {
         return {"Nothing", "The job neither computes nor sends."};
@@ -96,9 +146,9 @@ Explanation explain(const Result& result, std::size_t job) {
     if (causes.empty()) {
         return explainIdealStep(result, own);
     }
-    std::string sentence = "A step takes " + formatDuration(Seconds{own.meanStep.value}) + " instead of " +
-                           formatDuration(own.idealStep) + ": " + causes[0].clause + " adds " +
-                           formatDuration(causes[0].cost);
+    std::string sentence = "A " + own.stepName() + " takes " + formatDuration(Seconds{own.meanStep.value}) +
+                           " instead of " + formatDuration(own.idealStep) + ": " + causes[0].clause +
+                           " adds " + formatDuration(causes[0].cost);
     if (causes.size() > 1 && causes[1].cost > causes[0].cost / 10) {
         sentence += ", and " + causes[1].clause + " adds " + formatDuration(causes[1].cost);
     }

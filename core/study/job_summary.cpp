@@ -1,7 +1,12 @@
 #include "core/study/job_summary.h"
 
+#include "core/base/format.h"
+#include "core/flow/loss_units.h"
 #include "core/scenario/editing.h"
 #include "core/study/completion_times.h"
+#include "core/study/serving_summary.h"
+#include "core/study/time_lost.h"
+#include "core/workload/model_size.h"
 
 #include <algorithm>
 #include <cmath>
@@ -58,16 +63,13 @@ void summarizeSteps(std::span<const JobRun* const> runs, JobResult& result) {
     std::vector<WeightedSample> stalls;
     Moments slow;
     Moments mean;
-    const double share = 1 / static_cast<double>(runs.size());
-    TimeLost& lost = result.lostPerStep;
     for (const JobRun* run : runs) {
         addStepSamples(*run, times, stalls, slow);
         mean.add(run->meanStep());
-        lost.collisions += share * (Seconds{run->quietStep} - result.idealStep);
-        lost.jitter += share * Seconds{run->meanOf(0) - run->quietStep};
-        lost.loss += share * Seconds{run->meanStepAlone() - run->meanOf(0)};
-        lost.otherJobs += share * Seconds{run->meanSharingWait()};
     }
+    result.lostPerStep = splitTimeLost(runs, result.idealStep);
+    const double alone = mean.mean() - result.lostPerStep.otherJobs.count();
+    result.slowdownAgainstAlone = alone > 0 ? mean.mean() / alone : 1;
     result.stepTime = Distribution(std::move(times));
     result.stallsPerStep = Distribution(std::move(stalls));
     result.meanStep = within(mean.estimateMean(), 0, std::numeric_limits<double>::max());
@@ -104,52 +106,66 @@ std::optional<TransferTimes> summarizeTransfers(const JobPlan& plan, std::span<c
                          inside(Distribution(std::move(all.samples)).quantile(0.99)), Seconds{all.max}};
 }
 
-std::vector<CollectiveResult> summarizeCollectives(const JobPlan& plan, std::span<const JobRun* const> runs) {
-    std::vector<Moments> times(plan.nodes.size());
+double meanNodeTime(const JobPlan& plan, std::size_t node, std::span<const JobRun* const> runs) {
+    Moments time;
     for (const JobRun* run : runs) {
-        const double stretch = sharingStretch(plan, *run);
-        for (std::size_t node = 0; node < times.size(); ++node) {
-            times[node].add(run->nodeTimes[node] * stretch / plan.nodes[node].repeats);
-        }
+        time.add(run->nodeTimes[node] *
+                 (plan.nodes[node].kind == NodeKind::Collective ? sharingStretch(plan, *run) : 1));
     }
+    return time.mean();
+}
+
+/// A collective that is played at several places of the step is listed once, with its mean time.
+std::vector<CollectiveResult> summarizeCollectives(const JobPlan& plan, std::span<const JobRun* const> runs) {
+    const auto areSame = [&](const PlanNode& left, const PlanNode& right) {
+        return &left == &right || (left.passCount > 0 && left.label == right.label &&
+                                   std::ranges::equal(plan.stagesOf(left), plan.stagesOf(right)));
+    };
     std::vector<CollectiveResult> collectives;
-    for (std::size_t index = 0; index < times.size(); ++index) {
-        const PlanNode& node = plan.nodes[index];
-        if (node.kind != NodeKind::Collective) {
+    for (const PlanNode& node : plan.nodes) {
+        const auto first =
+            std::ranges::find_if(plan.nodes, [&](const PlanNode& other) { return areSame(node, other); });
+        if (node.kind != NodeKind::Collective || &*first != &node) {
             continue;
         }
-        CollectiveResult& collective = collectives.emplace_back(CollectiveResult{.label = node.label});
-        if (!runs.empty()) {
-            collective.time = Seconds{times[index].mean()};
+        CollectiveResult& collective =
+            collectives.emplace_back(CollectiveResult{.label = node.label, .size = node.size});
+        double total = 0;
+        for (std::size_t index = 0; index < plan.nodes.size(); ++index) {
+            if (areSame(node, plan.nodes[index])) {
+                total += meanNodeTime(plan, index, runs);
+                collective.perStep += plan.nodes[index].repeats;
+            }
         }
-        if (node.stageCount > 0 && times[index].mean() > 0) {
-            collective.algorithmBandwidth = DataRate{node.size.asDouble() * 8e-9 / times[index].mean()};
+        const double time = total / static_cast<double>(collective.perStep);
+        if (!runs.empty()) {
+            collective.time = Seconds{time};
+        }
+        if (node.passCount > 0 && time > 0) {
+            collective.algorithmBandwidth = DataRate{node.size.asDouble() * 8e-9 / time};
             collective.busBandwidth = DataRate{collective.algorithmBandwidth->gbps * node.busFactor};
         }
     }
     return collectives;
 }
 
-} // namespace
-
-JobResult outlineJob(const Experiment& experiment, std::size_t job, const JobTiming& firstRun) {
-    JobResult result{.name = jobName(experiment.scenario, job),
-                     .gpus = firstRun.gpus,
-                     .steps = experiment.scenario.jobs[job].steps};
-    for (const PlanNode& node : experiment.jobs[job].plan.nodes) {
-        for (const StageTiming& stage :
-             std::span(firstRun.stages).subspan(node.firstStage, node.stageCount)) {
-            result.operationsPerStep += node.repeats * stage.operations;
-            result.lossTrialsPerStep += node.repeats * stage.lossTrials;
-        }
-    }
-    return result;
+std::string describeModel(const ModelSpec& model, std::uint32_t gpus) {
+    const ModelSplit split(model, gpus);
+    std::string text = formatNumber(ModelSize(model).parameters() / 1e9) + "B parameters, " +
+                       (model.sharding == Sharding::FullySharded ? "FSDP " : "DP ") +
+                       formatCount(split.data());
+    text += split.tensor > 1 ? " × TP " + formatCount(split.tensor) : "";
+    text += split.pipeline > 1 ? " × PP " + formatCount(split.pipeline) : "";
+    return text + (split.expert > 1 ? ", EP " + formatCount(split.expert) : "");
 }
 
-void summarizeJob(const Experiment& experiment, std::size_t job, std::span<const JobRun* const> runs,
-                  JobResult& result) {
+void summarizeTraining(const Experiment& experiment, std::size_t job, std::span<const JobRun* const> runs,
+                       JobResult& result) {
     const CompiledJob& compiled = experiment.jobs[job];
-    result.stall = summarizeStalls(runs);
+    const JobPlan& plan = compiled.plan;
+    if (const JobSpec& spec = experiment.scenario.jobs[job]; spec.workload == Workload::Model) {
+        result.layout = describeModel(spec.model, compiled.layout.ranks());
+    }
     CompletionTimes completion = findCompletionTimes(experiment, job, runs);
     result.jct = std::move(completion.jct);
     result.meanJct = completion.mean;
@@ -158,15 +174,55 @@ void summarizeJob(const Experiment& experiment, std::size_t job, std::span<const
     std::vector<const JobRun*> withSteps;
     std::ranges::copy_if(runs, std::back_inserter(withSteps),
                          [](const JobRun* run) { return !run->steps.empty(); });
-    result.collectives = summarizeCollectives(compiled.plan, withSteps);
-    result.transfers = summarizeTransfers(compiled.plan, withSteps);
+    result.collectives = summarizeCollectives(plan, withSteps);
+    result.transfers = summarizeTransfers(plan, withSteps);
     if (!withSteps.empty()) {
         summarizeSteps(withSteps, result);
     }
+    for (std::size_t node = 0; node < plan.nodes.size(); ++node) {
+        result.pipelineBubble +=
+            Seconds{plan.nodes[node].kind == NodeKind::Bubble ? meanNodeTime(plan, node, withSteps) : 0};
+    }
     if (result.meanStep.value > 0) {
-        const double computing = compiled.plan.computePerStep().count() * compiled.jitter.mean();
+        const double computing =
+            plan.computePerStep().count() * compiled.jitter.mean() * plan.ranks / compiled.layout.ranks();
         result.gpuIdleShare = std::max(0.0, 1 - computing / result.meanStep.value);
     }
+}
+
+} // namespace
+
+void summarizeJob(const Experiment& experiment, std::size_t job, std::span<const JobRun* const> runs,
+                  JobResult& result) {
+    result.name = jobName(experiment.scenario, job);
+    result.steps = experiment.scenario.jobs[job].steps;
+    std::vector<const JobRun*> joined;
+    Moments trials;
+    Moments hazard;
+    for (const JobRun* run : runs) {
+        if (run->cut.empty()) {
+            joined.push_back(run);
+            result.operationsPerStep = run->operations;
+            trials.add(run->lossTrials);
+            hazard.add(run->lossHazard);
+        } else if (result.firstCut.empty()) {
+            result.firstCut = run->cut;
+        }
+    }
+    const auto cut = static_cast<double>(runs.size() - joined.size());
+    result.cutRuns = cut / static_cast<double>(runs.size());
+    result.lossTrialsPerStep = trials.mean();
+
+    if (experiment.scenario.jobs[job].workload == Workload::Inference) {
+        result.failedRuns = estimateProportion(cut, static_cast<double>(runs.size()));
+        summarizeServing(experiment, job, joined, result);
+        return;
+    }
+    const double own =
+        -trials.mean() * std::log1p(-std::min(chancePerTrial(experiment.scenario.loss).value, 1 - 1e-15));
+    result.otherLossHazard = hazard.mean() > own * (1 + 1e-6) && own < 30 ? hazard.mean() - own : 0;
+    result.stall = joined.empty() ? StallProbability{} : summarizeStalls(joined);
+    summarizeTraining(experiment, job, runs, result);
 }
 
 std::optional<double> JobResult::gpuHoursLost() const {

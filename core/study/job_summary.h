@@ -5,10 +5,7 @@
 
 namespace stallscope {
 
-/// What is known of a job from the first run alone: its GPUs and its traffic.
-JobResult outlineJob(const Experiment& experiment, std::size_t job, const JobTiming& firstRun);
-
-/// Fills in the figures that come from many runs.
+/// Fills in the figures that come from many runs. `result` has its GPUs and its ideal step already.
 void summarizeJob(const Experiment& experiment, std::size_t job, std::span<const JobRun* const> runs,
                   JobResult& result);
 

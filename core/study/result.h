@@ -2,10 +2,12 @@
 
 #include "core/base/distribution.h"
 #include "core/base/statistics.h"
+#include "core/fabric/faults.h"
 #include "core/fabric/inventory.h"
 #include "core/flow/link_loads.h"
 #include "core/scenario/scenario.h"
 
+#include <array>
 #include <memory>
 #include <optional>
 #include <string>
@@ -29,6 +31,8 @@ struct TransferTimes {
 
 struct CollectiveResult {
     std::string label;
+    Bytes size;
+    std::int64_t perStep = 0;
     /// The mean, from the last rank's arrival to the last rank's finish. Unset when no step finishes.
     std::optional<Seconds> time;
     /// As nccl-tests defines them. Unset when nothing is sent.
@@ -39,26 +43,66 @@ struct CollectiveResult {
 /// What the mean step takes beyond the ideal, with the causes added in this order.
 struct TimeLost {
     Seconds collisions{};
+    Seconds reordering{};
+    /// Pauses, and drops from full buffers.
+    Seconds congestion{};
+    /// A lossy link counts as loss.
+    Seconds faults{};
     Seconds jitter{};
     Seconds loss{};
     Seconds otherJobs{};
-
-    Seconds total() const { return collisions + jitter + loss + otherJobs; }
+    /// Only requests queue.
+    Seconds queueing{};
 };
 
+struct LostTimeCause {
+    Seconds TimeLost::*time;
+    std::string_view key; ///< in JSON
+    std::string_view label;
+};
+
+inline constexpr std::array lostTimeCauses{
+    LostTimeCause{&TimeLost::collisions, "collisions", "collisions"},
+    LostTimeCause{&TimeLost::reordering, "reordering", "reordering"},
+    LostTimeCause{&TimeLost::congestion, "congestion", "full buffers"},
+    LostTimeCause{&TimeLost::faults, "faults", "faults"},
+    LostTimeCause{&TimeLost::jitter, "jitter", "jitter"},
+    LostTimeCause{&TimeLost::loss, "loss", "loss"},
+    LostTimeCause{&TimeLost::otherJobs, "other_jobs", "other jobs"},
+    LostTimeCause{&TimeLost::queueing, "queueing", "queueing"},
+};
+
+/// What only an inference job has.
+struct ServingResult {
+    std::uint32_t replicas = 0;
+    std::uint32_t replicaGpus = 0;
+    double requestsPerSecond = 0; ///< at each replica
+    /// The share of its time that the busiest replica would need. From 1 on, its queue grows without end.
+    double load = 0;
+    Probability failedRequests;
+};
+
+/// In an inference job a "step" is one request, from its arrival on, and there is no JCT.
 struct JobResult {
     std::string name;
     std::vector<GpuId> gpus; ///< by rank, in the first run
     std::int64_t steps = 0;
+    /// A model's size and split, or an inference job's replicas, in words. Else empty.
+    std::string layout;
+    std::optional<ServingResult> serving;
     /// RDMA operations that cross the scale-out fabric.
     double operationsPerStep = 0;
-    /// Chances of loss in a step, in the unit of the loss rate.
+    /// Chances of loss at the scenario's rate in a step, and the hazard that faults and full buffers add.
     double lossTrialsPerStep = 0;
+    double otherLossHazard = 0;
     StallProbability stall;
     /// The chance that a step takes over 10% longer than the same step without loss.
     Estimate noticeablySlow;
-    /// The share of runs in which the job ran out of retries.
+    /// The share of runs in which the job ran out of retries or was cut in two.
     Estimate failedRuns;
+    /// The share in which it was cut in two, and how, in the first of them.
+    double cutRuns = 0;
+    std::string firstCut;
 
     Seconds idealStep{};
     /// In seconds. Empty when no step can finish.
@@ -76,9 +120,14 @@ struct JobResult {
     TimeLost lostPerStep;
     /// The share of a step in which the average GPU does not compute.
     double gpuIdleShare = 0;
+    /// The mean step over what it would be without the other jobs.
+    double slowdownAgainstAlone = 1;
+    Seconds pipelineBubble{};
 
     Seconds idealJct() const { return idealStep * static_cast<double>(steps); }
-    double operationsPerGpu() const { return operationsPerStep / static_cast<double>(gpus.size()); }
+    double gpusInStep() const { return serving ? serving->replicaGpus : static_cast<double>(gpus.size()); }
+    /// "step" or "request"
+    std::string stepName() const { return serving ? "request" : "step"; }
     /// GPUs × (mean JCT − ideal JCT). Unset when no run finished.
     std::optional<double> gpuHoursLost() const;
 };
@@ -91,6 +140,7 @@ struct Result {
     Inventory inventory;
     /// Of the first run.
     std::shared_ptr<const LinkLoads> loads;
+    std::shared_ptr<const std::vector<PlacedFault>> faults;
     /// Up to ten links that carry traffic, highest utilization first.
     std::vector<LinkId> hotLinks;
     std::vector<JobResult> jobs;

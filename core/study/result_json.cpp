@@ -1,6 +1,8 @@
 #include "core/study/result_json.h"
 
+#include "core/scenario/parameter.h"
 #include "core/study/explanation.h"
+#include "core/study/loss_conversion.h"
 
 #include <nlohmann/json.hpp>
 
@@ -52,16 +54,48 @@ Json toJson(const std::optional<TransferTimes>& transfers) {
 Json toJson(const CollectiveResult& collective) {
     const auto gigabytes = [](std::optional<DataRate> rate) { return rate ? Json(rate->gbps / 8) : Json(); };
     return {{"name", collective.label},
+            {"bytes", collective.size.count},
+            {"per_step", collective.perStep},
             {"time_us", collective.time ? Json(inMicroseconds(*collective.time)) : Json()},
             {"algbw_gbytes_per_s", gigabytes(collective.algorithmBandwidth)},
             {"busbw_gbytes_per_s", gigabytes(collective.busBandwidth)}};
 }
 
 Json toJson(const TimeLost& lost) {
-    return {{"collisions", inMicroseconds(lost.collisions)},
-            {"jitter", inMicroseconds(lost.jitter)},
-            {"loss", inMicroseconds(lost.loss)},
-            {"other_jobs", inMicroseconds(lost.otherJobs)}};
+    Json json;
+    for (const LostTimeCause& cause : lostTimeCauses) {
+        json[std::string(cause.key)] = inMicroseconds(lost.*cause.time);
+    }
+    return json;
+}
+
+Json servingToJson(const JobResult& job, bool hasInterval) {
+    if (!job.serving) {
+        return {};
+    }
+    return {{"replicas", job.serving->replicas},
+            {"request_us", timesOf(job.stepTime, job.meanStep, job.idealStep, 1e6, hasInterval)},
+            {"load", job.serving->load},
+            {"failed_requests", job.serving->failedRequests.value}};
+}
+
+Json toJson(const LossConversion& loss) {
+    return {{"per_operation", loss.operation.value},
+            {"per_packet", loss.packet.value},
+            {"per_bit", loss.bit.value},
+            {"per_codeword", loss.codeword.value},
+            {"per_bit_before_fec", loss.bitBeforeFec.value},
+            {"links", loss.links}};
+}
+
+Json faultsToJson(const Result& result) {
+    Json list = Json::array();
+    for (const PlacedFault& fault : *result.faults) {
+        list.push_back({{"index", fault.index},
+                        {"kind", choiceOf("faults.0.kind", fault.spec.kind).name},
+                        {"at", fault.place}});
+    }
+    return list;
 }
 
 /// A count, as an integer while one can hold it.
@@ -80,6 +114,7 @@ Json jobToJson(const Result& result, std::size_t index) {
     return {{"name", job.name},
             {"gpus", job.gpus.size()},
             {"steps", job.steps},
+            {"layout", nullUnless(!job.layout.empty(), job.layout)},
             {"explanation", explain(result, index).sentence},
             {"operations_per_step", countOf(job.operationsPerStep)},
             {"stall_probability",
@@ -87,11 +122,15 @@ Json jobToJson(const Result& result, std::size_t index) {
               {"simulated", job.stall.simulated.value},
               {"low", job.stall.simulated.low},
               {"high", job.stall.simulated.high}}},
-            {"slow_step_probability", nullUnless(hasSteps, toJson(job.noticeablySlow))},
+            {"slow_step_probability", nullUnless(hasSteps && !job.serving, toJson(job.noticeablySlow))},
             {"stalls_per_step", spreadOf(job.stallsPerStep, 1)},
             {"failed_runs", job.failedRuns.value},
-            {"step_us", timesOf(job.stepTime, job.meanStep, job.idealStep, 1e6, result.runs > 1)},
-            {"jct_s", timesOf(job.jct, job.meanJct, job.idealJct(), 1, severalFinished)},
+            {"step_us", nullUnless(!job.serving,
+                                   timesOf(job.stepTime, job.meanStep, job.idealStep, 1e6, result.runs > 1))},
+            {"jct_s",
+             nullUnless(!job.serving, timesOf(job.jct, job.meanJct, job.idealJct(), 1, severalFinished))},
+            {"inference", servingToJson(job, severalFinished)},
+            {"slowdown_vs_alone", nullUnless(hasSteps, job.slowdownAgainstAlone)},
             {"lost_per_step_us", nullUnless(hasSteps, toJson(job.lostPerStep))},
             {"gpu_idle_share", nullUnless(hasSteps, job.gpuIdleShare)},
             {"gpu_hours_lost", nullUnless(!job.jct.empty(), job.gpuHoursLost().value_or(0))},
@@ -118,7 +157,9 @@ Json linksToJson(const Result& result, std::span<const LinkId> links) {
     for (const LinkId link : links) {
         list.push_back({{"link", result.fabric->linkName(link)},
                         {"utilization", result.loads->utilization(link)},
-                        {"offered_load", result.loads->offered(link)}});
+                        {"offered_load", result.loads->offered(link)},
+                        {"paused", result.loads->isPaused(link)},
+                        {"overflows", result.loads->overflows(link)}});
     }
     return list;
 }
@@ -130,10 +171,16 @@ std::string toText(const Json& json) {
 } // namespace
 
 std::string resultToJson(const Result& result, LinkDetail detail) {
-    Json json{{"version", resultVersion},           {"engine", "flow"},
-              {"seed", result.scenario.seed},       {"runs", result.runs},
-              {"fabric", toJson(result.inventory)}, {"hot_links", linksToJson(result, result.hotLinks)},
-              {"warnings", result.warnings},        {"jobs", Json::array()}};
+    Json json{{"version", resultVersion},
+              {"engine", "flow"},
+              {"seed", result.scenario.seed},
+              {"runs", result.runs},
+              {"fabric", toJson(result.inventory)},
+              {"hot_links", linksToJson(result, result.hotLinks)},
+              {"loss", toJson(LossConversion(result.scenario))},
+              {"faults", faultsToJson(result)},
+              {"warnings", result.warnings},
+              {"jobs", Json::array()}};
     for (std::size_t job = 0; job < result.jobs.size(); ++job) {
         json["jobs"].push_back(jobToJson(result, job));
     }

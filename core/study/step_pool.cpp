@@ -23,8 +23,8 @@ Moments momentsOf(const JobRun& run, std::size_t stratum) {
 
 } // namespace
 
-StepPool::StepPool(std::span<const JobRun* const> runs, std::size_t stratum, bool runsDiffer)
-    : runs_(runs), stratum_(stratum) {
+StepPool::StepPool(std::span<const JobRun* const> runs, std::size_t stratum, RunVariation variation)
+    : runs_(runs), stratum_(stratum), variation_(variation) {
     std::vector<std::size_t> members;
     for (std::size_t run = 0; run < runs.size(); ++run) {
         means_.push_back(runs[run]->meanOf(stratum));
@@ -33,17 +33,21 @@ StepPool::StepPool(std::span<const JobRun* const> runs, std::size_t stratum, boo
         }
     }
     if (!members.empty()) {
-        fitMeans(members, runsDiffer);
+        fitMeans(members);
         poolResiduals(members);
     }
 }
 
-void StepPool::fitMeans(std::span<const std::size_t> members, bool runsDiffer) {
+void StepPool::fitMeans(std::span<const std::size_t> members) {
     Moments quiet;
     Moments mean;
     for (const std::size_t run : members) {
         quiet.add(runs_[run]->quietStep);
         mean.add(means_[run]);
+    }
+    if (variation_ == RunVariation::Passing) {
+        std::ranges::fill(means_, mean.mean());
+        return;
     }
     double covariance = 0;
     for (const std::size_t run : members) {
@@ -64,8 +68,8 @@ void StepPool::fitMeans(std::span<const std::size_t> members, bool runsDiffer) {
         departures.add(square);
         beyondNoise.add(square - own.variance() / static_cast<double>(own.count()));
     }
-    const bool isReal =
-        runsDiffer && beyondNoise.mean() > significance * std::sqrt(beyondNoise.variance() / count);
+    const bool isReal = variation_ == RunVariation::Lasting &&
+                        beyondNoise.mean() > significance * std::sqrt(beyondNoise.variance() / count);
     const double kept = isReal ? std::sqrt(beyondNoise.mean() / departures.mean()) : 0;
     for (const std::size_t run : members) {
         means_[run] = predicted(run) + kept * (means_[run] - predicted(run));
@@ -84,7 +88,7 @@ void StepPool::poolResiduals(std::span<const std::size_t> members) {
             leastExcess_ = std::min(leastExcess_, step.duration.at(stratum_) - runs_[run]->quietStep);
         }
     }
-    variance_ = withinRuns.mean();
+    variance_ = variation_ == RunVariation::Passing ? pooled.variance() : withinRuns.mean();
     const double scale = pooled.variance() > 0 ? std::sqrt(variance_ / pooled.variance()) : 0;
     for (double& residual : residuals_) {
         residual = (residual - pooled.mean()) * scale;
@@ -95,7 +99,8 @@ void StepPool::poolResiduals(std::span<const std::size_t> members) {
 double StepPool::drawSum(std::size_t run, double first, double count, RandomStream& random) const {
     const JobRun& own = *runs_[run];
     double sum = 0;
-    if (first + count <= static_cast<double>(own.steps.size())) {
+    const bool isPassing = variation_ == RunVariation::Passing && !residuals_.empty();
+    if (!isPassing && first + count <= static_cast<double>(own.steps.size())) {
         for (const StepSample& step :
              std::span(own.steps).subspan(static_cast<std::size_t>(first), static_cast<std::size_t>(count))) {
             sum += step.duration.at(stratum_);
@@ -110,7 +115,8 @@ double StepPool::drawSum(std::size_t run, double first, double count, RandomStre
             sum += residuals_[random.below(static_cast<std::uint32_t>(residuals_.size()))];
         }
     }
-    return std::max(count * means_[run] + sum, std::max(0.0, count * (own.quietStep + leastExcess_)));
+    return std::max(count * means_[run] + sum,
+                    isPassing ? 0 : std::max(0.0, count * (own.quietStep + leastExcess_)));
 }
 
 } // namespace stallscope

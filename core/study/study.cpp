@@ -39,10 +39,12 @@ std::shared_ptr<const Result> playAllRuns(const Experiment& experiment, const St
     Result outline{.scenario = experiment.scenario, .fabric = experiment.fabric};
     const auto describeFirstRun = [&](RunPlayer& player, const RunRecord& record) {
         outline.loads = std::make_shared<const LinkLoads>(measureLinks(experiment, player, record));
+        outline.faults =
+            std::make_shared<const std::vector<PlacedFault>>(player.faults().begin(), player.faults().end());
         outline.hotLinks = hottestLinks(*outline.loads, hotLinkCount);
         outline.warnings = setupWarnings(experiment, player, record);
         for (std::size_t job = 0; job < record.jobs.size(); ++job) {
-            outline.jobs.push_back(outlineJob(experiment, job, player.timings()[job]));
+            outline.jobs.push_back({.gpus = player.timings()[job].gpus});
         }
     };
     RunPool pool(experiment, options.threads, describeFirstRun, stop);

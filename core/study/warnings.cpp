@@ -1,12 +1,19 @@
 #include "core/study/warnings.h"
 
 #include "core/base/format.h"
+#include "core/base/text.h"
+#include "core/flow/pipeline_kernel.h"
+#include "core/flow/recovery.h"
+#include "core/flow/requests.h"
 #include "core/scenario/editing.h"
 
 #include <algorithm>
 
 namespace stallscope {
 namespace {
+
+constexpr auto queueWarning =
+    "Buffers fill up. Pauses and drops follow a first-order rule, so take their cost as rough.";
 
 class Warnings {
 public:
@@ -28,7 +35,7 @@ private:
 };
 
 void addApproximations(Warnings& warnings, std::size_t job, const Stage& stage, const StageTiming& timing,
-                       std::uint32_t repeats) {
+                       double repeats) {
     double mostEvents = 0;
     for (const MishapMap& map : timing.mishaps) {
         mostEvents = std::max(mostEvents, map.drawCost());
@@ -43,23 +50,95 @@ void addApproximations(Warnings& warnings, std::size_t job, const Stage& stage, 
         warnings.add(job,
                      "The all-to-all has too many losses to list, so only the unluckiest pair's are drawn.");
     }
+    if (stage.shape == StageShape::Pipeline && mostEvents > 0 &&
+        (mostEvents > PipelineKernel::mostEvents ||
+         PipelineKernel::cellsFor(stage, stage.strands.front()) < stage.strands.front().messages)) {
+        warnings.add(job, "The pipeline has too many messages or losses to play one by one, so they are "
+                          "played in bundles.");
+    }
+    if (!timing.queueMarks.empty()) {
+        warnings.add(queueWarning);
+    }
     if (timing.loadsAreSampled) {
         warnings.add(job,
                      "The all-to-all has too many pairs to hash one by one, so its link loads are sampled.");
     }
-    if (repeats > StagePlayer::mostPlayedRepeats && mostEvents * repeats > StagePlayer::mostPlayedRepeats) {
+    if (repeats * std::min(mostEvents, 1.0) > playedRepeats(stage, timing)) {
         warnings.add(
             job, "The cost of loss in a collective that repeats many times is scaled up from a few repeats.");
     }
 }
 
 bool crossesSpines(const Traffic& traffic, const Network& network) {
-    const Fabric& fabric = network.fabric();
-    return std::ranges::any_of(traffic.shares, [&](const Share& share) {
-        const LinkId link = linkOf(share.channel);
-        return network.isPool(link) ||
-               (link < fabric.links().size() && fabric.links()[link].lower >= fabric.gpuCount());
-    });
+    return std::ranges::any_of(traffic.shares,
+                               [&](const Share& share) { return network.joinsSwitches(share.channel); });
+}
+
+void addFaultWarnings(Warnings& warnings, const Scenario& scenario, const RunPlayer& firstRun) {
+    const Seconds patience = scenario.transport.retries * packetTimeout(scenario.transport);
+    for (std::size_t index = 0; index < scenario.faults.size(); ++index) {
+        const FaultSpec& fault = scenario.faults[index];
+        if (std::ranges::count(firstRun.faults(), index, &PlacedFault::index) == 0) {
+            warnings.add("The " + faultName(fault.kind) + " is dormant: this fabric has " +
+                         (isRandom(fault) ? "no place for it" : "no " + std::string(trimmed(fault.at))) +
+                         ".");
+        }
+    }
+    const FlappingLinks flapping(firstRun.network(), firstRun.faults());
+    for (const Upsets::Flap& flap : flapping.flaps()) {
+        if (Seconds{flap.dark} > patience) {
+            warnings.add("A flap leaves its link dark for " + formatDuration(Seconds{flap.dark}) +
+                         ", and the retries last " + formatDuration(patience) +
+                         ". One that meets traffic fails the job; a longer timeout survives it.");
+            return;
+        }
+    }
+}
+
+void addRoutingWarnings(Warnings& warnings, const Scenario& scenario) {
+    if (scenario.routing.reordersPackets() && scenario.transport.protocol == Protocol::GoBackN &&
+        scenario.routing.pathSkew.count() > 0) {
+        warnings.add("Go-back-N discards packets that come out of order. Per-packet load balancing needs "
+                     "selective repeat, under Transport.");
+    }
+    if (scenario.routing.picksPaths() && !scenario.hashTellsFlowsApart()) {
+        warnings.add(std::string(scenario.routing.hash == HashInput::FlowLabel
+                                     ? "IPv4 has no flow label, so the"
+                                     : "The") +
+                     " hash sees only addresses, and more queue pairs change nothing.");
+    }
+}
+
+void addJobWarnings(Warnings& warnings, const Experiment& experiment, std::size_t job,
+                    const RunPlayer& firstRun, const JobRun& run) {
+    const JobPlan& plan = experiment.jobs[job].plan;
+    const JobTiming& timing = firstRun.timings()[job];
+    for (const std::string& note : plan.notes) {
+        warnings.add(job, note);
+    }
+    if (const JobSpec& spec = experiment.scenario.jobs[job];
+        spec.workload == Workload::Inference && spec.steps > mostRequestsPlayed) {
+        warnings.add(job, "Each replica is played for its first " + formatCount(mostRequestsPlayed) +
+                              " requests only.");
+    }
+    bool usesSpines = false;
+    for (const StageTiming& stage : timing.stages) {
+        usesSpines = usesSpines || crossesSpines(stage.traffic, firstRun.network());
+    }
+    for (const PlanNode& node : std::span(plan.nodes).first(run.steps.empty() ? 0 : plan.nodes.size())) {
+        for (const std::uint32_t stage : plan.stagesOf(node)) {
+            addApproximations(warnings, job, plan.stages[stage], timing.stages[stage], node.repeats);
+        }
+    }
+    if (usesSpines) {
+        addRoutingWarnings(warnings, experiment.scenario);
+    } else if (run.cut.empty() && run.operations == 0) {
+        warnings.add(job, "No traffic leaves the node, so loss, topology and load balancing change nothing.");
+    } else if (run.cut.empty() && experiment.fabric->count(Tier::Spine) > 0 &&
+               !experiment.allocation.isRandom()) {
+        warnings.add(job,
+                     "No traffic crosses a spine, so oversubscription and load balancing change nothing.");
+    }
 }
 
 } // namespace
@@ -67,38 +146,22 @@ bool crossesSpines(const Traffic& traffic, const Network& network) {
 std::vector<std::string> setupWarnings(const Experiment& experiment, const RunPlayer& firstRun,
                                        const RunRecord& record) {
     Warnings warnings(experiment.scenario);
+    addFaultWarnings(warnings, experiment.scenario, firstRun);
     for (std::string& text : designWarnings(*experiment.fabric, experiment.scenario.fabric)) {
         warnings.add(std::move(text));
+    }
+    for (std::size_t job = 0; job < experiment.jobs.size(); ++job) {
+        addJobWarnings(warnings, experiment, job, firstRun, record.jobs[job]);
     }
     if (experiment.allocation.overlaps()) {
         warnings.add(
             "Some GPUs belong to more than one job. The jobs share their NICs, but not their compute.");
     }
+    if (!firstRun.sharedMarks().empty()) {
+        warnings.add(queueWarning);
+    }
     if (record.sharingIsExtrapolated) {
         warnings.add("The jobs are played together for a window of steps, and the rest is extrapolated.");
-    }
-    for (std::size_t job = 0; job < experiment.jobs.size(); ++job) {
-        const JobPlan& plan = experiment.jobs[job].plan;
-        double operations = 0;
-        bool usesSpines = false;
-        for (const PlanNode& node : plan.nodes) {
-            for (std::uint32_t stage = node.firstStage; stage < node.firstStage + node.stageCount; ++stage) {
-                const StageTiming& timing = firstRun.timings()[job].stages[stage];
-                operations += timing.operations;
-                usesSpines = usesSpines || crossesSpines(timing.traffic, firstRun.network());
-                if (!record.jobs[job].steps.empty()) {
-                    addApproximations(warnings, job, plan.stages[stage], timing, node.repeats);
-                }
-            }
-        }
-        if (operations == 0) {
-            warnings.add(job,
-                         "No traffic leaves the node, so loss, topology and load balancing change nothing.");
-        } else if (!usesSpines && experiment.fabric->count(Tier::Spine) > 0 &&
-                   !experiment.allocation.isRandom()) {
-            warnings.add(
-                job, "No traffic crosses a spine, so oversubscription and load balancing change nothing.");
-        }
     }
     return warnings.take();
 }
@@ -106,11 +169,21 @@ std::vector<std::string> setupWarnings(const Experiment& experiment, const RunPl
 std::vector<std::string> outcomeWarnings(const Result& result) {
     Warnings warnings(result.scenario);
     for (std::size_t job = 0; job < result.jobs.size(); ++job) {
-        if (const double failed = result.jobs[job].failedRuns.value; failed > 0) {
+        const JobResult& own = result.jobs[job];
+        const std::string retries = formatCount(result.scenario.transport.retries, "retry", "retries");
+        if (const double failed = own.failedRuns.value - own.cutRuns; failed > 1e-9) {
             warnings.add(job, formatProbability({failed}) +
-                                  " of runs fail, as data is lost more often than " +
-                                  formatCount(result.scenario.transport.retries, "retry", "retries") +
+                                  " of runs fail, as data is lost more often than " + retries +
                                   " allow. The JCT is over the runs that finish.");
+        }
+        if (own.cutRuns > 0) {
+            warnings.add(formatProbability({own.cutRuns}) +
+                         " of runs fail, as faults cut a job in two. In one, " + own.firstCut + ".");
+        }
+        if (own.serving && own.serving->failedRequests.value > 1e-9) {
+            warnings.add(job, formatProbability(own.serving->failedRequests) +
+                                  " of requests fail, as data is lost more often than " + retries +
+                                  " allow.");
         }
     }
     return warnings.take();

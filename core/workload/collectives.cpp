@@ -1,81 +1,142 @@
 #include "core/workload/collectives.h"
 
-#include "core/scenario/parameter.h"
+#include "core/workload/halving_doubling.h"
 #include "core/workload/stages.h"
-
-#include <numeric>
 
 namespace stallscope {
 namespace {
 
-Stage shiftStage(const RankLayout& layout, const CollectiveSpec& collective) {
-    const std::int64_t count = layout.ranks();
+using RankLists = std::vector<std::vector<Rank>>;
+
+std::vector<Group> byNode(const RankLayout& layout, const RankLists& groups) {
+    std::vector<Group> ordered;
+    for (const std::vector<Rank>& ranks : groups) {
+        ordered.push_back(layout.group(ranks));
+    }
+    return ordered;
+}
+
+Stage directStage(const CollectiveSpec& collective, const RankLayout& layout, const RankLists& groups) {
     ExchangeBuilder exchange(layout);
-    for (Rank rank = 0; rank < count; ++rank) {
-        exchange.send(rank, static_cast<Rank>((rank + count + collective.distance % count) % count),
-                      collective.size);
+    for (const std::vector<Rank>& ranks : groups) {
+        const std::int64_t count = std::ssize(ranks);
+        for (std::int64_t at = 0; at < count; ++at) {
+            const std::int64_t shifted = (at + count + collective.distance % count) % count;
+            exchange.send(ranks[at], ranks[collective.kind == CollectiveKind::Shift ? shifted : 0],
+                          collective.size);
+        }
     }
     return exchange.finish();
 }
 
-Stage incastStage(const RankLayout& layout, const CollectiveSpec& collective) {
-    ExchangeBuilder exchange(layout);
-    for (Rank rank = 1; rank < layout.ranks(); ++rank) {
-        exchange.send(rank, 0, collective.size);
+/// Each node has as many leaders as the smallest node has ranks. The others hand their data to a leader.
+/// Leaders reduce-scatter inside their node, then each ring of like leaders all-reduces one slice between
+/// nodes, and the leaders gather the slices again.
+Schedule hierarchical(const CollectiveSpec& collective, const RankLayout& layout,
+                      const std::vector<Group>& groups) {
+
+    std::uint32_t leaders = noId;
+    for (const Group& group : groups) {
+        for (std::uint32_t node = 0; node < group.nodeCount(); ++node) {
+            leaders = std::min(leaders, static_cast<std::uint32_t>(group.ranksOn(node).size()));
+        }
     }
-    return exchange.finish();
+
+    ExchangeBuilder handIn(layout);
+    ExchangeBuilder handBack(layout);
+    RankLists inside;
+    RankLists between;
+    for (const Group& group : groups) {
+
+        between.resize(between.size() + leaders);
+        for (std::uint32_t node = 0; node < group.nodeCount(); ++node) {
+            const std::span<const Rank> local = group.ranksOn(node);
+            inside.emplace_back(local.begin(), local.begin() + leaders);
+            for (std::uint32_t at = 0; at < local.size(); ++at) {
+                if (at < leaders) {
+                    between[between.size() - leaders + at].push_back(local[at]);
+                    continue;
+                }
+                handIn.send(local[at], local[at % leaders], collective.size);
+                handBack.send(local[at % leaders], local[at], collective.size);
+            }
+        }
+    }
+
+    Schedule schedule;
+    schedule.add(handIn.finish());
+    const std::size_t local = schedule.stages.size();
+    schedule.add(ringStage(layout, byNode(layout, inside), collective.size, 1));
+    schedule.add(ringStage(layout, byNode(layout, between), partOf(collective.size, leaders), 2));
+    if (leaders > 1) {
+        schedule.order.push_back(static_cast<std::uint32_t>(local));
+    }
+    schedule.add(handBack.finish());
+    return schedule;
 }
 
-Stage stageOf(const RankLayout& layout, const CollectiveSpec& collective) {
-    std::vector<Rank> everyone(layout.ranks());
-    std::iota(everyone.begin(), everyone.end(), 0);
-    switch (collective.kind) {
-    case CollectiveKind::AllReduce:
-        return ringStage(layout, {layout.group(everyone)}, collective.size, 2);
-    case CollectiveKind::AllToAll:
-        return allToAllStage(layout, {layout.group(everyone)}, collective.size);
-    case CollectiveKind::Shift:
-        return shiftStage(layout, collective);
-    case CollectiveKind::Incast:
-        return incastStage(layout, collective);
+} // namespace
+
+void Schedule::add(Stage stage) {
+    if (!stage.strands.empty()) {
+        order.push_back(static_cast<std::uint32_t>(stages.size()));
+        stages.push_back(std::move(stage));
     }
-    return {};
 }
 
-/// From nccl-tests' doc/PERFORMANCE.md. An incast's is what the receiver's link carries.
+RankLists stridedGroups(std::uint32_t ranks, std::uint32_t size, std::uint32_t stride) {
+    RankLists groups;
+    const std::uint64_t block = std::uint64_t{size} * stride;
+    for (Rank rank = 0; rank < ranks; ++rank) {
+        const std::size_t index = rank / block * stride + rank % stride;
+        groups.resize(std::max(groups.size(), index + 1));
+        groups[index].push_back(rank);
+    }
+    return groups;
+}
+
+Schedule scheduleCollective(const CollectiveSpec& collective, const RankLayout& layout,
+                            const RankLists& groups, Bytes chunk) {
+    const CollectiveKind kind = collective.kind;
+    const Algorithm algorithm = canRun(collective.algorithm, kind) ? collective.algorithm : Algorithm::Ring;
+    if (algorithm == Algorithm::HalvingDoubling) {
+        return halvingDoubling(collective, layout, groups);
+    }
+    if (algorithm == Algorithm::Hierarchical) {
+        return hierarchical(collective, layout, byNode(layout, groups));
+    }
+    Schedule schedule;
+    if (algorithm == Algorithm::Tree) {
+        schedule.add(treeStage(layout, byNode(layout, groups), collective.size, chunk,
+                               kind == CollectiveKind::AllReduce));
+    } else if (kind == CollectiveKind::Broadcast) {
+        schedule.add(chainStage(layout, byNode(layout, groups), collective.size, chunk));
+    } else if (kind == CollectiveKind::AllToAll) {
+        schedule.add(allToAllStage(layout, byNode(layout, groups), collective.size));
+    } else if (kind == CollectiveKind::Shift || kind == CollectiveKind::Incast) {
+        schedule.add(directStage(collective, layout, groups));
+    } else {
+        schedule.add(ringStage(layout, byNode(layout, groups), collective.size,
+                               kind == CollectiveKind::AllReduce ? 2 : 1));
+    }
+    return schedule;
+}
+
 double busFactor(CollectiveKind kind, double ranks) {
     switch (kind) {
     case CollectiveKind::AllReduce:
         return 2 * (ranks - 1) / ranks;
+    case CollectiveKind::AllGather:
+    case CollectiveKind::ReduceScatter:
     case CollectiveKind::AllToAll:
         return (ranks - 1) / ranks;
+    case CollectiveKind::Broadcast:
     case CollectiveKind::Shift:
         return 1;
     case CollectiveKind::Incast:
         return ranks - 1;
     }
     return 1;
-}
-
-} // namespace
-
-JobPlan planJob(const JobSpec& job, const RankLayout& layout) {
-    JobPlan plan{.ranks = layout.ranks(), .nodes = {{.label = "compute", .compute = job.compute}}};
-    const std::vector<Choice>& kinds = findSetting("jobs.0.collectives.0.kind").parameter->choices;
-    for (const CollectiveSpec& collective : job.collectives) {
-        PlanNode node{.kind = NodeKind::Collective,
-                      .label = std::string(kinds.at(static_cast<std::size_t>(collective.kind)).name),
-                      .after = {static_cast<std::uint32_t>(plan.nodes.size()) - 1},
-                      .firstStage = static_cast<std::uint32_t>(plan.stages.size()),
-                      .size = collective.size,
-                      .busFactor = busFactor(collective.kind, layout.ranks())};
-        if (Stage stage = stageOf(layout, collective); !stage.strands.empty()) {
-            plan.stages.push_back(std::move(stage));
-            ++node.stageCount;
-        }
-        plan.nodes.push_back(std::move(node));
-    }
-    return plan;
 }
 
 } // namespace stallscope

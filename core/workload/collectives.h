@@ -1,11 +1,26 @@
 #pragma once
 
-#include "core/scenario/scenario.h"
 #include "core/workload/rank_layout.h"
 
 namespace stallscope {
 
-/// Compiles one step of a job.
-JobPlan planJob(const JobSpec& job, const RankLayout& layout);
+/// A collective's stages, and the order in which they are played.
+struct Schedule {
+    std::vector<Stage> stages;
+    std::vector<std::uint32_t> order;
+
+    /// Appends a stage unless it sends nothing.
+    void add(Stage stage);
+};
+
+/// Ranks `stride` apart, `size` to a group, out of the first `ranks`. The last groups may be smaller.
+std::vector<std::vector<Rank>> stridedGroups(std::uint32_t ranks, std::uint32_t size, std::uint32_t stride);
+
+/// The collective in all groups at once. Pipelines move it in pieces of at most `chunk`.
+Schedule scheduleCollective(const CollectiveSpec& collective, const RankLayout& layout,
+                            const std::vector<std::vector<Rank>>& groups, Bytes chunk);
+
+/// From nccl-tests' doc/PERFORMANCE.md. An incast's is what the receiver's link carries.
+double busFactor(CollectiveKind kind, double ranks);
 
 } // namespace stallscope

@@ -5,7 +5,7 @@
 namespace stallscope {
 
 void ExchangeBuilder::send(Rank from, Rank to, Bytes message) {
-    if (from == to) {
+    if (from == to || message.count == 0) {
         return;
     }
     if (stage_.strands.empty() || stage_.strands.back().message != message) {
@@ -31,8 +31,7 @@ Bytes busiestListedPort(const Stage& stage, std::uint32_t ranks) {
                 received[to] += strand.message.asDouble();
             }
         };
-        for (const Connection& connection :
-             std::span(stage.connections).subspan(strand.first, strand.count)) {
+        for (const Connection& connection : stage.connectionsOf(strand)) {
             if (connection.crossesFabric()) {
                 hop(connection.from, connection.exit);
                 hop(connection.entry, connection.to);

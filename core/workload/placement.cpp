@@ -36,7 +36,7 @@ std::vector<GpuId> take(std::vector<GpuId> order, std::size_t count, const std::
 } // namespace
 
 Allocation::Allocation(const Scenario& scenario, const Fabric& fabric)
-    : gpusPerNode_(scenario.fabric.gpusPerNode),
+    : gpusPerNode_(scenario.fabric.gpusInDomain()),
       nodeCount_(divideRoundingUp(fabric.gpuCount(), gpusPerNode_)), gpus_(scenario.jobs.size()) {
     std::vector<int> jobsOn(fabric.gpuCount());
     std::vector<bool> pinned(nodeCount_);

@@ -10,8 +10,8 @@ namespace stallscope {
 
 /// Which GPU each rank of each job runs on.
 ///
-/// Random placement moves whole nodes, so which ranks share a node or a rail is the same in every run, and
-/// a job's plan can be compiled once.
+/// Placement moves whole nodes, or whole NVLink domains, so which ranks share a node or a rail is the same in
+/// every run, and a job's plan can be compiled once.
 class Allocation {
 public:
     Allocation(const Scenario& scenario, const Fabric& fabric);

@@ -6,7 +6,7 @@ namespace stallscope {
 
 double Stage::fabricMessages(const Strand& strand) const {
     if (shape != StageShape::AllToAll) {
-        const auto own = std::span(connections).subspan(strand.first, strand.count);
+        const std::span<const Connection> own = connectionsOf(strand);
         return static_cast<double>(std::ranges::count_if(own, &Connection::crossesFabric)) * strand.messages;
     }
     const Group& group = groups[strand.group];
@@ -26,11 +26,21 @@ bool JobPlan::overlapsCollectives() const {
         for (const std::uint32_t earlier : nodes[at].after) {
             finishedBy[at] = std::max(finishedBy[at], finishedBy[earlier]);
         }
-        if (nodes[at].stageCount > 0 && finishedBy[at]++ != collectives++) {
+        if (nodes[at].passCount > 0 && finishedBy[at]++ != collectives++) {
             return true;
         }
     }
     return false;
+}
+
+std::vector<double> JobPlan::playsPerStep() const {
+    std::vector<double> plays(stages.size());
+    for (const PlanNode& node : nodes) {
+        for (const std::uint32_t stage : stagesOf(node)) {
+            plays[stage] += node.repeats;
+        }
+    }
+    return plays;
 }
 
 Seconds JobPlan::computePerStep() const {

@@ -55,6 +55,10 @@ enum class StageShape {
     /// Every rank of a group sends one message to every other. The connections are only a sample of those
     /// that cross the fabric, and there is one strand for each group.
     AllToAll,
+    /// A strand is a tree or chain between nodes, down which its messages follow one another. A connection
+    /// passes a message on once it has come in over all earlier ones into its node. A chain through each
+    /// node's ranks, at the end and for a reduction at the start too, is implied.
+    Pipeline,
 };
 
 struct Stage {
@@ -64,12 +68,22 @@ struct Stage {
     std::vector<Connection> connections;
     /// Through the busiest NVLink port, for one message on every connection.
     Bytes busiestScaleUpPort;
+    /// For a pipeline: true when every rank adds to the data.
+    bool reduces = false;
 
     /// The messages of a strand that cross the fabric.
     double fabricMessages(const Strand& strand) const;
+    std::span<const Connection> connectionsOf(const Strand& strand) const {
+        return std::span(connections).subspan(strand.first, strand.count);
+    }
 };
 
-enum class NodeKind { Compute, Collective };
+enum class NodeKind {
+    Compute,
+    Collective,
+    /// A pipeline fills and drains: ranks idle for a share of the time that the busy nodes take.
+    Bubble,
+};
 
 struct PlanNode {
     NodeKind kind = NodeKind::Compute;
@@ -78,20 +92,32 @@ struct PlanNode {
     std::vector<std::uint32_t> after;
     /// For a median GPU.
     Seconds compute{};
-    /// Its stages in `JobPlan::stages`, played in order.
-    std::uint32_t firstStage = 0;
-    std::uint32_t stageCount = 0;
+    /// Its part of `JobPlan::passes`, played in order.
+    std::uint32_t firstPass = 0;
+    std::uint32_t passCount = 0;
     std::uint32_t repeats = 1;
     /// The size that nccl-tests would print, and its factor from algorithm to bus bandwidth.
     Bytes size;
     double busFactor = 1;
+    /// The bubble is this share of the node's time.
+    double bubbleShare = 0;
 };
 
 /// The step ends with a barrier, when every rank has finished every node.
 struct JobPlan {
-    std::uint32_t ranks = 0;
+    std::uint32_t ranks = 0; ///< those that take part
     std::vector<PlanNode> nodes;
     std::vector<Stage> stages;
+    /// Numbers of stages. One that is played at several places is built and routed only once.
+    std::vector<std::uint32_t> passes;
+    /// Where the job could not be planned as asked.
+    std::vector<std::string> notes;
+
+    std::span<const std::uint32_t> stagesOf(const PlanNode& node) const {
+        return std::span(passes).subspan(node.firstPass, node.passCount);
+    }
+    /// By stage, how often a step plays it.
+    std::vector<double> playsPerStep() const;
 
     /// True when two collectives can be under way at once.
     bool overlapsCollectives() const;

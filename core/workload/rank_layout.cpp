@@ -6,15 +6,29 @@
 namespace stallscope {
 
 RankLayout::RankLayout(const Scenario& scenario, const Fabric& fabric, std::span<const GpuId> gpus)
-    : gpus_(gpus.begin(), gpus.end()), rankOfGpu_(fabric.gpuCount() + scenario.fabric.gpusPerNode, noId),
-      gpusPerNode_(scenario.fabric.gpusPerNode), relays_(fabric.shape() && fabric.shape()->rails > 1) {
-    for (Rank rank = 0; rank < gpus_.size(); ++rank) {
-        rankOfGpu_[gpus_[rank]] = rank;
+    : rails_(fabric.shape() ? scenario.fabric.nicsInNode() : scenario.fabric.gpusPerNode),
+      nicsInDomain_(scenario.fabric.gpusInDomain() / scenario.fabric.gpusPerNode * rails_),
+      relays_(scenario.fabric.pxn && fabric.shape() && fabric.shape()->rails > 1),
+      railsStandApart_(scenario.fabric.topology == Topology::RailOnly),
+      rankAtNic_(fabric.gpuCount() + nicsInDomain_, noId) {
+    seats_.reserve(gpus.size());
+    for (const GpuId gpu : gpus) {
+        const std::uint32_t nic = fabric.shape() ? fabric.shape()->nicOf(gpu) : gpu;
+        rankAtNic_[nic] = std::min(rankAtNic_[nic], ranks());
+        seats_.push_back({nic / nicsInDomain_, nic, nic % rails_});
     }
 }
 
 Rank RankLayout::exitTowards(Rank from, std::uint32_t rail) const {
-    const Rank relay = relays_ ? rankOfGpu_[nodeOf(from) * gpusPerNode_ + rail] : noId;
+    const Seat& seat = seats_[from];
+    if (!relays_ || seat.rail == rail) {
+        return from;
+    }
+    // The sender's own server first, then any other of its domain.
+    Rank relay = rankAtNic_[seat.nic - seat.rail + rail];
+    for (std::uint32_t nic = rail; relay == noId && nic < nicsInDomain_; nic += rails_) {
+        relay = rankAtNic_[seat.domain * nicsInDomain_ + nic];
+    }
     return relay == noId ? from : relay;
 }
 
@@ -22,7 +36,17 @@ Connection RankLayout::connect(Rank from, Rank to) const {
     if (nodeOf(from) == nodeOf(to)) {
         return {from, to};
     }
-    return {from, to, relays_ ? exitTowards(from, railOf(to)) : from, to};
+    const Connection direct{from, to, exitTowards(from, railOf(to)), to};
+    // With no way between rails, any rail that the job has at both ends will do, the sender's own first.
+    for (std::uint32_t step = 0; railsStandApart_ && railOf(direct.exit) != railOf(to) && step < rails_;
+         ++step) {
+        const std::uint32_t rail = (railOf(from) + step) % rails_;
+        const Connection relayed{from, to, exitTowards(from, rail), exitTowards(to, rail)};
+        if (railOf(relayed.exit) == railOf(relayed.entry)) {
+            return relayed;
+        }
+    }
+    return direct;
 }
 
 Group RankLayout::group(std::span<const Rank> ranks) const {

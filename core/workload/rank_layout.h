@@ -3,21 +3,21 @@
 #include "core/fabric/fabric.h"
 #include "core/workload/plan.h"
 
-#include <span>
-#include <vector>
-
 namespace stallscope {
 
-/// Which of a job's ranks share NVLink or a rail, and so how one reaches another.
+/// Which of a job's ranks share NVLink, a NIC or a rail, and so how one reaches another.
+/// To a collective, all of an NVLink domain is one node.
 class RankLayout {
 public:
     RankLayout(const Scenario& scenario, const Fabric& fabric, std::span<const GpuId> gpus);
 
-    std::uint32_t ranks() const { return static_cast<std::uint32_t>(gpus_.size()); }
-    std::uint32_t nodeOf(Rank rank) const { return gpus_[rank] / gpusPerNode_; }
-    /// Which of its node's NICs a rank uses.
-    std::uint32_t railOf(Rank rank) const { return gpus_[rank] % gpusPerNode_; }
-    std::uint32_t railCount() const { return gpusPerNode_; }
+    std::uint32_t ranks() const { return static_cast<std::uint32_t>(seats_.size()); }
+    std::uint32_t nodeOf(Rank rank) const { return seats_[rank].domain; }
+    /// Which of its domain's NICs a rank uses.
+    std::uint32_t nicOf(Rank rank) const { return seats_[rank].nic % nicsInDomain_; }
+    std::uint32_t nicCount() const { return nicsInDomain_; }
+    std::uint32_t railOf(Rank rank) const { return seats_[rank].rail; }
+    std::uint32_t railCount() const { return rails_; }
     /// True when a sender reaches the receiver's rail over NVLink first (NCCL's PXN).
     bool relays() const { return relays_; }
 
@@ -28,10 +28,18 @@ public:
     Group group(std::span<const Rank> ranks) const;
 
 private:
-    std::vector<GpuId> gpus_;
-    std::vector<Rank> rankOfGpu_;
-    std::uint32_t gpusPerNode_;
+    struct Seat {
+        std::uint32_t domain = 0;
+        std::uint32_t nic = 0; ///< counted through the whole fabric
+        std::uint32_t rail = 0;
+    };
+
+    std::uint32_t rails_;
+    std::uint32_t nicsInDomain_;
     bool relays_;
+    bool railsStandApart_;
+    std::vector<Seat> seats_;
+    std::vector<Rank> rankAtNic_;
 };
 
 } // namespace stallscope

@@ -14,35 +14,41 @@ std::vector<std::uint32_t> nicHolders(const RankLayout& layout, std::span<const 
     for (std::uint32_t place = 0; place < places.size(); ++place) {
         places[place] = place;
     }
-    const auto rail = [&](std::uint32_t place) { return layout.railOf(ranks[place]); };
-    std::ranges::stable_sort(places, {}, rail);
-    const auto sameRail = [&](std::uint32_t left, std::uint32_t right) { return rail(left) == rail(right); };
-    places.erase(std::unique(places.begin(), places.end(), sameRail), places.end());
+    const auto nic = [&](std::uint32_t place) { return layout.nicOf(ranks[place]); };
+    std::ranges::stable_sort(places, {}, nic);
+    const auto sameNic = [&](std::uint32_t left, std::uint32_t right) { return nic(left) == nic(right); };
+    places.erase(std::unique(places.begin(), places.end(), sameNic), places.end());
     return places;
 }
 
-/// For each node, the place at which each ring enters it. Rails that more nodes have are used first.
-std::vector<std::vector<std::uint32_t>> ringEntries(const RankLayout& layout, const Group& group) {
+} // namespace
+
+std::vector<std::vector<std::uint32_t>> channelEntries(const RankLayout& layout, const Group& group) {
     std::vector<std::vector<std::uint32_t>> entries;
-    std::vector<std::uint32_t> nodesOnRail(layout.railCount());
+    std::vector<std::uint32_t> nodesWithNic(layout.nicCount());
     std::size_t rings = group.nodeCount() == 1 ? 1 : mostRings;
     for (std::uint32_t node = 0; node < group.nodeCount(); ++node) {
         entries.push_back(nicHolders(layout, group.ranksOn(node)));
         rings = std::min(rings, entries.back().size());
         for (const std::uint32_t place : entries.back()) {
-            ++nodesOnRail[layout.railOf(group.ranksOn(node)[place])];
+            ++nodesWithNic[layout.nicOf(group.ranksOn(node)[place])];
         }
     }
     for (std::uint32_t node = 0; node < group.nodeCount(); ++node) {
         std::ranges::stable_sort(entries[node], std::greater{}, [&](std::uint32_t place) {
-            return nodesOnRail[layout.railOf(group.ranksOn(node)[place])];
+            return nodesWithNic[layout.nicOf(group.ranksOn(node)[place])];
         });
         entries[node].resize(rings);
     }
     return entries;
 }
 
-} // namespace
+Connection channelHop(const RankLayout& layout, Rank from, Rank head, Rank to) {
+    if (layout.railOf(head) == layout.railOf(to) || !layout.relays()) {
+        return {from, to, head, to};
+    }
+    return layout.connect(from, to);
+}
 
 Stage ringStage(const RankLayout& layout, std::vector<Group> groups, Bytes size, std::uint32_t laps) {
     std::erase_if(groups, [](const Group& group) { return group.size() < 2; });
@@ -50,7 +56,7 @@ Stage ringStage(const RankLayout& layout, std::vector<Group> groups, Bytes size,
     for (std::uint32_t index = 0; index < stage.groups.size(); ++index) {
         const Group& group = stage.groups[index];
         const std::uint32_t nodes = group.nodeCount();
-        const auto entries = ringEntries(layout, group);
+        const auto entries = channelEntries(layout, group);
         const auto rings = static_cast<std::int64_t>(entries.front().size());
         const Bytes message = partOf(size, group.size() * rings);
         for (std::int64_t ring = 0; ring < rings; ++ring) {
@@ -63,7 +69,7 @@ Stage ringStage(const RankLayout& layout, std::vector<Group> groups, Bytes size,
                 const std::uint32_t next = (node + 1) % nodes;
                 const Rank to = group.ranksOn(next)[entries[next][ring]];
                 stage.connections.push_back(nodes == 1 ? Connection{last, to}
-                                                       : Connection{last, to, local[place], to});
+                                                       : channelHop(layout, last, local[place], to));
             }
         }
         // Every ring crosses every port once, the relay to its NIC included.

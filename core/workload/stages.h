@@ -16,6 +16,18 @@ constexpr Bytes partOf(Bytes whole, std::int64_t parts) {
 /// leaving every node on its own rail. A lap is n − 1 phases; an all-reduce takes two.
 Stage ringStage(const RankLayout& layout, std::vector<Group> groups, Bytes size, std::uint32_t laps);
 
+/// NCCL's double binary tree between nodes, once for each NIC. In an all-reduce data goes up and comes down
+/// again; in a broadcast it goes from the first node to both roots, and down.
+Stage treeStage(const RankLayout& layout, std::vector<Group> groups, Bytes size, Bytes chunk, bool reduces);
+/// A broadcast along the rings.
+Stage chainStage(const RankLayout& layout, std::vector<Group> groups, Bytes size, Bytes chunk);
+
+/// For each node, the place among its ranks at which each of NCCL's channels enters it: one channel for each
+/// NIC that every node has. Rails that more nodes have are used first.
+std::vector<std::vector<std::uint32_t>> channelEntries(const RankLayout& layout, const Group& group);
+/// A channel's hop from one node to the next, through the NIC of `head` if that is on the receiver's rail.
+Connection channelHop(const RankLayout& layout, Rank from, Rank head, Rank to);
+
 Stage allToAllStage(const RankLayout& layout, std::vector<Group> groups, Bytes size);
 
 /// Gathers single transfers into an exchange.

@@ -1,6 +1,7 @@
 // Times the real window from input event to painted result. --large adds 16,384 and 131,072 GPUs.
 
 #include "core/base/format.h"
+#include "core/scenario/presets.h"
 #include "tests/ui/window_driver.h"
 #include "ui/theme/theme.h"
 
@@ -75,12 +76,13 @@ Scenario withGpus(int gpus) {
 }
 
 /// The GPU slider steps up to the size, so that fabric, picture and charts are all new.
-void timeFirstEstimate(WindowDriver& ui, int gpus, double goal) {
+void timeFirstEstimate(WindowDriver& ui, int gpus, double goal, const std::string& preset = {}) {
     const ChartWatcher charts(ui);
     const auto painted = [&] { return charts.showsCurrentScenario() && ui.window.fabricView().isUpToDate(); };
-    ui.workspace.document.reset(withGpus(gpus));
+    ui.workspace.document.reset(preset.empty() ? withGpus(gpus)
+                                               : withPreset(withGpus(gpus), findPreset(preset)));
     std::vector<double> times;
-    for (int repeat = 0; repeat < (gpus > 4096 ? 3 : 11); ++repeat) {
+    for (int repeat = 0; repeat < (gpus > 16384 ? 3 : 11); ++repeat) {
         QElapsedTimer clock;
         for (const Qt::Key key : {Qt::Key_Left, Qt::Key_Right}) {
             QTest::qWait(100);
@@ -92,8 +94,8 @@ void timeFirstEstimate(WindowDriver& ui, int gpus, double goal) {
             }
         }
     }
-    report("Slider to painted first estimate, " + formatCount(gpus, "GPU"), median(times), "ms", goal,
-           median(times) <= goal);
+    report("Painted first estimate, " + formatCount(gpus, "GPU") + (preset.empty() ? "" : ", " + preset),
+           median(times), "ms", goal, median(times) <= goal);
 }
 
 void timeOpeningScenario(WindowDriver& ui) {
@@ -158,6 +160,7 @@ void runAll(bool large) {
               << (ui.window.fabricView().usesOpenGl() ? "OpenGL" : "QPainter") << "; times are medians\n";
     timeFirstEstimate(ui, 256, 50);
     timeFirstEstimate(ui, 4096, 100);
+    timeFirstEstimate(ui, 16384, 250, "llama3-405b");
     if (large) {
         timeFirstEstimate(ui, 16384, 250);
         timeFirstEstimate(ui, maxGpus, 1000);

@@ -6,11 +6,11 @@
 
 namespace stallscope::test {
 
-/// Checks a property on a hundred cases, the same each time unless RC_PARAMS gives another seed.
+/// Checks a property on 200 cases, the same each time unless RC_PARAMS gives another seed.
 template <typename Property>
 bool holds(Property property) {
     if (qEnvironmentVariableIsEmpty("RC_PARAMS")) {
-        qputenv("RC_PARAMS", "seed=1");
+        qputenv("RC_PARAMS", "seed=1 max_success=200");
     }
     return rc::check(property);
 }

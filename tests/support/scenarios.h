@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/text.h"
 #include "core/flow/run_player.h"
 #include "core/scenario/editing.h"
 #include "core/study/study.h"
@@ -9,13 +10,25 @@
 
 namespace stallscope::test {
 
+/// KEY=VALUE texts. One string may hold several, separated by semicolons.
 using Overrides = std::vector<std::string>;
+
+inline Scenario with(const Scenario& scenario, const Overrides& overrides) {
+    Overrides single;
+    for (const std::string& several : overrides) {
+        for (const std::string_view assignment : split(several, ';')) {
+            single.emplace_back(trimmed(assignment));
+        }
+    }
+    std::erase(single, "");
+    return withOverrides(scenario, single);
+}
 
 /// 400 Gb/s, in bytes a second.
 constexpr double lineRate = 50e9;
 
 inline Scenario defaultsWith(const Overrides& overrides) {
-    return withOverrides({}, overrides);
+    return with({}, overrides);
 }
 
 /// A cluster in which times follow from bytes alone: one GPU a node, sprayed packets of 4,096 bytes without
@@ -27,7 +40,7 @@ inline Scenario bareScenario(const Overrides& overrides = {}) {
          "transport.header_bytes=0", "transport.operation_bytes=1 TiB", "transport.message_overhead_us=0",
          "transport.pfc=off", "transport.congestion_control=none", "loss.rate=0", "jobs.0.steps=1",
          "jobs.0.compute_ms=0", "jobs.0.compute_jitter=0"});
-    return withOverrides(bare, overrides);
+    return with(bare, overrides);
 }
 
 inline Scenario withCollective(Scenario scenario, const CollectiveSpec& collective) {

@@ -23,7 +23,8 @@ FabricModel modelWithOneHotLink(Fabric graph) {
     const auto loads = std::make_shared<LinkLoads>();
     loads->channels.assign(2 * fabric->links().size(), {1, 0.5F, 1});
     loads->channels.back().offered = 3;
-    return {fabric, loads};
+    return FabricModel(
+        {.fabric = fabric, .loads = loads, .faults = std::make_shared<std::vector<PlacedFault>>()});
 }
 
 std::uint32_t countIn(const Scene& scene, Target::Kind kind) {
@@ -130,7 +131,7 @@ private slots:
             const std::vector<Value> stops = sliderStops(parameter);
             for (std::size_t stop = 0; stop < stops.size(); ++stop) {
                 const Setting setting{&parameter};
-                const Value stored = setting.valueIn(withSetting({}, setting, stops[stop]));
+                const Value stored = setting.valueIn(withSetting({.faults = {{}}}, setting, stops[stop]));
                 QCOMPARE(nearestStop(stops, stored, parameter.scale), stop);
             }
         }

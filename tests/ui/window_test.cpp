@@ -243,7 +243,7 @@ private slots:
             QCOMPARE(label->textFormat(), Qt::PlainText);
         }
         const JobSpec second = ui.scenario().jobs.at(1);
-        ui.workspace.selection.selectIndices({0, 0});
+        ui.workspace.selection.select("jobs", {0, 0});
         QVERIFY(ui.find<Plot>("Step time").content().markers.at(0).x < 1);
         buttons.back()->click();
         QVERIFY(ui.scenario().jobs == std::vector{second});

@@ -84,7 +84,10 @@ QList<QPointF> outlineOfBars(const std::vector<double>& shares, const Bins& bins
 PlotContent plotHistogram(const Distribution& distribution, const HistogramRequest& request) {
     const Theme& theme = currentTheme();
     const Bins bins = chooseBins(distribution, request);
-    const std::vector<double> shares = distribution.histogram(bins.low, bins.high(), bins.count);
+    std::vector<double> shares = distribution.histogram(bins.low, bins.high(), bins.count);
+    for (double& share : shares) {
+        share *= 1 - request.failed;
+    }
 
     PlotContent content;
     content.x = linearAxis(bins.low, bins.high(), request.quantity, request.axisName, request.mostTicks);
@@ -103,6 +106,16 @@ PlotContent plotHistogram(const Distribution& distribution, const HistogramReque
     }
     mark(distribution.quantile(0.5), "p50", theme.text);
     mark(distribution.quantile(0.99), "p99", theme.contrast);
+    if (request.failed > 0) {
+        const Bins apart{bins.high() + 4 * bins.width, 4 * bins.width, 1};
+        content.x.high = apart.high();
+        content.series.push_back(
+            {Series::Style::Area, theme.error, {}, outlineOfBars({request.failed}, apart, content.y.low)});
+        content.markers.push_back({apart.low + apart.width / 2,
+                                   toQString(formatProbability({request.failed})) + " fail",
+                                   {},
+                                   theme.error});
+    }
     return content;
 }
 

@@ -12,6 +12,8 @@ struct HistogramRequest {
     QString axisName;
     QString population; ///< "steps", "runs"
     std::optional<double> ideal;
+    /// The share that has no value, shown as a bar apart.
+    double failed = 0;
     int mostTicks = 5;
     /// Axes to keep as long as the distribution reads well on them.
     const PlotContent* held = nullptr;

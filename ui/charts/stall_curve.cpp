@@ -21,19 +21,16 @@ constexpr int pointsPerDecade = 8;
 PlotContent plotStallCurve(const Result& result, std::size_t job, int mostTicks) {
     const Theme& theme = currentTheme();
     const JobResult& figures = result.jobs[job];
-    const Setting unit = findSetting("loss.per");
 
     PlotContent content;
-    content.x = probabilityAxis(
-        lowestLossExponent,
-        "loss per " + toQString(formatValue(*unit.parameter, unit.valueIn(result.scenario))), mostTicks);
+    content.x =
+        probabilityAxis(lowestLossExponent,
+                        "loss " + toQString(choiceOf("loss.per", result.scenario.loss.per).label), mostTicks);
     // The margins leave room for a dot at either end.
-    content.y = {-0.06, 1.06, "per step", {{0, "0%"}, {0.5, "50%"}, {1, "100%"}}};
+    content.y = {-0.06, 1.06, "per " + toQString(figures.stepName()), {{0, "0%"}, {0.5, "50%"}, {1, "100%"}}};
 
-    Series cluster{Series::Style::Line,
-                   theme.accent,
-                   toQString(formatCount(static_cast<double>(figures.gpus.size()), "GPU")),
-                   {}};
+    Series cluster{
+        Series::Style::Line, theme.accent, toQString(formatCount(figures.gpusInStep(), "GPU")), {}};
     Series single{Series::Style::DashedLine, theme.mutedText, "1 GPU", {}};
     for (int step = lowestLossExponent * pointsPerDecade; step <= 0; ++step) {
         const double exponent = static_cast<double>(step) / pointsPerDecade;

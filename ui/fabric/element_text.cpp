@@ -19,6 +19,29 @@ QString countInTier(Tier tier, std::uint32_t count) {
     return toQString(formatCount(count, tier == Tier::Gpu ? "GPU" : tierName(tier)));
 }
 
+QString faultTag(const FaultSpec& fault) {
+    switch (fault.kind) {
+    case FaultKind::SlowGpu:
+        return toQString("slow ×" + formatNumber(fault.factor));
+    case FaultKind::SlowNic:
+        return toQString("NIC at " + formatPercent(fault.capacity));
+    case FaultKind::HostDelay:
+        return toQString("host +" + formatDuration(fault.delay));
+    case FaultKind::LateProcess:
+        return toQString("late " + formatDuration(fault.pause));
+    case FaultKind::DegradedLink:
+        return toQString(formatPercent(fault.capacity) + " rate");
+    case FaultKind::LossyLink:
+        return toQString("loses " + formatProbability(fault.loss));
+    case FaultKind::FlappingOptic:
+        return toQString("flaps " + formatNumber(fault.flapsPerHour) + "/h");
+    case FaultKind::LinkDown:
+    case FaultKind::SwitchDown:
+        break;
+    }
+    return "down";
+}
+
 QStringList describeLink(const FabricModel& model, LinkId link) {
     QStringList lines{toQString(model.fabric->linkName(link) + ", " +
                                 formatNumber(model.fabric->links()[link].rate.gbps, 4) + " Gb/s")};
@@ -29,7 +52,13 @@ QStringList describeLink(const FabricModel& model, LinkId link) {
                                               formatPercent(load.utilization) + ", " +
                                               formatNumber(load.bytesPerStep / 1e6) + " MB a step"
                                         : "idle";
-        lines << (direction == Direction::Up ? "up: " : "down: ") + toQString(figures);
+        lines << (direction == Direction::Up ? "up: " : "down: ") + toQString(figures) +
+                     (load.paused ? ", paused by PFC" : "") + (load.overflows ? ", drops packets" : "");
+    }
+    for (const PlacedFault& fault : *model.faults) {
+        if (std::ranges::count(fault.links, link) > 0) {
+            lines << toQString(faultName(fault.spec.kind)) + ": " + faultTag(fault.spec);
+        }
     }
     return lines;
 }
@@ -46,7 +75,19 @@ QStringList describeVertex(const FabricModel& model, VertexId vertex) {
     if (place.pod != noId && model.layout.pods.size() > 1) {
         name += QString(", pod %1").arg(place.pod);
     }
-    const auto links = model.fabric->linksAt(vertex);
+    if (place.plane != noId) {
+        name += QString(", plane ") + QChar('A' + static_cast<int>(place.plane));
+    }
+    if (vertex < model.jobOf.size() && model.jobOf[vertex] != FabricModel::noJob) {
+        name += QString(", job %1").arg(model.jobOf[vertex] + 1);
+    }
+    for (const PlacedFault& fault : *model.faults) {
+        if (fault.vertex == vertex || std::ranges::count(fault.gpus, vertex) > 0) {
+            name += ", " + faultTag(fault.spec);
+        }
+    }
+    const auto links =
+        model.fabric->linksAt(place.tier == Tier::Gpu ? model.fabric->nicHolder(vertex) : vertex);
     const auto overloaded = std::ranges::count_if(
         links, [&](LinkId link) { return model.loads->offered(link) > overloadThreshold; });
     return {name,

@@ -12,6 +12,8 @@ namespace stallscope::ui {
 QString numberRange(std::uint32_t first, std::uint32_t last);
 /// "1 leaf", "4,096 GPUs"
 QString countInTier(Tier tier, std::uint32_t count);
+/// A fault in a word or two: "slow ×1.3", "25% rate"
+QString faultTag(const FaultSpec& fault);
 
 QStringList describeLink(const FabricModel& model, LinkId link);
 QStringList describeVertex(const FabricModel& model, VertexId vertex);

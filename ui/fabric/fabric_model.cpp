@@ -74,6 +74,7 @@ std::vector<LinkId> findHottest(const Fabric& fabric, const LinkLoads& loads) {
 
 void Bundle::absorb(const Bundle& other) {
     cables += other.cables;
+    paused = paused || other.paused;
     if (other.load > load) {
         load = other.load;
         worst = other.worst;
@@ -86,15 +87,22 @@ std::span<const Bundle> LinkLayer::from(SlotRange range, int level) const {
             std::ranges::lower_bound(bundles, range.end, {}, &Bundle::lower)};
 }
 
-FabricModel::FabricModel(std::shared_ptr<const Fabric> graph, std::shared_ptr<const LinkLoads> linkLoads)
-    : fabric(std::move(graph)), loads(std::move(linkLoads)), layout(*fabric),
-      hottest(findHottest(*fabric, *loads)) {
+FabricModel::FabricModel(const Result& result)
+    : fabric(result.fabric), loads(result.loads), faults(result.faults), spec(result.scenario.fabric),
+      layout(*fabric), hottest(findHottest(*fabric, *loads)) {
+    for (std::size_t job = 0; result.jobs.size() > 1 && job < result.jobs.size(); ++job) {
+        jobOf.resize(fabric->gpuCount(), noJob);
+        for (const GpuId gpu : result.jobs[job].gpus) {
+            jobOf[gpu] = static_cast<std::uint8_t>(job);
+        }
+    }
     std::array<std::array<std::vector<Bundle>, tierCount>, tierCount> cables;
     const auto tierOf = [this](VertexId id) { return static_cast<std::size_t>(fabric->vertices()[id].tier); };
     for (LinkId id = 0; id < fabric->links().size(); ++id) {
         const Link& link = fabric->links()[id];
-        cables[tierOf(link.lower)][tierOf(link.upper)].push_back(
-            {layout.slotOf[link.lower], layout.slotOf[link.upper], 1, id, loads->offered(id)});
+        cables[tierOf(link.lower)][tierOf(link.upper)].push_back({layout.slotOf[link.lower],
+                                                                  layout.slotOf[link.upper], 1, id,
+                                                                  loads->offered(id), loads->isPaused(id)});
     }
     for (std::size_t lower = 0; lower < tierCount; ++lower) {
         for (std::size_t upper = 0; upper < tierCount; ++upper) {
@@ -108,7 +116,8 @@ FabricModel::FabricModel(std::shared_ptr<const Fabric> graph, std::shared_ptr<co
 
 float FabricModel::worstLoadAt(VertexId vertex) const {
     float worst = 0;
-    for (const LinkId link : fabric->linksAt(vertex)) {
+    for (const LinkId link :
+         fabric->linksAt(vertex < fabric->gpuCount() ? fabric->nicHolder(vertex) : vertex)) {
         worst = std::max(worst, loads->offered(link));
     }
     return worst;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/flow/link_loads.h"
+#include "core/study/result.h"
 #include "ui/fabric/fabric_layout.h"
 
 #include <memory>
@@ -15,7 +16,8 @@ struct Bundle {
     Slot upper = 0; ///< a slot of the upper group
     std::uint32_t cables = 0;
     LinkId worst = 0;
-    float load = 0; ///< offered to the worst
+    float load = 0;      ///< offered to the worst
+    bool paused = false; ///< any of them
 
     void absorb(const Bundle& other);
 };
@@ -34,13 +36,18 @@ struct LinkLayer {
 
 /// A fabric and its loads, made ready to draw. Building takes time in step with the number of cables.
 struct FabricModel {
-    FabricModel(std::shared_ptr<const Fabric> graph, std::shared_ptr<const LinkLoads> linkLoads);
+    explicit FabricModel(const Result& result);
 
-    /// The most that is offered to any cable of a vertex.
+    /// The most that is offered to any cable of a switch, or of a GPU's NIC.
     float worstLoadAt(VertexId vertex) const;
 
     std::shared_ptr<const Fabric> fabric;
     std::shared_ptr<const LinkLoads> loads;
+    std::shared_ptr<const std::vector<PlacedFault>> faults;
+    FabricSpec spec;
+    /// By GPU, where there are several jobs, with `noJob` for an idle one. Else empty.
+    std::vector<std::uint8_t> jobOf;
+    static constexpr std::uint8_t noJob = 255;
     FabricLayout layout;
     std::vector<LinkLayer> layers;
     /// The few most overloaded links, worst first.

@@ -27,8 +27,9 @@ FabricView::FabricView(Workspace& workspace) : workspace_(workspace) {
     setMouseTracking(true);
     setFocusPolicy(Qt::StrongFocus);
     setAccessibleName(tr("Fabric"));
-    setAccessibleDescription(tr("Plus and minus zoom, left and right pan, F fits, up and down step through "
-                                "the busiest links, Escape clears the selection."));
+    setAccessibleDescription(
+        tr("Plus and minus zoom, left and right pan, F fits, up and down step through "
+           "the busiest links, Escape clears the selection, and the menu key adds a fault."));
     connect(&workspace.selection, &Selection::elementChanged, this, &FabricView::revealSelection);
     workspace.watchResults(this, [this] { followResult(); });
 }
@@ -86,10 +87,10 @@ void FabricView::followResult() {
     if (!modelMatchesResult()) {
         const std::shared_ptr<const Result> result = workspace_.runner.result();
         if (result->fabric->links().size() <= mostLinksBuiltInPlace) {
-            adopt(std::make_shared<FabricModel>(result->fabric, result->loads));
+            adopt(std::make_shared<FabricModel>(*result));
         } else if (!std::exchange(buildingModel_, true)) {
             modelBuilder_.replace([this, result](const std::stop_token& /*stop*/) {
-                const auto model = std::make_shared<FabricModel>(result->fabric, result->loads);
+                const auto model = std::make_shared<FabricModel>(*result);
                 const auto deliver = [this, model] {
                     buildingModel_ = false;
                     if (!modelMatchesResult()) {
@@ -101,7 +102,7 @@ void FabricView::followResult() {
             });
         }
     }
-    if (isStale() != drawnStale_) {
+    if (isStale() != drawnStale_ || !workspace_.runner.error().isEmpty()) {
         redraw();
     }
 }
@@ -144,9 +145,15 @@ const Scene& FabricView::drawScene() {
     drawnStale_ = isStale();
     if (model_) {
         const std::string& selected = workspace_.selection.element();
+        // A fault that cuts the fabric leaves no result, and is what one needs to see.
+        const Scenario& scenario = workspace_.document.scenario();
+        const bool hasFailed = !workspace_.runner.error().isEmpty();
+        const std::vector<PlacedFault> asked =
+            hasFailed ? placeFaults(*model_->fabric, scenario, RandomKey(scenario.seed) / 0)
+                      : std::vector<PlacedFault>();
         scene_ =
             buildScene(*model_, {size(), camera_, canvas_->lineBudget(), model_->fabric->findVertex(selected),
-                                 model_->fabric->findLink(selected)});
+                                 model_->fabric->findLink(selected), hasFailed ? asked : *model_->faults});
         if (drawnStale_) {
             scene_.dim();
         }

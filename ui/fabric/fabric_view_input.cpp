@@ -1,8 +1,10 @@
 #include "ui/fabric/element_text.h"
 #include "ui/fabric/fabric_view.h"
+#include "ui/fabric/fault_menu.h"
 #include "ui/fabric/scene_builder.h"
 
 #include <QApplication>
+#include <QContextMenuEvent>
 #include <QMouseEvent>
 #include <QToolTip>
 
@@ -79,6 +81,22 @@ void FabricView::keyPressEvent(QKeyEvent* event) {
     default:
         return QWidget::keyPressEvent(event);
     }
+}
+
+void FabricView::contextMenuEvent(QContextMenuEvent* event) {
+    QToolTip::hideText();
+    if (event->reason() == QContextMenuEvent::Mouse) {
+        const Target* target = targetAt(event->pos());
+        std::string name;
+        if (target != nullptr) {
+            name = target->kind == Target::Kind::Link ? model_->fabric->linkName(target->id)
+                                                      : model_->fabric->vertexName(target->id);
+        }
+        workspace_.selection.selectElement(name);
+    }
+    auto* menu = new FaultMenu(workspace_, workspace_.selection.element(), this);
+    menu->setAttribute(Qt::WA_DeleteOnClose);
+    menu->popup(event->globalPos());
 }
 
 double FabricView::anchorAt(QPointF point) const {

@@ -14,6 +14,31 @@ namespace {
 
 constexpr double margin = 16;
 
+QStringList notesOnTier(const SceneContext& context, Tier tier) {
+    const RowView& view = context.projection.row(tier);
+    const FabricSpec& spec = context.model.spec;
+    QStringList notes;
+    if (tier == Tier::Gpu) {
+        const QString nics = spec.nicsInNode() < spec.gpusPerNode
+                                 ? ", " + toQString(formatCount(spec.nicsInNode(), "NIC"))
+                                 : QString();
+        notes << QString("%1 a node").arg(context.model.layout.largestNode) + nics;
+        if (spec.gpusInDomain() > spec.gpusPerNode) {
+            notes << QString("%1 on NVLink").arg(spec.gpusInDomain());
+        }
+    } else if (tier == Tier::Leaf && spec.planes > 1) {
+        notes << QString("in %1 planes").arg(spec.planes);
+    }
+    if (view.level > view.row->nodeLevel && view.largestGroup() > 1) {
+        notes << toQString(formatCount(view.largestGroup())) + " a group";
+    }
+    if (tier == Tier::Gpu && context.model.layout.hasRails && view.level > 0 && notes.size() < 3 &&
+        spec.nicsInNode() == spec.gpusPerNode) {
+        notes << "a row a rail";
+    }
+    return notes;
+}
+
 } // namespace
 
 QRectF fabricArea(QSizeF size) {
@@ -77,16 +102,7 @@ void addTierLabels(const SceneContext& context) {
         if (view.row->size() == 0) {
             continue;
         }
-        QStringList notes;
-        if (tier == Tier::Gpu) {
-            notes << QString("%1 a node").arg(context.model.layout.largestNode);
-        }
-        if (view.level > view.row->nodeLevel && view.largestGroup() > 1) {
-            notes << toQString(formatCount(view.largestGroup())) + " a group";
-        }
-        if (tier == Tier::Gpu && context.model.layout.hasRails && view.level > 0) {
-            notes << "a row a rail";
-        }
+        const QStringList notes = notesOnTier(context, tier);
         const double block = tier == Tier::Gpu ? line * static_cast<double>(notes.size() + 1) : line;
         QRectF place(margin, view.top + (view.height - block) / 2, area.left() - margin, line);
         const Qt::Alignment alignment = Qt::AlignLeft | Qt::AlignVCenter;
@@ -111,6 +127,8 @@ Scene buildScene(const FabricModel& model, const SceneRequest& request) {
     for (const Tier tier : {Tier::Leaf, Tier::Spine, Tier::Core}) {
         addSwitches(context, tier);
     }
+    addScaleUpDomains(context);
+    addMarks(context);
     addTierLabels(context);
     return scene;
 }

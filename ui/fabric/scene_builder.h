@@ -15,6 +15,7 @@ struct SceneRequest {
     std::size_t lineBudget = 0;
     std::optional<VertexId> selectedVertex;
     std::optional<LinkId> selectedLink;
+    std::span<const PlacedFault> faults;
 };
 
 /// The part of a view that holds the fabric itself, inside the labels.

@@ -16,19 +16,6 @@ QLineF between(const RowView& lower, double lowerX, const RowView& upper, double
     return {lowerX, lower.top, upperX, upper.bottom()};
 }
 
-/// From the very vertices, even where those are drawn as part of a group.
-QLineF exactLine(const SceneContext& context, LinkId id) {
-    const Fabric& fabric = *context.model.fabric;
-    const Link& link = fabric.links()[id];
-    const auto x = [&](VertexId vertex, const RowView& view) {
-        const Slot slot = context.model.layout.slotOf[vertex];
-        return view.centre(view.row->groupOf(slot, std::min(view.level, view.row->nodeLevel)));
-    };
-    const RowView& lower = context.projection.row(fabric.vertices()[link.lower].tier);
-    const RowView& upper = context.projection.row(fabric.vertices()[link.upper].tier);
-    return between(lower, x(link.lower, lower), upper, x(link.upper, upper));
-}
-
 /// Width repeats what colour says. A crowd of equally loaded lines thins out, so that it stays a mesh.
 double strokeWidth(double load, std::size_t peers) {
     const double crowding = std::clamp(1.25 - static_cast<double>(peers) / 250, 0.45, 1.0);
@@ -52,6 +39,17 @@ void addSingleLink(const SceneContext& context, LinkId link, double width, const
     addStroke(context, {line, {0, 0, 1, link, context.model.loads->offered(link)}}, width);
 }
 
+/// Two bars across a line, as on a pause button.
+void addPauseSign(const SceneContext& context, const QLineF& line) {
+    const QLineF unit = line.unitVector();
+    const QPointF along(unit.dx(), unit.dy());
+    const QPointF across(-along.y() * 5, along.x() * 5);
+    for (const double offset : {-2.5, 2.5}) {
+        const QPointF middle = line.pointAt(0.35) + along * offset;
+        context.scene.shapes.push_back({{middle - across, middle + across}, 2.2, 0, context.theme.text});
+    }
+}
+
 /// Returns whether any line stands for several cables.
 bool addLayer(const SceneContext& context, const LinkLayer& layer) {
     const RowView& lower = context.projection.row(layer.lower);
@@ -62,6 +60,7 @@ bool addLayer(const SceneContext& context, const LinkLayer& layer) {
         return static_cast<std::size_t>(
             std::ranges::count_if(bundles, [load](const Bundle& bundle) { return bundle.load > load; }));
     };
+    std::vector<QLineF> pausedLines;
     const std::size_t busy = countAbove(0);
     const std::size_t hot = countAbove(overloadThreshold);
     for (const Bundle& bundle : bundles) {
@@ -69,6 +68,12 @@ bool addLayer(const SceneContext& context, const LinkLayer& layer) {
                                     upper.centre(upper.row->groupOf(bundle.upper, upper.level)));
         addStroke(context, {line, bundle},
                   strokeWidth(bundle.load, bundle.load > overloadThreshold ? hot : busy));
+        if (bundle.paused) {
+            pausedLines.push_back(line);
+        }
+    }
+    for (const QLineF& line : pausedLines) {
+        addPauseSign(context, line);
     }
     return std::ranges::any_of(bundles, [](const Bundle& bundle) { return bundle.cables > 1; });
 }
@@ -102,6 +107,18 @@ void addLinksOfSelection(const SceneContext& context, VertexId vertex) {
 }
 
 } // namespace
+
+QLineF exactLine(const SceneContext& context, LinkId id) {
+    const Fabric& fabric = *context.model.fabric;
+    const Link& link = fabric.links()[id];
+    const auto x = [&](VertexId vertex, const RowView& view) {
+        const Slot slot = context.model.layout.slotOf[vertex];
+        return view.centre(view.row->groupOf(slot, std::min(view.level, view.row->nodeLevel)));
+    };
+    const RowView& lower = context.projection.row(fabric.vertices()[link.lower].tier);
+    const RowView& upper = context.projection.row(fabric.vertices()[link.upper].tier);
+    return between(lower, x(link.lower, lower), upper, x(link.upper, upper));
+}
 
 void addLinks(const SceneContext& context) {
     for (const LinkLayer& layer : context.model.layers) {

@@ -21,10 +21,18 @@ struct SceneContext {
     void captionIfRoom(QRectF area, std::initializer_list<QString> texts, const QColor& color) const;
 };
 
+/// From the very vertices, even where those are drawn as part of a group.
+QLineF exactLine(const SceneContext& context, LinkId id);
+/// Text that reads on a colour.
+QColor inkOn(const QColor& fill);
+
 void addPods(const SceneContext& context);
 void addLinks(const SceneContext& context);
 void addSwitches(const SceneContext& context, Tier tier);
 void addGpus(const SceneContext& context);
+void addScaleUpDomains(const SceneContext& context);
+/// Faults, pauses and drops.
+void addMarks(const SceneContext& context);
 void addTierLabels(const SceneContext& context);
 
 } // namespace stallscope::ui

@@ -45,8 +45,13 @@ void addVertexBox(const SceneContext& context, const RowView& view, SlotRange gr
                                      view.row->vertices[group.last()], shape});
 }
 
-QColor inkOn(const QColor& fill) {
-    return qGray(fill.rgb()) > 135 ? QColor(0x10141a) : QColor(Qt::white);
+/// Its job's colour where there are several jobs, and else its NIC's load.
+QColor fillOf(const SceneContext& context, GpuId gpu) {
+    if (context.model.jobOf.empty()) {
+        return context.theme.loadColor(context.model.worstLoadAt(gpu));
+    }
+    const std::uint8_t job = context.model.jobOf[gpu];
+    return job == FabricModel::noJob ? context.theme.loadColor(0) : context.theme.jobColor(job);
 }
 
 /// Zoomed in: a node's GPUs side by side, each under its own cable.
@@ -57,7 +62,7 @@ void addGpusInLine(const SceneContext& context, const RowView& view, SlotRange n
     for (Slot slot = node.first; slot < node.end; ++slot) {
         const QRectF cell(view.x(slot) - side / 2, view.top + 4, side, view.height - 8);
         const VertexId gpu = view.row->vertices[slot];
-        const QColor fill = context.theme.loadColor(context.model.worstLoadAt(gpu));
+        const QColor fill = fillOf(context, gpu);
         addVertexBox(context, view, {slot, slot + 1}, Shape::box(cell, 4, fill));
         context.captionIfRoom(cell, {QString::number(gpu)}, inkOn(fill));
     }
@@ -77,7 +82,7 @@ void addGpusInColumn(const SceneContext& context, const RowView& view, SlotRange
         const QRectF area(view.centre(node) - width / 2 + column * cell.width(),
                           view.top + row * cell.height(), cell.width() - (columns > 1 ? 1 : 0),
                           cell.height() - gap);
-        const QColor fill = context.theme.loadColor(context.model.worstLoadAt(view.row->vertices[slot]));
+        const QColor fill = fillOf(context, view.row->vertices[slot]);
         addVertexBox(context, view, {slot, slot + 1}, Shape::box(area, 2, fill));
     }
 }
@@ -93,7 +98,22 @@ void addGpuBlock(const SceneContext& context, const RowView& view, SlotRange gro
         }
     }
     const QRectF area = groupBox(view, group);
-    addVertexBox(context, view, group, Shape::box(area, 2, context.theme.loadColor(worst)));
+    const std::vector<std::uint8_t>& jobOf = context.model.jobOf;
+    addVertexBox(context, view, group,
+                 Shape::box(area, 2, context.theme.loadColor(jobOf.empty() ? worst : 0)));
+
+    // Each job takes its share of the block's height.
+    std::array<Slot, FabricModel::noJob + 1> counts{};
+    for (Slot slot = group.first; !jobOf.empty() && slot < group.end; ++slot) {
+        ++counts[jobOf[view.row->vertices[slot]]];
+    }
+    QRectF band(area.topLeft(), QSizeF(area.width(), 0));
+    for (std::size_t job = 0; job < FabricModel::noJob; ++job) {
+        if (counts[job] > 0) {
+            band = {band.bottomLeft(), QSizeF(area.width(), area.height() * counts[job] / group.size())};
+            context.scene.shapes.push_back(Shape::box(band, 1, context.theme.jobColor(job)));
+        }
+    }
 }
 
 void addRulesBetweenRails(const SceneContext& context, const RowView& view) {
@@ -134,6 +154,10 @@ void addNodeLabels(const SceneContext& context, const RowView& view) {
 
 } // namespace
 
+QColor inkOn(const QColor& fill) {
+    return qGray(fill.rgb()) > 135 ? QColor(0x10141a) : QColor(Qt::white);
+}
+
 void addSwitches(const SceneContext& context, Tier tier) {
     const RowView& view = context.projection.row(tier);
     if (view.groups.empty()) {
@@ -161,7 +185,13 @@ void addSwitches(const SceneContext& context, Tier tier) {
         addVertexBox(context, view, group, Shape::box(area, 4, context.theme.switchBody));
         const Vertex first = vertexAt(group.first);
         const QString numbers = numberRange(first.index, vertexAt(group.last()).index);
-        if (singles && first.rail != noId) {
+        if (singles && first.plane != noId) {
+            const QString plane(QChar('A' + static_cast<int>(first.plane)));
+            const QString rail = first.rail == noId ? QString() : QString::number(first.rail);
+            context.captionIfRoom(area,
+                                  {rail.isEmpty() ? "plane " + plane : "rail " + rail + plane, rail + plane},
+                                  context.theme.canvas);
+        } else if (singles && first.rail != noId) {
             const QString rail = QString::number(first.rail);
             context.captionIfRoom(area, {"rail " + rail, "r" + rail}, context.theme.canvas);
         } else if (numbered) {
@@ -169,6 +199,25 @@ void addSwitches(const SceneContext& context, Tier tier) {
         } else if (!singles) {
             context.captionIfRoom(area, {QString("×%1").arg(group.size())}, context.theme.canvas);
         }
+    }
+}
+
+/// A bar under the nodes that share NVLink, where there is room to tell the domains apart.
+void addScaleUpDomains(const SceneContext& context) {
+    const RowView& view = context.projection.row(Tier::Gpu);
+    const auto size = static_cast<GpuId>(context.model.spec.gpusInDomain());
+    if (size <= context.model.layout.largestNode || view.groups.empty() ||
+        size * view.pitch() < narrowestColumn) {
+        return;
+    }
+    const std::vector<Slot>& slotOf = context.model.layout.slotOf;
+    const SlotRange inView = view.inView();
+    for (GpuId first = view.row->vertices[inView.first] / size * size;
+         first <= view.row->vertices[inView.last()]; first += size) {
+        const GpuId last = std::min(first + size, view.row->size()) - 1;
+        const double y = view.bottom() + 2;
+        context.scene.shapes.push_back(
+            {{view.x(slotOf[first]) + 1, y, view.x(slotOf[last]) - 1, y}, 3, 1.5, context.theme.text});
     }
 }
 

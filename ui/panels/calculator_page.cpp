@@ -96,9 +96,8 @@ void CalculatorPage::addInput(QGridLayout& grid, int row) {
 double CalculatorPage::read(const Input& input, double ofScenario) {
     const Parameter& parameter = input.parameter;
     if (!input.typed) {
-        input.field->setText(toQString(parameter.kind == ValueKind::Count
-                                           ? formatNumber(ofScenario, 9)
-                                           : formatValue(parameter, ofScenario)));
+        input.field->setText(toQString(parameter.kind == ValueKind::Count ? formatNumber(ofScenario, 9)
+                                                                          : formatProbability({ofScenario})));
         return ofScenario;
     }
     const Value value = parseValue({&parameter}, input.field->text().toStdString());
@@ -107,12 +106,13 @@ double CalculatorPage::read(const Input& input, double ofScenario) {
 }
 
 StallCalculation CalculatorPage::calculation(const JobResult* job) const {
-    const Result* result = workspace().runner.result().get();
-    const Scenario& scenario = result ? result->scenario : workspace().document.scenario();
-    const double gpus = job ? static_cast<double>(job->gpus.size()) : scenario.fabric.gpus;
-    return {static_cast<std::int64_t>(read(inputs_[Gpus], gpus)),
-            read(inputs_[Operations], job ? job->operationsPerGpu() : 0),
-            {read(inputs_[Loss], scenario.loss.rate.value)}};
+    const Scenario& scenario = workspace().document.scenario();
+    const StallCalculation own =
+        job ? calculationFor(*workspace().runner.result(), workspace().selection.job())
+            : StallCalculation{scenario.fabric.gpus, 0, scenario.loss.rate};
+    return {static_cast<std::int64_t>(read(inputs_[Gpus], static_cast<double>(own.gpus))),
+            read(inputs_[Operations], own.operationsPerGpu),
+            {read(inputs_[Loss], own.loss.value)}};
 }
 
 void CalculatorPage::refresh() {

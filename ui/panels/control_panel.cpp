@@ -1,8 +1,13 @@
 #include "ui/panels/control_panel.h"
 
+#include "core/scenario/presets.h"
+#include "core/study/loss_conversion.h"
 #include "ui/panels/list_selector.h"
 #include "ui/panels/parameter_control.h"
+#include "ui/panels/preset_box.h"
 #include "ui/panels/warnings_panel.h"
+#include "ui/state/qt_text.h"
+#include "ui/theme/text_label.h"
 #include "ui/theme/theme.h"
 
 #include <QAbstractButton>
@@ -53,6 +58,8 @@ QString titleOf(Section section) {
     switch (section) {
     case Section::Fabric:
         return QObject::tr("Fabric");
+    case Section::Routing:
+        return QObject::tr("Routing");
     case Section::Transport:
         return QObject::tr("Transport");
     case Section::Workload:
@@ -65,6 +72,21 @@ QString titleOf(Section section) {
         break;
     }
     return {};
+}
+
+QWidget* makeLossConversion(const Workspace& workspace) {
+    auto* label = new TextLabel({}, Tone::Muted);
+    label->setObjectName("lossConversion");
+    label->setFont(scaledFont(0.9));
+    label->setAlignment(Qt::AlignLeft | Qt::AlignTop);
+    label->fitInto(2);
+    label->setToolTip(plainTooltip(QObject::tr(
+        "The same loss in the other units, for full packets and operations on the longest path.")));
+    workspace.watchScenario(label, [label, &workspace] {
+        const Scenario& scenario = workspace.document.scenario();
+        label->setText(toQString(LossConversion(scenario).describeBeside(scenario.loss.per)));
+    });
+    return label;
 }
 
 /// Each list's selector comes just before the first of its parameters.
@@ -88,7 +110,14 @@ QWidget* makeControls(Workspace& workspace, Section section) {
                 column->addWidget(new ListSelector(workspace, list));
             }
         }
+        if (std::ranges::any_of(presets(),
+                                [&](const Preset& preset) { return preset.group.key == parameter->key; })) {
+            column->addWidget(new PresetBox(workspace, parameter->key));
+        }
         column->addWidget(new ParameterControl(workspace, *parameter));
+        if (parameter->key == "loss.per") {
+            column->addWidget(makeLossConversion(workspace));
+        }
     }
     return controls;
 }
@@ -114,6 +143,11 @@ QScrollArea* makeSections(Workspace& workspace) {
         column->addWidget(header);
         column->addWidget(controls);
         controls->hide();
+        if (section == Section::Faults) {
+            // A fault added on the fabric shows its controls.
+            QObject::connect(&workspace.selection, &Selection::faultRevealed, header,
+                             [header] { header->setChecked(true); });
+        }
         QObject::connect(header, &QAbstractButton::toggled, controls, [=](bool open) {
             controls->setVisible(open);
             if (open) {

@@ -23,31 +23,36 @@ std::vector<std::string> timeRow(const std::string& name, const Estimate& second
 
 Rows estimateRows(const JobResult& job) {
     Rows rows{{"Stall, by formula", formatProbability(job.stall.formula)},
-              chanceRow("Stall, simulated", job.stall.simulated),
-              chanceRow("Over 10% slower", job.noticeablySlow),
-              chanceRow("Failed runs", job.failedRuns)};
+              chanceRow("Stall, simulated", job.stall.simulated)};
+    if (job.serving) {
+        rows.push_back({"Failed requests", formatProbability(job.serving->failedRequests)});
+    } else {
+        rows.push_back(chanceRow("Over 10% slower", job.noticeablySlow));
+    }
+    rows.push_back(chanceRow("Failed runs", job.failedRuns));
     if (!job.jct.empty()) {
         rows.push_back(timeRow("Mean JCT", job.meanJct));
     }
     if (!job.stepTime.empty()) {
-        rows.push_back(timeRow("Mean step", job.meanStep));
+        rows.push_back(timeRow("Mean " + job.stepName(), job.meanStep));
         rows.push_back({"   ideal", formatDuration(job.idealStep)});
-        const auto addCause = [&](const std::string& cause, Seconds lost) {
-            if (lost.count() > 0) {
-                rows.push_back({"   " + cause, "+" + formatDuration(lost)});
+        for (const LostTimeCause& cause : lostTimeCauses) {
+            if (const Seconds lost = job.lostPerStep.*cause.time;
+                std::chrono::abs(lost) > 1e-5 * job.idealStep) {
+                rows.push_back(
+                    {"   " + std::string(cause.label), (lost.count() > 0 ? "+" : "") + formatDuration(lost)});
             }
-        };
-        addCause("collisions", job.lostPerStep.collisions);
-        addCause("jitter", job.lostPerStep.jitter);
-        addCause("loss", job.lostPerStep.loss);
-        addCause("other jobs", job.lostPerStep.otherJobs);
+        }
     }
     return rows;
 }
 
 Rows communicationRows(const JobResult& job) {
     Rows rows{{"GPU idle time", formatPercent(job.gpuIdleShare)},
-              {"Operations a step", formatCount(job.operationsPerStep)}};
+              {"Operations a " + job.stepName(), formatCount(job.operationsPerStep)}};
+    if (job.pipelineBubble.count() > 0) {
+        rows.push_back({"Pipeline bubble", formatDuration(job.pipelineBubble)});
+    }
     if (job.transfers) {
         rows.push_back({"Head latency", formatDuration(job.transfers->min)});
         rows.push_back({"Average latency", formatDuration(job.transfers->mean)});
@@ -55,7 +60,10 @@ Rows communicationRows(const JobResult& job) {
         rows.push_back({"Tail latency, worst", formatDuration(job.transfers->max)});
     }
     for (const CollectiveResult& collective : job.collectives) {
-        rows.push_back({collective.label, collective.time ? formatDuration(*collective.time) : "–"});
+        const std::string times =
+            collective.perStep > 1 ? formatCount(static_cast<double>(collective.perStep)) + " × " : "";
+        rows.push_back({collective.label, collective.time ? times + formatDuration(*collective.time) : "–"});
+        rows.push_back({"   size", formatBytes(collective.size)});
         const auto addBandwidth = [&](const std::string& name, const std::optional<DataRate>& rate) {
             if (rate) {
                 rows.push_back({"   " + name, formatNumber(rate->bytesPerSecond() / 1e9) + " GB/s"});

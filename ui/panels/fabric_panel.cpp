@@ -2,6 +2,7 @@
 
 #include "core/base/format.h"
 #include "ui/fabric/fabric_view.h"
+#include "ui/fabric/job_legend.h"
 #include "ui/fabric/load_legend.h"
 #include "ui/state/qt_text.h"
 #include "ui/theme/text_label.h"
@@ -45,6 +46,7 @@ FabricPanel::FabricPanel(Workspace& workspace)
     column->setSpacing(0);
     column->addLayout(strip);
     column->addWidget(view_, 1);
+    column->addWidget(new JobLegend(workspace));
     connect(view_, &FabricView::viewChanged, this, &FabricPanel::refresh);
     workspace.watchResults(this, [this] { refresh(); });
 }
@@ -54,7 +56,8 @@ void FabricPanel::refresh() {
     if (!selected.isEmpty()) {
         caption_->setText(selected.join(" · "));
     } else if (const auto& result = workspace_.runner.result()) {
-        caption_->setText(describe(result->inventory));
+        caption_->setText(describe(result->inventory) + " · " +
+                          toQString(choiceOf("routing.scheme", result->scenario.routing.scheme).label));
     }
     caption_->setTone(selected.isEmpty() ? Tone::Muted : Tone::Normal);
     caption_->setEnabled(workspace_.runner.isCurrent());

@@ -13,6 +13,11 @@ namespace {
 
 constexpr auto noFigure = "–";
 
+std::string medianAndTail(const JobResult& job) {
+    const auto timeAt = [&](double share) { return formatDuration(Seconds{job.stepTime.quantile(share)}); };
+    return job.stepTime.empty() ? "never ends" : timeAt(0.5) + " · " + timeAt(0.99);
+}
+
 std::string againstIdeal(const JobResult& job) {
     const double ideal = job.idealJct().count();
     const double ratio = ideal > 0 ? job.meanJct.value / ideal : 1;
@@ -21,7 +26,9 @@ std::string againstIdeal(const JobResult& job) {
 
 } // namespace
 
-void HeadlinePanel::Figure::show(const std::string& valueText, const std::string& detailText) const {
+void HeadlinePanel::Figure::show(const std::string& valueText, const std::string& detailText,
+                                 const QString& otherName) const {
+    name->setText(otherName.isEmpty() ? value->objectName() : otherName);
     value->setText(toQString(valueText));
     detail->setText(toQString(detailText));
 }
@@ -40,7 +47,8 @@ HeadlinePanel::HeadlinePanel(const Workspace& workspace)
                       tr("Half of all steps are faster than the first figure, and 99% than the second."), 13);
     jct_ = addFigure(
         *row, tr("JCT against ideal"),
-        tr("Mean job completion time, against that with no loss, jitter, collision or other job."), 11);
+        tr("Mean job completion time, against that with no loss, jitter, fault, collision or other job."),
+        11);
     lost_ =
         addFigure(*row, tr("GPU-hours lost"), tr("The job's GPUs times its mean JCT beyond the ideal."), 9);
     paceSetter_ = addFigure(*row, tr("Pace-setter"), tr("What costs the job the most time."), 12);
@@ -59,14 +67,15 @@ HeadlinePanel::HeadlinePanel(const Workspace& workspace)
 
 HeadlinePanel::Figure HeadlinePanel::addFigure(QHBoxLayout& row, const QString& name, const QString& help,
                                                int stretch) {
-    const Figure figure{new TextLabel(noFigure), new TextLabel({}, Tone::Muted)};
+    const Figure figure{new TextLabel(name, Tone::Muted), new TextLabel(noFigure),
+                        new TextLabel({}, Tone::Muted)};
     figure.value->setObjectName(name);
     figure.value->setAccessibleDescription(name);
     figure.value->setFont(scaledFont(1.9, QFont::DemiBold));
     figure.detail->setFont(scaledFont(0.9));
     auto* column = new QVBoxLayout;
     column->setSpacing(0);
-    for (TextLabel* label : {new TextLabel(name, Tone::Muted), figure.value, figure.detail}) {
+    for (TextLabel* label : {figure.name, figure.value, figure.detail}) {
         label->fitInto(1);
         label->setToolTip(plainTooltip(help));
         column->addWidget(label);
@@ -93,12 +102,19 @@ void HeadlinePanel::refresh() {
     figures_->setEnabled(current);
 }
 
-void HeadlinePanel::showJob(const Result& result, const JobResult& job) {
+void HeadlinePanel::showServing(const JobResult& job) {
+    stall_.show(formatProbability(job.stall.formula),
+                formatProbability(job.serving->failedRequests) + " fail", tr("P(stall) per request"));
+    step_.show(medianAndTail(job), "ideal " + formatDuration(job.idealStep), tr("Request p50 · p99"));
+    jct_.show(formatDuration(Seconds{job.meanStep.value}),
+              formatDuration(job.lostPerStep.queueing) + " of it queueing", tr("Mean request"));
+    lost_.show(formatPercent(job.serving->load), "on the busiest", tr("Replica load"));
+}
+
+void HeadlinePanel::showTraining(const JobResult& job) {
     stall_.show(formatProbability(job.stall.formula),
                 formatProbability({job.noticeablySlow.value}) + " over 10% slower");
-    const auto stepAt = [&](double share) { return formatDuration(Seconds{job.stepTime.quantile(share)}); };
-    step_.show(job.stepTime.empty() ? "never ends" : stepAt(0.5) + " · " + stepAt(0.99),
-               "ideal " + formatDuration(job.idealStep));
+    step_.show(medianAndTail(job), "ideal " + formatDuration(job.idealStep));
     if (job.jct.empty()) {
         jct_.show("fails", "no run finishes");
     } else {
@@ -109,14 +125,22 @@ void HeadlinePanel::showJob(const Result& result, const JobResult& job) {
     }
     const std::optional<double> hours = job.gpuHoursLost();
     lost_.show(hours ? formatNumber(*hours) : noFigure, "GPUs idle " + formatPercent(job.gpuIdleShare));
+}
 
+void HeadlinePanel::showJob(const Result& result, const JobResult& job) {
+    if (job.serving) {
+        showServing(job);
+    } else {
+        showTraining(job);
+    }
     const Explanation explanation = explain(result, workspace_.selection.job());
     const std::string size = formatCount(static_cast<double>(job.gpus.size()), "GPU");
     paceSetter_.show(explanation.paceSetter,
                      result.jobs.size() > 1
                          ? job.name + ", " + size
-                         : size + ", " + formatCount(static_cast<double>(job.steps), "step"));
-    sentence_->setText(toQString(explanation.sentence));
+                         : size + ", " + formatCount(static_cast<double>(job.steps), job.stepName()));
+    sentence_->setText(
+        toQString(job.layout.empty() ? explanation.sentence : job.layout + ". " + explanation.sentence));
 }
 
 } // namespace stallscope::ui

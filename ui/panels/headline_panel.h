@@ -17,15 +17,19 @@ public:
 
 private:
     struct Figure {
+        TextLabel* name = nullptr;
         TextLabel* value = nullptr;
         TextLabel* detail = nullptr;
 
-        void show(const std::string& valueText, const std::string& detailText) const;
+        void show(const std::string& valueText, const std::string& detailText,
+                  const QString& otherName = {}) const;
     };
 
     static Figure addFigure(QHBoxLayout& row, const QString& name, const QString& help, int stretch);
     void refresh();
     void showJob(const Result& result, const JobResult& job);
+    void showTraining(const JobResult& job);
+    void showServing(const JobResult& job);
 
     const Workspace& workspace_;
     QWidget* figures_;

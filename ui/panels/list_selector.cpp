@@ -1,5 +1,6 @@
 #include "ui/panels/list_selector.h"
 
+#include "core/fabric/faults.h"
 #include "ui/panels/input_widgets.h"
 #include "ui/state/qt_text.h"
 
@@ -35,6 +36,15 @@ void copyElement(Scenario& scenario, const ScenarioList& list, Indices from, Ind
     }
 }
 
+QString titleOfElement(const Scenario& scenario, const ScenarioList& list, std::size_t element) {
+    if (list.key == "faults") {
+        return ": " + toQString(faultName(scenario.faults[element].kind));
+    }
+    return list.key == "jobs" && !scenario.jobs[element].name.empty()
+               ? ": " + toQString(scenario.jobs[element].name)
+               : QString();
+}
+
 QToolButton* makeButton(const QString& symbol, const QString& name) {
     auto* button = new QToolButton;
     button->setText(symbol);
@@ -66,26 +76,26 @@ ListSelector::ListSelector(Workspace& workspace, const ScenarioList& list)
 }
 
 std::size_t ListSelector::count() const {
-    return list_.size(workspace_.document.scenario(), workspace_.selection.indices());
+    return list_.size(workspace_.document.scenario(), workspace_.selection.indicesFor(list_.key));
 }
 
 void ListSelector::select(std::size_t element) {
-    Indices indices = workspace_.selection.indices();
+    Indices indices = workspace_.selection.indicesFor(list_.key);
     indices.at(list_.depth()) = element;
     std::fill(indices.begin() + static_cast<std::ptrdiff_t>(list_.depth()) + 1, indices.end(), 0);
-    workspace_.selection.selectIndices(indices);
+    workspace_.selection.select(list_.key, indices);
 }
 
 void ListSelector::add() {
     Scenario scenario = workspace_.document.scenario();
-    list_.resize(scenario, workspace_.selection.indices(), count() + 1);
+    list_.resize(scenario, workspace_.selection.indicesFor(list_.key), count() + 1);
     workspace_.document.edit(std::move(scenario), tr("Add %1").arg(noun_));
     select(count() - 1);
 }
 
 void ListSelector::remove() {
     Scenario scenario = workspace_.document.scenario();
-    Indices to = workspace_.selection.indices();
+    Indices to = workspace_.selection.indicesFor(list_.key);
     for (Indices from = to; ++from.at(list_.depth()) < count(); to = from) {
         copyElement(scenario, list_, from, to);
     }
@@ -95,22 +105,28 @@ void ListSelector::remove() {
 
 void ListSelector::refresh() {
     const Scenario& scenario = workspace_.document.scenario();
+    const bool isUnused =
+        list_.depth() > 0 &&
+        scenario.jobs[std::min(workspace_.selection.job(), scenario.jobs.size() - 1)].workload !=
+            Workload::Collectives;
+    if (isUnused || parentWidget() != nullptr) {
+        setHidden(isUnused);
+    }
     while (static_cast<std::size_t>(elements_->count()) > count()) {
         elements_->removeItem(elements_->count() - 1);
     }
     for (int element = 0; static_cast<std::size_t>(element) < count(); ++element) {
         QString text = tr("%1 %2 of %3").arg(noun_).arg(element + 1).arg(count());
         text[0] = text[0].toUpper();
-        if (list_.key == "jobs" && !scenario.jobs[element].name.empty()) {
-            text += ": " + toQString(scenario.jobs[element].name);
-        }
+        text += titleOfElement(scenario, list_, element);
         if (element == elements_->count()) {
             elements_->addItem(text);
         } else {
             elements_->setItemText(element, text);
         }
     }
-    elements_->setCurrentIndex(static_cast<int>(workspace_.selection.indices().at(list_.depth())));
+    elements_->setCurrentIndex(
+        static_cast<int>(workspace_.selection.indicesFor(list_.key).at(list_.depth())));
     add_->setEnabled(count() < list_.most);
     remove_->setEnabled(count() > list_.least);
 }

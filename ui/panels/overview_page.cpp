@@ -53,7 +53,17 @@ void OverviewPage::refresh() {
                                                stallCurve_->roomForTicks("0.01%") + 1)
                               : inWords(tr("No traffic crosses the fabric, so nothing can be lost.")));
 
-    const QString noStep = tr("No step finishes: the retries run out.");
+    stalls_->setVisible(!job->serving);
+    jct_->setVisible(!job->serving);
+    if (job->serving) {
+        presentHistogram(*stepTime_, job->stepTime,
+                         {Quantity::Time, tr("from arrival to the end of the transfer"), tr("requests"),
+                          job->idealStep.count()},
+                         tr("No request finishes."),
+                         tr("Every request takes %1.").arg(meanTime(job->stepTime)));
+        return;
+    }
+    const QString noStep = tr("No step finishes.");
     const double stalls = job->stallsPerStep.mean();
     presentHistogram(
         *stalls_, job->stallsPerStep, {Quantity::Count, tr("losses in a step"), tr("steps")}, noStep,
@@ -64,12 +74,15 @@ void OverviewPage::refresh() {
                      tr("Every step takes %1.").arg(meanTime(job->stepTime)));
     const QString oneRun = job->jct.samples().size() > 1 ? tr("Every run takes %1.") : tr("One run, of %1.");
     presentHistogram(*jct_, job->jct,
-                     {Quantity::Time, tr("job completion time"), tr("runs"), job->idealJct().count()},
-                     tr("No run finishes: the retries run out."), oneRun.arg(meanTime(job->jct)));
+                     {Quantity::Time, tr("job completion time"), tr("runs"), job->idealJct().count(),
+                      job->failedRuns.value},
+                     tr("No run finishes."), oneRun.arg(meanTime(job->jct)));
 }
 
 void OverviewPage::present(Plot& plot, PlotContent content) const {
-    content.title = plot.objectName();
+    const JobResult* job = workspace().selectedJob();
+    const bool showsRequests = &plot == stepTime_ && job != nullptr && job->serving;
+    content.title = showsRequests ? tr("Request time") : plot.objectName();
     content.stale = !workspace().runner.isCurrent();
     plot.setContent(std::move(content));
 }
@@ -79,12 +92,13 @@ void OverviewPage::presentHistogram(Plot& plot, const Distribution& distribution
     const bool settled = workspace().runner.result()->settled();
     // More runs will follow a first estimate's only one, and words in between would flicker.
     const bool isFirstOfMany = !settled && distribution.samples().size() == 1 && distribution.max() > 0;
-    if (distribution.empty() || (distribution.isSingleValue() && !isFirstOfMany)) {
+    if (distribution.empty() || (distribution.isSingleValue() && !isFirstOfMany &&
+                                 (request.failed == 0 || distribution.max() == 0))) {
         present(plot, inWords(distribution.empty() ? whenEmpty : whenSingle));
         return;
     }
     const bool moving = workspace().document.isDragging() || !settled;
-    request.held = moving ? &plot.content() : nullptr;
+    request.held = moving && request.failed == 0 ? &plot.content() : nullptr;
     request.mostTicks = plot.roomForTicks("0.00");
     present(plot, plotHistogram(distribution, request));
 }

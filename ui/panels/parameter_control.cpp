@@ -102,7 +102,7 @@ QSlider* ParameterControl::makeSlider() {
 }
 
 Setting ParameterControl::setting() const {
-    return {&parameter_, workspace_.selection.indices()};
+    return {&parameter_, workspace_.selection.indicesFor(parameter_.key)};
 }
 
 QString ParameterControl::textOf(const Value& value) const {
@@ -147,7 +147,7 @@ void ParameterControl::commit(const std::function<Value()>& read) {
 
 void ParameterControl::refresh() {
     const Scenario& scenario = workspace_.document.scenario();
-    if (!setting().existsIn(scenario)) {
+    if (!setting().appliesTo(scenario)) {
         hide();
         return;
     }

@@ -7,12 +7,15 @@
 
 namespace stallscope::ui {
 
-std::vector<Scenario> exampleScenarios() {
-    std::vector<Scenario> examples;
+std::vector<Example> exampleScenarios() {
+    std::vector<Example> examples;
     for (const QFileInfo& entry : QDir(":/scenarios").entryInfoList(QDir::Files, QDir::Name)) {
         QFile file(entry.filePath());
         if (file.open(QIODevice::ReadOnly)) {
-            examples.push_back(parseScenario(file.readAll().toStdString()));
+            const QString topic =
+                entry.fileName().left(std::max<qsizetype>(0, entry.fileName().indexOf('-')));
+            examples.push_back(
+                {topic.left(1).toUpper() + topic.mid(1), parseScenario(file.readAll().toStdString())});
         }
     }
     return examples;

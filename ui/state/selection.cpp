@@ -11,17 +11,28 @@ std::size_t indexWithin(std::size_t index, std::size_t count) {
 
 } // namespace
 
-void Selection::selectIndices(Indices indices) {
-    if (indices != indices_) {
-        indices_ = indices;
-        emit indicesChanged();
+void Selection::select(std::string_view key, Indices indices) {
+    if (indices == indicesFor(key)) {
+        return;
     }
+    if (isFaultKey(key)) {
+        fault_ = indices[0];
+    } else {
+        indices_ = indices;
+    }
+    emit indicesChanged();
+}
+
+void Selection::revealFault(std::size_t fault) {
+    select("faults", {fault});
+    emit faultRevealed();
 }
 
 void Selection::keepWithin(const Scenario& scenario) {
     const std::size_t kept = indexWithin(job(), scenario.jobs.size());
     const std::size_t collectives = scenario.jobs.empty() ? 0 : scenario.jobs[kept].collectives.size();
-    selectIndices({kept, indexWithin(indices_[1], collectives)});
+    select("jobs", {kept, indexWithin(indices_[1], collectives)});
+    select("faults", {indexWithin(fault_, scenario.faults.size())});
 }
 
 void Selection::selectElement(const std::string& name) {

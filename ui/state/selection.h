@@ -13,11 +13,14 @@ class Selection : public QObject {
     Q_OBJECT
 
 public:
-    /// The job and the collective that controls edit and figures describe.
-    Indices indices() const { return indices_; }
+    /// The job that controls edit and figures describe.
     std::size_t job() const { return indices_[0]; }
-    void selectIndices(Indices indices);
-    /// Falls back to the last job or collective when the selected one is gone.
+    /// The elements that the controls for a key edit: the job and its collective, or the fault.
+    Indices indicesFor(std::string_view key) const { return isFaultKey(key) ? Indices{fault_} : indices_; }
+    void select(std::string_view key, Indices indices);
+    /// Selects a fault, and asks for its controls to be shown.
+    void revealFault(std::size_t fault);
+    /// Falls back to the last job, collective or fault when the selected one is gone.
     void keepWithin(const Scenario& scenario);
 
     /// "leaf3", "leaf3-spine1", or empty. Unlike an id, a name keeps its meaning when the fabric grows.
@@ -27,9 +30,13 @@ public:
 signals:
     void indicesChanged();
     void elementChanged();
+    void faultRevealed();
 
 private:
+    static bool isFaultKey(std::string_view key) { return key.starts_with("faults"); }
+
     Indices indices_{};
+    std::size_t fault_ = 0;
     std::string element_;
 };
 

@@ -33,6 +33,7 @@ const Theme lightTheme{
                    {2, 0xe04e14},
                    {3, 0xa8123e},
                    {4, 0x4f0a52}}},
+    .jobColors = {0x0b8a74, 0xb79bea, 0xd9b520, 0x74452a, 0xf08fb4, 0x5a6a12},
 };
 
 const Theme darkTheme{
@@ -54,6 +55,7 @@ const Theme darkTheme{
                    {2, 0xff8438},
                    {3, 0xffc233},
                    {4, 0xfdfa9b}}},
+    .jobColors = {0x1fa88e, 0xc7aef7, 0x9a8a1c, 0xe8cdb0, 0xa8487a, 0xa4d65e},
 };
 
 QPalette paletteOf(const Theme& theme) {

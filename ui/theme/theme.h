@@ -31,7 +31,11 @@ struct Theme {
     /// blue: a full link is busy, and only an overloaded one is hot.
     std::array<LoadStop, 7> loadScale;
 
+    /// Away from the blues and warm colours of the load scale.
+    std::array<QColor, 6> jobColors;
+
     QColor loadColor(double offered) const;
+    QColor jobColor(std::size_t job) const { return jobColors.at(job % jobColors.size()); }
 };
 
 /// Offered load above this is overload. The margin keeps rounding from making a full link hot.

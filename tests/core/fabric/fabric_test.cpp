@@ -13,7 +13,10 @@ namespace {
 
 FabricSpec anyClos() {
     FabricSpec spec;
-    spec.topology = anyOf({Topology::LeafSpine, Topology::FatTree, Topology::RailOptimized});
+    spec.topology =
+        anyOf({Topology::LeafSpine, Topology::FatTree, Topology::RailOptimized, Topology::RailOnly});
+    spec.planes = anyOf({1, 1, 2});
+    spec.nicsPerNode = anyOf<std::optional<int>>({std::nullopt, 1, 2});
     spec.gpus = anyOf(2, 150);
     spec.gpusPerNode = anyOf(1, 5);
     spec.nicsPerLeaf = anyOf(1, 8);
@@ -111,13 +114,15 @@ private slots:
             scenario.fabric = anyClos();
             const Fabric fabric = buildClos(scenario.fabric);
             const Network network(fabric, scenario, RoutingScheme::Spray);
-            const GpuId from = anyOf(0, scenario.fabric.gpus - 1);
-            const GpuId to = (from + anyOf(1, scenario.fabric.gpus - 1)) % scenario.fabric.gpus;
+            const GpuId from = fabric.nicHolder(anyOf(0, scenario.fabric.gpus - 1));
+            const GpuId to = fabric.nicHolder(anyOf(0, scenario.fabric.gpus - 1));
+            RC_PRE(from != to);
 
             std::vector<Share> byArithmetic;
             std::vector<Share> bySearch;
-            const int links = makeClosRouter(network)->spread(from, to, byArithmetic).value_or(-1);
-            RC_ASSERT(makeGraphRouter(network)->spread(from, to, bySearch).value_or(-2) == links);
+            const std::optional<int> links = makeClosRouter(network)->spread(from, to, byArithmetic);
+            RC_ASSERT(makeGraphRouter(network)->spread(from, to, bySearch).value_or(0) == links.value_or(0));
+            RC_SUCCEED_IF(!links);
             std::map<ChannelId, double> expected = onLinks(network, bySearch);
             RC_ASSERT(conservesFlow(fabric, expected, from, to));
             for (const auto& part : onLinks(network, byArithmetic)) {

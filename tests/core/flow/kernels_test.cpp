@@ -119,7 +119,9 @@ private slots:
                  {"fabric.gpus=1024", "loss.rate=1%"},
                  {"fabric.gpus=1024", "loss.rate=1%", "routing.scheme=spray", "transport.timeout_us=100"},
                  {"fabric.gpus=1536", "fabric.gpus_per_node=1", "jobs.0.placement=random"},
-                 {"fabric.gpus=512", "fabric.gpus_per_node=1", "loss.rate=5%"}}) {
+                 {"fabric.gpus=512", "fabric.gpus_per_node=1", "loss.rate=5%"},
+                 {"fabric.gpus=512; loss.per=packet; loss.rate=0.5%"},
+                 {"fabric.gpus=512; loss.per=packet; loss.rate=2%; transport.protocol=selective-repeat"}}) {
             const RoutedStage routed(defaultsWith(overrides));
             VERIFY_NEAR(meanRingTime(routed, RingMethod::Extrapolated),
                         meanRingTime(routed, RingMethod::Recurrence), 0.03);
@@ -133,6 +135,22 @@ private slots:
                     0.01);
     }
 
+    static void bundledPipelinesStayWithinThreePercent() {
+        const RoutedStage routed(
+            defaultsWith({"fabric.gpus=64; loss.rate=1%; jobs.0.collectives.0.algorithm=tree; "
+                          "jobs.0.collectives.0.bytes=8 GiB"}));
+        const auto timeWith = [&](double cells, double events) {
+            PipelineKernel kernel({}, cells, events);
+            return meanStageTime(routed, 30, [&](const MishapDraw& draw, std::span<double> clock) {
+                kernel.play(routed.stage(), routed.timing(), draw, clock);
+            });
+        };
+        const double exact = timeWith(1e9, 1e9);
+        VERIFY_NEAR(timeWith(0, 1e9), exact, 0.03);
+        VERIFY_NEAR(timeWith(1e9, routed.timing().mishaps[indexOf(Mishap::Timeout)].hazard() / 2), exact,
+                    0.03);
+    }
+
     static void countingPairsMatchesRoutingThem() {
         QVERIFY(holds([] {
             Scenario scenario = defaultsWith(
@@ -140,6 +158,9 @@ private slots:
             scenario.fabric.topology =
                 anyOf({Topology::LeafSpine, Topology::FatTree, Topology::RailOptimized});
             scenario.fabric.gpusPerNode = anyOf(1, 4);
+            scenario.fabric.nicsPerNode = anyOf(1, 4);
+            scenario.fabric.planes = anyOf(1, 2);
+            scenario.fabric.pxn = anyOf(0, 3) > 0;
             scenario.fabric.gpus = anyOf(5, 70);
             scenario.jobs[0].gpus = anyOf(5, scenario.fabric.gpus);
             scenario.jobs[0].placement = anyOf({Placement::Packed, Placement::Strided});

@@ -61,7 +61,7 @@ private slots:
         const JobResult job = firstJob(scenario);
         VERIFY_NEAR(job.stepTime.mean(), 1.75 * job.idealStep.count(), 0.02);
         // Hashes last for the run, so a long job spreads as widely as a step: √(3/16) of the ideal.
-        const JobResult longJob = firstJob(withOverrides(scenario, Overrides{"jobs.0.steps=1e6"}));
+        const JobResult longJob = firstJob(with(scenario, {"jobs.0.steps=1e6"}));
         VERIFY_NEAR(longJob.jct.stddev(), std::sqrt(3.0 / 16) * longJob.idealJct().count(), 0.04);
     }
 

@@ -2,6 +2,7 @@
 
 #include "core/scenario/scenario_json.h"
 #include "core/study/result_json.h"
+#include "core/study/slow_event.h"
 #include "tests/support/scenarios.h"
 
 #include <filesystem>
@@ -17,7 +18,7 @@ Scenario twoTenants(const Overrides& overrides = {}) {
     Scenario both = withCollective(scenario, shiftBy(2, Bytes{50'000'000}));
     both.jobs.push_back(both.jobs[0]);
     both.jobs[1].gpuIds = {1, 3, 5, 7};
-    return withOverrides(both, overrides);
+    return with(both, overrides);
 }
 
 } // namespace
@@ -44,11 +45,61 @@ private slots:
         VERIFY_NEAR(result->jobs[0].jct.mean(), 2, 0.02);
     }
 
+    static void weightsDivideALinkAndPlacementIsolates() {
+        // 3/4 of the link until its 1,000 steps are done.
+        const auto weighted = runStudy(twoTenants({"jobs.0.weight=3"}));
+        VERIFY_NEAR(weighted->jobs[0].slowdownAgainstAlone, 4.0 / 3, 0.01);
+        const auto apart = runStudy(twoTenants({"fabric.gpus=16; jobs.1.gpu_ids=9,11,13,15"}));
+        QCOMPARE(apart->jobs[0].slowdownAgainstAlone, 1.0);
+    }
+
+    static void requestsQueueAsPollaczekAndKhinchineSay() {
+        // A fixed service of 20 ms at a load of 0.6 waits 0.6 × 20 / (2 × 0.4) = 15 ms.
+        const JobResult job =
+            firstJob(bareScenario({"jobs.0.workload=inference; jobs.0.steps=5000; jobs.0.compute_ms=19",
+                                   "jobs.0.inference.replica_gpus=1; jobs.0.inference.transfer_bytes=50 MB; "
+                                   "jobs.0.inference.requests_per_s=30",
+                                   "fabric.gpus=2; runs=100"}));
+        VERIFY_NEAR(job.stepTime.mean(), 0.035, 0.015);
+        VERIFY_NEAR(job.stepTime.quantile(0.3), 0.02, 1e-3);
+        QVERIFY(job.jct.empty());
+    }
+
+    static void inferenceAndTrainingShareTheLinks() {
+        // Requests put a fifth of a NIC's rate on the uplinks for each of two replicas a leaf.
+        const Scenario scenario =
+            twoTenants({"jobs.1.workload=inference; jobs.1.inference.replica_gpus=1",
+                        "jobs.1.inference.transfer_bytes=50 MB; jobs.1.inference.requests_per_s=200"});
+        const auto result = runStudy(scenario);
+        VERIFY_NEAR(result->jobs[0].slowdownAgainstAlone, 1 / 0.8, 0.01);
+        // A transfer is one of three flows on two uplinks.
+        VERIFY_NEAR(result->jobs[1].lostPerStep.otherJobs.count(), 0.001 * (1.5 - 1), 0.3);
+        QCOMPARE(runStudy(with(scenario, {"jobs.1.priority=1"}))->jobs[1].lostPerStep.otherJobs.count(), 0.0);
+    }
+
+    static void aSlowEventHoldsAllOfTrainingAndLittleOfInference() {
+        const Overrides late{"jobs.0.steps=1000; jobs.0.compute_ms=10; faults.0.kind=late-process; "
+                             "faults.0.at=gpu0; faults.0.chance=0.1"};
+        const auto training = runStudy(bareScenario(late));
+        const JobResult serving =
+            firstJob(with(bareScenario(late), {"jobs.0.workload=inference; jobs.0.inference.replica_gpus=1; "
+                                               "jobs.0.inference.requests_per_s=0.01"}));
+        VERIFY_NEAR(training->jobs[0].stepTime.quantile(0.99), training->jobs[0].idealStep.count() + 0.1,
+                    0.01);
+        VERIFY_NEAR(serving.stepTime.quantile(0.99), serving.idealStep.count(), 0.01);
+        VERIFY_NEAR(serving.lostPerStep.faults.count(), 0.1 * 0.1 / 256, 0.1);
+
+        // At 20 requests a second and a load of 0.4, a replica takes 10 s / 0.6 to work off 10 s.
+        const SlowEvent event(*training, Seconds{10});
+        VERIFY_NEAR(event.lateRequests, 20 * 10 / 0.6, 0.25);
+        VERIFY_CONTAINS(event.trainingVerdict(), "All 256 GPUs wait 10 s");
+    }
+
     static void threadsDoNotChangeTheNumbers() {
         const Scenario scenario = defaultsWith({"runs=30", "fabric.gpus=100", "jobs.1.placement=random"});
         const std::string alone = resultToJson(*runStudy(scenario, {.threads = 1}));
         QCOMPARE(resultToJson(*runStudy(scenario, {.threads = 5})), alone);
-        QVERIFY(resultToJson(*runStudy(withOverrides(scenario, Overrides{"seed=2"}))) != alone);
+        QVERIFY(resultToJson(*runStudy(with(scenario, {"seed=2"}))) != alone);
     }
 
     static void aLowerLossRateMeetsASubsetOfTheLosses() {

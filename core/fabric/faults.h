@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/base/random.h"
+#include "core/fabric/network.h"
+
+namespace stallscope {
+
+/// A fault at one place of a fabric.
+struct PlacedFault {
+    std::size_t index = 0; ///< in the scenario's list
+    FaultSpec spec;
+    /// "gpu17", "leaf3-spine1"
+    std::string place;
+    /// The GPUs that it slows or delays, or the links that it harms.
+    std::vector<GpuId> gpus;
+    std::vector<LinkId> links;
+    /// The switch, where it is at one.
+    VertexId vertex = noId;
+};
+
+/// The faults of the run that `key` belongs to. One whose place is not in this fabric is left out.
+///
+/// A random fault of a host strikes any GPU, and one of a link any cable. What goes down at random is never
+/// a NIC's cable or a leaf, since no job would outlive that.
+std::vector<PlacedFault> placeFaults(const Fabric& fabric, const Scenario& scenario, RandomKey key);
+
+bool isRandom(const FaultSpec& fault);
+std::vector<Impairment> impairmentsOf(std::span<const PlacedFault> faults);
+/// "slow GPU", "link down"
+std::string faultName(FaultKind kind);
+
+} // namespace stallscope

@@ -1,0 +1,100 @@
+#include "core/flow/job_timer.h"
+
+#include "core/flow/shared_play.h"
+
+namespace stallscope {
+namespace {
+
+std::vector<JobTiming::RankFault> faultsOfRanks(std::span<const PlacedFault> faults,
+                                                std::span<const GpuId> gpus) {
+    std::unordered_multimap<GpuId, const FaultSpec*> faultsAt;
+    for (const PlacedFault& fault : faults) {
+        for (const GpuId gpu : fault.gpus) {
+            faultsAt.emplace(gpu, &fault.spec);
+        }
+    }
+    std::vector<JobTiming::RankFault> found;
+    for (Rank rank = 0; !faultsAt.empty() && rank < gpus.size(); ++rank) {
+        const auto own = faultsAt.equal_range(gpus[rank]);
+        std::for_each(own.first, own.second, [&](const auto& entry) {
+            found.push_back({rank, entry.second});
+        });
+    }
+    // The faults lie in one array, so this is their order in the scenario.
+    std::ranges::sort(found, {},
+                      [](const JobTiming::RankFault& fault) { return std::pair(fault.rank, fault.spec); });
+    return found;
+}
+
+std::vector<float> hostDelaysOf(const JobTiming& timing) {
+    std::vector<float> delays;
+    for (const JobTiming::RankFault& fault : timing.faults) {
+        if (fault.spec->kind == FaultKind::HostDelay) {
+            delays.resize(timing.gpus.size());
+            delays[fault.rank] += static_cast<float>(Seconds{fault.spec->delay}.count());
+        }
+    }
+    return delays;
+}
+
+} // namespace
+
+void JobTimer::time(std::size_t job, const Conditions& conditions, RandomKey runKey, JobTiming& timing) {
+    const Scenario& scenario = experiment_.scenario;
+    const Network& network = *conditions.network;
+    const CompiledJob& compiled = experiment_.jobs[job];
+    const JobPlan& plan = compiled.plan;
+    // Replicas do not send at once, so what their transfers would do together is of no interest.
+    const bool serves = scenario.jobs[job].workload == Workload::Inference;
+
+    timing.cut.clear();
+    timing.upsets = {};
+    timing.faults = faultsOfRanks(conditions.faults, std::span(timing.gpus).first(plan.ranks));
+    const std::vector<float> hostDelays = hostDelaysOf(timing);
+    const std::unique_ptr<Router> router = makeRouter(network);
+    Congestion congestion(scenario, network);
+    const JobRoutes routes{.scenario = scenario,
+                           .network = network,
+                           .router = *router,
+                           .layout = compiled.layout,
+                           .job = job,
+                           .gpus = timing.gpus,
+                           .hashKey = runKey / Purpose::Hash / job,
+                           .hostDelays = hostDelays,
+                           .congestion = conditions.congests && !serves ? &congestion : nullptr,
+                           .reorders = conditions.reorders};
+
+    timing.stages.resize(plan.stages.size());
+    timing.hazards = {};
+    const std::vector<double> plays = plan.playsPerStep();
+    for (std::size_t stage = 0; stage < plan.stages.size(); ++stage) {
+        stages_.time(plan.stages[stage], routes, conditions.loses, timing.stages[stage]);
+        for (std::size_t kind = 0; kind < lossKinds; ++kind) {
+            timing.hazards[kind] += plays[stage] * timing.stages[stage].mishaps[kind].hazard();
+        }
+    }
+    playQuietStep(compiled, network.capacities(), routes.congestion, timing);
+}
+
+void JobTimer::playQuietStep(const CompiledJob& job, std::span<const double> capacities,
+                             Congestion* congestion, JobTiming& timing) {
+    const JobPlan& plan = job.plan;
+    timing.overlapWaits.assign(plan.passes.size(), 0);
+    timing.bubble = 0;
+    timing.quiet = steps_.play(job, timing, {});
+    // While the pipeline fills and drains each stage works once, so a slow GPU hardly lengthens that.
+    for (std::size_t index = 0; index < plan.nodes.size(); ++index) {
+        const PlanNode& node = plan.nodes[index];
+        timing.bubble += node.bubbleShare * (node.kind == NodeKind::Compute ? node.compute.count()
+                                                                            : timing.quiet.nodeTimes[index]);
+    }
+    const bool overlaps = plan.overlapsCollectives();
+    if (overlaps) {
+        timing.overlapWaits = findOverlapWaits({&plan, &timing}, {capacities, congestion}, fluid_);
+    }
+    if (overlaps || timing.bubble > 0) {
+        timing.quiet = steps_.play(job, timing, {});
+    }
+}
+
+} // namespace stallscope

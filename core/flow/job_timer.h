@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/flow/stage_timer.h"
+#include "core/flow/step_player.h"
+
+namespace stallscope {
+
+/// What the jobs meet in one run. Leaving parts out shows what each costs.
+struct Conditions {
+    const Network* network = nullptr;
+    std::span<const PlacedFault> faults;
+    bool reorders = false;
+    bool congests = false;
+    bool loses = false;
+};
+
+/// Finds a job's timing: routes all its stages, and plays its quiet step.
+class JobTimer {
+public:
+    JobTimer(const Experiment& experiment, const std::stop_token& stop)
+        : experiment_(experiment), stages_(stop), fluid_(stop), steps_(stop) {}
+
+    /// `timing.gpus` must be set, and the faults must outlive it. Throws Unreachable.
+    void time(std::size_t job, const Conditions& conditions, RandomKey runKey, JobTiming& timing);
+
+private:
+    void playQuietStep(const CompiledJob& job, std::span<const double> capacities, Congestion* congestion,
+                       JobTiming& timing);
+
+    const Experiment& experiment_;
+    StageTimer stages_;
+    FluidNetwork fluid_;
+    StepPlayer steps_;
+};
+
+} // namespace stallscope

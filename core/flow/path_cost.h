@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/flow/job_routes.h"
+#include "core/flow/wire.h"
+
+namespace stallscope {
+
+/// What load balancing adds to one message. docs/model/balancing.md derives it.
+struct PathCost {
+    /// Wire bytes over the message's own: everywhere, from resending, and between switches, from cells too.
+    double resendFactor = 1;
+    double cellFactor = 1;
+    /// Seconds for which the connection waits and sends nothing.
+    double idleTime = 0;
+    double grantTime = 0;
+
+    double factorOn(ChannelId channel, const Network& network) const {
+        return resendFactor * (cellFactor != 1 && network.joinsSwitches(channel) ? cellFactor : 1);
+    }
+    bool addsBytes() const { return resendFactor * cellFactor != 1; }
+};
+
+/// For a connection with these shares, over `links` links.
+PathCost pathCost(const JobRoutes& routes, const WireMessage& message, std::span<const Share> shares,
+                  int links);
+
+} // namespace stallscope

@@ -1,0 +1,131 @@
+#include "core/flow/pipeline_kernel.h"
+
+#include "core/base/cancellation.h"
+#include "core/flow/node_times.h"
+
+#include <cmath>
+#include <utility>
+
+namespace stallscope {
+namespace {
+
+/// Far more than a tree is deep, so that a chain of losses still finds cells of its own.
+constexpr double fewestCells = 256;
+
+/// Passing a message along a node's ranks.
+float localChain(const Group& group, std::uint32_t node, const ConnectionTiming& scaleUp) {
+    return static_cast<float>(group.ranksOn(node).size() - 1) * (scaleUp.send + scaleUp.latency);
+}
+
+} // namespace
+
+std::uint32_t PipelineKernel::cellsFor(const Stage& stage, const Strand& strand, double cells) {
+    const double affordable = cells / std::max(1.0, static_cast<double>(stage.connections.size()));
+    return static_cast<std::uint32_t>(std::min<double>(strand.messages, std::max(affordable, fewestCells)));
+}
+
+double PipelineKernel::play(const Stage& stage, const StageTiming& timing, const MishapDraw& draw,
+                            std::span<double> clock) {
+    const double losses = drawEvents(stage, timing, draw);
+    nodeOfRank_.resize(clock.size());
+    for (auto strand = stage.strands.begin(); strand != stage.strands.end();) {
+        const std::uint32_t groupIndex = strand->group;
+        const Group& group = stage.groups[groupIndex];
+        findNodeReady(group, clock, nodeReady_);
+        const double latest = std::ranges::max(nodeReady_);
+        for (std::uint32_t node = 0; node < group.nodeCount(); ++node) {
+            nodeReady_[node] -= latest;
+            for (const Rank rank : group.ranksOn(node)) {
+                nodeOfRank_[rank] = node;
+            }
+        }
+        nodeDone_ = nodeReady_;
+        for (; strand != stage.strands.end() && strand->group == groupIndex; ++strand) {
+            throwIfStopped(stop_);
+            playStrand(stage, *strand, timing);
+        }
+        for (const Rank rank : group.ranks) {
+            clock[rank] = latest + nodeDone_[nodeOfRank_[rank]];
+        }
+    }
+    return losses;
+}
+
+double PipelineKernel::drawEvents(const Stage& stage, const StageTiming& timing, const MishapDraw& draw) {
+    events_.clear();
+    drift_.assign(stage.connections.size(), 0);
+    double losses = 0;
+    for (std::size_t kind = 0; kind < lossKinds; ++kind) {
+        const MishapMap& map = timing.mishaps[kind];
+        RandomStream random(draw.key / kind);
+        if (draw.firstArrival[kind] >= map.hazard()) {
+            continue;
+        }
+        if (map.drawCost() <= eventLimit_ || kind == indexOf(Mishap::TailTimeout)) {
+            losses += map.draw(draw.firstArrival[kind], random, events_);
+            continue;
+        }
+        const double kept = eventLimit_ / map.hazard();
+        losses += map.drawCount(random);
+        map.drawThinned(map.sites(), kept, random, events_);
+        for (const MishapSite& site : map.sites()) {
+            drift_[site.connection] += static_cast<float>(site.setback.meanDelay() * (1 - std::sqrt(kept)));
+        }
+    }
+    firstEvent_.assign(stage.connections.size(), noId);
+    nextEvent_.resize(events_.size());
+    for (std::uint32_t at = 0; at < events_.size(); ++at) {
+        nextEvent_[at] = std::exchange(firstEvent_[events_[at].connection], at);
+    }
+    return losses;
+}
+
+/// Cell 0 is the first message, and each later cell the last of an equal share of the others.
+void PipelineKernel::playStrand(const Stage& stage, const Strand& strand, const StageTiming& timing) {
+    const Group& group = stage.groups[strand.group];
+    const bool isStruck = std::ranges::any_of(std::span(firstEvent_).subspan(strand.first, strand.count),
+                                              [](std::uint32_t event) { return event != noId; });
+    const std::size_t cells = isStruck ? cellsFor(stage, strand, cells_) : std::min(strand.messages, 2U);
+    const double inCell = cells > 1 ? (strand.messages - 1.0) / static_cast<double>(cells - 1) : 1;
+
+    arrivals_.resize(group.nodeCount() * cells);
+    for (std::uint32_t node = 0; node < group.nodeCount(); ++node) {
+        const float local = localChain(group, node, timing.scaleUp);
+        const float first = static_cast<float>(nodeReady_[node]) + (stage.reduces ? local : 0);
+        const float pace = local > 0 ? timing.scaleUp.send * static_cast<float>(inCell) : 0;
+        for (std::size_t cell = 0; cell < cells; ++cell) {
+            arrivals_[node * cells + cell] = first + pace * static_cast<float>(cell);
+        }
+    }
+
+    for (std::uint32_t index = strand.first; index < strand.first + strand.count; ++index) {
+        const Connection& connection = stage.connections[index];
+        const ConnectionTiming& own = timing.connections[index];
+        const std::uint32_t from = nodeOfRank_[connection.from];
+        const float* in = &arrivals_[from * cells];
+        float* out = &arrivals_[nodeOfRank_[connection.to] * cells];
+        delays_.assign(cells, 0);
+        for (std::uint32_t at = firstEvent_[index]; at != noId; at = nextEvent_[at]) {
+            delays_[std::min(cells - 1, static_cast<std::size_t>(std::ceil(events_[at].message / inCell)))] +=
+                static_cast<float>(events_[at].delay);
+        }
+        // While the pipeline fills, traffic up and down a tree does not yet meet.
+        const bool passesNode = !stage.reduces && connection.from != connection.exit;
+        const float fill = std::max(own.solo, own.send / 2) + drift_[index];
+        const float latency = own.latency + (passesNode ? localChain(group, from, timing.scaleUp) : 0);
+        const float stay = (own.send + drift_[index]) * static_cast<float>(inCell);
+        float sent = -std::numeric_limits<float>::infinity();
+        for (std::size_t cell = 0; cell < cells; ++cell) {
+            sent = std::max(sent + (stay + delays_[cell]), in[cell] + fill + delays_[cell]);
+            out[cell] = std::max(out[cell], sent + latency);
+        }
+        nodeDone_[from] = std::max<double>(nodeDone_[from], sent);
+    }
+
+    for (std::uint32_t node = 0; node < group.nodeCount(); ++node) {
+        nodeDone_[node] = std::max<double>(nodeDone_[node], arrivals_[(node + 1) * cells - 1] +
+                                                                localChain(group, node, timing.scaleUp));
+    }
+}
+
+} // namespace stallscope

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/flow/run_record.h"
+#include "core/flow/shared_play.h"
+
+namespace stallscope {
+
+/// Inference: requests reach each replica at random, wait their turn, compute, and send their transfer.
+
+/// A training job as a request's transfer meets it.
+struct Neighbour {
+    const JobSpec* spec = nullptr;
+    const JobPlan* plan = nullptr;
+    const JobTiming* timing = nullptr;
+    double step = 0; ///< seconds, with its waits for others
+};
+
+struct Serving {
+    const Experiment& experiment;
+    std::size_t job;
+    const JobTiming& timing;
+    const Network& network;
+};
+
+/// The job's transfers as a steady flow at their mean rate, held to `mostShare` of any link.
+Background meanLoadOf(const Serving& serving, double mostShare);
+
+/// A replica serves at most this many requests in a run.
+constexpr std::int64_t mostRequestsPlayed = 20000;
+
+/// Plays the queues of a few replicas that stand for all. `backgrounds` holds the job's own mean load too.
+RequestRecord playRequests(const Serving& serving, std::span<const PlacedFault> faults,
+                           std::span<const Neighbour> neighbours, std::span<const Background> backgrounds,
+                           RandomKey key);
+
+/// One request at the first replica, with no queue, jitter or mishap, in seconds.
+double quietRequest(const Serving& serving);
+
+} // namespace stallscope

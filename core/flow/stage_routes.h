@@ -1,0 +1,50 @@
+#pragma once
+
+#include "core/flow/channel_tally.h"
+#include "core/flow/job_routes.h"
+#include "core/flow/traffic.h"
+#include "core/flow/wire.h"
+
+#include <stop_token>
+
+namespace stallscope {
+
+/// The paths of one stage's connections, and what one message on each puts on the network.
+class StageRoutes {
+public:
+    /// Times are seconds, for one message.
+    struct Route {
+        std::uint32_t firstShare = 0;
+        std::uint32_t shareCount = 0;
+        int links = 0; ///< 0 on NVLink
+        /// Before the first byte leaves, and on top of the path's latency.
+        double overhead = 0;
+        double grantTime = 0;
+        /// On the wire: alone, and beside one message of every other connection.
+        double alone = 0;
+        double crowded = 0;
+        ChannelId busiest = 0;
+    };
+
+    /// Replaces `shares` with those of all connections, in order.
+    void find(const Stage& stage, const JobRoutes& routes, std::vector<Share>& shares,
+              const std::stop_token& stop);
+
+    const Route& operator[](std::size_t connection) const { return routes_[connection]; }
+    const WireMessage& messageOf(std::size_t strand) const { return messages_[strand]; }
+    /// Wire bytes by channel. For an all-to-all, of all pairs and not just the listed sample.
+    const ChannelTally& load() const { return load_; }
+    bool loadsAreSampled() const { return loadsAreSampled_; }
+
+private:
+    void tallyPairs(const Stage& stage, const JobRoutes& routes, std::span<const Share> shares,
+                    const std::stop_token& stop);
+    void measure(const Stage& stage, const Network& network, std::span<const Share> shares);
+
+    ChannelTally load_;
+    std::vector<WireMessage> messages_;
+    std::vector<Route> routes_;
+    bool loadsAreSampled_ = false;
+};
+
+} // namespace stallscope

@@ -1,0 +1,147 @@
+#include "core/scenario/accessors.h"
+#include "core/scenario/fault_place.h"
+#include "core/scenario/parameter_tables.h"
+
+namespace stallscope {
+namespace {
+
+template <FaultKind... Kinds>
+bool isFaultOf(const Scenario& scenario, Indices at) {
+    return ((scenario.faults[at[0]].kind == Kinds) || ...);
+}
+
+bool isDrawn(const Scenario& scenario, Indices at) {
+    return placeKindOf(scenario.faults[at[0]].at) == PlaceKind::Random;
+}
+
+} // namespace
+
+std::vector<Parameter> faultParameters() {
+    using accessors::member;
+    return {
+        {.key = "faults.#.kind",
+         .label = "Fault",
+         .help = "What is wrong. A link's fault holds both ways; at a switch, GPU or node it means all its "
+                 "links.",
+         .section = Section::Faults,
+         .kind = ValueKind::Choice,
+         .choices = {{"slow-gpu", "Slow GPU"},
+                     {"slow-nic", "Slow NIC"},
+                     {"host-delay", "Host delay"},
+                     {"late-process", "Late process"},
+                     {"degraded-link", "Degraded link"},
+                     {"lossy-link", "Lossy link"},
+                     {"flapping-optic", "Flapping optic"},
+                     {"link-down", "Link down"},
+                     {"switch-down", "Switch down"}},
+         .access = member(&FaultSpec::kind)},
+        {.key = "faults.#.at",
+         .label = "Place",
+         .help = "A name such as gpu17, node2, spine1 or leaf3-spine1, or random for a new draw in each run.",
+         .section = Section::Faults,
+         .kind = ValueKind::Text,
+         .access = member(&FaultSpec::at)},
+        {.key = "faults.#.count",
+         .label = "How many",
+         .help = "Places drawn in each run.",
+         .section = Section::Faults,
+         .kind = ValueKind::Count,
+         .allowed = {1, 4096},
+         .slider = {1, 256},
+         .scale = Scale::Logarithmic,
+         .access = member(&FaultSpec::count),
+         .applies = isDrawn},
+        {.key = "faults.#.factor",
+         .label = "Slowdown",
+         .help = "How many times as long the GPU computes, as when it throttles.",
+         .section = Section::Faults,
+         .unit = "×",
+         .allowed = {1, 1000},
+         .slider = {1, 3},
+         .access = member(&FaultSpec::factor),
+         .applies = isFaultOf<FaultKind::SlowGpu>},
+        {.key = "faults.#.capacity",
+         .label = "Capacity left",
+         .help =
+             "The share of its rate that is left: 0.5 when half the lanes of the optic or of PCIe are lost.",
+         .section = Section::Faults,
+         .allowed = {0.001, 1},
+         .slider = {0.01, 1},
+         .access = member(&FaultSpec::capacity),
+         .applies = isFaultOf<FaultKind::SlowNic, FaultKind::DegradedLink>},
+        {.key = "faults.#.delay_us",
+         .label = "Delay",
+         .help = "Host time added to every message that the GPU sends over the fabric, as when its proxy "
+                 "thread runs on the wrong NUMA node.",
+         .section = Section::Faults,
+         .unit = "µs",
+         .allowed = {0, 1e7},
+         .slider = {1, 1e4},
+         .scale = Scale::Logarithmic,
+         .access = member(&FaultSpec::delay),
+         .applies = isFaultOf<FaultKind::HostDelay>},
+        {.key = "faults.#.pause_ms",
+         .label = "Pause",
+         .help = "How late the process starts its step, after a scheduling or garbage-collection pause.",
+         .section = Section::Faults,
+         .unit = "ms",
+         .allowed = {0, 1e7},
+         .slider = {1, 1e4},
+         .scale = Scale::Logarithmic,
+         .access = member(&FaultSpec::pause),
+         .applies = isFaultOf<FaultKind::LateProcess>},
+        {.key = "faults.#.chance",
+         .label = "Chance",
+         .help = "The share of steps, or of requests, in which it pauses.",
+         .section = Section::Faults,
+         .kind = ValueKind::Probability,
+         .allowed = {0, 1},
+         .slider = {1e-6, 1},
+         .scale = Scale::Logarithmic,
+         .access = member(&FaultSpec::chance),
+         .applies = isFaultOf<FaultKind::LateProcess>},
+        {.key = "faults.#.loss",
+         .label = "Packet loss",
+         .help = "The chance of losing each packet that crosses the link.",
+         .section = Section::Faults,
+         .kind = ValueKind::Probability,
+         .allowed = {0, 1},
+         .slider = {1e-9, 0.1},
+         .scale = Scale::Logarithmic,
+         .access = member(&FaultSpec::loss),
+         .applies = isFaultOf<FaultKind::LossyLink>},
+        {.key = "faults.#.flaps_per_hour",
+         .label = "Flaps",
+         .help = "How often the link goes dark, on average.",
+         .section = Section::Faults,
+         .unit = "/h",
+         .allowed = {0, 3600},
+         .slider = {0.01, 1000},
+         .scale = Scale::Logarithmic,
+         .access = member(&FaultSpec::flapsPerHour),
+         .applies = isFaultOf<FaultKind::FlappingOptic>},
+        {.key = "faults.#.outage_ms",
+         .label = "Outage",
+         .help = "How long it stays dark, usually several seconds.",
+         .section = Section::Faults,
+         .unit = "ms",
+         .allowed = {0, 1e7},
+         .slider = {1, 1e5},
+         .scale = Scale::Logarithmic,
+         .access = member(&FaultSpec::outage),
+         .applies = isFaultOf<FaultKind::FlappingOptic>},
+        {.key = "faults.#.reroute_ms",
+         .label = "Reroute time",
+         .help =
+             "Until routing avoids it, if there is another way. All that is sent into it meanwhile is lost.",
+         .section = Section::Faults,
+         .unit = "ms",
+         .allowed = {0, 1e7},
+         .slider = {0.1, 1e4},
+         .scale = Scale::Logarithmic,
+         .access = member(&FaultSpec::reroute),
+         .applies = isFaultOf<FaultKind::FlappingOptic>},
+    };
+}
+
+} // namespace stallscope

@@ -1,0 +1,64 @@
+#include "core/scenario/fault_place.h"
+
+#include "core/base/text.h"
+
+namespace stallscope {
+namespace {
+
+bool isNumbered(std::string_view text, std::string_view word) {
+    const std::string name = foldedName(text);
+    return name.size() > word.size() && name.starts_with(word) &&
+           name.find_first_not_of("0123456789", word.size()) == std::string::npos;
+}
+
+bool namesSwitch(std::string_view text) {
+    return isNumbered(text, "leaf") || isNumbered(text, "spine") || isNumbered(text, "core");
+}
+
+bool strikesHosts(FaultKind kind) {
+    return kind == FaultKind::SlowGpu || kind == FaultKind::SlowNic || kind == FaultKind::HostDelay ||
+           kind == FaultKind::LateProcess;
+}
+
+} // namespace
+
+PlaceKind placeKindOf(std::string_view at) {
+    if (foldedName(at) == "random") {
+        return PlaceKind::Random;
+    }
+    if (isNumbered(at, "gpu")) {
+        return PlaceKind::Gpu;
+    }
+    if (isNumbered(at, "node")) {
+        return PlaceKind::Node;
+    }
+    if (namesSwitch(at)) {
+        return PlaceKind::Switch;
+    }
+    const std::vector<std::string_view> parts = split(at, '#');
+    const std::vector<std::string_view> ends = split(parts.front(), '-');
+    const auto namesEnd = [](std::string_view end) { return isNumbered(end, "gpu") || namesSwitch(end); };
+    const bool isLink = ends.size() == 2 && std::ranges::all_of(ends, namesEnd) &&
+                        (parts.size() == 1 || (parts.size() == 2 && isNumbered(parts.back(), "")));
+    return isLink ? PlaceKind::Link : PlaceKind::Unreadable;
+}
+
+bool canStrike(FaultKind kind, PlaceKind place) {
+    if (place == PlaceKind::Unreadable || place == PlaceKind::Random) {
+        return place == PlaceKind::Random;
+    }
+    if (strikesHosts(kind)) {
+        return place == PlaceKind::Gpu || place == PlaceKind::Node;
+    }
+    return kind != FaultKind::SwitchDown || place == PlaceKind::Switch;
+}
+
+std::string_view describePlaces(FaultKind kind) {
+    if (strikesHosts(kind)) {
+        return "a GPU or a node, such as gpu17 or node2";
+    }
+    return kind == FaultKind::SwitchDown ? "a switch, such as spine1"
+                                         : "a link such as leaf3-spine1, or a switch, GPU or node";
+}
+
+} // namespace stallscope

@@ -1,0 +1,125 @@
+#include "core/scenario/presets.h"
+
+#include "core/base/input_error.h"
+#include "core/base/text.h"
+#include "core/scenario/editing.h"
+#include "core/scenario/value_text.h"
+
+namespace stallscope {
+namespace {
+
+/// Adds KEY=VALUE texts, separated by spaces, to a preset. They override what it has.
+Preset extended(Preset preset, std::string_view prefix, std::string_view assignments) {
+    for (const std::string_view assignment : split(assignments, ' ')) {
+        const std::vector<std::string_view> sides = split(assignment, '=');
+        const Setting setting = findSetting(std::string(prefix) + std::string(sides.front()));
+        std::erase_if(preset.values, [&](const auto& entry) { return entry.first == setting.parameter; });
+        preset.values.emplace_back(setting.parameter, parseValue(setting, sides.back()));
+    }
+    return preset;
+}
+
+// A preset sets all keys of its group, so that it leaves nothing behind for the next.
+
+Preset clusterPreset(std::string_view name, std::string_view label, std::string_view help,
+                     std::string_view own) {
+    const Preset usual =
+        extended({name, label, help, {"Published cluster", "fabric.gpus_per_node"}}, "fabric.",
+                 "gpus_per_node=8 nics_per_node=auto scale_up_domain=auto pxn=on planes=1 oversubscription=1 "
+                 "spines=auto tiers=auto leaves_per_pod=auto core_oversubscription=1 switch_radix=64 "
+                 "link_gbps=400 scale_up_gbps=3600");
+    return extended(usual, "fabric.", own);
+}
+
+Preset modelPreset(std::string_view name, std::string_view label, std::string_view help,
+                   std::string_view own) {
+    const Preset usual = extended(
+        {name, label, help, {"Published model", "jobs.#.workload"}}, "jobs.0.",
+        "workload=model model.gated_ffn=on model.kv_heads=8 model.vocabulary=128256 model.experts=1 "
+        "model.experts_per_token=1 model.sequence=8192 model.microbatch=1 model.microbatches=1 "
+        "model.tensor_parallel=1 "
+        "model.pipeline_parallel=1 model.pipeline_chunks=1 model.expert_parallel=1 model.sharding=fsdp");
+    return extended(usual, "jobs.0.model.", own);
+}
+
+Preset timerPreset(std::string_view name, std::string_view label, std::string_view help,
+                   std::string_view time) {
+    return extended({name, label, help, {"Timeout preset", "transport.timeout_us"}}, "transport.",
+                    "timeout_us=" + std::string(time));
+}
+
+} // namespace
+
+// The sources are in docs/model.
+std::span<const Preset> presets() {
+    static const std::vector<Preset> table{
+        clusterPreset("superpod-h100", "H100 SuperPOD unit",
+                      "32 nodes on 8 rails of 400G, with full bisection.",
+                      "topology=rail-optimized gpus=256 nics_per_leaf=32 spines=4"),
+        clusterPreset(
+            "meta-24k", "Meta 24K", "8 non-blocking pods of 192 racks, joined at 7:1.",
+            "topology=fat-tree gpus=24576 nics_per_leaf=16 leaves_per_pod=192 core_oversubscription=7 "
+            "switch_radix=576"),
+        clusterPreset("alibaba-hpn", "Alibaba HPN", "One pod of 15 segments on rails, in two planes of 200G.",
+                      "topology=rail-optimized gpus=15360 planes=2 link_gbps=200 nics_per_leaf=128 spines=64 "
+                      "leaves_per_pod=120 core_oversubscription=15 switch_radix=256"),
+        clusterPreset("gb200-nvl72", "GB200 NVL72 racks", "8 NVLink domains of 72 GPUs, on 4 rails.",
+                      "topology=rail-optimized gpus_per_node=4 gpus=576 scale_up_domain=72 nics_per_leaf=18 "
+                      "scale_up_gbps=7200"),
+        modelPreset("llama3-8b", "Llama 3 8B", "FSDP alone.", "layers=32 hidden=4096 ffn=14336 heads=32"),
+        modelPreset("llama3-70b", "Llama 3 70B", "TP 8 and FSDP.",
+                    "layers=80 hidden=8192 ffn=28672 heads=64 tensor_parallel=8"),
+        modelPreset("llama3-405b", "Llama 3 405B", "TP 8, PP 16 and FSDP, as trained on 16,384 GPUs.",
+                    "layers=126 hidden=16384 ffn=53248 heads=128 tensor_parallel=8 pipeline_parallel=16 "
+                    "pipeline_chunks=8 microbatches=16"),
+        modelPreset("gpt3-175b", "GPT-3 175B", "TP 8, PP 16 and DP.",
+                    "layers=96 hidden=12288 ffn=49152 gated_ffn=off heads=96 kv_heads=96 vocabulary=50257 "
+                    "sequence=2048 tensor_parallel=8 pipeline_parallel=16 microbatches=192 sharding=dp"),
+        modelPreset("mixtral-8x7b", "Mixtral 8×7B", "EP 8, PP 4 and DP.",
+                    "layers=32 hidden=4096 ffn=14336 heads=32 vocabulary=32000 experts=8 experts_per_token=2 "
+                    "sequence=4096 expert_parallel=8 pipeline_parallel=4 microbatches=16 sharding=dp"),
+        timerPreset("timeout-fast", "Fast NIC, 66 µs", "4.096 µs × 2^4: about ten round trips.", "65.536"),
+        timerPreset("timeout-tuned", "Tuned, 1 ms", "About 4.096 µs × 2^8.", "1000"),
+        timerPreset("timeout-nccl-14", "NCCL 2.13, 67 ms", "NCCL_IB_TIMEOUT=14, the default before 2.14.",
+                    "67108.864"),
+        timerPreset("timeout-nccl-18", "NCCL 2.22, 1.07 s", "NCCL_IB_TIMEOUT=18, the default before 2.23.",
+                    "1073741.824"),
+        timerPreset("timeout-nccl", "NCCL, 4.3 s", "NCCL_IB_TIMEOUT=20, the default.", "4294967.296"),
+    };
+    return table;
+}
+
+const Preset& findPreset(std::string_view name) {
+    std::vector<std::string> names;
+    for (const Preset& preset : presets()) {
+        if (foldedName(preset.name) == foldedName(name)) {
+            return preset;
+        }
+        names.emplace_back(preset.name);
+    }
+    throw InputError("--preset", quoted(name) + " is not allowed; use one of " + join(names, ", "));
+}
+
+Scenario withPreset(Scenario scenario, const Preset& preset, std::size_t job) {
+    for (const auto& [parameter, value] : preset.values) {
+        scenario = withSetting(std::move(scenario), {parameter, {job}}, value);
+    }
+    return scenario;
+}
+
+bool matchesPreset(const Scenario& scenario, const Preset& preset, std::size_t job) {
+    return std::ranges::all_of(preset.values, [&](const auto& entry) {
+        const Setting setting{entry.first, {job}};
+        return setting.existsIn(scenario) && setting.valueIn(scenario) == entry.second;
+    });
+}
+
+Scenario withPresets(Scenario scenario, std::span<const std::string> names,
+                     std::span<const std::string> assignments) {
+    for (const std::string& name : names) {
+        scenario = withPreset(std::move(scenario), findPreset(name));
+    }
+    return withOverrides(std::move(scenario), assignments);
+}
+
+} // namespace stallscope

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/scenario/parameter.h"
+
+namespace stallscope {
+
+struct PresetGroup {
+    std::string_view title;
+    std::string_view key; ///< of the control that it stands above
+};
+
+/// Published clusters, models and timers, as settings that a scenario takes on.
+struct Preset {
+    std::string_view name; ///< on the command line
+    std::string_view label;
+    std::string_view help;
+    PresetGroup group;
+    std::vector<std::pair<const Parameter*, Value>> values;
+};
+
+std::span<const Preset> presets();
+/// Throws InputError for an unknown name.
+const Preset& findPreset(std::string_view name);
+Scenario withPreset(Scenario scenario, const Preset& preset, std::size_t job = 0);
+bool matchesPreset(const Scenario& scenario, const Preset& preset, std::size_t job);
+/// Applies the named presets to the first job, and then `KEY=VALUE` texts, as the command line does.
+Scenario withPresets(Scenario scenario, std::span<const std::string> names,
+                     std::span<const std::string> assignments);
+
+} // namespace stallscope

@@ -1,0 +1,251 @@
+#include "tests/support/checks.h"
+
+#include "tests/support/scenarios.h"
+
+#include <set>
+
+namespace stallscope::test {
+namespace {
+
+using Figure = double (*)(const Result&);
+
+double stepOf(const Result& result) {
+    return result.jobs[0].stepTime.mean();
+}
+
+double failuresOf(const Result& result) {
+    return result.jobs[0].failedRuns.value;
+}
+
+double stallsOf(const Result& result) {
+    return result.jobs[0].stall.formula.value;
+}
+
+/// In `setting`, the figure is lower with the key at `better` than at `worse`.
+struct Effect {
+    std::string key;
+    std::string better;
+    std::string worse;
+    std::string setting;
+    Figure figure = stepOf;
+};
+
+std::vector<Effect> fabricEffects() {
+    const std::string allToAll = "jobs.0.collectives.0.kind=all-to-all;";
+    const std::string small = "jobs.0.collectives.0.bytes=1 KiB;";
+    const std::string pods = allToAll + "fabric.topology=fat-tree; fabric.core_oversubscription=4;";
+    const std::string rails =
+        "fabric.gpus_per_node=8; fabric.topology=rail-optimized; fabric.nics_per_leaf=8;";
+    return {
+        {"fabric.gpus", "4", "64", ""},
+        {"fabric.topology", "rail-optimized", "leaf-spine", "fabric.gpus_per_node=8; routing.scheme=ecmp"},
+        {"fabric.oversubscription", "1", "4", allToAll},
+        {"fabric.gpus_per_node", "8", "1", ""},
+        {"fabric.nics_per_node", "8", "2", rails},
+        {"fabric.scale_up_domain", "64", "8", allToAll + rails},
+        {"fabric.pxn", "on", "off", allToAll + rails + "fabric.oversubscription=4"},
+        {"fabric.planes", "2", "1", ""},
+        {"fabric.nics_per_leaf", "64", "8", allToAll + "fabric.oversubscription=4"},
+        {"fabric.spines", "8", "2", allToAll + "faults.0.kind=switch-down; faults.0.at=spine0"},
+        {"fabric.tiers", "2", "3", allToAll + rails + "fabric.gpus=256; fabric.core_oversubscription=8"},
+        {"fabric.leaves_per_pod", "8", "4", pods},
+        {"fabric.core_oversubscription", "1", "4", pods},
+        {"fabric.switch_radix", "64", "4", pods + "fabric.core_oversubscription=2"},
+        {"fabric.link_gbps", "800", "400", ""},
+        {"fabric.link_latency_us", "1", "2", small},
+        {"fabric.switch_latency_us", "1", "2", small},
+        {"fabric.scale_up_gbps", "3600", "900", rails},
+        {"fabric.scale_up_latency_us", "1", "2", small + rails},
+    };
+}
+
+std::vector<Effect> transportEffects() {
+    const std::string shift = "jobs.0.collectives.0.kind=shift; jobs.0.collectives.0.distance=8; "
+                              "jobs.0.collectives.0.bytes=16 MiB;";
+    const std::string hashed = shift + "routing.scheme=ecmp;";
+    const std::string cells = shift + "routing.scheme=scheduled;";
+    const std::string lossy = hashed + "loss.rate=1%; loss.per=packet; fabric.link_latency_us=1;";
+    const std::string incast =
+        "jobs.0.collectives.0.kind=incast; jobs.0.collectives.0.bytes=8 MiB; routing.scheme=ecmp;"
+        "transport.protocol=go-back-n; fabric.link_latency_us=1; fabric.buffer_bytes=32 MB;";
+    // A bystander that shares only an uplink with an incast.
+    const std::string bystander =
+        incast + "fabric.oversubscription=8; transport.pfc=on; jobs.0.gpu_ids=16,1; jobs.1.gpu_ids=8,0,9-15;"
+                 "jobs.1.steps=1; jobs.1.compute_ms=0; jobs.1.collectives.0.kind=incast; "
+                 "jobs.1.collectives.0.bytes=16 MiB;";
+    const std::string dcqcn =
+        bystander + "transport.congestion_control=dcqcn; transport.pfc_xoff_bytes=1 MB;";
+    return {
+        {"routing.scheme", "adaptive", "ecmp", shift},
+        {"routing.qps", "16", "1", hashed},
+        {"routing.hash", "udp-port", "addresses", hashed + "routing.qps=16"},
+        {"routing.flowlet_gap_us", "1", "100",
+         "routing.scheme=flowlet; transport.message_overhead_us=2; jobs.0.placement=random"},
+        {"routing.path_skew_us", "0.01", "0.1", shift + "transport.protocol=go-back-n"},
+        {"routing.cell_bytes", "1024", "64", cells},
+        {"routing.cell_header_bytes", "8", "32", cells},
+        {"routing.grant_latency_us", "1", "50", cells},
+        {"transport.protocol", "selective-repeat", "go-back-n", lossy},
+        {"transport.timeout_us", "100", "1e4", lossy},
+        {"transport.min_rto_ms", "1", "200", lossy + "transport.protocol=tcp"},
+        {"transport.retries", "7", "1", lossy, failuresOf},
+        {"transport.operation_bytes", "16 MiB", "64 KiB", shift + "loss.rate=1e-5", stallsOf},
+        {"transport.mtu_bytes", "4096", "1024", "transport.header_bytes=auto"},
+        {"transport.ip", "ipv4", "ipv6", "transport.header_bytes=auto; transport.mtu_bytes=1024"},
+        {"transport.header_bytes", "0", "400", ""},
+        {"transport.message_overhead_us", "0", "20", ""},
+        {"transport.pfc", "on", "off", incast},
+        {"fabric.buffer_bytes", "2 GB", "32 MB", incast},
+        {"transport.pfc_xoff_bytes", "100 MB", "100 kB", bystander},
+        {"transport.pfc_xon_bytes", "3 MB", "0", dcqcn + "transport.pfc_xoff_bytes=3 MB"},
+        {"transport.congestion_control", "window", "none", incast},
+        {"transport.ecn_bytes", "100 kB", "30 MB", dcqcn + "transport.cnp_interval_us=10"},
+        {"transport.cnp_interval_us", "4", "100", dcqcn},
+        {"loss.rate", "0.1%", "10%", ""},
+        {"loss.per", "operation", "packet", shift + "loss.rate=1e-6", stallsOf},
+    };
+}
+
+std::vector<Effect> jobEffects() {
+    const std::string own = "jobs.0.collectives.0.";
+    const std::string tight = "fabric.oversubscription=8;";
+    const std::string shared =
+        tight + "jobs.0.steps=20; jobs.0.placement=strided; jobs.1.placement=strided; jobs.1.compute_ms=0;";
+    const std::string serving = "jobs.0.workload=inference; jobs.0.steps=200; jobs.0.compute_ms=10;";
+    const Figure jct = [](const Result& result) { return result.jobs[0].jct.mean(); };
+    return {
+        {"jobs.#.workload", "inference", "model", ""},
+        {"jobs.#.gpus", "2", "64", ""},
+        {"jobs.#.placement", "packed", "strided", tight},
+        {"jobs.#.gpu_ids", "0-3", "0, 8, 1, 9", tight},
+        {"jobs.#.steps", "10", "20", "", jct},
+        {"jobs.#.compute_ms", "10", "20", ""},
+        {"jobs.#.compute_jitter", "0", "0.1", "jobs.0.compute_ms=100"},
+        {"jobs.#.overlap", "1", "0", "jobs.0.compute_ms=100"},
+        {"jobs.#.priority", "1", "0", shared},
+        {"jobs.#.weight", "4", "1", shared},
+        {"jobs.#.inference.replica_gpus", "8", "1", serving},
+        {"jobs.#.inference.requests_per_s", "10", "80", serving},
+        {"jobs.#.inference.transfer_bytes", "1 MiB", "1 GiB", serving},
+        {"jobs.#.collectives.#.kind", "all-gather", "all-reduce", ""},
+        {"jobs.#.collectives.#.algorithm", "tree", "ring", own + "bytes=1 KiB; fabric.link_latency_us=1"},
+        {"jobs.#.collectives.#.bytes", "1 GiB", "2 GiB", ""},
+        {"jobs.#.collectives.#.distance", "1", "8", tight + own + "kind=shift"},
+        {"jobs.#.collectives.#.group_size", "2", "64", ""},
+        {"jobs.#.collectives.#.group_stride", "1", "8", tight + own + "group_size=8"},
+    };
+}
+
+std::vector<Effect> modelEffects() {
+    const std::string model = "jobs.0.workload=model; fabric.gpus_per_node=8; runs=1;";
+    const std::string piped = model + "jobs.0.model.pipeline_parallel=8; jobs.0.model.microbatches=4;";
+    const std::string slow = model + "fabric.link_gbps=10;";
+    const std::string experts = slow + "jobs.0.model.experts=8;";
+    const Figure idle = [](const Result& result) { return result.jobs[0].gpuIdleShare; };
+    std::vector<Effect> effects{
+        {"tensor_parallel", "8", "1", model},
+        {"pipeline_parallel", "2", "8", piped, idle},
+        {"pipeline_chunks", "4", "1", piped},
+        {"expert_parallel", "8", "1", experts + "fabric.gpus=8; fabric.scale_up_gbps=100"},
+        {"sharding", "dp", "fsdp", slow},
+        {"overlap", "on", "off", model},
+        {"microbatches", "32", "4", piped, idle},
+        {"microbatch", "1", "2", model},
+        {"sequence", "2048", "8192", model},
+        {"tflops", "800", "400", model},
+        {"layers", "16", "32", model},
+        {"hidden", "2048", "4096", model},
+        {"ffn", "8192", "16384", model},
+        {"gated_ffn", "off", "on", model},
+        // More heads make the keys and values of grouped queries narrower.
+        {"heads", "32", "8", model},
+        {"kv_heads", "8", "32", model},
+        {"vocabulary", "32000", "256000", model},
+        {"experts", "1", "8", slow},
+        {"experts_per_token", "1", "4", model + "jobs.0.model.experts=4"},
+    };
+    for (Effect& effect : effects) {
+        effect.key = "jobs.#.model." + effect.key;
+    }
+    return effects;
+}
+
+std::vector<Effect> otherEffects() {
+    const auto fault = [](const std::string& kind) {
+        return "jobs.0.compute_ms=50; jobs.0.steps=100; faults.0.kind=" + kind + "; faults.0.at=gpu3;";
+    };
+    const std::string flapping =
+        fault("flapping-optic") +
+        "transport.timeout_us=0.5 s; transport.retries=100; faults.0.flaps_per_hour=1000;";
+    const Figure error = [](const Result& result) { return result.jobs[0].meanJct.relativeError(); };
+    return {
+        {"faults.#.kind", "host-delay", "slow-nic", fault("slow-gpu")},
+        {"faults.#.at", "gpu63", "gpu3", fault("slow-gpu") + "jobs.0.gpus=8"},
+        {"faults.#.count", "1", "32", fault("slow-gpu") + "jobs.0.gpus=8; faults.0.at=random"},
+        {"faults.#.factor", "1.1", "2", fault("slow-gpu")},
+        {"faults.#.capacity", "0.9", "0.5", fault("degraded-link")},
+        {"faults.#.delay_us", "1", "100", fault("host-delay")},
+        {"faults.#.pause_ms", "10", "1000", fault("late-process")},
+        {"faults.#.chance", "1%", "10%", fault("late-process")},
+        {"faults.#.loss", "1e-6", "10%", fault("lossy-link")},
+        {"faults.#.flaps_per_hour", "1", "1000", flapping},
+        {"faults.#.outage_ms", "500", "5000", flapping},
+        {"faults.#.reroute_ms", "100", "2000", flapping + "faults.0.at=leaf0-spine0"},
+        {"runs", "200", "10", "routing.scheme=ecmp; jobs.0.placement=random", error},
+    };
+}
+
+std::vector<Effect> allEffects() {
+    std::vector<Effect> effects;
+    for (const auto part : {fabricEffects, transportEffects, jobEffects, modelEffects, otherEffects}) {
+        std::ranges::move(part(), std::back_inserter(effects));
+    }
+    return effects;
+}
+
+} // namespace
+
+class ControlsTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    static void everyControlHasAnEffectListed() {
+        // Names move nothing, and StudyTest shows that the seed does.
+        std::set<std::string> listed{"name", "description", "jobs.#.name", "seed"};
+        for (const Effect& effect : allEffects()) {
+            listed.insert(effect.key);
+        }
+        for (const Parameter& parameter : parameters()) {
+            QVERIFY2(listed.contains(std::string(parameter.key)), parameter.key.data());
+        }
+    }
+
+    static void movesTheResultAsPhysicsSays_data() {
+        QTest::addColumn<int>("index");
+        int index = 0;
+        for (const Effect& effect : allEffects()) {
+            QTest::newRow(effect.key.c_str()) << index++;
+        }
+    }
+
+    static void movesTheResultAsPhysicsSays() {
+        QFETCH(int, index);
+        const Effect effect = allEffects().at(index);
+        const Setting setting = findSetting(effect.key);
+        const auto figureAt = [&](const std::string& value) {
+            const Scenario scenario = bareScenario(
+                {"fabric.gpus=64; fabric.nics_per_leaf=8", effect.setting, setting.path() + "=" + value});
+            // The window must not hide or disable a control where it works.
+            const bool isOffered = setting.appliesTo(scenario) && setting.whyInactive(scenario).empty();
+            return isOffered ? effect.figure(*runStudy(scenario)) : std::nan("");
+        };
+        const double better = figureAt(effect.better);
+        const double worse = figureAt(effect.worse);
+        QVERIFY2(worse > 1.01 * better, QByteArray::number(better) + " against " + QByteArray::number(worse));
+    }
+};
+
+} // namespace stallscope::test
+
+QTEST_APPLESS_MAIN(stallscope::test::ControlsTest)
+#include "controls_test.moc"

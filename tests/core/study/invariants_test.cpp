@@ -1,0 +1,180 @@
+#include "tests/support/properties.h"
+
+#include "core/scenario/scenario_json.h"
+#include "core/study/explanation.h"
+#include "core/study/result_json.h"
+#include "core/study/slow_event.h"
+#include "tests/support/scenarios.h"
+
+namespace stallscope::test {
+namespace {
+
+template <typename Enum>
+Enum anyUpTo(Enum last) {
+    return static_cast<Enum>(anyOf(0, static_cast<int>(last)));
+}
+
+JobSpec anyJob() {
+    JobSpec job;
+    job.workload =
+        anyOf({Workload::Collectives, Workload::Collectives, Workload::Model, Workload::Inference});
+    job.placement = anyUpTo(Placement::Random);
+    job.steps = anyOf({1, 5, 300});
+    job.compute = Milliseconds{anyOf({0, 5})};
+    job.overlap = anyOf({0.0, 0.5, 1.0});
+    job.priority = anyOf(0, 1);
+    job.weight = anyOf(1, 3);
+    job.collectives.resize(anyOf(0, 2));
+    for (CollectiveSpec& collective : job.collectives) {
+        collective = {anyUpTo(CollectiveKind::Incast),
+                      anyUpTo(Algorithm::Hierarchical),
+                      Bytes{anyOf({1, 100'000, 40'000'000})},
+                      anyOf(-3, 9),
+                      anyOf<std::optional<int>>({std::nullopt, std::nullopt, 1, 6}),
+                      anyOf({1, 1, 4})};
+    }
+    job.model = {.layers = 4,
+                 .hidden = 512,
+                 .ffn = 1024,
+                 .vocabulary = 1000,
+                 .experts = anyOf({1, 4}),
+                 .microbatches = anyOf(1, 3),
+                 .tensorParallel = anyOf(1, 3),
+                 .pipelineParallel = anyOf(1, 3),
+                 .pipelineChunks = anyOf(1, 2),
+                 .expertParallel = anyOf(1, 4),
+                 .sharding = anyUpTo(Sharding::FullySharded),
+                 .overlap = anyOf(0, 1) == 1};
+    job.inference = {anyOf(1, 5), anyOf({1.0, 1e4}), Bytes{anyOf({0, 10'000'000})}};
+    return job;
+}
+
+Scenario anyScenario() {
+    Scenario scenario{.seed = anyOf(0, 99), .runs = 3};
+    FabricSpec& fabric = scenario.fabric;
+    fabric.topology = anyUpTo(Topology::RailOnly);
+    fabric.gpus = anyOf(1, 60);
+    fabric.gpusPerNode = anyOf(1, 4);
+    fabric.nicsPerNode = anyOf(1, 6);
+    fabric.scaleUpDomain = anyOf({1, 1, 9});
+    fabric.pxn = anyOf(0, 4) > 0;
+    fabric.planes = anyOf({1, 1, 2});
+    fabric.nicsPerLeaf = anyOf(1, 8);
+    fabric.oversubscription = anyOf(1, 3);
+    fabric.buffer = Bytes{anyOf({20'000, 122'000'000})};
+    scenario.routing = {anyUpTo(RoutingScheme::Scheduled), anyOf(1, 3), anyUpTo(HashInput::Addresses),
+                        Microseconds{anyOf({1, 64})}};
+    scenario.transport.protocol = anyUpTo(Protocol::Tcp);
+    scenario.transport.congestionControl = anyUpTo(CongestionControl::Window);
+    scenario.transport.pfc = anyOf(0, 1) == 1;
+    scenario.transport.retries = anyOf({0, 7, 1000});
+    scenario.loss = {{anyOf({0.0, 0.0, 1e-9, 1e-3, 0.3, 1.0})}, anyUpTo(LossUnit::BitBeforeFec)};
+    scenario.jobs.resize(anyOf({1, 1, 2, 3}));
+    std::ranges::generate(scenario.jobs, anyJob);
+    scenario.faults.resize(anyOf(0, 3));
+    for (FaultSpec& fault : scenario.faults) {
+        fault = {.kind = anyUpTo(FaultKind::SwitchDown),
+                 .count = anyOf(1, 2),
+                 .chance = {anyOf({0.01, 1.0})},
+                 .loss = {anyOf({1e-4, 1.0})},
+                 .flapsPerHour = 3600};
+    }
+    return scenario;
+}
+
+/// Null where some GPUs cannot talk, which is the only refusal allowed.
+std::shared_ptr<const Result> resultOf(const Scenario& scenario) {
+    RC_LOG() << scenarioToJson(scenario);
+    std::shared_ptr<const Result> result;
+    const std::string refusal = refusalOf([&] { result = runStudy(scenario); });
+    RC_ASSERT(refusal.empty() || refusal.find("no path") != std::string::npos);
+    return result;
+}
+
+bool isSound(const Distribution& times) {
+    return std::isfinite(times.mean() + times.stddev() + times.max()) && times.min() >= 0;
+}
+
+/// What the plan's messages put on the NICs in a step.
+double wireBytesOf(const Scenario& scenario) {
+    const Experiment experiment(scenario);
+    const JobPlan& plan = experiment.jobs[0].plan;
+    double bytes = 0;
+    for (std::size_t index = 0; index < plan.stages.size(); ++index) {
+        for (const Strand& strand : plan.stages[index].strands) {
+            bytes += plan.playsPerStep()[index] * plan.stages[index].fabricMessages(strand) *
+                     onTheWire(strand.message, scenario.transport).bytes;
+        }
+    }
+    return bytes;
+}
+
+} // namespace
+
+class InvariantsTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    static void noResultIsNanAndNoLinkPassesItsCapacity() {
+        QVERIFY(holds([] {
+            const auto result = resultOf(anyScenario());
+            RC_SUCCEED_IF(!result);
+            for (std::size_t index = 0; index < result->jobs.size(); ++index) {
+                const JobResult& job = result->jobs[index];
+                RC_ASSERT(isSound(job.stepTime) && isSound(job.jct) && isSound(job.stallsPerStep));
+                RC_ASSERT(job.stall.formula.value >= 0 && job.stall.formula.value <= 1 + 1e-12);
+                RC_ASSERT(std::isfinite(job.meanJct.high + job.gpuIdleShare + job.slowdownAgainstAlone +
+                                        job.failedRuns.high));
+                RC_ASSERT(explain(*result, index).sentence.find("nan") == std::string::npos);
+                Seconds parts = job.idealStep;
+                for (const LostTimeCause& cause : lostTimeCauses) {
+                    parts += job.lostPerStep.*cause.time;
+                }
+                RC_ASSERT(job.stepTime.empty() ||
+                          std::abs(parts.count() - job.meanStep.value) <= 1e-6 * job.meanStep.value + 1e-12);
+            }
+            for (const ChannelLoad& load : result->loads->channels) {
+                RC_ASSERT(std::isfinite(load.offered));
+                // Jobs that share links are extrapolated from a window.
+                RC_ASSERT(load.utilization <= (result->jobs.size() == 1 ? 1.001 : 1.02));
+            }
+            RC_ASSERT(!resultToJson(*result).empty() &&
+                      std::isfinite(SlowEvent(*result, Seconds{0.1}).window));
+        }));
+    }
+
+    static void bytesAreConserved() {
+        QVERIFY(holds([] {
+            // Without resending or cells, and without uneven pools, whose loads are a bound.
+            Scenario scenario = anyScenario();
+            scenario.jobs.resize(1);
+            scenario.jobs[0].workload = anyOf({Workload::Collectives, Workload::Model});
+            scenario.transport.protocol = Protocol::SelectiveRepeat;
+            scenario.routing.scheme = anyUpTo(RoutingScheme::Spray);
+            scenario.faults.resize(scenario.routing.picksPaths() ? scenario.faults.size() : 0);
+            const auto result = resultOf(scenario);
+            RC_SUCCEED_IF(!result);
+            RC_SUCCEED_IF(result->jobs[0].cutRuns > 0);
+
+            const Fabric& fabric = *result->fabric;
+            std::vector<double> surplus(fabric.vertices().size());
+            double sent = 0;
+            for (LinkId link = 0; link < fabric.links().size(); ++link) {
+                const double up = result->loads->of(link, Direction::Up).bytesPerStep;
+                const double down = result->loads->of(link, Direction::Down).bytesPerStep;
+                surplus[fabric.links()[link].upper] += up - down;
+                surplus[fabric.links()[link].lower] -= up - down;
+                sent += fabric.links()[link].lower < fabric.gpuCount() ? up : 0;
+            }
+            RC_ASSERT(isNear(sent, wireBytesOf(scenario), 1e-5));
+            for (const double left : std::span(surplus).subspan(fabric.gpuCount())) {
+                RC_ASSERT(std::abs(left) <= 1e-5 * sent);
+            }
+        }));
+    }
+};
+
+} // namespace stallscope::test
+
+QTEST_APPLESS_MAIN(stallscope::test::InvariantsTest)
+#include "invariants_test.moc"

@@ -1,0 +1,374 @@
+#include "tests/support/properties.h"
+
+#include "core/scenario/presets.h"
+#include "core/workload/collectives.h"
+#include "core/workload/model_size.h"
+#include "tests/support/scenarios.h"
+
+#include <bit>
+#include <map>
+#include <numeric>
+
+namespace stallscope::test {
+namespace {
+
+/// Plays a plan's messages on real data. The buffer is a row of units, and each rank holds for each unit the
+/// set of ranks summed into it. Nothing is taken from the plan but who sends how many bytes to whom, and
+/// when.
+class DataFlow {
+public:
+    using Sum = std::uint64_t;
+    using Units = std::vector<std::size_t>;
+
+    DataFlow(std::uint32_t ranks, std::size_t units, Bytes size)
+        : everyone_((Sum{1} << ranks) - 1), unitBytes_(size.count / static_cast<std::int64_t>(units)),
+          held_(ranks, std::vector<Sum>(units)) {}
+
+    void giveOwnParts() {
+        for (Rank rank = 0; rank < held_.size(); ++rank) {
+            std::ranges::fill(held_[rank], Sum{1} << rank);
+        }
+    }
+
+    void giveFinished(Rank rank, std::size_t first, std::size_t count) {
+        std::fill_n(held_[rank].begin() + static_cast<std::ptrdiff_t>(first), count, everyone_);
+    }
+
+    Units finishedAt(Rank rank) const {
+        return unitsWhere([&](std::size_t unit) { return held_[rank][unit] == everyone_; });
+    }
+
+    /// Over the fabric and NVLink alike.
+    double bytesMoved() const { return moved_; }
+
+    void play(const Stage& stage) {
+        if (stage.shape == StageShape::Exchange) {
+            playExchange(stage);
+            return;
+        }
+        const auto before = held_;
+        std::map<std::uint32_t, std::size_t> strandsSeen;
+        for (const Strand& strand : stage.strands) {
+            const std::size_t count = std::ranges::count(stage.strands, strand.group, &Strand::group);
+            const std::size_t own = strandsSeen[strand.group]++;
+            if (stage.shape == StageShape::Ring) {
+                playRing(stage, strand, before, own, count);
+            } else {
+                playPipeline(stage, strand, own, count);
+            }
+        }
+    }
+
+private:
+    template <typename Condition>
+    Units unitsWhere(Condition condition) const {
+        Units units(held_.front().size());
+        std::iota(units.begin(), units.end(), 0);
+        std::erase_if(units, [&](std::size_t unit) { return !condition(unit); });
+        return units;
+    }
+
+    static Units slice(const Units& units, std::size_t index, std::size_t count) {
+        const std::span<const std::size_t> part =
+            std::span(units).subspan(units.size() * index / count, units.size() / count);
+        return {part.begin(), part.end()};
+    }
+
+    /// A finished unit is copied. A partial sum moves, and must meet none of its own terms.
+    void send(Rank from, Rank to, const Units& units, Bytes message) {
+        RC_ASSERT(std::ssize(units) * unitBytes_ == message.count);
+        moved_ += message.asDouble();
+        for (const std::size_t unit : units) {
+            const Sum sent = held_[from][unit];
+            RC_ASSERT(sent != 0U);
+            RC_ASSERT(sent == everyone_ || (sent & held_[to][unit]) == 0U);
+            held_[to][unit] |= sent;
+            held_[from][unit] = sent == everyone_ ? sent : 0;
+        }
+    }
+
+    void playExchange(const Stage& stage) {
+        const auto before = held_;
+        for (const Strand& strand : stage.strands) {
+            for (const Connection& connection : stage.connectionsOf(strand)) {
+                const std::vector<Sum>& own = before[connection.from];
+                Units units = unitsWhere([&](std::size_t unit) {
+                    return own[unit] != 0 &&
+                           (own[unit] != everyone_ || before[connection.to][unit] != everyone_);
+                });
+                // A rank that waits for the whole result is sent it whole.
+                const auto wanted = static_cast<std::size_t>(strand.message.count / unitBytes_);
+                if (wanted > units.size()) {
+                    units = unitsWhere([&](std::size_t unit) { return own[unit] != 0; });
+                }
+                RC_ASSERT(wanted <= units.size());
+                // Of two partners, the lower keeps the lower part.
+                const std::size_t first = connection.from < connection.to ? units.size() - wanted : 0;
+                const std::span<const std::size_t> part = std::span(units).subspan(first, wanted);
+                send(connection.from, connection.to, {part.begin(), part.end()}, strand.message);
+            }
+        }
+    }
+
+    static std::vector<Rank> ringOrder(const Stage& stage, const Strand& strand) {
+        const Group& group = stage.groups[strand.group];
+        const std::span<const Connection> hops = stage.connectionsOf(strand);
+        std::vector<Rank> order;
+        for (std::uint32_t node = 0; node < group.nodeCount(); ++node) {
+            std::vector<Rank> local(group.ranksOn(node).begin(), group.ranksOn(node).end());
+            const auto entry = std::ranges::find(local, hops[(node + hops.size() - 1) % hops.size()].to);
+            RC_ASSERT(entry != local.end());
+            std::rotate(local.begin(), entry, local.end());
+            RC_ASSERT(local.back() == hops[node].from);
+            order.insert(order.end(), local.begin(), local.end());
+        }
+        return order;
+    }
+
+    void playRing(const Stage& stage, const Strand& strand, const std::vector<std::vector<Sum>>& before,
+                  std::size_t own, std::size_t count) {
+        const std::vector<Rank> order = ringOrder(stage, strand);
+        const std::size_t size = order.size();
+        std::vector<Units> inHand;
+        for (const Rank rank : order) {
+            const Units units = unitsWhere([&](std::size_t unit) { return before[rank][unit] != 0; });
+            const bool gathers = before[rank][units.at(0)] == everyone_;
+            // A reduction sends first the shard of the rank before, which so comes to end there.
+            const std::vector<Rank>& ranks = stage.groups[strand.group].ranks;
+            const std::size_t shard =
+                std::ranges::find(ranks, order[(inHand.size() + size - 1) % size]) - ranks.begin();
+            inHand.push_back(slice(gathers ? units : slice(units, shard, size), own, count));
+        }
+        for (std::uint32_t phase = 0; phase < strand.messages; ++phase) {
+            for (std::size_t at = 0; at < size; ++at) {
+                send(order[at], order[(at + 1) % size], inHand[at], strand.message);
+            }
+            std::rotate(inHand.begin(), inHand.end() - 1, inHand.end());
+        }
+    }
+
+    void playPipeline(const Stage& stage, const Strand& strand, std::size_t own, std::size_t count) {
+        const Group& group = stage.groups[strand.group];
+        const Units units = slice(unitsWhere([](std::size_t) { return true; }), own, count);
+        const Bytes bytes{strand.message.count * strand.messages};
+        std::map<Rank, Rank> headOf;
+        for (std::uint32_t node = 0; node < group.nodeCount(); ++node) {
+            for (const Rank rank : group.ranksOn(node)) {
+                headOf[rank] = group.ranksOn(node).front();
+                if (stage.reduces && rank != headOf[rank]) {
+                    send(rank, headOf[rank], units, bytes);
+                }
+            }
+        }
+        for (const Connection& connection : stage.connectionsOf(strand)) {
+            send(headOf[connection.from], headOf[connection.to], units, bytes);
+        }
+        for (const auto& entry : headOf) {
+            if (entry.first != entry.second) {
+                send(entry.second, entry.first, units, bytes);
+            }
+        }
+    }
+
+    Sum everyone_;
+    std::int64_t unitBytes_;
+    std::vector<std::vector<Sum>> held_;
+    double moved_ = 0;
+};
+
+/// Ranks on any GPUs of a small fabric, with a size that every algorithm can divide evenly.
+struct AnyJob {
+    explicit AnyJob(CollectiveKind kind, Algorithm algorithm) {
+        scenario.fabric.topology = anyOf({Topology::LeafSpine, Topology::RailOptimized});
+        scenario.fabric.gpusPerNode = anyOf(1, 3);
+        scenario.fabric.nicsPerNode = anyOf(1, 3);
+        scenario.fabric.gpus = 24;
+        scenario.transport.operationSize = gibibytes(1);
+        JobSpec& job = scenario.jobs[0];
+        job.gpuIds = {23};
+        const int skips = anyOf({0, 1, 6});
+        for (int gpu = anyOf(0, 22); gpu >= 0; --gpu) {
+            job.gpuIds.insert(job.gpuIds.end(), gpu == 0 || anyOf(0, 9) >= skips ? 1 : 0, gpu);
+        }
+        ranks = static_cast<std::uint32_t>(job.gpuIds.size());
+        units =
+            std::size_t{ranks} * 6 * (algorithm == Algorithm::HalvingDoubling ? std::bit_floor(ranks) : 2);
+        if (algorithm == Algorithm::Hierarchical) {
+            units = std::size_t{36} * Experiment(scenario).jobs[0].plan.stages.at(0).groups.at(0).nodeCount();
+        }
+        size = Bytes{static_cast<std::int64_t>(units) * 8};
+        job.collectives = {{kind, algorithm, size}};
+    }
+
+    void play(DataFlow& data) const {
+        const Experiment experiment(scenario);
+        const JobPlan& plan = experiment.jobs[0].plan;
+        for (const std::uint32_t stage : plan.passes) {
+            data.play(plan.stages[stage]);
+        }
+    }
+
+    /// What halving-doubling moves for the ranks beyond a power of two, in buffers.
+    double extras() const { return ranks - std::bit_floor(ranks); }
+
+    Scenario scenario;
+    std::uint32_t ranks = 0;
+    std::size_t units = 0;
+    Bytes size;
+};
+
+double bytesPerGpu(const JobPlan& plan, const std::string& label) {
+    double bytes = 0;
+    for (const PlanNode& node : plan.nodes) {
+        bytes += node.label.starts_with(label) ? node.repeats * node.size.asDouble() * node.busFactor : 0;
+    }
+    return bytes;
+}
+
+} // namespace
+
+class CollectivesTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    static void everyAllReduceLeavesTheWholeSumEverywhere() {
+        for (const Algorithm algorithm :
+             {Algorithm::Ring, Algorithm::Tree, Algorithm::HalvingDoubling, Algorithm::Hierarchical}) {
+            QVERIFY(holds([&] {
+                const AnyJob job(CollectiveKind::AllReduce, algorithm);
+                DataFlow data(job.ranks, job.units, job.size);
+                data.giveOwnParts();
+                job.play(data);
+                for (Rank rank = 0; rank < job.ranks; ++rank) {
+                    RC_ASSERT(data.finishedAt(rank).size() == job.units);
+                }
+                // The least possible: n − 1 buffers to sum, and n − 1 to hand out.
+                RC_ASSERT(data.bytesMoved() == 2 * (job.ranks - 1) * job.size.asDouble());
+            }));
+        }
+    }
+
+    static void everyReduceScatterLeavesEachRankItsOwnShard() {
+        for (const Algorithm algorithm : {Algorithm::Ring, Algorithm::HalvingDoubling}) {
+            QVERIFY(holds([&] {
+                const AnyJob job(CollectiveKind::ReduceScatter, algorithm);
+                DataFlow data(job.ranks, job.units, job.size);
+                data.giveOwnParts();
+                job.play(data);
+                // A rank that finished a neighbour's shard for it still has a copy.
+                std::vector<int> owners(job.units);
+                for (Rank rank = 0; rank < job.ranks; ++rank) {
+                    RC_ASSERT(data.finishedAt(rank).size() >= job.units / job.ranks);
+                    for (const std::size_t unit : data.finishedAt(rank)) {
+                        ++owners[unit];
+                    }
+                }
+                const double handedBack = algorithm == Algorithm::Ring ? 0 : job.extras() / job.ranks;
+                RC_ASSERT(std::ranges::min(owners) == 1);
+                RC_ASSERT(isNear(std::reduce(owners.begin(), owners.end()),
+                                 (1 + handedBack) * static_cast<double>(job.units), 1e-9));
+                RC_ASSERT(
+                    isNear(data.bytesMoved(), (job.ranks - 1 + handedBack) * job.size.asDouble(), 1e-9));
+            }));
+        }
+    }
+
+    static void everyAllGatherLeavesAllShardsEverywhere() {
+        for (const Algorithm algorithm : {Algorithm::Ring, Algorithm::HalvingDoubling}) {
+            QVERIFY(holds([&] {
+                const AnyJob job(CollectiveKind::AllGather, algorithm);
+                DataFlow data(job.ranks, job.units, job.size);
+                for (Rank rank = 0; rank < job.ranks; ++rank) {
+                    data.giveFinished(rank, rank * job.units / job.ranks, job.units / job.ranks);
+                }
+                job.play(data);
+                for (Rank rank = 0; rank < job.ranks; ++rank) {
+                    RC_ASSERT(data.finishedAt(rank).size() == job.units);
+                }
+                const double sentBack = algorithm == Algorithm::Ring ? 0 : job.extras() / job.ranks;
+                RC_ASSERT(isNear(data.bytesMoved(), (job.ranks - 1 + sentBack) * job.size.asDouble(), 1e-9));
+            }));
+        }
+    }
+
+    static void everyBroadcastReachesEachRankOnce() {
+        for (const Algorithm algorithm : {Algorithm::Ring, Algorithm::Tree}) {
+            QVERIFY(holds([&] {
+                const AnyJob job(CollectiveKind::Broadcast, algorithm);
+                DataFlow data(job.ranks, job.units, job.size);
+                data.giveFinished(0, 0, job.units);
+                job.play(data);
+                for (Rank rank = 0; rank < job.ranks; ++rank) {
+                    RC_ASSERT(data.finishedAt(rank).size() == job.units);
+                }
+                RC_ASSERT(data.bytesMoved() == (job.ranks - 1) * job.size.asDouble());
+            }));
+        }
+    }
+
+    static void noNodeOfADoubleTreeSendsMoreThanTwiceTheBuffer() {
+        for (int gpus = 2; gpus < 70; ++gpus) {
+            const Experiment experiment(
+                bareScenario({"jobs.0.collectives.0.algorithm=tree; fabric.gpus=" + std::to_string(gpus)}));
+            std::vector<int> halves(gpus);
+            for (const Connection& connection : experiment.jobs[0].plan.stages.at(0).connections) {
+                ++halves[connection.from];
+            }
+            QVERIFY(std::ranges::max(halves) <= 4);
+        }
+    }
+
+    static void groupsTakeRanksAStrideApart() {
+        QCOMPARE(stridedGroups(11, 2, 4),
+                 (std::vector<std::vector<Rank>>{{0, 4}, {1, 5}, {2, 6}, {3, 7}, {8}, {9}, {10}}));
+    }
+
+    static void presetsHaveTheirPublishedSizes() {
+        for (const auto& [name, billions] : std::map<std::string, double>{{"llama3-8b", 8.03},
+                                                                          {"llama3-70b", 70.6},
+                                                                          {"llama3-405b", 405},
+                                                                          {"gpt3-175b", 175},
+                                                                          {"mixtral-8x7b", 46.7}}) {
+            VERIFY_NEAR(ModelSize(withPreset({}, findPreset(name)).jobs[0].model).parameters() / 1e9,
+                        billions, 0.005);
+        }
+    }
+
+    static void aModelsStepMovesTheTextbookVolumes() {
+        // Mixtral on 256 GPUs as TP 2 × PP 4 × DP 32, with EP 8: 8 layers a stage and 16 microbatches.
+        const Scenario scenario =
+            with(withPreset({}, findPreset("mixtral-8x7b")), {"jobs.0.model.tensor_parallel=2"});
+        const ModelSize size(scenario.jobs[0].model);
+        const JobPlan plan = Experiment(scenario).jobs[0].plan;
+        const double activations = 4096.0 * 4096 * 2;
+        const double shard = 2 * size.shared / (2 * 4);
+        VERIFY_NEAR(bytesPerGpu(plan, "TP"), 8 * 16 * 8 * activations * (2 - 1) / 2, 1e-9);
+        VERIFY_NEAR(bytesPerGpu(plan, "EP"), 8 * 16 * 4 * 2 * activations / 2 * 7 / 8, 1e-9);
+        VERIFY_NEAR(bytesPerGpu(plan, "PP"), 16 * activations / 2, 1e-9);
+        VERIFY_NEAR(bytesPerGpu(plan, "DP"), 2 * shard * 31 / 32, 1e-6);
+        VERIFY_NEAR(bytesPerGpu(plan, "expert DP"), 2 * (2 * size.expert / (2 * 4 * 8)) * 3 / 4, 1e-6);
+        VERIFY_NEAR(
+            bytesPerGpu(Experiment(with(scenario, {"jobs.0.model.sharding=fsdp"})).jobs[0].plan, "FSDP"),
+            3 * shard * 31 / 32, 1e-6);
+    }
+
+    static void aPipelineIdlesWhileItFillsAndDrains() {
+        // With a network that takes no time, p stages and m microbatches take (m + p − 1) / m of the compute.
+        const Scenario scenario =
+            bareScenario({"fabric.gpus=4; fabric.link_gbps=1e6; jobs.0.workload=model",
+                          "jobs.0.model.pipeline_parallel=4; jobs.0.model.microbatches=6"});
+        VERIFY_NEAR(firstJob(scenario).gpuIdleShare, 1 - 6.0 / 9, 1e-3);
+    }
+
+    static void aSplitThatDoesNotFitShrinksAndSaysSo() {
+        const auto result =
+            runStudy(with(withPreset({}, findPreset("llama3-405b")), {"fabric.gpus=20; runs=1"}));
+        VERIFY_CONTAINS(join(result->warnings, " "), "TP 8 × EP 1 × PP 2");
+        VERIFY_CONTAINS(join(result->warnings, " "), "4 GPUs idle");
+    }
+};
+
+} // namespace stallscope::test
+
+QTEST_APPLESS_MAIN(stallscope::test::CollectivesTest)
+#include "collectives_test.moc"
