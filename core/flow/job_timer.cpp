@@ -26,6 +26,21 @@ std::vector<JobTiming::RankFault> faultsOfRanks(std::span<const PlacedFault> fau
     return found;
 }
 
+/// The compute that comes before any collective.
+double earliestSend(const JobPlan& plan) {
+    std::vector<double> ends;
+    double earliest = std::numeric_limits<double>::infinity();
+    for (const PlanNode& node : plan.nodes) {
+        double start = 0;
+        for (const std::uint32_t earlier : node.after) {
+            start = std::max(start, ends[earlier]);
+        }
+        ends.push_back(start + node.compute.count());
+        earliest = node.passCount > 0 ? std::min(earliest, start) : earliest;
+    }
+    return earliest;
+}
+
 std::vector<float> hostDelaysOf(const JobTiming& timing) {
     std::vector<float> delays;
     for (const JobTiming::RankFault& fault : timing.faults) {
@@ -95,6 +110,33 @@ void JobTimer::playQuietStep(const CompiledJob& job, std::span<const double> cap
     if (overlaps || timing.bubble > 0) {
         timing.quiet = steps_.play(job, timing, {});
     }
+    // Stages are timed one by one, so ranks that run ahead would use a link's capacity a second time.
+    if (plan.passes.size() > 1 ||
+        (!plan.passes.empty() && plan.stages.front().shape == StageShape::Pipeline)) {
+        const double shortfall =
+            earliestSend(plan) + busiestLinkTime(plan, timing, capacities) - timing.quiet.duration;
+        if (shortfall > 0) {
+            timing.overlapWaits.back() += shortfall;
+            timing.quiet = steps_.play(job, timing, {});
+        }
+    }
+}
+
+double JobTimer::busiestLinkTime(const JobPlan& plan, const JobTiming& timing,
+                                 std::span<const double> capacities) {
+    bytes_.reset(capacities.size());
+    const std::vector<double> plays = plan.playsPerStep();
+    for (std::size_t stage = 0; stage < plays.size(); ++stage) {
+        const Traffic& traffic = timing.stages[stage].traffic;
+        for (const Flow& flow : traffic.flows) {
+            bytes_.add(traffic.sharesOf(flow), plays[stage] * flow.bytes);
+        }
+    }
+    double longest = 0;
+    for (const ChannelId channel : bytes_.touched()) {
+        longest = std::max(longest, bytes_[channel] / capacities[channel]);
+    }
+    return longest;
 }
 
 } // namespace stallscope

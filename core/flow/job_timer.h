@@ -27,7 +27,10 @@ private:
     void playQuietStep(const CompiledJob& job, std::span<const double> capacities, Congestion* congestion,
                        JobTiming& timing);
 
+    double busiestLinkTime(const JobPlan& plan, const JobTiming& timing, std::span<const double> capacities);
+
     const Experiment& experiment_;
+    ChannelTally bytes_;
     StageTimer stages_;
     FluidNetwork fluid_;
     StepPlayer steps_;

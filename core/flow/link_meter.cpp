@@ -25,10 +25,7 @@ void tallyStage(const Traffic& traffic, double Flow::*amount, const Network& net
 double unhinderedTime(const Traffic& traffic, const Network& network, std::size_t job,
                       const ChannelTally& bytes) {
     const ChannelId scaleUp = network.scaleUpChannel(job);
-    double time = bytes[scaleUp] / network.capacities()[scaleUp];
-    for (const Flow& flow : traffic.flows) {
-        time = std::max(time, flow.bytes / flow.maxRate);
-    }
+    double time = std::max(traffic.leastTime, bytes[scaleUp] / network.capacities()[scaleUp]);
     const Fabric& fabric = network.fabric();
     for (GpuId gpu = 0; gpu < fabric.gpuCount(); ++gpu) {
         double sent = 0;

@@ -15,8 +15,7 @@ bool takesSeveralPaths(const Network& network, std::span<const Share> shares, in
 /// Two paths' delays differ by a Laplace variable, so a packet overtakes the one before it with chance
 /// exp(−spacing / skew) / 2. Go-back-N takes that for a loss, which costs it a round trip.
 PathCost reorderingCost(const Scenario& scenario, const WireMessage& message, int links) {
-    const double spacing =
-        message.largestPacketBytes / (scenario.fabric.linkRate.bytesPerSecond() * scenario.fabric.planes);
+    const double spacing = message.largestPacketBytes / scenario.fabric.nicRate().bytesPerSecond();
     const double overtakes = std::exp(-spacing / Seconds{scenario.routing.pathSkew}.count()) / 2;
     const double rewinds = (message.packets - 1) * overtakes / (1 - overtakes);
     const double trip = roundTrip(links, message, scenario.fabric).count();

@@ -51,6 +51,7 @@ void StageTimer::time(const Stage& stage, const JobRoutes& routes, bool withLoss
     timing.loadsAreSampled = routes_.loadsAreSampled();
     timeConnections(stage, routes, timing);
     timing.traffic.flows.clear();
+    timing.traffic.leastTime = 0;
     timing.traffic.isSummed = stage.shape == StageShape::AllToAll;
     timing.flowOf.assign(stage.connections.size(), noId);
     switch (stage.shape) {
@@ -112,15 +113,27 @@ void StageTimer::addStrandFlows(const Stage& stage, const JobRoutes& routes, Sta
         // latency.
         const double hops = stage.groups[strand.group].size();
         double slowest = timing.scaleUp.send;
-        double lap = (hops - strand.count) * (timing.scaleUp.send + timing.scaleUp.latency);
+        double sending = 0;
+        double besides = (hops - strand.count) * (timing.scaleUp.send + timing.scaleUp.latency);
         for (std::uint32_t index = strand.first; index < strand.first + strand.count; ++index) {
             const ConnectionTiming& own = timing.connections[index];
             slowest = std::max<double>(slowest, own.solo);
-            lap += own.solo + own.latency;
+            sending += own.solo;
+            besides += own.latency;
             timing.flowOf[index] = flowCount(timing.traffic);
         }
-        const double phase = stage.shape == StageShape::Ring ? std::max(slowest, lap / hops) : slowest;
+        const auto phaseFor = [&](double slowestHop, double allHops) {
+            return stage.shape == StageShape::Ring ? std::max(slowestHop, (allHops + besides) / hops)
+                                                   : slowestHop;
+        };
+        const double phase = phaseFor(slowest, sending);
         const double bytes = routes_.messageOf(strandIndex).bytes;
+        const Scenario& scenario = routes.scenario;
+        const double sound = Seconds{scenario.transport.messageOverhead}.count() +
+                             bytes / scenario.fabric.nicRate().bytesPerSecond();
+        timing.traffic.leastTime = std::max(
+            timing.traffic.leastTime,
+            strand.messages * phaseFor(std::max<double>(sound, timing.scaleUp.send), sound * strand.count));
         const std::uint32_t firstShare = routes_[strand.first].firstShare;
         const Route& last = routes_[strand.first + strand.count - 1];
         timing.traffic.flows.push_back({firstShare, last.firstShare + last.shareCount - firstShare,
@@ -171,7 +184,7 @@ void StageTimer::addAllToAllFlow(const Stage& stage, const JobRoutes& routes, St
             ? std::min<double>(static_cast<double>(group.ranksOn(0).size()), routes.layout.railCount())
             : 1;
     const double ownBytes = bytes * stage.fabricMessages(stage.strands.front()) / group.size();
-    const double ownTime = ownBytes / (nics * fabric.planes * fabric.linkRate.bytesPerSecond());
+    const double ownTime = ownBytes / (nics * fabric.nicRate().bytesPerSecond());
 
     // `send` holds the overhead until the fluid's time is known. Every rank sends, so any delayed host
     // counts.

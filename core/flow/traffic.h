@@ -28,6 +28,8 @@ struct Traffic {
     /// The most connections that meet on a channel, and the largest message.
     double fanIn = 0;
     double messageBytes = 0;
+    /// Seconds that overheads and latency would take even on sound, idle links.
+    double leastTime = 0;
 
     std::span<const Share> sharesOf(const Flow& flow) const {
         return std::span(shares).subspan(flow.firstShare, flow.shareCount);

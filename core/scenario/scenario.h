@@ -41,6 +41,7 @@ struct FabricSpec {
 
     bool hasRails() const { return topology == Topology::RailOptimized || topology == Topology::RailOnly; }
     int nicsInNode() const { return std::min(nicsPerNode.value_or(gpusPerNode), gpusPerNode); }
+    DataRate nicRate() const { return {linkRate.gbps * planes}; }
     /// The GPUs that share NVLink, in whole nodes.
     int gpusInDomain() const { return std::max(1, scaleUpDomain.value_or(1) / gpusPerNode) * gpusPerNode; }
     bool operator==(const FabricSpec&) const = default;

@@ -10,6 +10,8 @@ namespace stallscope {
 namespace {
 
 constexpr double negligibleChance = 1e-12;
+/// A job that escapes what nearly all jobs meet is of no interest, unlike one that meets what nearly none do.
+constexpr double freakOfLuck = 1e-5;
 
 /// The strata of a run with the clean one last and the others rarest first.
 struct StrataByRarity {
@@ -71,7 +73,8 @@ CompletionTimes findCompletionTimes(const Experiment& experiment, std::size_t jo
         double weightLeft = 1;
         double mean = 0;
         for (std::size_t at = 0; at < strata; ++at) {
-            const double weight = weightLeft * chanceOfAny(ranking.chance.at(at), steps);
+            const double chance = chanceOfAny(ranking.chance.at(at), steps);
+            const double weight = weightLeft * (chance > 1 - freakOfLuck ? 1 : chance);
             weightLeft -= weight;
             if (weight > negligibleChance) {
                 samples.push_back(

@@ -75,7 +75,9 @@ std::vector<Cause> causesOf(const Result& result, std::size_t index) {
         faultCause(result, lost.faults),
         {lost.queueing, "Queueing", "waiting for a busy replica"},
         {lost.jitter, "Slowest GPU", "waiting for the slowest of " + formatCount(job.gpusInStep(), "GPU")},
-        {lost.otherJobs, "Other jobs", "sharing links with other jobs"},
+        {lost.otherJobs, "Other jobs",
+         result.loads->paused.empty() ? "sharing links with other jobs"
+                                      : "sharing links, and PFC pauses, with other jobs"},
     };
     std::erase_if(causes, [&](const Cause& cause) { return cause.cost <= worthMentioning * job.idealStep; });
     std::ranges::stable_sort(causes, std::greater{}, &Cause::cost);

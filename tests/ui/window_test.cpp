@@ -3,7 +3,9 @@
 
 #include "core/base/format.h"
 #include "core/scenario/editing.h"
+#include "core/scenario/presets.h"
 #include "core/scenario/scenario_json.h"
+#include "ui/charts/lanes.h"
 #include "ui/file_menu.h"
 #include "ui/state/examples.h"
 #include "ui/state/preferences.h"
@@ -15,12 +17,14 @@
 #include <QJsonArray>
 #include <QJsonDocument>
 #include <QJsonObject>
+#include <QMenu>
 #include <QMessageBox>
 #include <QProcess>
 #include <QSettings>
 #include <QTabWidget>
 #include <QTemporaryDir>
 #include <QToolButton>
+#include <QTreeWidget>
 
 namespace stallscope::ui {
 namespace {
@@ -278,6 +282,85 @@ private slots:
         QVERIFY(view.picture() != whole);
         QTest::keyClick(&view, Qt::Key_Home);
         QCOMPARE(view.picture(), whole);
+    }
+
+    static void aRightClickAddsAFaultThatIsMarkedAndCanBeRepaired() {
+        WindowDriver ui(quickScenario());
+        FabricView& view = ui.window.fabricView();
+        const auto choose = [&](const QString& text) {
+            const auto cell = std::ranges::find_if(view.scene().targets, [](const Target& target) {
+                return target.kind == Target::Kind::Vertex && target.id == 17;
+            });
+            QContextMenuEvent click(QContextMenuEvent::Mouse, cell->outline.axis.center().toPoint(), {});
+            QCoreApplication::sendEvent(&view, &click);
+            QMenu* menu = view.findChildren<QMenu*>().back();
+            for (QAction* action : menu->actions()) {
+                if (action->text().startsWith(text)) {
+                    action->trigger();
+                }
+            }
+            menu->close();
+            ui.settle();
+        };
+        const auto isTagged = [&](const QString& text) {
+            return std::ranges::count(view.scene().captions, text, &Caption::text) == 1;
+        };
+
+        choose("Slow GPU");
+        QCOMPARE(ui.scenario().faults.at(0).at, "gpu17");
+        QVERIFY(ui.find("faults.#.factor").isVisible() && !ui.find("faults.#.outage_ms").isVisible());
+        WindowDriver::type(ui.field("faults.#.factor"), "3");
+        ui.settle();
+        QVERIFY(isTagged("slow ×3"));
+        QCOMPARE(ui.text("Pace-setter"), "Slow GPU");
+
+        choose("Link down");
+        QVERIFY(ui.text("sentence").contains("gpu17 is cut off") && isTagged("down"));
+        choose("Repair the link");
+        choose("Repair the slow");
+        QVERIFY(ui.scenario().faults.empty() && !isTagged("slow ×3"));
+    }
+
+    static void aPresetFillsInTheControlsAndIsOneUndoStep() {
+        WindowDriver ui(quickScenario());
+        auto& models = ui.find<QComboBox>("presets jobs.#.workload");
+        QCOMPARE(models.currentIndex(), -1);
+        QVERIFY(ui.find("jobs.#.model.layers").isHidden());
+        emit models.activated(models.findText("Llama 3 70B"));
+        ui.settle();
+        QCOMPARE(models.currentText(), "Llama 3 70B");
+        QCOMPARE(ui.field("jobs.#.model.layers").text(), "80");
+        QVERIFY(!ui.find("jobs.#.model.layers").isHidden() && ui.find("jobs.#.collectives").isHidden());
+        QVERIFY(ui.text("sentence").contains("FSDP 32 × TP 8"));
+        ui.workspace.document.undoStack().undo();
+        QVERIFY(ui.scenario() == quickScenario());
+    }
+
+    static void jobsAreColouredComparedAndShownUnderOneSlowEvent() {
+        WindowDriver ui(quickScenario({"jobs.1.workload=inference"}));
+        const QImage fabric = ui.window.fabricView().picture();
+        QVERIFY(pixelsOf(fabric, currentTheme().jobColor(0)) > 1000 &&
+                pixelsOf(fabric, currentTheme().jobColor(1)) > 1000);
+
+        auto* pages = ui.window.findChild<QTabWidget*>();
+        pages->setCurrentIndex(3);
+        auto& table = ui.find<QTreeWidget>("Job");
+        table.setCurrentItem(table.topLevelItem(1));
+        QVERIFY(ui.text("sentence").contains("16 replicas of 8 GPUs. A request takes"));
+
+        pages->setCurrentIndex(4);
+        QVERIFY(ui.text("training verdict").startsWith("All 128 GPUs wait 100 ms"));
+        QTest::keyClick(&ui.find("eventLength"), Qt::Key_Right);
+        QVERIFY(ui.text("training verdict").contains("200 ms"));
+        QVERIFY(ui.text("inference verdict").endsWith("the other 15 replicas go on."));
+        QCOMPARE(ui.find<Lanes>("inference lanes").content().lanes.size(), 8);
+    }
+
+    static void failedRunsStandApartAndLossIsConverted() {
+        const WindowDriver ui(quickScenario({"transport.retries=2"}));
+        QVERIFY(ui.find<Plot>("JCT").content().markers.back().name.endsWith("fail"));
+        // An operation of 256 KiB is 64 packets.
+        QVERIFY(ui.text("lossConversion").contains("1.6e-5 per packet"));
     }
 
     static void drawsWithoutOpenGlAndSaysSo() {

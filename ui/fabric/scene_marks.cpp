@@ -67,7 +67,7 @@ QPointF placeOfVertex(const SceneContext& context, VertexId vertex) {
     const RowView& view = context.projection.row(tier);
     const Slot slot = context.model.layout.slotOf[vertex];
     if (tier != Tier::Gpu) {
-        return {view.x(slot), view.bottom() + 4};
+        return {view.x(slot), view.bottom() + context.metrics.height() / 2 + 2};
     }
     const auto cell = std::ranges::find_if(context.scene.targets, [&](const Target& target) {
         return target.kind == Target::Kind::Vertex && target.id == vertex && target.count == 1;

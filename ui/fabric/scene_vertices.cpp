@@ -57,6 +57,9 @@ QColor fillOf(const SceneContext& context, GpuId gpu) {
 /// Zoomed in: a node's GPUs side by side, each under its own cable.
 void addGpusInLine(const SceneContext& context, const RowView& view, SlotRange node) {
     const double side = std::min(view.pitch() - 3, view.height - 8);
+    const bool isNumbered =
+        context.metrics.horizontalAdvance(QString::number(view.row->vertices[view.inView().last()])) + 3 <=
+        side;
     context.scene.shapes.push_back(
         Shape::box(boxAround(view, node, side + 8), 6, context.theme.groupBackground));
     for (Slot slot = node.first; slot < node.end; ++slot) {
@@ -64,7 +67,9 @@ void addGpusInLine(const SceneContext& context, const RowView& view, SlotRange n
         const VertexId gpu = view.row->vertices[slot];
         const QColor fill = fillOf(context, gpu);
         addVertexBox(context, view, {slot, slot + 1}, Shape::box(cell, 4, fill));
-        context.captionIfRoom(cell, {QString::number(gpu)}, inkOn(fill));
+        if (isNumbered) {
+            context.captionIfRoom(cell, {QString::number(gpu)}, inkOn(fill));
+        }
     }
 }
 

@@ -84,7 +84,9 @@ QWidget* makeLossConversion(const Workspace& workspace) {
         "The same loss in the other units, for full packets and operations on the longest path.")));
     workspace.watchScenario(label, [label, &workspace] {
         const Scenario& scenario = workspace.document.scenario();
-        label->setText(toQString(LossConversion(scenario).describeBeside(scenario.loss.per)));
+        label->setText(scenario.loss.rate.value > 0
+                           ? toQString(LossConversion(scenario).describeBeside(scenario.loss.per))
+                           : QObject::tr("Only faults and full buffers lose packets."));
     });
     return label;
 }

@@ -23,6 +23,7 @@ FigureTable::FigureTable(const QStringList& headings) {
     for (int column = 0; column < columnCount(); ++column) {
         headerItem()->setFont(column, scaledFont(0.95, QFont::DemiBold));
         if (column > 0) {
+            headerItem()->setText(column, "    " + headings[column]);
             headerItem()->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
         }
     }

@@ -113,7 +113,7 @@ void HeadlinePanel::showServing(const JobResult& job) {
 
 void HeadlinePanel::showTraining(const JobResult& job) {
     stall_.show(formatProbability(job.stall.formula),
-                formatProbability({job.noticeablySlow.value}) + " over 10% slower");
+                formatProbability({job.noticeablySlow.value}) + " are over 10% slower");
     step_.show(medianAndTail(job), "ideal " + formatDuration(job.idealStep));
     if (job.jct.empty()) {
         jct_.show("fails", "no run finishes");

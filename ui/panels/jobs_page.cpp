@@ -33,9 +33,9 @@ std::vector<std::string> jobRow(const Result& result, std::size_t index) {
 } // namespace
 
 JobsPage::JobsPage(Workspace& workspace)
-    : ResultPage(workspace), table_(new FigureTable({tr("Job"), tr("GPUs"), tr("Time of a"), tr("p50"),
-                                                     tr("p99"), tr("Mean"), tr("Alone"), tr("Slowdown"),
-                                                     tr("Mean JCT"), tr("Failed"), tr("Pace-setter")})) {
+    : ResultPage(workspace),
+      table_(new FigureTable({tr("Job"), tr("GPUs"), tr("Per"), tr("p50"), tr("p99"), tr("Mean"), tr("Alone"),
+                              tr("Slowdown"), tr("Mean JCT"), tr("Failed"), tr("Pace-setter")})) {
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins(12, 4, 12, 0);
     row->addWidget(table_);
