@@ -83,7 +83,7 @@ std::string figureTable(const JobResult& job) {
         table.add({"Busiest replica's load", formatPercent(job.serving->load)});
     } else if (!job.stepTime.empty()) {
         table.add({"Stalls a step", formatNumber(job.stallsPerStep.mean())});
-        table.add({"Over 10% slower from stalls", withInterval(job.noticeablySlow) + " of steps"});
+        table.add({"Over 10% slower from loss", withInterval(job.noticeablySlow) + " of steps"});
         table.add({"GPU idle time", formatPercent(job.gpuIdleShare)});
     }
     if (job.slowdownAgainstAlone > 1) {

@@ -46,6 +46,7 @@ constexpr Seconds operator/(Bytes size, DataRate rate) {
 struct Probability {
     double value = 0;
 
+    // NOLINTNEXTLINE(modernize-use-nullptr)
     constexpr auto operator<=>(const Probability&) const = default;
 };
 

@@ -172,6 +172,7 @@ private:
         constexpr double unlimited = std::numeric_limits<double>::infinity();
         StageCapacities charges{};
         double totalWeight = 0;
+        double coreRoom = 0;
         for (std::uint32_t spine = 0; spine < shape_.spinesPerPod; ++spine) {
             const auto up =
                 cablesOf(spine, [&](std::uint32_t lane) { return shape_.leafLink(source, lane); });
@@ -179,6 +180,7 @@ private:
                 cablesOf(spine, [&](std::uint32_t lane) { return shape_.leafLink(target, lane); });
             const StageCapacities room{up.capacity(network_), cores ? (*cores)[spine][0] : unlimited,
                                        cores ? (*cores)[spine][1] : unlimited, down.capacity(network_)};
+            coreRoom += std::min(room[1], room[2]);
             if (std::ranges::min(room) > 0) {
                 const double weight = network_.followsCapacity() ? std::ranges::min(room) : up.working();
                 totalWeight += weight;
@@ -192,6 +194,10 @@ private:
         }
         for (std::size_t stage = 0; stage < charges.size(); ++stage) {
             charges[stage] *= network_.capacityOf(pools[stage]) / totalWeight;
+        }
+        // The leaves of a pod together fill whatever room its spines have upwards.
+        for (std::size_t stage = 1; cores != nullptr && network_.followsCapacity() && stage <= 2; ++stage) {
+            charges[stage] = network_.capacityOf(pools[stage]) / coreRoom;
         }
         return charges;
     }

@@ -39,7 +39,7 @@ ClosShape::ClosShape(const FabricSpec& spec)
     }
     const bool railsStandApart = spec.topology == Topology::RailOnly;
     leaves = leavesInPlane * planes;
-    copies = planes * (railsStandApart ? nicsPerNode : 1);
+    copies = planes * (railsStandApart ? std::max(rails, 1U) : 1);
 
     const std::uint32_t leavesInCopy = divideRoundingUp(leaves, copies);
     leavesPerPod = leavesInCopy;

@@ -29,7 +29,9 @@ Congestion::Outcome Congestion::apply(std::span<const Demand> demands, std::span
     }
     if (rules_.pauses) {
         for (int hop = Network::lastHop; hop > 0; --hop) {
-            spreadPauses(demands, hop);
+            for (const Path& path : paths_) {
+                spreadPauses(path, demands[path.demand].priority, hop);
+            }
         }
         holdBystanders(demands, solver);
         return {rates_, rates_, *holdsFor};
@@ -132,28 +134,25 @@ std::optional<double> Congestion::findOverfull() {
     return rules_.persists ? std::numeric_limits<double>::infinity() : drainTime / count;
 }
 
-/// Pauses the links that feed those at `hop`.
-void Congestion::spreadPauses(std::span<const Demand> demands, int hop) {
-    for (const Path& path : paths_) {
-        const int priority = demands[path.demand].priority;
-        double allowed = rates_[path.demand] * path.nicFraction;
-        int reach = 0;
-        int before = -1;
-        for (const Share& share : path.shares) {
-            const Queue& queue = queues_[share.channel];
-            const bool isPaused = std::isfinite(queue.pausedAt) && queue.pausedClass == priority;
-            before = queue.hop < hop ? std::max(before, queue.hop) : before;
-            if (queue.hop == hop && (isPaused || (queue.isOverfull && path.bottleneck == hop))) {
-                reach = std::max(reach, queue.reach);
-                allowed = isPaused ? std::min(allowed, queue.pausedAt) : allowed;
-            }
+/// Pauses the links of a path that feed its links at `hop`.
+void Congestion::spreadPauses(const Path& path, int priority, int hop) {
+    double allowed = rates_[path.demand] * path.nicFraction;
+    int reach = 0;
+    int before = -1;
+    for (const Share& share : path.shares) {
+        const Queue& queue = queues_[share.channel];
+        const bool isPaused = std::isfinite(queue.pausedAt) && queue.pausedClass == priority;
+        before = queue.hop < hop ? std::max(before, queue.hop) : before;
+        if (queue.hop == hop && (isPaused || (queue.isOverfull && path.bottleneck == hop))) {
+            reach = std::max(reach, queue.reach);
+            allowed = isPaused ? std::min(allowed, queue.pausedAt) : allowed;
         }
-        for (const Share& share : path.shares) {
-            if (Queue& queue = queues_[share.channel]; reach > 0 && allowed > 0 && queue.hop == before) {
-                queue.pausedClass = allowed < queue.pausedAt ? priority : queue.pausedClass;
-                queue.pausedAt = std::min(queue.pausedAt, allowed);
-                queue.reach = std::max(queue.reach, reach - 1);
-            }
+    }
+    for (const Share& share : path.shares) {
+        if (Queue& queue = queues_[share.channel]; reach > 0 && allowed > 0 && queue.hop == before) {
+            queue.pausedClass = allowed < queue.pausedAt ? priority : queue.pausedClass;
+            queue.pausedAt = std::min(queue.pausedAt, allowed);
+            queue.reach = std::max(queue.reach, reach - 1);
         }
     }
 }

@@ -85,7 +85,7 @@ private:
     bool isHeldBack(const Demand& demand, double rate, ChannelId channel) const;
     void addBacklog(Path& path, const Demand& demand, const Source& source);
     std::optional<double> findOverfull();
-    void spreadPauses(std::span<const Demand> demands, int hop);
+    void spreadPauses(const Path& path, int priority, int hop);
     void holdBystanders(std::span<const Demand> demands, MaxMinSolver& solver);
     void dropExcess();
 

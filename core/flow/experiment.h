@@ -25,6 +25,7 @@ struct Experiment {
     Experiment(Scenario source, std::shared_ptr<const Fabric> givenFabric, const std::stop_token& stop = {});
 
     RandomKey keyOfRun(int run) const { return RandomKey(scenario.seed) / run; }
+    bool serves(std::size_t job) const { return scenario.jobs[job].workload == Workload::Inference; }
     /// True when placement or faults are drawn for each run.
     bool drawsForEachRun() const { return allocation.isRandom() || hasRandomFaults; }
     /// False when every run has the same paths and rates, and differs only in its steps.

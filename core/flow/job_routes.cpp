@@ -10,36 +10,50 @@ namespace {
 /// More paths than this would even the load out no further than collisions that last a whole message allow.
 constexpr std::uint32_t mostFlowlets = 8;
 
-bool areOnOneRail(const JobRoutes& routes, Rank left, Rank right) {
+bool areOnOneRail(const JobRoutes& routes, GpuId left, GpuId right) {
+    const std::span<const Vertex> vertices = routes.network.fabric().vertices();
     return routes.scenario.fabric.topology != Topology::RailOnly ||
-           routes.layout.railOf(left) == routes.layout.railOf(right);
+           vertices[left].rail == vertices[right].rail;
 }
 
-std::vector<GpuId> cutOffFrom(const JobRoutes& routes, Rank rank) {
-    std::vector<GpuId> cutOff;
+bool areJoined(const JobRoutes& routes, GpuId left, GpuId right) {
     std::vector<Share> shares;
-    for (Rank other = 0; other < routes.gpus.size(); ++other) {
-        shares.clear();
-        if (other != rank && areOnOneRail(routes, rank, other) &&
-            !routes.router.spread(routes.gpus[other], routes.gpus[rank], shares)) {
-            cutOff.push_back(routes.gpus[other]);
+    return left == right || routes.router.spread(left, right, shares);
+}
+
+/// A GPU in the largest part of the fabric, or of `gpu`'s rail, as far as a sample tells.
+GpuId mainlandFor(const JobRoutes& routes, GpuId gpu) {
+    constexpr std::uint32_t sampleSize = 64;
+    const std::uint32_t count = routes.network.fabric().gpuCount();
+    std::vector<GpuId> sample{gpu};
+    for (std::uint32_t at = 0; at < count && sample.size() < sampleSize; ++at) {
+        if (const GpuId other = count <= sampleSize ? at : RandomKey(at).below(count);
+            areOnOneRail(routes, gpu, other)) {
+            sample.push_back(other);
         }
     }
-    std::ranges::sort(cutOff);
-    return cutOff;
+    return std::ranges::max(sample, {}, [&](GpuId candidate) {
+        return std::ranges::count_if(sample,
+                                     [&](GpuId other) { return areJoined(routes, other, candidate); });
+    });
 }
 
 std::string reasonForNoPath(const JobRoutes& routes, const Connection& connection) {
-    if (!areOnOneRail(routes, connection.exit, connection.entry)) {
+    const GpuId exit = routes.gpus[connection.exit];
+    if (!areOnOneRail(routes, exit, routes.gpus[connection.entry])) {
         return std::string("no link joins their rails, and ") +
                (routes.layout.relays() ? "the job has no GPU on their nodes to relay"
                                        : "the PXN relay is off");
     }
-    const std::vector<GpuId> cutOff =
-        std::min(cutOffFrom(routes, connection.exit), cutOffFrom(routes, connection.entry),
-                 [](const std::vector<GpuId>& left, const std::vector<GpuId>& right) {
-                     return left.size() < right.size();
-                 });
+    const GpuId mainland = mainlandFor(routes, exit);
+    std::vector<GpuId> cutOff;
+    std::ranges::copy_if(routes.gpus, std::back_inserter(cutOff), [&](GpuId gpu) {
+        return areOnOneRail(routes, gpu, exit) && !areJoined(routes, gpu, mainland);
+    });
+    if (cutOff.empty()) {
+        return "they have no working spine in common";
+    }
+    std::ranges::sort(cutOff);
     constexpr std::size_t longestList = 120;
     std::string list = formatValue(*findSetting("jobs.0.gpu_ids").parameter, cutOff);
     if (list.size() > longestList) {

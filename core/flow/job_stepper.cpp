@@ -33,7 +33,7 @@ void JobStepper::updateNode(std::uint32_t index, FluidNetwork& fluid) {
     if (progress.state != State::Timed || progress.time > fluid.now()) {
         return;
     }
-    if (progress.stagesBegun == node.passCount) {
+    if (progress.stagesBegun == node.passCount || !isPlayed(index)) {
         progress.state = State::Done;
         return;
     }
@@ -63,7 +63,7 @@ double JobStepper::quietTime(std::size_t node) const {
     case NodeKind::Collective:
         break;
     }
-    return 0;
+    return isPlayed(node) ? 0 : job_->timing->quiet.nodeTimes[node];
 }
 
 double JobStepper::nextDue() const {

@@ -31,7 +31,8 @@ private:
     };
 
     void updateNode(std::uint32_t index, FluidNetwork& fluid);
-    /// What a node takes beside its traffic.
+    bool isPlayed(std::size_t node) const { return job_->meetsTraffic.empty() || job_->meetsTraffic[node]; }
+    /// What a node takes beside the traffic that is played.
     double quietTime(std::size_t node) const;
 
     const SharingJob* job_;

@@ -60,7 +60,7 @@ void JobTimer::time(std::size_t job, const Conditions& conditions, RandomKey run
     const CompiledJob& compiled = experiment_.jobs[job];
     const JobPlan& plan = compiled.plan;
     // Replicas do not send at once, so what their transfers would do together is of no interest.
-    const bool serves = scenario.jobs[job].workload == Workload::Inference;
+    const bool congests = conditions.congests && !experiment_.serves(job);
 
     timing.cut.clear();
     timing.upsets = {};
@@ -76,7 +76,7 @@ void JobTimer::time(std::size_t job, const Conditions& conditions, RandomKey run
                            .gpus = timing.gpus,
                            .hashKey = runKey / Purpose::Hash / job,
                            .hostDelays = hostDelays,
-                           .congestion = conditions.congests && !serves ? &congestion : nullptr,
+                           .congestion = congests ? &congestion : nullptr,
                            .reorders = conditions.reorders};
 
     timing.stages.resize(plan.stages.size());
@@ -96,6 +96,7 @@ void JobTimer::playQuietStep(const CompiledJob& job, std::span<const double> cap
     const JobPlan& plan = job.plan;
     timing.overlapWaits.assign(plan.passes.size(), 0);
     timing.bubble = 0;
+    findCleanPasses(plan, timing);
     timing.quiet = steps_.play(job, timing, {});
     // While the pipeline fills and drains each stage works once, so a slow GPU hardly lengthens that.
     for (std::size_t index = 0; index < plan.nodes.size(); ++index) {
@@ -103,9 +104,12 @@ void JobTimer::playQuietStep(const CompiledJob& job, std::span<const double> cap
         timing.bubble += node.bubbleShare * (node.kind == NodeKind::Compute ? node.compute.count()
                                                                             : timing.quiet.nodeTimes[index]);
     }
-    const bool overlaps = plan.overlapsCollectives();
+    const std::vector<bool> overlapping = plan.overlappingNodes();
+    const bool overlaps = std::ranges::count(overlapping, true) > 0;
     if (overlaps) {
-        timing.overlapWaits = findOverlapWaits({&plan, &timing}, {capacities, congestion}, fluid_);
+        timing.overlapWaits =
+            findOverlapWaits({.plan = &plan, .timing = &timing, .meetsTraffic = overlapping},
+                             {capacities, congestion}, fluid_);
     }
     if (overlaps || timing.bubble > 0) {
         timing.quiet = steps_.play(job, timing, {});
@@ -118,6 +122,20 @@ void JobTimer::playQuietStep(const CompiledJob& job, std::span<const double> cap
         if (shortfall > 0) {
             timing.overlapWaits.back() += shortfall;
             timing.quiet = steps_.play(job, timing, {});
+        }
+    }
+}
+
+void JobTimer::findCleanPasses(const JobPlan& plan, JobTiming& timing) {
+    for (StageTiming& stage : timing.stages) {
+        stage.cleanPass.clear();
+    }
+    for (const PlanNode& node : plan.nodes) {
+        for (const std::uint32_t index : plan.stagesOf(node)) {
+            if (StageTiming& stage = timing.stages[index]; node.repeats > 1 && stage.cleanPass.empty()) {
+                stage.cleanPass.resize(plan.ranks);
+                passes_.play(plan.stages[index], stage, 1, {}, stage.cleanPass);
+            }
         }
     }
 }

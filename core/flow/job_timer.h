@@ -18,7 +18,7 @@ struct Conditions {
 class JobTimer {
 public:
     JobTimer(const Experiment& experiment, const std::stop_token& stop)
-        : experiment_(experiment), stages_(stop), fluid_(stop), steps_(stop) {}
+        : experiment_(experiment), stages_(stop), fluid_(stop), passes_(stop), steps_(stop) {}
 
     /// `timing.gpus` must be set, and the faults must outlive it. Throws Unreachable.
     void time(std::size_t job, const Conditions& conditions, RandomKey runKey, JobTiming& timing);
@@ -27,12 +27,14 @@ private:
     void playQuietStep(const CompiledJob& job, std::span<const double> capacities, Congestion* congestion,
                        JobTiming& timing);
 
+    void findCleanPasses(const JobPlan& plan, JobTiming& timing);
     double busiestLinkTime(const JobPlan& plan, const JobTiming& timing, std::span<const double> capacities);
 
     const Experiment& experiment_;
     ChannelTally bytes_;
     StageTimer stages_;
     FluidNetwork fluid_;
+    StagePlayer passes_;
     StepPlayer steps_;
 };
 

@@ -98,7 +98,7 @@ void addMeanLoad(LinkLoads& loads, const Traffic& traffic, const Network& networ
 } // namespace
 
 LinkLoads measureLinks(const Experiment& experiment, const RunPlayer& player, const RunRecord& record) {
-    const Network& network = player.network();
+    const Network& network = player.setup().network();
     LinkLoads loads{std::vector<ChannelLoad>(2 * experiment.fabric->links().size())};
     // A job that can finish no step offers its load, and keeps no link busy.
     const auto stepsOf = [&](std::size_t job) {
@@ -109,12 +109,12 @@ LinkLoads measureLinks(const Experiment& experiment, const RunPlayer& player, co
         runTime = std::max(runTime, stepsOf(job) * record.jobs[job].meanStep());
     }
     for (std::size_t job = 0; job < record.jobs.size(); ++job) {
-        if (experiment.scenario.jobs[job].workload != Workload::Inference) {
-            addSteps(loads, job, experiment.jobs[job].plan, player.timings()[job], network,
+        if (!experiment.serves(job)) {
+            addSteps(loads, job, experiment.jobs[job].plan, player.setup().timings()[job], network,
                      stepsOf(job) / runTime);
         }
     }
-    for (const Background& meanLoad : player.meanLoads()) {
+    for (const Background& meanLoad : player.setup().meanLoads()) {
         addMeanLoad(loads, meanLoad.traffic, network);
     }
     addMarks(loads, player.sharedMarks(), network);

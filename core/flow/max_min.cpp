@@ -17,7 +17,9 @@ std::span<const double> MaxMinSolver::solve(std::span<const double> capacities,
     rates_.assign(demands.size(), 0);
     std::set<int, std::greater<>> priorities;
     for (const Demand& demand : demands) {
-        priorities.insert(demand.priority);
+        if (&demand == demands.data() || demand.priority != (&demand - 1)->priority) {
+            priorities.insert(demand.priority);
+        }
     }
     for (const int priority : priorities) {
         for (std::size_t slot = 0; slot < channels_.size(); ++slot) {

@@ -61,9 +61,10 @@ void MishapMap::add(MishapSite site) {
                         -std::log1p(-fatal)};
     }
     const double trials = messages * setback.trials;
-    hazardBefore_.push_back(hazardBefore_.back() + trials * unitHazards_[setback.strikesOnce ? 1 : 0]);
+    const bool alwaysRecovers = setback.strikesOnce && retries_ > 0;
+    hazardBefore_.push_back(hazardBefore_.back() + trials * unitHazards_[alwaysRecovers ? 1 : 0]);
     lossHazard_ += trials * unitHazards_[1];
-    fatalHazard_ += setback.strikesOnce ? 0 : trials * unitHazards_[2];
+    fatalHazard_ += alwaysRecovers ? 0 : trials * unitHazards_[2];
     messages_ += messages;
     meanCount_ += messages * site.setback.meanCount();
     countVariance_ += messages * setback.countVariance();
@@ -171,7 +172,7 @@ double MishapMap::drawEveryMessage(RandomStream& random, std::vector<MishapEvent
 double MishapMap::drawMessageCount(const Setback& setback, RandomStream& random) const {
     constexpr double fewTrials = 64;
     if (setback.strikesOnce) {
-        return random.uniform() < setback.chance ? 1 : 0;
+        return retries_ > 0 && random.uniform() < setback.chance ? 1 : 0;
     }
     if (setback.chance <= largeChance || setback.trials > fewTrials ||
         setback.trials != std::floor(setback.trials)) {

@@ -15,8 +15,13 @@ constexpr Microseconds usualMarkingDelay{16};
 
 } // namespace
 
+bool pfcCanAct(const Scenario& scenario) {
+    return scenario.transport.pfc &&
+           scenario.transport.pfcXoff.value_or(Bytes{}).count <= scenario.fabric.buffer.count / 2;
+}
+
 QueueRules::QueueRules(const Scenario& scenario, const Fabric& fabric)
-    : pauses(scenario.transport.pfc), goesBack(scenario.transport.protocol == Protocol::GoBackN),
+    : pauses(pfcCanAct(scenario)), goesBack(scenario.transport.protocol == Protocol::GoBackN),
       buffer_(scenario.fabric.buffer.asDouble()), radix_(scenario.fabric.switchRadix),
       xoff_(scenario.transport.pfcXoff), xon_(scenario.transport.pfcXon) {
     const TransportSpec& transport = scenario.transport;

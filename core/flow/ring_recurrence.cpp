@@ -6,6 +6,7 @@
 
 #if defined(__x86_64__) && defined(__GNUC__)
 #define STALLSCOPE_HAS_AVX2
+#include <immintrin.h>
 #endif
 
 namespace stallscope {
@@ -23,9 +24,8 @@ struct Sweep {
     float* after;
 };
 
-[[gnu::always_inline]] inline void advancePhase(std::size_t hops, const float* __restrict before,
-                                                const float* __restrict latency, const float* __restrict send,
-                                                float* __restrict after) {
+void advancePhase(std::size_t hops, const float* __restrict before, const float* __restrict latency,
+                  const float* __restrict send, float* __restrict after) {
     for (std::size_t hop = 0; hop < hops; ++hop) {
         const float sent = before[hop + 1];
         const float received = before[hop] + latency[hop];
@@ -33,26 +33,48 @@ struct Sweep {
     }
 }
 
-/// `before` starts as the first phase without its delays. Gives the last phase.
-[[gnu::always_inline]] inline const float* sweepPhases(Sweep sweep) {
-    const std::size_t hops = sweep.ring->hops();
-    for (std::uint32_t phase = 0;;) {
-        for (std::uint32_t at = sweep.firstInPhase[phase]; at != noId; at = sweep.nextInPhase[at]) {
-            sweep.before[sweep.ring->hopOf(sweep.delays[at].node) + 1] +=
-                static_cast<float>(sweep.delays[at].delay);
-        }
-        if (++phase == sweep.ring->phases) {
-            return sweep.before;
-        }
-        sweep.before[0] = sweep.before[hops];
-        advancePhase(hops, sweep.before, sweep.latency, sweep.send, sweep.after);
-        std::swap(sweep.before, sweep.after);
+[[gnu::always_inline]] inline void addDelays(const Sweep& sweep, std::uint32_t phase) {
+    for (std::uint32_t at = sweep.firstInPhase[phase]; at != noId; at = sweep.nextInPhase[at]) {
+        sweep.before[sweep.ring->hopOf(sweep.delays[at].node) + 1] +=
+            static_cast<float>(sweep.delays[at].delay);
     }
 }
 
+/// `before` starts as the first phase without its delays. Gives the last phase.
+const float* sweepPhases(Sweep sweep) {
+    const std::size_t hops = sweep.ring->hops();
+    addDelays(sweep, 0);
+    for (std::uint32_t phase = 1; phase < sweep.ring->phases; ++phase) {
+        sweep.before[0] = sweep.before[hops];
+        advancePhase(hops, sweep.before, sweep.latency, sweep.send, sweep.after);
+        std::swap(sweep.before, sweep.after);
+        addDelays(sweep, phase);
+    }
+    return sweep.before;
+}
+
 #ifdef STALLSCOPE_HAS_AVX2
-[[gnu::target("avx2")]] const float* sweepWithAvx2(const Sweep& sweep) {
-    return sweepPhases(sweep);
+/// Moves to the next hop in registers: a load that straddles two recent stores would have to wait for both.
+[[gnu::target("avx2")]] const float* sweepWithAvx2(const Sweep sweep) {
+    const std::size_t hops = sweep.ring->hops();
+    const std::uint32_t phases = sweep.ring->phases;
+    const __m256i toNextHop = _mm256_setr_epi32(7, 0, 1, 2, 3, 4, 5, 6);
+    float* const row = sweep.before;
+    const float* const latency = sweep.latency;
+    const float* const send = sweep.send;
+    addDelays(sweep, 0);
+    for (std::uint32_t phase = 1; phase < phases; ++phase) {
+        __m256 carried = _mm256_set1_ps(row[hops] + latency[hops]);
+        for (std::size_t slot = 1; slot <= hops; slot += 8) {
+            const __m256 sent = _mm256_load_ps(row + slot);
+            const __m256 moved = _mm256_permutevar8x32_ps(sent + _mm256_load_ps(latency + slot), toNextHop);
+            _mm256_store_ps(row + slot, _mm256_max_ps(sent, _mm256_blend_ps(moved, carried, 1)) +
+                                            _mm256_load_ps(send + slot));
+            carried = moved;
+        }
+        addDelays(sweep, phase);
+    }
+    return row;
 }
 #endif
 
@@ -108,6 +130,9 @@ double RingRecurrence::finish(const RingView& ring, std::span<const double> cloc
         }
     }
     latency[0] = latency[hops];
+    for (float* row : {send, latency, first}) {
+        std::fill_n(row + hops + 1, lanes - 1, 0.0F);
+    }
 
     firstInPhase_.assign(ring.phases, noId);
     nextInPhase_.resize(delays.size());

@@ -16,6 +16,10 @@ namespace stallscope {
 /// The chance of each is known exactly, so each is sampled on purpose, however rare.
 constexpr std::size_t strata = 1 + mishapKinds;
 
+/// A step or job that escapes what nearly all meet is of no interest, unlike one that meets what nearly none
+/// do.
+constexpr double freakOfLuck = 1e-5;
+
 /// One step's jitter, played once in each stratum.
 struct StepSample {
     std::array<double, strata> duration{};

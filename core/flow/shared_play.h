@@ -17,6 +17,8 @@ struct SharingJob {
     double weight = 1;
     /// What jitter and mishaps add to a step. The job sends nothing for that long, so jobs drift apart.
     Distribution idleTimes;
+    /// By node. One that meets no other traffic just takes its quiet time. Empty where any may.
+    std::vector<bool> meetsTraffic;
 };
 
 /// Traffic that never ends, such as the mean load of inference.

@@ -14,10 +14,9 @@ double StagePlayer::play(const Stage& stage, const StageTiming& timing, std::uin
     // The first pass brings the ranks into step, so each later one takes what a pass from a common start
     // does.
     playOnce(stage, timing, {}, clock);
-    cleanPass_.assign(clock.size(), 0);
-    playOnce(stage, timing, {}, cleanPass_);
+
     for (std::size_t rank = 0; rank < clock.size(); ++rank) {
-        clock[rank] += (repeats - 1) * cleanPass_[rank];
+        clock[rank] += (repeats - 1) * timing.cleanPass[rank];
     }
     double losses = 0;
     for (std::size_t kind = 0; kind < lossKinds; ++kind) {
@@ -60,7 +59,7 @@ double StagePlayer::addStruckRepeats(const Stage& stage, const StageTiming& timi
         struckPass_.assign(clock.size(), 0);
         losses += playOnce(stage, timing, own, struckPass_);
         for (std::size_t rank = 0; rank < clock.size(); ++rank) {
-            excess_[rank] += std::max(0.0, struckPass_[rank] - cleanPass_[rank]);
+            excess_[rank] += std::max(0.0, struckPass_[rank] - timing.cleanPass[rank]);
         }
     }
     // The mean grows with the number of passes, and each rank's distance from it with the root.

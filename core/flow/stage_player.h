@@ -27,7 +27,7 @@ private:
     PipelineKernel pipeline_;
     ExchangeKernel exchange_;
     AllToAllKernel allToAll_;
-    std::vector<double> cleanPass_;
+
     std::vector<double> struckPass_;
     std::vector<double> excess_;
 };

@@ -31,6 +31,8 @@ struct StageTiming {
     ConnectionTiming scaleUp;
     /// For an all-to-all: `send` is the whole stage's, and `solo` what one rank's messages take alone.
     ConnectionTiming whole;
+    /// By rank, a pass without mishaps from a common start. Only for a stage that repeats.
+    std::vector<double> cleanPass;
     QueueMarks queueMarks;
 
     ByLoss<MishapMap> mishaps;

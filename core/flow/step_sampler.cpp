@@ -32,6 +32,20 @@ int affordableSteps(const CompiledJob& job, const JobTiming& timing, std::int64_
         std::min(static_cast<double>(steps), std::clamp(runBudget / cost, fewestSteps, mostSteps)));
 }
 
+/// Early ranks send before the last one arrives, so a collective can end sooner after that than its bytes
+/// take.
+std::vector<double> wireTimesByNode(const JobPlan& plan, const JobTiming& timing) {
+    std::vector<double> times;
+    for (const PlanNode& node : plan.nodes) {
+        double longest = 0;
+        for (const std::uint32_t stage : plan.stagesOf(node)) {
+            longest = std::max(longest, timing.stages[stage].fluidTime);
+        }
+        times.push_back(node.repeats * longest);
+    }
+    return times;
+}
+
 /// Ties go by number.
 bool isRarer(const ByMishap<double>& hazards, std::size_t left, std::size_t right) {
     return std::pair(hazards[left], left) < std::pair(hazards[right], right);
@@ -39,13 +53,19 @@ bool isRarer(const ByMishap<double>& hazards, std::size_t left, std::size_t righ
 
 std::array<double, strata> stratumChances(const ByMishap<double>& hazards) {
     std::array<double, strata> chances{};
-    chances[0] = std::exp(-std::accumulate(hazards.begin(), hazards.end(), 0.0));
+    const auto escapes = [](double hazard) {
+        return std::exp(-hazard) < freakOfLuck ? 0 : std::exp(-hazard);
+    };
+    chances[0] = escapes(std::accumulate(hazards.begin(), hazards.end(), 0.0));
     for (std::size_t kind = 0; kind < mishapKinds; ++kind) {
-        double chance = -std::expm1(-hazards[kind]);
+        double rarer = 0;
         for (std::size_t other = 0; other < mishapKinds; ++other) {
-            chance *= isRarer(hazards, other, kind) ? std::exp(-hazards[other]) : 1;
+            rarer += isRarer(hazards, other, kind) ? hazards[other] : 0;
         }
-        chances[1 + kind] = chance;
+        chances[1 + kind] = escapes(rarer) - escapes(rarer + hazards[kind]);
+        // The difference would lose the digits of a tiny hazard.
+        chances[1 + kind] =
+            hazards[kind] < 1e-3 ? escapes(rarer) * -std::expm1(-hazards[kind]) : chances[1 + kind];
     }
     std::ranges::replace_if(
         chances, [](double chance) { return chance < negligibleChance; }, 0);
@@ -105,6 +125,7 @@ void sampleSteps(const CompiledJob& job, const JobTiming& timing, std::int64_t s
     run.nodeTimes.assign(job.plan.nodes.size(), 0);
     run.steps.resize(affordableSteps(job, timing, steps));
     const auto count = static_cast<double>(run.steps.size());
+    const std::vector<double> leastTimes = wireTimesByNode(job.plan, timing);
     for (std::size_t index = 0; index < run.steps.size(); ++index) {
         StepSample& sample = run.steps[index];
         StepLuck luck;
@@ -128,7 +149,7 @@ void sampleSteps(const CompiledJob& job, const JobTiming& timing, std::int64_t s
             run.upsetTime += chance / count *
                              std::min(outcome.upsetTime, sample.duration.at(stratum) - sample.duration[0]);
             for (std::size_t node = 0; node < run.nodeTimes.size(); ++node) {
-                run.nodeTimes[node] += chance / count * outcome.nodeTimes[node];
+                run.nodeTimes[node] += chance / count * std::max(outcome.nodeTimes[node], leastTimes[node]);
             }
         }
     }

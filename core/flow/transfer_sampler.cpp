@@ -18,6 +18,18 @@ void addClean(TransferRecord& record, double time, double count) {
     record.max = std::max(record.max, time);
 }
 
+/// What the kinds before `kind` add to one of a connection's messages, on average.
+double meanDelayBelow(const StageTiming& timing, std::size_t kind, std::uint32_t connection,
+                      double messages) {
+    double delay = 0;
+    for (const MishapMap& map : std::span(timing.mishaps).first(kind)) {
+        for (const MishapSite& site : map.sitesOn(connection, 1)) {
+            delay += site.setback.meanDelay() * site.messages / std::max(messages, site.messages);
+        }
+    }
+    return delay;
+}
+
 /// Splits one pick's weight between its clean time and a time with each kind of mishap.
 void addPick(TransferRecord& record, const Stage& stage, const StageTiming& timing, std::uint32_t connection,
              double messages, double weight, RandomStream& random) {
@@ -37,12 +49,14 @@ void addPick(TransferRecord& record, const Stage& stage, const StageTiming& timi
             events.assign(1, {connection, setback.keepsPathBusy, 0,
                               std::max(site.leastProgress, count > 1 ? progress / count : progress),
                               count * setback.cost});
-            const double time = finishOfMessage(own, 0, 0, events) + own.latency;
+            const double time = finishOfMessage(own, 0, 0, events) + own.latency +
+                                meanDelayBelow(timing, kind, connection, messages);
             const double struck =
                 weight * -std::expm1(-map.hazardOf({&site, 1}) / std::max(messages, site.messages));
             record.samples.push_back({time, struck});
             record.total += struck * (time - clean);
             record.max = struck > 1e-9 ? std::max(record.max, time) : record.max;
+            record.min = struck > 1e-9 ? std::min(record.min, time) : record.min;
             weight -= struck;
         }
     }
@@ -52,6 +66,7 @@ void addPick(TransferRecord& record, const Stage& stage, const StageTiming& timi
 void addStage(TransferRecord& record, const Stage& stage, const StageTiming& timing, double repeats,
               RandomStream& random) {
     std::vector<double> messagesBefore{0};
+    const double headBefore = record.min;
     for (const Strand& strand : stage.strands) {
         const bool isSample = stage.shape == StageShape::AllToAll;
         const double each = repeats * (isSample ? stage.fabricMessages(strand) / std::max(1U, strand.count)
@@ -68,6 +83,14 @@ void addStage(TransferRecord& record, const Stage& stage, const StageTiming& tim
         }
     }
     const double total = messagesBefore.back();
+    double hazard = 0;
+    for (const MishapMap& map : timing.mishaps) {
+        hazard += repeats * map.hazard();
+    }
+    // The head is a clean transfer only if a step has one, at least now and then.
+    if (total > 0 && hazard / total > std::log(total * 1000)) {
+        record.min = headBefore;
+    }
     if (total > 0 && stage.shape == StageShape::AllToAll) {
         record.max = std::max(record.max, static_cast<double>(timing.whole.send) + timing.whole.latency);
     }

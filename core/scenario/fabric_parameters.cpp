@@ -28,14 +28,6 @@ std::string_view needsRelays(const Scenario& scenario, Indices /*unused*/) {
                : "There is no other rail to reach.";
 }
 
-std::string_view needsSharedBuffer(const Scenario& scenario, Indices /*unused*/) {
-    if (scenario.routing.scheme == RoutingScheme::Scheduled) {
-        return "Credits keep the fabric's queues short.";
-    }
-    return scenario.transport.pfc && scenario.transport.pfcXoff ? "PFC's fixed threshold bounds the queues."
-                                                                : "";
-}
-
 } // namespace
 
 std::vector<Parameter> fabricParameters() {
@@ -184,7 +176,7 @@ std::vector<Parameter> fabricParameters() {
          .slider = {0x1p20, 0x1p30},
          .scale = Scale::Logarithmic,
          .access = member(&FabricSpec::buffer),
-         .inactive = needsSharedBuffer},
+         .inactive = needsQueues},
         {.key = "fabric.link_gbps",
          .label = "Link speed",
          .help = "The rate of every cable in each direction, usually 200, 400 or 800 Gb/s.",

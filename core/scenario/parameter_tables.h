@@ -15,4 +15,9 @@ std::vector<Parameter> jobParameters();
 std::vector<Parameter> modelParameters();
 std::vector<Parameter> faultParameters();
 
+inline std::string_view needsQueues(const Scenario& scenario, Indices /*unused*/) {
+    return scenario.routing.scheme == RoutingScheme::Scheduled ? "Credits keep the fabric's queues short."
+                                                               : "";
+}
+
 } // namespace stallscope

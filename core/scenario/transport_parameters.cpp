@@ -6,13 +6,9 @@ namespace {
 
 /// Without PFC, buffers overflow, and several faults lose packets too.
 std::string_view needsLoss(const Scenario& scenario, Indices /*unused*/) {
-    const bool mayLose = scenario.loss.rate.value > 0 || !scenario.transport.pfc || !scenario.faults.empty();
+    const bool mayLose = scenario.loss.rate.value > 0 || !scenario.transport.pfc ||
+                         scenario.transport.pfcXoff || !scenario.faults.empty();
     return mayLose ? "" : "Nothing is lost.";
-}
-
-std::string_view needsQueues(const Scenario& scenario, Indices /*unused*/) {
-    return scenario.routing.scheme == RoutingScheme::Scheduled ? "Credits keep the fabric's queues short."
-                                                               : "";
 }
 
 bool usesTcp(const Scenario& scenario, Indices /*unused*/) {

@@ -10,8 +10,6 @@ namespace stallscope {
 namespace {
 
 constexpr double negligibleChance = 1e-12;
-/// A job that escapes what nearly all jobs meet is of no interest, unlike one that meets what nearly none do.
-constexpr double freakOfLuck = 1e-5;
 
 /// The strata of a run with the clean one last and the others rarest first.
 struct StrataByRarity {

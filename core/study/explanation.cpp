@@ -2,6 +2,7 @@
 
 #include "core/base/format.h"
 #include "core/base/text.h"
+#include "core/flow/queue_rules.h"
 #include "core/scenario/parameter.h"
 
 #include <algorithm>
@@ -50,7 +51,7 @@ Cause faultCause(const Result& result, Seconds cost) {
         }
     }
     if (faults.size() != 1) {
-        return {cost, "Faults", "working round the faults"};
+        return {cost, "Faults", "waiting on the faults"};
     }
     const FaultSpec& fault = *faults.front();
     const std::string name = faultName(fault.kind);
@@ -69,7 +70,7 @@ std::vector<Cause> causesOf(const Result& result, std::size_t index) {
         {lost.loss, "Loss recovery", lossClause(job)},
         collisionCause(result.scenario, index, lost.collisions),
         {lost.reordering, "Reordering", "going back for packets that come out of order"},
-        result.scenario.transport.pfc
+        pfcCanAct(result.scenario)
             ? Cause{lost.congestion, "PFC pauses", "waiting behind paused links"}
             : Cause{lost.congestion, "Buffer overflow", "resending what full buffers drop"},
         faultCause(result, lost.faults),
@@ -145,7 +146,14 @@ Explanation explain(const Result& result, std::size_t job) {
         return {"Nothing", "The job neither computes nor sends."};
     }
     const std::vector<Cause> causes = causesOf(result, job);
-    if (causes.empty()) {
+    const double excess = own.meanStep.value / own.idealStep.count() - 1;
+    if (excess < -worthMentioning) {
+        return {explainIdealStep(result, own).paceSetter,
+                "A " + own.stepName() + " takes " + formatDuration(Seconds{own.meanStep.value}) +
+                    ", less than the " + formatDuration(own.idealStep) +
+                    " without jitter, as early GPUs send while the others still compute."};
+    }
+    if (causes.empty() || excess <= worthMentioning) {
         return explainIdealStep(result, own);
     }
     std::string sentence = "A " + own.stepName() + " takes " + formatDuration(Seconds{own.meanStep.value}) +

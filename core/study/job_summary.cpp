@@ -2,6 +2,7 @@
 
 #include "core/base/format.h"
 #include "core/flow/loss_units.h"
+#include "core/flow/queue_rules.h"
 #include "core/scenario/editing.h"
 #include "core/study/completion_times.h"
 #include "core/study/serving_summary.h"
@@ -35,39 +36,48 @@ Estimate within(Estimate estimate, double low, double high) {
             std::min(estimate.high, high)};
 }
 
-void addStepSamples(const JobRun& run, std::vector<WeightedSample>& times,
+/// With weights that sum to 1.
+std::vector<WeightedSample> waitLevelsOf(const JobRun& run) {
+    const Distribution waits(run.sharingWaits);
+    return waits.empty() ? std::vector<WeightedSample>{{0, 1}}
+                         : std::vector(waits.samples().begin(), waits.samples().end());
+}
+
+/// `resending` is what full buffers add even to the quiet step. A pause is no loss, so its steps are left out
+/// of the slow share.
+void addStepSamples(const JobRun& run, double resending, std::vector<WeightedSample>& times,
                     std::vector<WeightedSample>& stalls, Moments& slow) {
-    const std::vector<WeightedSample> waits =
-        run.sharingWaits.empty() ? std::vector<WeightedSample>{{0, 1}} : run.sharingWaits;
-    double allWaits = 0;
-    for (const WeightedSample& wait : waits) {
-        allWaits += wait.weight;
-    }
-    double slowShare = 0;
+    const std::vector<WeightedSample> waits = waitLevelsOf(run);
+    constexpr std::size_t paused = 1 + indexOf(Mishap::Pause);
+    double slowWeight = 0;
+    double judgedWeight = 0;
     for (const StepSample& step : run.steps) {
         for (std::size_t stratum = 0; stratum < strata; ++stratum) {
             const double weight = run.stratumChance.at(stratum) / static_cast<double>(run.steps.size());
             stalls.push_back({step.losses.at(stratum), weight});
             for (const WeightedSample& wait : waits) {
-                times.push_back({step.duration.at(stratum) + wait.value, weight * wait.weight / allWaits});
-                const bool isSlow = times.back().value > noticeableSlowdown * (step.duration[0] + wait.value);
-                slowShare += isSlow ? times.back().weight : 0;
+                times.push_back({step.duration.at(stratum) + wait.value, weight * wait.weight});
+                const bool isSlow =
+                    times.back().value > noticeableSlowdown * (step.duration[0] - resending + wait.value);
+                judgedWeight += stratum != paused ? times.back().weight : 0;
+                slowWeight += stratum != paused && isSlow ? times.back().weight : 0;
             }
         }
     }
-    slow.add(slowShare);
+    slow.add(judgedWeight > 0 ? slowWeight / judgedWeight : 0);
 }
 
-void summarizeSteps(std::span<const JobRun* const> runs, JobResult& result) {
+void summarizeSteps(const Scenario& scenario, std::span<const JobRun* const> runs, JobResult& result) {
+    result.lostPerStep = splitTimeLost(runs, result.idealStep);
+    const double resending = pfcCanAct(scenario) ? 0 : result.lostPerStep.congestion.count();
     std::vector<WeightedSample> times;
     std::vector<WeightedSample> stalls;
     Moments slow;
     Moments mean;
     for (const JobRun* run : runs) {
-        addStepSamples(*run, times, stalls, slow);
+        addStepSamples(*run, resending, times, stalls, slow);
         mean.add(run->meanStep());
     }
-    result.lostPerStep = splitTimeLost(runs, result.idealStep);
     const double alone = mean.mean() - result.lostPerStep.otherJobs.count();
     result.slowdownAgainstAlone = alone > 0 ? mean.mean() / alone : 1;
     result.stepTime = Distribution(std::move(times));
@@ -77,25 +87,27 @@ void summarizeSteps(std::span<const JobRun* const> runs, JobResult& result) {
 }
 
 /// Other jobs stretch all of a job's communication alike.
-double sharingStretch(const JobPlan& plan, const JobRun& run) {
+double sharingStretch(const JobPlan& plan, const JobRun& run, double wait) {
     double communication = 0;
     for (std::size_t node = 0; node < plan.nodes.size(); ++node) {
         communication += plan.nodes[node].kind == NodeKind::Collective ? run.nodeTimes[node] : 0;
     }
-    return communication > 0 ? 1 + run.meanSharingWait() / communication : 1;
+    return communication > 0 ? 1 + wait / communication : 1;
 }
 
 std::optional<TransferTimes> summarizeTransfers(const JobPlan& plan, std::span<const JobRun* const> runs) {
     TransferRecord all;
     for (const JobRun* run : runs) {
         const TransferRecord& own = run->transfers;
-        const double stretch = sharingStretch(plan, *run);
-        all.count += own.count;
-        all.total += own.total * stretch;
-        all.min = std::min(all.min, own.min * stretch);
-        all.max = std::max(all.max, own.max * stretch);
-        for (const WeightedSample& sample : own.samples) {
-            all.samples.push_back({sample.value * stretch, sample.weight});
+        for (const WeightedSample& wait : waitLevelsOf(*run)) {
+            const double stretch = sharingStretch(plan, *run, wait.value);
+            all.count += own.count * wait.weight;
+            all.total += own.total * stretch * wait.weight;
+            all.min = std::min(all.min, own.min * stretch);
+            all.max = std::max(all.max, own.max * stretch);
+            for (const WeightedSample& sample : own.samples) {
+                all.samples.push_back({sample.value * stretch, sample.weight * wait.weight});
+            }
         }
     }
     if (all.count == 0) {
@@ -109,8 +121,9 @@ std::optional<TransferTimes> summarizeTransfers(const JobPlan& plan, std::span<c
 double meanNodeTime(const JobPlan& plan, std::size_t node, std::span<const JobRun* const> runs) {
     Moments time;
     for (const JobRun* run : runs) {
-        time.add(run->nodeTimes[node] *
-                 (plan.nodes[node].kind == NodeKind::Collective ? sharingStretch(plan, *run) : 1));
+        time.add(run->nodeTimes[node] * (plan.nodes[node].kind == NodeKind::Collective
+                                             ? sharingStretch(plan, *run, run->meanSharingWait())
+                                             : 1));
     }
     return time.mean();
 }
@@ -177,7 +190,7 @@ void summarizeTraining(const Experiment& experiment, std::size_t job, std::span<
     result.collectives = summarizeCollectives(plan, withSteps);
     result.transfers = summarizeTransfers(plan, withSteps);
     if (!withSteps.empty()) {
-        summarizeSteps(withSteps, result);
+        summarizeSteps(experiment.scenario, withSteps, result);
     }
     for (std::size_t node = 0; node < plan.nodes.size(); ++node) {
         result.pipelineBubble +=
@@ -213,7 +226,7 @@ void summarizeJob(const Experiment& experiment, std::size_t job, std::span<const
     result.cutRuns = cut / static_cast<double>(runs.size());
     result.lossTrialsPerStep = trials.mean();
 
-    if (experiment.scenario.jobs[job].workload == Workload::Inference) {
+    if (experiment.serves(job)) {
         result.failedRuns = estimateProportion(cut, static_cast<double>(runs.size()));
         summarizeServing(experiment, job, joined, result);
         return;

@@ -59,7 +59,7 @@ std::string LossConversion::describeBeside(LossUnit unit) const {
                             names.at(static_cast<std::size_t>(other)));
         }
     }
-    return "≈ " + join(parts, ", ");
+    return "≈ " + join(parts, ", ") + ", over " + formatCount(links, "link");
 }
 
 } // namespace stallscope

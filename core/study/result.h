@@ -33,7 +33,8 @@ struct CollectiveResult {
     std::string label;
     Bytes size;
     std::int64_t perStep = 0;
-    /// The mean, from the last rank's arrival to the last rank's finish. Unset when no step finishes.
+    /// The mean, from the last rank's arrival to the last rank's finish, and at least what its bytes take.
+    /// Unset when no step finishes.
     std::optional<Seconds> time;
     /// As nccl-tests defines them. Unset when nothing is sent.
     std::optional<DataRate> algorithmBandwidth;

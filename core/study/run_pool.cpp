@@ -6,13 +6,16 @@
 
 namespace stallscope {
 
-RunPool::RunPool(const Experiment& experiment, int threads, FirstRunHook onFirstRun,
-                 const std::stop_token& stop)
+RunPool::RunPool(const Experiment& experiment, FirstRunHook onFirstRun, const std::stop_token& stop)
     : experiment_(experiment), onFirstRun_(std::move(onFirstRun)), records_(experiment.scenario.runs),
       isFinished_(records_.size()), failedRun_(records_.size()),
       forwardStop_(stop, [this] { stop_.request_stop(); }) {
+    growTo(1);
+}
+
+void RunPool::growTo(int threads) {
     const std::size_t wanted = threads > 0 ? threads : std::max(1U, std::thread::hardware_concurrency());
-    for (std::size_t thread = 0; thread < std::min(wanted, records_.size()); ++thread) {
+    while (workers_.size() < std::min(wanted, records_.size())) {
         workers_.emplace_back([this] { work(); });
     }
 }

@@ -17,8 +17,12 @@ public:
     /// Called for run 0, on the thread that played it and before that run counts as finished.
     using FirstRunHook = std::function<void(RunPlayer&, const RunRecord&)>;
 
-    RunPool(const Experiment& experiment, int threads, FirstRunHook onFirstRun, const std::stop_token& stop);
+    /// It starts with one thread, which has a core to itself for the first run.
+    RunPool(const Experiment& experiment, FirstRunHook onFirstRun, const std::stop_token& stop);
     ~RunPool();
+
+    /// 0 uses every core.
+    void growTo(int threads);
 
     /// Waits until at least one more run has finished and `notBefore` has passed, or until all have finished.
     /// Gives the runs from 0 up to the first unfinished one. Throws Cancelled when stopped, and whatever the

@@ -39,17 +39,18 @@ std::shared_ptr<const Result> playAllRuns(const Experiment& experiment, const St
     Result outline{.scenario = experiment.scenario, .fabric = experiment.fabric};
     const auto describeFirstRun = [&](RunPlayer& player, const RunRecord& record) {
         outline.loads = std::make_shared<const LinkLoads>(measureLinks(experiment, player, record));
-        outline.faults =
-            std::make_shared<const std::vector<PlacedFault>>(player.faults().begin(), player.faults().end());
+        outline.faults = std::make_shared<const std::vector<PlacedFault>>(player.setup().faults().begin(),
+                                                                          player.setup().faults().end());
         outline.hotLinks = hottestLinks(*outline.loads, hotLinkCount);
         outline.warnings = setupWarnings(experiment, player, record);
         for (std::size_t job = 0; job < record.jobs.size(); ++job) {
-            outline.jobs.push_back({.gpus = player.timings()[job].gpus});
+            outline.jobs.push_back({.gpus = player.setup().timings()[job].gpus});
         }
     };
-    RunPool pool(experiment, options.threads, describeFirstRun, stop);
-    const std::vector<Seconds> idealSteps = RunPlayer(experiment, stop).idealSteps();
+    RunPool pool(experiment, describeFirstRun, stop);
+    const std::vector<Seconds> idealSteps = RunSetup(experiment, stop).idealSteps();
     const Inventory inventory = takeInventory(*experiment.fabric);
+    pool.growTo(options.threads);
 
     Clock::time_point nextEstimate = began;
     for (;;) {

@@ -78,13 +78,13 @@ void addFaultWarnings(Warnings& warnings, const Scenario& scenario, const RunPla
     const Seconds patience = scenario.transport.retries * packetTimeout(scenario.transport);
     for (std::size_t index = 0; index < scenario.faults.size(); ++index) {
         const FaultSpec& fault = scenario.faults[index];
-        if (std::ranges::count(firstRun.faults(), index, &PlacedFault::index) == 0) {
+        if (std::ranges::count(firstRun.setup().faults(), index, &PlacedFault::index) == 0) {
             warnings.add("The " + faultName(fault.kind) + " is dormant: this fabric has " +
                          (isRandom(fault) ? "no place for it" : "no " + std::string(trimmed(fault.at))) +
                          ".");
         }
     }
-    const FlappingLinks flapping(firstRun.network(), firstRun.faults());
+    const FlappingLinks flapping(firstRun.setup().network(), firstRun.setup().faults());
     for (const Upsets::Flap& flap : flapping.flaps()) {
         if (Seconds{flap.dark} > patience) {
             warnings.add("A flap leaves its link dark for " + formatDuration(Seconds{flap.dark}) +
@@ -95,8 +95,34 @@ void addFaultWarnings(Warnings& warnings, const Scenario& scenario, const RunPla
     }
 }
 
+void addTransportWarnings(Warnings& warnings, const Scenario& scenario, bool usesSpines) {
+    const TransportSpec& transport = scenario.transport;
+    const Seconds trip = roundTrip(usesSpines ? 4 : 2, onTheWire(transport.mtu, transport), scenario.fabric);
+    if (packetTimeout(transport) < trip) {
+        warnings.add("The timeout is shorter than a round trip of " + formatDuration(trip) +
+                     ". A real NIC would resend data that was never lost, or give up; that is not modelled.");
+    }
+    if (transport.pfc && !pfcCanAct(scenario)) {
+        warnings.add("A queue overflows at half the buffer, before it reaches XOFF, so PFC never acts.");
+    }
+}
+
+/// Rings and trees use only as many NICs on any node as the smallest has.
+void addChannelWarning(Warnings& warnings, std::size_t job, const Stage& stage, const RankLayout& layout) {
+    if (stage.shape != StageShape::Ring && stage.shape != StageShape::Pipeline) {
+        return;
+    }
+    const Group& group = stage.groups.front();
+    const std::size_t largest = std::min<std::size_t>(group.ranksOn(0).size(), layout.nicCount());
+    if (const std::size_t last = group.ranksOn(group.nodeCount() - 1).size(); last < largest) {
+        warnings.add(job, "The last node has only " + formatCount(static_cast<double>(last), "GPU") +
+                              ", so rings and trees use no more NICs than that on any node.");
+    }
+}
+
 void addRoutingWarnings(Warnings& warnings, const Scenario& scenario) {
-    if (scenario.routing.reordersPackets() && scenario.transport.protocol == Protocol::GoBackN &&
+    const bool hasChoice = ClosShape(scenario.fabric).lanes * scenario.fabric.planes > 1;
+    if (hasChoice && scenario.routing.reordersPackets() && scenario.transport.protocol == Protocol::GoBackN &&
         scenario.routing.pathSkew.count() > 0) {
         warnings.add("Go-back-N discards packets that come out of order. Per-packet load balancing needs "
                      "selective repeat, under Transport.");
@@ -112,7 +138,7 @@ void addRoutingWarnings(Warnings& warnings, const Scenario& scenario) {
 void addJobWarnings(Warnings& warnings, const Experiment& experiment, std::size_t job,
                     const RunPlayer& firstRun, const JobRun& run) {
     const JobPlan& plan = experiment.jobs[job].plan;
-    const JobTiming& timing = firstRun.timings()[job];
+    const JobTiming& timing = firstRun.setup().timings()[job];
     for (const std::string& note : plan.notes) {
         warnings.add(job, note);
     }
@@ -123,12 +149,18 @@ void addJobWarnings(Warnings& warnings, const Experiment& experiment, std::size_
     }
     bool usesSpines = false;
     for (const StageTiming& stage : timing.stages) {
-        usesSpines = usesSpines || crossesSpines(stage.traffic, firstRun.network());
+        usesSpines = usesSpines || crossesSpines(stage.traffic, firstRun.setup().network());
     }
     for (const PlanNode& node : std::span(plan.nodes).first(run.steps.empty() ? 0 : plan.nodes.size())) {
         for (const std::uint32_t stage : plan.stagesOf(node)) {
             addApproximations(warnings, job, plan.stages[stage], timing.stages[stage], node.repeats);
         }
+    }
+    for (const Stage& stage : plan.stages) {
+        addChannelWarning(warnings, job, stage, experiment.jobs[job].layout);
+    }
+    if (run.operations > 0) {
+        addTransportWarnings(warnings, experiment.scenario, usesSpines);
     }
     if (usesSpines) {
         addRoutingWarnings(warnings, experiment.scenario);

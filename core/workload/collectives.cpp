@@ -57,8 +57,9 @@ Schedule hierarchical(const CollectiveSpec& collective, const RankLayout& layout
                     between[between.size() - leaders + at].push_back(local[at]);
                     continue;
                 }
-                handIn.send(local[at], local[at % leaders], collective.size);
-                handBack.send(local[at % leaders], local[at], collective.size);
+                const Rank leader = inside.back()[at % inside.back().size()];
+                handIn.send(local[at], leader, collective.size);
+                handBack.send(leader, local[at], collective.size);
             }
         }
     }

@@ -18,19 +18,20 @@ double Stage::fabricMessages(const Strand& strand) const {
     return pairs;
 }
 
-bool JobPlan::overlapsCollectives() const {
-    // Without overlap, each collective comes after all that precede it in the list.
-    std::vector<std::uint32_t> finishedBy(nodes.size());
-    std::uint32_t collectives = 0;
+std::vector<bool> JobPlan::overlappingNodes() const {
+    std::vector<bool> overlaps(nodes.size());
+    std::vector<std::vector<bool>> waitsFor(nodes.size(), overlaps);
     for (std::size_t at = 0; at < nodes.size(); ++at) {
-        for (const std::uint32_t earlier : nodes[at].after) {
-            finishedBy[at] = std::max(finishedBy[at], finishedBy[earlier]);
-        }
-        if (nodes[at].passCount > 0 && finishedBy[at]++ != collectives++) {
-            return true;
+        for (std::size_t other = 0; other < at; ++other) {
+            waitsFor[at][other] = std::ranges::any_of(nodes[at].after, [&](std::uint32_t earlier) {
+                return earlier == other || waitsFor[earlier][other];
+            });
+            if (!waitsFor[at][other] && nodes[at].passCount > 0 && nodes[other].passCount > 0) {
+                overlaps[at] = overlaps[other] = true;
+            }
         }
     }
-    return false;
+    return overlaps;
 }
 
 std::vector<double> JobPlan::playsPerStep() const {

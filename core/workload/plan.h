@@ -119,8 +119,8 @@ struct JobPlan {
     /// By stage, how often a step plays it.
     std::vector<double> playsPerStep() const;
 
-    /// True when two collectives can be under way at once.
-    bool overlapsCollectives() const;
+    /// By node: true for a collective that can be under way beside another.
+    std::vector<bool> overlappingNodes() const;
     Seconds computePerStep() const;
 };
 

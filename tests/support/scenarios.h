@@ -69,7 +69,7 @@ struct RoutedStage {
     }
 
     const Stage& stage() const { return experiment.jobs.front().plan.stages.front(); }
-    const StageTiming& timing() const { return player.timings().front().stages.front(); }
+    const StageTiming& timing() const { return player.setup().timings().front().stages.front(); }
 
     /// Start times with the scenario's compute and jitter.
     std::vector<double> starts(RandomKey key) const {

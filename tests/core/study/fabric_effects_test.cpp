@@ -16,10 +16,9 @@ Scenario shiftByALeaf(const std::string& overrides) {
 Scenario withBystander(const std::string& overrides) {
     return bareScenario(
         {"fabric.gpus=24; fabric.nics_per_leaf=8; fabric.oversubscription=8; fabric.link_latency_us=1",
-         "routing.scheme=ecmp; transport.protocol=go-back-n; transport.pfc=on; transport.pfc_xoff_bytes=100 "
-         "kB",
-         "transport.ecn_bytes=50 kB; jobs.0.gpu_ids=16,1; jobs.0.collectives.0.kind=incast; "
-         "jobs.0.collectives.0.bytes=16 MiB",
+         "routing.scheme=ecmp; transport.protocol=go-back-n; transport.pfc=on",
+         "transport.pfc_xoff_bytes=100 kB", "transport.ecn_bytes=50 kB; jobs.0.gpu_ids=16,1",
+         "jobs.0.collectives.0.kind=incast; jobs.0.collectives.0.bytes=16 MiB",
          "jobs.1.gpu_ids=8,0,9-15; jobs.1.steps=1; jobs.1.compute_ms=0; jobs.1.collectives.0.kind=incast",
          "jobs.1.collectives.0.bytes=64 MiB", overrides});
 }
@@ -48,6 +47,14 @@ private slots:
         VERIFY_NEAR(meanStep(shiftByALeaf(weak + "routing.scheme=adaptive")), shiftTime * 32 / 31.25, 1e-3);
         VERIFY_NEAR(meanStep(shiftByALeaf("faults.0.kind=switch-down; faults.0.at=spine5")),
                     shiftTime * 32 / 31, 1e-3);
+    }
+
+    static void adaptiveRoutingLosesOneCoreLinkOfAPodsSixtyFour() {
+        const Scenario pods = withCollective(
+            bareScenario({"fabric.topology=fat-tree; fabric.nics_per_leaf=16; fabric.leaves_per_pod=4",
+                          "routing.scheme=adaptive; faults.0.kind=link-down; faults.0.at=spine0-core0"}),
+            shiftBy(64));
+        VERIFY_NEAR(meanStep(pods), shiftTime * 64 / 63, 1e-3);
     }
 
     static void flowletsAvoidCollisionsOnTheWayUp() {
@@ -117,6 +124,9 @@ private slots:
         QVERIFY(lossy.stall.formula.value > 0.999);
         VERIFY_NEAR(lossy.stepTime.mean(), drain + 0.05, 0.01);
         VERIFY_NEAR(meanStep(bigIncast("transport.protocol=trimming")), drain, 0.01);
+        QCOMPARE(firstJob(bigIncast("transport.retries=0")).failedRuns.value, 1.0);
+        QCOMPARE(meanStep(bigIncast("transport.pfc=on; transport.pfc_xoff_bytes=1 GB")),
+                 lossy.stepTime.mean());
     }
 
     static void oneSlowHostSetsThePace() {
@@ -140,6 +150,7 @@ private slots:
         VERIFY_NEAR(job.lostPerStep.faults.count(), 1e-4 * 2, 1e-3);
         VERIFY_NEAR(job.jct.stddev(), std::sqrt(100.0) * 2, 0.15);
         QCOMPARE(job.stall.formula.value, 0.0);
+        QCOMPARE(job.noticeablySlow.value, 0.0);
     }
 
     static void aFlapCostsWholeTimeoutsOrFailsTheJob() {
@@ -168,6 +179,13 @@ private slots:
     static void aCutNamesTheGpusThatCannotTalk() {
         VERIFY_CONTAINS(refusalOfRun(bareScenario({"faults.0.kind=switch-down; faults.0.at=leaf2"})),
                         "32 GPUs are cut off from the rest: 64-95");
+        VERIFY_CONTAINS(
+            refusalOfRun(defaultsWith(
+                {"fabric.topology=rail-optimized; faults.0.kind=switch-down; faults.0.at=leaf1"})),
+            "32 GPUs are cut off from the rest: 1, 9, 17");
+        VERIFY_CONTAINS(
+            refusalOfRun(bareScenario({"jobs.0.gpu_ids=0,40; faults.0.kind=link-down; faults.0.at=gpu0"})),
+            "gpu0 is cut off");
         const Scenario large =
             bareScenario({"fabric.gpus=4096; faults.0.kind=link-down; faults.0.at=gpu777"});
         VERIFY_CONTAINS(refusalOfRun(withCollective(large, {.kind = CollectiveKind::AllToAll})),

@@ -52,6 +52,13 @@ private slots:
         VERIFY_NEAR(result->loads->offered(result->hotLinks.at(0)), 32, 0.001);
     }
 
+    static void earlySendersDoNotInflateBandwidth() {
+        const JobResult job = firstJob(
+            withCollective(bareScenario({"fabric.gpus=33; jobs.0.compute_ms=100; jobs.0.compute_jitter=0.1"}),
+                           {.kind = CollectiveKind::Incast, .size = mebibytes(16)}));
+        VERIFY_NEAR(job.collectives.at(0).busBandwidth.value_or(DataRate{}).gbps, 400, 1e-3);
+    }
+
     static void hashesCollideAsBallsInBins() {
         // Two leaves swap two flows each over two spines. Each pair shares a path with chance 1/2, which
         // doubles the time, so the mean is 1 + 3/4.

@@ -38,6 +38,14 @@ private slots:
                  meanStep(oneFlow("loss.rate=0.002")));
     }
 
+    static void aLoneTransferTakesAsLongAsItsStep() {
+        const JobResult job =
+            firstJob(oneFlow("loss.rate=1%; transport.protocol=go-back-n; transport.timeout_us=2000"));
+        const TransferTimes transfers = job.transfers.value_or(TransferTimes{});
+        VERIFY_NEAR(transfers.mean.count(), job.stepTime.mean(), 0.02);
+        VERIFY_NEAR(transfers.min.count(), job.stepTime.min(), 0.1);
+    }
+
     static void tcpFollowsTheSquareRootLaw() {
         // Mathis: √(1.5 / p) packets each round trip.
         VERIFY_NEAR(meanStep(oneFlow("loss.rate=0.001; transport.protocol=tcp; transport.min_rto_ms=0")),
