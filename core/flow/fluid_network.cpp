@@ -21,7 +21,7 @@ void FluidNetwork::reset(std::span<const double> capacities, Congestion* congest
     endedTags_.clear();
     demands_.clear();
     progress_.clear();
-    rates_ = {};
+    rates_.clear();
 }
 
 void FluidNetwork::start(const Traffic& traffic, const Admission& admission) {
@@ -38,7 +38,7 @@ void FluidNetwork::start(const Traffic& traffic, const Admission& admission) {
             {traffic.sharesOf(flow), flow.weight * admission.weight, flow.maxRate, admission.priority});
         progress_.push_back({sender, index, flow.bytes * admission.volume});
     }
-    rates_ = {};
+    rates_.clear();
 }
 
 std::optional<std::uint32_t> FluidNetwork::advance(double until) {
@@ -62,7 +62,9 @@ std::optional<std::uint32_t> FluidNetwork::advance(double until) {
 }
 
 void FluidNetwork::solve() {
-    rates_ = wireRates_ = solver_.solve(capacities_, demands_);
+    const std::span<const double> fair = solver_.solve(capacities_, demands_);
+    rates_.assign(fair.begin(), fair.end());
+    wireRates_ = {};
     ratesExpire_ = std::numeric_limits<double>::infinity();
     if (!mayCongest()) {
         return;
@@ -76,7 +78,7 @@ void FluidNetwork::solve() {
              progress.bytesSent / volume, volume, sender.traffic->isSummed});
     }
     const Congestion::Outcome outcome = congestion_->apply(demands_, sources_, rates_, solver_);
-    rates_ = outcome.rates;
+    rates_.assign(outcome.rates.begin(), outcome.rates.end());
     wireRates_ = outcome.wireRates;
     // The floor bounds the number of solves.
     ratesExpire_ = now_ + std::max(outcome.holdsFor, (now_ - lastStart_) / 4);
@@ -133,17 +135,25 @@ FluidNetwork::Event FluidNetwork::nextEvent(double until) {
 
 void FluidNetwork::moveTo(const Event& event) {
     std::size_t kept = 0;
+    double slowestEnded = std::numeric_limits<double>::infinity();
+    double fastestLeft = 0;
+    const int priority = demands_.front().priority;
+    const bool isOneClass =
+        std::ranges::all_of(demands_, [&](const Demand& demand) { return demand.priority == priority; });
     for (std::size_t at = 0; at < progress_.size(); ++at) {
         Progress flow = progress_[at];
         Sender& sender = senders_[flow.sender];
         const double end = now_ + flow.bytesLeft / rates_[at];
         if (!(end <= event.reach + 1e-9 * (event.reach - sender.started))) {
             flow.bytesLeft -= rates_[at] * (event.time - now_);
-            flow.bytesSent += wireRates_[at] * (event.time - now_);
+            flow.bytesSent += (wireRates_.empty() ? rates_[at] : wireRates_[at]) * (event.time - now_);
+            fastestLeft = std::max(fastestLeft, rates_[at] / demands_[at].weight);
+            rates_[kept] = rates_[at];
             demands_[kept] = demands_[at];
             progress_[kept++] = flow;
             continue;
         }
+        slowestEnded = std::min(slowestEnded, rates_[at] / demands_[at].weight);
         if (!sender.admission.durations.empty()) {
             sender.admission.durations[flow.flow] = end - sender.started;
         }
@@ -151,11 +161,13 @@ void FluidNetwork::moveTo(const Event& event) {
             endedTags_.push_back(sender.admission.tag);
         }
     }
-    if (kept < progress_.size()) {
-        demands_.resize(kept);
-        progress_.resize(kept);
-        rates_ = {};
-    }
+    // A flow is held back only by links on which no flow is faster, so the end of faster ones leaves it as it
+    // is.
+    const bool ratesHold = kept == progress_.size() ||
+                           (wireRates_.empty() && isOneClass && slowestEnded > fastestLeft * (1 + 1e-6));
+    demands_.resize(kept);
+    progress_.resize(kept);
+    rates_.resize(ratesHold ? kept : 0);
     now_ = event.time;
 }
 

@@ -80,8 +80,9 @@ private:
     std::vector<Demand> demands_;
     std::vector<Progress> progress_;
     /// Empty when the flows have changed since the last solve.
-    std::span<const double> rates_;
-    /// What flows put on the wire, which is more than their rates where buffers overflow.
+    std::vector<double> rates_;
+    /// What flows put on the wire, which is more than their rates where buffers overflow. Empty where no
+    /// queue can fill.
     std::span<const double> wireRates_;
     std::vector<Congestion::Source> sources_;
 };

@@ -22,9 +22,11 @@ std::span<const double> MaxMinSolver::solve(std::span<const double> capacities,
         }
     }
     for (const int priority : priorities) {
+        contested_.clear();
         for (std::size_t slot = 0; slot < channels_.size(); ++slot) {
             Channel& channel = channels_[slot];
             channel.weight = 0;
+            contested_.push_back(static_cast<std::uint32_t>(slot));
             channel.free = channel.free > capacities[usedChannels_[slot]] * tolerance ? channel.free : 0;
         }
         for (std::uint32_t index = 0; index < demands.size(); ++index) {
@@ -32,7 +34,9 @@ std::span<const double> MaxMinSolver::solve(std::span<const double> capacities,
                 rising_.push_back(index);
                 const std::uint32_t* slot = slots_.data() + firstSlot_[index];
                 for (const Share& share : demands[index].shares) {
-                    channels_[*slot++].weight += demands[index].weight * share.fraction;
+                    Channel& channel = channels_[*slot++];
+                    channel.weight += demands[index].weight * share.fraction;
+                    ++channel.rising;
                 }
             }
         }
@@ -70,10 +74,13 @@ void MaxMinSolver::settleRound(std::span<const Demand> demands) {
     const auto slotsOf = [&](std::uint32_t index) {
         return std::span(slots_).subspan(firstSlot_[index], firstSlot_[index + 1] - firstSlot_[index]);
     };
-    for (Channel& channel : channels_) {
+    // A channel on which nothing rises any more has no part in later rounds.
+    std::erase_if(contested_, [&](std::uint32_t slot) {
+        Channel& channel = channels_[slot];
         channel.level = std::max(channel.free, 0.0) / std::max(channel.weight, 1e-30);
         channel.lowestSeen = channel.level;
-    }
+        return channel.rising == 0;
+    });
     // Until a demand settles, its entry in `rates_` holds the lowest level on its path.
     for (const std::uint32_t index : rising_) {
         double level = demands[index].maxRate / demands[index].weight;
@@ -98,6 +105,7 @@ void MaxMinSolver::settleRound(std::span<const Demand> demands) {
                 Channel& channel = channels_[*slot++];
                 channel.free -= rates_[index] * share.fraction;
                 channel.weight -= demand.weight * share.fraction;
+                --channel.rising;
             }
         }
         return settles;

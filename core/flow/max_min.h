@@ -32,6 +32,7 @@ private:
         double weight = 0;
         double level = 0;
         double lowestSeen = 0;
+        std::uint32_t rising = 0;
     };
 
     void indexChannels(std::span<const double> capacities, std::span<const Demand> demands);
@@ -44,6 +45,7 @@ private:
     std::vector<std::uint32_t> slots_;
     std::vector<std::size_t> firstSlot_;
     std::vector<std::uint32_t> rising_;
+    std::vector<std::uint32_t> contested_;
     std::vector<double> rates_;
 };
 

@@ -11,8 +11,8 @@
 namespace stallscope::ui {
 namespace {
 
-/// Up to here a model takes a millisecond or two, less than handing it to a thread and drawing twice.
-constexpr std::size_t mostLinksBuiltInPlace = 16384;
+/// Up to here a model takes a few milliseconds, less than handing it to a thread and drawing twice.
+constexpr std::size_t mostLinksBuiltInPlace = 65536;
 
 } // namespace
 

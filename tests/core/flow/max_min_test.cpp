@@ -84,6 +84,39 @@ private slots:
         VERIFY_NEAR(durations[1], 4, 1e-9);
     }
 
+    static void skippedSolvesChangeNoDuration() {
+        QVERIFY(holds([] {
+            const std::vector<double> capacities(6, 10);
+            Traffic traffic;
+            std::vector<double> left;
+            for (int flow = anyOf(1, 12); flow > 0; --flow) {
+                const std::vector<Share> path = anyPath(6);
+                left.push_back(anyOf({50, 50, 80}));
+                traffic.flows.push_back({static_cast<std::uint32_t>(traffic.shares.size()),
+                                         static_cast<std::uint32_t>(path.size()), left.back()});
+                traffic.shares.insert(traffic.shares.end(), path.begin(), path.end());
+            }
+            const std::vector<double> durations = durationsOf(traffic, capacities, 64);
+
+            // Solving anew at every end, each flow has sent its bytes by the time given for it.
+            std::vector<double> ends = durations;
+            std::ranges::sort(ends);
+            double now = 0;
+            for (const double end : ends) {
+                std::vector<Demand> demands;
+                for (std::size_t flow = 0; flow < left.size(); ++flow) {
+                    demands.push_back(
+                        {traffic.sharesOf(traffic.flows[flow]), 1, durations[flow] >= end ? 1e9 : 0});
+                }
+                MaxMinSolver solver;
+                std::ranges::transform(left, solver.solve(capacities, demands), left.begin(),
+                                       [&](double bytes, double rate) { return bytes - rate * (end - now); });
+                now = end;
+            }
+            RC_ASSERT(std::ranges::max(left) < 1e-4 && std::ranges::min(left) > -1e-4);
+        }));
+    }
+
     static void batchingEventsBarelyMovesTheLastFlow() {
         QVERIFY(holds([] {
             const std::vector<double> capacities(40, 10);
