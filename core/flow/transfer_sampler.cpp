@@ -61,6 +61,7 @@ void addPick(TransferRecord& record, const Stage& stage, const StageTiming& timi
         }
     }
     record.samples.push_back({clean, weight});
+    record.min = weight > 1e-9 ? std::min(record.min, clean) : record.min;
 }
 
 void addStage(TransferRecord& record, const Stage& stage, const StageTiming& timing, double repeats,

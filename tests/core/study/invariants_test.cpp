@@ -122,6 +122,8 @@ private slots:
             for (std::size_t index = 0; index < result->jobs.size(); ++index) {
                 const JobResult& job = result->jobs[index];
                 RC_ASSERT(isSound(job.stepTime) && isSound(job.jct) && isSound(job.stallsPerStep));
+                const TransferTimes transfers = job.transfers.value_or(TransferTimes{});
+                RC_ASSERT(transfers.min.count() <= transfers.max.count());
                 RC_ASSERT(job.stall.formula.value >= 0 && job.stall.formula.value <= 1 + 1e-12);
                 RC_ASSERT(std::isfinite(job.meanJct.high + job.gpuIdleShare + job.slowdownAgainstAlone +
                                         job.failedRuns.high));
