@@ -120,10 +120,9 @@ void addChannelWarning(Warnings& warnings, std::size_t job, const Stage& stage, 
     }
 }
 
-void addRoutingWarnings(Warnings& warnings, const Scenario& scenario) {
+void addRoutingWarnings(Warnings& warnings, const Scenario& scenario, const Conditions& conditions) {
     const bool hasChoice = ClosShape(scenario.fabric).lanes * scenario.fabric.planes > 1;
-    if (hasChoice && scenario.routing.reordersPackets() && scenario.transport.protocol == Protocol::GoBackN &&
-        scenario.routing.pathSkew.count() > 0) {
+    if (hasChoice && conditions.reorders) {
         warnings.add("Go-back-N discards packets that come out of order. Per-packet load balancing needs "
                      "selective repeat, under Transport.");
     }
@@ -163,7 +162,7 @@ void addJobWarnings(Warnings& warnings, const Experiment& experiment, std::size_
         addTransportWarnings(warnings, experiment.scenario, usesSpines);
     }
     if (usesSpines) {
-        addRoutingWarnings(warnings, experiment.scenario);
+        addRoutingWarnings(warnings, experiment.scenario, firstRun.setup().fullConditions());
     } else if (run.cut.empty() && run.operations == 0) {
         warnings.add(job, "No traffic leaves the node, so loss, topology and load balancing change nothing.");
     } else if (run.cut.empty() && experiment.fabric->count(Tier::Spine) > 0 &&
