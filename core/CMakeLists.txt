@@ -15,6 +15,7 @@ stallscope_layer(scenario PUBLIC stallscope_base PRIVATE nlohmann_json::nlohmann
 stallscope_layer(fabric PUBLIC stallscope_scenario PRIVATE Boost::headers)
 stallscope_layer(workload PUBLIC stallscope_fabric)
 stallscope_layer(flow PUBLIC stallscope_workload)
-stallscope_layer(study PUBLIC stallscope_flow Threads::Threads PRIVATE nlohmann_json::nlohmann_json)
+stallscope_layer(packet PUBLIC stallscope_flow)
+stallscope_layer(study PUBLIC stallscope_packet Threads::Threads PRIVATE nlohmann_json::nlohmann_json)
 
 target_compile_definitions(stallscope_base PRIVATE STALLSCOPE_VERSION="${PROJECT_VERSION}")

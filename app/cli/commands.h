@@ -17,18 +17,32 @@ struct CalcOptions {
     bool json = false;
 };
 
-struct RunOptions {
+/// What every command that plays a scenario takes.
+struct PlayOptions {
     std::string file;
     std::vector<std::string> presets;
     std::vector<std::string> overrides;
     std::optional<std::string> runs;
     int threads = 0;
-    bool allLinks = false;
     bool json = false;
+};
+
+struct RunOptions {
+    PlayOptions play;
+    std::string engine = "flow";
+    /// Of estimated CPU time on the packet engine.
+    double mostSeconds = 3600;
+    bool allLinks = false;
+};
+
+struct CheckOptions {
+    PlayOptions play;
+    double mostSeconds = 20;
 };
 
 ExitStatus calc(const CalcOptions& options);
 ExitStatus run(const RunOptions& options);
+ExitStatus check(const CheckOptions& options);
 /// The reference tables of scenario keys and presets, in Markdown.
 ExitStatus keys();
 

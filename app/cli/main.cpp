@@ -23,8 +23,7 @@ CLI::App* addCalc(CLI::App& app, CalcOptions& options) {
     return command;
 }
 
-CLI::App* addRun(CLI::App& app, RunOptions& options) {
-    CLI::App* command = app.add_subcommand("run", "Simulate a scenario");
+void addPlayOptions(CLI::App* command, PlayOptions& options) {
     command->add_option("FILE", options.file,
                         "A scenario, or - for standard input; without it, the defaults");
     command
@@ -35,13 +34,33 @@ CLI::App* addRun(CLI::App& app, RunOptions& options) {
     command->add_option("--set", options.overrides, "Change a key, such as fabric.gpus=4096; may be repeated")
         ->type_name("KEY=VALUE")
         ->allow_extra_args(false);
-    command->add_option("--engine", "The engine that plays it")
-        ->check(CLI::IsMember({"flow"}, CLI::ignore_case));
     command->add_option("--runs", options.runs, "Runs, in place of the scenario's")->type_name("N");
     command->add_option("--threads", options.threads, "Threads; all cores by default")
         ->check(CLI::Range(1, 1024));
-    command->add_flag("--links", options.allLinks, "List the load on every link");
     command->add_flag("--json", options.json, "Print JSON");
+}
+
+void addTimeLimit(CLI::App* command, double& seconds, const std::string& help) {
+    command->add_option("--max-seconds", seconds, help)
+        ->type_name("S")
+        ->check(CLI::Range(0.001, 1e9))
+        ->capture_default_str();
+}
+
+CLI::App* addRun(CLI::App& app, RunOptions& options) {
+    CLI::App* command = app.add_subcommand("run", "Simulate a scenario");
+    addPlayOptions(command, options.play);
+    command->add_option("--engine", options.engine, "The engine that plays it")
+        ->transform(CLI::IsMember({"flow", "packet"}, CLI::ignore_case));
+    addTimeLimit(command, options.mostSeconds, "Refuse what would cost the packet engine more CPU time");
+    command->add_flag("--links", options.allLinks, "List the load on every link");
+    return command;
+}
+
+CLI::App* addCheck(CLI::App& app, CheckOptions& options) {
+    CLI::App* command = app.add_subcommand("check", "Play a scenario on both engines, and compare them");
+    addPlayOptions(command, options.play);
+    addTimeLimit(command, options.mostSeconds, "Reduce the scenario to about this much CPU time");
     return command;
 }
 
@@ -51,8 +70,10 @@ ExitStatus dispatch(int argc, char** argv) {
     app.require_subcommand(0, 1);
     CalcOptions calcOptions;
     RunOptions runOptions;
+    CheckOptions checkOptions;
     const CLI::App* calcCommand = addCalc(app, calcOptions);
     const CLI::App* runCommand = addRun(app, runOptions);
+    const CLI::App* checkCommand = addCheck(app, checkOptions);
     const CLI::App* keysCommand =
         app.add_subcommand("keys", "List every scenario key with its default and range, and the presets");
     try {
@@ -65,6 +86,9 @@ ExitStatus dispatch(int argc, char** argv) {
     }
     if (runCommand->parsed()) {
         return run(runOptions);
+    }
+    if (checkCommand->parsed()) {
+        return check(checkOptions);
     }
     if (keysCommand->parsed()) {
         return keys();

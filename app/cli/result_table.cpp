@@ -22,7 +22,8 @@ std::string fabricLines(const Result& result) {
            (parts.cores > 0 ? ", " + formatCount(parts.cores, "core") : "") + "; " +
            formatCount(parts.switchPorts, "switch port") + ", " + formatCount(parts.cables, "cable") + ", " +
            formatNumber(parts.bisection.gbps / 1e3) + " Tb/s bisection\n" + formatCount(result.runs, "run") +
-           ", flow engine, seed " + std::to_string(result.scenario.seed) + "\n";
+           ", " + std::string(nameOf(result.engine)) + " engine, seed " +
+           std::to_string(result.scenario.seed) + "\n";
 }
 
 std::string troubleLines(const Result& result) {
@@ -83,8 +84,13 @@ std::string figureTable(const JobResult& job) {
         table.add({"Busiest replica's load", formatPercent(job.serving->load)});
     } else if (!job.stepTime.empty()) {
         table.add({"Stalls a step", formatNumber(job.stallsPerStep.mean())});
-        table.add({"Over 10% slower from loss", withInterval(job.noticeablySlow) + " of steps"});
+        if (!job.packets) {
+            table.add({"Over 10% slower from loss", withInterval(job.noticeablySlow) + " of steps"});
+        }
         table.add({"GPU idle time", formatPercent(job.gpuIdleShare)});
+    }
+    if (job.packets) {
+        table.add({"Timeouts a run", formatNumber(job.packets->timeouts)});
     }
     if (job.slowdownAgainstAlone > 1) {
         table.add({"Against running alone", formatNumber(job.slowdownAgainstAlone) + "×"});

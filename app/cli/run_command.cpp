@@ -1,55 +1,42 @@
-#include "app/cli/commands.h"
+#include "app/cli/playing.h"
 #include "app/cli/result_table.h"
-#include "app/cli/table.h"
-#include "app/cli/terminal.h"
-#include "core/scenario/presets.h"
-#include "core/scenario/scenario_json.h"
-#include "core/study/study.h"
+#include "core/base/format.h"
+#include "core/base/input_error.h"
+#include "core/base/text.h"
 
 #include <iostream>
 
 namespace stallscope::cli {
 namespace {
 
-Scenario scenarioOf(const RunOptions& options) {
-    Scenario scenario;
-    if (!options.file.empty()) {
-        scenario =
-            options.file == "-" ? readScenario(std::cin, "standard input") : loadScenario(options.file);
+/// Refuses a scenario that is too large, and offers the reduction that `check` would play.
+std::shared_ptr<const Result> playWhole(const Scenario& scenario, const RunOptions& options) {
+    const Reduction whole = reduceForPackets(scenario, Seconds{options.mostSeconds});
+    if (whole.changes.empty()) {
+        return playPackets(whole, options.play.threads).packet;
     }
-    std::vector<std::string> overrides = options.overrides;
-    if (options.runs) {
-        overrides.push_back("runs=" + *options.runs);
-    }
-    return withPresets(std::move(scenario), options.presets, overrides);
-}
-
-std::shared_ptr<const Result> study(const Scenario& scenario, int threads) {
-    const Interruption interruption;
-    const ProgressBar progress;
-    StudyOptions options{.threads = threads};
-    if (progress.isVisible()) {
-        options.onEstimate = [&](const std::shared_ptr<const Result>& estimate) {
-            progress.show(estimate->runs, scenario.runs);
-        };
-    }
-    return runStudy(scenario, options, interruption.token());
+    const Reduction offer =
+        reduceForPackets(scenario, Seconds{std::min(options.mostSeconds, CheckOptions{}.mostSeconds)});
+    const std::string problem =
+        whole.overLimit.empty()
+            ? "it would take about " + formatDuration(whole.fullCost) + " of CPU, over the limit of " +
+                  formatDuration(Seconds{options.mostSeconds}) + " that --max-seconds sets"
+            : whole.overLimit;
+    throw InputError("--engine packet", problem + ". The command check plays a reduction on both engines: " +
+                                            join(offer.changes, ", "));
 }
 
 } // namespace
 
 ExitStatus run(const RunOptions& options) {
-    const std::shared_ptr<const Result> result = study(scenarioOf(options), options.threads);
-    if (!result) {
-        std::cerr << "stallscope-cli: interrupted\n";
-        return ExitStatus::Failure;
-    }
+    const Scenario scenario = scenarioOf(options.play);
+    const std::shared_ptr<const Result> result = options.engine == nameOf(Engine::Packet)
+                                                     ? playWhole(scenario, options)
+                                                     : playFlows(scenario, options.play.threads);
     const LinkDetail detail = options.allLinks ? LinkDetail::All : LinkDetail::Hottest;
-    std::cout << (options.json ? resultToJson(*result, detail) : resultToTable(*result, detail))
+    std::cout << (options.play.json ? resultToJson(*result, detail) : resultToTable(*result, detail))
               << std::flush;
-    for (const std::string& warning : result->warnings) {
-        std::cerr << "warning: " << printable(warning) << "\n";
-    }
+    printWarnings(*result);
     return ExitStatus::Done;
 }
 

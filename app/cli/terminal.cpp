@@ -1,7 +1,5 @@
 #include "app/cli/terminal.h"
 
-#include "core/base/format.h"
-
 #include <atomic>
 #include <condition_variable>
 #include <csignal>
@@ -59,12 +57,12 @@ ProgressBar::~ProgressBar() {
     }
 }
 
-void ProgressBar::show(int done, int total) const {
+void ProgressBar::show(double share, const std::string& text) const {
     constexpr std::size_t width = 30;
-    const std::size_t filled = width * done / total;
+    const auto filled = static_cast<std::size_t>(width * share);
     if (isVisible_) {
-        std::cerr << "\r[" << std::string(filled, '#') << std::string(width - filled, '.') << "] "
-                  << formatCount(done) << " of " << formatCount(total, "run") << std::flush;
+        std::cerr << "\r[" << std::string(filled, '#') << std::string(width - filled, '.') << "] " << text
+                  << std::flush;
     }
 }
 

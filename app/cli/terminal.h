@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stop_token>
+#include <string>
 #include <thread>
 
 namespace stallscope::cli {
@@ -25,7 +26,7 @@ public:
     ~ProgressBar();
 
     bool isVisible() const { return isVisible_; }
-    void show(int done, int total) const;
+    void show(double share, const std::string& text) const;
 
 private:
     bool isVisible_;

@@ -29,6 +29,9 @@ constexpr LinkId linkOf(ChannelId channel) {
     return channel / 2;
 }
 
+constexpr ChannelId reverseOf(ChannelId channel) {
+    return channel ^ 1U;
+}
 constexpr Direction directionOf(ChannelId channel) {
     return channel % 2 == 0 ? Direction::Up : Direction::Down;
 }

@@ -60,6 +60,12 @@ std::string Fabric::linkName(LinkId link) const {
            (cable.cable > 0 ? "#" + std::to_string(cable.cable) : "");
 }
 
+std::string Fabric::channelName(ChannelId channel) const {
+    const std::uint32_t cable = links_[linkOf(channel)].cable;
+    return vertexName(tailOf(channel)) + " → " + vertexName(headOf(channel)) +
+           (cable > 0 ? " #" + std::to_string(cable) : "");
+}
+
 std::optional<VertexId> Fabric::findVertex(std::string_view name) const {
     const std::string folded = foldedName(name);
     for (const Tier tier : {Tier::Gpu, Tier::Leaf, Tier::Spine, Tier::Core}) {

@@ -46,6 +46,12 @@ public:
     std::uint32_t count(Tier tier) const;
     std::uint32_t gpuCount() const { return count(Tier::Gpu); }
     VertexId vertexOf(Tier tier, std::uint32_t index) const;
+    /// The vertices that a direction of a cable leads from and to.
+    VertexId tailOf(ChannelId channel) const { return headOf(reverseOf(channel)); }
+    VertexId headOf(ChannelId channel) const {
+        const Link& link = links_[linkOf(channel)];
+        return directionOf(channel) == Direction::Up ? link.upper : link.lower;
+    }
     /// The cables plugged into a vertex, in ascending order.
     std::span<const LinkId> linksAt(VertexId vertex) const;
     /// The GPU at whose vertex the cables of a GPU's NIC end: itself, unless the NIC is shared.
@@ -55,6 +61,8 @@ public:
     std::string vertexName(VertexId vertex) const;
     /// "leaf3-spine1", and "leaf3-spine1#2" for the third cable between them.
     std::string linkName(LinkId link) const;
+    /// "spine1 → leaf3", with the cable's number where the link's name has one.
+    std::string channelName(ChannelId channel) const;
     std::optional<VertexId> findVertex(std::string_view name) const;
     std::optional<LinkId> findLink(std::string_view name) const;
     /// The GPUs of "node2". Empty when there is no such node.

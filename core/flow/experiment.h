@@ -15,6 +15,11 @@ struct CompiledJob {
     RankLayout layout;
     JobPlan plan;
     Jitter jitter;
+
+    /// In one step, with jitter, and with any idle GPUs counted in.
+    Seconds meanComputePerGpu() const {
+        return plan.computePerStep() * jitter.mean() * plan.ranks / layout.ranks();
+    }
 };
 
 /// All that every run of a scenario has in common. Immutable, so threads share it.

@@ -37,6 +37,10 @@ struct JobRoutes {
     void requireJoined(std::span<const Rank> ranks) const;
 };
 
+inline RandomKey hashKeyOf(RandomKey runKey, std::size_t job) {
+    return runKey / Purpose::Hash / job;
+}
+
 /// True when a flowlet ends with each message, and not only with each collective.
 bool everyMessageIsAFlowlet(const Scenario& scenario);
 

@@ -5,27 +5,6 @@
 namespace stallscope {
 namespace {
 
-std::vector<JobTiming::RankFault> faultsOfRanks(std::span<const PlacedFault> faults,
-                                                std::span<const GpuId> gpus) {
-    std::unordered_multimap<GpuId, const FaultSpec*> faultsAt;
-    for (const PlacedFault& fault : faults) {
-        for (const GpuId gpu : fault.gpus) {
-            faultsAt.emplace(gpu, &fault.spec);
-        }
-    }
-    std::vector<JobTiming::RankFault> found;
-    for (Rank rank = 0; !faultsAt.empty() && rank < gpus.size(); ++rank) {
-        const auto own = faultsAt.equal_range(gpus[rank]);
-        std::for_each(own.first, own.second, [&](const auto& entry) {
-            found.push_back({rank, entry.second});
-        });
-    }
-    // The faults lie in one array, so this is their order in the scenario.
-    std::ranges::sort(found, {},
-                      [](const JobTiming::RankFault& fault) { return std::pair(fault.rank, fault.spec); });
-    return found;
-}
-
 /// The compute that comes before any collective.
 double earliestSend(const JobPlan& plan) {
     std::vector<double> ends;
@@ -41,17 +20,6 @@ double earliestSend(const JobPlan& plan) {
     return earliest;
 }
 
-std::vector<float> hostDelaysOf(const JobTiming& timing) {
-    std::vector<float> delays;
-    for (const JobTiming::RankFault& fault : timing.faults) {
-        if (fault.spec->kind == FaultKind::HostDelay) {
-            delays.resize(timing.gpus.size());
-            delays[fault.rank] += static_cast<float>(Seconds{fault.spec->delay}.count());
-        }
-    }
-    return delays;
-}
-
 } // namespace
 
 void JobTimer::time(std::size_t job, const Conditions& conditions, RandomKey runKey, JobTiming& timing) {
@@ -65,7 +33,7 @@ void JobTimer::time(std::size_t job, const Conditions& conditions, RandomKey run
     timing.cut.clear();
     timing.upsets = {};
     timing.faults = faultsOfRanks(conditions.faults, std::span(timing.gpus).first(plan.ranks));
-    const std::vector<float> hostDelays = hostDelaysOf(timing);
+    const std::vector<float> hostDelays = hostDelaysOf(timing.faults, timing.gpus.size());
     const std::unique_ptr<Router> router = makeRouter(network);
     Congestion congestion(scenario, network);
     const JobRoutes routes{.scenario = scenario,
@@ -74,7 +42,7 @@ void JobTimer::time(std::size_t job, const Conditions& conditions, RandomKey run
                            .layout = compiled.layout,
                            .job = job,
                            .gpus = timing.gpus,
-                           .hashKey = runKey / Purpose::Hash / job,
+                           .hashKey = hashKeyOf(runKey, job),
                            .hostDelays = hostDelays,
                            .congestion = congests ? &congestion : nullptr,
                            .reorders = conditions.reorders};

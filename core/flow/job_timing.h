@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/flow/rank_faults.h"
 #include "core/flow/stage_timing.h"
 #include "core/flow/upsets.h"
 
@@ -18,11 +19,6 @@ struct StepOutcome {
 
 /// A job in one run: what its paths and faults give each stage. Times are seconds.
 struct JobTiming {
-    struct RankFault {
-        Rank rank = 0;
-        const FaultSpec* spec = nullptr;
-    };
-
     std::vector<GpuId> gpus; ///< by rank
     /// Why some of its GPUs cannot talk, or empty. If they cannot, there are no stages.
     std::string cut;

@@ -28,6 +28,17 @@ struct LinkLoads {
     std::vector<LinkId> paused;
     std::vector<LinkId> overflowing;
 
+    /// Fills those two lists in from the channels.
+    void listTroubledLinks() {
+        for (LinkId link = 0; link < channels.size() / 2; ++link) {
+            if (isPaused(link)) {
+                paused.push_back(link);
+            }
+            if (overflows(link)) {
+                overflowing.push_back(link);
+            }
+        }
+    }
     const ChannelLoad& of(LinkId link, Direction direction) const {
         return channels[channelOf(link, direction)];
     }

@@ -118,14 +118,7 @@ LinkLoads measureLinks(const Experiment& experiment, const RunPlayer& player, co
         addMeanLoad(loads, meanLoad.traffic, network);
     }
     addMarks(loads, player.sharedMarks(), network);
-    for (LinkId link = 0; link < experiment.fabric->links().size(); ++link) {
-        if (loads.isPaused(link)) {
-            loads.paused.push_back(link);
-        }
-        if (loads.overflows(link)) {
-            loads.overflowing.push_back(link);
-        }
-    }
+    loads.listTroubledLinks();
     return loads;
 }
 

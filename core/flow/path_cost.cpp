@@ -26,6 +26,11 @@ PathCost reorderingCost(const Scenario& scenario, const WireMessage& message, in
 
 } // namespace
 
+bool mindsReordering(const Scenario& scenario) {
+    return scenario.routing.reordersPackets() && scenario.transport.protocol == Protocol::GoBackN &&
+           scenario.routing.pathSkew.count() > 0;
+}
+
 PathCost pathCost(const JobRoutes& routes, const WireMessage& message, std::span<const Share> shares,
                   int links) {
     const RoutingSpec& routing = routes.scenario.routing;

@@ -20,6 +20,9 @@ struct PathCost {
     bool addsBytes() const { return resendFactor * cellFactor != 1; }
 };
 
+/// True when packets overtake each other, and the protocol takes that for a loss.
+bool mindsReordering(const Scenario& scenario);
+
 /// For a connection with these shares, over `links` links.
 PathCost pathCost(const JobRoutes& routes, const WireMessage& message, std::span<const Share> shares,
                   int links);

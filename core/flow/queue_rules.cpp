@@ -15,11 +15,6 @@ constexpr Microseconds usualMarkingDelay{16};
 
 } // namespace
 
-bool pfcCanAct(const Scenario& scenario) {
-    return scenario.transport.pfc &&
-           scenario.transport.pfcXoff.value_or(Bytes{}).count <= scenario.fabric.buffer.count / 2;
-}
-
 QueueRules::QueueRules(const Scenario& scenario, const Fabric& fabric)
     : pauses(pfcCanAct(scenario)), goesBack(scenario.transport.protocol == Protocol::GoBackN),
       buffer_(scenario.fabric.buffer.asDouble()), radix_(scenario.fabric.switchRadix),

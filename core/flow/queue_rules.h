@@ -1,11 +1,9 @@
 #pragma once
 
 #include "core/fabric/fabric.h"
+#include "core/flow/thresholds.h"
 
 namespace stallscope {
-
-/// False when PFC is off, or a queue would overflow before it reached XOFF.
-bool pfcCanAct(const Scenario& scenario);
 
 /// How much senders put into a queue before they slow down, and how much a switch takes before it pauses or
 /// drops. Sizes are bytes. docs/model/congestion.md gives the reasons.

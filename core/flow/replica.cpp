@@ -22,7 +22,7 @@ Replica::Replica(const Serving& serving, std::uint32_t index)
     const Rank first = index * size_;
     const auto& faults = serving.timing.faults;
     Rank lastSlow = noId;
-    for (auto fault = std::ranges::lower_bound(faults, first, {}, &JobTiming::RankFault::rank);
+    for (auto fault = std::ranges::lower_bound(faults, first, {}, &RankFault::rank);
          fault != faults.end() && fault->rank < first + size_; ++fault) {
         if (fault->spec->kind == FaultKind::SlowGpu) {
             slowFactors_.resize(

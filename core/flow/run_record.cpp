@@ -1,6 +1,15 @@
 #include "core/flow/run_record.h"
 
+#include <algorithm>
+
 namespace stallscope {
+
+void TransferRecord::add(double time, double transfers) {
+    count += transfers;
+    total += time * transfers;
+    min = std::min(min, time);
+    max = std::max(max, time);
+}
 
 double JobRun::meanOf(std::size_t stratum) const {
     double total = 0;
@@ -16,6 +25,12 @@ double JobRun::meanStepAlone() const {
         mean += stratumChance.at(stratum) * (meanOf(stratum) - meanOf(0));
     }
     return mean;
+}
+
+std::vector<WeightedSample> JobRun::waitLevels() const {
+    const Distribution waits(sharingWaits);
+    return waits.empty() ? std::vector<WeightedSample>{{0, 1}}
+                         : std::vector(waits.samples().begin(), waits.samples().end());
 }
 
 double JobRun::meanSharingWait() const {

@@ -33,6 +33,9 @@ struct TransferRecord {
     double max = 0;
     /// A few, weighted by how many transfers each stands for.
     std::vector<WeightedSample> samples;
+
+    /// Counts in that many transfers, but no sample.
+    void add(double time, double transfers);
 };
 
 /// A run's quiet step as causes are switched on, one after the other. With faults too, it is `quietStep`.
@@ -104,6 +107,8 @@ struct JobRun {
     /// Without other jobs.
     double meanStepAlone() const;
     double meanSharingWait() const;
+    /// The waits, with weights that sum to 1.
+    std::vector<WeightedSample> waitLevels() const;
     double meanStep() const { return meanStepAlone() + meanSharingWait(); }
 };
 

@@ -1,5 +1,6 @@
 #include "core/flow/run_setup.h"
 
+#include "core/flow/path_cost.h"
 #include "core/flow/requests.h"
 
 #include <utility>
@@ -44,9 +45,7 @@ Conditions RunSetup::fullConditions() const {
     const Scenario& scenario = experiment_.scenario;
     return {.network = &network(),
             .faults = faults_,
-            .reorders = scenario.routing.reordersPackets() &&
-                        scenario.transport.protocol == Protocol::GoBackN &&
-                        scenario.routing.pathSkew.count() > 0,
+            .reorders = mindsReordering(scenario),
             .congests = scenario.routing.scheme != RoutingScheme::Scheduled,
             .loses = true};
 }
@@ -121,7 +120,7 @@ void RunSetup::addUpsets(std::size_t job, RandomKey key) {
     JobTiming& timing = timings_[job];
     const double step = timing.quiet.duration;
     timing.upsets = Upsets(experiment_.scenario.transport, step);
-    for (const JobTiming::RankFault& fault : timing.faults) {
+    for (const RankFault& fault : timing.faults) {
         if (fault.spec->kind == FaultKind::LateProcess) {
             timing.upsets.addPause(fault.rank, *fault.spec);
         }

@@ -12,7 +12,7 @@ const StepOutcome& StepPlayer::play(const CompiledJob& job, const JobTiming& tim
     if (luck.jitter) {
         job.jitter.draw(*luck.jitter, factors_);
     }
-    for (const JobTiming::RankFault& fault : timing.faults) {
+    for (const RankFault& fault : timing.faults) {
         factors_[fault.rank] *= fault.spec->kind == FaultKind::SlowGpu ? fault.spec->factor : 1;
     }
     outcome_.duration = 0;

@@ -11,13 +11,6 @@ namespace {
 
 constexpr std::uint32_t picksInStage = 16;
 
-void addClean(TransferRecord& record, double time, double count) {
-    record.count += count;
-    record.total += time * count;
-    record.min = std::min(record.min, time);
-    record.max = std::max(record.max, time);
-}
-
 /// What the kinds before `kind` add to one of a connection's messages, on average.
 double meanDelayBelow(const StageTiming& timing, std::size_t kind, std::uint32_t connection,
                       double messages) {
@@ -75,10 +68,9 @@ void addStage(TransferRecord& record, const Stage& stage, const StageTiming& tim
         for (std::uint32_t index = strand.first; index < strand.first + strand.count; ++index) {
             const bool counts = stage.connections[index].crossesFabric();
             if (counts) {
-                addClean(record,
-                         static_cast<double>(timing.connections[index].send) +
-                             timing.connections[index].latency,
-                         each);
+                record.add(static_cast<double>(timing.connections[index].send) +
+                               timing.connections[index].latency,
+                           each);
             }
             messagesBefore.push_back(messagesBefore.back() + (counts ? each : 0));
         }
@@ -119,7 +111,7 @@ TransferRecord sampleTransfers(const JobPlan& plan, const JobTiming& timing, Ran
     if (record.count == 0) {
         for (const StageTiming& stage : timing.stages) {
             record.samples.push_back({static_cast<double>(stage.scaleUp.send) + stage.scaleUp.latency, 1});
-            addClean(record, record.samples.back().value, 1);
+            record.add(record.samples.back().value, 1);
         }
     }
     return record;

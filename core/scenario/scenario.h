@@ -86,6 +86,7 @@ struct TransportSpec {
     bool pfc = true;
     std::optional<Bytes> pfcXoff;
     std::optional<Bytes> pfcXon;
+    std::optional<Bytes> pfcHeadroom;
     CongestionControl congestionControl = CongestionControl::Dcqcn;
     std::optional<Bytes> ecnThreshold;
     Microseconds cnpInterval{50};

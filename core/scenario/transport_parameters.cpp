@@ -145,6 +145,17 @@ std::vector<Parameter> transportParameters() {
          .access = member(&TransportSpec::pfcXon),
          .inactive = needsQueues,
          .applies = usesPfc},
+        {.key = "transport.pfc_headroom_bytes",
+         .label = "PFC headroom",
+         .help = "Room for what a port still sends after XOFF, until the pause takes hold. With too little, "
+                 "a lossless fabric drops packets. Only the packet engine plays that.",
+         .section = Section::Transport,
+         .kind = ValueKind::Size,
+         .allowed = {0, 0x1p40},
+         .automatic = "enough for the cable and the sender's response",
+         .access = member(&TransportSpec::pfcHeadroom),
+         .inactive = needsQueues,
+         .applies = usesPfc},
         {.key = "transport.congestion_control",
          .label = "Congestion control",
          .help = "What slows senders down when queues grow. DCQCN starts at line rate and halves on each "

@@ -119,6 +119,34 @@ Explanation explainIdealStep(const Result& result, const JobResult& job) {
                                  "the links are mostly idle, waiting on latency, host overhead or NVLink."};
 }
 
+/// The packet engine counts what happened, and does not price it.
+Explanation explainPackets(const Result& result, const JobResult& job) {
+    if (job.failedRuns.value >= 0.5) {
+        return {"Failure", formatProbability({job.failedRuns.value}) + " of runs fail. In one, " +
+                               job.firstFailure + "."};
+    }
+    const PacketCounts& counts = *job.packets;
+    std::vector<std::string> events;
+    const auto add = [&](double count, const std::string& what) {
+        if (count > 0) {
+            events.push_back(formatNumber(count) + " " + what);
+        }
+    };
+    add(counts.corrupted, "lost on links");
+    add(counts.dropped, "dropped by full buffers");
+    add(counts.trimmed, "trimmed");
+    add(counts.resent, "resent");
+    add(counts.marked, "marked");
+    std::string sentence = "A " + job.stepName() + " takes " + formatDuration(Seconds{job.meanStep.value}) +
+                           " against an ideal of " + formatDuration(job.idealStep) + ". A run sends " +
+                           formatNumber(counts.sent) + " packets" +
+                           (events.empty() ? ", and loses none" : ": " + join(events, ", "));
+    if (result.activity->pauseFrames > 0) {
+        sentence += ". Ports stand paused for " + formatDuration(result.activity->pausedTime) + " in all";
+    }
+    return {"Packets", sentence + "."};
+}
+
 Explanation explainFailure(const Scenario& scenario, const JobResult& job) {
     const std::string opening = job.failedRuns.value < 1
                                     ? formatProbability({job.failedRuns.value}) + " of runs fail"
@@ -135,6 +163,9 @@ Explanation explainFailure(const Scenario& scenario, const JobResult& job) {
 
 Explanation explain(const Result& result, std::size_t job) {
     const JobResult& own = result.jobs.at(job);
+    if (own.packets) {
+        return explainPackets(result, own);
+    }
     if (own.failedRuns.value >= 0.5) {
         return explainFailure(result.scenario, own);
     }

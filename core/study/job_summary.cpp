@@ -4,6 +4,7 @@
 #include "core/flow/loss_units.h"
 #include "core/flow/queue_rules.h"
 #include "core/scenario/editing.h"
+#include "core/study/communication_summary.h"
 #include "core/study/completion_times.h"
 #include "core/study/serving_summary.h"
 #include "core/study/time_lost.h"
@@ -36,18 +37,11 @@ Estimate within(Estimate estimate, double low, double high) {
             std::min(estimate.high, high)};
 }
 
-/// With weights that sum to 1.
-std::vector<WeightedSample> waitLevelsOf(const JobRun& run) {
-    const Distribution waits(run.sharingWaits);
-    return waits.empty() ? std::vector<WeightedSample>{{0, 1}}
-                         : std::vector(waits.samples().begin(), waits.samples().end());
-}
-
 /// `resending` is what full buffers add even to the quiet step. A pause is no loss, so its steps are left out
 /// of the slow share.
 void addStepSamples(const JobRun& run, double resending, std::vector<WeightedSample>& times,
                     std::vector<WeightedSample>& stalls, Moments& slow) {
-    const std::vector<WeightedSample> waits = waitLevelsOf(run);
+    const std::vector<WeightedSample> waits = run.waitLevels();
     constexpr std::size_t paused = 1 + indexOf(Mishap::Pause);
     double slowWeight = 0;
     double judgedWeight = 0;
@@ -86,82 +80,6 @@ void summarizeSteps(const Scenario& scenario, std::span<const JobRun* const> run
     result.noticeablySlow = within(slow.estimateMean(), 0, 1);
 }
 
-/// Other jobs stretch all of a job's communication alike.
-double sharingStretch(const JobPlan& plan, const JobRun& run, double wait) {
-    double communication = 0;
-    for (std::size_t node = 0; node < plan.nodes.size(); ++node) {
-        communication += plan.nodes[node].kind == NodeKind::Collective ? run.nodeTimes[node] : 0;
-    }
-    return communication > 0 ? 1 + wait / communication : 1;
-}
-
-std::optional<TransferTimes> summarizeTransfers(const JobPlan& plan, std::span<const JobRun* const> runs) {
-    TransferRecord all;
-    for (const JobRun* run : runs) {
-        const TransferRecord& own = run->transfers;
-        for (const WeightedSample& wait : waitLevelsOf(*run)) {
-            const double stretch = sharingStretch(plan, *run, wait.value);
-            all.count += own.count * wait.weight;
-            all.total += own.total * stretch * wait.weight;
-            all.min = std::min(all.min, own.min * stretch);
-            all.max = std::max(all.max, own.max * stretch);
-            for (const WeightedSample& sample : own.samples) {
-                all.samples.push_back({sample.value * stretch, sample.weight * wait.weight});
-            }
-        }
-    }
-    if (all.count == 0) {
-        return std::nullopt;
-    }
-    const auto inside = [&](double time) { return Seconds{std::clamp(time, all.min, all.max)}; };
-    return TransferTimes{Seconds{all.min}, inside(all.total / all.count),
-                         inside(Distribution(std::move(all.samples)).quantile(0.99)), Seconds{all.max}};
-}
-
-double meanNodeTime(const JobPlan& plan, std::size_t node, std::span<const JobRun* const> runs) {
-    Moments time;
-    for (const JobRun* run : runs) {
-        time.add(run->nodeTimes[node] * (plan.nodes[node].kind == NodeKind::Collective
-                                             ? sharingStretch(plan, *run, run->meanSharingWait())
-                                             : 1));
-    }
-    return time.mean();
-}
-
-/// A collective that is played at several places of the step is listed once, with its mean time.
-std::vector<CollectiveResult> summarizeCollectives(const JobPlan& plan, std::span<const JobRun* const> runs) {
-    const auto areSame = [&](const PlanNode& left, const PlanNode& right) {
-        return &left == &right || (left.passCount > 0 && left.label == right.label &&
-                                   std::ranges::equal(plan.stagesOf(left), plan.stagesOf(right)));
-    };
-    std::vector<CollectiveResult> collectives;
-    for (const PlanNode& node : plan.nodes) {
-        const auto first =
-            std::ranges::find_if(plan.nodes, [&](const PlanNode& other) { return areSame(node, other); });
-        if (node.kind != NodeKind::Collective || &*first != &node) {
-            continue;
-        }
-        CollectiveResult& collective =
-            collectives.emplace_back(CollectiveResult{.label = node.label, .size = node.size});
-        double total = 0;
-        for (std::size_t index = 0; index < plan.nodes.size(); ++index) {
-            if (areSame(node, plan.nodes[index])) {
-                total += meanNodeTime(plan, index, runs);
-                collective.perStep += plan.nodes[index].repeats;
-            }
-        }
-        const double time = total / static_cast<double>(collective.perStep);
-        if (!runs.empty()) {
-            collective.time = Seconds{time};
-        }
-        if (node.passCount > 0 && time > 0) {
-            collective.algorithmBandwidth = DataRate{node.size.asDouble() * 8e-9 / time};
-            collective.busBandwidth = DataRate{collective.algorithmBandwidth->gbps * node.busFactor};
-        }
-    }
-    return collectives;
-}
-
 std::string describeModel(const ModelSpec& model, std::uint32_t gpus) {
     const ModelSplit split(model, gpus);
     std::string text = formatNumber(ModelSize(model).parameters() / 1e9) + "B parameters, " +
@@ -197,9 +115,7 @@ void summarizeTraining(const Experiment& experiment, std::size_t job, std::span<
             Seconds{plan.nodes[node].kind == NodeKind::Bubble ? meanNodeTime(plan, node, withSteps) : 0};
     }
     if (result.meanStep.value > 0) {
-        const double computing =
-            plan.computePerStep().count() * compiled.jitter.mean() * plan.ranks / compiled.layout.ranks();
-        result.gpuIdleShare = std::max(0.0, 1 - computing / result.meanStep.value);
+        result.gpuIdleShare = std::max(0.0, 1 - compiled.meanComputePerGpu().count() / result.meanStep.value);
     }
 }
 

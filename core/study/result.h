@@ -5,6 +5,8 @@
 #include "core/fabric/faults.h"
 #include "core/fabric/inventory.h"
 #include "core/flow/link_loads.h"
+#include "core/packet/packet_counts.h"
+#include "core/packet/recording.h"
 #include "core/scenario/scenario.h"
 
 #include <array>
@@ -14,6 +16,21 @@
 #include <vector>
 
 namespace stallscope {
+
+enum class Engine { Flow, Packet };
+
+constexpr std::string_view nameOf(Engine engine) {
+    return engine == Engine::Flow ? "flow" : "packet";
+}
+
+/// What only the packet engine counts, as means over its runs.
+struct FabricActivity {
+    /// How often a data packet crossed a link.
+    double packetHops = 0;
+    double pauseFrames = 0;
+    /// Summed over ports.
+    Seconds pausedTime{};
+};
 
 /// The chance that a step meets at least one loss.
 struct StallProbability {
@@ -125,6 +142,12 @@ struct JobResult {
     double slowdownAgainstAlone = 1;
     Seconds pipelineBubble{};
 
+    /// In a run, on average. Only the packet engine has them. In turn it has no `noticeablySlow`,
+    /// `lostPerStep` or `slowdownAgainstAlone`, which take a second play.
+    std::optional<PacketCounts> packets;
+    /// How the first of its runs that failed there did so, or empty.
+    std::string firstFailure;
+
     Seconds idealJct() const { return idealStep * static_cast<double>(steps); }
     double gpusInStep() const { return serving ? serving->replicaGpus : static_cast<double>(gpus.size()); }
     /// "step" or "request"
@@ -136,6 +159,7 @@ struct JobResult {
 /// Immutable once published. A result with `runs < scenario.runs` is an early estimate.
 struct Result {
     Scenario scenario;
+    Engine engine = Engine::Flow;
     int runs = 0;
     std::shared_ptr<const Fabric> fabric;
     Inventory inventory;
@@ -147,6 +171,10 @@ struct Result {
     std::vector<JobResult> jobs;
     /// Approximations in force, design problems, and settings that change nothing.
     std::vector<std::string> warnings;
+
+    // Only from the packet engine. The recording is of the first run, and made on request.
+    std::optional<FabricActivity> activity;
+    std::shared_ptr<const Recording> recording;
 
     bool settled() const { return runs == scenario.runs; }
 };

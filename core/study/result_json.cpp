@@ -1,6 +1,7 @@
 #include "core/study/result_json.h"
 
 #include "core/scenario/parameter.h"
+#include "core/study/engine_gap.h"
 #include "core/study/explanation.h"
 #include "core/study/loss_conversion.h"
 
@@ -103,9 +104,31 @@ Json countOf(double count) {
     return count < 0x1p53 ? Json(static_cast<std::int64_t>(count)) : Json(count);
 }
 
+Json toJson(const std::optional<PacketCounts>& counts) {
+    Json json;
+    for (const PacketCounter& counter : std::span(packetCounters).first(counts ? packetCounters.size() : 0)) {
+        json[std::string(counter.name)] = *counts.*counter.count;
+    }
+    return json;
+}
+
+Json toJson(const std::optional<FabricActivity>& activity) {
+    if (!activity) {
+        return {};
+    }
+    return {{"packet_hops", activity->packetHops},
+            {"pause_frames", activity->pauseFrames},
+            {"paused_us", inMicroseconds(activity->pausedTime)}};
+}
+
+Json orNull(std::optional<double> value) {
+    return value ? Json(*value) : Json();
+}
+
 Json jobToJson(const Result& result, std::size_t index) {
     const JobResult& job = result.jobs[index];
     const bool hasSteps = !job.stepTime.empty();
+    const bool hasCauses = hasSteps && result.engine == Engine::Flow;
     const bool severalFinished = result.runs * (1 - job.failedRuns.value) > 1.5;
     Json collectives = Json::array();
     for (const CollectiveResult& collective : job.collectives) {
@@ -122,7 +145,7 @@ Json jobToJson(const Result& result, std::size_t index) {
               {"simulated", job.stall.simulated.value},
               {"low", job.stall.simulated.low},
               {"high", job.stall.simulated.high}}},
-            {"slow_step_probability", nullUnless(hasSteps && !job.serving, toJson(job.noticeablySlow))},
+            {"slow_step_probability", nullUnless(hasCauses && !job.serving, toJson(job.noticeablySlow))},
             {"stalls_per_step", spreadOf(job.stallsPerStep, 1)},
             {"failed_runs", job.failedRuns.value},
             {"step_us", nullUnless(!job.serving,
@@ -130,12 +153,13 @@ Json jobToJson(const Result& result, std::size_t index) {
             {"jct_s",
              nullUnless(!job.serving, timesOf(job.jct, job.meanJct, job.idealJct(), 1, severalFinished))},
             {"inference", servingToJson(job, severalFinished)},
-            {"slowdown_vs_alone", nullUnless(hasSteps, job.slowdownAgainstAlone)},
-            {"lost_per_step_us", nullUnless(hasSteps, toJson(job.lostPerStep))},
+            {"slowdown_vs_alone", nullUnless(hasCauses, job.slowdownAgainstAlone)},
+            {"lost_per_step_us", nullUnless(hasCauses, toJson(job.lostPerStep))},
             {"gpu_idle_share", nullUnless(hasSteps, job.gpuIdleShare)},
             {"gpu_hours_lost", nullUnless(!job.jct.empty(), job.gpuHoursLost().value_or(0))},
             {"transfer_us", toJson(job.transfers)},
-            {"collectives", collectives}};
+            {"collectives", collectives},
+            {"packets", toJson(job.packets)}};
 }
 
 Json toJson(const Inventory& inventory) {
@@ -168,17 +192,16 @@ std::string toText(const Json& json) {
     return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
-} // namespace
-
-std::string resultToJson(const Result& result, LinkDetail detail) {
+Json toJson(const Result& result, LinkDetail detail) {
     Json json{{"version", resultVersion},
-              {"engine", "flow"},
+              {"engine", nameOf(result.engine)},
               {"seed", result.scenario.seed},
               {"runs", result.runs},
               {"fabric", toJson(result.inventory)},
               {"hot_links", linksToJson(result, result.hotLinks)},
               {"loss", toJson(LossConversion(result.scenario))},
               {"faults", faultsToJson(result)},
+              {"activity", toJson(result.activity)},
               {"warnings", result.warnings},
               {"jobs", Json::array()}};
     for (std::size_t job = 0; job < result.jobs.size(); ++job) {
@@ -189,7 +212,30 @@ std::string resultToJson(const Result& result, LinkDetail detail) {
         std::iota(all.begin(), all.end(), 0);
         json["links"] = linksToJson(result, all);
     }
-    return toText(json);
+    return json;
+}
+
+} // namespace
+
+std::string resultToJson(const Result& result, LinkDetail detail) {
+    return toText(toJson(result, detail));
+}
+
+std::string checkToJson(const Reduction& reduction, const BothResults& results) {
+    Json jobs = Json::array();
+    for (std::size_t job = 0; job < results.flow->jobs.size(); ++job) {
+        const EngineGap gap(results, job);
+        jobs.push_back({{"name", results.flow->jobs[job].name},
+                        {"verdict", engineVerdict(results, job)},
+                        {"step_error", orNull(gap.step)},
+                        {"excess_error", orNull(gap.excess)},
+                        {"noise", orNull(gap.noise)}});
+    }
+    return toText({{"version", resultVersion},
+                   {"reduction", reduction.changes},
+                   {"jobs", jobs},
+                   {"flow", toJson(*results.flow, LinkDetail::Hottest)},
+                   {"packet", toJson(*results.packet, LinkDetail::Hottest)}});
 }
 
 std::string calculationToJson(const StallCalculation& calculation) {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "core/study/calculator.h"
+#include "core/study/packet_study.h"
+#include "core/study/reduction.h"
 #include "core/study/result.h"
 
 #include <string>
@@ -11,6 +13,7 @@ namespace stallscope {
 enum class LinkDetail { Hottest, All };
 
 std::string resultToJson(const Result& result, LinkDetail detail = LinkDetail::Hottest);
+std::string checkToJson(const Reduction& reduction, const BothResults& results);
 std::string calculationToJson(const StallCalculation& calculation);
 
 } // namespace stallscope

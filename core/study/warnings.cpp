@@ -76,13 +76,8 @@ bool crossesSpines(const Traffic& traffic, const Network& network) {
 
 void addFaultWarnings(Warnings& warnings, const Scenario& scenario, const RunPlayer& firstRun) {
     const Seconds patience = scenario.transport.retries * packetTimeout(scenario.transport);
-    for (std::size_t index = 0; index < scenario.faults.size(); ++index) {
-        const FaultSpec& fault = scenario.faults[index];
-        if (std::ranges::count(firstRun.setup().faults(), index, &PlacedFault::index) == 0) {
-            warnings.add("The " + faultName(fault.kind) + " is dormant: this fabric has " +
-                         (isRandom(fault) ? "no place for it" : "no " + std::string(trimmed(fault.at))) +
-                         ".");
-        }
+    for (std::string& text : dormantFaultWarnings(scenario, firstRun.setup().faults())) {
+        warnings.add(std::move(text));
     }
     const FlappingLinks flapping(firstRun.setup().network(), firstRun.setup().faults());
     for (const Upsets::Flap& flap : flapping.flaps()) {
@@ -173,6 +168,19 @@ void addJobWarnings(Warnings& warnings, const Experiment& experiment, std::size_
 }
 
 } // namespace
+
+std::vector<std::string> dormantFaultWarnings(const Scenario& scenario, std::span<const PlacedFault> placed) {
+    Warnings warnings(scenario);
+    for (std::size_t index = 0; index < scenario.faults.size(); ++index) {
+        const FaultSpec& fault = scenario.faults[index];
+        if (std::ranges::count(placed, index, &PlacedFault::index) == 0) {
+            warnings.add("The " + faultName(fault.kind) + " is dormant: this fabric has " +
+                         (isRandom(fault) ? "no place for it" : "no " + std::string(trimmed(fault.at))) +
+                         ".");
+        }
+    }
+    return warnings.take();
+}
 
 std::vector<std::string> setupWarnings(const Experiment& experiment, const RunPlayer& firstRun,
                                        const RunRecord& record) {

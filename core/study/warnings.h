@@ -5,6 +5,7 @@
 
 namespace stallscope {
 
+std::vector<std::string> dormantFaultWarnings(const Scenario& scenario, std::span<const PlacedFault> placed);
 /// What holds for every run: design problems, idle settings and approximations. `firstRun` has just played.
 std::vector<std::string> setupWarnings(const Experiment& experiment, const RunPlayer& firstRun,
                                        const RunRecord& record);

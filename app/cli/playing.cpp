@@ -1,0 +1,69 @@
+#include "app/cli/playing.h"
+
+#include "app/cli/table.h"
+#include "app/cli/terminal.h"
+#include "core/base/format.h"
+#include "core/scenario/presets.h"
+#include "core/scenario/scenario_json.h"
+#include "core/study/study.h"
+
+#include <cmath>
+#include <iostream>
+
+namespace stallscope::cli {
+namespace {
+
+constexpr Seconds worthAnnouncing{5};
+
+} // namespace
+
+Scenario scenarioOf(const PlayOptions& options) {
+    Scenario scenario;
+    if (!options.file.empty()) {
+        scenario =
+            options.file == "-" ? readScenario(std::cin, "standard input") : loadScenario(options.file);
+    }
+    std::vector<std::string> overrides = options.overrides;
+    if (options.runs) {
+        overrides.push_back("runs=" + *options.runs);
+    }
+    return withPresets(std::move(scenario), options.presets, overrides);
+}
+
+std::shared_ptr<const Result> playFlows(const Scenario& scenario, int threads) {
+    const Interruption interruption;
+    const ProgressBar progress;
+    StudyOptions options{.threads = threads};
+    if (progress.isVisible()) {
+        options.onEstimate = [&](const std::shared_ptr<const Result>& estimate) {
+            progress.show(static_cast<double>(estimate->runs) / scenario.runs,
+                          formatCount(estimate->runs) + " of " + formatCount(scenario.runs, "run"));
+        };
+    }
+    std::shared_ptr<const Result> result = runStudy(scenario, options, interruption.token());
+    return result ? result : throw std::runtime_error("interrupted");
+}
+
+BothResults playPackets(const Reduction& reduction, int threads) {
+    if (reduction.cost >= worthAnnouncing) {
+        std::cerr << "The packet engine needs about "
+                  << formatDuration(Seconds{std::round(reduction.cost.count())})
+                  << " of CPU for this. Ctrl-C stops it.\n";
+    }
+    const Interruption interruption;
+    const ProgressBar progress;
+    const auto show = [&](double share) {
+        progress.show(share, formatCount(std::floor(100 * share)) + "% of the packets");
+    };
+    const std::optional<BothResults> results =
+        playOnBothEngines(reduction.scenario, {.threads = threads, .onProgress = show}, interruption.token());
+    return results ? *results : throw std::runtime_error("interrupted");
+}
+
+void printWarnings(const Result& result) {
+    for (const std::string& warning : result.warnings) {
+        std::cerr << "warning: " << printable(warning) << "\n";
+    }
+}
+
+} // namespace stallscope::cli

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "app/cli/commands.h"
+#include "core/study/packet_study.h"
+#include "core/study/reduction.h"
+
+namespace stallscope::cli {
+
+// What the commands that play a scenario share. Progress goes to standard error, and Ctrl-C throws.
+
+Scenario scenarioOf(const PlayOptions& options);
+std::shared_ptr<const Result> playFlows(const Scenario& scenario, int threads);
+/// Says first how long it will take, if that is long.
+BothResults playPackets(const Reduction& reduction, int threads);
+void printWarnings(const Result& result);
+
+} // namespace stallscope::cli

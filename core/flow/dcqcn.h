@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/base/units.h"
+
+#include <limits>
+
+namespace stallscope {
+
+/// One queue pair's DCQCN state (Zhu et al., 2015), with the constants of HPCC's `dcqcn_paper` preset.
+/// Rates are shares of the line. Its timers are caught up when it is asked, so they need no events.
+class Dcqcn {
+public:
+    /// Times must not go back.
+    double rateAt(Seconds now) {
+        if (now.count() >= nextIncrease_) {
+            increaseUpTo(now.count());
+        }
+        return rate_;
+    }
+    /// A congestion notification has come.
+    void cut(Seconds now);
+
+private:
+    void increaseUpTo(double now);
+
+    double nextIncrease_ = std::numeric_limits<double>::infinity();
+    double lastCut_ = -1;
+    double rate_ = 1;
+    double target_ = 1;
+    double alpha_ = 1;
+    int increases_ = 0;
+};
+
+} // namespace stallscope

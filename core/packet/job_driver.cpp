@@ -1,0 +1,39 @@
+#include "core/packet/job_driver.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace stallscope {
+
+double WiredJob::losses(ConnectionId first, std::size_t count) const {
+    const std::span own = lossesByConnection.subspan(first, count);
+    return std::accumulate(own.begin(), own.end(), 0.0);
+}
+
+double WiredJob::losses() const {
+    return graphs.empty()
+               ? 0
+               : losses(firstConnections.front(),
+                        firstConnections.back() - firstConnections.front() + graphs.back().hops.size());
+}
+
+void WiredJob::drawFactors(RandomKey stepKey, Rank first, std::span<double> factors) const {
+    compiled->jitter.draw(stepKey / Purpose::Jitter, factors);
+    for (auto fault = std::ranges::lower_bound(faults, first, {}, &RankFault::rank);
+         fault != faults.end() && fault->rank < first + factors.size(); ++fault) {
+        factors[fault->rank - first] *= fault->spec->kind == FaultKind::SlowGpu ? fault->spec->factor : 1;
+    }
+}
+
+Ticks WiredJob::drawPause(RandomKey stepKey, Rank rank) const {
+    Seconds pause{};
+    RandomStream random(stepKey / Purpose::Faults / rank);
+    for (const RankFault& fault : std::ranges::equal_range(faults, rank, {}, &RankFault::rank)) {
+        if (fault.spec->kind == FaultKind::LateProcess && random.uniform() < fault.spec->chance.value) {
+            pause += fault.spec->pause;
+        }
+    }
+    return toTicks(pause);
+}
+
+} // namespace stallscope

@@ -1,0 +1,132 @@
+#include "core/packet/packet_cost.h"
+
+#include "core/base/format.h"
+#include "core/fabric/router.h"
+#include "core/flow/requests.h"
+#include "core/flow/wire.h"
+
+#include <algorithm>
+
+namespace stallscope {
+namespace {
+
+/// About 600 MB on each thread: an all-to-all of 1,024 GPUs.
+constexpr double mostQueuePairs = 1.1e6;
+/// Sequence numbers have 32 bits.
+constexpr double mostPacketsInRun = 2e9;
+
+// Seconds of CPU for each, from scripts/bench.
+constexpr double hopCost = 60e-9;
+constexpr double messageCost = 500e-9;
+constexpr double visitCost = 150e-9;
+constexpr double queuePairCost = 1e-6;
+constexpr double channelCost = 100e-9;
+
+/// The hops of a strand, with those that the stage only implies.
+double hopsOf(const Stage& stage, const Strand& strand) {
+    if (stage.shape == StageShape::Exchange) {
+        return strand.count;
+    }
+    const Group& group = stage.groups[strand.group];
+    const double ranks = group.size();
+    if (stage.shape == StageShape::Pipeline) {
+        return strand.count + (ranks - group.nodeCount()) * (stage.reduces ? 2 : 1);
+    }
+    return stage.shape == StageShape::Ring ? ranks : ranks * (ranks - 1);
+}
+
+double meanLinks(const Stage& stage, std::span<const GpuId> gpus, Router& router) {
+    constexpr std::uint32_t samples = 64;
+    double links = 0;
+    double paths = 0;
+    std::vector<Share> shares;
+    for (std::uint32_t sample = 0; sample < samples && !stage.connections.empty(); ++sample) {
+        const Connection& connection =
+            stage.connections[RandomKey(sample).below(static_cast<std::uint32_t>(stage.connections.size()))];
+        if (connection.crossesFabric()) {
+            links += router.spread(gpus[connection.exit], gpus[connection.entry], shares).value_or(0);
+            ++paths;
+        }
+    }
+    return paths > 0 ? links / paths : 2;
+}
+
+} // namespace
+
+void PacketCost::Work::add(const Work& other, double times) {
+    for (const auto part :
+         {&Work::messages, &Work::fabricMessages, &Work::packets, &Work::hops, &Work::visits}) {
+        this->*part += other.*part * times;
+    }
+}
+
+PacketCost::PacketCost(const Experiment& experiment)
+    : channels(2 * static_cast<double>(experiment.fabric->links().size())) {
+    const Scenario& scenario = experiment.scenario;
+    const double perConnection =
+        scenario.fabric.planes * (scenario.routing.picksPaths() ? scenario.routing.queuePairs : 1);
+    const std::unique_ptr<Router> router = makeRouter(experiment.network);
+    for (std::size_t job = 0; job < experiment.jobs.size(); ++job) {
+        const JobPlan& plan = experiment.jobs[job].plan;
+        const std::vector<double> plays = plan.playsPerStep();
+        Work& step = steps.emplace_back(Work{.visits = static_cast<double>(plan.nodes.size()) * plan.ranks});
+        double bytes = 0;
+        for (std::size_t index = 0; index < plan.stages.size(); ++index) {
+            const Stage& stage = plan.stages[index];
+            const double links = meanLinks(stage, experiment.allocation.undrawn()[job], *router);
+            for (const Strand& strand : stage.strands) {
+                const WireMessage message = onTheWire(strand.message, scenario.transport);
+                const double crossing = stage.fabricMessages(strand);
+                step.add({hopsOf(stage, strand) * strand.messages, crossing, crossing * message.packets,
+                          crossing * message.packets * links},
+                         plays[index]);
+                bytes += plays[index] * crossing * message.bytes;
+                queuePairs += hopsOf(stage, strand) +
+                              crossing / strand.messages * (std::min(perConnection, message.packets) - 1);
+            }
+        }
+        stepTimes.push_back(plan.computePerStep() +
+                            Seconds{bytes / plan.ranks / scenario.fabric.nicRate().bytesPerSecond()});
+    }
+}
+
+PacketCost::Work PacketCost::workOfRun(const Scenario& scenario) const {
+    Seconds length{};
+    for (std::size_t job = 0; job < steps.size(); ++job) {
+        const JobSpec& spec = scenario.jobs[job];
+        const Seconds period{spec.workload == Workload::Inference ? 1 / spec.inference.requestsPerSecond : 0};
+        length = std::max(length, std::max(period, stepTimes[job]) * static_cast<double>(spec.steps));
+    }
+    Work work;
+    for (std::size_t job = 0; job < steps.size(); ++job) {
+        const JobSpec& spec = scenario.jobs[job];
+        // Requests go on for as long as any job does.
+        const double requests =
+            length / std::max(Seconds{1 / spec.inference.requestsPerSecond}, stepTimes[job]);
+        work.add(steps[job], spec.workload == Workload::Inference
+                                 ? std::min<double>(requests, mostRequestsPlayed)
+                                 : static_cast<double>(spec.steps));
+    }
+    return work;
+}
+
+Seconds PacketCost::cpuTime(const Scenario& scenario) const {
+    const Work work = workOfRun(scenario);
+    return Seconds{scenario.runs *
+                   (work.hops * hopCost + work.messages * messageCost + work.visits * visitCost +
+                    queuePairs * queuePairCost + channels * channelCost)};
+}
+
+std::string PacketCost::overLimit(const Scenario& scenario) const {
+    if (queuePairs > mostQueuePairs) {
+        return "it has " + formatRoughly(queuePairs) + " queue pairs, over the limit of " +
+               formatCount(mostQueuePairs);
+    }
+    if (const Work work = workOfRun(scenario); work.packets + work.messages > mostPacketsInRun) {
+        return "a run has " + formatRoughly(work.packets + work.messages) + " packets, over the limit of " +
+               formatCount(mostPacketsInRun);
+    }
+    return {};
+}
+
+} // namespace stallscope

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "core/flow/experiment.h"
+
+#include <vector>
+
+namespace stallscope {
+
+/// What a scenario asks of the packet engine, before any resending.
+struct PacketCost {
+    struct Work {
+        /// On the fabric and on NVLink.
+        double messages = 0;
+        /// On the fabric alone.
+        double fabricMessages = 0;
+        double packets = 0;
+        double hops = 0;
+        /// A rank's passage through a node of its plan.
+        double visits = 0;
+
+        void add(const Work& other, double times);
+    };
+
+    explicit PacketCost(const Experiment& experiment);
+
+    /// Of one run of the same scenario with any numbers of steps.
+    Work workOfRun(const Scenario& scenario) const;
+    /// For all runs, on one core of about 2020. It depends on nothing but the scenario, so a reduction does
+    /// not either.
+    Seconds cpuTime(const Scenario& scenario) const;
+    /// Why it cannot be played however long one waits, or empty.
+    std::string overLimit(const Scenario& scenario) const;
+
+    /// By job: one step, or one request at every replica, and roughly how long it lasts.
+    std::vector<Work> steps;
+    std::vector<Seconds> stepTimes;
+    /// Held in memory at once. A connection on NVLink counts as one.
+    double queuePairs = 0;
+    double channels = 0;
+};
+
+} // namespace stallscope

@@ -1,0 +1,189 @@
+#include "core/packet/recorder.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace stallscope {
+namespace {
+
+/// A shorter frame would show single packets.
+constexpr double fewestPacketsInFrame = 8;
+
+PortSample combined(const PortSample& early, const PortSample& late) {
+    return {early.channel,
+            std::max(early.queued, late.queued),
+            std::max(early.held, late.held),
+            std::min(early.limit, late.limit),
+            early.sent + late.sent,
+            early.pausedSeconds + late.pausedSeconds,
+            early.drops + late.drops,
+            early.marks + late.marks};
+}
+
+FlowSample combined(const FlowSample& early, const FlowSample& late) {
+    return {early.flow, early.sent + late.sent, late.allowed};
+}
+
+template <typename Sample>
+void mergeSamples(std::vector<Sample>& early, const std::vector<Sample>& late, std::uint32_t Sample::*key) {
+    std::vector<Sample> all;
+    std::ranges::merge(early, late, std::back_inserter(all), {}, key, key);
+    early.clear();
+    for (const Sample& sample : all) {
+        if (!early.empty() && early.back().*key == sample.*key) {
+            early.back() = combined(early.back(), sample);
+        } else {
+            early.push_back(sample);
+        }
+    }
+    early.shrink_to_fit();
+}
+
+void appendFrame(std::vector<Frame>& frames, Frame frame) {
+    if (frames.empty() || frames.back().index != frame.index) {
+        frames.push_back(std::move(frame));
+        return;
+    }
+    mergeSamples(frames.back().ports, frame.ports, &PortSample::channel);
+    mergeSamples(frames.back().flows, frame.flows, &FlowSample::flow);
+}
+
+RecordedFlow describeFlow(const ConnectionSpec& spec, const Wiring& wiring, const Forwarding& forwarding,
+                          const Fabric& fabric) {
+    RecordedFlow flow{spec.job, spec.from, spec.to};
+    for (const QueuePairSpec& own :
+         std::span(wiring.queuePairs).subspan(spec.firstQueuePair, spec.queuePairCount)) {
+        if (own.course.path != noId) {
+            std::ranges::copy(forwarding.pathOf(own.course.path), std::back_inserter(flow.channels));
+            continue;
+        }
+        flow.channels.push_back(own.course.port);
+        for (const LinkId link : fabric.linksAt(own.to)) {
+            flow.channels.push_back(channelOf(link, Direction::Down));
+        }
+    }
+    std::ranges::sort(flow.channels);
+    flow.channels.erase(std::unique(flow.channels.begin(), flow.channels.end()), flow.channels.end());
+    return flow;
+}
+
+} // namespace
+
+Recorder::Recorder(const RunState& run, Ports& ports, const Switches& switches, const Senders& senders,
+                   const Wiring& wiring, const Forwarding& forwarding)
+    : run_(run), ports_(ports), switches_(switches), senders_(senders),
+      frameLength_(toTicks(Seconds{fewestPacketsInFrame * run.thresholds.packet /
+                                   run.scenario.fabric.linkRate.bytesPerSecond()})),
+      before_(ports.channelCount()) {
+    recording_.hasPfc = run.thresholds.pauses;
+    if (std::isfinite(run.thresholds.markFrom)) {
+        recording_.markFrom = run.thresholds.markFrom;
+        recording_.markAll = run.thresholds.markAll;
+    }
+    std::vector<const ConnectionSpec*> all;
+    for (const ConnectionSpec& spec : wiring.connections) {
+        if (spec.crossesFabric()) {
+            all.push_back(&spec);
+        }
+    }
+    recording_.connectionCount = all.size();
+    const std::size_t count = std::min(all.size(), Recording::mostFlows);
+    for (std::size_t at = 0; at < count; ++at) {
+        connections_.push_back(all[at * all.size() / count]);
+        recording_.flows.push_back(describeFlow(*connections_.back(), wiring, forwarding, run.fabric()));
+    }
+    sentBefore_.resize(count);
+}
+
+void Recorder::reach(Ticks time) {
+    while (frameEnd() <= time) {
+        Frame frame = takeFrame();
+        // Queues that stand, as in a pause, show in every frame until the next event.
+        if (frame.ports.empty()) {
+            index_ = time / frameLength_;
+            return;
+        }
+        samples_ += frame.ports.size() + frame.flows.size();
+        appendFrame(recording_.frames, std::move(frame));
+        ++index_;
+        while (recording_.frames.size() > Recording::mostFrames ||
+               (samples_ > Recording::mostSamples && recording_.frames.size() > 1)) {
+            doubleFrameLength();
+        }
+    }
+}
+
+PortSample Recorder::sampleOf(ChannelId channel) {
+    Port& port = ports_[channel];
+    PortCounters now = port.counters;
+    now.pausedTime = ports_.pausedTime(channel, frameEnd());
+    const PortCounters before = std::exchange(before_[channel], now);
+    float queued = std::exchange(port.counters.peakQueued, static_cast<float>(port.queuedBytes));
+    port.counters.peakHeld = static_cast<float>(switches_.heldBytes(channel));
+    double limit = 0;
+    if (run_.isScheduled()) {
+        Port& credits = ports_[ports_.creditPortOf(channel)];
+        queued += std::exchange(credits.counters.peakQueued, static_cast<float>(credits.queuedBytes));
+    } else if (run_.thresholds.pauses && port.head >= run_.fabric().gpuCount()) {
+        limit = std::max(1.0, run_.thresholds.xoff(switches_.freeBytes(port.head)));
+    } else if (!run_.thresholds.pauses && port.tail >= run_.fabric().gpuCount()) {
+        // The depth at which it would hold as much as is left free.
+        limit = (switches_.freeBytes(port.tail) + static_cast<double>(port.queuedBytes)) / 2;
+    }
+    return {channel,
+            queued,
+            now.peakHeld,
+            static_cast<float>(limit),
+            static_cast<float>(now.sentBytes - before.sentBytes),
+            static_cast<float>(inSeconds(now.pausedTime - before.pausedTime)),
+            now.losses + now.overflows - before.losses - before.overflows,
+            now.marks - before.marks};
+}
+
+Frame Recorder::takeFrame() {
+    Frame frame{index_};
+    for (ChannelId channel = 0; channel < ports_.channelCount(); ++channel) {
+        if (const PortSample sample = sampleOf(channel);
+            sample.queued + sample.held + sample.sent + sample.pausedSeconds > 0 || sample.drops > 0) {
+            frame.ports.push_back(sample);
+        }
+    }
+    for (std::uint32_t flow = 0; flow < connections_.size(); ++flow) {
+        const ConnectionSpec& spec = *connections_[flow];
+        std::int64_t sent = 0;
+        double allowed = 0;
+        bool isActive = false;
+        for (QueuePairId id = spec.firstQueuePair; id < spec.firstQueuePair + spec.queuePairCount; ++id) {
+            sent += senders_[id].sentBytes;
+            allowed += senders_.allowedShare(id, frameEnd()) * run_.scenario.fabric.linkRate.bytesPerSecond();
+            isActive = isActive || senders_[id].acknowledged < senders_[id].end;
+        }
+        if (const std::int64_t added = sent - std::exchange(sentBefore_[flow], sent); added > 0 || isActive) {
+            allowed = std::min(allowed, run_.scenario.fabric.nicRate().bytesPerSecond());
+            frame.flows.push_back({flow, static_cast<float>(added), static_cast<float>(allowed)});
+        }
+    }
+    frame.ports.shrink_to_fit();
+    return frame;
+}
+
+void Recorder::doubleFrameLength() {
+    frameLength_ *= 2;
+    index_ /= 2;
+    for (Frame& frame : std::exchange(recording_.frames, {})) {
+        frame.index /= 2;
+        appendFrame(recording_.frames, std::move(frame));
+    }
+    samples_ = 0;
+    for (const Frame& frame : recording_.frames) {
+        samples_ += frame.ports.size() + frame.flows.size();
+    }
+}
+
+Recording Recorder::finish() {
+    reach(frameEnd());
+    recording_.frameLength = frameLength_;
+    return std::move(recording_);
+}
+
+} // namespace stallscope

@@ -1,0 +1,314 @@
+#include "core/packet/simulation.h"
+
+#include "core/base/cancellation.h"
+#include "core/base/format.h"
+#include "core/base/text.h"
+#include "core/packet/recorder.h"
+
+#include <algorithm>
+
+namespace stallscope {
+namespace {
+
+constexpr std::uint32_t eventsBetweenChecks = 1U << 15U;
+/// A livelock: among that many resent packets, fewer than one in a thousand were of use.
+constexpr double resendingsWatched = 2e6;
+constexpr double leastUsefulShare = 1e-3;
+/// 2 GB of packets.
+constexpr std::size_t mostPacketsUnderWay = std::size_t{1} << 26U;
+/// Transfer times that a study keeps, in all its runs and in any one.
+constexpr int keptTransfers = 200'000;
+constexpr int fewestKeptTransfers = 8;
+
+} // namespace
+
+Simulation::Simulation(const Experiment& experiment, std::span<const std::vector<HopGraph>> graphs, int run,
+                       std::stop_token stop)
+    : experiment_(experiment), stop_(std::move(stop)), isFirstRun_(run == 0),
+      faults_(placeFaults(*experiment.fabric, experiment.scenario, experiment.keyOfRun(run))),
+      network_(*experiment.fabric, experiment.scenario, experiment.network.scheme(), impairmentsOf(faults_)),
+      run_{.scenario = experiment.scenario,
+           .network = network_,
+           .thresholds = {experiment.scenario, *experiment.fabric},
+           .key = experiment.keyOfRun(run),
+           .counts = std::vector<PacketCounts>(graphs.size())},
+      record_{std::vector<PacketJobRun>(graphs.size())}, ports_(run_),
+      forwarding_(run_, ports_, impairmentsOf(faults_)), switches_(run_, ports_, forwarding_),
+      wiring_(wireJobs(graphs)), receivers_(run_, wiring_.queuePairs),
+      senders_(run_, ports_, forwarding_, receivers_, wiring_.queuePairs),
+      messenger_(run_, wiring_, senders_, receivers_), flaps_(run_, ports_, forwarding_, faults_),
+      drivers_(graphs.size()), hasEnded_(graphs.size(), true), sampling_(run_.key / Purpose::Requests) {
+    run_.losses.resize(wiring_.connections.size());
+    for (WiredJob& job : jobs_) {
+        job.lossesByConnection = run_.losses;
+        if (PacketJobRun& own = record_.jobs[job.index]; own.ending == Ending::Finished) {
+            drivers_[job.index] = (experiment.serves(job.index) ? makeServingDriver : makeTrainingDriver)(
+                run_, messenger_, job, own);
+            hasEnded_[job.index] = false;
+            ++jobsLeft_;
+        }
+    }
+}
+
+Wiring Simulation::wireJobs(std::span<const std::vector<HopGraph>> graphs) {
+    Wiring wiring;
+    const std::vector<std::vector<GpuId>> placed = experiment_.allocation.draw(run_.key / Purpose::Placement);
+    for (std::uint32_t index = 0; index < graphs.size(); ++index) {
+        const CompiledJob& compiled = experiment_.jobs[index];
+        WiredJob& job = jobs_.emplace_back(
+            WiredJob{.index = index,
+                     .spec = &run_.scenario.jobs[index],
+                     .compiled = &compiled,
+                     .graphs = graphs[index],
+                     .faults = faultsOfRanks(faults_, std::span(placed[index]).first(compiled.plan.ranks))});
+        const std::vector<float> hostDelays = hostDelaysOf(job.faults, placed[index].size());
+        const std::unique_ptr<Router> router = makeRouter(network_);
+        const JobRoutes routes{.scenario = run_.scenario,
+                               .network = network_,
+                               .router = *router,
+                               .layout = compiled.layout,
+                               .job = index,
+                               .gpus = placed[index],
+                               .hashKey = hashKeyOf(run_.key, index),
+                               .hostDelays = hostDelays};
+        try {
+            for (const HopGraph& graph : job.graphs) {
+                throwIfStopped(stop_);
+                job.firstConnections.push_back(wiring.addStage(graph, routes, ports_, forwarding_));
+            }
+        } catch (const Unreachable& cut) {
+            record_.jobs[index] = {Ending::Cut, cut.what()};
+        }
+    }
+    return wiring;
+}
+
+PacketRun Simulation::play(const PacketHooks& hooks) {
+    std::optional<Recorder> recorder;
+    if (hooks.recording) {
+        recorder.emplace(run_, ports_, switches_, senders_, wiring_, forwarding_);
+    }
+    for (const std::unique_ptr<JobDriver>& driver : drivers_) {
+        if (driver) {
+            driver->start();
+        }
+    }
+    Ticks frameEnd = recorder ? recorder->frameEnd() : longestRun;
+    for (std::uint32_t count = 1; jobsLeft_ > 0; ++count) {
+        const Event event = run_.events.pop();
+        if (event.time >= frameEnd) [[unlikely]] {
+            if (event.time >= longestRun && endIfDeadlocked()) {
+                break;
+            }
+            if (event.time >= longestRun) {
+                throw InputError("packet engine", "a run would last over " + formatDuration(longestRun) +
+                                                      ", which is the limit of its clock");
+            }
+            recorder->reach(event.time);
+            frameEnd = std::min(longestRun, recorder->frameEnd());
+        }
+        handle(event);
+        if (count % eventsBetweenChecks == 0) {
+            checkUp(hooks);
+        }
+    }
+    if (recorder) {
+        *hooks.recording = recorder->finish();
+    }
+    takeTotals();
+    drain();
+    checkUp(hooks);
+    for (std::size_t job = 0; job < jobs_.size(); ++job) {
+        record_.jobs[job].packets = run_.counts[job];
+    }
+    return std::move(record_);
+}
+
+inline void Simulation::handle(const Event& event) {
+    const std::uint32_t id = event.id;
+    switch (event.kind) {
+    case EventKind::NicPortFree:
+        ports_.finish(id);
+        return senders_.sendNext(id);
+    case EventKind::SwitchPortFree:
+        return switches_.portFreed(id);
+    case EventKind::Pause:
+        return ports_.setPaused(id, static_cast<ClassId>(event.detail), true);
+    case EventKind::Resume:
+        ports_.setPaused(id, static_cast<ClassId>(event.detail), false);
+        return ports_[id].tail < run_.fabric().gpuCount() ? senders_.sendNext(id) : switches_.sendNext(id);
+    case EventKind::AtSwitch:
+        return switches_.receive(id);
+    case EventKind::Granted:
+        return switches_.release(id);
+    case EventKind::AtNic:
+        return receivers_.receive(id);
+    case EventKind::Lost:
+        return receivers_.noteLoss(id);
+    case EventKind::Answer:
+        return senders_.takeAnswer(id);
+    case EventKind::MaySend:
+        return senders_.resumePacing(id);
+    case EventKind::Timer:
+        return senders_.checkTimer(id);
+    case EventKind::FlowletOver:
+        return senders_.checkFlowlet(id);
+    case EventKind::Start:
+        return messenger_.start(id);
+    case EventKind::PartSent:
+        return messenger_.partSent(id);
+    case EventKind::PartArrived:
+        return messenger_.checkArrivals(id);
+    case EventKind::CopyChunk:
+        return messenger_.copyChunk(id, event.detail);
+    case EventKind::GaveUp:
+        return giveUp(id);
+    case EventKind::Flap:
+        // Flaps go on for ever, so the events would not run out.
+        return endIfDeadlocked() ? void() : flaps_.advance(id);
+    case EventKind::MessageSent:
+    case EventKind::MessageArrived:
+    case EventKind::Wake:
+        return handleForJob(event);
+    }
+}
+
+void Simulation::handleForJob(const Event& event) {
+    const std::uint32_t job =
+        event.kind == EventKind::Wake ? std::uint32_t{event.detail} : wiring_.connections[event.id].job;
+    JobDriver* driver = drivers_[job].get();
+    if (driver == nullptr) {
+        return;
+    }
+    if (event.kind == EventKind::Wake) {
+        driver->wake(event.id);
+    } else if (event.kind == EventKind::MessageSent) {
+        driver->messageSent(event.id, event.detail);
+    } else {
+        const Messenger::Arrival arrival = messenger_.takeArrival(event.id);
+        ++messages_;
+        if (wiring_.connections[event.id].crossesFabric()) {
+            noteTransfer(job, arrival.started);
+        }
+        driver->messageArrived(event.id, arrival.tag);
+    }
+    if (driver->isDone()) {
+        end(job, Ending::Finished, "");
+    }
+}
+
+/// Keeps a reservoir of the times.
+void Simulation::noteTransfer(std::uint32_t job, Ticks started) {
+    TransferRecord& record = record_.jobs[job].transfers;
+    const double time = inSeconds(run_.now() - started);
+    record.add(time, 1);
+    if (std::ssize(record.samples) < std::max(fewestKeptTransfers, keptTransfers / run_.scenario.runs)) {
+        record.samples.push_back({time});
+    } else if (const auto place = static_cast<std::size_t>(sampling_.uniform() * record.count);
+               place < record.samples.size()) {
+        record.samples[place] = {time};
+    }
+}
+
+void Simulation::checkUp(const PacketHooks& hooks) {
+    throwIfStopped(stop_);
+    PacketCounts all;
+    for (const PacketCounts& counts : run_.counts) {
+        all.delivered += counts.delivered;
+        all.resent += counts.resent;
+    }
+    if (hooks.onProgress) {
+        hooks.onProgress(all.delivered + messages_ - std::exchange(reported_, all.delivered + messages_));
+    }
+    if (run_.packets.live() > mostPacketsUnderWay) {
+        throw InputError("packet engine", "the switches hold over " + formatCount(mostPacketsUnderWay) +
+                                              " packets, which is its limit; lower fabric.buffer_bytes");
+    }
+    if (const double resent = all.resent - watched_.resent; resent >= resendingsWatched) {
+        if (const double useful = all.delivered - watched_.delivered; useful < leastUsefulShare * resent) {
+            endAll(Ending::Livelock, "only " + formatCount(useful) + " packets were delivered while " +
+                                         formatRoughly(resent) + " were resent");
+        }
+        watched_ = all;
+    }
+}
+
+void Simulation::giveUp(ConnectionId id) {
+    const ConnectionSpec& spec = wiring_.connections[id];
+    if (drivers_[spec.job] && !endIfDeadlocked()) {
+        end(spec.job, Ending::OutOfRetries,
+            run_.fabric().vertexName(spec.from) + " gives up on " + run_.fabric().vertexName(spec.to) +
+                " after " + formatDuration(run_.now()));
+    }
+}
+
+bool Simulation::endIfDeadlocked() {
+    std::vector<std::string> switches;
+    for (const ChannelId channel : switches_.findDeadlock()) {
+        switches.push_back(run_.fabric().vertexName(ports_[channel].tail));
+    }
+    if (!switches.empty()) {
+        endAll(Ending::Deadlock, join(switches, ", ") + " pause each other in a ring");
+    }
+    return !switches.empty();
+}
+
+/// An inference job that has finished goes on as a load.
+void Simulation::end(std::uint32_t job, Ending ending, const std::string& failure) {
+    if (!hasEnded_[job]) {
+        hasEnded_[job] = true;
+        --jobsLeft_;
+        PacketJobRun& own = record_.jobs[job];
+        own.ending = ending;
+        own.failure = failure;
+        own.endTime = inSeconds(run_.now());
+    }
+    if (ending != Ending::Finished || !experiment_.serves(job)) {
+        senders_.stop(job);
+        drivers_[job].reset();
+    }
+}
+
+void Simulation::endAll(Ending ending, const std::string& failure) {
+    for (std::uint32_t job = 0; job < jobs_.size(); ++job) {
+        end(job, ending, failure);
+    }
+}
+
+/// Lets the packets that are still under way come to their end, so that all are accounted for.
+void Simulation::drain() {
+    endAll(Ending::Cut, "");
+    for (std::uint32_t count = 1; run_.packets.live() > 0; ++count) {
+        const Event event = run_.events.pop();
+        if (event.time >= longestRun) {
+            return;
+        }
+        if (event.kind != EventKind::Flap) {
+            handle(event);
+        }
+        if (count % eventsBetweenChecks == 0) {
+            throwIfStopped(stop_);
+        }
+    }
+}
+
+void Simulation::takeTotals() {
+    record_.duration = inSeconds(run_.now());
+    record_.hops = static_cast<double>(ports_.hops());
+    for (ChannelId channel = 0; channel < ports_.channelCount(); ++channel) {
+        const PortCounters& counters = ports_[channel].counters;
+        record_.pauseFrames += counters.pauses;
+        record_.pausedTime += inSeconds(ports_.pausedTime(channel, run_.now()));
+        if (isFirstRun_) {
+            record_.channels.push_back(
+                {static_cast<double>(counters.sentBytes), counters.pauses > 0, counters.overflows > 0});
+        }
+    }
+    for (PacketJobRun& job : record_.jobs) {
+        for (WeightedSample& sample : job.transfers.samples) {
+            sample.weight = job.transfers.count / static_cast<double>(job.transfers.samples.size());
+        }
+    }
+}
+
+} // namespace stallscope

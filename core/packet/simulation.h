@@ -1,0 +1,61 @@
+#pragma once
+
+#include "core/packet/flaps.h"
+#include "core/packet/job_driver.h"
+#include "core/packet/packet_player.h"
+#include "core/packet/switches.h"
+
+namespace stallscope {
+
+/// One run: it builds the parts of the engine, and hands each event to the part that it is for.
+class Simulation {
+public:
+    /// `graphs` is by job and stage.
+    Simulation(const Experiment& experiment, std::span<const std::vector<HopGraph>> graphs, int run,
+               std::stop_token stop);
+
+    /// Call once.
+    PacketRun play(const PacketHooks& hooks);
+
+private:
+    Wiring wireJobs(std::span<const std::vector<HopGraph>> graphs);
+    void handle(const Event& event);
+    void handleForJob(const Event& event);
+    void noteTransfer(std::uint32_t job, Ticks started);
+    void checkUp(const PacketHooks& hooks);
+    void giveUp(ConnectionId id);
+    bool endIfDeadlocked();
+    void end(std::uint32_t job, Ending ending, const std::string& failure);
+    void endAll(Ending ending, const std::string& failure);
+    void drain();
+    void takeTotals();
+
+    const Experiment& experiment_;
+    std::stop_token stop_;
+    bool isFirstRun_;
+    std::vector<PlacedFault> faults_;
+    Network network_;
+    RunState run_;
+    PacketRun record_;
+    std::vector<WiredJob> jobs_;
+    Ports ports_;
+    Forwarding forwarding_;
+    Switches switches_;
+    Wiring wiring_;
+    Receivers receivers_;
+    Senders senders_;
+    Messenger messenger_;
+    Flaps flaps_;
+    /// By job. Null for one that has failed.
+    std::vector<std::unique_ptr<JobDriver>> drivers_;
+    std::vector<bool> hasEnded_;
+    std::size_t jobsLeft_ = 0;
+    RandomStream sampling_;
+    /// Messages that have arrived, and all that had been delivered at the last report of progress.
+    double messages_ = 0;
+    double reported_ = 0;
+    /// When the last search for a livelock began.
+    PacketCounts watched_;
+};
+
+} // namespace stallscope

@@ -1,0 +1,129 @@
+#include "core/packet/wiring.h"
+
+#include "core/flow/channel_tally.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace stallscope {
+namespace {
+
+constexpr float leastFraction = 1e-5F;
+
+struct CoursePart {
+    Course course;
+    double fraction = 0;
+};
+
+/// Follows one path through the shares, in the order in which they were listed, and takes it off them.
+std::vector<ChannelId> takePath(const Fabric& fabric, std::span<Share> shares, ChannelId first, GpuId to,
+                                float fraction) {
+    std::vector<ChannelId> path{first};
+    while (fabric.headOf(path.back()) != to) {
+        Share& next = *std::ranges::find_if(shares, [&](const Share& share) {
+            return share.fraction > leastFraction &&
+                   fabric.tailOf(share.channel) == fabric.headOf(path.back());
+        });
+        next.fraction -= fraction;
+        path.push_back(next.channel);
+    }
+    return path;
+}
+
+/// One for each queue pair. Spread traffic has one for each port of the NIC.
+std::vector<CoursePart> coursesOf(const JobRoutes& routes, std::span<Share> shares, int paths, GpuId from,
+                                  GpuId to, Forwarding& forwarding) {
+    const Fabric& fabric = routes.network.fabric();
+    std::vector<CoursePart> parts;
+    for (const Share& out : shares) {
+        if (routes.network.isPool(linkOf(out.channel)) || fabric.tailOf(out.channel) != from) {
+            continue;
+        }
+        // A Clos has that many paths in each plane, and any other graph that many in all.
+        const long count = fabric.shape() || !routes.network.hashesFlows()
+                               ? paths
+                               : std::lround(out.fraction * static_cast<float>(paths));
+        const float fraction = out.fraction / static_cast<float>(count);
+        for (long index = 0; index < count; ++index) {
+            const PathId path = routes.network.hashesFlows()
+                                    ? forwarding.store(takePath(fabric, shares, out.channel, to, fraction))
+                                    : noId;
+            parts.push_back({{out.channel, path}, fraction});
+        }
+    }
+    return parts;
+}
+
+void addClassWeights(const JobRoutes& routes, const ChannelTally& queuePairs, Ports& ports) {
+    const ClassId id = ports.classes().classOf(routes.job);
+    for (const ChannelId channel : queuePairs.touched()) {
+        const LinkId owner = linkOf(channel);
+        const LinkRange links =
+            routes.network.isPool(owner) ? routes.network.linksOf(owner) : LinkRange{owner, 1};
+        for (LinkId link = links.first; link < links.first + links.count; ++link) {
+            const ChannelId port = channelOf(link, directionOf(channel));
+            ports.classes().countQueuePairs(port, id, queuePairs[channel] / links.count);
+            if (ports.creditPortOf(port) < ports.size()) {
+                ports.classes().countQueuePairs(ports.creditPortOf(port), id, queuePairs[channel]);
+            }
+        }
+    }
+}
+
+} // namespace
+
+ConnectionId Wiring::addStage(const HopGraph& graph, const JobRoutes& routes, Ports& ports,
+                              Forwarding& forwarding) {
+    const Fabric& fabric = routes.network.fabric();
+    const auto first = static_cast<ConnectionId>(connections.size());
+    const auto job = static_cast<std::uint32_t>(routes.job);
+    const int paths = routes.scenario.hashTellsFlowsApart() ? routes.queuePairs() : 1;
+    ChannelTally load;
+    load.reset(ports.classes().weighs() ? routes.network.capacities().size() : 0);
+    std::vector<Share> shares;
+    routes.router.forgetLoad();
+    for (const Hop& hop : graph.hops) {
+        const Connection& ends = hop.connection;
+        const auto id = static_cast<ConnectionId>(connections.size());
+        ConnectionSpec& spec = connections.emplace_back(
+            ConnectionSpec{.job = job,
+                           .from = routes.gpus[ends.from],
+                           .to = routes.gpus[ends.to],
+                           .firstQueuePair = static_cast<QueuePairId>(queuePairs.size()),
+                           .message = hop.message,
+                           .overhead = toTicks(routes.scenario.transport.messageOverhead)});
+        if (!ends.crossesFabric()) {
+            continue;
+        }
+        spec.exit = routes.gpus[ends.exit];
+        spec.entry = routes.gpus[ends.entry];
+        spec.overhead += toTicks(Seconds{routes.hostDelays.empty() ? 0 : routes.hostDelays[ends.exit]});
+        shares.clear();
+        const auto links = static_cast<std::uint32_t>(routes.route(ends, paths, shares));
+        load.add(std::span(shares).first(ports.classes().weighs() ? shares.size() : 0), paths);
+
+        const Cutting cutting(hop.message, routes.scenario.transport);
+        const GpuId to = fabric.nicHolder(spec.entry);
+        const std::vector<CoursePart> parts =
+            coursesOf(routes, shares, paths, fabric.nicHolder(spec.exit), to, forwarding);
+        double dealt = 0;
+        std::uint32_t begin = 0;
+        for (const CoursePart& part : parts) {
+            dealt += part.fraction;
+            const auto end =
+                &part == &parts.back()
+                    ? cutting.packets
+                    : std::min(cutting.packets,
+                               static_cast<std::uint32_t>(std::llround(dealt * cutting.packets)));
+            if (end > begin) {
+                queuePairs.push_back({id, job, part.course, to, links, cutting, begin, end - begin});
+                ++spec.queuePairCount;
+            }
+            begin = end;
+        }
+    }
+    addClassWeights(routes, load, ports);
+    return first;
+}
+
+} // namespace stallscope

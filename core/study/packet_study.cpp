@@ -1,0 +1,86 @@
+#include "core/study/packet_study.h"
+
+#include "core/base/cancellation.h"
+#include "core/base/input_error.h"
+#include "core/packet/packet_cost.h"
+#include "core/packet/packet_player.h"
+#include "core/study/packet_summary.h"
+#include "core/study/study.h"
+
+#include <atomic>
+#include <future>
+#include <thread>
+
+namespace stallscope {
+namespace {
+
+constexpr std::chrono::milliseconds progressInterval{100};
+
+std::vector<PacketRun> playPacketRuns(const Experiment& experiment, const PacketCost& cost,
+                                      const PacketOptions& options, Recording* recording,
+                                      const std::stop_token& stop) {
+    const PacketPlayer player(experiment, stop);
+    std::vector<PacketRun> runs(experiment.scenario.runs);
+    std::atomic<int> nextRun = 0;
+    std::atomic<double> done = 0;
+    // A run that throws stops the others.
+    std::stop_source halt;
+    const std::stop_callback forwardStop(stop, [&] { halt.request_stop(); });
+    const auto work = [&] {
+        try {
+            for (int run = nextRun++; run < std::ssize(runs); run = nextRun++) {
+                runs[run] =
+                    player.play(run, {[&](double more) { done += more; }, run == 0 ? recording : nullptr},
+                                halt.get_token());
+            }
+        } catch (const Cancelled&) {
+            return;
+        } catch (...) {
+            halt.request_stop();
+            throw;
+        }
+    };
+    const int threads =
+        options.threads > 0 ? options.threads : static_cast<int>(std::thread::hardware_concurrency());
+    std::vector<std::future<void>> workers(std::clamp(threads, 1, experiment.scenario.runs));
+    std::ranges::generate(workers, [&] { return std::async(std::launch::async, work); });
+    const PacketCost::Work inRun = cost.workOfRun(experiment.scenario);
+    const double total = std::max(1.0, (inRun.packets + inRun.messages) * experiment.scenario.runs);
+    for (std::future<void>& worker : workers) {
+        while (worker.wait_for(progressInterval) != std::future_status::ready) {
+            if (options.onProgress) {
+                options.onProgress(std::min(1.0, done / total));
+            }
+        }
+        worker.get();
+    }
+    throwIfStopped(stop);
+    return runs;
+}
+
+} // namespace
+
+std::optional<BothResults> playOnBothEngines(const Scenario& scenario, const PacketOptions& options,
+                                             const std::stop_token& stop) {
+    try {
+        const Experiment experiment =
+            options.fabric ? Experiment(scenario, options.fabric, stop) : Experiment(scenario, stop);
+        const PacketCost cost(experiment);
+        if (const std::string problem = cost.overLimit(scenario); !problem.empty()) {
+            throw InputError("packet engine", problem);
+        }
+        std::shared_ptr<const Result> flow =
+            runStudy(scenario, {.threads = options.threads, .fabric = experiment.fabric}, stop);
+        throwIfStopped(stop);
+        const std::shared_ptr<Recording> recording =
+            options.records ? std::make_shared<Recording>() : nullptr;
+        Result packet = summarizePacketRuns(experiment, *flow,
+                                            playPacketRuns(experiment, cost, options, recording.get(), stop));
+        packet.recording = recording;
+        return BothResults{std::move(flow), std::make_shared<const Result>(std::move(packet))};
+    } catch (const Cancelled&) {
+        return std::nullopt;
+    }
+}
+
+} // namespace stallscope
