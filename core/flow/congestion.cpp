@@ -1,194 +1,184 @@
 #include "core/flow/congestion.h"
 
-#include <cmath>
+#include <algorithm>
+#include <array>
+#include <numeric>
 
 namespace stallscope {
-namespace {
-
-constexpr double levelTolerance = 1e-6;
-/// A backlog that has drained to its limit must not count as over it.
-constexpr double limitMargin = 1.01;
-
-} // namespace
 
 bool Congestion::mayArise(double fanIn, double messageBytes) const {
     const double each = std::min(messageBytes, rules_.burst);
-    return each + rules_.unmarked > rules_.limit(1) || fanIn * each + rules_.unmarked > rules_.limit(fanIn);
+    return messageBytes > rules_.settlingBytes || fanIn * each + rules_.unmarked > rules_.limit(1);
 }
 
-Congestion::Outcome Congestion::apply(std::span<const Demand> demands, std::span<const Source> sources,
+Congestion::Outcome Congestion::apply(std::span<const Demand> demands, std::span<const BacklogSource> sources,
                                       std::span<const double> fairRates, MaxMinSolver& solver) {
     rates_.assign(fairRates.begin(), fairRates.end());
-    measure(demands, sources);
-    for (Path& path : paths_) {
-        addBacklog(path, demands[path.demand], sources[path.demand]);
+    capped_.assign(demands.begin(), demands.end());
+    passages_.assign(demands.size(), {});
+    holdsFor_ = std::numeric_limits<double>::infinity();
+    backlogs_.find(network_, rules_, demands, sources, rates_);
+    findOverfull();
+    const bool meetsOthers =
+        std::ranges::adjacent_find(sources, std::not_equal_to{}, &BacklogSource::traffic) != sources.end();
+    bool isCapped = meetsOthers && capByRushes(sources);
+    if (rules_.sharesByPort) {
+        shareByPort(solver);
     }
-    const std::optional<double> holdsFor = findOverfull();
-    if (!holdsFor) {
-        return {rates_, rates_};
-    }
-    if (rules_.pauses) {
-        for (int hop = Network::lastHop; hop > 0; --hop) {
-            for (const Path& path : paths_) {
-                spreadPauses(path, demands[path.demand].priority, hop);
-            }
-        }
-        holdBystanders(demands, solver);
-        return {rates_, rates_, *holdsFor};
+    isCapped = (rules_.thresholds.pauses && capByPauses(sources, meetsOthers)) || isCapped;
+    if (isCapped) {
+        solve(solver);
     }
     wireRates_ = rates_;
-    dropExcess();
-    return {rates_, wireRates_, *holdsFor};
+    if (!rules_.thresholds.pauses) {
+        dropExcess();
+    }
+    findPassages();
+    hasMixedTraffic_ = hasMixedTraffic_ ||
+                       (meetsOthers && (isCapped || std::ranges::any_of(passages_, [](const Passage& own) {
+                                            return own.isMarked || own.wait > 0;
+                                        })));
+    return {rates_, wireRates_, passages_, holdsFor_};
 }
 
-void Congestion::measure(std::span<const Demand> demands, std::span<const Source> sources) {
-    for (const ChannelId channel : touched_) {
-        queues_[channel] = {};
-    }
-    touched_.clear();
-    queues_.resize(network_.capacities().size());
-    paths_.clear();
-    for (std::uint32_t index = 0; index < demands.size(); ++index) {
-        const Demand& demand = demands[index];
-        for (const Share& share : demand.shares) {
-            Queue& queue = queues_[share.channel];
-            if (queue.hop < 0) {
-                queue.hop = network_.hopOf(share.channel);
-                touched_.push_back(share.channel);
-            }
-            queue.used += rates_[index] * share.fraction;
-            queue.top = std::max(queue.top, {-demand.priority, rates_[index] / demand.weight});
-            if (&share == demand.shares.data() || (queue.hop == 0 && !sources[index].isSummed)) {
-                paths_.push_back({index, {&share, 0}});
-            }
-            paths_.back().shares = {paths_.back().shares.data(), &share + 1};
-        }
-    }
+bool Congestion::cap(std::uint32_t demand, double rate) {
+    const bool isLower = rate < rates_[demand] * (1 - 1e-6);
+    capped_[demand].maxRate = std::min(capped_[demand].maxRate, isLower ? rate : capped_[demand].maxRate);
+    return isLower;
 }
 
-bool Congestion::isHeldBack(const Demand& demand, double rate, ChannelId channel) const {
-    const Queue& queue = queues_[channel];
-    return queue.used >= network_.capacities()[channel] * (1 - levelTolerance) &&
-           queue.top.first == -demand.priority &&
-           rate / demand.weight >= queue.top.second * (1 - levelTolerance);
+void Congestion::solve(MaxMinSolver& solver) {
+    const std::span<const double> solved = solver.solve(network_.capacities(), capped_);
+    rates_.assign(solved.begin(), solved.end());
+    backlogs_.retally(rates_);
 }
 
-void Congestion::addBacklog(Path& path, const Demand& demand, const Source& source) {
-    const double rate = rates_[path.demand];
-    int bottleneck = Network::lastHop + 1;
-    for (const Share& share : path.shares) {
-        const Queue& queue = queues_[share.channel];
-        if (queue.hop == 0) {
-            path.nicFraction = std::max<double>(path.nicFraction, share.fraction);
-            path.nicUsed = std::max(path.nicUsed, queue.used);
-            path.nicBusy = std::max(path.nicBusy, queue.used / network_.capacities()[share.channel]);
-        }
-        bottleneck = isHeldBack(demand, rate, share.channel) ? std::min(bottleneck, queue.hop) : bottleneck;
-    }
-    if (bottleneck == 0 || bottleneck > Network::lastHop || rate <= 0 || path.nicUsed <= 0) {
-        return;
-    }
-    // A NIC's burst is dealt among its connections as its rate is.
-    const double burst = rules_.burst * rate / path.nicUsed - (rules_.persists ? 0 : source.sent);
-    const double backlog = std::min(source.outstanding, burst) * (1 - path.nicBusy);
-    path.bottleneck = backlog > 0 ? bottleneck : 0;
-    for (const Share& share : path.shares) {
-        if (Queue& queue = queues_[share.channel];
-            backlog > 0 && queue.hop == bottleneck && isHeldBack(demand, rate, share.channel)) {
-            queue.backlog += backlog * share.fraction;
-            queue.ports += share.fraction / path.nicFraction;
-            queue.draining += rate * share.fraction * (1 - path.nicBusy) / source.volume;
-        }
-    }
+/// The share of a queue's backlog that its switch has no room for.
+double Congestion::droppedShare(ChannelId channel) const {
+    const Backlogs::Queue& queue = backlogs_.queues[channel];
+    // Each link of a pool that leads down starts in a switch of its own.
+    const double switches = directionOf(channel) == Direction::Down ? linksIn(network_, channel) : 1;
+    const double backlog = queue.backlog / switches + std::min(rules_.unmarked, queue.backlog);
+    const double limit = rules_.limit(std::min(queue.ports, rules_.radix));
+    return backlog > limit * QueueRules::limitMargin ? 1 - limit / backlog : 0;
 }
 
-/// Gives how long the overfull queues stay so, on average, or nothing when there is none.
-std::optional<double> Congestion::findOverfull() {
+void Congestion::findOverfull() {
     double drainTime = 0;
     int count = 0;
-    for (const ChannelId channel : touched_) {
-        Queue& queue = queues_[channel];
+    for (const ChannelId channel : backlogs_.touched) {
+        Backlogs::Queue& queue = backlogs_.queues[channel];
         if (queue.backlog == 0) {
             continue;
         }
-        // Each link of a pool ends in a switch of its own.
-        const double links = network_.isPool(linkOf(channel)) ? network_.workingLinksOf(linkOf(channel)) : 1;
-        const double switches = directionOf(channel) == Direction::Down ? links : 1;
-        const double backlog = queue.backlog / switches + std::min(rules_.unmarked, queue.backlog);
-        const double ports = queue.ports;
-        if (backlog <= rules_.limit(ports) * limitMargin) {
+        const double dropped = droppedShare(channel);
+        queue.isOverfull = dropped > 0;
+        if (queue.backlog * (rules_.thresholds.pauses ? 1 : 1 - dropped) > rules_.timeout * queue.used) {
+            marks_[channel].outlastsTimer = true;
+        }
+        if (queue.isOverfull && !rules_.thresholds.pauses) {
+            marks_[channel].dropped = std::max(marks_[channel].dropped, dropped);
+            queue.standing = std::min(queue.standing, queue.backlog * (1 - dropped));
+            drainTime += queue.backlog * dropped / queue.draining;
+            ++count;
+        }
+    }
+    if (count > 0 && !rules_.persists) {
+        holdsFor_ = drainTime / count;
+    }
+}
+
+bool Congestion::capByPauses(std::span<const BacklogSource> sources, bool meetsOthers) {
+    pauses_.spread(backlogs_, sources, rates_);
+    if (pauses_.channels().empty()) {
+        return false;
+    }
+    for (const ChannelId channel : pauses_.channels()) {
+        marks_[channel].paused = true;
+    }
+    if (meetsOthers || !rules_.persists) {
+        holdsFor_ = std::min(holdsFor_, pauses_.meanLength());
+    }
+    bool isCapped = false;
+    for (const Backlogs::Path& path : backlogs_.paths) {
+        isCapped = cap(path.demand, pauses_.mostRateOf(backlogs_, path)) || isCapped;
+    }
+    return isCapped;
+}
+
+bool Congestion::capByRushes(std::span<const BacklogSource> sources) {
+    rushes_.find(backlogs_, rules_, sources, rates_);
+    bool isCapped = false;
+    for (const Backlogs::Path& path : backlogs_.paths) {
+        const Rushes::Effect effect = rushes_.effectOn(backlogs_, path, sources[path.demand],
+                                                       rates_[path.demand], network_.capacities());
+        if (cap(path.demand, effect.mostRate)) {
+            isCapped = true;
+            holdsFor_ = std::min(holdsFor_, effect.length);
+            passages_[path.demand] = {std::max(passages_[path.demand].wait, effect.wait), true};
+        }
+    }
+    return isCapped;
+}
+
+/// Pauses give each port into a full queue the same rate, however many flows come over it.
+void Congestion::shareByPort(MaxMinSolver& solver) {
+    using Turn = std::pair<ChannelId, ChannelId>;
+    std::vector<std::pair<std::uint32_t, Turn>> turns;
+    std::map<Turn, double> flowsInTurn;
+    for (const Backlogs::Path& path : backlogs_.paths) {
+        if (path.bottleneck == 0) {
             continue;
         }
-        queue.isOverfull = true;
-        queue.reach = static_cast<int>(std::min<double>(backlog / rules_.held(ports), Network::lastHop));
-        drainTime += (backlog - rules_.held(ports)) * switches / queue.draining;
-        ++count;
-        if (!rules_.pauses) {
-            queue.dropped = 1 - rules_.limit(ports) / backlog;
-            marks_[channel].dropped = std::max(marks_[channel].dropped, queue.dropped);
+        const auto shareAt = [&](int hop) {
+            return *std::ranges::find(
+                path.shares, hop, [&](const Share& share) { return backlogs_.queues[share.channel].hop; });
+        };
+        const Share full = shareAt(path.bottleneck);
+        const Share port = shareAt(backlogs_.hopBefore(path, path.bottleneck));
+        // Only a flow on a single path is known to take that turn.
+        if (backlogs_.queues[full.channel].isOverfull && full.fraction == 1 && port.fraction == 1 &&
+            !network_.isPool(linkOf(port.channel))) {
+            turns.emplace_back(path.demand, Turn{port.channel, full.channel});
+            ++flowsInTurn[turns.back().second];
         }
     }
-    if (count == 0) {
-        return std::nullopt;
+    std::vector<double> sharers(capped_.size(), 1);
+    for (const auto& [demand, turn] : turns) {
+        sharers[demand] = std::max(sharers[demand], flowsInTurn[turn]);
     }
-    return rules_.persists ? std::numeric_limits<double>::infinity() : drainTime / count;
-}
-
-/// Pauses the links of a path that feed its links at `hop`.
-void Congestion::spreadPauses(const Path& path, int priority, int hop) {
-    double allowed = rates_[path.demand] * path.nicFraction;
-    int reach = 0;
-    int before = -1;
-    for (const Share& share : path.shares) {
-        const Queue& queue = queues_[share.channel];
-        const bool isPaused = std::isfinite(queue.pausedAt) && queue.pausedClass == priority;
-        before = queue.hop < hop ? std::max(before, queue.hop) : before;
-        if (queue.hop == hop && (isPaused || (queue.isOverfull && path.bottleneck == hop))) {
-            reach = std::max(reach, queue.reach);
-            allowed = isPaused ? std::min(allowed, queue.pausedAt) : allowed;
-        }
+    for (std::size_t demand = 0; demand < capped_.size(); ++demand) {
+        capped_[demand].weight /= sharers[demand];
     }
-    for (const Share& share : path.shares) {
-        if (Queue& queue = queues_[share.channel]; reach > 0 && allowed > 0 && queue.hop == before) {
-            queue.pausedClass = allowed < queue.pausedAt ? priority : queue.pausedClass;
-            queue.pausedAt = std::min(queue.pausedAt, allowed);
-            queue.reach = std::max(queue.reach, reach - 1);
-        }
+    if (flowsInTurn.size() < turns.size()) {
+        solve(solver);
     }
 }
 
-void Congestion::holdBystanders(std::span<const Demand> demands, MaxMinSolver& solver) {
-    capped_.assign(demands.begin(), demands.end());
-    bool holdsAny = false;
-    for (const Path& path : paths_) {
-        Demand& demand = capped_[path.demand];
+/// A message is whole when its slowest part is, so at each hop the longest wait counts.
+void Congestion::findPassages() {
+    for (const Backlogs::Path& path : backlogs_.paths) {
+        std::array<double, Network::lastHop + 1> waits{};
+        Passage& passage = passages_[path.demand];
         for (const Share& share : path.shares) {
-            const Queue& queue = queues_[share.channel];
-            const double cap = queue.pausedAt / path.nicFraction;
-            if (queue.pausedClass == demand.priority && cap < rates_[path.demand] * (1 - levelTolerance)) {
-                demand.maxRate = std::min(demand.maxRate, cap);
-                holdsAny = true;
+            if (const Backlogs::Queue& queue = backlogs_.queues[share.channel];
+                queue.hop > 0 && queue.used > 0 && queue.trafficClass == path.trafficClass) {
+                waits[queue.hop] = std::max(waits[queue.hop], queue.standing / queue.used);
+                passage.isMarked = passage.isMarked || queue.unchecked > rules_.thresholds.markFrom *
+                                                                             linksIn(network_, share.channel);
             }
         }
-    }
-    for (const ChannelId channel : touched_) {
-        if (std::isfinite(queues_[channel].pausedAt)) {
-            marks_[channel].paused = true;
-        }
-    }
-    if (holdsAny) {
-        const std::span<const double> held = solver.solve(network_.capacities(), capped_);
-        rates_.assign(held.begin(), held.end());
+        passage.wait = std::max(passage.wait, std::accumulate(waits.begin(), waits.end(), 0.0));
     }
 }
 
 /// The bottleneck stays full. But under go-back-N, all that follows a drop for a round trip is sent in vain.
 void Congestion::dropExcess() {
-    for (const Path& path : paths_) {
+    for (const Backlogs::Path& path : backlogs_.paths) {
         for (const Share& share : path.shares) {
-            if (const Queue& queue = queues_[share.channel];
+            if (const Backlogs::Queue& queue = backlogs_.queues[share.channel];
                 rules_.goesBack && queue.isOverfull && queue.hop == path.bottleneck) {
-                const double dropped = std::min(queue.dropped, 1 - path.nicBusy);
+                const double dropped = std::min(droppedShare(share.channel), 1 - path.nicBusy);
                 const double useful = (1 - dropped) / (1 + dropped * (rules_.packetsInRoundTrip - 1));
                 rates_[path.demand] =
                     std::min(rates_[path.demand], wireRates_[path.demand] / path.nicBusy * useful);

@@ -18,6 +18,10 @@ constexpr double leastRate = 1.0 / 4000;
 
 } // namespace
 
+Seconds Dcqcn::climbTime() {
+    return increasePeriod / hyperIncrease;
+}
+
 void Dcqcn::cut(Seconds now) {
     rateAt(now);
     if (lastCut_ >= 0) {

@@ -19,6 +19,8 @@ public:
     }
     /// A congestion notification has come.
     void cut(Seconds now);
+    /// How long the target rate takes from nothing to the line.
+    static Seconds climbTime();
 
 private:
     void increaseUpTo(double now);

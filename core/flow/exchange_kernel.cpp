@@ -26,6 +26,7 @@ double ExchangeKernel::play(const Stage& stage, const StageTiming& timing, const
         const ConnectionTiming& message = timing.connections[index];
         sent_[index] =
             finishOfMessage(message, queueStart_[message.queue], clock[stage.connections[index].from], own);
+        sent_[index] = std::max(sent_[index], clock[stage.connections[index].from] + timing.roundTime);
         pending = pending.subspan(own.size());
     }
     for (std::size_t index = 0; index < count; ++index) {

@@ -47,12 +47,22 @@ private:
         std::size_t flowsLeft = 0;
         double lastEnd = 0;
     };
+    /// DCQCN gives up a rate quickly and regains it slowly.
+    struct Ceiling {
+        double rate = std::numeric_limits<double>::infinity();
+        double time = 0;
+    };
     struct Progress {
         std::uint32_t sender = 0;
         std::uint32_t flow = 0;
         double bytesLeft = 0;
         /// With what was sent in vain.
         double bytesSent = 0;
+        Ceiling ceiling;
+        bool isMarked = false;
+        double markedBytes = 0;
+        /// It starts behind what stands in the queues. Negative until that is known.
+        double heldUntil = -1;
     };
 
     /// The flows that would end by `reach` all give up their capacity at `time`.
@@ -63,7 +73,10 @@ private:
 
     void solve();
     bool mayCongest() const;
+    void solveUnderLimits();
+    bool applyQueues();
     Event nextEvent(double until);
+    void updateCeiling(Progress& flow, double rate, double until);
     void moveTo(const Event& event);
 
     std::stop_token stop_;
@@ -84,7 +97,11 @@ private:
     /// What flows put on the wire, which is more than their rates where buffers overflow. Empty where no
     /// queue can fill.
     std::span<const double> wireRates_;
-    std::vector<Congestion::Source> sources_;
+    std::vector<BacklogSource> sources_;
+    /// Of flows that have ended, for when their traffic is sent again.
+    std::map<std::pair<const Traffic*, std::uint32_t>, Ceiling> ceilings_;
+    /// True once any flow has had a ceiling or been held.
+    bool hasLimits_ = false;
 };
 
 } // namespace stallscope

@@ -20,6 +20,22 @@ double earliestSend(const JobPlan& plan) {
     return earliest;
 }
 
+/// A rank that one round's collisions spare runs into the traffic of those that are behind, and loses its
+/// lead.
+void keepRoundsInStep(const JobPlan& plan, JobTiming& timing) {
+    for (const PlanNode& node : plan.nodes) {
+        const auto isExchange = [&](std::uint32_t stage) {
+            return plan.stages[stage].shape == StageShape::Exchange;
+        };
+        if (node.passCount > 1 && std::ranges::all_of(plan.stagesOf(node), isExchange)) {
+            for (const std::uint32_t index : plan.stagesOf(node)) {
+                StageTiming& stage = timing.stages[index];
+                stage.roundTime = std::ranges::max(stage.connections, {}, &ConnectionTiming::send).send;
+            }
+        }
+    }
+}
+
 } // namespace
 
 void JobTimer::time(std::size_t job, const Conditions& conditions, RandomKey runKey, JobTiming& timing) {
@@ -56,6 +72,7 @@ void JobTimer::time(std::size_t job, const Conditions& conditions, RandomKey run
             timing.hazards[kind] += plays[stage] * timing.stages[stage].mishaps[kind].hazard();
         }
     }
+    keepRoundsInStep(plan, timing);
     playQuietStep(compiled, network.capacities(), routes.congestion, timing);
 }
 

@@ -14,10 +14,10 @@ bool takesSeveralPaths(const Network& network, std::span<const Share> shares, in
 
 /// Two paths' delays differ by a Laplace variable, so a packet overtakes the one before it with chance
 /// exp(−spacing / skew) / 2. Go-back-N takes that for a loss, which costs it a round trip.
-PathCost reorderingCost(const Scenario& scenario, const WireMessage& message, int links) {
-    const double spacing = message.largestPacketBytes / scenario.fabric.nicRate().bytesPerSecond();
+PathCost reorderingCost(const Scenario& scenario, const WireMessage& message, int links, double sharers) {
+    const double spacing = sharers * message.largestPacketBytes / scenario.fabric.nicRate().bytesPerSecond();
     const double overtakes = std::exp(-spacing / Seconds{scenario.routing.pathSkew}.count()) / 2;
-    const double rewinds = (message.packets - 1) * overtakes / (1 - overtakes);
+    const double rewinds = (message.packets - 1) * overtakes;
     const double trip = roundTrip(links, message, scenario.fabric).count();
     const double resent = std::min(trip / spacing, message.packets / 2);
     return {.resendFactor = 1 + rewinds * resent / message.packets,
@@ -32,7 +32,7 @@ bool mindsReordering(const Scenario& scenario) {
 }
 
 PathCost pathCost(const JobRoutes& routes, const WireMessage& message, std::span<const Share> shares,
-                  int links) {
+                  int links, double sharers) {
     const RoutingSpec& routing = routes.scenario.routing;
     if (routes.network.scheme() == RoutingScheme::Scheduled && links > 2) {
         const double packet = message.bytes / message.packets;
@@ -41,7 +41,7 @@ PathCost pathCost(const JobRoutes& routes, const WireMessage& message, std::span
                 .grantTime = Seconds{routing.grantLatency}.count()};
     }
     if (routes.reorders && takesSeveralPaths(routes.network, shares, links)) {
-        return reorderingCost(routes.scenario, message, links);
+        return reorderingCost(routes.scenario, message, links, sharers);
     }
     return {};
 }

@@ -23,8 +23,8 @@ struct PathCost {
 /// True when packets overtake each other, and the protocol takes that for a loss.
 bool mindsReordering(const Scenario& scenario);
 
-/// For a connection with these shares, over `links` links.
+/// For a connection with these shares, over `links` links. Its NIC serves `sharers` connections in turn.
 PathCost pathCost(const JobRoutes& routes, const WireMessage& message, std::span<const Share> shares,
-                  int links);
+                  int links, double sharers = 1);
 
 } // namespace stallscope

@@ -14,7 +14,7 @@ constexpr double fewestCells = 256;
 
 /// Passing a message along a node's ranks.
 float localChain(const Group& group, std::uint32_t node, const ConnectionTiming& scaleUp) {
-    return static_cast<float>(group.ranksOn(node).size() - 1) * (scaleUp.send + scaleUp.latency);
+    return static_cast<float>(group.ranksOn(node).size() - 1) * (scaleUp.solo + scaleUp.latency);
 }
 
 } // namespace
@@ -111,7 +111,7 @@ void PipelineKernel::playStrand(const Stage& stage, const Strand& strand, const 
         }
         // While the pipeline fills, traffic up and down a tree does not yet meet.
         const bool passesNode = !stage.reduces && connection.from != connection.exit;
-        const float fill = std::max(own.solo, own.send / 2) + drift_[index];
+        const float fill = std::clamp(own.send / 2, own.solo, 1.5F * own.solo) + drift_[index];
         const float latency = own.latency + (passesNode ? localChain(group, from, timing.scaleUp) : 0);
         const float stay = (own.send + drift_[index]) * static_cast<float>(inCell);
         float sent = -std::numeric_limits<float>::infinity();

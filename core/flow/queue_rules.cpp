@@ -1,61 +1,71 @@
 #include "core/flow/queue_rules.h"
 
-#include "core/flow/wire.h"
+#include "core/flow/dcqcn.h"
+#include "core/flow/recovery.h"
 
-#include <limits>
+#include <algorithm>
+#include <cmath>
 
 namespace stallscope {
 namespace {
 
-// From HPCC's switch model (alibaba-edu/High-Precision-Congestion-Control, switch-mmu.cc).
-constexpr double freeBufferOverXoff = 8;
-constexpr double resumeOffset = 3072;
-/// SimAI's Kmin is 800 kB at 400G.
-constexpr Microseconds usualMarkingDelay{16};
+// Fitted to incasts of 2 to 64 senders on the packet engine, from 0.1 to 50 ms long.
+constexpr double stragglerShare = 0.4;
+constexpr Milliseconds longestStraggle{1.7};
 
 } // namespace
 
 QueueRules::QueueRules(const Scenario& scenario, const Fabric& fabric)
-    : pauses(pfcCanAct(scenario)), goesBack(scenario.transport.protocol == Protocol::GoBackN),
-      buffer_(scenario.fabric.buffer.asDouble()), radix_(scenario.fabric.switchRadix),
-      xoff_(scenario.transport.pfcXoff), xon_(scenario.transport.pfcXon) {
+    : thresholds(scenario, fabric), goesBack(scenario.transport.protocol == Protocol::GoBackN),
+      timeout(packetTimeout(scenario.transport).count()), radix(scenario.fabric.switchRadix) {
     const TransportSpec& transport = scenario.transport;
     const double line = scenario.fabric.linkRate.bytesPerSecond();
-    const WireMessage packet = onTheWire(transport.mtu, transport);
-    const double trip = roundTrip(fabric.count(Tier::Core) > 0 ? 6 : 4, packet, scenario.fabric).count();
-    packetsInRoundTrip = 1 + line * trip / packet.bytes;
-    burst = packetsInRoundTrip * packet.bytes;
-
-    if (transport.congestionControl != CongestionControl::None) {
-        unmarked = transport.ecnThreshold ? transport.ecnThreshold->asDouble()
-                                          : line * Seconds{usualMarkingDelay}.count();
+    packetsInRoundTrip = line * thresholds.longestTrip.count() / thresholds.packet;
+    burst = thresholds.window * thresholds.packet;
+    unmarked = std::isfinite(thresholds.markFrom) ? thresholds.markFrom : 0;
+    if (transport.protocol == Protocol::Tcp && transport.congestionControl != CongestionControl::Window) {
+        // Its window grows until it loses a packet, which under PFC it never does.
+        burst = thresholds.pauses ? std::numeric_limits<double>::infinity() : burst;
     }
     if (transport.congestionControl == CongestionControl::Dcqcn) {
+        settlingBytes = line * Seconds{thresholds.longestTrip + transport.cnpInterval}.count();
+        recovery = scenario.fabric.nicRate().bytesPerSecond() / Dcqcn::climbTime().count();
         // Each notification halves the rate: 1 + 1/2 + 1/4 + … intervals at line rate.
-        burst = 2 * line * (trip + Seconds{transport.cnpInterval}.count());
+        burst = std::min(burst, 2 * settlingBytes);
     } else if (transport.congestionControl == CongestionControl::None) {
-        // A receiver that keeps what comes out of order has a window of one round trip. TCP's grows until it
-        // loses a packet, which under PFC it never does.
-        const bool isTcp = transport.protocol == Protocol::Tcp;
-        burst = goesBack || (isTcp && pauses) ? std::numeric_limits<double>::infinity() : burst;
-        persists = !isTcp || pauses;
+        persists = transport.protocol != Protocol::Tcp || thresholds.pauses;
+        sharesByPort = thresholds.pauses;
     }
 }
 
 double QueueRules::limit(double ports) const {
-    if (!pauses) {
+    if (!thresholds.pauses) {
         // A dynamic threshold with alpha 1: one queue may take as much as is left free.
-        return buffer_ / 2;
+        return thresholds.buffer / 2;
     }
-    const double feeding = std::clamp(ports, 1.0, radix_);
-    return feeding * (xoff_ ? xoff_->asDouble() : buffer_ / (freeBufferOverXoff + feeding));
+    const double feeding = std::max(ports, 1.0);
+    return feeding * (thresholds.fixedXoff
+                          ? std::min(*thresholds.fixedXoff, thresholds.buffer / (1 + feeding))
+                          : thresholds.buffer / (Thresholds::freeBufferOverXoff + feeding));
 }
 
 double QueueRules::held(double ports) const {
-    const double feeding = std::clamp(ports, 1.0, radix_);
-    const double xoff = limit(ports) / feeding;
-    const double xon = std::clamp(xon_ ? xon_->asDouble() : xoff - resumeOffset, 0.0, xoff);
-    return pauses ? feeding * (xoff + xon) / 2 : limit(ports);
+    if (!thresholds.pauses) {
+        return limit(ports);
+    }
+    const double xon = std::max(0.0, thresholds.xon(thresholds.buffer - limit(ports)));
+    return (limit(ports) + std::max(ports, 1.0) * xon) / 2;
+}
+
+/// Marks fall at random, so equal flows come out of the first cuts with unequal rates, which even out only
+/// slowly.
+double QueueRules::stragglerTime(double senders, double bytes, double time) const {
+    if (senders <= 1 || bytes <= settlingBytes) {
+        return 0;
+    }
+    const double spread =
+        stragglerShare * (1 - 1 / senders) * (1 - 1 / senders) * time * (1 - settlingBytes / bytes);
+    return spread / (1 + spread / Seconds{longestStraggle}.count());
 }
 
 } // namespace stallscope

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "core/fabric/fabric.h"
 #include "core/flow/thresholds.h"
+
+#include <limits>
 
 namespace stallscope {
 
@@ -14,9 +15,17 @@ struct QueueRules {
     double limit(double ports) const;
     /// What it holds on average while it pauses them.
     double held(double ports) const;
+    /// How long after the others the last of `senders` equal flows ends, in seconds, when each sends `bytes`
+    /// and they take `time` together. 0 without DCQCN.
+    double stragglerTime(double senders, double bytes, double time) const;
 
-    bool pauses;
+    /// A backlog that has drained to its limit must not count as over it.
+    static constexpr double limitMargin = 1.01;
+
+    Thresholds thresholds;
     bool goesBack;
+    /// True when nothing but pauses shares a full link out.
+    bool sharesByPort = false;
     /// What a NIC sends at line rate, whatever becomes of it. May be infinite.
     double burst = 0;
     /// True when nothing slows it afterwards, so that it keeps that much outstanding.
@@ -24,12 +33,16 @@ struct QueueRules {
     /// What builds up before the first mark.
     double unmarked = 0;
     double packetsInRoundTrip = 0;
+    /// What a marked queue pair sends before DCQCN's target rate has come down to its share. Infinite without
+    /// DCQCN.
+    double settlingBytes = std::numeric_limits<double>::infinity();
+    /// How fast that target then rises again, in bytes a second each second.
+    double recovery = 0;
 
-private:
-    double buffer_;
-    double radix_;
-    std::optional<Bytes> xoff_;
-    std::optional<Bytes> xon_;
+    /// Seconds after which a sender resends what waits in a queue.
+    double timeout = 0;
+    /// The most ports that can feed one queue.
+    double radix = 0;
 };
 
 } // namespace stallscope

@@ -114,6 +114,7 @@ void RunPlayer::shareNetwork(RandomKey key, RunRecord& record) {
                           setup_.fullConditions().congests ? &congestion : nullptr, backgrounds},
                          key / Purpose::Sharing, fluid_);
     sharedMarks_ = congestion.takeMarks();
+    jobsMeetInQueues_ = congestion.hasMixedTraffic();
     record.sharingIsExtrapolated = waits.isExtrapolated;
     for (std::size_t at = 0; at < runs.size(); ++at) {
         runs[at]->sharingWaits = inFewLevels(std::move(waits.byJob[at]));

@@ -18,6 +18,7 @@ public:
     const RunSetup& setup() const { return setup_; }
     /// The queues that paused or overflowed while the jobs were played together.
     const QueueMarks& sharedMarks() const { return sharedMarks_; }
+    bool jobsMeetInQueues() const { return jobsMeetInQueues_; }
 
 private:
     void playTraining(std::size_t job, int run, JobRun& own);
@@ -29,6 +30,7 @@ private:
     FluidNetwork fluid_;
     StepPlayer steps_;
     QueueMarks sharedMarks_;
+    bool jobsMeetInQueues_ = false;
     bool timingsHoldForAllRuns_ = false;
 };
 

@@ -99,8 +99,10 @@ private:
         player.isRunning = player.stepsLeft > 0 &&
                            (hasBackground_ || std::ranges::count(players_, true, &Player::isRunning) > 1);
         if (player.isRunning) {
-            player.volume = std::clamp(std::floor(slowestStep_ / mostStepsInSlowest / player.usualStep()),
-                                       1.0, player.stepsLeft);
+            // The first step meets empty queues, so it stands for no other.
+            const double most = player.waits.empty() ? 1 : player.stepsLeft;
+            player.volume =
+                std::clamp(std::floor(slowestStep_ / mostStepsInSlowest / player.usualStep()), 1.0, most);
             player.stepsLeft -= player.volume;
             player.idle = player.volume > 1 ? player.job->idleTimes.mean()
                                             : player.job->idleTimes.quantile(player.random.uniform());

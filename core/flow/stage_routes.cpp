@@ -25,6 +25,7 @@ StageRoutes::Route routeOne(const JobRoutes& routes, const Connection& connectio
     route.overhead = Seconds{routes.scenario.transport.messageOverhead}.count() + cost.idleTime +
                      (routes.hostDelays.empty() ? 0 : routes.hostDelays[connection.exit]);
     route.grantTime = cost.grantTime;
+    route.rewinding = cost.idleTime;
     return route;
 }
 
@@ -66,11 +67,14 @@ void StageRoutes::tallyPairs(const Stage& stage, const JobRoutes& routes, std::s
     tallyAllToAll(stage, routes, method, load_, stop);
 
     // Links between switches pay what the costliest sampled pair does, and NICs what the average one does.
+    const double sharers =
+        std::max(1.0, stage.fabricMessages(stage.strands.front()) / stage.groups.front().size());
     PathCost most;
     double meanResend = 0;
     for (const Route& route : routes_) {
-        const PathCost cost = pathCost(routes, messages_.front(),
-                                       shares.subspan(route.firstShare, route.shareCount), route.links);
+        const PathCost cost =
+            pathCost(routes, messages_.front(), shares.subspan(route.firstShare, route.shareCount),
+                     route.links, sharers);
         most = cost.resendFactor * cost.cellFactor > most.resendFactor * most.cellFactor ? cost : most;
         meanResend += cost.resendFactor / static_cast<double>(routes_.size());
     }

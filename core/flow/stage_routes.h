@@ -20,6 +20,8 @@ public:
         /// Before the first byte leaves, and on top of the path's latency.
         double overhead = 0;
         double grantTime = 0;
+        /// The part of the overhead in which go-back-N waits for its rewinds.
+        double rewinding = 0;
         /// On the wire: alone, and beside one message of every other connection.
         double alone = 0;
         double crowded = 0;

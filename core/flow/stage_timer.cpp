@@ -47,11 +47,21 @@ void StageTimer::time(const Stage& stage, const JobRoutes& routes, bool withLoss
     timing.scaleUp = {scaleUpSend, scaleUpSend,
                       static_cast<float>(Seconds{scenario.fabric.scaleUpLatency}.count())};
 
+    if (stage.shape == StageShape::Pipeline) {
+        // Its strands are out of step, so one's overhead passes while the others use the port.
+        const Bytes message = std::ranges::max(stage.strands, {}, &Strand::message).message;
+        timing.scaleUp.solo = static_cast<float>(
+            (scenario.transport.messageOverhead + message / scenario.fabric.scaleUpRate) / Seconds{1});
+        timing.scaleUp.send =
+            std::max(timing.scaleUp.solo,
+                     static_cast<float>((stage.busiestScaleUpPort / scenario.fabric.scaleUpRate).count()));
+    }
     routes_.find(stage, routes, timing.traffic.shares, stop_);
     timing.loadsAreSampled = routes_.loadsAreSampled();
     timeConnections(stage, routes, timing);
     timing.traffic.flows.clear();
     timing.traffic.leastTime = 0;
+    timing.roundTime = 0;
     timing.traffic.isSummed = stage.shape == StageShape::AllToAll;
     timing.flowOf.assign(stage.connections.size(), noId);
     switch (stage.shape) {
@@ -70,6 +80,9 @@ void StageTimer::time(const Stage& stage, const JobRoutes& routes, bool withLoss
     addScaleUpFlow(stage, routes, timing.traffic);
     playAlone(routes, timing);
     shareOutTime(stage, timing);
+    if (routes.congestion && stage.shape != StageShape::AllToAll) {
+        addStragglers(stage, routes, timing);
+    }
     clearLosses(scenario, timing);
     if (withLosses) {
         addLosses(stage, routes, routes_, timing);
@@ -207,6 +220,29 @@ void StageTimer::playAlone(const JobRoutes& routes, StageTiming& timing) {
     timing.queueMarks = routes.congestion ? routes.congestion->takeMarks() : QueueMarks();
 }
 
+/// Of the connections that wait at one queue in a switch, the first stands for the unluckiest.
+void StageTimer::addStragglers(const Stage& stage, const JobRoutes& routes, StageTiming& timing) {
+    for (std::size_t strandIndex = 0; strandIndex < stage.strands.size(); ++strandIndex) {
+        const Strand& strand = stage.strands[strandIndex];
+        const double bytes = routes_.messageOf(strandIndex).bytes * strand.messages / routes.queuePairs() /
+                             routes.scenario.fabric.planes;
+        for (std::uint32_t index = strand.first; index < strand.first + strand.count; ++index) {
+            ConnectionTiming& own = timing.connections[index];
+            const Route& route = routes_[index];
+            if (route.links == 0 || own.queue != index) {
+                continue;
+            }
+            const ChannelId out = timing.traffic.shares[route.firstShare].channel;
+            const double atNic = routes_.load()[out] / routes.network.capacities()[out];
+            const double senders = std::min<double>(route.crowded, own.send) / std::max(atNic, route.alone);
+            own.send +=
+                static_cast<float>(routes.congestion->rules().stragglerTime(
+                                       senders, bytes, static_cast<double>(own.send) * strand.messages) /
+                                   strand.messages);
+        }
+    }
+}
+
 void StageTimer::shareOutTime(const Stage& stage, StageTiming& timing) {
     for (const Strand& strand : stage.strands) {
         // A connection that is not its flow's slowest sends in bursts, at its share of its own busiest link.
@@ -227,12 +263,16 @@ void StageTimer::shareOutTime(const Stage& stage, StageTiming& timing) {
             }
             double onWire = timing.flowOf[index] == noId ? route.crowded
                                                          : durations_[timing.flowOf[index]] / strand.messages;
+            // Between one message and the next, the link works off its queue or serves the others.
+            const bool hidesOverhead = strand.messages > 1 && stage.shape != StageShape::AllToAll;
             if (stage.shape != StageShape::Exchange) {
                 onWire = std::min(onWire, route.crowded * stretch);
             }
             ConnectionTiming& own = timing.connections[index];
             const float relayed = stage.connections[index].relayHops() > 0 ? timing.scaleUp.send : 0;
-            own.send = std::max({static_cast<float>(route.overhead + onWire), own.solo, relayed});
+            own.send =
+                std::max({static_cast<float>((hidesOverhead ? route.rewinding : route.overhead) + onWire),
+                          own.solo, relayed});
         }
     }
 }

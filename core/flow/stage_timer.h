@@ -20,6 +20,7 @@ private:
     void addAllToAllFlow(const Stage& stage, const JobRoutes& routes, StageTiming& timing);
     void playAlone(const JobRoutes& routes, StageTiming& timing);
     void shareOutTime(const Stage& stage, StageTiming& timing);
+    void addStragglers(const Stage& stage, const JobRoutes& routes, StageTiming& timing);
 
     std::stop_token stop_;
     FluidNetwork fluid_;

@@ -31,6 +31,8 @@ struct StageTiming {
     ConnectionTiming scaleUp;
     /// For an all-to-all: `send` is the whole stage's, and `solo` what one rank's messages take alone.
     ConnectionTiming whole;
+    /// For an exchange that is one round of several: the least that any of its senders takes.
+    double roundTime = 0;
     /// By rank, a pass without mishaps from a common start. Only for a stage that repeats.
     std::vector<double> cleanPass;
     QueueMarks queueMarks;

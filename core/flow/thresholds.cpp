@@ -46,7 +46,7 @@ Thresholds::Thresholds(const Scenario& scenario, const Fabric& fabric)
     pauses = pfcCanAct(scenario) && !isScheduled;
     pauseDelay = spec.linkLatency + pauseResponse(spec.linkRate);
     // The packet that has begun when the pause takes hold is finished, and one more for rounding.
-    neededHeadroom = line * (pauseDelay + spec.linkLatency + spec.switchLatency).count() + 2 * packet;
+    neededHeadroom = line * Seconds{pauseDelay + spec.linkLatency + spec.switchLatency}.count() + 2 * packet;
     headroom = inBytes(transport.pfcHeadroom).value_or(neededHeadroom);
 
     const double usual = std::min(line * Seconds{usualMarkingDelay}.count(), buffer * mostOfBufferUnmarked);

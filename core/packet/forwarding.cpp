@@ -84,12 +84,12 @@ ChannelId Forwarding::spread(VertexId at, GpuId to, std::uint32_t bytes) {
     return waitAlong(other, to, bytes) < waitAlong(due, to, bytes) ? other : due;
 }
 
-/// The time in the queues between switches, from a channel on.
+/// The longest queue between switches from a channel on, as a time. A shorter one after it will have drained.
 double Forwarding::waitAlong(ChannelId channel, GpuId to, std::uint32_t bytes) {
     double wait = 0;
     while (channel != noId && ports_[channel].head != to) {
         const Port& port = ports_[channel];
-        wait += static_cast<double>(port.queuedBytes + bytes) * port.ticksPerByte;
+        wait = std::max(wait, static_cast<double>(port.queuedBytes + bytes) * port.ticksPerByte);
         channel = nextInTurn(port.head, to);
     }
     return wait;

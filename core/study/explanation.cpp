@@ -129,7 +129,7 @@ Explanation explainPackets(const Result& result, const JobResult& job) {
     std::vector<std::string> events;
     const auto add = [&](double count, const std::string& what) {
         if (count > 0) {
-            events.push_back(formatNumber(count) + " " + what);
+            events.push_back((count < 10 ? formatNumber(count, 2) : formatRoughly(count)) + " " + what);
         }
     };
     add(counts.corrupted, "lost on links");
@@ -138,8 +138,8 @@ Explanation explainPackets(const Result& result, const JobResult& job) {
     add(counts.resent, "resent");
     add(counts.marked, "marked");
     std::string sentence = "A " + job.stepName() + " takes " + formatDuration(Seconds{job.meanStep.value}) +
-                           " against an ideal of " + formatDuration(job.idealStep) + ". A run sends " +
-                           formatNumber(counts.sent) + " packets" +
+                           " against an ideal of " + formatDuration(job.idealStep) +
+                           ". The average run sends " + formatRoughly(counts.sent) + " packets" +
                            (events.empty() ? ", and loses none" : ": " + join(events, ", "));
     if (result.activity->pauseFrames > 0) {
         sentence += ". Ports stand paused for " + formatDuration(result.activity->pausedTime) + " in all";

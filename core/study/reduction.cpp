@@ -15,22 +15,26 @@ namespace {
 /// How far one round of cuts goes. Each round starts only when the one before is not enough.
 struct Floor {
     int runs = 1;
+    /// Of the shortest job, and of the longest.
     std::int64_t steps = 1;
+    std::int64_t longestSteps = 1;
     /// In the mean message on the fabric.
     double packets = std::numeric_limits<double>::infinity();
     int gpus = maxGpus;
 };
-constexpr std::array floors{Floor{32, 8},    Floor{4, 2},          Floor{4, 1},
-                            Floor{2, 1, 32}, Floor{2, 1, 32, 128}, Floor{1, 1, 1, 2}};
+constexpr std::array floors{Floor{32, 8, 256},   Floor{4, 2, 64},         Floor{4, 1, 32},
+                            Floor{2, 1, 32, 32}, Floor{2, 1, 4, 32, 128}, Floor{1, 1, 1, 1, 2}};
 
 template <typename Count>
 bool halve(Count& count, Count least) {
     return std::exchange(count, std::min(count, std::max(least, (count + 1) / 2))) > least;
 }
 
-/// All jobs alike, so that they overlap as before.
-bool halveSteps(Scenario& scenario, std::int64_t least) {
-    if (std::ranges::max(scenario.jobs, {}, &JobSpec::steps).steps <= least) {
+/// All jobs alike, so that they overlap as before. Past the shortest job's floor, that overlap changes.
+bool halveSteps(Scenario& scenario, const Floor& floor) {
+    const std::int64_t shortest = std::ranges::min(scenario.jobs, {}, &JobSpec::steps).steps;
+    const std::int64_t longest = std::ranges::max(scenario.jobs, {}, &JobSpec::steps).steps;
+    if (shortest <= floor.steps && longest <= floor.longestSteps) {
         return false;
     }
     for (JobSpec& job : scenario.jobs) {
@@ -140,7 +144,7 @@ Reduction reduceForPackets(const Scenario& scenario, Seconds budget, const std::
     const auto fits = [&] { return cost.cpuTime(cut) <= budget && cost.overLimit(cut).empty(); };
     for (const Floor& floor : floors) {
         while (!fits()) {
-            if (halveSteps(cut, floor.steps) || halve(cut.runs, floor.runs)) {
+            if (halveSteps(cut, floor) || halve(cut.runs, floor.runs)) {
                 continue;
             }
             const PacketCost::Work work = cost.workOfRun(cut);

@@ -12,9 +12,6 @@
 namespace stallscope {
 namespace {
 
-constexpr auto queueWarning =
-    "Buffers fill up. Pauses and drops follow a first-order rule, so take their cost as rough.";
-
 class Warnings {
 public:
     explicit Warnings(const Scenario& scenario) : scenario_(scenario) {}
@@ -33,6 +30,28 @@ private:
     const Scenario& scenario_;
     std::vector<std::string> texts_;
 };
+
+/// Where docs/validation.md shows the flow engine far from the packet engine, or it lacks the mechanism.
+void addDoubt(Warnings& warnings, const std::string& text) {
+    warnings.add(text + " " + std::string(packetAdvice));
+}
+
+void addQueueDoubts(Warnings& warnings, const Experiment& experiment, const QueueMarks& marks) {
+    const Thresholds thresholds(experiment.scenario, *experiment.fabric);
+    for (const auto& entry : marks) {
+        if (entry.second.dropped > 0) {
+            addDoubt(warnings, "Buffers overflow, and the cost of that is only a rough estimate.");
+        }
+        if (entry.second.outlastsTimer) {
+            addDoubt(warnings, "Packets queue for longer than the timeout, so senders may resend them or "
+                               "give up. This estimate leaves that out.");
+        }
+        if (entry.second.paused && thresholds.headroom < thresholds.neededHeadroom) {
+            addDoubt(warnings,
+                     "PFC has too little headroom to be lossless. This estimate leaves the drops out.");
+        }
+    }
+}
 
 void addApproximations(Warnings& warnings, std::size_t job, const Stage& stage, const StageTiming& timing,
                        double repeats) {
@@ -55,9 +74,6 @@ void addApproximations(Warnings& warnings, std::size_t job, const Stage& stage, 
          PipelineKernel::cellsFor(stage, stage.strands.front()) < stage.strands.front().messages)) {
         warnings.add(job, "The pipeline has too many messages or losses to play one by one, so they are "
                           "played in bundles.");
-    }
-    if (!timing.queueMarks.empty()) {
-        warnings.add(queueWarning);
     }
     if (timing.loadsAreSampled) {
         warnings.add(job,
@@ -94,8 +110,9 @@ void addTransportWarnings(Warnings& warnings, const Scenario& scenario, bool use
     const TransportSpec& transport = scenario.transport;
     const Seconds trip = roundTrip(usesSpines ? 4 : 2, onTheWire(transport.mtu, transport), scenario.fabric);
     if (packetTimeout(transport) < trip) {
-        warnings.add("The timeout is shorter than a round trip of " + formatDuration(trip) +
-                     ". A real NIC would resend data that was never lost, or give up; that is not modelled.");
+        addDoubt(warnings,
+                 "The timeout is shorter than a round trip of " + formatDuration(trip) +
+                     ", so senders resend what was never lost, or give up. This estimate leaves that out.");
     }
     if (transport.pfc && !pfcCanAct(scenario)) {
         warnings.add("A queue overflows at half the buffer, before it reaches XOFF, so PFC never acts.");
@@ -118,8 +135,9 @@ void addChannelWarning(Warnings& warnings, std::size_t job, const Stage& stage, 
 void addRoutingWarnings(Warnings& warnings, const Scenario& scenario, const Conditions& conditions) {
     const bool hasChoice = ClosShape(scenario.fabric).lanes * scenario.fabric.planes > 1;
     if (hasChoice && conditions.reorders) {
-        warnings.add("Go-back-N discards packets that come out of order. Per-packet load balancing needs "
-                     "selective repeat, under Transport.");
+        addDoubt(warnings,
+                 "Go-back-N discards packets that come out of order, and the cost of that is only a rough "
+                 "estimate. Per-packet load balancing needs selective repeat, under Transport.");
     }
     if (scenario.routing.picksPaths() && !scenario.hashTellsFlowsApart()) {
         warnings.add(std::string(scenario.routing.hash == HashInput::FlowLabel
@@ -144,6 +162,7 @@ void addJobWarnings(Warnings& warnings, const Experiment& experiment, std::size_
     bool usesSpines = false;
     for (const StageTiming& stage : timing.stages) {
         usesSpines = usesSpines || crossesSpines(stage.traffic, firstRun.setup().network());
+        addQueueDoubts(warnings, experiment, stage.queueMarks);
     }
     for (const PlanNode& node : std::span(plan.nodes).first(run.steps.empty() ? 0 : plan.nodes.size())) {
         for (const std::uint32_t stage : plan.stagesOf(node)) {
@@ -196,8 +215,9 @@ std::vector<std::string> setupWarnings(const Experiment& experiment, const RunPl
         warnings.add(
             "Some GPUs belong to more than one job. The jobs share their NICs, but not their compute.");
     }
-    if (!firstRun.sharedMarks().empty()) {
-        warnings.add(queueWarning);
+    addQueueDoubts(warnings, experiment, firstRun.sharedMarks());
+    if (firstRun.jobsMeetInQueues()) {
+        addDoubt(warnings, "Jobs meet in the switches' queues, where this estimate can be half off.");
     }
     if (record.sharingIsExtrapolated) {
         warnings.add("The jobs are played together for a window of steps, and the rest is extrapolated.");

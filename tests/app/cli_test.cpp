@@ -60,6 +60,34 @@ private slots:
         QCOMPARE(call.errors, "");
     }
 
+    static void runPlaysPacketsOrOffersAReduction() {
+        const QStringList small{"--runs", "2",
+                                "--set",  "fabric.gpus=16",
+                                "--set",  "jobs.0.steps=1",
+                                "--set",  "jobs.0.collectives.0.bytes=1 MiB",
+                                "--json"};
+        const Call played(QStringList{"run", "--engine", "Packet"} + small);
+        QCOMPARE(played["engine"].toString(), "packet");
+        // Two nodes, eight rings, 30 phases, and 8 KiB in a message.
+        QCOMPARE(played["jobs"][0]["packets"]["delivered"].toDouble(), 2 * 8 * 30 * 2.0);
+        QVERIFY(played["jobs"][0]["lost_per_step_us"].isNull());
+
+        const Call refused({"run", "--engine", "packet"});
+        QCOMPARE(refused.status, 2);
+        VERIFY_CONTAINS(refused.errors, "runs in place of 1,000");
+    }
+
+    static void checkPlaysOneReductionOnBothEngines() {
+        const Call call({"check", "--max-seconds", "0.1", "--set", "loss.rate=0", "--json"});
+        QCOMPARE(call["flow"]["runs"], call["packet"]["runs"]);
+        VERIFY_CONTAINS(call["reduction"][0].toString().toStdString(), "in place of");
+        const auto stepOf = [&](const char* engine) {
+            return call[engine]["jobs"][0]["step_us"]["mean"].toDouble();
+        };
+        VERIFY_NEAR(1 + call["jobs"][0]["step_error"].toDouble(), stepOf("flow") / stepOf("packet"), 1e-9);
+        VERIFY_CONTAINS(Call({"check", "--max-seconds", "0.1"}).output.toStdString(), "Mean step");
+    }
+
     static void whatDoesNotApplyIsNull() {
         const Call call({"run", "--runs", "2", "--set", "loss.rate=1", "--json"});
         QVERIFY(call["jobs"][0]["jct_s"]["mean"].isNull());

@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/flow/run_player.h"
 #include "core/scenario/editing.h"
+#include "core/study/packet_study.h"
 #include "core/study/study.h"
 
 #include <string>
@@ -60,6 +61,15 @@ inline JobResult firstJob(const Scenario& scenario) {
 
 inline double meanStep(const Scenario& scenario) {
     return firstJob(scenario).stepTime.mean();
+}
+
+inline BothResults bothOf(const Scenario& scenario, const PacketOptions& options = {}) {
+    return playOnBothEngines(scenario, options).value_or(BothResults{});
+}
+
+/// The first job on the packet engine.
+inline JobResult packetsOf(const Scenario& scenario) {
+    return bothOf(scenario).packet->jobs.front();
 }
 
 /// The first stage of a scenario as its first run routes it, for tests of single kernels.

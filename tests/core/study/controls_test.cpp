@@ -21,6 +21,10 @@ double stallsOf(const Result& result) {
     return result.jobs[0].stall.formula.value;
 }
 
+double packetDropsOf(const Result& result) {
+    return packetsOf(result.scenario).packets.value_or(PacketCounts{}).dropped;
+}
+
 /// In `setting`, the figure is lower with the key at `better` than at `worse`.
 struct Effect {
     std::string key;
@@ -98,6 +102,10 @@ std::vector<Effect> transportEffects() {
         {"fabric.buffer_bytes", "2 GB", "32 MB", incast},
         {"transport.pfc_xoff_bytes", "100 MB", "100 kB", bystander},
         {"transport.pfc_xon_bytes", "3 MB", "0", dcqcn + "transport.pfc_xoff_bytes=3 MB"},
+        {"transport.pfc_headroom_bytes", "auto", "0",
+         "runs=1; transport.pfc=on; transport.pfc_xoff_bytes=10 kB; jobs.0.collectives.0.kind=incast; "
+         "jobs.0.collectives.0.bytes=100 kB",
+         packetDropsOf},
         {"transport.congestion_control", "window", "none", incast},
         {"transport.ecn_bytes", "100 kB", "30 MB", dcqcn + "transport.cnp_interval_us=10"},
         {"transport.cnp_interval_us", "4", "100", dcqcn},

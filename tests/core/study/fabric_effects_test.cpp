@@ -83,8 +83,7 @@ private slots:
         const std::string skewed = "fabric.link_latency_us=1; routing.path_skew_us=0.08192;";
         const double overtakes = std::exp(-1) / 2;
         const JobResult job = firstJob(shiftByALeaf(skewed + "transport.protocol=go-back-n"));
-        VERIFY_NEAR(job.lostPerStep.reordering.count(),
-                    65536 * overtakes / (1 - overtakes) * (8e-6 + 3 * 81.92e-9), 1e-3);
+        VERIFY_NEAR(job.lostPerStep.reordering.count(), 65536 * overtakes * (8e-6 + 3 * 81.92e-9), 1e-3);
         VERIFY_NEAR(meanStep(shiftByALeaf(skewed)), shiftTime, 1e-3);
     }
 
@@ -106,9 +105,10 @@ private slots:
                     alone * 8 / 7, 0.02);
         VERIFY_NEAR(meanStep(withBystander("jobs.0.priority=1")), alone, 0.02);
 
+        // DCQCN's first burst pauses it too, and its own rate is cut and comes back only slowly.
         const double dcqcn = meanStep(withBystander("transport.congestion_control=dcqcn"));
         const double window = meanStep(withBystander("transport.congestion_control=window"));
-        QVERIFY(alone < window && window < dcqcn && dcqcn < 0.6 * paused->jobs[0].stepTime.mean());
+        QVERIFY(alone < window && window < dcqcn && window < 0.2 * paused->jobs[0].stepTime.mean());
     }
 
     static void anIncastOverflowsOnlyWithoutPfc() {

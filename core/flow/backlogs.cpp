@@ -1,0 +1,119 @@
+#include "core/flow/backlogs.h"
+
+#include <algorithm>
+
+namespace stallscope {
+namespace {
+
+constexpr double levelTolerance = 1e-6;
+
+bool isHeldBack(const Demand& demand, double rate, const Backlogs::Queue& queue, double capacity) {
+    return queue.used >= capacity * (1 - levelTolerance) && queue.top.first == -demand.priority &&
+           rate / demand.weight >= queue.top.second * (1 - levelTolerance);
+}
+
+void measureQueues(Backlogs& backlogs, const Network& network, std::span<const Demand> demands,
+                   std::span<const BacklogSource> sources, std::span<const double> rates) {
+    for (std::uint32_t index = 0; index < demands.size(); ++index) {
+        const Demand& demand = demands[index];
+        for (const Share& share : demand.shares) {
+            Backlogs::Queue& queue = backlogs.queues[share.channel];
+            if (queue.hop < 0) {
+                queue.hop = network.hopOf(share.channel);
+                queue.slot = static_cast<std::uint32_t>(backlogs.touched.size());
+                backlogs.touched.push_back(share.channel);
+            }
+            queue.used += rates[index] * share.fraction;
+            queue.top = std::max(queue.top, {-demand.priority, rates[index] / demand.weight});
+            if (&share == demand.shares.data() || (queue.hop == 0 && !sources[index].isSummed)) {
+                backlogs.paths.push_back({index, {&share, 0}, sources[index].trafficClass});
+            }
+            backlogs.paths.back().shares = {backlogs.paths.back().shares.data(), &share + 1};
+        }
+    }
+}
+
+void addBacklog(std::span<Backlogs::Queue> queues, Backlogs::Path& path, std::span<const double> capacities,
+                const QueueRules& rules, const Demand& demand, const BacklogSource& source, double rate) {
+    int bottleneck = Network::lastHop + 1;
+    for (const Share& share : path.shares) {
+        const Backlogs::Queue& queue = queues[share.channel];
+        if (queue.hop == 0) {
+            path.nicFraction = std::max<double>(path.nicFraction, share.fraction);
+            path.nicUsed = std::max(path.nicUsed, queue.used);
+            path.nicBusy = std::max(path.nicBusy, queue.used / capacities[share.channel]);
+        }
+        bottleneck = isHeldBack(demand, rate, queue, capacities[share.channel])
+                         ? std::min(bottleneck, queue.hop)
+                         : bottleneck;
+    }
+    if (rate <= 0 || path.nicUsed <= 0) {
+        return;
+    }
+    // A NIC's burst is dealt among its connections as its rate is.
+    const double part = rate / path.nicUsed;
+    path.burst = std::clamp(rules.burst * part - (rules.persists ? 0 : source.sent), 0.0, source.outstanding);
+    const double excess = 1 - path.nicBusy;
+    if (bottleneck == 0 || bottleneck > Network::lastHop || excess <= levelTolerance) {
+        return;
+    }
+    path.firstBacklog = std::min(source.message, rules.burst * part) * excess;
+    path.backlog = path.burst * excess;
+    path.standing = std::min(source.sent * excess / path.nicBusy, path.backlog);
+    path.bottleneck = path.backlog > 0 ? bottleneck : 0;
+    const double unchecked =
+        std::min(source.message, rules.thresholds.window * rules.thresholds.packet * part) * excess;
+    for (const Share& share : path.shares) {
+        if (Backlogs::Queue& queue = queues[share.channel];
+            queue.hop == bottleneck && isHeldBack(demand, rate, queue, capacities[share.channel])) {
+            queue.trafficClass = path.trafficClass;
+            queue.unchecked += unchecked * share.fraction;
+            queue.backlog += path.backlog * share.fraction;
+            queue.standing += path.standing * share.fraction;
+            queue.ports += share.fraction / path.nicFraction;
+            queue.draining += rate * share.fraction * excess / source.volume;
+        }
+    }
+}
+
+} // namespace
+
+void Backlogs::find(const Network& network, const QueueRules& rules, std::span<const Demand> demands,
+                    std::span<const BacklogSource> sources, std::span<const double> rates) {
+    for (const ChannelId channel : touched) {
+        queues[channel] = {};
+    }
+    touched.clear();
+    queues.resize(network.capacities().size());
+    paths.clear();
+    measureQueues(*this, network, demands, sources, rates);
+    for (Path& path : paths) {
+        addBacklog(queues, path, network.capacities(), rules, demands[path.demand], sources[path.demand],
+                   rates[path.demand]);
+    }
+}
+
+void Backlogs::retally(std::span<const double> rates) {
+    for (const ChannelId channel : touched) {
+        queues[channel].used = 0;
+    }
+    for (const Path& path : paths) {
+        for (const Share& share : path.shares) {
+            queues[share.channel].used += rates[path.demand] * share.fraction;
+        }
+    }
+}
+
+int Backlogs::hopBefore(const Path& path, int hop) const {
+    int before = -1;
+    for (const Share& share : path.shares) {
+        before = queues[share.channel].hop < hop ? std::max(before, queues[share.channel].hop) : before;
+    }
+    return before;
+}
+
+double linksIn(const Network& network, ChannelId channel) {
+    return network.isPool(linkOf(channel)) ? network.workingLinksOf(linkOf(channel)) : 1;
+}
+
+} // namespace stallscope

@@ -1,0 +1,143 @@
+#include "core/flow/pauses.h"
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_map>
+
+namespace stallscope {
+
+void Pauses::spread(Backlogs& backlogs, std::span<const BacklogSource> sources,
+                    std::span<const double> rates) {
+    ingress_.assign(backlogs.touched.size(), {});
+    remainders_.clear();
+    paused_.clear();
+    lengths_ = 0;
+    for (const Backlogs::Path& path : backlogs.paths) {
+        remainders_.push_back({path.bottleneck, path.backlog, path.standing});
+    }
+    for (int hop = Network::lastHop; hop > 0; --hop) {
+        fed_.clear();
+        for (std::size_t index = 0; index < remainders_.size(); ++index) {
+            const std::uint32_t demand = backlogs.paths[index].demand;
+            feed(backlogs, index, hop, rates[demand], sources[demand].volume);
+        }
+        fillSwitches(backlogs);
+        for (std::size_t index = 0; index < remainders_.size(); ++index) {
+            if (remainders_[index].hop == hop) {
+                moveUpstream(backlogs, index, hop);
+            }
+        }
+    }
+}
+
+/// Counts a path's backlog at `hop` against the ports over which it comes.
+void Pauses::feed(Backlogs& backlogs, std::size_t index, int hop, double rate, double volume) {
+    const Backlogs::Path& path = backlogs.paths[index];
+    Remainder& rest = remainders_[index];
+    double nicRate = rate * path.nicFraction;
+    double unmarked = 0;
+    for (const Share& share : path.shares) {
+        const Backlogs::Queue& queue = backlogs.queues[share.channel];
+        const Ingress& own = ingress_[queue.slot];
+        if (queue.hop == hop && own.spilled > 0 && own.trafficClass == path.trafficClass) {
+            nicRate = std::min(nicRate, own.nicRate);
+        }
+        if (queue.hop == hop && hop == path.bottleneck && queue.backlog > 0) {
+            unmarked = std::max(unmarked, std::min(1.0, rules_.unmarked / queue.backlog));
+        }
+    }
+    if (rest.hop != hop && nicRate < rate * path.nicFraction) {
+        // A bystander now has a backlog of its own.
+        rest = {hop, path.burst * (1 - nicRate / (rate * path.nicFraction) * path.nicBusy)};
+    }
+    if (rest.hop != hop) {
+        return;
+    }
+    rest.backlog *= 1 + unmarked;
+    const int before = backlogs.hopBefore(path, hop);
+    for (const Share& share : path.shares) {
+        if (const Backlogs::Queue& queue = backlogs.queues[share.channel];
+            queue.hop == before && rest.backlog > 0) {
+            Ingress& own = ingress_[queue.slot];
+            fed_.push_back(share.channel);
+            own.backlog += rest.backlog * share.fraction;
+            own.standing += rest.standing * share.fraction;
+            own.draining += nicRate / path.nicFraction * share.fraction / volume;
+            own.trafficClass = nicRate < own.nicRate ? path.trafficClass : own.trafficClass;
+            own.nicRate = std::min(own.nicRate, nicRate);
+        }
+    }
+}
+
+void Pauses::fillSwitches(const Backlogs& backlogs) {
+    std::ranges::sort(fed_);
+    fed_.erase(std::unique(fed_.begin(), fed_.end()), fed_.end());
+    // A pool that leads up has one link into each of the switches that all such pools share.
+    const auto leadsDown = [](ChannelId channel) { return directionOf(channel) == Direction::Down; };
+    const auto switchOf = [&](ChannelId channel) -> std::int64_t {
+        if (network_.isPool(linkOf(channel))) {
+            return leadsDown(channel) ? -std::int64_t{channel} : -std::int64_t{noId};
+        }
+        return network_.fabric().headOf(channel);
+    };
+    std::unordered_map<std::int64_t, double> ports;
+    for (const ChannelId channel : fed_) {
+        ports[switchOf(channel)] += leadsDown(channel) ? linksIn(network_, channel) : 1;
+    }
+    for (const ChannelId channel : fed_) {
+        Ingress& own = ingress_[backlogs.queues[channel].slot];
+        const double feeding = ports[switchOf(channel)];
+        const double part = linksIn(network_, channel) / feeding;
+        if (own.spilled == 0 && own.backlog > rules_.limit(feeding) * part * QueueRules::limitMargin) {
+            const double held = rules_.held(feeding) * part;
+            own.spilled = 1 - held / own.backlog;
+            own.standingSpilled = std::max(0.0, 1 - held / std::max(1.0, own.standing));
+            lengths_ += (own.backlog - held) / own.draining;
+            paused_.push_back(channel);
+        }
+    }
+}
+
+void Pauses::moveUpstream(Backlogs& backlogs, std::size_t index, int hop) {
+    const Backlogs::Path& path = backlogs.paths[index];
+    Remainder& rest = remainders_[index];
+    const int before = backlogs.hopBefore(path, hop);
+    double fractions = 0;
+    double spilled = 0;
+    double standingSpilled = 0;
+    for (const Share& share : path.shares) {
+        if (const Backlogs::Queue& queue = backlogs.queues[share.channel]; queue.hop == before) {
+            fractions += share.fraction;
+            spilled += share.fraction * ingress_[queue.slot].spilled;
+            standingSpilled += share.fraction * ingress_[queue.slot].standingSpilled;
+        }
+    }
+    if (spilled <= 0) {
+        rest.hop = 0;
+        return;
+    }
+    rest = {before, rest.backlog * spilled / fractions, rest.standing * standingSpilled / fractions};
+    for (const Share& share : path.shares) {
+        Backlogs::Queue& queue = backlogs.queues[share.channel];
+        if (queue.hop == hop) {
+            queue.standing = std::max(0.0, queue.standing - rest.standing * share.fraction);
+        } else if (queue.hop == before && ingress_[queue.slot].spilled > 0) {
+            queue.standing += rest.standing * share.fraction;
+            queue.unchecked += rest.backlog * share.fraction;
+            queue.trafficClass = path.trafficClass;
+        }
+    }
+}
+
+double Pauses::mostRateOf(const Backlogs& backlogs, const Backlogs::Path& path) const {
+    double most = std::numeric_limits<double>::infinity();
+    for (const Share& share : path.shares) {
+        if (const Ingress& own = ingress_[backlogs.queues[share.channel].slot];
+            own.spilled > 0 && own.trafficClass == path.trafficClass) {
+            most = std::min(most, own.nicRate / path.nicFraction);
+        }
+    }
+    return most;
+}
+
+} // namespace stallscope
