@@ -4,6 +4,7 @@
 #include "ui/fabric/fabric_view.h"
 #include "ui/file_menu.h"
 #include "ui/panels/calculator_page.h"
+#include "ui/panels/comparison_panel.h"
 #include "ui/panels/control_panel.h"
 #include "ui/panels/details_page.h"
 #include "ui/panels/fabric_panel.h"
@@ -11,6 +12,7 @@
 #include "ui/panels/jobs_page.h"
 #include "ui/panels/notice_bar.h"
 #include "ui/panels/overview_page.h"
+#include "ui/panels/packets_page.h"
 #include "ui/panels/slow_event_page.h"
 #include "ui/panels/status_line.h"
 #include "ui/state/preferences.h"
@@ -22,6 +24,7 @@
 #include <QMenuBar>
 #include <QMessageBox>
 #include <QPainter>
+#include <QPushButton>
 #include <QSlider>
 #include <QSplitter>
 #include <QTabWidget>
@@ -46,6 +49,7 @@ MainWindow::MainWindow(Workspace& workspace)
     addEditMenu();
     addViewMenu();
     menuBar()->addMenu(fileMenu_->makeExamplesMenu());
+    addPacketsMenu();
     addHelpMenu();
 
     connect(fileMenu_, &FileMenu::failed, this, &MainWindow::showProblem);
@@ -58,8 +62,13 @@ void MainWindow::showProblem(const QString& message) {
     notice_->showProblem(message);
 }
 
+void MainWindow::checkWithPackets() {
+    workspace_.check.start();
+    pages_->setCurrentWidget(packetsPage_);
+}
+
 bool MainWindow::isSettled() const {
-    return workspace_.runner.isSettled() && fabricView_->isUpToDate();
+    return workspace_.runner.isSettled() && workspace_.check.isSettled() && fabricView_->isUpToDate();
 }
 
 QImage MainWindow::screenshot() {
@@ -88,7 +97,17 @@ QWidget* MainWindow::makeResultsColumn() {
     column->setContentsMargins({});
     column->setSpacing(0);
     column->addWidget(notice_);
-    column->addWidget(new HeadlinePanel(workspace_));
+    auto* headline = new HeadlinePanel(workspace_);
+    auto* comparison = new ComparisonPanel(workspace_);
+    column->addWidget(headline);
+    column->addWidget(comparison);
+    comparison->hide();
+    connect(&workspace_.replay, &Replay::checkChanged, this, [this, headline, comparison] {
+        const bool showsCheck = workspace_.replay.check() != nullptr;
+        // Both at once would make a small window grow.
+        (showsCheck ? static_cast<QWidget*>(headline) : comparison)->hide();
+        (showsCheck ? static_cast<QWidget*>(comparison) : headline)->show();
+    });
     column->addWidget(splitter, 1);
     return results;
 }
@@ -101,6 +120,8 @@ QWidget* MainWindow::makePages() {
     pages_->addTab(new DetailsPage(workspace_), tr("Details"));
     pages_->addTab(new JobsPage(workspace_), tr("Jobs"));
     pages_->addTab(new SlowEventPage(workspace_), tr("Training vs inference"));
+    packetsPage_ = new PacketsPage(workspace_);
+    pages_->addTab(packetsPage_, tr("Packets"));
 
     auto* footer = new QHBoxLayout;
     footer->setContentsMargins(16, 0, 16, 3);
@@ -148,6 +169,35 @@ void MainWindow::addViewMenu() {
         applyTheme(on ? ThemeKind::Dark : ThemeKind::Light);
         setPrefersDarkTheme(on);
     });
+}
+
+void MainWindow::addPacketsMenu() {
+    PacketCheck& check = workspace_.check;
+    Replay& replay = workspace_.replay;
+    QMenu* menu = menuBar()->addMenu(tr("&Packets"));
+    menu->addAction(tr("Chec&k with Packets"), QKeySequence(tr("Ctrl+K")), this,
+                    &MainWindow::checkWithPackets);
+    QAction* cancel = menu->addAction(tr("&Cancel the Check"), QKeySequence(tr("Ctrl+Shift+K")), &check,
+                                      &PacketCheck::cancel);
+    QAction* play = menu->addAction(tr("Play or Pause the &Replay"), QKeySequence(tr("Ctrl+R")), this,
+                                    [&replay] { replay.setPlaying(!replay.isPlaying()); });
+    const auto enable = [&check, &replay, cancel, play] {
+        cancel->setEnabled(check.isRunning());
+        play->setEnabled(replay.frameCount() > 0);
+    };
+    connect(&check, &PacketCheck::changed, this, enable);
+    connect(&replay, &Replay::checkChanged, this, enable);
+    enable();
+
+    auto* button = new QPushButton(tr("Check with packets"));
+    button->setObjectName("checkWithPackets");
+    button->setToolTip(tr("Play the scenario packet by packet too, and compare the answers (Ctrl+K)"));
+    connect(button, &QPushButton::clicked, this, &MainWindow::checkWithPackets);
+    auto* corner = new QWidget;
+    auto* row = new QHBoxLayout(corner);
+    row->setContentsMargins(0, 1, 14, 1);
+    row->addWidget(button);
+    menuBar()->setCornerWidget(corner);
 }
 
 void MainWindow::addHelpMenu() {

@@ -23,6 +23,8 @@ public:
     FabricView& fabricView() const { return *fabricView_; }
     FileMenu& fileMenu() const { return *fileMenu_; }
     void showProblem(const QString& message);
+    /// Starts a check, unless one is running, and shows its tab.
+    void checkWithPackets();
 
     /// True when the final result, or the reason that there is none, is on screen.
     bool isSettled() const;
@@ -37,6 +39,7 @@ private:
     QWidget* makePages();
     void addEditMenu();
     void addViewMenu();
+    void addPacketsMenu();
     void addHelpMenu();
     void showTitle();
 
@@ -44,6 +47,7 @@ private:
     FileMenu* fileMenu_;
     NoticeBar* notice_;
     QTabWidget* pages_;
+    QWidget* packetsPage_ = nullptr;
     FabricView* fabricView_ = nullptr;
 };
 

@@ -56,11 +56,13 @@ int saveScreenshot(ui::MainWindow& window, const std::string& path) {
     return 0;
 }
 
-int runUntilScreenshot(ui::MainWindow& window, const ui::StudyRunner& runner, const std::string& path) {
+int runUntilScreenshot(ui::MainWindow& window, const ui::Workspace& workspace, const std::string& path) {
     QTimer poll;
     QObject::connect(&poll, &QTimer::timeout, &window, [&] {
-        if (!runner.error().isEmpty()) {
-            QApplication::exit(complain(runner.error().toStdString(), exitBadInput));
+        const QString& error =
+            workspace.runner.error().isEmpty() ? workspace.check.error() : workspace.runner.error();
+        if (!error.isEmpty()) {
+            QApplication::exit(complain(error.toStdString(), exitBadInput));
         } else if (window.isSettled()) {
             QApplication::exit(saveScreenshot(window, path));
         }
@@ -93,9 +95,12 @@ int run(const Options& options) {
     const QSize fitting =
         interactive ? preferredSize.boundedTo(window.screen()->availableSize()) : preferredSize;
     window.resize(options.width > 0 ? QSize(options.width, options.height) : fitting);
+    if (options.checksWithPackets && problem.empty()) {
+        window.checkWithPackets();
+    }
     window.show();
     if (!interactive) {
-        return runUntilScreenshot(window, workspace.runner, options.screenshot);
+        return runUntilScreenshot(window, workspace, options.screenshot);
     }
     if (!workspace.document.filePath().isEmpty()) {
         ui::rememberFile(workspace.document.filePath());

@@ -38,6 +38,8 @@ std::variant<Options, int> parseOptions(int argc, char** argv) {
            "--size", [&](const std::string& text) { readSize(text, options); },
            "The window's size, such as 1600x900")
         ->type_name("WxH");
+    app.add_flag("--check-with-packets", options.checksWithPackets,
+                 "Start a check with packets and show its tab");
     app.add_option("--screenshot", options.screenshot, "Wait for the final result, save the window and exit")
         ->type_name("OUT.png");
     app.add_option("--theme", options.theme, "The theme for this start")

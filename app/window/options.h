@@ -15,6 +15,7 @@ struct Options {
     std::vector<std::string> assignments;
     int width = 0; ///< 0 fits the screen
     int height = 0;
+    bool checksWithPackets = false;
     std::string screenshot;
     std::string theme; ///< empty for the one last used
 };

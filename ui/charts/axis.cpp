@@ -24,10 +24,23 @@ constexpr std::array timeUnits{Unit{1e-9, 0, "ns"},      Unit{1e-6, 1e-6, "µs"}
                                Unit{86400, 3e5, "days"}, Unit{31557600, 1e8, "years"}};
 constexpr std::array countUnits{Unit{1, 0, ""}, Unit{1e3, 1e5, "thousands"}, Unit{1e6, 1e7, "millions"},
                                 Unit{1e9, 1e10, "billions"}, Unit{1e12, 1e13, "trillions"}};
+constexpr std::array sizeUnits{Unit{1, 0, "bytes"}, Unit{0x1p10, 0x1p11, "KiB"}, Unit{0x1p20, 0x1p21, "MiB"},
+                               Unit{0x1p30, 0x1p31, "GiB"}};
+
+std::span<const Unit> unitsOf(Quantity quantity) {
+    switch (quantity) {
+    case Quantity::Time:
+        return timeUnits;
+    case Quantity::Size:
+        return sizeUnits;
+    case Quantity::Count:
+        break;
+    }
+    return countUnits;
+}
 
 Unit unitFor(double value, Quantity quantity) {
-    const auto units =
-        quantity == Quantity::Time ? std::span<const Unit>(timeUnits) : std::span<const Unit>(countUnits);
+    const std::span<const Unit> units = unitsOf(quantity);
     return *std::prev(std::ranges::upper_bound(units, std::max(value, 0.0), {}, &Unit::from));
 }
 
@@ -46,7 +59,10 @@ double roundStep(double step) {
 Axis linearAxis(double low, double high, Quantity quantity, const QString& name, int mostTicks) {
     const Unit unit = unitFor(high, quantity);
     const QString unitName = QString::fromUtf8(unit.name);
-    Axis axis{low, high, unitName.isEmpty() ? name : QString("%1 (%2)").arg(name, unitName), {}};
+    Axis axis{low,
+              high,
+              name.isEmpty() || unitName.isEmpty() ? name + unitName : QString("%1 (%2)").arg(name, unitName),
+              {}};
     const double leastStep = quantity == Quantity::Count ? 1 : 0;
     const double step = roundStep(std::max((high - low) / mostTicks, leastStep) / unit.size);
     const int decimals = std::max(0, static_cast<int>(-std::floor(std::log10(step) + 1e-9)));

@@ -24,12 +24,13 @@ struct Axis {
     bool operator==(const Axis&) const = default;
 };
 
-enum class Quantity { Time, Count };
+enum class Quantity { Time, Count, Size };
 
 /// The least of 1, 2 or 5 times a power of ten that is at least `step`.
 double roundStep(double step);
 
-/// Round ticks, in a unit that keeps their labels short and that the title names. Times are in seconds.
+/// Round ticks, in a unit that keeps their labels short and that the title names. Times are in seconds
+/// and sizes in bytes.
 Axis linearAxis(double low, double high, Quantity quantity, const QString& name, int mostTicks);
 
 /// Powers of ten of a probability, from 10^lowestExponent to 100%.

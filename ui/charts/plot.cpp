@@ -52,10 +52,36 @@ public:
             restyle(index);
             points_[index]->replace(content_.series[index].points);
         }
+        backdrop_ = {};
         viewport()->update();
     }
 
+    std::optional<double> timeCursor() const { return timeCursor_; }
+
+    void setTimeCursor(double x) {
+        if (std::exchange(timeCursor_, x) != x) {
+            viewport()->update();
+        }
+    }
+
 protected:
+    void paintEvent(QPaintEvent* event) override {
+        if (!timeCursor_) {
+            QChartView::paintEvent(event);
+            return;
+        }
+        if (const QSize pixels = size() * devicePixelRatio(); backdrop_.size() != pixels) {
+            backdrop_ = QPixmap(pixels);
+            backdrop_.setDevicePixelRatio(devicePixelRatio());
+            QPainter painter(&backdrop_);
+            painter.setRenderHints(renderHints());
+            render(&painter, rect(), rect());
+        }
+        QPainter painter(viewport());
+        painter.drawPixmap(0, 0, backdrop_);
+        paintTimeCursor(painter, content_, size(), *timeCursor_);
+    }
+
     void resizeEvent(QResizeEvent* event) override {
         QChartView::resizeEvent(event);
         chart()->setPlotArea(plotArea(size()));
@@ -115,6 +141,8 @@ private:
     QValueAxis* x_ = new QValueAxis;
     QValueAxis* y_ = new QValueAxis;
     std::vector<QXYSeries*> points_; ///< by series
+    std::optional<double> timeCursor_;
+    QPixmap backdrop_; ///< all but the time cursor
 };
 
 Plot::Plot(const QString& name) : view_(new View(content_)) {
@@ -136,6 +164,14 @@ void Plot::setContent(PlotContent content) {
         summary << marker.name + ' ' + marker.figure;
     }
     setAccessibleDescription(summary.join(' ').trimmed());
+}
+
+void Plot::setTimeCursor(double x) {
+    view_->setTimeCursor(x);
+}
+
+std::optional<double> Plot::timeCursor() const {
+    return view_->timeCursor();
 }
 
 int Plot::roomForTicks(const QString& sample) const {

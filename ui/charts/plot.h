@@ -7,12 +7,13 @@
 #include <QPointF>
 #include <QWidget>
 
+#include <optional>
 #include <vector>
 
 namespace stallscope::ui {
 
 struct Series {
-    enum class Style { Area, Line, DashedLine, Dots };
+    enum class Style { Area, Line, DashedLine, Threshold, Dots };
 
     Style style = Style::Line;
     QColor color;
@@ -53,6 +54,9 @@ public:
 
     const PlotContent& content() const { return content_; }
     void setContent(PlotContent content);
+    /// A line at a place on the x axis. Moving it costs little, as the rest is not drawn again.
+    void setTimeCursor(double x);
+    std::optional<double> timeCursor() const;
     /// How many labels as wide as `sample` fit along the x axis.
     int roomForTicks(const QString& sample) const;
 

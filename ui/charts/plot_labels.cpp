@@ -69,6 +69,8 @@ void paintKey(QPainter& painter, const PlotContent& content, double top, double 
         if (series.style == Series::Style::Dots) {
             painter.setPen(QPen(series.color, 9, Qt::SolidLine, Qt::RoundCap));
             painter.drawPoint(QPointF(x + swatch - 5, middle));
+        } else if (series.style == Series::Style::Area) {
+            painter.fillRect(QRectF(x + 3, middle - 5, swatch - 3, 10), series.color);
         } else {
             painter.setPen(penOf(series));
             painter.drawLine(QLineF(x, middle, x + swatch, middle));
@@ -131,6 +133,9 @@ QPen penOf(const Series& series) {
     QPen pen(series.color, 2.5, Qt::SolidLine, Qt::FlatCap);
     if (series.style == Series::Style::DashedLine) {
         pen.setDashPattern({2.4, 1.2});
+    } else if (series.style == Series::Style::Threshold) {
+        pen.setWidthF(1.5);
+        pen.setDashPattern({4, 2});
     }
     return pen;
 }
@@ -157,6 +162,15 @@ void paintGrid(QPainter& painter, const PlotContent& content, QSizeF size) {
     for (const Tick& tick : content.x.ticks) {
         painter.fillRect(QRectF(std::round(xOf(content.x, tick.value, area)), area.bottom(), 1, 4),
                          theme.mutedText);
+    }
+}
+
+void paintTimeCursor(QPainter& painter, const PlotContent& content, QSizeF size, double x) {
+    if (content.message.isEmpty()) {
+        const QRectF area = plotArea(size);
+        painter.fillRect(
+            QRectF(std::round(xOf(content.x, x, area)) - 1, area.top() - 3, 2, area.height() + 3),
+            currentTheme().text);
     }
 }
 

@@ -13,6 +13,7 @@ QPen penOf(const Series& series);
 QRectF plotArea(QSizeF size);
 
 void paintGrid(QPainter& painter, const PlotContent& content, QSizeF size);
+void paintTimeCursor(QPainter& painter, const PlotContent& content, QSizeF size, double x);
 void paintLabels(QPainter& painter, const PlotContent& content, QSizeF size);
 
 /// Moves labels, given in order by their wanted centres, sideways until none overlaps another or passes

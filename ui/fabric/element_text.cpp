@@ -2,11 +2,48 @@
 
 #include "core/base/format.h"
 #include "ui/state/qt_text.h"
+#include "ui/state/replay_text.h"
 #include "ui/theme/theme.h"
 
 #include <algorithm>
 
 namespace stallscope::ui {
+namespace {
+
+QString describeLoad(const ChannelLoad& load) {
+    const std::string figures = load.offered > 0 ? formatPercent(load.offered) + " offered, busy " +
+                                                       formatPercent(load.utilization) + ", " +
+                                                       formatNumber(load.bytesPerStep / 1e6) + " MB a step"
+                                                 : "idle";
+    return toQString(figures) + (load.paused ? ", paused by PFC" : "") +
+           (load.overflows ? ", drops packets" : "");
+}
+
+QString describeSample(const ReplayFrame& replay, ChannelId channel) {
+    PortTotals own;
+    own.add(replay.frame().port(channel));
+    QStringList figures;
+    if (own.deepest > 0) {
+        figures << formatDepth(own.deepest) + " queued";
+    }
+    if (own.sent > 0) {
+        figures << toQString(formatNumber(rateInFrame(replay.check->recording(), own.sent).gbps) + " Gb/s");
+    }
+    figures << describeEvents(own);
+    return figures.isEmpty() ? "idle" : figures.join(", ");
+}
+
+QString describeQueuesAt(const ReplayFrame& replay, std::span<const LinkId> links) {
+    float deepest = 0;
+    for (const LinkId link : links) {
+        for (const Direction direction : {Direction::Up, Direction::Down}) {
+            deepest = std::max(deepest, replay.frame().port(channelOf(link, direction)).queued);
+        }
+    }
+    return "deepest queue " + formatDepth(deepest);
+}
+
+} // namespace
 
 QString numberRange(std::uint32_t first, std::uint32_t last) {
     return first == last ? QString::number(first) : QString("%1–%2").arg(first).arg(last);
@@ -42,18 +79,29 @@ QString faultTag(const FaultSpec& fault) {
     return "down";
 }
 
+QString describeFrame(const ReplayFrame& replay) {
+    PortTotals all;
+    double paused = 0;
+    for (const PortSample& sample : replay.frame().ports) {
+        all.add(sample);
+        paused += sample.pausedSeconds > 0 ? 1 : 0;
+    }
+    all.paused = {}; // a count of ports says more than their sum
+    QStringList figures{"deepest queue " + formatDepth(all.deepest)};
+    if (paused > 0) {
+        figures << toQString(formatCount(paused, "port") + " paused");
+    }
+    return "Packets at " + formatFrameTime(replay.check->recording(), replay.frame()) + ": " +
+           (figures + describeEvents(all)).join(", ");
+}
+
 QStringList describeLink(const FabricModel& model, LinkId link) {
     QStringList lines{toQString(model.fabric->linkName(link) + ", " +
                                 formatNumber(model.fabric->links()[link].rate.gbps, 4) + " Gb/s")};
     for (const Direction direction : {Direction::Up, Direction::Down}) {
-        const ChannelLoad& load = model.loads->of(link, direction);
-        const std::string figures = load.offered > 0
-                                        ? formatPercent(load.offered) + " offered, busy " +
-                                              formatPercent(load.utilization) + ", " +
-                                              formatNumber(load.bytesPerStep / 1e6) + " MB a step"
-                                        : "idle";
-        lines << (direction == Direction::Up ? "up: " : "down: ") + toQString(figures) +
-                     (load.paused ? ", paused by PFC" : "") + (load.overflows ? ", drops packets" : "");
+        lines << (direction == Direction::Up ? "up: " : "down: ") +
+                     (model.replay ? describeSample(*model.replay, channelOf(link, direction))
+                                   : describeLoad(model.loads->of(link, direction)));
     }
     for (const PlacedFault& fault : *model.faults) {
         if (std::ranges::count(fault.links, link) > 0) {
@@ -88,6 +136,10 @@ QStringList describeVertex(const FabricModel& model, VertexId vertex) {
     }
     const auto links =
         model.fabric->linksAt(place.tier == Tier::Gpu ? model.fabric->nicHolder(vertex) : vertex);
+    if (model.replay) {
+        return {name, toQString(formatCount(static_cast<double>(links.size()), "cable")),
+                describeQueuesAt(*model.replay, links)};
+    }
     const auto overloaded = std::ranges::count_if(
         links, [&](LinkId link) { return model.loads->offered(link) > overloadThreshold; });
     return {name,
@@ -101,7 +153,8 @@ QStringList describeTarget(const FabricModel& model, const Target& target) {
     if (target.kind == Target::Kind::Link) {
         QStringList lines = describeLink(model, target.id);
         if (target.count > 1) {
-            lines.prepend(toQString(formatCount(target.count, "cable")) + ". The most loaded:");
+            lines.prepend(toQString(formatCount(target.count, "cable")) +
+                          (model.replay ? ". The worst:" : ". The most loaded:"));
         }
         return lines;
     }

@@ -15,6 +15,8 @@ QString countInTier(Tier tier, std::uint32_t count);
 /// A fault in a word or two: "slow ×1.3", "25% rate"
 QString faultTag(const FaultSpec& fault);
 
+/// The whole fabric in one frame of a replay.
+QString describeFrame(const ReplayFrame& replay);
 QStringList describeLink(const FabricModel& model, LinkId link);
 QStringList describeVertex(const FabricModel& model, VertexId vertex);
 QStringList describeTarget(const FabricModel& model, const Target& target);

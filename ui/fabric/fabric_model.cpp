@@ -54,17 +54,38 @@ LinkLayer buildLayer(Tier lower, Tier upper, std::vector<Bundle> cables, const R
     return layer;
 }
 
-std::vector<LinkId> findHottest(const Fabric& fabric, const LinkLoads& loads) {
+std::vector<float> offeredToLinks(const Result& result) {
+    std::vector<float> offered(result.fabric->links().size());
+    for (LinkId link = 0; link < offered.size(); ++link) {
+        offered[link] = result.loads->offered(link);
+    }
+    return offered;
+}
+
+std::vector<LinkSigns> findSigns(const Result& result, const std::optional<ReplayFrame>& replay) {
+    std::vector<LinkSigns> signs(result.fabric->links().size());
+    if (replay) {
+        for (const PortSample& sample : replay->frame().ports) {
+            signs[linkOf(sample.channel)].absorb(
+                {sample.pausedSeconds > 0, sample.marks > 0, sample.drops > 0});
+        }
+    } else {
+        for (const LinkId link : result.loads->paused) {
+            signs[link].paused = true;
+        }
+    }
+    return signs;
+}
+
+std::vector<LinkId> findHottest(const std::vector<float>& heat, const LinkLoads& loads) {
     std::vector<LinkId> links;
-    for (LinkId link = 0; link < fabric.links().size(); ++link) {
-        if (loads.offered(link) > overloadThreshold) {
+    for (LinkId link = 0; link < heat.size(); ++link) {
+        if (heat[link] > overloadThreshold) {
             links.push_back(link);
         }
     }
     const std::size_t kept = std::min(links.size(), hottestCount);
-    const auto rank = [&](LinkId link) {
-        return std::tuple(-loads.offered(link), -loads.utilization(link), link);
-    };
+    const auto rank = [&](LinkId link) { return std::tuple(-heat[link], -loads.utilization(link), link); };
     std::ranges::partial_sort(links, links.begin() + static_cast<std::ptrdiff_t>(kept), {}, rank);
     links.resize(kept);
     return links;
@@ -74,7 +95,7 @@ std::vector<LinkId> findHottest(const Fabric& fabric, const LinkLoads& loads) {
 
 void Bundle::absorb(const Bundle& other) {
     cables += other.cables;
-    paused = paused || other.paused;
+    signs.absorb(other.signs);
     if (other.load > load) {
         load = other.load;
         worst = other.worst;
@@ -87,9 +108,10 @@ std::span<const Bundle> LinkLayer::from(SlotRange range, int level) const {
             std::ranges::lower_bound(bundles, range.end, {}, &Bundle::lower)};
 }
 
-FabricModel::FabricModel(const Result& result)
-    : fabric(result.fabric), loads(result.loads), faults(result.faults), spec(result.scenario.fabric),
-      layout(*fabric), hottest(findHottest(*fabric, *loads)) {
+FabricModel::FabricModel(const Result& result, std::optional<ReplayFrame> frame)
+    : fabric(result.fabric), loads(result.loads), faults(result.faults), replay(std::move(frame)),
+      heat(replay ? replay->heatOfLinks() : offeredToLinks(result)), signs(findSigns(result, replay)),
+      spec(result.scenario.fabric), layout(*fabric), hottest(findHottest(heat, *loads)) {
     for (std::size_t job = 0; result.jobs.size() > 1 && job < result.jobs.size(); ++job) {
         jobOf.resize(fabric->gpuCount(), noJob);
         for (const GpuId gpu : result.jobs[job].gpus) {
@@ -100,9 +122,7 @@ FabricModel::FabricModel(const Result& result)
     const auto tierOf = [this](VertexId id) { return static_cast<std::size_t>(fabric->vertices()[id].tier); };
     for (LinkId id = 0; id < fabric->links().size(); ++id) {
         const Link& link = fabric->links()[id];
-        cables[tierOf(link.lower)][tierOf(link.upper)].push_back({layout.slotOf[link.lower],
-                                                                  layout.slotOf[link.upper], 1, id,
-                                                                  loads->offered(id), loads->isPaused(id)});
+        cables[tierOf(link.lower)][tierOf(link.upper)].push_back(bundleOf(id));
     }
     for (std::size_t lower = 0; lower < tierCount; ++lower) {
         for (std::size_t upper = 0; upper < tierCount; ++upper) {
@@ -114,11 +134,16 @@ FabricModel::FabricModel(const Result& result)
     }
 }
 
+Bundle FabricModel::bundleOf(LinkId id) const {
+    const Link& link = fabric->links()[id];
+    return {layout.slotOf[link.lower], layout.slotOf[link.upper], 1, id, heat[id], signs[id]};
+}
+
 float FabricModel::worstLoadAt(VertexId vertex) const {
     float worst = 0;
     for (const LinkId link :
          fabric->linksAt(vertex < fabric->gpuCount() ? fabric->nicHolder(vertex) : vertex)) {
-        worst = std::max(worst, loads->offered(link));
+        worst = std::max(worst, heat[link]);
     }
     return worst;
 }

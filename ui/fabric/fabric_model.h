@@ -3,8 +3,11 @@
 #include "core/flow/link_loads.h"
 #include "core/study/result.h"
 #include "ui/fabric/fabric_layout.h"
+#include "ui/fabric/link_signs.h"
+#include "ui/fabric/replay_frame.h"
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -16,8 +19,8 @@ struct Bundle {
     Slot upper = 0; ///< a slot of the upper group
     std::uint32_t cables = 0;
     LinkId worst = 0;
-    float load = 0;      ///< offered to the worst
-    bool paused = false; ///< any of them
+    float load = 0; ///< the heat of the worst
+    LinkSigns signs;
 
     void absorb(const Bundle& other);
 };
@@ -36,14 +39,21 @@ struct LinkLayer {
 
 /// A fabric and its loads, made ready to draw. Building takes time in step with the number of cables.
 struct FabricModel {
-    explicit FabricModel(const Result& result);
+    /// With a frame, which must be of this result, it shows that frame's queues in place of the loads.
+    explicit FabricModel(const Result& result, std::optional<ReplayFrame> frame = {});
 
-    /// The most that is offered to any cable of a switch, or of a GPU's NIC.
+    /// The highest heat of any cable of a switch, or of a GPU's NIC.
     float worstLoadAt(VertexId vertex) const;
+    /// A link as a bundle of one.
+    Bundle bundleOf(LinkId id) const;
 
     std::shared_ptr<const Fabric> fabric;
     std::shared_ptr<const LinkLoads> loads;
     std::shared_ptr<const std::vector<PlacedFault>> faults;
+    std::optional<ReplayFrame> replay;
+    /// By LinkId, its place on the theme's load scale: offered load, or in a replay queue depth.
+    std::vector<float> heat;
+    std::vector<LinkSigns> signs; ///< by LinkId
     FabricSpec spec;
     /// By GPU, where there are several jobs, with `noJob` for an idle one. Else empty.
     std::vector<std::uint8_t> jobOf;

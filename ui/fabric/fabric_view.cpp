@@ -31,6 +31,9 @@ FabricView::FabricView(Workspace& workspace) : workspace_(workspace) {
         tr("Plus and minus zoom, left and right pan, F fits, up and down step through "
            "the busiest links, Escape clears the selection, and the menu key adds a fault."));
     connect(&workspace.selection, &Selection::elementChanged, this, &FabricView::revealSelection);
+    connect(&workspace.replay, &Replay::checkChanged, this, &FabricView::followResult);
+    connect(&workspace.replay, &Replay::moved, this, &FabricView::followResult);
+    connect(&workspace.replay, &Replay::subjectChanged, this, &FabricView::redraw);
     workspace.watchResults(this, [this] { followResult(); });
 }
 
@@ -44,6 +47,10 @@ QStringList FabricView::describeSelection() const {
     }
     const auto vertex = model_->fabric->findVertex(name);
     return vertex ? describeVertex(*model_, *vertex) : QStringList{};
+}
+
+QString FabricView::describeReplay() const {
+    return model_ && model_->replay ? describeFrame(*model_->replay) : QString();
 }
 
 void FabricView::zoomBy(double factor, double anchor) {
@@ -73,24 +80,44 @@ void FabricView::resizeEvent(QResizeEvent* /*event*/) {
     zoomBy(1);
 }
 
+std::optional<ReplayFrame> FabricView::wantedFrame() const {
+    const Replay& replay = workspace_.replay;
+    return replay.frameCount() > 0 ? std::optional(ReplayFrame{replay.check(), replay.cursor()})
+                                   : std::nullopt;
+}
+
+std::shared_ptr<const Result> FabricView::wantedResult() const {
+    const Replay& replay = workspace_.replay;
+    return replay.frameCount() > 0 ? replay.check()->results.packet : workspace_.runner.result();
+}
+
 bool FabricView::modelMatchesResult() const {
-    const Result* result = workspace_.runner.result().get();
-    return result == nullptr ||
-           (model_ && model_->fabric == result->fabric && model_->loads == result->loads);
+    const std::shared_ptr<const Result> result = wantedResult();
+    return result == nullptr || (model_ && model_->fabric == result->fabric &&
+                                 model_->loads == result->loads && model_->replay == wantedFrame());
 }
 
 bool FabricView::isStale() const {
+    if (const auto frame = wantedFrame()) {
+        // A large fabric may lag a frame behind the cursor, and dimming that would flicker.
+        return !model_ || !model_->replay || model_->replay->check != frame->check;
+    }
     return !workspace_.runner.isCurrent() || !modelMatchesResult();
 }
 
 void FabricView::followResult() {
+    if (model_ && model_->replay && !wantedResult()) {
+        model_.reset();
+        scene_.targets.clear();
+        redraw();
+    }
     if (!modelMatchesResult()) {
-        const std::shared_ptr<const Result> result = workspace_.runner.result();
+        const std::shared_ptr<const Result> result = wantedResult();
         if (result->fabric->links().size() <= mostLinksBuiltInPlace) {
-            adopt(std::make_shared<FabricModel>(*result));
+            adopt(std::make_shared<FabricModel>(*result, wantedFrame()));
         } else if (!std::exchange(buildingModel_, true)) {
-            modelBuilder_.replace([this, result](const std::stop_token& /*stop*/) {
-                const auto model = std::make_shared<FabricModel>(*result);
+            modelBuilder_.replace([this, result, frame = wantedFrame()](const std::stop_token& /*stop*/) {
+                const auto model = std::make_shared<FabricModel>(*result, frame);
                 const auto deliver = [this, model] {
                     buildingModel_ = false;
                     if (!modelMatchesResult()) {
@@ -111,8 +138,10 @@ void FabricView::adopt(std::shared_ptr<const FabricModel> model) {
     if (model_ && model_->fabric->gpuCount() != model->fabric->gpuCount()) {
         camera_ = {};
     }
+    if (!model_ || model_->fabric != model->fabric) {
+        scene_.targets.clear(); // their ids belong to the old fabric
+    }
     model_ = std::move(model);
-    scene_.targets.clear(); // their ids belong to the old fabric
     zoomBy(1);
 }
 
@@ -140,20 +169,36 @@ void FabricView::redraw() {
     }
 }
 
+Scene FabricView::sceneOfModel() const {
+    const Fabric& fabric = *model_->fabric;
+    const std::string& selected = workspace_.selection.element();
+    SceneRequest request{size(),
+                         camera_,
+                         canvas_->lineBudget(),
+                         fabric.findVertex(selected),
+                         fabric.findLink(selected),
+                         *model_->faults};
+    std::vector<PlacedFault> asked;
+    if (const Replay& replay = workspace_.replay; model_->replay && !isStale()) {
+        request.selectedLink = linkOf(replay.port());
+        if (replay.followsFlow()) {
+            request.path = replay.check()->recording().flows[*replay.flow()].channels;
+            request.selectedVertex.reset();
+        }
+    } else if (!workspace_.runner.error().isEmpty()) {
+        // A fault that cuts the fabric leaves no result, and is what one needs to see.
+        const Scenario& scenario = workspace_.document.scenario();
+        asked = placeFaults(fabric, scenario, RandomKey(scenario.seed) / 0);
+        request.faults = asked;
+    }
+    return buildScene(*model_, request);
+}
+
 const Scene& FabricView::drawScene() {
     const Theme& theme = currentTheme();
     drawnStale_ = isStale();
     if (model_) {
-        const std::string& selected = workspace_.selection.element();
-        // A fault that cuts the fabric leaves no result, and is what one needs to see.
-        const Scenario& scenario = workspace_.document.scenario();
-        const bool hasFailed = !workspace_.runner.error().isEmpty();
-        const std::vector<PlacedFault> asked =
-            hasFailed ? placeFaults(*model_->fabric, scenario, RandomKey(scenario.seed) / 0)
-                      : std::vector<PlacedFault>();
-        scene_ =
-            buildScene(*model_, {size(), camera_, canvas_->lineBudget(), model_->fabric->findVertex(selected),
-                                 model_->fabric->findLink(selected), hasFailed ? asked : *model_->faults});
+        scene_ = sceneOfModel();
         if (drawnStale_) {
             scene_.dim();
         }

@@ -12,7 +12,8 @@
 
 namespace stallscope::ui {
 
-/// The live picture of the fabric, with zoom, pan, hover and selection.
+/// The live picture of the fabric, with zoom, pan, hover and selection. While a replay is on show, it
+/// draws the frame at the cursor.
 class FabricView : public QWidget {
     Q_OBJECT
 
@@ -28,6 +29,9 @@ public:
     const Scene& scene() const { return scene_; }
     /// The selected element's figures. Empty when there is none in this fabric.
     QStringList describeSelection() const;
+
+    /// The frame on screen in words. Empty outside a replay.
+    QString describeReplay() const;
 
     /// `anchor` is the share of the fabric's width that stays in place.
     void zoomBy(double factor, double anchor = 0.5);
@@ -49,12 +53,15 @@ protected:
     void contextMenuEvent(QContextMenuEvent* event) override;
 
 private:
+    std::optional<ReplayFrame> wantedFrame() const;
+    std::shared_ptr<const Result> wantedResult() const;
     bool modelMatchesResult() const;
     bool isStale() const;
     void followResult();
     void adopt(std::shared_ptr<const FabricModel> model);
     void revealSelection();
     void redraw();
+    Scene sceneOfModel() const;
     const Scene& drawScene();
 
     double anchorAt(QPointF point) const;
@@ -62,6 +69,7 @@ private:
     void panBy(double share);
     void hover(QPointF point);
     void click(QPointF point);
+    std::vector<LinkId> hotLinks() const;
     void selectNextHotLink(int step);
 
     Workspace& workspace_;

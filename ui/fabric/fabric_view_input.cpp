@@ -17,6 +17,7 @@ namespace {
 constexpr double wheelNotch = 120;
 constexpr double zoomPerNotch = 1.4;
 constexpr double panPerStep = 0.1;
+constexpr std::size_t mostTroubledLinks = 10;
 
 } // namespace
 
@@ -138,12 +139,25 @@ void FabricView::click(QPointF point) {
     }
 }
 
+std::vector<LinkId> FabricView::hotLinks() const {
+    if (workspace_.replay.frameCount() == 0) {
+        return wantedResult()->hotLinks;
+    }
+    std::vector<LinkId> links;
+    for (const PortTotals& port : workspace_.replay.check()->summary.ports) {
+        if (links.size() < mostTroubledLinks && std::ranges::count(links, linkOf(port.channel)) == 0) {
+            links.push_back(linkOf(port.channel));
+        }
+    }
+    return links;
+}
+
 void FabricView::selectNextHotLink(int step) {
-    const Result* result = workspace_.runner.result().get();
-    if (result == nullptr || result->hotLinks.empty()) {
+    const std::shared_ptr<const Result> result = wantedResult();
+    const std::vector<LinkId> links = result ? hotLinks() : std::vector<LinkId>();
+    if (links.empty()) {
         return;
     }
-    const std::vector<LinkId>& links = result->hotLinks;
     const LinkId selected = result->fabric->findLink(workspace_.selection.element()).value_or(noId);
     const auto found = std::ranges::find(links, selected);
     const auto next =

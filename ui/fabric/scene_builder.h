@@ -16,6 +16,8 @@ struct SceneRequest {
     std::optional<VertexId> selectedVertex;
     std::optional<LinkId> selectedLink;
     std::span<const PlacedFault> faults;
+    /// Of the flow that a replay follows.
+    std::span<const ChannelId> path;
 };
 
 /// The part of a view that holds the fabric itself, inside the labels.

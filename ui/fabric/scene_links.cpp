@@ -36,22 +36,11 @@ void addStroke(const SceneContext& context, const Stroke& stroke, double width) 
 void addSingleLink(const SceneContext& context, LinkId link, double width, const QColor& casing) {
     const QLineF line = exactLine(context, link);
     context.scene.shapes.push_back({line, width + 3.5, 0, casing});
-    addStroke(context, {line, {0, 0, 1, link, context.model.loads->offered(link)}}, width);
+    addStroke(context, {line, context.model.bundleOf(link)}, width);
 }
 
-/// Two bars across a line, as on a pause button.
-void addPauseSign(const SceneContext& context, const QLineF& line) {
-    const QLineF unit = line.unitVector();
-    const QPointF along(unit.dx(), unit.dy());
-    const QPointF across(-along.y() * 5, along.x() * 5);
-    for (const double offset : {-2.5, 2.5}) {
-        const QPointF middle = line.pointAt(0.35) + along * offset;
-        context.scene.shapes.push_back({{middle - across, middle + across}, 2.2, 0, context.theme.text});
-    }
-}
-
-/// Returns whether any line stands for several cables.
-bool addLayer(const SceneContext& context, const LinkLayer& layer) {
+/// Returns whether any line stands for several cables. Signs are kept apart, to go over all lines.
+bool addLayer(const SceneContext& context, const LinkLayer& layer, std::vector<Shape>& signs) {
     const RowView& lower = context.projection.row(layer.lower);
     const RowView& upper = context.projection.row(layer.upper);
     std::vector<Bundle> bundles = context.projection.bundles(layer);
@@ -60,7 +49,6 @@ bool addLayer(const SceneContext& context, const LinkLayer& layer) {
         return static_cast<std::size_t>(
             std::ranges::count_if(bundles, [load](const Bundle& bundle) { return bundle.load > load; }));
     };
-    std::vector<QLineF> pausedLines;
     const std::size_t busy = countAbove(0);
     const std::size_t hot = countAbove(overloadThreshold);
     for (const Bundle& bundle : bundles) {
@@ -68,12 +56,7 @@ bool addLayer(const SceneContext& context, const LinkLayer& layer) {
                                     upper.centre(upper.row->groupOf(bundle.upper, upper.level)));
         addStroke(context, {line, bundle},
                   strokeWidth(bundle.load, bundle.load > overloadThreshold ? hot : busy));
-        if (bundle.paused) {
-            pausedLines.push_back(line);
-        }
-    }
-    for (const QLineF& line : pausedLines) {
-        addPauseSign(context, line);
+        addSigns(signs, line, bundle.signs);
     }
     return std::ranges::any_of(bundles, [](const Bundle& bundle) { return bundle.cables > 1; });
 }
@@ -98,10 +81,10 @@ void addLinksOfSelection(const SceneContext& context, VertexId vertex) {
     }
     const auto all = context.model.fabric->linksAt(vertex);
     std::vector<LinkId> links(all.begin(), all.end());
-    const auto loadOf = [&](LinkId link) { return context.model.loads->offered(link); };
+    const auto loadOf = [&](LinkId link) { return context.model.heat[link]; };
     std::ranges::stable_sort(links, {}, loadOf);
     for (const LinkId link : std::span(links).last(std::min(links.size(), mostLinksOfSelection))) {
-        addStroke(context, {exactLine(context, link), {0, 0, 1, link, loadOf(link)}},
+        addStroke(context, {exactLine(context, link), context.model.bundleOf(link)},
                   strokeWidth(loadOf(link), 0) + 0.5);
     }
 }
@@ -121,17 +104,22 @@ QLineF exactLine(const SceneContext& context, LinkId id) {
 }
 
 void addLinks(const SceneContext& context) {
+    std::vector<Shape> signs;
     for (const LinkLayer& layer : context.model.layers) {
-        if (addLayer(context, layer)) {
+        if (addLayer(context, layer, signs)) {
             addHottest(context, layer);
         }
     }
     if (context.request.selectedVertex) {
         addLinksOfSelection(context, *context.request.selectedVertex);
     }
+    for (const ChannelId channel : context.request.path) {
+        addSingleLink(context, linkOf(channel), 2.5, context.theme.mutedText);
+    }
     if (context.request.selectedLink) {
         addSingleLink(context, *context.request.selectedLink, 4, context.theme.text);
     }
+    context.scene.shapes.insert(context.scene.shapes.end(), signs.begin(), signs.end());
 }
 
 } // namespace stallscope::ui

@@ -90,9 +90,8 @@ void addDashes(const SceneContext& context, LinkId link, FaultKind kind) {
         return;
     }
     const double dashes = std::clamp(std::round(line.length() / 13), 2.0, 80.0);
-    const QColor color = isDown(kind)
-                             ? context.theme.mutedText
-                             : context.theme.loadColor(std::max(1.0F, context.model.loads->offered(link)));
+    const QColor color = isDown(kind) ? context.theme.mutedText
+                                      : context.theme.loadColor(std::max(1.0F, context.model.heat[link]));
     context.scene.shapes.push_back({line, 6.5, 0, context.theme.canvas});
     for (int dash = 0; dash < static_cast<int>(dashes); ++dash) {
         const QLineF piece(line.pointAt(dash / dashes),
@@ -119,6 +118,17 @@ void tagFirstInView(const SceneContext& context, Tagger& tagger, std::span<const
     }
 }
 
+/// These tags speak of the whole run, so a replay leaves them out.
+void tagTroubledLinks(const SceneContext& context, Tagger& tagger) {
+    const LinkLoads& loads = *context.model.loads;
+    tagFirstInView(context, tagger, loads.overflowing,
+                   toQString("buffer overflows on " +
+                             formatCount(static_cast<double>(loads.overflowing.size()), "link")));
+    tagFirstInView(
+        context, tagger, loads.paused,
+        toQString("‖ PFC pauses " + formatCount(static_cast<double>(loads.paused.size()), "link")));
+}
+
 } // namespace
 
 void addMarks(const SceneContext& context) {
@@ -134,13 +144,9 @@ void addMarks(const SceneContext& context) {
         tagger.add(placeOfFault(context, fault), faultTag(fault.spec),
                    isDown(fault.spec.kind) ? context.theme.error : context.theme.warning);
     }
-    const LinkLoads& loads = *context.model.loads;
-    tagFirstInView(context, tagger, loads.overflowing,
-                   toQString("buffer overflows on " +
-                             formatCount(static_cast<double>(loads.overflowing.size()), "link")));
-    tagFirstInView(
-        context, tagger, loads.paused,
-        toQString("‖ PFC pauses " + formatCount(static_cast<double>(loads.paused.size()), "link")));
+    if (!context.model.replay) {
+        tagTroubledLinks(context, tagger);
+    }
     tagger.finish();
 }
 

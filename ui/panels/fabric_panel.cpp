@@ -39,7 +39,7 @@ FabricPanel::FabricPanel(Workspace& workspace)
     strip->setContentsMargins(16, 2, 16, 0);
     strip->setSpacing(14);
     strip->addWidget(caption_, 1);
-    strip->addWidget(new LoadLegend);
+    strip->addWidget(new LoadLegend(workspace.replay));
     strip->addWidget(fit_);
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins({});
@@ -53,14 +53,17 @@ FabricPanel::FabricPanel(Workspace& workspace)
 
 void FabricPanel::refresh() {
     const QStringList selected = view_->describeSelection();
+    const QString replay = view_->describeReplay();
     if (!selected.isEmpty()) {
         caption_->setText(selected.join(" · "));
+    } else if (!replay.isEmpty()) {
+        caption_->setText(replay);
     } else if (const auto& result = workspace_.runner.result()) {
         caption_->setText(describe(result->inventory) + " · " +
                           toQString(choiceOf("routing.scheme", result->scenario.routing.scheme).label));
     }
-    caption_->setTone(selected.isEmpty() ? Tone::Muted : Tone::Normal);
-    caption_->setEnabled(workspace_.runner.isCurrent());
+    caption_->setTone(selected.isEmpty() && replay.isEmpty() ? Tone::Muted : Tone::Normal);
+    caption_->setEnabled(workspace_.runner.isCurrent() || workspace_.replay.frameCount() > 0);
     fit_->setEnabled(view_->isZoomed());
 }
 

@@ -4,6 +4,8 @@
 #include "ui/state/qt_text.h"
 #include "ui/theme/theme.h"
 
+#include <cmath>
+
 namespace stallscope::ui {
 namespace {
 
@@ -27,6 +29,27 @@ std::string progressOf(const Workspace& workspace) {
     return text;
 }
 
+std::string describeCheck(const FinishedCheck& check) {
+    const Recording& recording = check.recording();
+    std::string text = formatCount(check.results.packet->runs, "run") +
+                       " on both engines · replay of the first, in frames of " +
+                       formatDuration(recording.frameLength);
+    if (recording.flows.size() < recording.connectionCount) {
+        text += ", with " + formatCount(static_cast<double>(recording.flows.size())) + " of " +
+                formatCount(static_cast<double>(recording.connectionCount), "flow");
+    }
+    return text;
+}
+
+std::string statusOf(const Workspace& workspace) {
+    if (const auto& check = workspace.replay.check()) {
+        return describeCheck(*check);
+    }
+    const std::string checking =
+        "Checking with packets, " + formatCount(std::floor(100 * workspace.check.progress())) + "% · ";
+    return (workspace.check.isRunning() ? checking : "") + progressOf(workspace) + " · flow engine";
+}
+
 } // namespace
 
 StatusLine::StatusLine(const Workspace& workspace) : TextLabel({}, Tone::Muted) {
@@ -34,10 +57,13 @@ StatusLine::StatusLine(const Workspace& workspace) : TextLabel({}, Tone::Muted) 
     setFont(scaledFont(0.9));
     setAlignment(Qt::AlignRight | Qt::AlignVCenter);
     fitInto(1);
-    workspace.watchResults(this, [this, &workspace] {
-        setText(toQString(progressOf(workspace) + " · flow engine · seed " +
-                          std::to_string(workspace.document.scenario().seed)));
-    });
+    const auto refresh = [this, &workspace] {
+        setText(
+            toQString(statusOf(workspace) + " · seed " + std::to_string(workspace.document.scenario().seed)));
+    };
+    connect(&workspace.check, &PacketCheck::changed, this, refresh);
+    connect(&workspace.replay, &Replay::checkChanged, this, refresh);
+    workspace.watchResults(this, refresh);
 }
 
 } // namespace stallscope::ui

@@ -2,7 +2,8 @@
 
 namespace stallscope::ui {
 
-Workspace::Workspace(Scenario scenario) : document(std::move(scenario)), runner(document) {
+Workspace::Workspace(Scenario scenario)
+    : document(std::move(scenario)), runner(document), check(document), replay(check, selection) {
     QObject::connect(&document, &Document::scenarioChanged, &selection,
                      [this] { selection.keepWithin(document.scenario()); });
 }

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "ui/state/document.h"
+#include "ui/state/packet_check.h"
+#include "ui/state/replay.h"
 #include "ui/state/selection.h"
 #include "ui/state/study_runner.h"
 
@@ -22,6 +24,8 @@ struct Workspace {
     Document document;
     Selection selection;
     StudyRunner runner;
+    PacketCheck check;
+    Replay replay;
 };
 
 } // namespace stallscope::ui

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "ui/state/workspace.h"
+
+#include <QWidget>
+
+namespace stallscope::ui {
+
+class FigureTable;
+class TextLabel;
+
+/// Both engines' answers for the selected job. It stands in for the headline while a check is on show, so
+/// that the figures over the fabric are always those of the scenario that it draws.
+class ComparisonPanel : public QWidget {
+public:
+    explicit ComparisonPanel(const Workspace& workspace);
+
+private:
+    QWidget* makeWords();
+    void refresh();
+
+    const Workspace& workspace_;
+    FigureTable* table_;
+    TextLabel* verdict_;
+    TextLabel* reduction_;
+    TextLabel* sentence_;
+    TextLabel* warnings_;
+};
+
+} // namespace stallscope::ui

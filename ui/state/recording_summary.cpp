@@ -1,0 +1,107 @@
+#include "ui/state/recording_summary.h"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+namespace stallscope::ui {
+namespace {
+
+/// Adds up unlike kinds of trouble, each as a share of the worst of its kind.
+class TroubleScale {
+public:
+    explicit TroubleScale(const std::vector<PortTotals>& all) {
+        for (const PortTotals& own : all) {
+            worst_.deepest = std::max(worst_.deepest, own.deepest);
+            worst_.paused = std::max(worst_.paused, own.paused);
+            worst_.drops = std::max(worst_.drops, own.drops);
+            worst_.marks = std::max(worst_.marks, own.marks);
+        }
+    }
+
+    double of(const PortTotals& own) const {
+        return own.deepest / worst_.deepest + own.paused / worst_.paused + own.drops / worst_.drops +
+               own.marks / worst_.marks;
+    }
+
+private:
+    /// These floors keep a stray loss or mark from counting as much as the deepest queue.
+    PortTotals worst_{.deepest = 1, .paused = Microseconds{1}, .drops = 20, .marks = 20};
+};
+
+std::vector<PortTotals> rankPorts(const Recording& recording) {
+    std::map<ChannelId, PortTotals> byChannel;
+    for (const Frame& frame : recording.frames) {
+        for (const PortSample& sample : frame.ports) {
+            byChannel[sample.channel].add(sample);
+        }
+    }
+    std::vector<PortTotals> ports;
+    ports.reserve(byChannel.size());
+    for (const auto& entry : byChannel) {
+        ports.push_back(entry.second);
+    }
+    const TroubleScale scale(ports);
+    std::ranges::stable_sort(ports, std::greater(),
+                             [&](const PortTotals& own) { return std::tuple(scale.of(own), own.sent); });
+    return ports;
+}
+
+std::vector<Burst> findBursts(const std::vector<Frame>& frames) {
+    constexpr std::int64_t shortestSilence = 8; // frames
+    std::vector<Burst> bursts;
+    for (std::size_t at = 0; at < frames.size(); ++at) {
+        const std::int64_t before = at > 0 ? frames[at - 1].index : 0;
+        // A silence that takes little of a chart's width, such as a timeout, stays in it.
+        if (at == 0 || frames[at].index - before >
+                           std::max(shortestSilence, (before - frames[bursts.back().first].index) / 2)) {
+            bursts.push_back({at, at});
+        }
+        bursts.back().last = at;
+    }
+    return bursts;
+}
+
+std::size_t findTellingFrame(const std::vector<Frame>& frames, const std::vector<PortTotals>& ports) {
+    const TroubleScale scale(ports);
+    std::vector<std::tuple<bool, double>> troubles;
+    for (const Frame& frame : frames) {
+        double sum = 0;
+        for (const PortSample& sample : frame.ports) {
+            PortTotals own;
+            own.add(sample);
+            // One frame holds a small share of a port's events, but may hold all of its depth.
+            own.deepest /= static_cast<double>(frames.size());
+            sum += scale.of(own);
+        }
+        // The charts open on the first port, which should have something to show.
+        troubles.emplace_back(frame.port(ports.front().channel).queued > 0, sum);
+    }
+    return static_cast<std::size_t>(std::ranges::max_element(troubles) - troubles.begin());
+}
+
+} // namespace
+
+void PortTotals::add(const PortSample& sample) {
+    channel = sample.channel;
+    deepest = std::max<double>(deepest, sample.queued);
+    sent += sample.sent;
+    paused += Seconds{sample.pausedSeconds};
+    drops += sample.drops;
+    marks += sample.marks;
+}
+
+RecordingSummary::RecordingSummary(const Recording& recording)
+    : ports(rankPorts(recording)), bursts(findBursts(recording.frames)) {
+    if (!ports.empty()) {
+        deepestQueue = std::ranges::max(ports, {}, &PortTotals::deepest).deepest;
+        tellingFrame = findTellingFrame(recording.frames, ports);
+    }
+}
+
+Burst RecordingSummary::burstAround(std::size_t frame) const {
+    const auto found = std::ranges::lower_bound(bursts, frame, {}, &Burst::last);
+    return found != bursts.end() ? *found : Burst{};
+}
+
+} // namespace stallscope::ui

@@ -1,0 +1,156 @@
+#include "ui/state/replay.h"
+
+#include <algorithm>
+
+namespace stallscope::ui {
+namespace {
+
+constexpr std::chrono::milliseconds tickInterval{33};
+/// At normal speed a recording takes this long to play, unless it has so few frames that it would crawl.
+constexpr Seconds playingTime{20};
+constexpr double fewestFramesPerSecond = 4;
+
+template <typename Condition>
+std::optional<std::uint32_t> firstFlowThat(const Recording& recording, Condition counts) {
+    const auto found = std::ranges::find_if(recording.flows, counts);
+    if (found == recording.flows.end()) {
+        return std::nullopt;
+    }
+    return static_cast<std::uint32_t>(found - recording.flows.begin());
+}
+
+} // namespace
+
+bool crosses(const RecordedFlow& flow, ChannelId channel) {
+    return std::ranges::find(flow.channels, channel) != flow.channels.end();
+}
+
+Replay::Replay(const PacketCheck& source, Selection& selection) : source_(source), selection_(selection) {
+    ticker_.setInterval(tickInterval);
+    connect(&ticker_, &QTimer::timeout, this, &Replay::advance);
+    connect(&source, &PacketCheck::changed, this, &Replay::followSource);
+    connect(&selection, &Selection::elementChanged, this, &Replay::followElement);
+}
+
+void Replay::setShown(bool shown) {
+    wanted_ = shown;
+    followSource();
+}
+
+void Replay::seek(std::size_t place) {
+    if (place < frameCount() && place != cursor()) {
+        position_ = static_cast<double>(place);
+        emit moved();
+    }
+}
+
+void Replay::setPlaying(bool playing) {
+    if (playing && frameCount() > 0) {
+        position_ = cursor() + 1 == frameCount() ? 0 : position_;
+        sinceTick_.start();
+        ticker_.start();
+    } else {
+        ticker_.stop();
+    }
+    emit moved();
+}
+
+void Replay::selectPort(ChannelId channel) {
+    adoptPort(channel);
+    selection_.selectElement(shown_->fabric().linkName(linkOf(channel)));
+    emit subjectChanged();
+}
+
+void Replay::selectFlow(std::uint32_t number) {
+    adoptFlow(number);
+    selection_.selectElement({});
+    emit subjectChanged();
+}
+
+void Replay::followSource() {
+    const bool isOnShow = wanted_ && source_.isCurrent() && !source_.isRunning();
+    std::shared_ptr<const FinishedCheck> next = isOnShow ? source_.finished() : nullptr;
+    if (next == shown_) {
+        return;
+    }
+    shown_ = std::move(next);
+    ticker_.stop();
+    if (frameCount() > 0 && opened_.lock() != shown_) {
+        opened_ = shown_;
+        position_ = static_cast<double>(shown_->summary.tellingFrame);
+        flow_.reset();
+        adoptPort(shown_->summary.ports.front().channel);
+    }
+    followElement();
+    emit checkChanged();
+}
+
+void Replay::followElement() {
+    if (frameCount() == 0) {
+        return;
+    }
+    const Fabric& fabric = shown_->fabric();
+    if (const auto link = fabric.findLink(selection_.element()); link && *link != linkOf(port_)) {
+        adoptPort(worstPortThat([&](ChannelId channel) {
+                      return linkOf(channel) == *link;
+                  }).value_or(channelOf(*link, Direction::Up)));
+        emit subjectChanged();
+    } else if (const auto vertex = fabric.findVertex(selection_.element())) {
+        followVertex(*vertex);
+        emit subjectChanged();
+    }
+}
+
+/// A GPU gives a flow from it, or else one to it. Anything else gives its most troubled port.
+void Replay::followVertex(VertexId vertex) {
+    for (const auto end : {&RecordedFlow::from, &RecordedFlow::to}) {
+        if (const auto number = firstFlowThat(shown_->recording(),
+                                              [&](const RecordedFlow& own) { return own.*end == vertex; })) {
+            return adoptFlow(*number);
+        }
+    }
+    const Fabric& fabric = shown_->fabric();
+    if (const auto worst =
+            worstPortThat([&](ChannelId channel) { return fabric.tailOf(channel) == vertex; })) {
+        adoptPort(*worst);
+    }
+}
+
+void Replay::advance() {
+    const auto count = static_cast<double>(frameCount());
+    const double perSecond = speed_ * std::max(fewestFramesPerSecond, count / playingTime.count());
+    const Seconds elapsed = std::chrono::milliseconds{sinceTick_.restart()};
+    const std::size_t before = cursor();
+    position_ = std::min(position_ + perSecond * elapsed.count(), count - 1);
+    if (cursor() + 1 == frameCount()) {
+        setPlaying(false);
+    } else if (cursor() != before) {
+        emit moved();
+    }
+}
+
+void Replay::adoptPort(ChannelId channel) {
+    const Recording& recording = shown_->recording();
+    port_ = channel;
+    followsFlow_ = false;
+    if (!flow_ || !crosses(recording.flows[*flow_], channel)) {
+        flow_ = firstFlowThat(recording, [&](const RecordedFlow& own) { return crosses(own, channel); });
+    }
+}
+
+void Replay::adoptFlow(std::uint32_t number) {
+    const RecordedFlow& picked = shown_->recording().flows[number];
+    flow_ = number;
+    followsFlow_ = true;
+    if (!crosses(picked, port_)) {
+        port_ = worstPortThat([&](ChannelId channel) { return crosses(picked, channel); }).value_or(port_);
+    }
+}
+
+std::optional<ChannelId> Replay::worstPortThat(const std::function<bool(ChannelId)>& counts) const {
+    const std::vector<PortTotals>& ports = shown_->summary.ports;
+    const auto found = std::ranges::find_if(ports, counts, &PortTotals::channel);
+    return found != ports.end() ? std::optional(found->channel) : std::nullopt;
+}
+
+} // namespace stallscope::ui

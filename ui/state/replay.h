@@ -1,0 +1,78 @@
+#pragma once
+
+#include "ui/state/packet_check.h"
+#include "ui/state/selection.h"
+
+#include <QElapsedTimer>
+#include <QObject>
+#include <QTimer>
+
+#include <optional>
+
+namespace stallscope::ui {
+
+/// The time cursor in a check's recording, and the port and flow that are being followed.
+class Replay : public QObject {
+    Q_OBJECT
+
+public:
+    Replay(const PacketCheck& source, Selection& selection);
+
+    /// Hiding it pauses it.
+    void setShown(bool shown);
+    /// The check on show. Null while hidden, while another runs, and once the scenario has been edited.
+    const std::shared_ptr<const FinishedCheck>& check() const { return shown_; }
+    /// 0 where no check is on show, or no packet crossed its fabric. Nothing below applies then.
+    std::size_t frameCount() const { return shown_ ? shown_->recording().frames.size() : 0; }
+
+    /// A place in `Recording::frames`.
+    std::size_t cursor() const { return static_cast<std::size_t>(position_); }
+    const Frame& frame() const { return shown_->recording().frames[cursor()]; }
+    void seek(std::size_t place);
+    bool isPlaying() const { return ticker_.isActive(); }
+    /// At the end it starts over.
+    void setPlaying(bool playing);
+    void setSpeed(double factor) { speed_ = factor; }
+
+    ChannelId port() const { return port_; }
+    /// In `Recording::flows`. It crosses the port; unset if none that was recorded is known to.
+    std::optional<std::uint32_t> flow() const { return flow_; }
+    /// True when the flow was picked and the port followed from it.
+    bool followsFlow() const { return followsFlow_; }
+    void selectPort(ChannelId channel);
+    void selectFlow(std::uint32_t number);
+
+signals:
+    void checkChanged();
+    /// Also when it starts or stops.
+    void moved();
+    void subjectChanged();
+
+private:
+    void followSource();
+    void followElement();
+    void followVertex(VertexId vertex);
+    void advance();
+    void adoptPort(ChannelId channel);
+    void adoptFlow(std::uint32_t number);
+    std::optional<ChannelId> worstPortThat(const std::function<bool(ChannelId)>& counts) const;
+
+    const PacketCheck& source_;
+    Selection& selection_;
+    bool wanted_ = false;
+    std::shared_ptr<const FinishedCheck> shown_;
+    /// The check that the cursor and the subject belong to, so that they outlast a visit to another tab.
+    std::weak_ptr<const FinishedCheck> opened_;
+
+    double position_ = 0; ///< frames
+    double speed_ = 1;
+    QTimer ticker_;
+    QElapsedTimer sinceTick_;
+    ChannelId port_ = 0;
+    std::optional<std::uint32_t> flow_;
+    bool followsFlow_ = false;
+};
+
+bool crosses(const RecordedFlow& flow, ChannelId channel);
+
+} // namespace stallscope::ui
