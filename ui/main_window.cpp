@@ -102,12 +102,13 @@ QWidget* MainWindow::makeResultsColumn() {
     column->addWidget(headline);
     column->addWidget(comparison);
     comparison->hide();
-    connect(&workspace_.replay, &Replay::checkChanged, this, [this, headline, comparison] {
-        const bool showsCheck = workspace_.replay.check() != nullptr;
-        // Both at once would make a small window grow.
-        (showsCheck ? static_cast<QWidget*>(headline) : comparison)->hide();
-        (showsCheck ? static_cast<QWidget*>(comparison) : headline)->show();
-    });
+    connect(&workspace_.replay, &Replay::checkChanged, this,
+            [&replay = workspace_.replay, headline, comparison] {
+                const bool showsCheck = replay.check() != nullptr;
+                // Both at once would make a small window grow.
+                (showsCheck ? static_cast<QWidget*>(headline) : comparison)->hide();
+                (showsCheck ? static_cast<QWidget*>(comparison) : headline)->show();
+            });
     column->addWidget(splitter, 1);
     return results;
 }

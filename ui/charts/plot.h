@@ -13,7 +13,7 @@
 namespace stallscope::ui {
 
 struct Series {
-    enum class Style { Area, Line, DashedLine, Threshold, Dots };
+    enum class Style { Area, Line, DashedLine, ThinLine, ThinDashedLine, Dots };
 
     Style style = Style::Line;
     QColor color;

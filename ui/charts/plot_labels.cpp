@@ -133,7 +133,9 @@ QPen penOf(const Series& series) {
     QPen pen(series.color, 2.5, Qt::SolidLine, Qt::FlatCap);
     if (series.style == Series::Style::DashedLine) {
         pen.setDashPattern({2.4, 1.2});
-    } else if (series.style == Series::Style::Threshold) {
+    } else if (series.style == Series::Style::ThinLine) {
+        pen.setWidthF(1.5);
+    } else if (series.style == Series::Style::ThinDashedLine) {
         pen.setWidthF(1.5);
         pen.setDashPattern({4, 2});
     }

@@ -23,6 +23,11 @@ double peakOf(const std::vector<Series>& all) {
     return peak;
 }
 
+/// Words say it better than a line along the axis.
+PlotContent unlessFlat(const PlotContent& content, const QString& words) {
+    return peakOf(content.series) > 0 ? content : PlotContent{.title = content.title, .message = words};
+}
+
 QColor areaColor() {
     return blend(currentTheme().canvas, currentTheme().accent, 0.55);
 }
@@ -33,55 +38,73 @@ Axis heightAxis(double peak, Quantity quantity, const QString& name) {
 
 } // namespace
 
-ReplayPlots::ReplayPlots(const Recording& recording, Burst burst, ChannelId port,
+ReplayPlots::ReplayPlots(const FinishedCheck& check, Burst burst, ChannelId port,
                          std::optional<std::uint32_t> flow)
-    : recording_(recording),
-      frames_(std::span(recording.frames).subspan(burst.first, burst.last - burst.first + 1)), port_(port),
+    : fabric_(check.fabric()), recording_(check.recording()),
+      frames_(std::span(recording_.frames).subspan(burst.first, burst.last - burst.first + 1)), port_(port),
       flow_(flow) {}
 
 PlotContent ReplayPlots::queue(int mostTicks) const {
     const Theme& theme = currentTheme();
     PlotContent content = blank("Queue depth", mostTicks);
     content.series = {{Series::Style::Area, areaColor(), "queued", steps(portReading(&PortSample::queued))}};
-    if (const Series held{Series::Style::Line, theme.contrast, "held", steps(portReading(&PortSample::held))};
+    if (const Series held{Series::Style::ThinLine, theme.contrast, "held",
+                          steps(portReading(&PortSample::held))};
         peakOf({held}) > 0) {
         content.series.push_back(held);
     }
     const auto addLevel = [&](double bytes, const QString& name) {
-        content.series.push_back(
-            {Series::Style::Threshold, theme.text, name, {{0, bytes}, {content.x.high, bytes}}});
+        content.series.push_back({Series::Style::ThinDashedLine,
+                                  theme.text,
+                                  name,
+                                  {{content.x.low, bytes}, {content.x.high, bytes}}});
     };
+    QString levels;
     if (recording_.markFrom && recording_.markAll) {
         addLevel(*recording_.markFrom, "Kmin, Kmax");
         addLevel(*recording_.markAll, {});
+        levels =
+            " · Kmin " + formatDepth(*recording_.markFrom) + ", Kmax " + formatDepth(*recording_.markAll);
     }
     double highest = std::max(peakOf(content.series), kibibytes(8).asDouble());
     addLimit(content, highest);
     content.y = heightAxis(highest, Quantity::Size, {});
+    content.y.title += levels;
     return content;
 }
 
-PlotContent ReplayPlots::events(int mostTicks) const {
+PlotContent ReplayPlots::pauses(int mostTicks) const {
     const Theme& theme = currentTheme();
-    if (recording_.hasPfc) {
-        PlotContent content = blank("Pauses", mostTicks);
-        content.series = {
-            {Series::Style::Area, theme.mutedText, "paused by PFC", steps([this](const Frame& frame) {
-                 return Seconds{frame.port(port_).pausedSeconds} / recording_.frameLength;
-             })}};
-        content.y = {0, headroomOverPeak, "share of time", {{0, "0%"}, {0.5, "50%"}, {1, "100%"}}};
-        content.message = peakOf(content.series) > 0 ? "" : "PFC does not pause this port here.";
-        return content;
+    const auto pausesOf = [this](ChannelId channel) {
+        return steps([&](const Frame& frame) {
+            return Seconds{frame.port(channel).pausedSeconds} / recording_.frameLength;
+        });
+    };
+    PlotContent content = blank("Pauses", mostTicks);
+    content.series = {{Series::Style::Area, areaColor(), "port", pausesOf(port_)}};
+    if (flow_) {
+        // Pauses that reach the sender show how far they have spread.
+        const std::vector<ChannelId>& path = recording_.flows[*flow_].channels;
+        const auto first = std::ranges::find_if(
+            path, [this](ChannelId channel) { return fabric_.tailOf(channel) < fabric_.gpuCount(); });
+        if (first != path.end() && *first != port_) {
+            content.series.push_back(
+                {Series::Style::ThinLine, theme.contrast, "flow's NIC", pausesOf(*first)});
+        }
     }
+    content.y = {0, headroomOverPeak, "share of time", {{0, "0%"}, {0.5, "50%"}, {1, "100%"}}};
+    return unlessFlat(content, "No pauses here.");
+}
+
+PlotContent ReplayPlots::dropsAndMarks(int mostTicks) const {
+    const Theme& theme = currentTheme();
     PlotContent content = blank("Drops and marks", mostTicks);
     content.series = {{Series::Style::Area, areaColor(), "ECN marks",
                        steps([this](const Frame& frame) { return frame.port(port_).marks; })},
-                      {Series::Style::Line, theme.error, "drops",
+                      {Series::Style::ThinLine, theme.error, "drops",
                        steps([this](const Frame& frame) { return frame.port(port_).drops; })}};
-    const double peak = peakOf(content.series);
-    content.y = heightAxis(std::max(peak, 1.0), Quantity::Count, "a frame");
-    content.message = peak > 0 ? "" : "This port drops and marks nothing here.";
-    return content;
+    content.y = heightAxis(std::max(peakOf(content.series), 1.0), Quantity::Count, "a frame");
+    return unlessFlat(content, "No drops or ECN marks here.");
 }
 
 PlotContent ReplayPlots::rate(int mostTicks) const {
@@ -91,10 +114,10 @@ PlotContent ReplayPlots::rate(int mostTicks) const {
     content.series = {{Series::Style::Area, areaColor(), "port",
                        steps([&](const Frame& frame) { return gbpsOf(frame.port(port_).sent); })}};
     if (flow_) {
-        content.series.push_back({Series::Style::Line, theme.contrast, "flow", steps([&](const Frame& frame) {
-                                      return gbpsOf(frame.flow(*flow_).sent);
-                                  })});
-        content.series.push_back({Series::Style::Threshold, theme.text, "allowed",
+        content.series.push_back(
+            {Series::Style::ThinLine, theme.contrast, "flow",
+             steps([&](const Frame& frame) { return gbpsOf(frame.flow(*flow_).sent); })});
+        content.series.push_back({Series::Style::ThinDashedLine, theme.text, "allowed",
                                   steps(
                                       [&](const Frame& frame) {
                                           return frame.flow(*flow_).allowed / DataRate{1}.bytesPerSecond();
@@ -106,18 +129,18 @@ PlotContent ReplayPlots::rate(int mostTicks) const {
 }
 
 double ReplayPlots::placeOf(const Frame& frame) const {
-    return (static_cast<double>(frame.index - frames_.front().index) + 0.5) * recording_.frameLength.count();
+    return (recording_.startOf(frame) + recording_.frameLength / 2).count();
 }
 
 QList<QPointF> ReplayPlots::steps(const Reading& read, bool holds) const {
     QList<QPointF> points;
+    const double start = recording_.startOf(frames_.front()).count();
     const auto extend = [&](std::int64_t endIndex, double value) {
-        const double end =
-            static_cast<double>(endIndex - frames_.front().index) * recording_.frameLength.count();
+        const double end = static_cast<double>(endIndex) * recording_.frameLength.count();
         if (!points.isEmpty() && (value == points.back().y() || (holds && value == 0))) {
             points.back().setX(end);
         } else if (!holds || value > 0) {
-            points << QPointF(points.isEmpty() ? 0 : points.back().x(), value) << QPointF(end, value);
+            points << QPointF(points.isEmpty() ? start : points.back().x(), value) << QPointF(end, value);
         }
     };
     std::int64_t next = frames_.front().index;
@@ -136,17 +159,15 @@ ReplayPlots::Reading ReplayPlots::portReading(float PortSample::*figure) const {
 }
 
 PlotContent ReplayPlots::blank(const QString& title, int mostTicks) const {
-    const Frame& first = frames_.front();
-    const Seconds length =
-        recording_.startOf(frames_.back()) + recording_.frameLength - recording_.startOf(first);
-    const QString name = first.index == 0 ? "time" : "since " + formatFrameTime(recording_, first);
-    return {.title = title, .x = linearAxis(0, length.count(), Quantity::Time, name, mostTicks)};
+    const Seconds start = recording_.startOf(frames_.front());
+    const Seconds end = recording_.startOf(frames_.back()) + recording_.frameLength;
+    return {.title = title, .x = linearAxis(start.count(), end.count(), Quantity::Time, "time", mostTicks)};
 }
 
 /// A shared buffer's limit falls as the buffer fills, so it is a curve.
 void ReplayPlots::addLimit(PlotContent& content, double& highest) const {
-    Series limit{Series::Style::Threshold, currentTheme().error, recording_.hasPfc ? "XOFF" : "drop limit",
-                 steps(portReading(&PortSample::limit), true)};
+    Series limit{Series::Style::ThinDashedLine, currentTheme().error,
+                 recording_.hasPfc ? "XOFF" : "drop limit", steps(portReading(&PortSample::limit), true)};
     if (limit.points.isEmpty()) {
         return;
     }

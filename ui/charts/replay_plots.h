@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ui/charts/plot.h"
-#include "ui/state/recording_summary.h"
+#include "ui/state/packet_check.h"
 
 #include <functional>
 #include <optional>
@@ -12,13 +12,15 @@ namespace stallscope::ui {
 /// The charts of one port, and of a flow through it, during one burst of a recording.
 class ReplayPlots {
 public:
-    /// The recording must have frames, and outlive this.
-    ReplayPlots(const Recording& recording, Burst burst, ChannelId port, std::optional<std::uint32_t> flow);
+    /// The check must have frames, and outlive this.
+    ReplayPlots(const FinishedCheck& check, Burst burst, ChannelId port, std::optional<std::uint32_t> flow);
 
     /// Against ECN's thresholds, and XOFF or the depth at which it drops.
     PlotContent queue(int mostTicks) const;
     /// Pauses under PFC. Without PFC there are none, and it shows drops and ECN marks.
-    PlotContent events(int mostTicks) const;
+    PlotContent events(int mostTicks) const {
+        return recording_.hasPfc ? pauses(mostTicks) : dropsAndMarks(mostTicks);
+    }
     PlotContent rate(int mostTicks) const;
     /// Where the middle of a frame lies on their x axis.
     double placeOf(const Frame& frame) const;
@@ -30,8 +32,11 @@ private:
     QList<QPointF> steps(const Reading& read, bool holds = false) const;
     Reading portReading(float PortSample::*figure) const;
     PlotContent blank(const QString& title, int mostTicks) const;
+    PlotContent pauses(int mostTicks) const;
+    PlotContent dropsAndMarks(int mostTicks) const;
     void addLimit(PlotContent& content, double& highest) const;
 
+    const Fabric& fabric_;
     const Recording& recording_;
     std::span<const Frame> frames_;
     ChannelId port_;

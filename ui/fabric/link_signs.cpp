@@ -9,6 +9,7 @@ namespace {
 
 void addPauseBars(std::vector<Shape>& shapes, QPointF place, QPointF along) {
     const QPointF across(-along.y() * 5, along.x() * 5);
+    shapes.push_back({{place - along * 5, place + along * 5}, 11, 0, currentTheme().canvas});
     for (const double offset : {-2.5, 2.5}) {
         const QPointF middle = place + along * offset;
         shapes.push_back({{middle - across, middle + across}, 2.2, 0, currentTheme().text});
@@ -35,12 +36,12 @@ void LinkSigns::absorb(const LinkSigns& other) {
     drops = drops || other.drops;
 }
 
-void addSigns(std::vector<Shape>& shapes, const QLineF& line, LinkSigns signs) {
+void addSigns(std::vector<Shape>& shapes, const QLineF& line, double from, LinkSigns signs) {
     const Theme& theme = currentTheme();
     const QLineF unit = line.unitVector();
     const QPointF along(unit.dx(), unit.dy());
     const QPointF step = along * std::min(17.0, line.length() * 0.45);
-    QPointF place = line.pointAt(firstSignAt);
+    QPointF place = line.pointAt(from);
     if (signs.paused) {
         addPauseBars(shapes, place, along);
         place += step;

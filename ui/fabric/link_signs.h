@@ -13,10 +13,8 @@ struct LinkSigns {
     void absorb(const LinkSigns& other);
 };
 
-/// Two bars across the line for a pause, a diamond for ECN marks and a cross for drops. A lone sign stands a
-/// third of the way along, and the others further on.
-void addSigns(std::vector<Shape>& shapes, const QLineF& line, LinkSigns signs);
-/// The share of a line at which a lone sign stands.
-constexpr double firstSignAt = 0.35;
+/// Two bars across the line for a pause, a diamond for ECN marks and a cross for drops. They stand in a row,
+/// from a share of the line's length on.
+void addSigns(std::vector<Shape>& shapes, const QLineF& line, double from, LinkSigns signs);
 
 } // namespace stallscope::ui

@@ -32,7 +32,7 @@ void LoadLegend::refresh() {
     for (int load = 1; load <= highest; ++load) {
         ticks_ << (replays ? formatDepth(DepthScale(replay_.check()->summary.deepestQueue).depthAt(load))
                            : QString("%1%2%").arg(load < highest ? "" : "≥").arg(load * 100));
-        tickWidth = std::max(tickWidth, fontMetrics().horizontalAdvance(ticks_.back() + ' '));
+        tickWidth = std::max(tickWidth, fontMetrics().horizontalAdvance(ticks_.back() + "  "));
     }
     setFixedSize(signsWidth() + fontMetrics().horizontalAdvance(title_) + (highest + 1) * tickWidth,
                  std::max(barHeight + fontMetrics().height() + 6, 2 * fontMetrics().height()));
@@ -56,8 +56,8 @@ void LoadLegend::paintSigns(QPainter& painter) const {
     Scene key;
     const double line = fontMetrics().height();
     const auto add = [&](double x, double y, LinkSigns sign, const QString& name) {
-        const QPointF start(x + signRoom / 2.0 - firstSignAt, y + line / 2);
-        addSigns(key.shapes, {start, start + QPointF(1, 0)}, sign);
+        const QPointF start(x + signRoom / 2.0, y + line / 2);
+        addSigns(key.shapes, {start, start + QPointF(1, 0)}, 0, sign);
         key.captions.push_back({{x + signRoom, y, 1, line}, name, currentTheme().mutedText, Qt::AlignLeft});
     };
     add(0, 0, {.paused = true}, tr("paused"));

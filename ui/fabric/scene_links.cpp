@@ -56,7 +56,9 @@ bool addLayer(const SceneContext& context, const LinkLayer& layer, std::vector<S
                                     upper.centre(upper.row->groupOf(bundle.upper, upper.level)));
         addStroke(context, {line, bundle},
                   strokeWidth(bundle.load, bundle.load > overloadThreshold ? hot : busy));
-        addSigns(signs, line, bundle.signs);
+        // In a mesh, signs at one height would hide one another.
+        const double stagger = layer.lower == Tier::Gpu ? 0 : 0.12 * ((bundle.lower + bundle.upper) % 4);
+        addSigns(signs, line, 0.35 + stagger, bundle.signs);
     }
     return std::ranges::any_of(bundles, [](const Bundle& bundle) { return bundle.cables > 1; });
 }
@@ -74,11 +76,14 @@ void addHottest(const SceneContext& context, const LinkLayer& layer) {
     }
 }
 
-/// Fades the rest, and shows a vertex's busiest cables one by one.
-void addLinksOfSelection(const SceneContext& context, VertexId vertex) {
-    for (Shape& shape : context.scene.shapes) {
-        shape.color = blend(context.theme.canvas, shape.color, 0.3);
+void fade(std::vector<Shape>& shapes, const QColor& canvas) {
+    for (Shape& shape : shapes) {
+        shape.color = blend(canvas, shape.color, 0.3);
     }
+}
+
+/// Shows a vertex's busiest cables one by one.
+void addLinksOfSelection(const SceneContext& context, VertexId vertex) {
     const auto all = context.model.fabric->linksAt(vertex);
     std::vector<LinkId> links(all.begin(), all.end());
     const auto loadOf = [&](LinkId link) { return context.model.heat[link]; };
@@ -111,13 +116,18 @@ void addLinks(const SceneContext& context) {
         }
     }
     if (context.request.selectedVertex) {
+        fade(context.scene.shapes, context.theme.canvas);
+        fade(signs, context.theme.canvas);
         addLinksOfSelection(context, *context.request.selectedVertex);
     }
     for (const ChannelId channel : context.request.path) {
         addSingleLink(context, linkOf(channel), 2.5, context.theme.mutedText);
     }
     if (context.request.selectedLink) {
-        addSingleLink(context, *context.request.selectedLink, 4, context.theme.text);
+        // The gap keeps the outline apart from the hottest colours, which are close to the text's.
+        context.scene.shapes.push_back(
+            {exactLine(context, *context.request.selectedLink), 10, 0, context.theme.text});
+        addSingleLink(context, *context.request.selectedLink, 3.5, context.theme.canvas);
     }
     context.scene.shapes.insert(context.scene.shapes.end(), signs.begin(), signs.end());
 }

@@ -43,11 +43,10 @@ CheckPane::CheckPane(Workspace& workspace)
     : workspace_(workspace), budget_(new ChoiceBox), start_(new QPushButton),
       back_(new QPushButton(tr("Back to the replay"))), progress_(new QProgressBar), plan_(new TextLabel),
       history_(new TextLabel({}, Tone::Warning)) {
-    auto* hint =
-        new TextLabel(tr("The figures above come from the flow engine. A check plays the scenario packet "
-                         "by packet as well, compares the two answers, and replays the queues, pauses "
-                         "and drops on the fabric."),
-                      Tone::Muted);
+    auto* hint = new TextLabel(
+        tr("The flow engine answers at once, from rates. A check also plays the scenario packet by packet, "
+           "compares the two answers, and replays the queues, pauses and drops on the fabric."),
+        Tone::Muted);
     hint->fitInto(2);
     plan_->setObjectName("checkPlan");
     plan_->setFont(scaledFont(1.1));

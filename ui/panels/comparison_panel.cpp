@@ -9,13 +9,17 @@
 
 #include <QBoxLayout>
 #include <QHeaderView>
+#include <QResizeEvent>
 #include <QScrollArea>
 
 namespace stallscope::ui {
 namespace {
 
-/// Room for this many keeps the height the same for most checks.
-constexpr int usualComparedRows = 6;
+/// In pixels. A wider panel, as on a projector, sets its text larger.
+constexpr double narrowComparison = 1100;
+constexpr double largestTextScale = 1.3;
+/// Longer words scroll, so that the fabric keeps its room in a small window.
+constexpr int mostComparisonLines = 9;
 
 FigureTable::Rows comparedRows(const BothResults& results, std::size_t job) {
     const auto orDash = [](const std::string& figure) { return figure.empty() ? "–" : figure; };
@@ -34,13 +38,11 @@ ComparisonPanel::ComparisonPanel(const Workspace& workspace)
       verdict_(new TextLabel), reduction_(new TextLabel({}, Tone::Muted)), sentence_(new TextLabel),
       warnings_(new TextLabel({}, Tone::Warning)) {
     setObjectName("comparison");
-    table_->setFixedWidth(table_->fontMetrics().horizontalAdvance(
-        tr("Stall probability      >99.99%      >99.99%      Difference      ")));
     table_->setToolTip(
         plainTooltip(tr("The difference is the flow engine's, as a share of the packet engine's "
                         "figure. Both play the same placements, faults, hashes and jitter.")));
     auto* row = new QHBoxLayout(this);
-    row->setContentsMargins(16, 6, 12, 2);
+    row->setContentsMargins(16, 6, 12, 4);
     row->setSpacing(20);
     row->addWidget(makeWords(), 1);
     row->addWidget(table_);
@@ -48,16 +50,19 @@ ComparisonPanel::ComparisonPanel(const Workspace& workspace)
     connect(&workspace.selection, &Selection::indicesChanged, this, &ComparisonPanel::refresh);
 }
 
+void ComparisonPanel::resizeEvent(QResizeEvent* event) {
+    if (event->size().width() != event->oldSize().width()) {
+        fitToWidth();
+    }
+}
+
 QWidget* ComparisonPanel::makeWords() {
     verdict_->setObjectName("verdict");
-    verdict_->setFont(scaledFont(1.2, QFont::DemiBold));
     sentence_->setObjectName("packetSentence");
     reduction_->setObjectName("reduction");
     warnings_->setObjectName("packetWarnings");
-    reduction_->setFont(scaledFont(0.9));
-    warnings_->setFont(scaledFont(0.9));
-    auto* words = new QWidget;
-    auto* column = new QVBoxLayout(words);
+    words_ = new QWidget;
+    auto* column = new QVBoxLayout(words_);
     column->setContentsMargins({});
     column->setSpacing(3);
     for (TextLabel* label : {verdict_, reduction_, sentence_, warnings_}) {
@@ -70,8 +75,8 @@ QWidget* ComparisonPanel::makeWords() {
     area->setFrameShape(QFrame::NoFrame);
     area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     area->setWidgetResizable(true);
-    area->setWidget(words);
-    words->setBackgroundRole(QPalette::Base);
+    area->setWidget(words_);
+    words_->setBackgroundRole(QPalette::Base);
     return area;
 }
 
@@ -97,9 +102,27 @@ void ComparisonPanel::refresh() {
     warnings_->setText(warnings.join('\n'));
     warnings_->setVisible(!warnings.isEmpty());
     table_->setRows(comparedRows(check->results, job));
+    fitToWidth();
+}
+
+void ComparisonPanel::fitToWidth() {
+    const double scale = std::clamp(width() / narrowComparison, 1.0, largestTextScale);
+    verdict_->setFont(scaledFont(1.2 * scale, QFont::DemiBold));
+    sentence_->setFont(scaledFont(scale));
+    reduction_->setFont(scaledFont(0.9 * scale));
+    warnings_->setFont(reduction_->font());
+    table_->setTextScale(0.95 * scale);
+    const int tableWidth = table_->fontMetrics().horizontalAdvance(
+        tr("Stall probability      >99.99%      >99.99%      Difference      "));
+    table_->setFixedWidth(tableWidth);
+
     const QMargins margins = layout()->contentsMargins();
-    setFixedHeight(margins.top() + table_->header()->sizeHint().height() + margins.bottom() + 2 +
-                   std::max(usualComparedRows, table_->topLevelItemCount()) * table_->sizeHintForRow(0));
+    const int wordsWidth = width() - margins.left() - layout()->spacing() - tableWidth - margins.right();
+    const int forWords =
+        std::min(words_->heightForWidth(wordsWidth), mostComparisonLines * sentence_->fontMetrics().height());
+    const int forTable =
+        table_->header()->sizeHint().height() + table_->topLevelItemCount() * table_->sizeHintForRow(0);
+    setFixedHeight(margins.top() + std::max(forWords, forTable) + 2 + margins.bottom());
 }
 
 } // namespace stallscope::ui

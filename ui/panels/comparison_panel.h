@@ -15,12 +15,17 @@ class ComparisonPanel : public QWidget {
 public:
     explicit ComparisonPanel(const Workspace& workspace);
 
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
 private:
     QWidget* makeWords();
     void refresh();
+    void fitToWidth();
 
     const Workspace& workspace_;
     FigureTable* table_;
+    QWidget* words_ = nullptr;
     TextLabel* verdict_;
     TextLabel* reduction_;
     TextLabel* sentence_;

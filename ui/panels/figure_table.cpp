@@ -14,18 +14,22 @@ FigureTable::FigureTable(const QStringList& headings) {
     setRootIsDecorated(false);
     setUniformRowHeights(true);
     setSelectionMode(NoSelection);
-    setFont(scaledFont(0.95));
     setHeaderLabels(headings);
+    setTextScale(0.95);
     header()->setStretchLastSection(false);
     header()->setSectionsMovable(false);
     header()->setSectionResizeMode(QHeaderView::ResizeToContents);
     header()->setSectionResizeMode(0, QHeaderView::Stretch);
+    for (int column = 1; column < columnCount(); ++column) {
+        headerItem()->setText(column, "    " + headings[column]);
+        headerItem()->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
+    }
+}
+
+void FigureTable::setTextScale(double scale) {
+    setFont(scaledFont(scale));
     for (int column = 0; column < columnCount(); ++column) {
-        headerItem()->setFont(column, scaledFont(0.95, QFont::DemiBold));
-        if (column > 0) {
-            headerItem()->setText(column, "    " + headings[column]);
-            headerItem()->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
-        }
+        headerItem()->setFont(column, scaledFont(scale, QFont::DemiBold));
     }
 }
 

@@ -14,6 +14,8 @@ public:
 
     explicit FigureTable(const QStringList& headings);
 
+    /// As a multiple of the application's font size.
+    void setTextScale(double scale);
     /// Rewrites the rows in place, which keeps the scroll position and the keyboard's place.
     void setRows(const Rows& rows);
 };

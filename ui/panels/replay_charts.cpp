@@ -1,6 +1,7 @@
 #include "ui/panels/replay_charts.h"
 
 #include "ui/charts/replay_plots.h"
+#include "ui/state/replay_text.h"
 
 #include <QEvent>
 #include <QHBoxLayout>
@@ -47,9 +48,9 @@ void ReplayCharts::followCursor() {
     }
     const FinishedCheck& check = *replay_.check();
     const Burst burst = check.summary.burstAround(replay_.cursor());
-    const ReplayPlots plots(check.recording(), burst, replay_.port(), replay_.flow());
+    const ReplayPlots plots(check, burst, replay_.port(), replay_.flow());
     if (std::exchange(charted_, burst) != burst) {
-        const QString widestTick = "00.00";
+        const QString widestTick = formatFrameTime(check.recording(), check.recording().frames[burst.last]);
         queue_->setContent(plots.queue(queue_->roomForTicks(widestTick)));
         events_->setContent(plots.events(events_->roomForTicks(widestTick)));
         rate_->setContent(plots.rate(rate_->roomForTicks(widestTick)));

@@ -47,14 +47,25 @@ std::vector<PortTotals> rankPorts(const Recording& recording) {
     return ports;
 }
 
+/// In frames. Senders that start a little apart leave silences that are short beside the compute between
+/// steps, and beside the traffic as a whole.
+std::int64_t longestSilenceWithinBurst(const std::vector<Frame>& frames) {
+    constexpr std::int64_t alwaysWithin = 8;
+    std::int64_t longest = 0;
+    for (std::size_t at = 1; at < frames.size(); ++at) {
+        longest = std::max(longest, frames[at].index - frames[at - 1].index);
+    }
+    return std::max(alwaysWithin, std::min<std::int64_t>(longest / 4, std::ssize(frames) / 2));
+}
+
 std::vector<Burst> findBursts(const std::vector<Frame>& frames) {
-    constexpr std::int64_t shortestSilence = 8; // frames
+    const std::int64_t within = longestSilenceWithinBurst(frames);
     std::vector<Burst> bursts;
     for (std::size_t at = 0; at < frames.size(); ++at) {
         const std::int64_t before = at > 0 ? frames[at - 1].index : 0;
-        // A silence that takes little of a chart's width, such as a timeout, stays in it.
-        if (at == 0 || frames[at].index - before >
-                           std::max(shortestSilence, (before - frames[bursts.back().first].index) / 2)) {
+        // A silence that takes little of a chart's width, such as a timeout, stays in it too.
+        if (at == 0 ||
+            frames[at].index - before > std::max(within, (before - frames[bursts.back().first].index) / 2)) {
             bursts.push_back({at, at});
         }
         bursts.back().last = at;
@@ -75,7 +86,7 @@ std::size_t findTellingFrame(const std::vector<Frame>& frames, const std::vector
             sum += scale.of(own);
         }
         // The charts open on the first port, which should have something to show.
-        troubles.emplace_back(frame.port(ports.front().channel).queued > 0, sum);
+        troubles.emplace_back(frame.port(ports.front().channel).queued >= ports.front().deepest / 2, sum);
     }
     return static_cast<std::size_t>(std::ranges::max_element(troubles) - troubles.begin());
 }

@@ -10,15 +10,6 @@ constexpr std::chrono::milliseconds tickInterval{33};
 constexpr Seconds playingTime{20};
 constexpr double fewestFramesPerSecond = 4;
 
-template <typename Condition>
-std::optional<std::uint32_t> firstFlowThat(const Recording& recording, Condition counts) {
-    const auto found = std::ranges::find_if(recording.flows, counts);
-    if (found == recording.flows.end()) {
-        return std::nullopt;
-    }
-    return static_cast<std::uint32_t>(found - recording.flows.begin());
-}
-
 } // namespace
 
 bool crosses(const RecordedFlow& flow, ChannelId channel) {
@@ -104,8 +95,8 @@ void Replay::followElement() {
 /// A GPU gives a flow from it, or else one to it. Anything else gives its most troubled port.
 void Replay::followVertex(VertexId vertex) {
     for (const auto end : {&RecordedFlow::from, &RecordedFlow::to}) {
-        if (const auto number = firstFlowThat(shown_->recording(),
-                                              [&](const RecordedFlow& own) { return own.*end == vertex; })) {
+        if (const auto number =
+                busiestFlowThat([&](const RecordedFlow& own) { return own.*end == vertex; })) {
             return adoptFlow(*number);
         }
     }
@@ -134,7 +125,7 @@ void Replay::adoptPort(ChannelId channel) {
     port_ = channel;
     followsFlow_ = false;
     if (!flow_ || !crosses(recording.flows[*flow_], channel)) {
-        flow_ = firstFlowThat(recording, [&](const RecordedFlow& own) { return crosses(own, channel); });
+        flow_ = busiestFlowThat([&](const RecordedFlow& own) { return crosses(own, channel); });
     }
 }
 
@@ -145,6 +136,25 @@ void Replay::adoptFlow(std::uint32_t number) {
     if (!crosses(picked, port_)) {
         port_ = worstPortThat([&](ChannelId channel) { return crosses(picked, channel); }).value_or(port_);
     }
+}
+
+std::optional<std::uint32_t>
+Replay::busiestFlowThat(const std::function<bool(const RecordedFlow&)>& counts) const {
+    const Recording& recording = shown_->recording();
+    const Burst burst = shown_->summary.burstAround(cursor());
+    std::vector<double> sent(recording.flows.size());
+    for (std::size_t at = burst.first; at <= burst.last; ++at) {
+        for (const FlowSample& sample : recording.frames[at].flows) {
+            sent[sample.flow] += sample.sent;
+        }
+    }
+    std::optional<std::uint32_t> busiest;
+    for (std::uint32_t number = 0; number < sent.size(); ++number) {
+        if (counts(recording.flows[number]) && (!busiest || sent[number] > sent[*busiest])) {
+            busiest = number;
+        }
+    }
+    return busiest;
 }
 
 std::optional<ChannelId> Replay::worstPortThat(const std::function<bool(ChannelId)>& counts) const {

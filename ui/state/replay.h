@@ -55,6 +55,9 @@ private:
     void advance();
     void adoptPort(ChannelId channel);
     void adoptFlow(std::uint32_t number);
+    /// By what it sends in the burst that the cursor is in.
+    std::optional<std::uint32_t>
+    busiestFlowThat(const std::function<bool(const RecordedFlow&)>& counts) const;
     std::optional<ChannelId> worstPortThat(const std::function<bool(ChannelId)>& counts) const;
 
     const PacketCheck& source_;

@@ -12,7 +12,7 @@ namespace stallscope::ui {
 
 QString formatDepth(double bytes) {
     const double kib = bytes / kibibytes(1).asDouble();
-    return toQString(kib < 1000 ? formatNumber(kib) + " KiB" : formatNumber(kib / 1024) + " MiB");
+    return toQString(kib < 1024 ? formatNumber(kib) + " KiB" : formatNumber(kib / 1024) + " MiB");
 }
 
 QString formatFrameTime(const Recording& recording, const Frame& frame) {

@@ -2,6 +2,7 @@
 
 #include "ui/theme/theme.h"
 
+#include <QComboBox>
 #include <QPainter>
 #include <QStyleOption>
 
@@ -9,6 +10,7 @@ namespace stallscope::ui {
 namespace {
 
 constexpr int handleSize = 20;
+constexpr int longestMenuList = 20;
 
 void drawPanel(QPainter& painter, const QStyleOption& option, const QColor& fill) {
     const Theme& theme = currentTheme();
@@ -89,6 +91,8 @@ void FlatStyle::drawControl(ControlElement element, const QStyleOption* option, 
     } else if (element == CE_HeaderSection || element == CE_HeaderEmptyArea) {
         painter->fillRect(area, currentTheme().canvas);
         painter->fillRect(area.left(), area.bottom(), area.width(), 1, currentTheme().border);
+    } else if (element == CE_ProgressBarGroove) {
+        drawPanel(*painter, *option, currentTheme().canvas);
     } else if (element == CE_Splitter) {
         painter->fillRect(area.left(), area.center().y(), area.width(), 1, currentTheme().border);
     } else {
@@ -112,6 +116,13 @@ void FlatStyle::drawComplexControl(ComplexControl control, const QStyleOptionCom
     }
 }
 
+QSize FlatStyle::sizeFromContents(ContentsType type, const QStyleOption* option, const QSize& contents,
+                                  const QWidget* widget) const {
+    const QSize size = QProxyStyle::sizeFromContents(type, option, contents, widget);
+    // As tall as the button at the bar's other end.
+    return type == CT_MenuBarItem ? size + QSize(0, 6) : size;
+}
+
 int FlatStyle::pixelMetric(PixelMetric metric, const QStyleOption* option, const QWidget* widget) const {
     if (metric == PM_SliderThickness || metric == PM_SliderLength) {
         return handleSize;
@@ -126,6 +137,11 @@ int FlatStyle::styleHint(StyleHint hint, const QStyleOption* option, const QWidg
                          QStyleHintReturn* returnData) const {
     if (hint == SH_Slider_AbsoluteSetButtons) {
         return Qt::LeftButton;
+    }
+    // As a menu, a long list would cover the screen from top to bottom.
+    if (const auto* box = qobject_cast<const QComboBox*>(widget);
+        hint == SH_ComboBox_Popup && box && box->count() > longestMenuList) {
+        return 0;
     }
     if (hint == SH_EtchDisabledText || hint == SH_DialogButtonBox_ButtonsHaveIcons) {
         return 0;
