@@ -110,9 +110,9 @@ private slots:
         QCOMPARE(row.text(1).trimmed(), toQString(formatDuration(Seconds{flow})));
         QCOMPARE(row.text(2).trimmed(), toQString(formatDuration(Seconds{packet})));
         QCOMPARE(row.text(3).trimmed(), toQString(formatDifference(flow / packet - 1)));
-        QCOMPARE(ui.text("verdict"), toQString(engineVerdict(own, 0)));
+        QCOMPARE(ui.text("engineVerdict"), toQString(engineVerdict(own, 0)));
         QCOMPARE(ui.text("reduction"), "Both engines play the whole scenario.");
-        QVERIFY(ui.find("verdict").isVisible() && !ui.find("sentence").isVisible());
+        QVERIFY(ui.find("engineVerdict").isVisible() && !ui.find("sentence").isVisible());
         QCOMPARE(ui.window.size(), QSize(1280, 720));
     }
 
@@ -164,7 +164,7 @@ private slots:
         ui.check();
         QVERIFY(ui.text("fabricCaption").startsWith("Packets at"));
         QTest::keyClick(&ui.slider("fabric.gpus"), Qt::Key_Right);
-        QVERIFY(!ui.find("verdict").isVisible() && !ui.find("timeCursor").isVisible());
+        QVERIFY(!ui.find("engineVerdict").isVisible() && !ui.find("timeCursor").isVisible());
         ui.settle();
         QVERIFY(ui.text("checkHistory").contains("stale"));
         QVERIFY(ui.text("fabricCaption").contains("bisection"));
@@ -172,7 +172,7 @@ private slots:
 
         ui.workspace.document.undoStack().undo();
         ui.settle();
-        QVERIFY(ui.find("verdict").isVisible());
+        QVERIFY(ui.find("engineVerdict").isVisible());
         QCOMPARE(ui.find("legend").accessibleName(), "Legend of queue depth");
     }
 
@@ -273,7 +273,7 @@ private slots:
     static void saysWhenThereIsNothingToReplayOrToCheck() {
         PacketsDriver ui(openingWith({"runs=2", "fabric.gpus=8", "jobs.0.steps=2"}));
         ui.check();
-        QVERIFY(ui.find("nothingToReplay").isVisible() && ui.find("verdict").isVisible());
+        QVERIFY(ui.find("nothingToReplay").isVisible() && ui.find("engineVerdict").isVisible());
 
         ui.workspace.document.edit(smallIncast({"faults.0.kind=switch-down", "faults.0.at=leaf0"}), "Cut");
         ui.check();

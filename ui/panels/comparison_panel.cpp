@@ -57,7 +57,7 @@ void ComparisonPanel::resizeEvent(QResizeEvent* event) {
 }
 
 QWidget* ComparisonPanel::makeWords() {
-    verdict_->setObjectName("verdict");
+    verdict_->setObjectName("engineVerdict");
     sentence_->setObjectName("packetSentence");
     reduction_->setObjectName("reduction");
     warnings_->setObjectName("packetWarnings");
