@@ -31,7 +31,12 @@ public:
     }
 
     void showPopup() override {
-        view()->setMinimumWidth(view()->sizeHintForColumn(0) + 30);
+        constexpr int roomForScrollBar = 36;
+        int widest = 0;
+        for (int row = 0; row < count(); ++row) {
+            widest = std::max(widest, fontMetrics().horizontalAdvance(itemText(row)));
+        }
+        view()->window()->setMinimumWidth(widest + roomForScrollBar);
         ChoiceBox::showPopup();
     }
 
@@ -142,7 +147,9 @@ void ReplayBar::listPorts() {
         const PortTotals& port = check.summary.ports[rank];
         if (rank < mostListedPorts || linkOf(port.channel) == linkOf(replay_.port())) {
             addSubject(*ports_, port.channel, check.fabric().channelName(port.channel),
-                       QStringList{tr("up to %1").arg(formatDepth(port.deepest))} + describeEvents(port));
+                       QStringList{port.deepest > 0 ? tr("up to %1").arg(formatDepth(port.deepest))
+                                                    : tr("no queue")} +
+                           describeEvents(port));
         }
     }
     if (ports_->findData(replay_.port()) < 0) {
