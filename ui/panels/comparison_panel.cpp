@@ -1,0 +1,128 @@
+#include "ui/panels/comparison_panel.h"
+
+#include "core/study/engine_gap.h"
+#include "core/study/explanation.h"
+#include "ui/panels/figure_table.h"
+#include "ui/state/qt_text.h"
+#include "ui/theme/text_label.h"
+#include "ui/theme/theme.h"
+
+#include <QBoxLayout>
+#include <QHeaderView>
+#include <QResizeEvent>
+#include <QScrollArea>
+
+namespace stallscope::ui {
+namespace {
+
+/// In pixels. A wider panel, as on a projector, sets its text larger.
+constexpr double narrowComparison = 1100;
+constexpr double largestTextScale = 1.3;
+/// Longer words scroll, so that the fabric keeps its room in a small window.
+constexpr int mostComparisonLines = 9;
+
+FigureTable::Rows comparedRows(const BothResults& results, std::size_t job) {
+    const auto orDash = [](const std::string& figure) { return figure.empty() ? "–" : figure; };
+    FigureTable::Rows rows;
+    for (const ComparedFigure& figure : compareEngines(results, job)) {
+        rows.push_back({figure.name, orDash(figure.flow), orDash(figure.packet), figure.difference});
+    }
+    return rows;
+}
+
+} // namespace
+
+ComparisonPanel::ComparisonPanel(const Workspace& workspace)
+    : workspace_(workspace),
+      table_(new FigureTable({tr("Both engines"), tr("Flow"), tr("Packet"), tr("Difference")})),
+      verdict_(new TextLabel), reduction_(new TextLabel({}, Tone::Muted)), sentence_(new TextLabel),
+      warnings_(new TextLabel({}, Tone::Warning)) {
+    setObjectName("comparison");
+    table_->setToolTip(
+        plainTooltip(tr("The difference is the flow engine's, as a share of the packet engine's "
+                        "figure. Both play the same placements, faults, hashes and jitter.")));
+    auto* row = new QHBoxLayout(this);
+    row->setContentsMargins(16, 6, 12, 4);
+    row->setSpacing(20);
+    row->addWidget(makeWords(), 1);
+    row->addWidget(table_);
+    connect(&workspace.replay, &Replay::checkChanged, this, &ComparisonPanel::refresh);
+    connect(&workspace.selection, &Selection::indicesChanged, this, &ComparisonPanel::refresh);
+}
+
+void ComparisonPanel::resizeEvent(QResizeEvent* event) {
+    if (event->size().width() != event->oldSize().width()) {
+        fitToWidth();
+    }
+}
+
+QWidget* ComparisonPanel::makeWords() {
+    verdict_->setObjectName("engineVerdict");
+    sentence_->setObjectName("packetSentence");
+    reduction_->setObjectName("reduction");
+    warnings_->setObjectName("packetWarnings");
+    words_ = new QWidget;
+    auto* column = new QVBoxLayout(words_);
+    column->setContentsMargins({});
+    column->setSpacing(3);
+    for (TextLabel* label : {verdict_, reduction_, sentence_, warnings_}) {
+        label->setWordWrap(true);
+        column->addWidget(label);
+    }
+    column->addStretch();
+    auto* area = new QScrollArea;
+    area->setAccessibleName(tr("The check in words"));
+    area->setFrameShape(QFrame::NoFrame);
+    area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    area->setWidgetResizable(true);
+    area->setWidget(words_);
+    words_->setBackgroundRole(QPalette::Base);
+    return area;
+}
+
+void ComparisonPanel::refresh() {
+    const FinishedCheck* check = workspace_.replay.check().get();
+    const std::size_t job = workspace_.selection.job();
+    if (check == nullptr || job >= check->results.packet->jobs.size()) {
+        return;
+    }
+    const Result& packet = *check->results.packet;
+    verdict_->setText(toQString((packet.jobs.size() > 1 ? packet.jobs[job].name + ": " : "") +
+                                engineVerdict(check->results, job)));
+    reduction_->setText(check->reduction.changes.empty() ? tr("Both engines play the whole scenario.")
+                                                         : toQString(check->reduction.statement()));
+    sentence_->setText(tr("With packets: %1").arg(toQString(explain(packet, job).sentence)));
+    QStringList warnings;
+    for (const std::string& warning : packet.warnings) {
+        // A failure is both the sentence and a warning.
+        if (!sentence_->text().contains(toQString(warning))) {
+            warnings << "⚠ " + toQString(warning);
+        }
+    }
+    warnings_->setText(warnings.join('\n'));
+    warnings_->setVisible(!warnings.isEmpty());
+    table_->setRows(comparedRows(check->results, job));
+    fitToWidth();
+}
+
+void ComparisonPanel::fitToWidth() {
+    const double scale = std::clamp(width() / narrowComparison, 1.0, largestTextScale);
+    verdict_->setFont(scaledFont(1.2 * scale, QFont::DemiBold));
+    sentence_->setFont(scaledFont(scale));
+    reduction_->setFont(scaledFont(0.9 * scale));
+    warnings_->setFont(reduction_->font());
+    table_->setTextScale(0.95 * scale);
+    const int tableWidth = table_->fontMetrics().horizontalAdvance(
+        tr("Stall probability      >99.99%      >99.99%      Difference      "));
+    table_->setFixedWidth(tableWidth);
+
+    const QMargins margins = layout()->contentsMargins();
+    const int wordsWidth = width() - margins.left() - layout()->spacing() - tableWidth - margins.right();
+    const int forWords =
+        std::min(words_->heightForWidth(wordsWidth), mostComparisonLines * sentence_->fontMetrics().height());
+    const int forTable =
+        table_->header()->sizeHint().height() + table_->topLevelItemCount() * table_->sizeHintForRow(0);
+    setFixedHeight(margins.top() + std::max(forWords, forTable) + 2 + margins.bottom());
+}
+
+} // namespace stallscope::ui
