@@ -111,7 +111,9 @@ std::string formatDuration(Seconds time) {
     if (seconds < 48 * 3600) {
         return inTwoUnits(seconds / 60, 60, "h", "min");
     }
-    return inTwoUnits(seconds / 3600, 24, "d", "h");
+    constexpr double year = 365.25 * 86400;
+    return seconds < 2 * year ? inTwoUnits(seconds / 3600, 24, "d", "h")
+                              : formatNumber(seconds / year) + " years";
 }
 
 std::string formatBytes(Bytes size) {

@@ -12,6 +12,8 @@ bool takesSeveralPaths(const Network& network, std::span<const Share> shares, in
            });
 }
 
+} // namespace
+
 /// Two paths' delays differ by a Laplace variable, so a packet overtakes the one before it with chance
 /// exp(−spacing / skew) / 2. Go-back-N takes that for a loss, which costs it a round trip.
 PathCost reorderingCost(const Scenario& scenario, const WireMessage& message, int links, double sharers) {
@@ -23,8 +25,6 @@ PathCost reorderingCost(const Scenario& scenario, const WireMessage& message, in
     return {.resendFactor = 1 + rewinds * resent / message.packets,
             .idleTime = rewinds * (trip - resent * spacing)};
 }
-
-} // namespace
 
 bool mindsReordering(const Scenario& scenario) {
     return scenario.routing.reordersPackets() && scenario.transport.protocol == Protocol::GoBackN &&

@@ -23,7 +23,10 @@ struct PathCost {
 /// True when packets overtake each other, and the protocol takes that for a loss.
 bool mindsReordering(const Scenario& scenario);
 
-/// For a connection with these shares, over `links` links. Its NIC serves `sharers` connections in turn.
+/// What that costs a message. Its NIC serves `sharers` connections in turn.
+PathCost reorderingCost(const Scenario& scenario, const WireMessage& message, int links, double sharers = 1);
+
+/// For a connection with these shares, over `links` links.
 PathCost pathCost(const JobRoutes& routes, const WireMessage& message, std::span<const Share> shares,
                   int links, double sharers = 1);
 

@@ -6,7 +6,7 @@ namespace stallscope {
 namespace {
 
 /// Enough for copies to share a port evenly.
-constexpr std::int64_t mostChunks = 8;
+constexpr std::int64_t mostChunks = 4;
 constexpr Bytes smallestChunk = kibibytes(32);
 
 int copiesOf(const ConnectionSpec& spec) {

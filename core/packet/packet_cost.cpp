@@ -2,6 +2,7 @@
 
 #include "core/base/format.h"
 #include "core/fabric/router.h"
+#include "core/flow/path_cost.h"
 #include "core/flow/requests.h"
 #include "core/flow/wire.h"
 
@@ -16,8 +17,8 @@ constexpr double mostQueuePairs = 1.1e6;
 constexpr double mostPacketsInRun = 2e9;
 
 // Seconds of CPU for each, from scripts/bench.
-constexpr double hopCost = 60e-9;
-constexpr double messageCost = 500e-9;
+constexpr double hopCost = 100e-9;
+constexpr double messageCost = 700e-9;
 constexpr double visitCost = 150e-9;
 constexpr double queuePairCost = 1e-6;
 constexpr double channelCost = 100e-9;
@@ -77,8 +78,11 @@ PacketCost::PacketCost(const Experiment& experiment)
             for (const Strand& strand : stage.strands) {
                 const WireMessage message = onTheWire(strand.message, scenario.transport);
                 const double crossing = stage.fabricMessages(strand);
+                const bool rewinds =
+                    mindsReordering(scenario) && links > 2 && stage.shape != StageShape::AllToAll;
+                const double resending = rewinds ? reorderingCost(scenario, message, 4).resendFactor : 1;
                 step.add({hopsOf(stage, strand) * strand.messages, crossing, crossing * message.packets,
-                          crossing * message.packets * links},
+                          crossing * message.packets * links * resending},
                          plays[index]);
                 bytes += plays[index] * crossing * message.bytes;
                 queuePairs += hopsOf(stage, strand) +

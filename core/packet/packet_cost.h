@@ -6,7 +6,7 @@
 
 namespace stallscope {
 
-/// What a scenario asks of the packet engine, before any resending.
+/// What a scenario asks of the packet engine, before any loss.
 struct PacketCost {
     struct Work {
         /// On the fabric and on NVLink.
@@ -25,8 +25,8 @@ struct PacketCost {
 
     /// Of one run of the same scenario with any numbers of steps.
     Work workOfRun(const Scenario& scenario) const;
-    /// For all runs, on one core of about 2020. It depends on nothing but the scenario, so a reduction does
-    /// not either.
+    /// For all runs, on the machine of docs/performance.md. It depends on nothing but the scenario, so a
+    /// reduction does not either.
     Seconds cpuTime(const Scenario& scenario) const;
     /// Why it cannot be played however long one waits, or empty.
     std::string overLimit(const Scenario& scenario) const;

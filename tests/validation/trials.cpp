@@ -164,6 +164,8 @@ Family serverFamily() {
 
 std::vector<Family> families() {
     const Options buffers{{"", ""}, {"16 MB buffer", "fabric.buffer_bytes=16 MB;"}};
+    Options incasting = transports();
+    incasting.push_back({"go-back-N, DCQCN", "transport.pfc=off;"});
     const Options pausing{
         {"PFC, DCQCN", ""},
         {"PFC", "transport.congestion_control=none;"},
@@ -185,7 +187,7 @@ std::vector<Family> families() {
              {{{"7 to 1", "jobs.0.collectives.0.group_size=8; jobs.0.collectives.0.group_stride=8;"},
                {"15 to 1", "jobs.0.gpus=16;"},
                {"63 to 1", ""}},
-              transports(),
+              incasting,
               buffers,
               {collective("each", "incast", "1 MiB"), collective("each", "incast", "16 MiB")}}},
             {"bystanders",

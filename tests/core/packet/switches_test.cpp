@@ -147,12 +147,15 @@ private slots:
     }
 
     static void pausesSpreadToABystander() {
-        const double alone = 0x1p24 / lineRate;
-        const auto paused = bothOf(besideAnIncast("")).packet;
+        // At 100G, XOFF is well above what the cables hold, so the eight ports into the receiver get equal
+        // turns.
+        const double alone = 4 * 0x1p24 / lineRate;
+        const auto paused = bothOf(besideAnIncast("fabric.link_gbps=100")).packet;
         VERIFY_NEAR(paused->jobs[0].meanStep.value, 8 * alone, 0.1);
         QVERIFY(paused->loads->isPaused(*paused->fabric->findLink("leaf0-spine0")));
         QVERIFY(!paused->loads->isPaused(*paused->fabric->findLink("gpu16-leaf2")));
-        VERIFY_NEAR(packetsOf(besideAnIncast("jobs.0.priority=1")).meanStep.value, alone, 0.07);
+        VERIFY_NEAR(packetsOf(besideAnIncast("fabric.link_gbps=100; jobs.0.priority=1")).meanStep.value,
+                    alone, 0.07);
     }
 
     static void virtualOutputQueuesSpareABystander() {
@@ -160,7 +163,7 @@ private slots:
         const auto result = bothOf(besideAnIncast("routing.scheme=scheduled; routing.cell_header_bytes=0; "
                                                   "jobs.0.collectives.0.bytes=32 MiB"))
                                 .packet;
-        VERIFY_NEAR(result->jobs[0].meanStep.value, 0x1p24 / lineRate * 8 / 7, 0.05);
+        VERIFY_NEAR(result->jobs[0].meanStep.value, 0x1p25 / lineRate * 8 / 7, 0.05);
         QCOMPARE(result->activity.value_or(FabricActivity{1, 1}).pauseFrames, 0.0);
         QCOMPARE(result->jobs[1].packets.value_or(PacketCounts{.resent = 1}).resent, 0.0);
     }

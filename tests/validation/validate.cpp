@@ -1,0 +1,162 @@
+// Prints docs/validation.md.
+
+#include "core/base/format.h"
+#include "core/study/engine_gap.h"
+#include "core/study/reduction.h"
+#include "core/study/warnings.h"
+#include "tests/support/scenarios.h"
+#include "tests/validation/references.h"
+#include "tests/validation/trials.h"
+
+#include <cmath>
+#include <iostream>
+
+namespace stallscope::test {
+namespace {
+
+constexpr int trialsInFamily = 16;
+constexpr double tolerated = 0.15;
+constexpr Seconds mostForAReference{30};
+
+struct Outcome {
+    Trial trial;
+    // Mean steps in seconds.
+    double ideal = 0;
+    double flow = 0;
+    double packet = 0;
+    EngineGap gap;
+    bool isWarnedOf = false;
+
+    /// An engine that finishes no step is as far off as can be.
+    double miss() const { return gap.step ? std::abs(*gap.step) : std::numeric_limits<double>::infinity(); }
+};
+
+std::vector<Outcome> playTrials(TrialSet set) {
+    std::vector<Outcome> outcomes;
+    for (const Trial& trial : drawTrials(set, trialsInFamily)) {
+        std::cerr << trial.family << ": " << trial.description << "\n";
+        const BothResults both = bothOf(defaultsWith({trial.settings}));
+        const JobResult& flow = both.flow->jobs[0];
+        const bool isWarnedOf = join(both.flow->warnings, " ").find(packetAdvice) != std::string::npos;
+        outcomes.push_back({trial, flow.idealStep.count(), flow.meanStep.value,
+                            both.packet->jobs[0].meanStep.value, EngineGap(both, 0), isWarnedOf});
+    }
+    return outcomes;
+}
+
+void printRow(const std::vector<std::string>& cells) {
+    std::cout << "| " << join(cells, " | ") << " |\n";
+}
+
+void printHead(const std::vector<std::string>& cells) {
+    printRow(cells);
+    printRow(std::vector<std::string>(cells.size(), "---"));
+}
+
+std::string percentAt(const std::vector<WeightedSample>& shares, double quantile) {
+    return shares.empty() ? "" : formatNumber(100 * Distribution(shares).quantile(quantile), 2) + "%";
+}
+
+void printSummary(const std::string& name, std::span<const Outcome> outcomes) {
+    std::vector<WeightedSample> misses;
+    std::vector<WeightedSample> excesses;
+    double within = 0;
+    double unwarned = 0;
+    for (const Outcome& outcome : outcomes) {
+        misses.push_back({std::min(outcome.miss(), 1e3)});
+        if (outcome.gap.excess) {
+            excesses.push_back({std::abs(*outcome.gap.excess)});
+        }
+        within += outcome.miss() <= tolerated ? 1 : 0;
+        unwarned += outcome.miss() > tolerated && !outcome.isWarnedOf ? 1 : 0;
+    }
+    printRow({name, std::to_string(outcomes.size()), percentAt(misses, 0.5), percentAt(misses, 0.9),
+              formatCount(within), formatCount(unwarned), std::to_string(excesses.size()),
+              percentAt(excesses, 0.5), percentAt(excesses, 0.9)});
+}
+
+void printFamily(std::span<const Outcome> outcomes) {
+    const auto time = [](double seconds) { return seconds > 0 ? formatDuration(Seconds{seconds}) : "fails"; };
+    const auto share = [](std::optional<double> value) { return value ? formatDifference(*value) : ""; };
+    std::cout << "\n### " << outcomes.front().trial.family << "\n\n";
+    printHead({"Scenario", "Ideal", "Flow", "Packet", "±", "Error", "In excess", "Warns"});
+    for (const Outcome& outcome : outcomes) {
+        const std::string error = outcome.gap.step ? share(outcome.gap.step) : "miss";
+        printRow({outcome.trial.description, time(outcome.ideal), time(outcome.flow), time(outcome.packet),
+                  formatCount(std::round(100 * outcome.gap.noise.value_or(0))) + "%",
+                  outcome.miss() > tolerated ? "**" + error + "**" : error, share(outcome.gap.excess),
+                  outcome.isWarnedOf ? "yes" : ""});
+    }
+}
+
+void printReferences(const ReferenceSet& set) {
+    std::cout << "\n## " << set.title << "\n\n" << set.source << "\n\n";
+    printHead({"Case", "Known, " + set.unit, "Flow", "Error", "Packet", "Error"});
+    for (const Reference& reference : set.references) {
+        std::cerr << set.title << ": " << reference.name << "\n";
+        const Scenario scenario = defaultsWith({reference.settings});
+        const Reduction reduction = reduceForPackets(scenario, mostForAReference);
+        const double flow = reference.figure(firstJob(scenario));
+        const double packet = reference.figure(packetsOf(reduction.scenario));
+        printRow({reference.name +
+                      (reduction.changes.empty() ? "" : " (packets: " + join(reduction.changes, ", ") + ")"),
+                  formatNumber(reference.value, 4), formatNumber(flow, 4),
+                  formatDifference(flow / reference.value - 1), formatNumber(packet, 4),
+                  formatDifference(packet / reference.value - 1)});
+    }
+}
+
+constexpr auto method = R"(# Validation
+
+`scripts/validate` writes this page in about five minutes. Its figures depend on the code alone, not on the machine.
+
+## Flow against packet
+
+Both engines play the same placements, faults, hashes and jitter. The *error* is that of the flow engine's mean step
+for the first job. The goal is 5% in the median scenario and 15% in nine of ten. Where the packet engine's step is
+20% or more over the ideal, the scenario is *slow*, and the error is also given as a share of that *excess*.
+
+The scenarios are drawn at random from eight families (`tests/validation/trials.cpp`), with 16 to 64 GPUs and little
+or no compute. The flow engine's rules were worked out on draws of the *fitted* kind. The *held-out* ones were
+drawn in the same way, and not used for that. A miss is *unwarned* when the flow engine's result does not advise
+a check with packets. Agreement shows that the fluid follows the packets, and only the outside figures below show
+that both follow the world.
+
+)";
+
+void printPage() {
+    const std::vector<Outcome> heldOut = playTrials(TrialSet::HeldOut);
+    const auto familyAt = [&](std::size_t first) {
+        return std::span(heldOut).subspan(first, trialsInFamily);
+    };
+    std::cout << method;
+    printHead({"Set", "Scenarios", "Median error", "9 in 10", "Within 15%", "Unwarned misses", "Slow",
+               "Median error in excess", "9 in 10"});
+    printSummary("Fitted", playTrials(TrialSet::Fitted));
+    printSummary("**Held out**", heldOut);
+    for (std::size_t first = 0; first < heldOut.size(); first += trialsInFamily) {
+        printSummary("– " + heldOut[first].trial.family, familyAt(first));
+    }
+    for (const ReferenceSet& set : referenceSets()) {
+        printReferences(set);
+    }
+    std::cout << "\n## Every held-out scenario\n\nMisses are bold. ± is the 95% interval of the packet "
+                 "engine's mean, which includes the spread\n"
+                 "between hashes that both engines share. Links are 400G unless named.\n";
+    for (std::size_t first = 0; first < heldOut.size(); first += trialsInFamily) {
+        printFamily(familyAt(first));
+    }
+}
+
+} // namespace
+} // namespace stallscope::test
+
+int main() {
+    try {
+        stallscope::test::printPage();
+    } catch (const std::exception& error) {
+        std::cerr << error.what() << "\n";
+        return 1;
+    }
+    return 0;
+}
