@@ -6,39 +6,40 @@
 
 namespace stallscope {
 
-bool Congestion::mayArise(double fanIn, double messageBytes) const {
-    const double each = std::min(messageBytes, rules_.burst);
-    return messageBytes > rules_.settlingBytes || fanIn * each + rules_.unmarked > rules_.limit(1);
+bool Congestion::mayArise(int traffics, double fanIn, double messageBytes) const {
+    return (scope_ == Scope::SeveralJobs && traffics > 1) ||
+           fanIn * std::min(messageBytes, rules_.burst) + rules_.unmarked > rules_.limit(1);
 }
 
-Congestion::Outcome Congestion::apply(std::span<const Demand> demands, std::span<const BacklogSource> sources,
-                                      std::span<const double> fairRates, MaxMinSolver& solver) {
+std::optional<Congestion::Outcome> Congestion::apply(std::span<const Demand> demands,
+                                                     std::span<const BacklogSource> sources,
+                                                     std::span<const double> fairRates,
+                                                     MaxMinSolver& solver) {
     rates_.assign(fairRates.begin(), fairRates.end());
     capped_.assign(demands.begin(), demands.end());
     passages_.assign(demands.size(), {});
     holdsFor_ = std::numeric_limits<double>::infinity();
     backlogs_.find(network_, rules_, demands, sources, rates_);
-    findOverfull();
     const bool meetsOthers =
+        scope_ == Scope::SeveralJobs &&
         std::ranges::adjacent_find(sources, std::not_equal_to{}, &BacklogSource::traffic) != sources.end();
+    const bool overflows = findOverfull();
     bool isCapped = meetsOthers && capByRushes(sources);
-    if (rules_.sharesByPort) {
-        shareByPort(solver);
-    }
+    const bool isReshared = rules_.sharesByPort && shareByPort(solver);
     isCapped = (rules_.thresholds.pauses && capByPauses(sources, meetsOthers)) || isCapped;
     if (isCapped) {
         solve(solver);
     }
     wireRates_ = rates_;
-    if (!rules_.thresholds.pauses) {
+    if (overflows) {
         dropExcess();
     }
-    findPassages();
-    hasMixedTraffic_ = hasMixedTraffic_ ||
-                       (meetsOthers && (isCapped || std::ranges::any_of(passages_, [](const Passage& own) {
-                                            return own.isMarked || own.wait > 0;
-                                        })));
-    return {rates_, wireRates_, passages_, holdsFor_};
+    const bool meetsQueues = meetsOthers && findPassages();
+    hasMixedTraffic_ = hasMixedTraffic_ || meetsQueues || (meetsOthers && isCapped);
+    if (!overflows && !isCapped && !isReshared && !meetsQueues) {
+        return std::nullopt;
+    }
+    return Outcome{rates_, wireRates_, passages_, holdsFor_};
 }
 
 bool Congestion::cap(std::uint32_t demand, double rate) {
@@ -63,7 +64,7 @@ double Congestion::droppedShare(ChannelId channel) const {
     return backlog > limit * QueueRules::limitMargin ? 1 - limit / backlog : 0;
 }
 
-void Congestion::findOverfull() {
+bool Congestion::findOverfull() {
     double drainTime = 0;
     int count = 0;
     for (const ChannelId channel : backlogs_.touched) {
@@ -86,6 +87,7 @@ void Congestion::findOverfull() {
     if (count > 0 && !rules_.persists) {
         holdsFor_ = drainTime / count;
     }
+    return count > 0;
 }
 
 bool Congestion::capByPauses(std::span<const BacklogSource> sources, bool meetsOthers) {
@@ -122,7 +124,7 @@ bool Congestion::capByRushes(std::span<const BacklogSource> sources) {
 }
 
 /// Pauses give each port into a full queue the same rate, however many flows come over it.
-void Congestion::shareByPort(MaxMinSolver& solver) {
+bool Congestion::shareByPort(MaxMinSolver& solver) {
     using Turn = std::pair<ChannelId, ChannelId>;
     std::vector<std::pair<std::uint32_t, Turn>> turns;
     std::map<Turn, double> flowsInTurn;
@@ -150,13 +152,15 @@ void Congestion::shareByPort(MaxMinSolver& solver) {
     for (std::size_t demand = 0; demand < capped_.size(); ++demand) {
         capped_[demand].weight /= sharers[demand];
     }
-    if (flowsInTurn.size() < turns.size()) {
-        solve(solver);
+    if (flowsInTurn.size() == turns.size()) {
+        return false;
     }
+    solve(solver);
+    return true;
 }
 
 /// A message is whole when its slowest part is, so at each hop the longest wait counts.
-void Congestion::findPassages() {
+bool Congestion::findPassages() {
     for (const Backlogs::Path& path : backlogs_.paths) {
         std::array<double, Network::lastHop + 1> waits{};
         Passage& passage = passages_[path.demand];
@@ -170,6 +174,7 @@ void Congestion::findPassages() {
         }
         passage.wait = std::max(passage.wait, std::accumulate(waits.begin(), waits.end(), 0.0));
     }
+    return std::ranges::any_of(passages_, [](const Passage& own) { return own.isMarked || own.wait > 0; });
 }
 
 /// The bottleneck stays full. But under go-back-N, all that follows a drop for a round trip is sent in vain.

@@ -37,33 +37,39 @@ public:
         double holdsFor = std::numeric_limits<double>::infinity();
     };
 
-    Congestion(const Scenario& scenario, const Network& network)
-        : network_(network), rules_(scenario, network.fabric()), pauses_(network, rules_) {}
+    /// Only between jobs do queues below their limit matter, and DCQCN's slow recovery.
+    enum class Scope { OneJob, SeveralJobs };
+
+    Congestion(const Scenario& scenario, const Network& network, Scope scope)
+        : network_(network), scope_(scope), rules_(scenario, network.fabric()), pauses_(network, rules_) {}
     Congestion(const Congestion&) = delete;
     Congestion& operator=(const Congestion&) = delete;
 
     const QueueRules& rules() const { return rules_; }
-    /// False where no queue can matter to one traffic alone, whatever the rates.
-    bool mayArise(double fanIn, double messageBytes) const;
-    Outcome apply(std::span<const Demand> demands, std::span<const BacklogSource> sources,
-                  std::span<const double> fairRates, MaxMinSolver& solver);
+    /// False where no queue can matter, whatever the rates of that many traffics.
+    bool mayArise(int traffics, double fanIn, double messageBytes) const;
+    /// Gives nothing when the rates stand and no demand meets anything.
+    std::optional<Outcome> apply(std::span<const Demand> demands, std::span<const BacklogSource> sources,
+                                 std::span<const double> fairRates, MaxMinSolver& solver);
     /// Those since the last call.
     QueueMarks takeMarks() { return std::exchange(marks_, {}); }
     /// True once a flow has met a deep queue while other traffic was under way.
     bool hasMixedTraffic() const { return hasMixedTraffic_; }
 
 private:
-    void findOverfull();
+    // Those that give a bool say whether they found or changed anything.
+    bool findOverfull();
     void dropExcess();
-    void shareByPort(MaxMinSolver& solver);
+    bool shareByPort(MaxMinSolver& solver);
     bool capByPauses(std::span<const BacklogSource> sources, bool meetsOthers);
     bool capByRushes(std::span<const BacklogSource> sources);
     bool cap(std::uint32_t demand, double rate);
     void solve(MaxMinSolver& solver);
-    void findPassages();
+    bool findPassages();
     double droppedShare(ChannelId channel) const;
 
     const Network& network_;
+    Scope scope_;
     QueueRules rules_;
     QueueMarks marks_;
     Backlogs backlogs_;

@@ -120,7 +120,11 @@ bool FluidNetwork::applyQueues() {
                             {sender.admission.priority, sender.admission.weight},
                             progress.sender});
     }
-    const Congestion::Outcome outcome = congestion_->apply(demands_, sources_, rates_, solver_);
+    const std::optional<Congestion::Outcome> found = congestion_->apply(demands_, sources_, rates_, solver_);
+    if (!found) {
+        return false;
+    }
+    const Congestion::Outcome& outcome = *found;
     rates_.assign(outcome.rates.begin(), outcome.rates.end());
     wireRates_ = outcome.wireRates;
     // The floor bounds the number of solves.
@@ -150,7 +154,7 @@ bool FluidNetwork::mayCongest() const {
             messageBytes = std::max(messageBytes, sender.traffic->messageBytes);
         }
     }
-    return congestion_ != nullptr && (active > 1 || congestion_->mayArise(fanIn, messageBytes));
+    return congestion_ != nullptr && congestion_->mayArise(active, fanIn, messageBytes);
 }
 
 FluidNetwork::Event FluidNetwork::nextEvent(double until) {

@@ -94,8 +94,8 @@ private:
     std::vector<Progress> progress_;
     /// Empty when the flows have changed since the last solve.
     std::vector<double> rates_;
-    /// What flows put on the wire, which is more than their rates where buffers overflow. Empty where no
-    /// queue can fill.
+    /// What flows put on the wire, which is more than their rates where buffers overflow. Empty where
+    /// queues change nothing.
     std::span<const double> wireRates_;
     std::vector<BacklogSource> sources_;
     /// Of flows that have ended, for when their traffic is sent again.

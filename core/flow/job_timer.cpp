@@ -51,7 +51,7 @@ void JobTimer::time(std::size_t job, const Conditions& conditions, RandomKey run
     timing.faults = faultsOfRanks(conditions.faults, std::span(timing.gpus).first(plan.ranks));
     const std::vector<float> hostDelays = hostDelaysOf(timing.faults, timing.gpus.size());
     const std::unique_ptr<Router> router = makeRouter(network);
-    Congestion congestion(scenario, network);
+    Congestion congestion(scenario, network, Congestion::Scope::OneJob);
     const JobRoutes routes{.scenario = scenario,
                            .network = network,
                            .router = *router,

@@ -18,8 +18,10 @@ void Pauses::spread(Backlogs& backlogs, std::span<const BacklogSource> sources,
     for (int hop = Network::lastHop; hop > 0; --hop) {
         fed_.clear();
         for (std::size_t index = 0; index < remainders_.size(); ++index) {
-            const std::uint32_t demand = backlogs.paths[index].demand;
-            feed(backlogs, index, hop, rates[demand], sources[demand].volume);
+            if (const std::uint32_t demand = backlogs.paths[index].demand;
+                remainders_[index].hop == hop || !paused_.empty()) {
+                feed(backlogs, index, hop, rates[demand], sources[demand].volume);
+            }
         }
         fillSwitches(backlogs);
         for (std::size_t index = 0; index < remainders_.size(); ++index) {

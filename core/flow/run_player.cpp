@@ -107,7 +107,7 @@ void RunPlayer::shareNetwork(RandomKey key, RunRecord& record) {
             backgrounds.push_back(setup_.meanLoads()[job]);
         }
     }
-    Congestion congestion(experiment_.scenario, setup_.network());
+    Congestion congestion(experiment_.scenario, setup_.network(), Congestion::Scope::SeveralJobs);
     SharingWaits waits =
         findSharingWaits(jobs,
                          {setup_.network().capacities(),
