@@ -52,26 +52,35 @@ void addBacklog(std::span<Backlogs::Queue> queues, Backlogs::Path& path, std::sp
     }
     // A NIC's burst is dealt among its connections as its rate is.
     const double part = rate / path.nicUsed;
-    path.burst = std::clamp(rules.burst * part - (rules.persists ? 0 : source.sent), 0.0, source.outstanding);
+    const double burst = rules.burst(part, source.queuePairs);
+    path.burst = std::clamp(burst - (rules.persists ? 0 : source.sent), 0.0, source.outstanding);
     const double excess = 1 - path.nicBusy;
     if (bottleneck == 0 || bottleneck > Network::lastHop || excess <= levelTolerance) {
         return;
     }
-    path.firstBacklog = std::min(source.message, rules.burst * part) * excess;
+    path.firstBacklog = std::min(source.message, burst) * excess;
     path.backlog = path.burst * excess;
     path.standing = std::min(source.sent * excess / path.nicBusy, path.backlog);
     path.bottleneck = path.backlog > 0 ? bottleneck : 0;
-    const double unchecked =
-        std::min(source.message, rules.thresholds.window * rules.thresholds.packet * part) * excess;
+    const double unchecked = std::min(source.message, rules.window(part, source.queuePairs)) * excess;
     for (const Share& share : path.shares) {
-        if (Backlogs::Queue& queue = queues[share.channel];
-            queue.hop == bottleneck && isHeldBack(demand, rate, queue, capacities[share.channel])) {
+        Backlogs::Queue& queue = queues[share.channel];
+        double fraction =
+            queue.hop == bottleneck && isHeldBack(demand, rate, queue, capacities[share.channel])
+                ? share.fraction
+                : 0;
+        if (source.isSummed && queue.hop == bottleneck) {
+            // Its pairs do not wait for each other, so each link that is busier than the NICs gets a backlog.
+            fraction = share.fraction *
+                       std::max(0.0, 1 - path.nicBusy * capacities[share.channel] / queue.used) / excess;
+        }
+        if (fraction > 0) {
             queue.trafficClass = path.trafficClass;
-            queue.unchecked += unchecked * share.fraction;
-            queue.backlog += path.backlog * share.fraction;
-            queue.standing += path.standing * share.fraction;
+            queue.unchecked += unchecked * fraction;
+            queue.backlog += path.backlog * fraction;
+            queue.standing += path.standing * fraction;
             queue.ports += share.fraction / path.nicFraction;
-            queue.draining += rate * share.fraction * excess / source.volume;
+            queue.draining += rate * fraction * excess / source.volume;
         }
     }
 }

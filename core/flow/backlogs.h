@@ -25,6 +25,7 @@ struct BacklogSource {
     TrafficClass trafficClass;
     /// Demands with the same number started together.
     std::uint32_t traffic = 0;
+    double queuePairs = 1;
 };
 
 /// Where senders that get less than their NICs could send put the difference, given their rates.
@@ -44,6 +45,8 @@ struct Backlogs {
         double standing = 0;
         TrafficClass trafficClass;
         bool isOverfull = false;
+        /// Without PFC: the backlog of all queues in its switch over its own, as far as they are as long.
+        double rivals = 1;
         int hop = -1;
         /// Its place in `touched`.
         std::uint32_t slot = 0;

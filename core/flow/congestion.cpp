@@ -8,7 +8,7 @@ namespace stallscope {
 
 bool Congestion::mayArise(int traffics, double fanIn, double messageBytes) const {
     return (scope_ == Scope::SeveralJobs && traffics > 1) ||
-           fanIn * std::min(messageBytes, rules_.burst) + rules_.unmarked > rules_.limit(1);
+           fanIn * std::min(messageBytes, rules_.largestBurst) + rules_.unmarked > rules_.limit(1);
 }
 
 std::optional<Congestion::Outcome> Congestion::apply(std::span<const Demand> demands,
@@ -59,12 +59,36 @@ double Congestion::droppedShare(ChannelId channel) const {
     const Backlogs::Queue& queue = backlogs_.queues[channel];
     // Each link of a pool that leads down starts in a switch of its own.
     const double switches = directionOf(channel) == Direction::Down ? linksIn(network_, channel) : 1;
-    const double backlog = queue.backlog / switches + std::min(rules_.unmarked, queue.backlog);
-    const double limit = rules_.limit(std::min(queue.ports, rules_.radix));
+    const double backlog = std::min(queue.backlog + std::min(rules_.unmarked, queue.backlog) * switches,
+                                    std::max(queue.backlog, queue.unchecked)) /
+                           switches;
+    const double limit = rules_.limit(std::min(queue.ports, rules_.radix)) * 2 / (1 + queue.rivals);
     return backlog > limit * QueueRules::limitMargin ? 1 - limit / backlog : 0;
 }
 
+/// With k equal queues in a switch, a dynamic threshold leaves each 1 / (1 + k) of the buffer.
+void Congestion::countRivals() {
+    std::map<VertexId, std::vector<Backlogs::Queue*>> bySwitch;
+    for (const ChannelId channel : backlogs_.touched) {
+        if (Backlogs::Queue& queue = backlogs_.queues[channel];
+            queue.backlog > 0 && linkOf(channel) < network_.fabric().links().size()) {
+            bySwitch[network_.fabric().tailOf(channel)].push_back(&queue);
+        }
+    }
+    for (const auto& entry : bySwitch) {
+        for (Backlogs::Queue* own : entry.second) {
+            own->rivals = 0;
+            for (const Backlogs::Queue* other : entry.second) {
+                own->rivals += std::min(1.0, other->backlog / own->backlog);
+            }
+        }
+    }
+}
+
 bool Congestion::findOverfull() {
+    if (!rules_.thresholds.pauses) {
+        countRivals();
+    }
     double drainTime = 0;
     int count = 0;
     for (const ChannelId channel : backlogs_.touched) {

@@ -63,6 +63,7 @@ private:
     bool shareByPort(MaxMinSolver& solver);
     bool capByPauses(std::span<const BacklogSource> sources, bool meetsOthers);
     bool capByRushes(std::span<const BacklogSource> sources);
+    void countRivals();
     bool cap(std::uint32_t demand, double rate);
     void solve(MaxMinSolver& solver);
     bool findPassages();

@@ -118,7 +118,8 @@ bool FluidNetwork::applyQueues() {
                             volume,
                             sender.traffic->isSummed,
                             {sender.admission.priority, sender.admission.weight},
-                            progress.sender});
+                            progress.sender,
+                            sender.traffic->flows[progress.flow].weight});
     }
     const std::optional<Congestion::Outcome> found = congestion_->apply(demands_, sources_, rates_, solver_);
     if (!found) {

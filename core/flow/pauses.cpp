@@ -82,13 +82,19 @@ void Pauses::fillSwitches(const Backlogs& backlogs) {
         }
         return network_.fabric().headOf(channel);
     };
-    std::unordered_map<std::int64_t, double> ports;
+    struct Switch {
+        double ports = 0;
+        double pausedPorts = 0;
+        double pausedRate = 0;
+    };
+    std::unordered_map<std::int64_t, Switch> switches;
     for (const ChannelId channel : fed_) {
-        ports[switchOf(channel)] += leadsDown(channel) ? linksIn(network_, channel) : 1;
+        switches[switchOf(channel)].ports += leadsDown(channel) ? linksIn(network_, channel) : 1;
     }
     for (const ChannelId channel : fed_) {
         Ingress& own = ingress_[backlogs.queues[channel].slot];
-        const double feeding = ports[switchOf(channel)];
+        Switch& next = switches[switchOf(channel)];
+        const double feeding = next.ports;
         const double part = linksIn(network_, channel) / feeding;
         if (own.spilled == 0 && own.backlog > rules_.limit(feeding) * part * QueueRules::limitMargin) {
             const double held = rules_.held(feeding) * part;
@@ -96,6 +102,17 @@ void Pauses::fillSwitches(const Backlogs& backlogs) {
             own.standingSpilled = std::max(0.0, 1 - held / std::max(1.0, own.standing));
             lengths_ += (own.backlog - held) / own.draining;
             paused_.push_back(channel);
+            ++next.pausedPorts;
+            next.pausedRate += own.draining;
+        }
+    }
+    for (const ChannelId channel : std::span(fed_).first(rules_.sharesByPort ? fed_.size() : 0)) {
+        if (Ingress& own = ingress_[backlogs.queues[channel].slot]; own.spilled > 0) {
+            const Switch& next = switches[switchOf(channel)];
+            // The packet engine shows a share half way between an equal one for each port and for each flow.
+            own.squeeze = std::min(
+                own.squeeze,
+                next.pausedPorts > 0 ? std::sqrt(next.pausedRate / next.pausedPorts / own.draining) : 1);
         }
     }
 }
@@ -136,7 +153,7 @@ double Pauses::mostRateOf(const Backlogs& backlogs, const Backlogs::Path& path) 
     for (const Share& share : path.shares) {
         if (const Ingress& own = ingress_[backlogs.queues[share.channel].slot];
             own.spilled > 0 && own.trafficClass == path.trafficClass) {
-            most = std::min(most, own.nicRate / path.nicFraction);
+            most = std::min(most, own.nicRate / path.nicFraction * (path.bottleneck == 0 ? own.squeeze : 1));
         }
     }
     return most;

@@ -33,6 +33,8 @@ private:
         /// The shares of the two sizes that find no room.
         double spilled = 0;
         double standingSpilled = 0;
+        /// What is left of a bystander's rate on a port that carries more than its switch's others.
+        double squeeze = 1;
     };
     /// The part of a path's backlog that has not found room yet, and the hop that it has come back to.
     struct Remainder {

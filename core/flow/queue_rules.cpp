@@ -21,21 +21,34 @@ QueueRules::QueueRules(const Scenario& scenario, const Fabric& fabric)
     const TransportSpec& transport = scenario.transport;
     const double line = scenario.fabric.linkRate.bytesPerSecond();
     packetsInRoundTrip = line * thresholds.longestTrip.count() / thresholds.packet;
-    burst = thresholds.window * thresholds.packet;
+    window_ = thresholds.window * thresholds.packet;
     unmarked = std::isfinite(thresholds.markFrom) ? thresholds.markFrom : 0;
     if (transport.protocol == Protocol::Tcp && transport.congestionControl != CongestionControl::Window) {
         // Its window grows until it loses a packet, which under PFC it never does.
-        burst = thresholds.pauses ? std::numeric_limits<double>::infinity() : burst;
+        window_ = thresholds.pauses ? std::numeric_limits<double>::infinity() : window_;
     }
     if (transport.congestionControl == CongestionControl::Dcqcn) {
         settlingBytes = line * Seconds{thresholds.longestTrip + transport.cnpInterval}.count();
         recovery = scenario.fabric.nicRate().bytesPerSecond() / Dcqcn::climbTime().count();
-        // Each notification halves the rate: 1 + 1/2 + 1/4 + … intervals at line rate.
-        burst = std::min(burst, 2 * settlingBytes);
     } else if (transport.congestionControl == CongestionControl::None) {
         persists = transport.protocol != Protocol::Tcp || thresholds.pauses;
         sharesByPort = thresholds.pauses;
+        sharesWindow_ = transport.protocol != Protocol::Tcp;
     }
+    largestBurst = burst(1, scenario.routing.picksPaths() ? scenario.routing.queuePairs : 1);
+}
+
+double QueueRules::window(double part, double queuePairs) const {
+    return window_ * (sharesWindow_ ? part : queuePairs);
+}
+
+/// Each notification halves the rate: 1 + 1/2 + 1/4 + … intervals at line rate. A queue pair that shares its
+/// NIC needs more halvings, and a marked packet for each.
+double QueueRules::burst(double part, double queuePairs) const {
+    const double halvings = std::log2(std::max(1.0, queuePairs / part));
+    const double untilSlowed = std::max(settlingBytes * part * 2, halvings * queuePairs * thresholds.packet /
+                                                                      Thresholds::steepestMarkChance);
+    return std::min(window(part, queuePairs), untilSlowed);
 }
 
 double QueueRules::limit(double ports) const {

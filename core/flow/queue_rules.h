@@ -15,6 +15,11 @@ struct QueueRules {
     double limit(double ports) const;
     /// What it holds on average while it pauses them.
     double held(double ports) const;
+    /// What a connection sends at line rate, whatever becomes of it, given its `part` of its NIC. May be
+    /// infinite.
+    double burst(double part, double queuePairs) const;
+    /// The same if no mark slowed it.
+    double window(double part, double queuePairs) const;
     /// How long after the others the last of `senders` equal flows ends, in seconds, when each sends `bytes`
     /// and they take `time` together. 0 without DCQCN.
     double stragglerTime(double senders, double bytes, double time) const;
@@ -26,8 +31,7 @@ struct QueueRules {
     bool goesBack;
     /// True when nothing but pauses shares a full link out.
     bool sharesByPort = false;
-    /// What a NIC sends at line rate, whatever becomes of it. May be infinite.
-    double burst = 0;
+
     /// True when nothing slows it afterwards, so that it keeps that much outstanding.
     bool persists = false;
     /// What builds up before the first mark.
@@ -43,6 +47,12 @@ struct QueueRules {
     double timeout = 0;
     /// The most ports that can feed one queue.
     double radix = 0;
+    /// The burst of a connection that has its NIC to itself.
+    double largestBurst = 0;
+
+private:
+    double window_ = 0;
+    bool sharesWindow_ = false;
 };
 
 } // namespace stallscope

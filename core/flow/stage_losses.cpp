@@ -70,7 +70,7 @@ private:
                 .soloTime = route.alone,
                 .sendTime = std::max(route.alone, timing_.connections[connection].send - route.overhead),
                 .overflowsToTheEnd =
-                    rules != nullptr && (rules->persists || message.bytes * messages <= rules->burst)};
+                    rules != nullptr && (rules->persists || message.bytes * messages <= rules->largestBurst)};
     }
 
     /// Sets the losses of the troubled pairs so that, at most `most` in number, they lose as much as all do.

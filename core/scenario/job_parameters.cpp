@@ -134,7 +134,7 @@ std::vector<Parameter> jobParameters() {
          .inactive = needsOtherJobs},
         {.key = "jobs.#.weight",
          .label = "Weight",
-         .help = "Within a class, a job's queue pairs get this many shares of a full link.",
+         .help = "Within a priority, a job's queue pairs get this many shares of a full link.",
          .section = Section::Workload,
          .allowed = {0.001, 1000},
          .slider = {0.1, 10},

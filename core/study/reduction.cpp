@@ -23,7 +23,7 @@ struct Floor {
     int gpus = maxGpus;
 };
 constexpr std::array floors{Floor{32, 8, 256},   Floor{4, 2, 64},         Floor{4, 1, 32},
-                            Floor{2, 1, 32, 32}, Floor{2, 1, 4, 32, 128}, Floor{1, 1, 1, 1, 2}};
+                            Floor{2, 1, 32, 16}, Floor{2, 1, 4, 16, 128}, Floor{1, 1, 1, 1, 2}};
 
 template <typename Count>
 bool halve(Count& count, Count least) {

@@ -108,7 +108,7 @@ void printReferences(const ReferenceSet& set) {
 
 constexpr auto method = R"(# Validation
 
-`scripts/validate` writes this page in about five minutes. Its figures depend on the code alone, not on the machine.
+`scripts/validate` writes this page in about three minutes on two cores.
 
 ## Flow against packet
 
