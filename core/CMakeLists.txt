@@ -16,6 +16,11 @@ stallscope_layer(fabric PUBLIC stallscope_scenario PRIVATE Boost::headers)
 stallscope_layer(workload PUBLIC stallscope_fabric)
 stallscope_layer(flow PUBLIC stallscope_workload)
 stallscope_layer(packet PUBLIC stallscope_flow)
-stallscope_layer(study PUBLIC stallscope_packet Threads::Threads PRIVATE nlohmann_json::nlohmann_json)
+stallscope_layer(diagnosis PUBLIC stallscope_fabric)
+stallscope_layer(trace PUBLIC stallscope_flow stallscope_diagnosis)
+stallscope_layer(study PUBLIC stallscope_packet stallscope_trace Threads::Threads
+                 PRIVATE nlohmann_json::nlohmann_json)
+stallscope_layer(review PUBLIC stallscope_study PRIVATE nlohmann_json::nlohmann_json)
+stallscope_layer(formats PUBLIC stallscope_review PRIVATE nlohmann_json::nlohmann_json)
 
 target_compile_definitions(stallscope_base PRIVATE STALLSCOPE_VERSION="${PROJECT_VERSION}")

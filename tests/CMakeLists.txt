@@ -1,10 +1,16 @@
 find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
 
-# A Qt Test program from one source file. "flow/ring_test.cpp" in core/ becomes the test core_flow_ring.
-function(stallscope_test source)
+# "flow/ring_test.cpp" in core/ becomes the test core_flow_ring.
+function(stallscope_test_name source output)
     file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR}/tests ${source})
     string(REGEX REPLACE "_test\\.cpp$" "" name ${name})
     string(REPLACE "/" "_" name ${name})
+    set(${output} ${name} PARENT_SCOPE)
+endfunction()
+
+# A Qt Test program from one source file.
+function(stallscope_test source)
+    stallscope_test_name(${source} name)
     add_executable(${name}_test ${source})
     target_link_libraries(${name}_test PRIVATE Qt6::Test ${ARGN})
     target_compile_definitions(${name}_test PRIVATE STALLSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
@@ -15,6 +21,16 @@ function(stallscope_test source)
         target_compile_options(${name}_test PRIVATE -O0)
     endif()
     add_test(NAME ${name} COMMAND ${name}_test)
+endfunction()
+
+# Gives a test the paths of programs, as CLI_PROGRAM and WINDOW_PROGRAM.
+function(stallscope_test_runs source)
+    stallscope_test_name(${source} name)
+    add_dependencies(${name}_test ${ARGN})
+    target_compile_definitions(${name}_test PRIVATE CLI_PROGRAM="$<TARGET_FILE:stallscope-cli>")
+    if(stallscope IN_LIST ARGN)
+        target_compile_definitions(${name}_test PRIVATE WINDOW_PROGRAM="$<TARGET_FILE:stallscope>")
+    endif()
 endfunction()
 
 add_subdirectory(core)

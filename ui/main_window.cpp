@@ -1,12 +1,15 @@
 #include "ui/main_window.h"
 
 #include "core/base/version.h"
+#include "ui/export/export_menu.h"
 #include "ui/fabric/fabric_view.h"
 #include "ui/file_menu.h"
 #include "ui/panels/calculator_page.h"
+#include "ui/panels/compare_page.h"
 #include "ui/panels/comparison_panel.h"
 #include "ui/panels/control_panel.h"
 #include "ui/panels/details_page.h"
+#include "ui/panels/diagnose_page.h"
 #include "ui/panels/fabric_panel.h"
 #include "ui/panels/headline_panel.h"
 #include "ui/panels/jobs_page.h"
@@ -15,6 +18,8 @@
 #include "ui/panels/packets_page.h"
 #include "ui/panels/slow_event_page.h"
 #include "ui/panels/status_line.h"
+#include "ui/panels/sweep_page.h"
+#include "ui/panels/timeline_page.h"
 #include "ui/state/preferences.h"
 #include "ui/state/qt_text.h"
 #include "ui/theme/theme.h"
@@ -50,9 +55,13 @@ MainWindow::MainWindow(Workspace& workspace)
     addViewMenu();
     menuBar()->addMenu(fileMenu_->makeExamplesMenu());
     addPacketsMenu();
+    auto* exports = new ExportMenu(workspace, *fabricView_, this);
+    menuBar()->addMenu(exports);
+    addCornerButtons(*exports);
     addHelpMenu();
 
     connect(fileMenu_, &FileMenu::failed, this, &MainWindow::showProblem);
+    connect(exports, &ExportMenu::failed, this, &MainWindow::showProblem);
     connect(&workspace.document, &Document::fileChanged, notice_, &QWidget::hide);
     connect(&workspace.document, &Document::fileChanged, this, &MainWindow::showTitle);
     workspace.watchScenario(this, [this] { showTitle(); });
@@ -64,7 +73,12 @@ void MainWindow::showProblem(const QString& message) {
 
 void MainWindow::checkWithPackets() {
     workspace_.check.start();
-    pages_->setCurrentWidget(packetsPage_);
+    workspace_.navigation.show(Tab::Packets);
+}
+
+void MainWindow::pinAsA() {
+    workspace_.baseline.pin();
+    workspace_.navigation.show(Tab::Compare);
 }
 
 bool MainWindow::isSettled() const {
@@ -117,12 +131,17 @@ QWidget* MainWindow::makePages() {
     pages_->setAccessibleName(tr("Results"));
     pages_->setDocumentMode(true);
     pages_->addTab(new OverviewPage(workspace_), tr("Overview"));
-    pages_->addTab(new CalculatorPage(workspace_), tr("Calculator"));
+    pages_->addTab(new TimelinePage(workspace_), tr("Timeline"));
+    pages_->addTab(new DiagnosePage(workspace_), tr("Diagnose"));
+    pages_->addTab(new ComparePage(workspace_), tr("Compare"));
+    pages_->addTab(new SweepPage(workspace_), tr("Sweep"));
+    pages_->addTab(new PacketsPage(workspace_), tr("Packets"));
     pages_->addTab(new DetailsPage(workspace_), tr("Details"));
     pages_->addTab(new JobsPage(workspace_), tr("Jobs"));
+    pages_->addTab(new CalculatorPage(workspace_), tr("Calculator"));
     pages_->addTab(new SlowEventPage(workspace_), tr("Training vs inference"));
-    packetsPage_ = new PacketsPage(workspace_);
-    pages_->addTab(packetsPage_, tr("Packets"));
+    connect(&workspace_.navigation, &Navigation::tabWanted, this,
+            [this](Tab tab) { pages_->setCurrentIndex(static_cast<int>(tab)); });
 
     auto* footer = new QHBoxLayout;
     footer->setContentsMargins(16, 0, 16, 3);
@@ -150,12 +169,14 @@ void MainWindow::addEditMenu() {
     undo->setShortcuts(QKeySequence::Undo);
     redo->setShortcuts({QKeySequence(tr("Ctrl+Shift+Z")), QKeySequence(tr("Ctrl+Y"))});
     menu->addActions({undo, redo});
+    menu->addSeparator();
+    menu->addAction(tr("&Pin as A"), QKeySequence(tr("Ctrl+B")), this, &MainWindow::pinAsA);
 }
 
 void MainWindow::addViewMenu() {
     QMenu* menu = menuBar()->addMenu(tr("&View"));
     for (int page = 0; page < pages_->count(); ++page) {
-        menu->addAction(pages_->tabText(page), QKeySequence(tr("Ctrl+%1").arg(page + 1)), this,
+        menu->addAction(pages_->tabText(page), QKeySequence(tr("Ctrl+%1").arg((page + 1) % 10)), this,
                         [this, page] { pages_->setCurrentIndex(page); });
     }
     menu->addSeparator();
@@ -189,15 +210,26 @@ void MainWindow::addPacketsMenu() {
     connect(&check, &PacketCheck::changed, this, enable);
     connect(&replay, &Replay::checkChanged, this, enable);
     enable();
+}
 
-    auto* button = new QPushButton(tr("Check with packets"));
-    button->setObjectName("checkWithPackets");
-    button->setToolTip(tr("Play the scenario packet by packet too, and compare the answers (Ctrl+K)"));
-    connect(button, &QPushButton::clicked, this, &MainWindow::checkWithPackets);
+void MainWindow::addCornerButtons(ExportMenu& exports) {
     auto* corner = new QWidget;
     auto* row = new QHBoxLayout(corner);
     row->setContentsMargins(0, 1, 14, 1);
-    row->addWidget(button);
+    const auto add = [&](const char* name, const QString& text, const QString& tip, const auto& action) {
+        auto* button = new QPushButton(text);
+        button->setObjectName(name);
+        button->setToolTip(tip);
+        connect(button, &QPushButton::clicked, this, action);
+        row->addWidget(button);
+    };
+    add("pinAsA", tr("Pin as A"), tr("Keep this scenario, then change anything to compare with it (Ctrl+B)"),
+        [this] { pinAsA(); });
+    add("checkWithPackets", tr("Check with packets"),
+        tr("Play the scenario packet by packet too, and compare the answers (Ctrl+K)"),
+        [this] { checkWithPackets(); });
+    add("report", tr("Report"), tr("Write a PDF for a design review (Ctrl+P)"),
+        [&exports] { exports.askForReport(); });
     menuBar()->setCornerWidget(corner);
 }
 

@@ -9,6 +9,7 @@ class QTabWidget;
 
 namespace stallscope::ui {
 
+class ExportMenu;
 class FabricView;
 class FileMenu;
 class NoticeBar;
@@ -40,6 +41,8 @@ private:
     void addEditMenu();
     void addViewMenu();
     void addPacketsMenu();
+    void addCornerButtons(ExportMenu& exports);
+    void pinAsA();
     void addHelpMenu();
     void showTitle();
 
@@ -47,7 +50,6 @@ private:
     FileMenu* fileMenu_;
     NoticeBar* notice_;
     QTabWidget* pages_;
-    QWidget* packetsPage_ = nullptr;
     FabricView* fabricView_ = nullptr;
 };
 

@@ -1,3 +1,3 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(stallscope-cli ${sources})
-target_link_libraries(stallscope-cli PRIVATE stallscope_study CLI11::CLI11)
+target_link_libraries(stallscope-cli PRIVATE stallscope_formats CLI11::CLI11)

@@ -40,9 +40,41 @@ struct CheckOptions {
     double mostSeconds = 20;
 };
 
+struct DiagnoseOptions {
+    PlayOptions play;
+    /// From 0.
+    std::size_t job = 0;
+    bool withoutRemedies = false;
+};
+
+struct TimelineOptions {
+    PlayOptions play;
+    std::size_t job = 0;
+    /// Of step time, from 0 to 100. Unset for a typical step of the first run.
+    std::optional<double> percentile;
+};
+
+struct SamplesOptions {
+    PlayOptions play;
+    /// "steps", "jobs" or "ranks"
+    std::string of = "steps";
+};
+
+struct ReportOptions {
+    PlayOptions play;
+    std::string output;
+    /// The file of scenario A, or empty.
+    std::string against;
+    std::size_t job = 0;
+};
+
 ExitStatus calc(const CalcOptions& options);
 ExitStatus run(const RunOptions& options);
 ExitStatus check(const CheckOptions& options);
+ExitStatus diagnose(const DiagnoseOptions& options);
+ExitStatus timeline(const TimelineOptions& options);
+ExitStatus samples(const SamplesOptions& options);
+ExitStatus report(const ReportOptions& options);
 /// The reference tables of scenario keys and presets, in Markdown.
 ExitStatus keys();
 

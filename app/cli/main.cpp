@@ -10,6 +10,28 @@
 namespace stallscope::cli {
 namespace {
 
+/// Keeps each command's options, and runs the one that was given.
+class Commands {
+public:
+    explicit Commands(CLI::App& app) : app_(app) {}
+
+    template <typename Options>
+    void add(CLI::App* (*declare)(CLI::App&, Options&), ExitStatus (*action)(const Options&)) {
+        const auto options = std::make_shared<Options>();
+        actions_.emplace_back(declare(app_, *options), [options, action] { return action(*options); });
+    }
+
+    std::optional<ExitStatus> runParsed() const {
+        const auto given =
+            std::ranges::find_if(actions_, [](const auto& entry) { return entry.first->parsed(); });
+        return given == actions_.end() ? std::nullopt : std::optional(given->second());
+    }
+
+private:
+    CLI::App& app_;
+    std::vector<std::pair<const CLI::App*, std::function<ExitStatus()>>> actions_;
+};
+
 CLI::App* addCalc(CLI::App& app, CalcOptions& options) {
     CLI::App* command = app.add_subcommand("calc", "The chance that a step stalls: 1 - (1 - p)^N");
     command->add_option("--gpus", options.gpus, "GPUs in the job")->type_name("N")->required();
@@ -23,7 +45,7 @@ CLI::App* addCalc(CLI::App& app, CalcOptions& options) {
     return command;
 }
 
-void addPlayOptions(CLI::App* command, PlayOptions& options) {
+void addScenarioOptions(CLI::App* command, PlayOptions& options) {
     command->add_option("FILE", options.file,
                         "A scenario, or - for standard input; without it, the defaults");
     command
@@ -37,6 +59,10 @@ void addPlayOptions(CLI::App* command, PlayOptions& options) {
     command->add_option("--runs", options.runs, "Runs, in place of the scenario's")->type_name("N");
     command->add_option("--threads", options.threads, "Threads; all cores by default")
         ->check(CLI::Range(1, 1024));
+}
+
+void addPlayOptions(CLI::App* command, PlayOptions& options) {
+    addScenarioOptions(command, options);
     command->add_flag("--json", options.json, "Print JSON");
 }
 
@@ -64,16 +90,63 @@ CLI::App* addCheck(CLI::App& app, CheckOptions& options) {
     return command;
 }
 
+void addJob(CLI::App* command, std::size_t& job) {
+    command->add_option("--job", job, "The job, counted from 0")
+        ->type_name("N")
+        ->check(CLI::Range(0, 1000000));
+}
+
+CLI::App* addDiagnose(CLI::App& app, DiagnoseOptions& options) {
+    CLI::App* command =
+        app.add_subcommand("diagnose", "Find who sets the pace, what it costs, and what would help");
+    addPlayOptions(command, options.play);
+    addJob(command, options.job);
+    command->add_flag("--no-remedies", options.withoutRemedies, "Do not simulate the remedies");
+    return command;
+}
+
+CLI::App* addTimeline(CLI::App& app, TimelineOptions& options) {
+    CLI::App* command = app.add_subcommand("timeline", "Print one step as a Chrome trace, for Perfetto");
+    addScenarioOptions(command, options.play);
+    addJob(command, options.job);
+    command
+        ->add_option("--percentile", options.percentile,
+                     "Of step time; by default, a typical step of the first run")
+        ->type_name("P")
+        ->check(CLI::Range(0.0, 100.0));
+    return command;
+}
+
+CLI::App* addSamples(CLI::App& app, SamplesOptions& options) {
+    CLI::App* command = app.add_subcommand("samples", "Print the samples behind the charts as CSV");
+    addScenarioOptions(command, options.play);
+    command->add_option("--of", options.of, "Step times, completion times, or times by rank and step")
+        ->transform(CLI::IsMember({"steps", "jobs", "ranks"}, CLI::ignore_case))
+        ->capture_default_str();
+    return command;
+}
+
+CLI::App* addReport(CLI::App& app, ReportOptions& options) {
+    CLI::App* command = app.add_subcommand("report", "Write a PDF for a design review");
+    addScenarioOptions(command, options.play);
+    addJob(command, options.job);
+    command->add_option("-o,--output", options.output, "The PDF to write")->type_name("OUT.pdf")->required();
+    command->add_option("--against", options.against, "A scenario to compare with, as A")->type_name("FILE");
+    return command;
+}
+
 ExitStatus dispatch(int argc, char** argv) {
     CLI::App app("Simulates stalls and job completion times in GPU-cluster networks.", "stallscope-cli");
     app.set_version_flag("--version", "Stallscope " + std::string(productVersion()));
     app.require_subcommand(0, 1);
-    CalcOptions calcOptions;
-    RunOptions runOptions;
-    CheckOptions checkOptions;
-    const CLI::App* calcCommand = addCalc(app, calcOptions);
-    const CLI::App* runCommand = addRun(app, runOptions);
-    const CLI::App* checkCommand = addCheck(app, checkOptions);
+    Commands commands(app);
+    commands.add(addCalc, calc);
+    commands.add(addRun, run);
+    commands.add(addCheck, check);
+    commands.add(addDiagnose, diagnose);
+    commands.add(addTimeline, timeline);
+    commands.add(addSamples, samples);
+    commands.add(addReport, report);
     const CLI::App* keysCommand =
         app.add_subcommand("keys", "List every scenario key with its default and range, and the presets");
     try {
@@ -81,14 +154,8 @@ ExitStatus dispatch(int argc, char** argv) {
     } catch (const CLI::ParseError& error) {
         return app.exit(error) == 0 ? ExitStatus::Done : ExitStatus::BadInput;
     }
-    if (calcCommand->parsed()) {
-        return calc(calcOptions);
-    }
-    if (runCommand->parsed()) {
-        return run(runOptions);
-    }
-    if (checkCommand->parsed()) {
-        return check(checkOptions);
+    if (const std::optional<ExitStatus> status = commands.runParsed()) {
+        return *status;
     }
     if (keysCommand->parsed()) {
         return keys();
@@ -97,7 +164,7 @@ ExitStatus dispatch(int argc, char** argv) {
     return ExitStatus::BadInput;
 }
 
-ExitStatus report(const std::exception& error, ExitStatus status) {
+ExitStatus complain(const std::exception& error, ExitStatus status) {
     std::cerr << "stallscope-cli: " << printable(error.what()) << "\n";
     return status;
 }
@@ -110,9 +177,9 @@ ExitStatus guarded(int argc, char** argv) {
         }
         return status;
     } catch (const InputError& error) {
-        return report(error, ExitStatus::BadInput);
+        return complain(error, ExitStatus::BadInput);
     } catch (const std::exception& error) {
-        return report(error, ExitStatus::Failure);
+        return complain(error, ExitStatus::Failure);
     }
 }
 

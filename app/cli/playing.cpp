@@ -3,6 +3,7 @@
 #include "app/cli/table.h"
 #include "app/cli/terminal.h"
 #include "core/base/format.h"
+#include "core/base/input_error.h"
 #include "core/scenario/presets.h"
 #include "core/scenario/scenario_json.h"
 #include "core/study/study.h"
@@ -28,6 +29,13 @@ Scenario scenarioOf(const PlayOptions& options) {
         overrides.push_back("runs=" + *options.runs);
     }
     return withPresets(std::move(scenario), options.presets, overrides);
+}
+
+void requireJob(const Scenario& scenario, std::size_t job) {
+    if (job >= scenario.jobs.size()) {
+        throw InputError("--job", "there is no job " + std::to_string(job) + "; allowed: 0 to " +
+                                      std::to_string(scenario.jobs.size() - 1));
+    }
 }
 
 std::shared_ptr<const Result> playFlows(const Scenario& scenario, int threads) {

@@ -9,6 +9,8 @@ namespace stallscope::cli {
 // What the commands that play a scenario share. Progress goes to standard error, and Ctrl-C throws.
 
 Scenario scenarioOf(const PlayOptions& options);
+/// Throws InputError where `--job` names none.
+void requireJob(const Scenario& scenario, std::size_t job);
 std::shared_ptr<const Result> playFlows(const Scenario& scenario, int threads);
 /// Says first how long it will take, if that is long.
 BothResults playPackets(const Reduction& reduction, int threads);

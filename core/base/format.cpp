@@ -147,4 +147,14 @@ std::string formatPercent(double ratio) {
     return (std::abs(percent) < 0.005 ? "0" : formatNumber(percent, std::abs(percent) < 0.1 ? 1 : 2)) + "%";
 }
 
+std::string formatMoney(double amount) {
+    const std::string sign = amount <= -0.005 ? "−$" : "$";
+    const double cents = std::round(std::abs(amount) * 100);
+    if (cents >= 10000) {
+        return sign + formatRoughly(std::abs(amount));
+    }
+    const auto whole = static_cast<int>(cents);
+    return sign + std::to_string(whole / 100) + (whole % 100 < 10 ? ".0" : ".") + std::to_string(whole % 100);
+}
+
 } // namespace stallscope

@@ -28,5 +28,7 @@ std::string formatBytes(Bytes size);
 std::string formatProbability(Probability chance);
 /// A ratio that may pass 1: "12%", "300%".
 std::string formatPercent(double ratio);
+/// "$0.42", "$12,300"
+std::string formatMoney(double amount);
 
 } // namespace stallscope

@@ -24,7 +24,8 @@ enum class Purpose : std::uint8_t {
     Transfers,
     Sharing,
     Faults,
-    Requests
+    Requests,
+    Observation
 };
 
 /// A place in the tree seed → run → purpose → element.

@@ -34,6 +34,15 @@ std::vector<Parameter> generalParameters() {
          .slider = {10, 20000},
          .scale = Scale::Logarithmic,
          .access = member(&Scenario::runs)},
+        {.key = "gpu_hour_price",
+         .label = "Price of a GPU-hour",
+         .help = "Turns lost GPU-hours into money. The default is a round figure, so enter your own. Any "
+                 "currency will do, though it is shown as $.",
+         .unit = "$",
+         .allowed = {0, 1e6},
+         .slider = {0.5, 20},
+         .scale = Scale::Logarithmic,
+         .access = member(&Scenario::gpuHourPrice)},
     };
 }
 

@@ -220,6 +220,7 @@ struct Scenario {
     std::string description;
     std::int64_t seed = 1;
     int runs = 1000;
+    double gpuHourPrice = 2;
     FabricSpec fabric;
     RoutingSpec routing;
     TransportSpec transport;

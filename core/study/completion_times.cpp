@@ -59,6 +59,8 @@ CompletionTimes findCompletionTimes(const Experiment& experiment, std::size_t jo
         pools.emplace_back(runs, stratum, variation);
     }
     std::vector<WeightedSample> samples;
+    std::vector<SampledJob> sampledJobs;
+    std::vector<std::optional<Seconds>> byRun(runs.size());
     Moments uncertainty;
     for (std::size_t index = 0; index < runs.size(); ++index) {
         const JobRun& run = *runs[index];
@@ -79,6 +81,9 @@ CompletionTimes findCompletionTimes(const Experiment& experiment, std::size_t jo
                     {drawJob(pools, index, ranking, at, steps, random) + steps * run.meanSharingWait(),
                      weight});
                 mean += weight * samples.back().value;
+                sampledJobs.push_back({static_cast<std::uint32_t>(index),
+                                       static_cast<std::uint8_t>(ranking.order.at(at)),
+                                       Seconds{samples.back().value}, weight});
             }
         }
         // Pooling hides the error in each run's own mean, which the interval must still show.
@@ -88,11 +93,14 @@ CompletionTimes findCompletionTimes(const Experiment& experiment, std::size_t jo
                 steps * run.stratumChance.at(stratum) * (run.meanOf(stratum) - pools[stratum].meanOf(index));
         }
         uncertainty.add(mean);
+        byRun[index] = Seconds{mean};
     }
     const auto runCount = static_cast<double>(runs.size());
     CompletionTimes times{
         .jct = Distribution(std::move(samples)),
-        .failedRuns = estimateProportion(runCount - static_cast<double>(uncertainty.count()), runCount)};
+        .failedRuns = estimateProportion(runCount - static_cast<double>(uncertainty.count()), runCount),
+        .sampledJobs = std::move(sampledJobs),
+        .byRun = std::move(byRun)};
     const double reach = uncertainty.estimateMean().high - uncertainty.mean();
     times.mean = {times.jct.mean(), std::max(0.0, times.jct.mean() - reach), times.jct.mean() + reach};
     return times;

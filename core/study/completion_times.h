@@ -4,6 +4,7 @@
 #include "core/base/statistics.h"
 #include "core/flow/experiment.h"
 #include "core/flow/run_record.h"
+#include "core/study/result.h"
 
 namespace stallscope {
 
@@ -12,6 +13,8 @@ struct CompletionTimes {
     Distribution jct;
     Estimate mean;
     Estimate failedRuns;
+    std::vector<SampledJob> sampledJobs;
+    std::vector<std::optional<Seconds>> byRun;
 };
 
 /// Builds each run's whole job from its sampled steps: how many steps fall in each stratum is drawn exactly,

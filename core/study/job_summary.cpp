@@ -6,6 +6,7 @@
 #include "core/scenario/editing.h"
 #include "core/study/communication_summary.h"
 #include "core/study/completion_times.h"
+#include "core/study/sampled_steps.h"
 #include "core/study/serving_summary.h"
 #include "core/study/time_lost.h"
 #include "core/workload/model_size.h"
@@ -101,6 +102,9 @@ void summarizeTraining(const Experiment& experiment, std::size_t job, std::span<
     result.jct = std::move(completion.jct);
     result.meanJct = completion.mean;
     result.failedRuns = completion.failedRuns;
+    result.sampledJobs = std::move(completion.sampledJobs);
+    result.timeByRun = std::move(completion.byRun);
+    result.sampledSteps = listSampledSteps(runs);
 
     std::vector<const JobRun*> withSteps;
     std::ranges::copy_if(runs, std::back_inserter(withSteps),
@@ -145,6 +149,10 @@ void summarizeJob(const Experiment& experiment, std::size_t job, std::span<const
     if (experiment.serves(job)) {
         result.failedRuns = estimateProportion(cut, static_cast<double>(runs.size()));
         summarizeServing(experiment, job, joined, result);
+        for (const JobRun* run : runs) {
+            const Seconds request{run->requests.queueing + run->requests.service.total()};
+            result.timeByRun.push_back(run->cut.empty() ? std::optional(request) : std::nullopt);
+        }
         return;
     }
     const double own =

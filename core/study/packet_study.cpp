@@ -69,8 +69,8 @@ std::optional<BothResults> playOnBothEngines(const Scenario& scenario, const Pac
         if (const std::string problem = cost.overLimit(scenario); !problem.empty()) {
             throw InputError("packet engine", problem);
         }
-        std::shared_ptr<const Result> flow =
-            runStudy(scenario, {.threads = options.threads, .fabric = experiment.fabric}, stop);
+        std::shared_ptr<const Result> flow = runStudy(
+            scenario, {.threads = options.threads, .fabric = experiment.fabric, .diagnoses = false}, stop);
         throwIfStopped(stop);
         const std::shared_ptr<Recording> recording =
             options.records ? std::make_shared<Recording>() : nullptr;

@@ -53,7 +53,11 @@ void summarizeEndings(JobRuns runs, JobResult& result) {
     std::vector<WeightedSample> times;
     Moments mean;
     for (const PacketJobRun* run : runs) {
+        result.timeByRun.emplace_back();
         if (run->ending == Ending::Finished) {
+            Moments requests;
+            std::ranges::for_each(run->steps, [&](const PlayedStep& step) { requests.add(step.duration); });
+            result.timeByRun.back() = Seconds{result.serving ? requests.mean() : run->endTime};
             times.push_back({run->endTime, 1});
             mean.add(run->endTime);
         } else if (result.firstFailure.empty()) {
@@ -95,6 +99,9 @@ JobResult summarizePacketJob(const CompiledJob& job, const JobResult& flow, JobR
     JobResult result = flow;
     result.noticeablySlow = {};
     result.lostPerStep = {};
+    result.timeByRun.clear();
+    result.sampledSteps.clear();
+    result.sampledJobs.clear();
     result.slowdownAgainstAlone = 1;
     summarizePlayedSteps(runs, result);
     summarizeEndings(runs, result);

@@ -5,6 +5,7 @@
 #include "core/fabric/faults.h"
 #include "core/fabric/inventory.h"
 #include "core/flow/link_loads.h"
+#include "core/flow/step_id.h"
 #include "core/packet/packet_counts.h"
 #include "core/packet/recording.h"
 #include "core/scenario/scenario.h"
@@ -16,6 +17,9 @@
 #include <vector>
 
 namespace stallscope {
+
+struct Diagnosis;
+struct StepTimings;
 
 enum class Engine { Flow, Packet };
 
@@ -58,8 +62,10 @@ struct CollectiveResult {
     std::optional<DataRate> busBandwidth;
 };
 
-/// What the mean step takes beyond the ideal, with the causes added in this order.
+/// What the mean step takes beyond the ideal on a non-blocking fabric, with the causes added in this order.
 struct TimeLost {
+    /// The ideal step already has this part in it.
+    Seconds oversubscription{};
     Seconds collisions{};
     Seconds reordering{};
     /// Pauses, and drops from full buffers.
@@ -80,14 +86,34 @@ struct LostTimeCause {
 };
 
 inline constexpr std::array lostTimeCauses{
+    LostTimeCause{&TimeLost::oversubscription, "oversubscription", "oversubscription"},
     LostTimeCause{&TimeLost::collisions, "collisions", "collisions"},
     LostTimeCause{&TimeLost::reordering, "reordering", "reordering"},
-    LostTimeCause{&TimeLost::congestion, "congestion", "full buffers"},
+    LostTimeCause{&TimeLost::congestion, "congestion", "pauses and full buffers"},
     LostTimeCause{&TimeLost::faults, "faults", "faults"},
     LostTimeCause{&TimeLost::jitter, "jitter", "jitter"},
-    LostTimeCause{&TimeLost::loss, "loss", "loss"},
+    LostTimeCause{&TimeLost::loss, "loss", "loss recovery"},
     LostTimeCause{&TimeLost::otherJobs, "other_jobs", "other jobs"},
     LostTimeCause{&TimeLost::queueing, "queueing", "queueing"},
+};
+
+/// One of the samples behind the histograms of step time and of stalls.
+struct SampledStep {
+    StepId id;
+    Seconds duration{};
+    double losses = 0;
+    /// Those of a run sum to 1.
+    double weight = 0;
+};
+
+/// One of the samples behind the histogram of JCT.
+struct SampledJob {
+    std::uint32_t run = 0;
+    /// The rarest stratum that any of its steps falls into.
+    std::uint8_t stratum = 0;
+    Seconds jct{};
+    /// Those of a run sum to 1.
+    double weight = 0;
 };
 
 /// What only an inference job has.
@@ -135,6 +161,19 @@ struct JobResult {
     std::optional<TransferTimes> transfers;
     std::vector<CollectiveResult> collectives;
 
+    /// By run, the JCT, or for inference the mean request time. Unset for a run that failed. Two results with
+    /// one seed pair up by run.
+    std::vector<std::optional<Seconds>> timeByRun;
+
+    // Only from the flow engine, and not for inference.
+    std::vector<SampledStep> sampledSteps;
+    std::vector<SampledJob> sampledJobs;
+    /// Of the first run. Null in an early estimate, and when no step of that run finishes.
+    std::shared_ptr<const StepTimings> timings;
+    std::shared_ptr<const Diagnosis> diagnosis;
+    /// Replays each of `timings->steps`.
+    std::vector<StepId> timedSteps;
+
     TimeLost lostPerStep;
     /// The share of a step in which the average GPU does not compute.
     double gpuIdleShare = 0;
@@ -148,6 +187,7 @@ struct JobResult {
     /// How the first of its runs that failed there did so, or empty.
     std::string firstFailure;
 
+    Seconds nonBlockingStep() const { return idealStep - lostPerStep.oversubscription; }
     Seconds idealJct() const { return idealStep * static_cast<double>(steps); }
     double gpusInStep() const { return serving ? serving->replicaGpus : static_cast<double>(gpus.size()); }
     /// "step" or "request"

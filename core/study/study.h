@@ -16,6 +16,8 @@ struct StudyOptions {
     std::function<void(std::shared_ptr<const Result>)> onEstimate;
     /// Any graph with `scenario.fabric.gpus` GPUs, to use in place of the scenario's topology.
     std::shared_ptr<const Fabric> fabric;
+    /// False to save the time that `JobResult::timings` and `diagnosis` take.
+    bool diagnoses = true;
 };
 
 /// Plays all runs of a scenario. Returns null when stopped. Throws InputError for a scenario that cannot run.

@@ -255,7 +255,7 @@ private slots:
 
     static void calculatorWritesOutTheFormula() {
         WindowDriver ui(quickScenario());
-        ui.window.findChild<QTabWidget*>()->setCurrentIndex(1);
+        ui.workspace.navigation.show(Tab::Calculator);
         QCOMPARE(ui.find<QLineEdit>("calculator GPUs").text(), "256");
         WindowDriver::type(ui.find<QLineEdit>("calculator GPUs"), "2");
         WindowDriver::type(ui.find<QLineEdit>("calculator Operations per GPU"), "1,000");
@@ -342,13 +342,12 @@ private slots:
         QVERIFY(pixelsOf(fabric, currentTheme().jobColor(0)) > 1000 &&
                 pixelsOf(fabric, currentTheme().jobColor(1)) > 1000);
 
-        auto* pages = ui.window.findChild<QTabWidget*>();
-        pages->setCurrentIndex(3);
+        ui.workspace.navigation.show(Tab::Jobs);
         auto& table = ui.find<QTreeWidget>("Job");
         table.setCurrentItem(table.topLevelItem(1));
         QVERIFY(ui.text("sentence").contains("16 replicas of 8 GPUs. A request takes"));
 
-        pages->setCurrentIndex(4);
+        ui.workspace.navigation.show(Tab::SlowEvent);
         QVERIFY(ui.text("training verdict").startsWith("All 128 GPUs wait 100 ms"));
         QTest::keyClick(&ui.find("eventLength"), Qt::Key_Right);
         QVERIFY(ui.text("training verdict").contains("200 ms"));

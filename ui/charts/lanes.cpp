@@ -7,9 +7,8 @@
 
 namespace stallscope::ui {
 
-Lanes::Lanes(const QString& name) {
+Lanes::Lanes(const QString& name) : Chart(name) {
     setObjectName(name);
-    setAccessibleName(name);
     setFont(plotFont());
     setMinimumHeight(90);
     setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Expanding);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/charts/axis.h"
+#include "ui/charts/chart.h"
 
 #include <QColor>
 #include <QWidget>
@@ -27,7 +28,7 @@ struct LanesContent {
     double length = 1; ///< seconds
 };
 
-class Lanes : public QWidget {
+class Lanes : public Chart {
 public:
     explicit Lanes(const QString& name);
 

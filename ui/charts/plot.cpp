@@ -8,11 +8,13 @@
 #include <QChartView>
 #include <QGraphicsLayout>
 #include <QLineSeries>
+#include <QMouseEvent>
 #include <QScatterSeries>
 #include <QVBoxLayout>
 #include <QValueAxis>
 
 #include <algorithm>
+#include <cmath>
 
 namespace stallscope::ui {
 
@@ -24,6 +26,7 @@ public:
         setFrameShape(NoFrame);
         setFocusPolicy(Qt::NoFocus);
         setInteractive(false);
+        setAttribute(Qt::WA_TransparentForMouseEvents);
         setRenderHint(QPainter::Antialiasing);
         // Updates are asked for directly. Left to the scene, each would be painted twice.
         setViewportUpdateMode(NoViewportUpdate);
@@ -145,8 +148,7 @@ private:
     QPixmap backdrop_; ///< all but the time cursor
 };
 
-Plot::Plot(const QString& name) : view_(new View(content_)) {
-    setAccessibleName(name);
+Plot::Plot(const QString& name) : Chart(name), view_(new View(content_)) {
     setMinimumSize(200, 170);
     setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     auto* layout = new QVBoxLayout(this);
@@ -172,6 +174,22 @@ void Plot::setTimeCursor(double x) {
 
 std::optional<double> Plot::timeCursor() const {
     return view_->timeCursor();
+}
+
+void Plot::onClick(std::function<void(QPointF)> action) {
+    onClick_ = std::move(action);
+    setCursor(Qt::PointingHandCursor);
+}
+
+void Plot::mousePressEvent(QMouseEvent* event) {
+    const QRectF area = plotArea(size());
+    const QPointF at = event->position();
+    if (!onClick_ || event->button() != Qt::LeftButton || !area.contains(at) || !content_.message.isEmpty()) {
+        Chart::mousePressEvent(event);
+        return;
+    }
+    onClick_({std::lerp(content_.x.low, content_.x.high, (at.x() - area.left()) / area.width()),
+              std::lerp(content_.y.low, content_.y.high, (area.bottom() - at.y()) / area.height())});
 }
 
 int Plot::roomForTicks(const QString& sample) const {

@@ -1,12 +1,14 @@
 #pragma once
 
 #include "ui/charts/axis.h"
+#include "ui/charts/chart.h"
 
 #include <QColor>
 #include <QList>
 #include <QPointF>
 #include <QWidget>
 
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -48,7 +50,7 @@ struct PlotContent {
 };
 
 /// A chart. This is the only class that knows Qt Charts.
-class Plot : public QWidget {
+class Plot : public Chart {
 public:
     explicit Plot(const QString& name);
 
@@ -59,12 +61,18 @@ public:
     std::optional<double> timeCursor() const;
     /// How many labels as wide as `sample` fit along the x axis.
     int roomForTicks(const QString& sample) const;
+    /// `action` gets the place of each left click inside the axes, in their units.
+    void onClick(std::function<void(QPointF)> action);
+
+protected:
+    void mousePressEvent(QMouseEvent* event) override;
 
 private:
     class View;
 
     PlotContent content_;
     View* view_;
+    std::function<void(QPointF)> onClick_;
 };
 
 } // namespace stallscope::ui

@@ -3,7 +3,8 @@
 namespace stallscope::ui {
 
 Workspace::Workspace(Scenario scenario)
-    : document(std::move(scenario)), runner(document), check(document), replay(check, selection) {
+    : document(std::move(scenario)), runner(document), check(document), replay(check, selection),
+      baseline(document, runner), step(runner, selection) {
     QObject::connect(&document, &Document::scenarioChanged, &selection,
                      [this] { selection.keepWithin(document.scenario()); });
 }

@@ -1,9 +1,12 @@
 #pragma once
 
+#include "ui/state/baseline.h"
 #include "ui/state/document.h"
+#include "ui/state/navigation.h"
 #include "ui/state/packet_check.h"
 #include "ui/state/replay.h"
 #include "ui/state/selection.h"
+#include "ui/state/step_focus.h"
 #include "ui/state/study_runner.h"
 
 #include <functional>
@@ -26,6 +29,9 @@ struct Workspace {
     StudyRunner runner;
     PacketCheck check;
     Replay replay;
+    Baseline baseline;
+    StepFocus step;
+    Navigation navigation;
 };
 
 } // namespace stallscope::ui

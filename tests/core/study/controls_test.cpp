@@ -1,5 +1,6 @@
 #include "tests/support/checks.h"
 
+#include "core/study/lost_costs.h"
 #include "tests/support/scenarios.h"
 
 #include <set>
@@ -19,6 +20,10 @@ double failuresOf(const Result& result) {
 
 double stallsOf(const Result& result) {
     return result.jobs[0].stall.formula.value;
+}
+
+double moneyLostOf(const Result& result) {
+    return priceTimeLost(result, 0).total.money;
 }
 
 double packetDropsOf(const Result& result) {
@@ -187,6 +192,8 @@ std::vector<Effect> otherEffects() {
         "transport.timeout_us=0.5 s; transport.retries=100; faults.0.flaps_per_hour=1000;";
     const Figure error = [](const Result& result) { return result.jobs[0].meanJct.relativeError(); };
     return {
+        {"gpu_hour_price", "1", "2",
+         "routing.scheme=ecmp; fabric.oversubscription=8; jobs.0.collectives.0.kind=all-to-all", moneyLostOf},
         {"faults.#.kind", "host-delay", "slow-nic", fault("slow-gpu")},
         {"faults.#.at", "gpu63", "gpu3", fault("slow-gpu") + "jobs.0.gpus=8"},
         {"faults.#.count", "1", "32", fault("slow-gpu") + "jobs.0.gpus=8; faults.0.at=random"},

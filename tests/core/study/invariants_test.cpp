@@ -56,7 +56,7 @@ private slots:
                 RC_ASSERT(std::isfinite(job.meanJct.high + job.gpuIdleShare + job.slowdownAgainstAlone +
                                         job.failedRuns.high));
                 RC_ASSERT(explain(*result, index).sentence.find("nan") == std::string::npos);
-                Seconds parts = job.idealStep;
+                Seconds parts = job.nonBlockingStep();
                 for (const LostTimeCause& cause : lostTimeCauses) {
                     parts += job.lostPerStep.*cause.time;
                 }

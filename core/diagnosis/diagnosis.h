@@ -1,0 +1,70 @@
+#pragma once
+
+#include "core/base/units.h"
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace stallscope {
+
+enum class Verdict {
+    /// Steps are close to ideal.
+    None,
+    /// One element is waited for again and again.
+    Fixed,
+    /// Contention or noise.
+    Shifting,
+};
+
+enum class Layer { Fabric, Node, Scheduling };
+
+enum class Finding {
+    SlowCompute,
+    SlowHost,
+    LateStart,
+    SlowLink,
+    LossyLink,
+    FlappingLink,
+    LinkDown,
+    /// On a sound link, as are the next two.
+    HashCollision,
+    /// The job's ranks lie so that its traffic crowds the link.
+    Placement,
+    OtherJobs,
+};
+
+/// False where the element is sound, and only in the wrong place.
+constexpr bool isFault(Finding finding) {
+    return finding < Finding::HashCollision;
+}
+
+struct Suspect {
+    /// "gpu17", "node2", "leaf3-spine1", "spine1"
+    std::string element;
+    Finding finding = Finding::SlowCompute;
+    /// Of the steps, those in which it is waited for.
+    double share = 0;
+    /// What it adds to the mean step, as far as the observations tell.
+    Seconds cost{};
+    /// Reads on from the element's name: "computes 20% longer than the other GPUs"
+    std::string evidence;
+};
+
+struct Diagnosis {
+    Verdict verdict = Verdict::None;
+    /// Likeliest first: faults, and then sound links that are crowded, each by cost. At most ten.
+    std::vector<Suspect> suspects;
+    /// The verdict and its reason, in a sentence or two.
+    std::string summary;
+};
+
+Layer layerOf(Finding finding);
+/// As in JSON: "fixed", "fabric", "hash-collision"
+std::string_view nameOf(Verdict verdict);
+std::string_view nameOf(Layer layer);
+std::string_view nameOf(Finding finding);
+/// On screen: "Hash collision"
+std::string_view labelOf(Finding finding);
+
+} // namespace stallscope

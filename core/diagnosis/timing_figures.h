@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/diagnosis/step_timings.h"
+#include "core/fabric/fabric.h"
+
+namespace stallscope {
+
+/// Over the ranks of one step, each with the longer of its send and receive times.
+struct CommunicationSpread {
+    Seconds mean{};
+    Seconds p99{};
+    Seconds max{};
+};
+
+/// In the order of `timings.steps`.
+std::vector<CommunicationSpread> communicationByStep(const StepTimings& timings);
+
+/// In the mean step, of the node's slowest rank.
+struct NodeTimes {
+    /// The 2 of "node2".
+    std::uint32_t node = 0;
+    Seconds compute{};
+    Seconds send{};
+    Seconds receive{};
+};
+
+/// By the longer of send and receive.
+std::vector<NodeTimes> nodesSlowestFirst(const StepTimings& timings, const Fabric& fabric);
+
+} // namespace stallscope

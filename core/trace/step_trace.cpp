@@ -1,0 +1,3 @@
+#include "core/trace/step_trace.h"
+
+namespace stallscope {} // namespace stallscope
