@@ -1,13 +1,40 @@
 #include "core/review/paired_difference.h"
 
+#include "core/base/format.h"
+
 #include <cmath>
 
 namespace stallscope {
+namespace {
+
+/// As a share of A's time.
+constexpr double pairRounding = 1e-6;
+
+std::string signedDuration(double seconds) {
+    return (seconds > 0 ? "+" : "") + formatDuration(Seconds{seconds});
+}
+
+} // namespace
 
 bool PairedDifference::isClear() const {
-    constexpr double rounding = 1e-6;
     return pairs > 1 && (difference.low > 0 || difference.high < 0) &&
-           std::abs(difference.value) > rounding * a.count();
+           std::abs(difference.value) > pairRounding * a.count();
+}
+
+bool PairedDifference::isNone() const {
+    return std::max(std::abs(difference.low), std::abs(difference.high)) <= pairRounding * a.count();
+}
+
+std::string PairedDifference::describe() const {
+    const std::string value = signedDuration(difference.value);
+    if (pairs < 2) {
+        return value + " in one run, which gives no interval";
+    }
+    if (difference.high - difference.low <= pairRounding * a.count()) {
+        return value + " in every run";
+    }
+    return value + " (95% interval " + signedDuration(difference.low) + " to " +
+           signedDuration(difference.high) + ")";
 }
 
 std::optional<PairedDifference> pairUp(const JobResult& a, const JobResult& b) {

@@ -17,6 +17,10 @@ struct PairedDifference {
 
     /// True when the interval leaves out zero, and the difference is more than rounding.
     bool isClear() const;
+    /// True when the whole interval is no more than rounding.
+    bool isNone() const;
+    /// "−12.3 s (95% interval −12.7 s to −11.9 s)"
+    std::string describe() const;
 };
 
 /// Over as many runs as both have. Unset when none finishes in both, or one job serves and the other trains.

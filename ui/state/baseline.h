@@ -15,13 +15,31 @@ public:
     void pin();
     void clear();
     const std::optional<Scenario>& scenario() const { return scenario_; }
+    /// A's settled result. Null when nothing is pinned, while A is being finished, and when it cannot run.
+    const std::shared_ptr<const Result>& result() const { return result_; }
+    /// Why A cannot run, or empty.
+    const QString& error() const { return error_; }
+    /// Nothing more will be announced until the next pin.
+    bool isSettled() const { return !scenario_ || result_ || !error_.isEmpty(); }
 
 signals:
+    /// On a pin, on `clear`, and when A's result comes.
     void changed();
 
 private:
+    void forget();
+    /// Takes the runner's result while that is A's, and else simulates A.
+    void obtainResult();
+    void simulate();
+
     const Document& document_;
+    const StudyRunner& runner_;
     std::optional<Scenario> scenario_;
+    std::shared_ptr<const Result> result_;
+    QString error_;
+    bool isSimulating_ = false;
+    std::uint64_t newestPin_ = 0;
+    BackgroundWorker worker_; ///< last, so that it has stopped before the rest goes
 };
 
 } // namespace stallscope::ui

@@ -1,0 +1,215 @@
+#include "core/review/comparison.h"
+
+#include "core/base/format.h"
+#include "core/base/text.h"
+
+#include <cmath>
+
+namespace stallscope {
+namespace {
+
+using MaybeNumber = std::optional<double>;
+
+/// How a figure is written, and how its change is.
+struct FigureStyle {
+    std::string (*value)(double);
+    std::string (*change)(double before, double after);
+};
+
+std::string signOf(double change) {
+    return change < 0 ? "−" : "+";
+}
+
+std::string relativeChange(double before, double after) {
+    if (before <= 0) {
+        return "from 0";
+    }
+    const double ratio = after / before;
+    const std::string percent = formatPercent(std::abs(ratio - 1));
+    return ratio >= 2 ? formatNumber(ratio) + "×" : (percent == "0%" ? "same" : signOf(ratio - 1) + percent);
+}
+
+std::string changeInPoints(double before, double after) {
+    const double points = 100 * std::abs(after - before);
+    return points < 0.005 ? "<0.01 points" : signOf(after - before) + formatNumber(points, 2) + " points";
+}
+
+constexpr FigureStyle asSeconds{[](double time) { return formatDuration(Seconds{time}); }, relativeChange};
+constexpr FigureStyle asMicroseconds{[](double time) { return formatDuration(Microseconds{time}); },
+                                     relativeChange};
+constexpr FigureStyle asChance{[](double chance) { return formatProbability({chance}); }, changeInPoints};
+constexpr FigureStyle asMoney{formatMoney, [](double before, double after) {
+                                  return signOf(after - before) + formatMoney(std::abs(after - before));
+                              }};
+constexpr FigureStyle asCount{[](double count) { return formatCount(count); },
+                              [](double before, double after) {
+                                  return signOf(after - before) + formatCount(std::abs(after - before));
+                              }};
+constexpr FigureStyle asGigabits{[](double gbps) { return formatNumber(gbps / 1000) + " Tb/s"; },
+                                 relativeChange};
+
+FigureChange changeOf(std::string key, std::string label, const FigureStyle& style, MaybeNumber a,
+                      MaybeNumber b) {
+    FigureChange figure{std::move(key),           std::move(label), a, b, a ? style.value(*a) : "–",
+                        b ? style.value(*b) : "–"};
+    if (a && b) {
+        figure.change = std::abs(*a - *b) <= 1e-9 * std::abs(*a) ? "same" : style.change(*a, *b);
+    }
+    return figure;
+}
+
+/// A job's figures in the units of their keys.
+struct SideFigures {
+    SideFigures() = default;
+    SideFigures(const Result& result, const JobResult& job)
+        : stall(job.stall.formula.value), failed(job.failedRuns.value) {
+        if (!job.stepTime.empty()) {
+            mean = job.meanStep.value * 1e6;
+            median = job.stepTime.quantile(0.5) * 1e6;
+            tail = job.stepTime.quantile(0.99) * 1e6;
+        }
+        if (const MaybeNumber hours = job.gpuHoursLost()) {
+            jct = job.meanJct.value;
+            cost = *jct / 3600 * static_cast<double>(job.gpus.size()) * result.scenario.gpuHourPrice;
+            lost = *hours * result.scenario.gpuHourPrice;
+        }
+    }
+
+    MaybeNumber stall, failed, mean, median, tail, jct, cost, lost;
+};
+
+std::vector<FigureChange> compareFigures(const SideFigures& a, const SideFigures& b,
+                                         const std::string& step) {
+    return {changeOf("jct_s", "Mean JCT", asSeconds, a.jct, b.jct),
+            changeOf("step_mean_us", step + " mean", asMicroseconds, a.mean, b.mean),
+            changeOf("step_p50_us", step + " p50", asMicroseconds, a.median, b.median),
+            changeOf("step_p99_us", step + " p99", asMicroseconds, a.tail, b.tail),
+            changeOf("stall_probability", "P(stall)", asChance, a.stall, b.stall),
+            changeOf("failed_runs", "Failed runs", asChance, a.failed, b.failed),
+            changeOf("cost", "Cost of the job", asMoney, a.cost, b.cost),
+            changeOf("money_lost", "Lost against ideal", asMoney, a.lost, b.lost)};
+}
+
+std::vector<FigureChange> compareHardware(const Inventory& a, const Inventory& b) {
+    return {changeOf("switches", "Switches", asCount, a.switches(), b.switches()),
+            changeOf("cables", "Cables", asCount, a.cables, b.cables),
+            changeOf("bisection_gbps", "Bisection", asGigabits, a.bisection.gbps, b.bisection.gbps)};
+}
+
+std::string hardwareSentence(const Inventory& a, const Inventory& b) {
+    std::vector<std::string> parts;
+    const auto add = [&](double before, double after, const std::string& one, const std::string& many) {
+        const std::string way = after > before ? "more " : "fewer ";
+        if (after != before) {
+            parts.push_back(formatCount(std::abs(after - before), way + one, way + many));
+        }
+    };
+    add(a.switches(), b.switches(), "switch", "switches");
+    add(a.cables, b.cables, "cable", "cables");
+    return parts.empty() ? "" : " B needs " + join(parts, " and ") + ".";
+}
+
+Better betterByFailures(const JobResult& a, const JobResult& b) {
+    if (b.failedRuns.high < a.failedRuns.low || (a.failedRuns.value == 1 && b.failedRuns.value == 0)) {
+        return Better::B;
+    }
+    const bool onlyBFails = b.failedRuns.value == 1 && a.failedRuns.value == 0;
+    return a.failedRuns.high < b.failedRuns.low || onlyBFails ? Better::A : Better::Neither;
+}
+
+Better betterByTime(const std::optional<PairedDifference>& paired) {
+    if (!paired || !paired->isClear()) {
+        return Better::Neither;
+    }
+    return paired->difference.value < 0 ? Better::B : Better::A;
+}
+
+std::string timeClause(const Comparison& comparison) {
+    const PairedDifference& paired = *comparison.paired;
+    if (paired.isNone()) {
+        return "its " + comparison.measure + " is the same in every run";
+    }
+    if (!paired.isClear() || paired.a <= Seconds{}) {
+        return "its " + comparison.measure + " changes by " + paired.describe();
+    }
+    const double ratio = paired.b / paired.a;
+    const std::string size = ratio >= 2
+                                 ? formatNumber(ratio) + " times as long"
+                                 : formatPercent(std::abs(ratio - 1)) + (ratio < 1 ? " shorter" : " longer");
+    return "its " + comparison.measure + " is " + size + ", " + paired.describe();
+}
+
+void judge(const JobResult& a, const JobResult& b, Comparison& comparison) {
+    const Better byFailures = betterByFailures(a, b);
+    comparison.better = byFailures != Better::Neither ? byFailures : betterByTime(comparison.paired);
+    const std::string lead =
+        std::array{"B is not clearly better or worse: ", "B is worse: ", "B is better: "}.at(
+            static_cast<std::size_t>(comparison.better));
+    if (byFailures != Better::Neither) {
+        comparison.verdict = lead + formatProbability({b.failedRuns.value}) + " of its runs fail, against " +
+                             formatProbability({a.failedRuns.value}) + " of A's." +
+                             (comparison.paired ? " Where both finish, " + timeClause(comparison) + "." : "");
+    } else if (comparison.paired) {
+        comparison.verdict =
+            (comparison.paired->isNone() ? "B is as good as A: " : lead) + timeClause(comparison) + ".";
+    } else if (a.serving.has_value() != b.serving.has_value()) {
+        comparison.verdict = "One job trains and the other serves, so their times do not compare.";
+    } else {
+        comparison.verdict = "No run finishes in both A and B, so their times do not compare.";
+    }
+}
+
+void addNotes(const Result& a, const Result& b, std::size_t job, Comparison& comparison) {
+    const JobResult& before = a.jobs[*comparison.jobInA];
+    const JobResult& after = b.jobs[job];
+    std::vector<std::string>& notes = comparison.notes;
+    if (!comparison.sameSeed) {
+        notes.emplace_back(
+            "The seeds differ, so A and B do not meet the same luck, and the interval is wider.");
+    }
+    if (before.steps != after.steps && !before.serving && !after.serving) {
+        notes.push_back("A has " + formatCount(static_cast<double>(before.steps), "step") + " and B has " +
+                        formatCount(static_cast<double>(after.steps)) +
+                        ", so the JCTs are for different work.");
+    }
+    if (before.gpus.size() != after.gpus.size()) {
+        notes.push_back("The job has " + formatCount(static_cast<double>(before.gpus.size()), "GPU") +
+                        " in A and " + formatCount(static_cast<double>(after.gpus.size())) +
+                        " in B. The verdict is on time alone.");
+    }
+    const int shared = std::min(a.runs, b.runs);
+    if (comparison.paired && comparison.paired->pairs < shared) {
+        notes.push_back("The difference is over the " + formatCount(comparison.paired->pairs) + " of " +
+                        formatCount(shared, "run") + " that finish in both.");
+    }
+    if (a.engine != b.engine) {
+        notes.emplace_back("A and B come from different engines.");
+    }
+}
+
+} // namespace
+
+Comparison compareResults(const Result& a, const Result& b, std::size_t job) {
+    const JobResult& after = b.jobs.at(job);
+    Comparison comparison{.inputs = listDifferences(a.scenario, b.scenario),
+                          .jobInA = findJobInA(a.scenario, b.scenario, job),
+                          .measure = after.serving ? "request time" : "JCT",
+                          .sameSeed = a.scenario.seed == b.scenario.seed,
+                          .hardware = compareHardware(a.inventory, b.inventory)};
+    SideFigures figuresOfA;
+    if (comparison.jobInA) {
+        const JobResult& before = a.jobs.at(*comparison.jobInA);
+        figuresOfA = SideFigures(a, before);
+        comparison.paired = pairUp(before, after);
+        judge(before, after, comparison);
+        addNotes(a, b, job, comparison);
+    } else {
+        comparison.verdict = "Only B has " + after.name + ", so there is nothing to compare it with.";
+    }
+    comparison.figures =
+        compareFigures(figuresOfA, SideFigures(b, after), after.serving ? "Request" : "Step");
+    comparison.verdict += hardwareSentence(a.inventory, b.inventory);
+    return comparison;
+}
+
+} // namespace stallscope
