@@ -1,9 +1,120 @@
-#include "app/cli/commands.h"
+#include "app/cli/playing.h"
+#include "app/cli/table.h"
+#include "app/cli/terminal.h"
+#include "core/base/format.h"
+#include "core/diagnosis/diagnosis.h"
+#include "core/diagnosis/timing_figures.h"
+#include "core/review/diagnosis_json.h"
+#include "core/study/explanation.h"
+#include "core/study/lost_costs.h"
+
+#include <iostream>
 
 namespace stallscope::cli {
+namespace {
 
-ExitStatus diagnose(const DiagnoseOptions& /*options*/) {
-    return ExitStatus::Failure;
+constexpr std::size_t shownNodes = 5;
+
+std::string suspectLines(const Result& result, std::size_t job) {
+    const Diagnosis* diagnosis = result.jobs[job].diagnosis.get();
+    if (!diagnosis) {
+        return "  " + printable(explain(result, job).sentence) +
+               "\n  There are no steps of the first run to diagnose.\n";
+    }
+    Table table;
+    table.add({"Suspect", "layer", "finding", "steps", "cost", "evidence"});
+    for (const Suspect& suspect : diagnosis->suspects) {
+        table.add({suspect.element, std::string(nameOf(layerOf(suspect.finding))),
+                   std::string(labelOf(suspect.finding)), formatPercent(suspect.share),
+                   formatDuration(suspect.cost), suspect.evidence});
+    }
+    return "  Verdict on the first run: " + std::string(nameOf(diagnosis->verdict)) + ". " +
+           diagnosis->summary + "\n" + (diagnosis->suspects.empty() ? "" : "\n" + table.text());
+}
+
+std::string nodeLines(const Result& result, const StepTimings& timings) {
+    const std::vector<NodeTimes> nodes = nodesSlowestFirst(timings, *result.fabric);
+    Table table(Table::Align::Right);
+    table.add({"", "compute", "send", "receive"});
+    for (std::size_t at = 0; at < nodes.size(); ++at) {
+        if (at < shownNodes || at == nodes.size() / 2) {
+            table.add({"node" + std::to_string(nodes[at].node) + (at < shownNodes ? "" : ", the median"),
+                       formatDuration(nodes[at].compute), formatDuration(nodes[at].send),
+                       formatDuration(nodes[at].receive)});
+        }
+    }
+    return "\nSlowest nodes in the first run\n" + table.text();
+}
+
+std::string lostLines(const Result& result, std::size_t job) {
+    const JobResult& own = result.jobs[job];
+    LostCosts costs = priceTimeLost(result, job);
+    std::erase_if(costs.parts, [&](const LostCost& part) { return part.key == "queueing" && !own.serving; });
+    costs.parts.push_back(costs.total);
+    Table table(Table::Align::Right);
+    table.add({"", "a " + own.stepName(), own.serving ? "GPU-hours an hour" : "GPU-hours",
+               "at " + formatMoney(result.scenario.gpuHourPrice)});
+    for (const LostCost& part : costs.parts) {
+        const bool isNothing = std::chrono::abs(part.perStep) < 1e-6 * own.idealStep;
+        table.add({std::string(part.label), formatDuration(isNothing ? Seconds{} : part.perStep),
+                   formatNumber(isNothing ? 0 : part.gpuHours), formatMoney(part.money)});
+    }
+    return "\nTime lost against " + formatDuration(own.nonBlockingStep()) +
+           ", the ideal on a non-blocking fabric, with causes added in this order\n" + table.text();
+}
+
+std::string remedyLines(const RemedyTrial& trial) {
+    Table table;
+    for (const RemedyOutcome& outcome : trial.outcomes) {
+        const double switches =
+            static_cast<double>(outcome.inventory.switches()) - trial.inventory.switches();
+        const double cables = static_cast<double>(outcome.inventory.cables) - trial.inventory.cables;
+        table.add({printable(outcome.remedy.title),
+                   printable(outcome.verdict) +
+                       (cables > 0 ? "; takes " + formatCount(switches, "more switch", "more switches") +
+                                         " and " + formatCount(cables, "more cable")
+                                   : "")});
+    }
+    return "\nRemedies, each on the same " + formatCount(trial.runs, "run") + ", with 95% intervals\n" +
+           table.text();
+}
+
+RemedyTrial playRemedies(const Scenario& scenario, const DiagnoseOptions& options) {
+    const Interruption interruption;
+    const ProgressBar progress;
+    const auto show = [&](const RemedyTrial& trial) {
+        const auto done = static_cast<double>(trial.outcomes.size());
+        const double all = done + static_cast<double>(trial.pending);
+        progress.show(done / all, formatCount(done) + " of " + formatCount(all, "remedy", "remedies"));
+    };
+    const std::optional<RemedyTrial> trial = tryRemedies(
+        scenario, options.job,
+        {options.play.runs ? std::optional(scenario.runs) : std::nullopt, options.play.threads, show},
+        interruption.token());
+    return trial ? *trial : throw std::runtime_error("interrupted");
+}
+
+} // namespace
+
+ExitStatus diagnose(const DiagnoseOptions& options) {
+    const Scenario scenario = scenarioOf(options.play);
+    requireJob(scenario, options.job);
+    const std::shared_ptr<const Result> result = playFlows(scenario, options.play.threads);
+    const std::optional<RemedyTrial> trial =
+        options.withoutRemedies ? std::nullopt : std::optional(playRemedies(scenario, options));
+    const JobResult& job = result->jobs[options.job];
+    if (options.play.json) {
+        std::cout << diagnosisToJson(*result, options.job, trial ? &*trial : nullptr);
+    } else {
+        std::cout << printable(job.name) << "\n"
+                  << suspectLines(*result, options.job)
+                  << (job.timings ? nodeLines(*result, *job.timings) : "")
+                  << (job.stepTime.empty() ? "" : lostLines(*result, options.job))
+                  << (trial ? remedyLines(*trial) : "");
+    }
+    std::cout << std::flush;
+    printWarnings(*result);
+    return ExitStatus::Done;
 }
 
 } // namespace stallscope::cli

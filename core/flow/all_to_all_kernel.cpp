@@ -84,8 +84,7 @@ void AllToAllKernel::addListed(const Stage& stage, const StageTiming& timing, st
         pairs = pairs > 0 ? pairs : stage.fabricMessages(*strand);
         const Group& group = stage.groups[strand->group];
         GroupTimes& times = groups_[strand->group];
-        const Rank sender = group.ranks[(key / connection / static_cast<std::uint64_t>(own.front().message))
-                                            .below(group.size())];
+        const Rank sender = group.ranks[pairKeyOf(key, own.front()).below(group.size())];
         double resending = 0;
         for (const MishapEvent& event : own) {
             resending += event.keepsPathBusy ? event.delay : 0;

@@ -36,4 +36,9 @@ private:
     std::vector<GroupTimes> groups_;
 };
 
+/// A listed connection stands for many pairs. This picks the one that an event strikes.
+inline RandomKey pairKeyOf(RandomKey drawKey, const MishapEvent& event) {
+    return drawKey / event.connection / static_cast<std::uint64_t>(event.message);
+}
+
 } // namespace stallscope

@@ -5,22 +5,6 @@
 namespace stallscope {
 namespace {
 
-/// Each flow's `amount` on each link, with pools dealt onto their links.
-void tallyStage(const Traffic& traffic, double Flow::*amount, const Network& network, ChannelTally& bytes) {
-    bytes.reset(network.capacities().size());
-    for (const Flow& flow : traffic.flows) {
-        bytes.add(traffic.sharesOf(flow), flow.*amount);
-    }
-    const std::vector<ChannelId> channels(bytes.touched().begin(), bytes.touched().end());
-    for (const ChannelId channel : channels) {
-        const LinkId pool = linkOf(channel);
-        const LinkRange links = network.isPool(pool) ? network.linksOf(pool) : LinkRange{};
-        for (LinkId link = links.first; link < links.first + links.count; ++link) {
-            bytes.add(channelOf(link, directionOf(channel)), bytes[channel] * network.partOfPool(pool, link));
-        }
-    }
-}
-
 /// How long the stage would take if only its senders limited it.
 double unhinderedTime(const Traffic& traffic, const Network& network, std::size_t job,
                       const ChannelTally& bytes) {
@@ -60,7 +44,7 @@ void addSteps(LinkLoads& loads, std::size_t job, const JobPlan& plan, const JobT
     ChannelTally bytes;
     for (std::size_t index = 0; index < timing.stages.size(); ++index) {
         const StageTiming& stage = timing.stages[index];
-        tallyStage(stage.traffic, &Flow::bytes, network, bytes);
+        tallyOnLinks(stage.traffic, &Flow::bytes, network, bytes);
         const double unhindered = unhinderedTime(stage.traffic, network, job, bytes);
         for (const ChannelId channel : bytes.touched()) {
             if (channel < offered.size() && bytes[channel] > 0) {
@@ -84,7 +68,7 @@ void addMeanLoad(LinkLoads& loads, const Traffic& traffic, const Network& networ
         return;
     }
     ChannelTally rates;
-    tallyStage(traffic, &Flow::maxRate, network, rates);
+    tallyOnLinks(traffic, &Flow::maxRate, network, rates);
     for (const ChannelId channel : rates.touched()) {
         if (channel < loads.channels.size() && rates[channel] > 0) {
             const auto share = static_cast<float>(rates[channel] / network.capacities()[channel]);
@@ -96,6 +80,21 @@ void addMeanLoad(LinkLoads& loads, const Traffic& traffic, const Network& networ
 }
 
 } // namespace
+
+void tallyOnLinks(const Traffic& traffic, double Flow::*amount, const Network& network, ChannelTally& bytes) {
+    bytes.reset(network.capacities().size());
+    for (const Flow& flow : traffic.flows) {
+        bytes.add(traffic.sharesOf(flow), flow.*amount);
+    }
+    const std::vector<ChannelId> channels(bytes.touched().begin(), bytes.touched().end());
+    for (const ChannelId channel : channels) {
+        const LinkId pool = linkOf(channel);
+        const LinkRange links = network.isPool(pool) ? network.linksOf(pool) : LinkRange{};
+        for (LinkId link = links.first; link < links.first + links.count; ++link) {
+            bytes.add(channelOf(link, directionOf(channel)), bytes[channel] * network.partOfPool(pool, link));
+        }
+    }
+}
 
 LinkLoads measureLinks(const Experiment& experiment, const RunPlayer& player, const RunRecord& record) {
     const Network& network = player.setup().network();

@@ -5,6 +5,9 @@
 
 namespace stallscope {
 
+/// Replaces `bytes` with each flow's `amount` on each channel. Pools are also dealt onto their links.
+void tallyOnLinks(const Traffic& traffic, double Flow::*amount, const Network& network, ChannelTally& bytes);
+
 /// The load on every link in the run that `player` has just played, which gave `record`.
 LinkLoads measureLinks(const Experiment& experiment, const RunPlayer& player, const RunRecord& record);
 

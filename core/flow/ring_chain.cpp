@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <tuple>
 
 namespace stallscope {
 namespace {
@@ -22,32 +23,109 @@ void RingChain::prepare(const RingView& ring) {
     }
 }
 
+/// Goes back round the ring for as many hops as there have been phases.
+template <typename Visit>
+void RingChain::walkBack(std::size_t index, Visit visit) const {
+    const Landmark& target = landmarks_[index];
+    double slowest = target.slowestSince;
+    std::int64_t reach = target.phase - target.hop;
+    double laps = 0;
+    for (std::size_t at = index;; at = landmarks_.size()) {
+        while (at-- > 0) {
+            const Landmark& from = landmarks_[at];
+            if (reach + from.hop < 0) {
+                return;
+            }
+            const double dwell = std::max(slowest, from.send);
+            slowest = std::max(slowest, from.slowestSince);
+            const std::int64_t spare = reach + from.hop - from.phase;
+            visit(at, spare, spare >= 0 ? from.lead + laps + dwell * static_cast<double>(spare) : unreached);
+        }
+        reach -= ring_->hops();
+        laps += lapTime_;
+    }
+}
+
 double RingChain::finish(std::span<const double> nodeReady, std::span<const RingDelay> delays) {
     placeLandmarks(nodeReady, delays);
-    const std::int64_t hops = ring_->hops();
-    const std::int64_t lastPhase = ring_->phases - 1;
     double finish = unreached;
     for (const std::uint32_t index : byPhase_) {
-        const Point& point = points_[index];
-        Landmark& landmark = landmarks_[index];
-        const double send = landmark.send;
-        const double moved = moves_[point.node];
-
-        // Besides the landmarks: waiting here from the start, and coming here by moves alone.
-        const std::int64_t origin = landmark.hop - point.phase + 2 * hops;
-        const auto originNode = std::ranges::upper_bound(ring_->group->nodeStart, origin % hops) -
-                                ring_->group->nodeStart.begin() - 1;
-        const double waited = nodeReady[point.node] + send * static_cast<double>(point.phase + 1);
-        const double travelled = nodeReady[originNode] + 2 * lapTime_ + moved - movesUpTo(origin - 1);
-        const double sent = std::max({waited, travelled, moved + longestInto(index)}) + point.delay;
-        landmark.lead = sent - moved;
-
-        const std::int64_t phasesLeft = lastPhase - point.phase;
-        finish = std::max({finish,
-                           sent + send * static_cast<double>(phasesLeft) + ring_->timings[point.node].latency,
-                           landmark.lead + movesUpTo(landmark.hop + phasesLeft)});
+        const double moved = moves_[points_[index].node];
+        double lead = unreached;
+        walkBack(index, [&](std::size_t, std::int64_t, double other) { lead = std::max(lead, other); });
+        const auto [waited, travelled] = sentWithoutLandmarks(index, nodeReady);
+        landmarks_[index].lead = std::max({waited, travelled, moved + lead}) + points_[index].delay - moved;
+        const auto [staying, moving] = finishAfter(index);
+        finish = std::max({finish, staying, moving});
     }
     return finish;
+}
+
+std::pair<double, double> RingChain::sentWithoutLandmarks(std::size_t index,
+                                                          std::span<const double> nodeReady) const {
+    const Point& point = points_[index];
+    const std::int64_t hops = ring_->hops();
+    const std::int64_t origin = landmarks_[index].hop - point.phase + 2 * hops;
+    return {nodeReady[point.node] + landmarks_[index].send * static_cast<double>(point.phase + 1),
+            nodeReady[ring_->nodeOf(origin)] + 2 * lapTime_ + moves_[point.node] - movesUpTo(origin - 1)};
+}
+
+std::pair<double, double> RingChain::finishAfter(std::size_t index) const {
+    const Landmark& landmark = landmarks_[index];
+    const std::uint32_t node = points_[index].node;
+    const std::int64_t phasesLeft = ring_->phases - 1 - landmark.phase;
+    return {landmark.lead + moves_[node] + landmark.send * static_cast<double>(phasesLeft) +
+                ring_->timings[node].latency,
+            landmark.lead + movesUpTo(landmark.hop + phasesLeft)};
+}
+
+std::vector<RingLeg> RingChain::longestPath(std::span<const double> nodeReady) const {
+    std::size_t index = std::ranges::max(byPhase_, {}, [&](std::uint32_t last) {
+        return std::max(finishAfter(last).first, finishAfter(last).second);
+    });
+    // Far enough on that no hop counts below zero.
+    std::int64_t hop = landmarks_[index].hop + 3 * std::int64_t{ring_->hops()};
+    std::vector<RingLeg> legs;
+    const std::int64_t left = ring_->phases - 1 - landmarks_[index].phase;
+    const bool staysToEnd = finishAfter(index).first >= finishAfter(index).second;
+    addLegs(staysToEnd ? hop : hop + left, left, staysToEnd ? left : 0, legs);
+    for (;;) {
+        const Point& point = points_[index];
+        legs.push_back({RingLeg::Kind::Loss, hop, hop, point.delay});
+        std::tuple<double, std::int64_t, std::size_t> best{unreached, 0, index};
+        walkBack(index, [&](std::size_t from, std::int64_t spare, double lead) {
+            best = std::max(best, {lead, spare, from});
+        });
+        const auto [lead, spare, from] = best;
+        const auto [waited, travelled] = sentWithoutLandmarks(index, nodeReady);
+        if (std::max(waited, travelled) >= moves_[point.node] + lead) {
+            addLegs(hop, point.phase, waited >= travelled ? point.phase : 0, legs);
+            const std::int64_t origin = waited >= travelled ? hop : hop - point.phase;
+            legs.push_back({waited >= travelled ? RingLeg::Kind::Dwell : RingLeg::Kind::Travel, origin,
+                            origin, ring_->timings[ring_->nodeOf(origin)].send});
+            break;
+        }
+        addLegs(hop, point.phase - points_[from].phase, spare, legs);
+        hop -= point.phase - points_[from].phase - spare;
+        index = from;
+    }
+    std::erase_if(legs, [](const RingLeg& leg) { return leg.duration <= 0; });
+    std::ranges::reverse(legs);
+    return legs;
+}
+
+void RingChain::addLegs(std::int64_t hop, std::int64_t phases, std::int64_t spare,
+                        std::vector<RingLeg>& legs) const {
+    const std::int64_t first = hop - (phases - spare);
+    const auto sendAt = [&](std::int64_t place) { return ring_->timings[ring_->nodeOf(place)].send; };
+    std::int64_t slowest = hop;
+    for (std::int64_t place = first; place < hop && spare > 0; ++place) {
+        const bool leavesNode = ring_->hopOf(ring_->nodeOf(place)) == place % ring_->hops();
+        slowest = leavesNode && sendAt(place) > sendAt(slowest) ? place : slowest;
+    }
+    legs.push_back({RingLeg::Kind::Travel, slowest, hop, movesUpTo(hop) - movesUpTo(slowest)});
+    legs.push_back({RingLeg::Kind::Dwell, slowest, slowest, static_cast<double>(spare) * sendAt(slowest)});
+    legs.push_back({RingLeg::Kind::Travel, first, slowest, movesUpTo(slowest) - movesUpTo(first)});
 }
 
 void RingChain::placeLandmarks(std::span<const double> nodeReady, std::span<const RingDelay> delays) {
@@ -93,37 +171,11 @@ void RingChain::placeLandmarks(std::span<const double> nodeReady, std::span<cons
                       [&](std::uint32_t index) { return std::pair(points_[index].phase, index); });
 }
 
-/// Walks back round the ring for as many hops as there have been phases.
-double RingChain::longestInto(std::size_t index) const {
-    const Landmark& target = landmarks_[index];
-    double best = unreached;
-    double slowest = target.slowestSince;
-    std::int64_t reach = target.phase - target.hop;
-    double laps = 0;
-    for (std::size_t at = index;; at = landmarks_.size()) {
-        while (at-- > 0) {
-            const Landmark& from = landmarks_[at];
-            if (reach + from.hop < 0) {
-                return best;
-            }
-            const double dwell = std::max(slowest, from.send);
-            slowest = std::max(slowest, from.slowestSince);
-            const std::int64_t spare = reach + from.hop - from.phase;
-            best = std::max(best,
-                            spare >= 0 ? from.lead + laps + dwell * static_cast<double>(spare) : unreached);
-        }
-        reach -= ring_->hops();
-        laps += lapTime_;
-    }
-}
-
 /// When a message that has moved on in every phase since hop 0 arrives over `hop`, counted through laps.
 double RingChain::movesUpTo(std::int64_t hop) const {
     const std::int64_t hops = ring_->hops();
     const std::int64_t laps = hop / hops;
-    const auto& nodeStart = ring_->group->nodeStart;
-    const auto node =
-        static_cast<std::uint32_t>(std::ranges::upper_bound(nodeStart, hop % hops) - nodeStart.begin() - 1);
+    const std::uint32_t node = ring_->nodeOf(hop);
     const std::int64_t hopsShort = ring_->hopOf(node) - hop % hops;
     const ConnectionTiming& last = ring_->timings[node];
     const double inside = static_cast<double>(ring_->scaleUp.send) + ring_->scaleUp.latency;

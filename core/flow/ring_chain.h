@@ -2,9 +2,26 @@
 
 #include "core/flow/ring_view.h"
 
+#include <utility>
 #include <vector>
 
 namespace stallscope {
+
+/// A stretch of a ring's longest path. Hops count on through laps.
+struct RingLeg {
+    enum class Kind {
+        /// With the data, one hop in each phase.
+        Travel,
+        /// On one hop, message after message.
+        Dwell,
+        Loss,
+    };
+
+    Kind kind = Kind::Travel;
+    std::int64_t from = 0;
+    std::int64_t to = 0;
+    double duration = 0;
+};
 
 /// Finds a ring's longest path among its losses alone, so the cost grows with their square and only
 /// linearly with the ring.
@@ -20,6 +37,8 @@ public:
     void prepare(const RingView& ring);
     /// When the last message arrives, for nodes that are ready at `nodeReady`.
     double finish(std::span<const double> nodeReady, std::span<const RingDelay> delays);
+    /// The path behind the last `finish`, in order. It starts when its first hop's node is ready.
+    std::vector<RingLeg> longestPath(std::span<const double> nodeReady) const;
 
 private:
     /// A cell of the lattice, on the last hop of a node.
@@ -39,7 +58,19 @@ private:
     };
 
     void placeLandmarks(std::span<const double> nodeReady, std::span<const RingDelay> delays);
-    double longestInto(std::size_t index) const;
+    /// When a landmark's message is sent if the path has stayed there from the start, and if it came by moves
+    /// alone.
+    std::pair<double, double> sentWithoutLandmarks(std::size_t index,
+                                                   std::span<const double> nodeReady) const;
+    /// When the ring finishes if the path stays at a landmark to the end, and if it moves on in every phase.
+    std::pair<double, double> finishAfter(std::size_t index) const;
+    /// Calls `visit(from, spare, lead)` for each landmark before it, with the phases that the path has to
+    /// spare.
+    template <typename Visit>
+    void walkBack(std::size_t index, Visit visit) const;
+    /// Appends, last first, the legs over `phases` phases that end on `hop`, of which `spare` are spent
+    /// dwelling.
+    void addLegs(std::int64_t hop, std::int64_t phases, std::int64_t spare, std::vector<RingLeg>& legs) const;
     double movesUpTo(std::int64_t hop) const;
 
     const RingView* ring_ = nullptr;

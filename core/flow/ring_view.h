@@ -3,6 +3,8 @@
 #include "core/flow/stage_timing.h"
 #include "core/workload/plan.h"
 
+#include <algorithm>
+
 namespace stallscope {
 
 /// One ring of a stage. Its hops are counted along the group's ranks; the last hop of node j is
@@ -27,6 +29,11 @@ struct RingView {
     std::uint32_t hops() const { return group->size(); }
     std::uint32_t nodes() const { return group->nodeCount(); }
     std::uint32_t hopOf(std::uint32_t node) const { return group->nodeStart[node + 1] - 1; }
+    /// The hop may be counted through laps.
+    std::uint32_t nodeOf(std::int64_t hop) const {
+        return static_cast<std::uint32_t>(std::ranges::upper_bound(group->nodeStart, hop % hops()) -
+                                          group->nodeStart.begin() - 1);
+    }
 };
 
 struct RingDelay {

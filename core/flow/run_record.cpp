@@ -11,6 +11,11 @@ void TransferRecord::add(double time, double transfers) {
     max = std::max(max, time);
 }
 
+bool JobRun::fails(RandomKey key, std::int64_t stepCount) const {
+    return steps.empty() || RandomStream(key / Purpose::Completion).exponential() <
+                                fatalHazard * static_cast<double>(stepCount);
+}
+
 double JobRun::meanOf(std::size_t stratum) const {
     double total = 0;
     for (const StepSample& step : steps) {

@@ -19,6 +19,7 @@ constexpr std::size_t strata = 1 + mishapKinds;
 /// A step or job that escapes what nearly all meet is of no interest, unlike one that meets what nearly none
 /// do.
 constexpr double freakOfLuck = 1e-5;
+constexpr double negligibleChance = 1e-12;
 
 /// One step's jitter, played once in each stratum.
 struct StepSample {
@@ -103,6 +104,8 @@ struct JobRun {
     /// Why some of its GPUs cannot talk in this run, or empty.
     std::string cut;
 
+    /// True when it runs out of retries in that many steps. The key is run / job.
+    bool fails(RandomKey key, std::int64_t stepCount) const;
     double meanOf(std::size_t stratum) const;
     /// Without other jobs.
     double meanStepAlone() const;

@@ -19,6 +19,33 @@ bool cutsVaryByRun(const Experiment& experiment) {
     });
 }
 
+/// Speeds up the links above each tier until no switch there has more capacity below it than above. Empty for
+/// a fabric that is non-blocking already.
+std::vector<Impairment> wideningToNonBlocking(const Fabric& fabric) {
+    std::vector<double> below(fabric.vertices().size());
+    std::vector<double> above(fabric.vertices().size());
+    for (const Link& link : fabric.links()) {
+        below[link.upper] += link.rate.gbps;
+        above[link.lower] += link.rate.gbps;
+    }
+    std::array<double, tierCount> factors{1, 1, 1, 1};
+    const auto tierOf = [&](VertexId vertex) {
+        return static_cast<std::size_t>(fabric.vertices()[vertex].tier);
+    };
+    for (VertexId vertex = fabric.gpuCount(); vertex < above.size(); ++vertex) {
+        const std::size_t tier = tierOf(vertex);
+        factors.at(tier) = std::max(
+            factors.at(tier), above[vertex] > 0 ? factors.at(tier - 1) * below[vertex] / above[vertex] : 1);
+    }
+    std::vector<Impairment> widening;
+    for (LinkId link = 0; link < fabric.links().size(); ++link) {
+        if (const double factor = factors.at(tierOf(fabric.links()[link].lower)); factor > 1 + 1e-9) {
+            widening.push_back({link, factor});
+        }
+    }
+    return widening;
+}
+
 bool metFullQueues(const JobTiming& timing) {
     return std::ranges::any_of(timing.stages,
                                [](const StageTiming& stage) { return !stage.queueMarks.empty(); });
@@ -26,17 +53,34 @@ bool metFullQueues(const JobTiming& timing) {
 
 } // namespace
 
-std::vector<Seconds> RunSetup::idealSteps() {
+Network RunSetup::evenNetwork(std::span<const Impairment> changes) const {
     // Cells and grants are part of the design, not a mishap.
     const bool isScheduled = experiment_.network.scheme() == RoutingScheme::Scheduled;
-    const Network even(*experiment_.fabric, experiment_.scenario,
-                       isScheduled ? RoutingScheme::Scheduled : RoutingScheme::Spray);
-    std::vector<Seconds> steps;
+    return {*experiment_.fabric, experiment_.scenario,
+            isScheduled ? RoutingScheme::Scheduled : RoutingScheme::Spray, changes};
+}
+
+Seconds RunSetup::timeUndrawn(std::size_t job, const Network& network) {
+    scratch_.gpus = experiment_.allocation.undrawn()[job];
+    timer_.time(job, {&network}, {}, scratch_);
+    return Seconds{experiment_.serves(job) ? quietRequest({experiment_, job, scratch_, network})
+                                           : scratch_.quiet.duration};
+}
+
+const JobTiming& RunSetup::idealTiming(std::size_t job) {
+    timeUndrawn(job, evenNetwork({}));
+    return scratch_;
+}
+
+std::vector<IdealStep> RunSetup::idealSteps() {
+    const Network even = evenNetwork({});
+    const std::vector<Impairment> widening = wideningToNonBlocking(*experiment_.fabric);
+    const std::optional<Network> wide =
+        widening.empty() ? std::nullopt : std::optional(evenNetwork(widening));
+    std::vector<IdealStep> steps;
     for (std::size_t job = 0; job < experiment_.jobs.size(); ++job) {
-        scratch_.gpus = experiment_.allocation.undrawn()[job];
-        timer_.time(job, {&even}, {}, scratch_);
-        steps.emplace_back(experiment_.serves(job) ? quietRequest({experiment_, job, scratch_, even})
-                                                   : scratch_.quiet.duration);
+        const Seconds time = timeUndrawn(job, even);
+        steps.push_back({time, wide ? std::min(time, timeUndrawn(job, *wide)) : time});
     }
     return steps;
 }

@@ -6,6 +6,14 @@
 
 namespace stallscope {
 
+/// A step or request without loss, jitter, faults, collisions or other jobs, with any random placement left
+/// undrawn.
+struct IdealStep {
+    Seconds time{};
+    /// If no link between switches ever held it back.
+    Seconds nonBlocking{};
+};
+
 /// What a run's draws of placement, faults and hashes give its jobs, before any step is played.
 class RunSetup {
 public:
@@ -14,9 +22,10 @@ public:
 
     /// Throws InputError where a job's GPUs can talk in no run.
     void timeJobs(RandomKey key, bool withCauses);
-    /// By job, a step or request without loss, jitter, faults, collisions or other jobs, with any random
-    /// placement left undrawn.
-    std::vector<Seconds> idealSteps();
+    /// By job.
+    std::vector<IdealStep> idealSteps();
+    /// The timing behind a job's ideal step. Valid until the next call of any function.
+    const JobTiming& idealTiming(std::size_t job);
 
     const Network& network() const { return impaired_ ? *impaired_ : experiment_.network; }
     std::span<const PlacedFault> faults() const { return faults_; }
@@ -27,6 +36,8 @@ public:
     std::span<const Background> meanLoads() const { return meanLoads_; }
 
 private:
+    Network evenNetwork(std::span<const Impairment> changes) const;
+    Seconds timeUndrawn(std::size_t job, const Network& network);
     std::optional<double> quietStepUnder(std::size_t job, const Conditions& conditions, RandomKey key);
     QuietSteps findCauses(std::size_t job, RandomKey key);
     void addUpsets(std::size_t job, RandomKey key);

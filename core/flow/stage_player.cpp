@@ -8,7 +8,10 @@ namespace stallscope {
 
 double StagePlayer::play(const Stage& stage, const StageTiming& timing, std::uint32_t repeats,
                          const MishapDraw& draw, std::span<double> clock) {
+    struck_.draws.clear();
+    struck_.scale = 1;
     if (repeats == 1) {
+        struck_.draws.push_back(draw);
         return playOnce(stage, timing, draw, clock);
     }
     // The first pass brings the ranks into step, so each later one takes what a pass from a common start
@@ -56,6 +59,7 @@ double StagePlayer::addStruckRepeats(const Stage& stage, const StageTiming& timi
     for (int pass = 0; pass < played; ++pass) {
         MishapDraw own{.key = random.next()};
         own.firstArrival[kind] = std::fmod(random.exponential(), hazard);
+        struck_.draws.push_back(own);
         struckPass_.assign(clock.size(), 0);
         losses += playOnce(stage, timing, own, struckPass_);
         for (std::size_t rank = 0; rank < clock.size(); ++rank) {
@@ -64,6 +68,7 @@ double StagePlayer::addStruckRepeats(const Stage& stage, const StageTiming& timi
     }
     // The mean grows with the number of passes, and each rank's distance from it with the root.
     const double scale = struck / played;
+    struck_.scale = std::max(struck_.scale, scale);
     const double mean =
         std::accumulate(excess_.begin(), excess_.end(), 0.0) / static_cast<double>(clock.size());
     for (std::size_t rank = 0; rank < clock.size(); ++rank) {

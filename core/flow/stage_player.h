@@ -7,6 +7,13 @@
 
 namespace stallscope {
 
+/// The passes through a stage that were played with mishaps.
+struct StruckPasses {
+    std::vector<MishapDraw> draws;
+    /// How many passes each stands for.
+    double scale = 1;
+};
+
 /// Hands a stage to the kernel for its shape, once or many times over.
 class StagePlayer {
 public:
@@ -16,6 +23,8 @@ public:
     /// together. Gives the number of losses.
     double play(const Stage& stage, const StageTiming& timing, std::uint32_t repeats, const MishapDraw& draw,
                 std::span<double> clock);
+    /// Of the last call.
+    const StruckPasses& struckPasses() const { return struck_; }
 
 private:
     double playOnce(const Stage& stage, const StageTiming& timing, const MishapDraw& draw,
@@ -28,6 +37,7 @@ private:
     ExchangeKernel exchange_;
     AllToAllKernel allToAll_;
 
+    StruckPasses struck_;
     std::vector<double> struckPass_;
     std::vector<double> excess_;
 };

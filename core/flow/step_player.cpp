@@ -6,21 +6,21 @@
 
 namespace stallscope {
 
-const StepOutcome& StepPlayer::play(const CompiledJob& job, const JobTiming& timing, const StepLuck& luck) {
+const StepOutcome& StepPlayer::play(const CompiledJob& job, const JobTiming& timing, const StepLuck& luck,
+                                    StepLog* log) {
     const JobPlan& plan = job.plan;
-    factors_.assign(plan.ranks, 1);
-    if (luck.jitter) {
-        job.jitter.draw(*luck.jitter, factors_);
-    }
-    for (const RankFault& fault : timing.faults) {
-        factors_[fault.rank] *= fault.spec->kind == FaultKind::SlowGpu ? fault.spec->factor : 1;
-    }
+    drawComputeFactors(job, timing, luck);
     outcome_.duration = 0;
     outcome_.upsetTime = 0;
     outcome_.losses = 0;
     outcome_.nodeTimes.resize(plan.nodes.size());
     outcome_.passTimes.resize(plan.passes.size());
     clocks_.resize(std::max(clocks_.size(), plan.nodes.size()));
+    if (log) {
+        log->nodes.resize(plan.nodes.size());
+        log->passes.resize(plan.passes.size());
+        log->struck.resize(plan.passes.size());
+    }
     MishapDraw ahead = luck.mishaps;
     for (std::size_t index = 0; index < plan.nodes.size(); ++index) {
         throwIfStopped(stop_);
@@ -35,11 +35,17 @@ const StepOutcome& StepPlayer::play(const CompiledJob& job, const JobTiming& tim
                                    [](double own, double other) { return std::max(own, other); });
         }
         const double start = std::ranges::max(clock);
+        if (log) {
+            log->nodes[index].begin = clock;
+        }
         const double idle = node.kind == NodeKind::Bubble ? timing.bubble : 0;
         for (Rank rank = 0; node.kind != NodeKind::Collective && rank < plan.ranks; ++rank) {
             clock[rank] += node.compute.count() * factors_[rank] + idle;
         }
-        playStages(job, timing, node, ahead, clock);
+        playStages(job, timing, node, ahead, clock, log);
+        if (log) {
+            log->nodes[index].end = clock;
+        }
         const double finish = std::ranges::max(clock);
         outcome_.nodeTimes[index] = finish - start;
         outcome_.duration = std::max(outcome_.duration, finish);
@@ -48,20 +54,40 @@ const StepOutcome& StepPlayer::play(const CompiledJob& job, const JobTiming& tim
     outcome_.duration += flaps.delay;
     outcome_.upsetTime += flaps.delay;
     outcome_.losses += flaps.stalls;
+    if (log) {
+        log->flapDelay = flaps.delay;
+    }
     return outcome_;
+}
+
+void StepPlayer::drawComputeFactors(const CompiledJob& job, const JobTiming& timing, const StepLuck& luck) {
+    factors_.assign(job.plan.ranks, 1);
+    if (luck.jitter) {
+        job.jitter.draw(*luck.jitter, factors_);
+    }
+    for (const RankFault& fault : timing.faults) {
+        factors_[fault.rank] *= fault.spec->kind == FaultKind::SlowGpu ? fault.spec->factor : 1;
+    }
 }
 
 /// `ahead` holds the hazard still to pass before the next mishap of each kind.
 void StepPlayer::playStages(const CompiledJob& job, const JobTiming& timing, const PlanNode& node,
-                            MishapDraw& ahead, std::span<double> clock) {
+                            MishapDraw& ahead, std::span<double> clock, StepLog* log) {
     for (std::uint32_t index = node.firstPass; index < node.firstPass + node.passCount; ++index) {
         const StageTiming& stage = timing.stages[job.plan.passes[index]];
         const MishapDraw draw{ahead.firstArrival, ahead.key / index};
         const double start = std::ranges::max(clock);
+        if (log) {
+            log->passes[index].begin.assign(clock.begin(), clock.end());
+        }
         outcome_.losses +=
             stages_.play(job.plan.stages[job.plan.passes[index]], stage, node.repeats, draw, clock);
         if (const double wait = timing.overlapWaits[index]; wait > 0) {
             std::ranges::for_each(clock, [=](double& time) { time += wait; });
+        }
+        if (log) {
+            log->passes[index].end.assign(clock.begin(), clock.end());
+            log->struck[index] = stages_.struckPasses();
         }
         outcome_.passTimes[index] = std::ranges::max(clock) - start;
         for (std::size_t kind = 0; kind < lossKinds; ++kind) {

@@ -16,17 +16,34 @@ struct StepLuck {
     MishapDraw mishaps;
 };
 
+/// Every rank's clock on its way through a step, in seconds.
+struct StepLog {
+    /// By rank.
+    struct Span {
+        std::vector<double> begin;
+        std::vector<double> end;
+    };
+
+    std::vector<Span> nodes;
+    std::vector<Span> passes;
+    std::vector<StruckPasses> struck; ///< by pass
+    /// What flaps add after the last node.
+    double flapDelay = 0;
+};
+
 /// Takes every rank of a job through its plan, up to the barrier.
 class StepPlayer {
 public:
     explicit StepPlayer(const std::stop_token& stop = {}) : stop_(stop), stages_(stop) {}
 
     /// Valid until the next call.
-    const StepOutcome& play(const CompiledJob& job, const JobTiming& timing, const StepLuck& luck);
+    const StepOutcome& play(const CompiledJob& job, const JobTiming& timing, const StepLuck& luck,
+                            StepLog* log = nullptr);
 
 private:
+    void drawComputeFactors(const CompiledJob& job, const JobTiming& timing, const StepLuck& luck);
     void playStages(const CompiledJob& job, const JobTiming& timing, const PlanNode& node, MishapDraw& ahead,
-                    std::span<double> clock);
+                    std::span<double> clock, StepLog* log);
 
     std::stop_token stop_;
     StagePlayer stages_;

@@ -1,5 +1,7 @@
 #include "core/flow/step_sampler.h"
 
+#include "core/flow/step_luck.h"
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -14,22 +16,12 @@ constexpr double mostSteps = 12;
 /// Whether a step meets a loss costs one draw, so more steps are asked that than are played.
 constexpr std::int64_t mostNaturalSteps = 16;
 
-constexpr double negligibleChance = 1e-12;
 /// A step then finishes less than once in 1e13.
 constexpr double hopelessHazard = 30;
 
 int affordableSteps(const CompiledJob& job, const JobTiming& timing, std::int64_t steps) {
-    constexpr double rankCost = 12;
-    double cost = rankCost * job.plan.ranks * static_cast<double>(job.plan.nodes.size());
-    for (const PlanNode& node : job.plan.nodes) {
-        for (const std::uint32_t stage : job.plan.stagesOf(node)) {
-            cost += passCost(job.plan.stages[stage], timing.stages[stage]) *
-                    (1 + std::min<double>(node.repeats,
-                                          playedRepeats(job.plan.stages[stage], timing.stages[stage])));
-        }
-    }
-    return static_cast<int>(
-        std::min(static_cast<double>(steps), std::clamp(runBudget / cost, fewestSteps, mostSteps)));
+    return static_cast<int>(std::min(static_cast<double>(steps),
+                                     std::clamp(runBudget / stepCost(job, timing), fewestSteps, mostSteps)));
 }
 
 /// Early ranks send before the last one arrives, so a collective can end sooner after that than its bytes
@@ -44,49 +36,6 @@ std::vector<double> wireTimesByNode(const JobPlan& plan, const JobTiming& timing
         times.push_back(node.repeats * longest);
     }
     return times;
-}
-
-/// Ties go by number.
-bool isRarer(const ByMishap<double>& hazards, std::size_t left, std::size_t right) {
-    return std::pair(hazards[left], left) < std::pair(hazards[right], right);
-}
-
-std::array<double, strata> stratumChances(const ByMishap<double>& hazards) {
-    std::array<double, strata> chances{};
-    const auto escapes = [](double hazard) {
-        return std::exp(-hazard) < freakOfLuck ? 0 : std::exp(-hazard);
-    };
-    chances[0] = escapes(std::accumulate(hazards.begin(), hazards.end(), 0.0));
-    for (std::size_t kind = 0; kind < mishapKinds; ++kind) {
-        double rarer = 0;
-        for (std::size_t other = 0; other < mishapKinds; ++other) {
-            rarer += isRarer(hazards, other, kind) ? hazards[other] : 0;
-        }
-        chances[1 + kind] = escapes(rarer) - escapes(rarer + hazards[kind]);
-        // The difference would lose the digits of a tiny hazard.
-        chances[1 + kind] =
-            hazards[kind] < 1e-3 ? escapes(rarer) * -std::expm1(-hazards[kind]) : chances[1 + kind];
-    }
-    std::ranges::replace_if(
-        chances, [](double chance) { return chance < negligibleChance; }, 0);
-    return chances;
-}
-
-double firstArrival(RandomKey stepKey, std::size_t kind) {
-    return RandomStream(stepKey / Purpose::Failure / kind).exponential();
-}
-
-/// Rarer kinds are kept out, `kind` is certain, and commoner ones come as they will.
-MishapDraw drawInStratum(const ByMishap<double>& hazards, std::size_t kind, RandomKey stepKey) {
-    MishapDraw draw{.key = stepKey / Purpose::Loss};
-    for (std::size_t other = 0; other < mishapKinds; ++other) {
-        if (!isRarer(hazards, other, kind)) {
-            draw.firstArrival[other] = firstArrival(stepKey, other);
-        }
-    }
-    // An exponential taken modulo the hazard is one that is known to fall below it.
-    draw.firstArrival[kind] = std::fmod(draw.firstArrival[kind], hazards[kind]) * (1 - 1e-9);
-    return draw;
 }
 
 /// Draws the gap to each stage's first loss, and sees whether it ends inside the step.
@@ -115,6 +64,19 @@ void countStalledSteps(const CompiledJob& job, const JobTiming& timing, std::int
 
 } // namespace
 
+double stepCost(const CompiledJob& job, const JobTiming& timing) {
+    constexpr double rankCost = 12;
+    double cost = rankCost * job.plan.ranks * static_cast<double>(job.plan.nodes.size());
+    for (const PlanNode& node : job.plan.nodes) {
+        for (const std::uint32_t stage : job.plan.stagesOf(node)) {
+            cost += passCost(job.plan.stages[stage], timing.stages[stage]) *
+                    (1 + std::min<double>(node.repeats,
+                                          playedRepeats(job.plan.stages[stage], timing.stages[stage])));
+        }
+    }
+    return cost;
+}
+
 void sampleSteps(const CompiledJob& job, const JobTiming& timing, std::int64_t steps, RandomKey key,
                  StepPlayer& player, JobRun& run) {
     countStalledSteps(job, timing, steps, key, run);
@@ -128,10 +90,6 @@ void sampleSteps(const CompiledJob& job, const JobTiming& timing, std::int64_t s
     const std::vector<double> leastTimes = wireTimesByNode(job.plan, timing);
     for (std::size_t index = 0; index < run.steps.size(); ++index) {
         StepSample& sample = run.steps[index];
-        StepLuck luck;
-        if (job.jitter.isOn()) {
-            luck.jitter = key / index / Purpose::Jitter;
-        }
         for (std::size_t stratum = 0; stratum < strata; ++stratum) {
             const double chance = run.stratumChance.at(stratum);
             sample.duration.at(stratum) = sample.duration[0];
@@ -139,9 +97,7 @@ void sampleSteps(const CompiledJob& job, const JobTiming& timing, std::int64_t s
             if (stratum > 0 && chance == 0) {
                 continue;
             }
-            if (stratum > 0) {
-                luck.mishaps = drawInStratum(timing.hazards, stratum - 1, key / index);
-            }
+            const StepLuck luck = luckOf(job, timing, key / index, stratum);
             const StepOutcome& outcome =
                 stratum == 0 && !luck.jitter ? timing.quiet : player.play(job, timing, luck);
             sample.duration.at(stratum) = std::max(outcome.duration, sample.duration[0]);

@@ -45,7 +45,7 @@ struct RemedyOutcome {
     Inventory inventory;
     /// Why it cannot run, or empty.
     std::string problem;
-    /// "regains 12.3 s (11.9 to 12.7), 21%", "gains nothing", "costs 2 s more", "ends the failures"
+    /// "regains 12.3 s ± 400 ms, 21%", "gains nothing", "ends the failures"
     std::string verdict;
 };
 

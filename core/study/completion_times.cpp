@@ -9,8 +9,6 @@
 namespace stallscope {
 namespace {
 
-constexpr double negligibleChance = 1e-12;
-
 /// The strata of a run with the clean one last and the others rarest first.
 struct StrataByRarity {
     explicit StrataByRarity(const JobRun& run) {
@@ -64,10 +62,13 @@ CompletionTimes findCompletionTimes(const Experiment& experiment, std::size_t jo
     Moments uncertainty;
     for (std::size_t index = 0; index < runs.size(); ++index) {
         const JobRun& run = *runs[index];
-        RandomStream random(experiment.keyOfRun(static_cast<int>(index)) / job / Purpose::Completion);
-        if (random.exponential() < run.fatalHazard * steps || run.steps.empty()) {
+        const RandomKey key = experiment.keyOfRun(static_cast<int>(index)) / job;
+        if (run.fails(key, experiment.scenario.jobs[job].steps)) {
             continue;
         }
+        RandomStream random(key / Purpose::Completion);
+        // Its first draw has decided whether the run fails.
+        random.next();
         // Like steps, jobs that meet a rare stratum are drawn on purpose and weighted.
         const StrataByRarity ranking(run);
         double weightLeft = 1;

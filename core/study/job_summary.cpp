@@ -63,7 +63,7 @@ void addStepSamples(const JobRun& run, double resending, std::vector<WeightedSam
 }
 
 void summarizeSteps(const Scenario& scenario, std::span<const JobRun* const> runs, JobResult& result) {
-    result.lostPerStep = splitTimeLost(runs, result.idealStep);
+    splitTimeLost(runs, result.idealStep, result.lostPerStep);
     const double resending = pfcCanAct(scenario) ? 0 : result.lostPerStep.congestion.count();
     std::vector<WeightedSample> times;
     std::vector<WeightedSample> stalls;

@@ -1,9 +1,11 @@
 #include "core/study/result_json.h"
 
+#include "core/diagnosis/diagnosis.h"
 #include "core/scenario/parameter.h"
 #include "core/study/engine_gap.h"
 #include "core/study/explanation.h"
 #include "core/study/loss_conversion.h"
+#include "core/study/lost_costs.h"
 
 #include <nlohmann/json.hpp>
 
@@ -125,11 +127,37 @@ Json orNull(std::optional<double> value) {
     return value ? Json(*value) : Json();
 }
 
+Json toJson(const Diagnosis* diagnosis) {
+    if (!diagnosis) {
+        return {};
+    }
+    Json suspects = Json::array();
+    for (const Suspect& suspect : diagnosis->suspects) {
+        suspects.push_back({{"element", suspect.element},
+                            {"layer", nameOf(layerOf(suspect.finding))},
+                            {"share", suspect.share},
+                            {"finding", nameOf(suspect.finding)},
+                            {"cost_us", inMicroseconds(suspect.cost)},
+                            {"evidence", suspect.evidence}});
+    }
+    return {{"verdict", nameOf(diagnosis->verdict)}, {"summary", diagnosis->summary}, {"suspects", suspects}};
+}
+
+Json toJson(const LostCosts& costs, double LostCost::*figure) {
+    Json json;
+    for (const LostCost& part : costs.parts) {
+        json[std::string(part.key)] = part.*figure;
+    }
+    json[std::string(costs.total.key)] = costs.total.*figure;
+    return json;
+}
+
 Json jobToJson(const Result& result, std::size_t index) {
     const JobResult& job = result.jobs[index];
     const bool hasSteps = !job.stepTime.empty();
     const bool hasCauses = hasSteps && result.engine == Engine::Flow;
     const bool severalFinished = result.runs * (1 - job.failedRuns.value) > 1.5;
+    const LostCosts costs = priceTimeLost(result, index);
     Json collectives = Json::array();
     for (const CollectiveResult& collective : job.collectives) {
         collectives.push_back(toJson(collective));
@@ -155,6 +183,9 @@ Json jobToJson(const Result& result, std::size_t index) {
             {"inference", servingToJson(job, severalFinished)},
             {"slowdown_vs_alone", nullUnless(hasCauses, job.slowdownAgainstAlone)},
             {"lost_per_step_us", nullUnless(hasCauses, toJson(job.lostPerStep))},
+            {"lost_gpu_hours", nullUnless(hasCauses, toJson(costs, &LostCost::gpuHours))},
+            {"lost_money", nullUnless(hasCauses, toJson(costs, &LostCost::money))},
+            {"diagnosis", toJson(job.diagnosis.get())},
             {"gpu_idle_share", nullUnless(hasSteps, job.gpuIdleShare)},
             {"gpu_hours_lost", nullUnless(!job.jct.empty(), job.gpuHoursLost().value_or(0))},
             {"transfer_us", toJson(job.transfers)},

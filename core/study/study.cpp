@@ -1,10 +1,12 @@
 #include "core/study/study.h"
 
 #include "core/base/cancellation.h"
+#include "core/diagnosis/diagnose.h"
 #include "core/flow/link_meter.h"
 #include "core/study/job_summary.h"
 #include "core/study/run_pool.h"
 #include "core/study/warnings.h"
+#include "core/trace/observer.h"
 
 namespace stallscope {
 namespace {
@@ -16,6 +18,8 @@ constexpr auto shortestInterval = std::chrono::milliseconds(40);
 constexpr auto longestInterval = std::chrono::milliseconds(400);
 /// Estimates take at most this part of one thread's time.
 constexpr int intervalsPerSummary = 10;
+/// A drag replaces the study sooner than this, and so does not pay for the diagnosis.
+constexpr auto timeBeforeDiagnosis = std::chrono::milliseconds(150);
 
 std::shared_ptr<const Result> summarize(const Experiment& experiment, Result result,
                                         std::span<const RunRecord> records, const std::stop_token& stop) {
@@ -33,6 +37,17 @@ std::shared_ptr<const Result> summarize(const Experiment& experiment, Result res
     return std::make_shared<const Result>(std::move(result));
 }
 
+void addDiagnoses(const Experiment& experiment, Result& outline, const std::stop_token& stop) {
+    for (std::size_t job = 0; job < outline.jobs.size(); ++job) {
+        if (std::optional<ObservedRun> observed = observeFirstRun(experiment, job, stop)) {
+            JobResult& own = outline.jobs[job];
+            own.diagnosis = std::make_shared<const Diagnosis>(diagnose(observed->observations));
+            own.timings = std::make_shared<const StepTimings>(std::move(observed->observations.timings));
+            own.timedSteps = std::move(observed->steps);
+        }
+    }
+}
+
 std::shared_ptr<const Result> playAllRuns(const Experiment& experiment, const StudyOptions& options,
                                           const std::stop_token& stop) {
     const Clock::time_point began = Clock::now();
@@ -48,19 +63,28 @@ std::shared_ptr<const Result> playAllRuns(const Experiment& experiment, const St
         }
     };
     RunPool pool(experiment, describeFirstRun, stop);
-    const std::vector<Seconds> idealSteps = RunSetup(experiment, stop).idealSteps();
+    const std::vector<IdealStep> idealSteps = RunSetup(experiment, stop).idealSteps();
     const Inventory inventory = takeInventory(*experiment.fabric);
     pool.growTo(options.threads);
 
     Clock::time_point nextEstimate = began;
+    bool owesDiagnosis = options.diagnoses;
     for (;;) {
         const std::span<const RunRecord> records = pool.waitForMore(nextEstimate);
         const bool isLast = std::ssize(records) == experiment.scenario.runs;
+        // The first estimate never waits for it.
+        if (owesDiagnosis &&
+            (isLast || (nextEstimate > began && Clock::now() - began > timeBeforeDiagnosis))) {
+            addDiagnoses(experiment, outline, stop);
+            owesDiagnosis = false;
+        }
         const Clock::time_point before = Clock::now();
         if (isLast || options.onEstimate) {
             outline.inventory = inventory;
             for (std::size_t job = 0; job < idealSteps.size(); ++job) {
-                outline.jobs[job].idealStep = idealSteps[job];
+                outline.jobs[job].idealStep = idealSteps[job].time;
+                outline.jobs[job].lostPerStep.oversubscription =
+                    idealSteps[job].time - idealSteps[job].nonBlocking;
             }
             std::shared_ptr<const Result> result = summarize(experiment, outline, records, stop);
             if (isLast) {

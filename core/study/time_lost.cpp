@@ -4,8 +4,7 @@
 
 namespace stallscope {
 
-TimeLost splitTimeLost(std::span<const JobRun* const> runs, Seconds ideal) {
-    TimeLost lost;
+void splitTimeLost(std::span<const JobRun* const> runs, Seconds ideal, TimeLost& lost) {
     Seconds quiet{};
     TimeLost early;
     double earlyRuns = 0;
@@ -40,7 +39,6 @@ TimeLost splitTimeLost(std::span<const JobRun* const> runs, Seconds ideal) {
         lost.*cause +=
             early.*cause + unexplained * (size.count() > 0 ? std::chrono::abs(early.*cause) / size : first);
     }
-    return lost;
 }
 
 } // namespace stallscope

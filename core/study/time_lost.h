@@ -5,7 +5,7 @@
 
 namespace stallscope {
 
-/// Splits the mean step beyond the ideal by cause. The runs must all have steps.
-TimeLost splitTimeLost(std::span<const JobRun* const> runs, Seconds ideal);
+/// Adds the mean step beyond the ideal to `lost`, split by cause. The runs must all have steps.
+void splitTimeLost(std::span<const JobRun* const> runs, Seconds ideal, TimeLost& lost);
 
 } // namespace stallscope

@@ -38,6 +38,7 @@ struct LossMark {
 
 /// A stretch of the critical path. Each begins where the one before ends.
 struct PathLeg {
+    /// Wait stands for recovery from loss.
     Activity activity = Activity::Compute;
     /// They differ where the path travels with the data. In a ring it may pass the last rank on its way.
     Rank from = 0;

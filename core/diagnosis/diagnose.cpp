@@ -1,0 +1,117 @@
+#include "core/diagnosis/diagnose.h"
+
+#include "core/base/format.h"
+#include "core/diagnosis/clues.h"
+
+namespace stallscope {
+namespace {
+
+// Shares of the ideal step.
+constexpr double leastCost = 0.005;
+/// Below the first, steps are close to ideal whoever is waited for. Below the second they are unless a fault
+/// or a fixed culprit is found.
+constexpr double closeToIdeal = 0.02;
+constexpr double closeWithoutCulprit = 0.05;
+
+constexpr std::size_t mostSuspects = 10;
+
+bool isFixed(const Suspect& suspect, Seconds excess) {
+    if (isFault(suspect.finding)) {
+        return suspect.share > 0.5 || suspect.cost > excess / 2;
+    }
+    return suspect.finding != Finding::OtherJobs && suspect.cost > excess / 10;
+}
+
+bool canEndJob(const Suspect& suspect) {
+    return suspect.finding == Finding::FlappingLink || suspect.finding == Finding::LossyLink;
+}
+
+std::vector<Suspect> ranked(std::vector<Suspect> suspects, const Observations& seen, Seconds excess) {
+    const auto isFatal = [&](const Suspect& suspect) { return seen.failed && canEndJob(suspect); };
+    for (Suspect& suspect : suspects) {
+        suspect.cost = std::min(suspect.cost, std::max(excess, Seconds{}));
+    }
+    std::erase_if(suspects, [&](const Suspect& suspect) {
+        return suspect.cost <= leastCost * seen.idealStep && !isFatal(suspect);
+    });
+    std::ranges::stable_sort(suspects, std::greater{}, [&](const Suspect& suspect) {
+        return std::tuple(isFatal(suspect), isFault(suspect.finding), suspect.cost);
+    });
+    suspects.resize(std::min(suspects.size(), mostSuspects));
+    return suspects;
+}
+
+std::string accuse(const Suspect& suspect) {
+    return suspect.element + " " + suspect.evidence + ".";
+}
+
+std::string describeBackground(const Excess& excess) {
+    const std::array<std::pair<Seconds, const char*>, 5> causes{{
+        {excess.noise, "A different GPU is last in each step: noise, not a fault."},
+        {excess.scatteredLoss,
+         "Losses stall a different connection each time, and no link has more than its share."},
+        {excess.movingCollisions, "Flows collide on other links in each step."},
+        {excess.resending,
+         "NICs send packets twice though no link damages them, from reordering or full buffers."},
+        {excess.slowPhases - excess.movingCollisions - excess.resending,
+         "Collectives are slow throughout, and no link or host stands out."},
+    }};
+    return std::ranges::max(causes, {}, [](const auto& cause) { return cause.first; }).second;
+}
+
+std::string summarize(const Diagnosis& diagnosis, const Observations& seen, const Excess& excess) {
+    const bool isMeasurable = seen.idealStep.count() > 0 && excess.whole > 1e-4 * seen.idealStep;
+    const std::string opening =
+        std::string(seen.failed ? "The job runs out of retries. Until then, steps take " : "Steps take ") +
+        (isMeasurable ? formatPercent(excess.whole / seen.idealStep) + " longer than ideal"
+                      : "no longer than ideal");
+    if (diagnosis.verdict == Verdict::None) {
+        return opening + ", and nothing is to blame.";
+    }
+    if (diagnosis.suspects.empty()) {
+        return opening + ". " + describeBackground(excess);
+    }
+    const Suspect& first = diagnosis.suspects.front();
+    if (diagnosis.verdict == Verdict::Shifting) {
+        const bool explainsMost = first.cost > excess.whole / 2;
+        return opening + (explainsMost ? ": " + accuse(first)
+                                       : ". " + describeBackground(excess) + " Besides, " + accuse(first));
+    }
+    std::string text = opening + ": " + accuse(first);
+    const Suspect& costliest = *std::ranges::max_element(diagnosis.suspects, {}, &Suspect::cost);
+    if (costliest.cost > first.cost) {
+        text += " More is lost at " + costliest.element + ", which " + costliest.evidence + ".";
+    } else if (std::max(excess.noise, excess.scatteredLoss) > first.cost) {
+        text += excess.noise > excess.scatteredLoss ? " More is lost to jitter."
+                                                    : " More is lost to losses all over the fabric.";
+    }
+    return text;
+}
+
+} // namespace
+
+Diagnosis diagnose(const Observations& seen) {
+    const StepTimings& timings = seen.timings;
+    Excess excess{Seconds{meanOverSteps(
+                      timings, [&](std::size_t step) { return timings.steps[step].duration.count(); })} -
+                  seen.idealStep};
+    std::vector<Suspect> suspects;
+    examineRanks(seen, excess, suspects);
+    examinePhases(seen, excess, suspects);
+    examineStalls(seen, excess, suspects);
+
+    Diagnosis diagnosis{Verdict::Shifting, ranked(std::move(suspects), seen, excess.whole)};
+    const Suspect* first = diagnosis.suspects.empty() ? nullptr : &diagnosis.suspects.front();
+    if (first && (isFixed(*first, excess.whole) || (seen.failed && canEndJob(*first)))) {
+        diagnosis.verdict = Verdict::Fixed;
+    }
+    const bool hasCulprit =
+        diagnosis.verdict == Verdict::Fixed || (first != nullptr && isFault(first->finding));
+    if (!seen.failed && excess.whole <= (hasCulprit ? closeToIdeal : closeWithoutCulprit) * seen.idealStep) {
+        diagnosis = {};
+    }
+    diagnosis.summary = summarize(diagnosis, seen, excess);
+    return diagnosis;
+}
+
+} // namespace stallscope

@@ -1,0 +1,102 @@
+#include "core/review/remedies.h"
+
+#include "core/base/format.h"
+#include "core/base/input_error.h"
+#include "core/study/study.h"
+
+#include <cmath>
+
+namespace stallscope {
+namespace {
+
+/// A change below this share of the time is no reason to act, however sure.
+constexpr double leastChange = 0.001;
+/// Failures count as ended, or as added, from this share of the runs on.
+constexpr double leastFailures = 0.02;
+
+int affordableRuns(const Scenario& scenario) {
+    // Jobs that are played together cost about eight times as much.
+    constexpr double gpuRuns = 1e5;
+    const double runs = gpuRuns / scenario.fabric.gpus / (scenario.jobs.size() > 1 ? 8 : 1);
+    return static_cast<int>(std::clamp(runs, 8.0, 200.0));
+}
+
+double failuresEnded(const RemedyOutcome& outcome, const RemedyTrial& trial) {
+    const double ended = trial.failedRuns - outcome.failedRuns;
+    return std::abs(ended) < leastFailures ? 0 : ended;
+}
+
+std::string describeChange(const PairedDifference& change) {
+    const Estimate& difference = change.difference;
+    const double least = leastChange * change.a.count();
+    if (std::abs(difference.value) <= least && difference.low >= -2 * least) {
+        return "gains nothing";
+    }
+    const double reach = difference.high - difference.value;
+    const std::string amount =
+        formatDuration(Seconds{std::abs(difference.value)}) +
+        (reach > 1e-3 * std::abs(difference.value) ? " ± " + formatDuration(Seconds{reach}) : "");
+    if (change.pairs > 1 && !change.isClear()) {
+        return "no clear gain: " + std::string(difference.value < 0 ? "−" : "+") + amount;
+    }
+    return (difference.value < 0 ? "regains " : "loses ") + amount + ", " +
+           formatPercent(std::abs(difference.value) / change.a.count());
+}
+
+std::string verdictOn(const RemedyOutcome& outcome, const RemedyTrial& trial) {
+    if (!outcome.problem.empty()) {
+        return "cannot run: " + outcome.problem;
+    }
+    const std::string time = outcome.change ? describeChange(*outcome.change) : "";
+    if (failuresEnded(outcome, trial) == 0) {
+        return outcome.change ? time : "the runs still fail";
+    }
+    const std::string failures = outcome.failedRuns == 0
+                                     ? "ends the failures"
+                                     : formatProbability({outcome.failedRuns}) + " of runs fail, not " +
+                                           formatProbability({trial.failedRuns});
+    return time.empty() || time == "gains nothing" ? failures : failures + "; " + time;
+}
+
+} // namespace
+
+std::optional<RemedyTrial> tryRemedies(const Scenario& scenario, std::size_t job,
+                                       const RemedyOptions& options, const std::stop_token& stop) {
+    const int runs = std::min(scenario.runs, options.runs.value_or(affordableRuns(scenario)));
+    const auto play = [&](Scenario played) {
+        played.runs = runs;
+        return runStudy(played, {.threads = options.threads, .diagnoses = false}, stop);
+    };
+    const std::shared_ptr<const Result> before = play(scenario);
+    if (!before) {
+        return std::nullopt;
+    }
+    std::vector<Remedy> remedies = listRemedies(scenario, job);
+    RemedyTrial trial{runs, before->jobs.at(job).failedRuns.value, before->inventory, {}, remedies.size()};
+    for (Remedy& remedy : remedies) {
+        RemedyOutcome outcome{.remedy = std::move(remedy), .failedRuns = 1, .inventory = trial.inventory};
+        try {
+            const std::shared_ptr<const Result> after = play(outcome.remedy.scenario);
+            if (!after) {
+                return std::nullopt;
+            }
+            outcome.change = pairUp(before->jobs[job], after->jobs[job]);
+            outcome.failedRuns = after->jobs[job].failedRuns.value;
+            outcome.inventory = after->inventory;
+        } catch (const InputError& error) {
+            outcome.problem = error.what();
+        }
+        outcome.verdict = verdictOn(outcome, trial);
+        trial.outcomes.push_back(std::move(outcome));
+        std::ranges::stable_sort(trial.outcomes, {}, [&](const RemedyOutcome& own) {
+            return std::tuple(!own.problem.empty(), -failuresEnded(own, trial),
+                              own.change ? own.change->difference.value : 0);
+        });
+        if (--trial.pending > 0 && options.onProgress) {
+            options.onProgress(trial);
+        }
+    }
+    return trial;
+}
+
+} // namespace stallscope

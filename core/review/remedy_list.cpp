@@ -1,0 +1,230 @@
+#include "core/base/format.h"
+#include "core/base/text.h"
+#include "core/fabric/faults.h"
+#include "core/review/remedies.h"
+#include "core/scenario/editing.h"
+#include "core/scenario/fault_place.h"
+#include <cmath>
+
+namespace stallscope {
+namespace {
+
+/// More would crowd out the other remedies.
+constexpr std::size_t mostFaults = 6;
+/// The flow engine does not play the needless resending that a shorter timeout risks.
+constexpr Microseconds shortestTimeout{64};
+
+class RemedyLister {
+public:
+    RemedyLister(const Scenario& scenario, std::size_t job) : scenario_(scenario), job_(job) {}
+
+    std::vector<Remedy> list() {
+        for (std::size_t fault = 0; fault < std::min(scenario_.faults.size(), mostFaults); ++fault) {
+            addForFault(fault);
+        }
+        if (scenario_.faults.size() > 1) {
+            add(RemedyKind::Repair, "Mend every fault", "Removes all faults.",
+                [](Scenario& next) { next.faults.clear(); });
+        }
+        addForRouting();
+        addForTransport();
+        addForJobs();
+        addForFabric();
+        return std::move(remedies_);
+    }
+
+private:
+    /// Leaves out one that changes nothing.
+    template <typename Edit>
+    void add(RemedyKind kind, std::string title, std::string change, Edit edit) {
+        Scenario next = scenario_;
+        edit(next);
+        if (next != scenario_) {
+            remedies_.push_back({kind, std::move(title), std::move(change), std::move(next)});
+        }
+    }
+
+    void addForFault(std::size_t index) {
+        const FaultSpec& fault = scenario_.faults[index];
+        const std::string name = faultName(fault.kind);
+        const std::string place = isRandom(fault) ? "the random " + name : lowerCase(trimmed(fault.at));
+        const auto remove = [&](Scenario& next) {
+            next.faults.erase(next.faults.begin() + static_cast<std::ptrdiff_t>(index));
+        };
+        const std::string removal = "Removes the fault: " + name + ".";
+        if (!canStrike(fault.kind, PlaceKind::Switch)) {
+            add(RemedyKind::ReplaceNode, "Replace " + place, removal, remove);
+        } else {
+            add(RemedyKind::Repair, "Repair " + place, removal, remove);
+        }
+        if (fault.kind == FaultKind::SlowGpu) {
+            addWorkShift(fault, place, remove);
+        }
+        const bool stillWorks = fault.kind == FaultKind::DegradedLink || fault.kind == FaultKind::LossyLink ||
+                                fault.kind == FaultKind::FlappingOptic;
+        const bool hasWayRound = (placeKindOf(fault.at) == PlaceKind::Link &&
+                                  (!place.starts_with("gpu") || scenario_.fabric.planes > 1)) ||
+                                 (placeKindOf(fault.at) == PlaceKind::Switch && !place.starts_with("leaf"));
+        if (stillWorks && hasWayRound) {
+            add(RemedyKind::RouteRound, "Route round " + place, "Takes it down, so that routing avoids it.",
+                [&](Scenario& next) { next.faults[index] = {.kind = FaultKind::LinkDown, .at = fault.at}; });
+        }
+    }
+
+    /// With the work dealt out by speed, all finish together, a little later than if none were slow.
+    template <typename Remove>
+    void addWorkShift(const FaultSpec& fault, const std::string& place, Remove remove) {
+        // With several jobs, which of them holds the GPU can differ from run to run.
+        const double gpus = jobSizes(scenario_)[job_];
+        if (scenario_.jobs.size() > 1 || gpus < scenario_.fabric.gpus ||
+            scenario_.jobs[job_].workload == Workload::Inference) {
+            return;
+        }
+        const double named = placeKindOf(fault.at) == PlaceKind::Node ? scenario_.fabric.gpusPerNode : 1;
+        const double slow = std::min(gpus, isRandom(fault) ? fault.count : named);
+        const double stretch = gpus / (gpus - slow + slow / fault.factor);
+        add(RemedyKind::ShiftWork, "Shift work off " + place,
+            "Deals out the work by speed, which is simulated as no slow GPU and " +
+                formatPercent(stretch - 1) + " more compute for all.",
+            [&](Scenario& next) {
+                remove(next);
+                JobSpec& job = next.jobs[job_];
+                if (job.workload == Workload::Model) {
+                    job.model.teraflops /= stretch;
+                } else {
+                    job.compute *= stretch;
+                }
+            });
+    }
+
+    void addForRouting() {
+        const RoutingSpec& routing = scenario_.routing;
+        if (routing.picksPaths()) {
+            const int pairs = std::min(4 * routing.queuePairs,
+                                       static_cast<int>(findSetting("routing.qps").parameter->allowed.high));
+            add(RemedyKind::MoreQueuePairs, formatCount(pairs, "queue pair"),
+                "Splits each connection over more hashes.",
+                [&](Scenario& next) { next.routing.queuePairs = pairs; });
+        }
+        if (!scenario_.hashTellsFlowsApart() && routing.picksPaths()) {
+            add(RemedyKind::Routing, "Hash on the UDP port", "Lets the hash tell flows apart.",
+                [](Scenario& next) { next.routing.hash = HashInput::Ports; });
+        }
+        const Protocol protocol = scenario_.transport.protocol;
+        const bool needsOrder = protocol == Protocol::GoBackN || protocol == Protocol::Tcp;
+        if (routing.scheme != RoutingScheme::Adaptive) {
+            add(RemedyKind::Routing, needsOrder ? "Adaptive routing, selective repeat" : "Adaptive routing",
+                needsOrder ? "Routes each packet by free capacity, with NICs that take packets out of order."
+                           : "Routes each packet by free capacity.",
+                [&](Scenario& next) {
+                    next.routing.scheme = RoutingScheme::Adaptive;
+                    next.transport.protocol = needsOrder ? Protocol::SelectiveRepeat : protocol;
+                });
+        }
+        add(RemedyKind::Routing, "Scheduled fabric", "Sprays cells on credit, and delivers them in order.",
+            [](Scenario& next) { next.routing.scheme = RoutingScheme::Scheduled; });
+    }
+
+    void addForTransport() {
+        const TransportSpec& transport = scenario_.transport;
+        for (const Protocol protocol : {Protocol::SelectiveRepeat, Protocol::Trimming}) {
+            add(RemedyKind::Transport, std::string(choiceOf("transport.protocol", protocol).label),
+                "Changes the transport.", [&](Scenario& next) { next.transport.protocol = protocol; });
+        }
+        if (transport.congestionControl == CongestionControl::None &&
+            scenario_.routing.scheme != RoutingScheme::Scheduled) {
+            add(RemedyKind::Transport, "DCQCN", "Turns congestion control on.",
+                [](Scenario& next) { next.transport.congestionControl = CongestionControl::Dcqcn; });
+        }
+        const auto addTimeout = [&](Microseconds timeout, const std::string& change) {
+            add(RemedyKind::Timeout, "Timeout of " + formatDuration(timeout), change,
+                [&](Scenario& next) { next.transport.timeout = timeout; });
+        };
+        if (transport.timeout > shortestTimeout) {
+            addTimeout(std::max(transport.timeout / 4, shortestTimeout),
+                       "Resends sooner, and gives up sooner on a dark link.");
+        }
+        Microseconds dark{};
+        for (const FaultSpec& fault : scenario_.faults) {
+            dark = std::max<Microseconds>(dark, fault.kind == FaultKind::FlappingOptic ? fault.outage
+                                                                                       : Milliseconds{});
+        }
+        if (transport.retries > 0 && dark > transport.timeout * transport.retries) {
+            addTimeout(std::min(Microseconds{std::ceil(dark.count() / transport.retries)},
+                                Microseconds{findSetting("transport.timeout_us").parameter->allowed.high}),
+                       "Lets the retries outlast a flap.");
+        }
+    }
+
+    void addForJobs() {
+        const auto pack = [](JobSpec& job) {
+            job.placement = Placement::Packed;
+            if (!job.gpuIds.empty()) {
+                job.gpus = static_cast<int>(job.gpuIds.size());
+                job.gpuIds.clear();
+            }
+        };
+        add(RemedyKind::Placement, "Packed placement", "Puts the job's ranks side by side, in order.",
+            [&](Scenario& next) { pack(next.jobs[job_]); });
+        if (scenario_.jobs.size() == 1) {
+            return;
+        }
+        add(RemedyKind::Isolation, "Each job under its own leaves",
+            "Packs every job, so that they share few links.",
+            [&](Scenario& next) { std::ranges::for_each(next.jobs, pack); });
+        int highest = std::numeric_limits<int>::min();
+        for (std::size_t other = 0; other < scenario_.jobs.size(); ++other) {
+            highest = other == job_ ? highest : std::max(highest, scenario_.jobs[other].priority);
+        }
+        if (scenario_.jobs[job_].priority <= highest &&
+            highest < findSetting("jobs.0.priority").parameter->allowed.high) {
+            add(RemedyKind::Isolation, "Priority over the other jobs",
+                "Serves this job's traffic first, at the others' cost.",
+                [&](Scenario& next) { next.jobs[job_].priority = highest + 1; });
+        }
+    }
+
+    void addForFabric() {
+        const FabricSpec& fabric = scenario_.fabric;
+        const bool hasCores = ClosShape(fabric).coresPerGroup > 0;
+        add(RemedyKind::LessOversubscription, "No oversubscription", "Adds uplinks until the fabric is 1:1.",
+            [&](Scenario& next) {
+                next.fabric.oversubscription = std::min(fabric.oversubscription, 1.0);
+                next.fabric.coreOversubscription =
+                    hasCores ? std::min(fabric.coreOversubscription, 1.0) : fabric.coreOversubscription;
+            });
+        if (2 * fabric.linkRate.gbps <= findSetting("fabric.link_gbps").parameter->allowed.high) {
+            add(RemedyKind::TwiceTheBandwidth, "Twice the bandwidth",
+                "Runs every link at " + formatNumber(2 * fabric.linkRate.gbps, 4) + " Gb/s.",
+                [](Scenario& next) { next.fabric.linkRate.gbps *= 2; });
+        }
+    }
+
+    const Scenario& scenario_;
+    std::size_t job_;
+    std::vector<Remedy> remedies_;
+};
+
+} // namespace
+
+std::vector<Remedy> listRemedies(const Scenario& scenario, std::size_t job) {
+    return RemedyLister(scenario, job).list();
+}
+
+std::string_view nameOf(RemedyKind kind) {
+    return std::array{"repair",
+                      "route-round",
+                      "replace-node",
+                      "shift-work",
+                      "more-queue-pairs",
+                      "routing",
+                      "transport",
+                      "timeout",
+                      "placement",
+                      "isolation",
+                      "less-oversubscription",
+                      "twice-the-bandwidth"}
+        .at(static_cast<std::size_t>(kind));
+}
+
+} // namespace stallscope

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/diagnosis/observations.h"
+#include "core/trace/replayed_run.h"
+
+namespace stallscope {
+
+/// Seconds by rank in one pass through a stage without mishaps.
+struct RankPass {
+    std::vector<float> send;
+    std::vector<float> receive;
+    std::vector<float> inHost;
+};
+
+/// What ports and hosts count in each stage of a run.
+struct StageCounters {
+    std::vector<PhaseReading> phases;
+    std::vector<RankPass> ranks;
+};
+
+StageCounters countStages(const ReplayedRun& run, const JobTiming& ideal, const std::stop_token& stop);
+
+/// Over all steps of the run. `metFlap` says that one was seen to hold up a step.
+std::vector<LinkReading> countLinks(const ReplayedRun& run, std::span<const PhaseReading> phases,
+                                    bool metFlap);
+
+std::vector<SharedPort> findSharedPorts(const ReplayedRun& run, std::span<const PhaseReading> phases);
+
+} // namespace stallscope

@@ -1,0 +1,361 @@
+#include "core/trace/critical_path.h"
+
+#include "core/base/cancellation.h"
+#include "core/flow/node_times.h"
+#include "core/trace/stage_paths.h"
+
+#include <numeric>
+
+namespace stallscope {
+namespace {
+
+/// A ring's chain costs the square of its losses.
+constexpr double mostChained = 6000;
+
+/// Legs are gathered last first, with lengths, and laid end to end afterwards.
+class PathFinder {
+public:
+    PathFinder(const ReplayedRun& run, const StepLog& log, const std::stop_token& stop)
+        : run_(run), log_(log), stop_(stop), paths_(run, stop) {}
+
+    std::vector<PathLeg> find() {
+        std::uint32_t node = 0;
+        for (std::uint32_t other = 0; other < log_.nodes.size(); ++other) {
+            node = std::ranges::max(log_.nodes[other].end) >= std::ranges::max(log_.nodes[node].end) ? other
+                                                                                                     : node;
+        }
+        const std::vector<double>& ends = log_.nodes[node].end;
+        auto rank = static_cast<Rank>(std::ranges::max_element(ends) - ends.begin());
+        for (;;) {
+            rank = backThroughNode(node, rank);
+            const std::vector<std::uint32_t>& earlier = run_.plan().nodes[node].after;
+            if (earlier.empty()) {
+                break;
+            }
+            node = std::ranges::max(earlier, {},
+                                    [&](std::uint32_t index) { return log_.nodes[index].end[rank]; });
+        }
+        add(Activity::Held, rank, rank, log_.nodes[node].begin[rank], nameOf(rank) + " starts late");
+        std::ranges::reverse(legs_);
+        return std::move(legs_);
+    }
+
+    bool leftLossesOut() const { return leftLossesOut_; }
+
+private:
+    std::string nameOf(Rank rank) const {
+        return run_.experiment().fabric->vertexName(run_.timing().gpus[rank]);
+    }
+    std::string over(std::span<const LinkId> links) const {
+        return " over " + (links.empty() ? "NVLink" : run_.experiment().fabric->linkName(links.front()));
+    }
+    const Stage& stageOf(std::uint32_t pass) const { return run_.plan().stages[run_.plan().passes[pass]]; }
+    const StageTiming& timingOf(std::uint32_t pass) const {
+        return run_.timing().stages[run_.plan().passes[pass]];
+    }
+
+    void add(Activity activity, Rank from, Rank to, double length, std::string what,
+             std::vector<LinkId> links = {}) {
+        if (length > 0) {
+            legs_.push_back({activity, from, to, {}, Seconds{length}, std::move(what), std::move(links)});
+        }
+    }
+
+    void addSend(std::uint32_t pass, std::uint32_t index, double sending, double recovering) {
+        const Connection& connection = stageOf(pass).connections[index];
+        const Rank sender = connection.crossesFabric() ? connection.exit : connection.from;
+        const std::vector<LinkId> links = paths_.linksOf(run_.plan().passes[pass], index);
+        add(Activity::Wait, sender, sender, recovering, nameOf(sender) + " recovers from loss", links);
+        add(Activity::Communicate, sender, sender, sending,
+            nameOf(sender) + " sends to " + nameOf(connection.to) + over(links), links);
+    }
+
+    Rank backThroughNode(std::uint32_t index, Rank rank) {
+        const PlanNode& node = run_.plan().nodes[index];
+        if (node.kind != NodeKind::Collective) {
+            const bool computes = node.kind == NodeKind::Compute;
+            add(computes ? Activity::Compute : Activity::Held, rank, rank,
+                log_.nodes[index].end[rank] - log_.nodes[index].begin[rank],
+                computes ? nameOf(rank) + " computes" : "the pipeline fills and drains");
+        }
+        for (std::uint32_t pass = node.firstPass + node.passCount; pass-- > node.firstPass;) {
+            throwIfStopped(stop_);
+            rank = backThroughPass(pass, node.repeats, rank);
+        }
+        return rank;
+    }
+
+    /// Gives the rank at which the path enters the pass.
+    Rank backThroughPass(std::uint32_t pass, double repeats, Rank rank) {
+        const Stage& stage = stageOf(pass);
+        if (stage.shape == StageShape::Exchange) {
+            return backThroughExchange(pass, repeats, rank);
+        }
+        const auto group = std::ranges::find_if(stage.groups, [&](const Group& own) {
+            return std::ranges::find(own.ranks, rank) != own.ranks.end();
+        });
+        if (group == stage.groups.end()) {
+            return passOver(pass, rank);
+        }
+        const auto index = static_cast<std::uint32_t>(group - stage.groups.begin());
+        if (stage.shape == StageShape::Ring && repeats == 1) {
+            return backThroughRing(pass, index, rank);
+        }
+        const StepLog::Span& span = log_.passes[pass];
+        const Rank latest = std::ranges::max(group->ranks, {}, [&](Rank member) {
+            return span.begin[member] < span.end[rank] ? span.begin[member] : 0;
+        });
+        const double length = span.end[rank] - span.begin[latest];
+        if (stage.shape == StageShape::AllToAll) {
+            addAllToAll(pass, index, repeats, latest, length);
+        } else {
+            addSlowestConnection(pass, index, repeats, length);
+        }
+        return latest;
+    }
+
+    /// For a rank that takes no part, and still bears what the job's overlapping traffic costs the pass.
+    Rank passOver(std::uint32_t pass, Rank rank) {
+        add(Activity::Held, rank, rank, log_.passes[pass].end[rank] - log_.passes[pass].begin[rank],
+            "the job's other traffic takes its links");
+        return rank;
+    }
+
+    std::vector<double> delaysByConnection(std::uint32_t pass) const {
+        std::vector<double> delays(stageOf(pass).connections.size());
+        for (const PassLosses& losses : run_.lossesIn(pass, mostChained)) {
+            for (const MishapEvent& event : losses.events) {
+                delays[event.connection] += event.delay * losses.scale;
+            }
+        }
+        return delays;
+    }
+
+    Rank backThroughExchange(std::uint32_t pass, double repeats, Rank rank) {
+        const StepLog::Span& span = log_.passes[pass];
+        const std::vector<Connection>& connections = stageOf(pass).connections;
+        const std::vector<ConnectionTiming>& timings = timingOf(pass).connections;
+        const std::vector<double> delays = delaysByConnection(pass);
+        std::pair<double, std::uint32_t> last{0, noId};
+        for (std::uint32_t index = 0; index < connections.size(); ++index) {
+            const Connection& own = connections[index];
+            const double sending = std::max<double>(timings[index].send, timingOf(pass).roundTime);
+            const double done = span.begin[own.from] + delays[index] +
+                                repeats * (sending + (own.to == rank ? timings[index].latency : 0));
+            const bool mayDecide =
+                (own.from == rank || own.to == rank) && span.begin[own.from] < span.end[rank];
+            last = mayDecide && done > last.first ? std::pair(done, index) : last;
+        }
+        if (last.second == noId || span.end[rank] == span.begin[rank]) {
+            return passOver(pass, rank);
+        }
+        const Rank sender = connections[last.second].from;
+        const double length = span.end[rank] - span.begin[sender];
+        const double recovering =
+            std::min(delays[last.second], std::max(0.0, length - timings[last.second].solo));
+        // Rounds are kept in step, so each takes as long as its slowest connection.
+        const auto slowest = std::ranges::max_element(timings, {}, &ConnectionTiming::send) - timings.begin();
+        addSend(pass, last.second, 0, recovering);
+        addSend(pass,
+                timingOf(pass).roundTime > timings[last.second].send ? static_cast<std::uint32_t>(slowest)
+                                                                     : last.second,
+                length - recovering, 0);
+        return sender;
+    }
+
+    void addSlowestConnection(std::uint32_t pass, std::uint32_t group, double repeats, double length) {
+        const std::vector<double> delays = delaysByConnection(pass);
+        std::tuple<double, std::uint32_t> slowest{0, noId};
+        for (const Strand& strand : stageOf(pass).strands) {
+            for (std::uint32_t index = strand.first;
+                 strand.group == group && index < strand.first + strand.count; ++index) {
+                slowest =
+                    std::max(slowest, {repeats * strand.messages * timingOf(pass).connections[index].send +
+                                           delays[index],
+                                       index});
+            }
+        }
+        const auto [time, index] = slowest;
+        if (time == 0) {
+            const Rank first = stageOf(pass).groups[group].ranks.front();
+            add(Activity::Communicate, first, first, length, "the data passes over NVLink");
+            return;
+        }
+        const double recovering = std::clamp(length - (time - delays[index]), 0.0, delays[index]);
+        addSend(pass, index, length - recovering, recovering);
+    }
+
+    void addAllToAll(std::uint32_t pass, std::uint32_t group, double repeats, Rank latest, double length) {
+        std::pair<double, Rank> longest{0, latest};
+        for (const PassLosses& losses : run_.lossesIn(pass, mostChained)) {
+            for (const MishapEvent& event : losses.events) {
+                if (strandOf(stageOf(pass), event.connection).group == group) {
+                    longest = std::max(longest, {event.delay, run_.endsOf(pass, event).first});
+                }
+            }
+        }
+        const ConnectionTiming& whole = timingOf(pass).whole;
+        const double recovering =
+            longest.first > 0 ? std::max(0.0, length - repeats * (whole.send + whole.latency)) : 0;
+        const std::vector<LinkId> links = paths_.busiestLinks(run_.plan().passes[pass]);
+        add(Activity::Wait, longest.second, longest.second, recovering,
+            nameOf(longest.second) + " recovers from loss");
+        add(Activity::Communicate, latest, latest, length - recovering,
+            "all send to all, slowest" + over(links), links);
+    }
+
+    /// By strand. A ring with too many to chain gets none.
+    std::vector<std::vector<RingDelay>> delaysByRing(std::uint32_t pass) {
+        const Stage& stage = stageOf(pass);
+        std::vector<std::vector<RingDelay>> delays(stage.strands.size());
+        for (const PassLosses& losses :
+             run_.lossesIn(pass, mostChained * static_cast<double>(delays.size()))) {
+            leftLossesOut_ = leftLossesOut_ || losses.scale > 1;
+            for (const MishapEvent& event :
+                 std::span(losses.events).first(losses.scale > 1 ? 0 : losses.events.size())) {
+                const Strand& strand = strandOf(stage, event.connection);
+                delays[&strand - stage.strands.data()].push_back({event.connection - strand.first,
+                                                                  static_cast<std::uint32_t>(event.message),
+                                                                  event.delay});
+            }
+        }
+        for (std::vector<RingDelay>& own : delays) {
+            if (static_cast<double>(own.size()) > 2 * mostChained) {
+                leftLossesOut_ = true;
+                own.clear();
+            }
+        }
+        return delays;
+    }
+
+    Rank backThroughRing(std::uint32_t pass, std::uint32_t groupIndex, Rank rank) {
+        const Stage& stage = stageOf(pass);
+        const Group& group = stage.groups[groupIndex];
+        const StepLog::Span& span = log_.passes[pass];
+        const std::vector<std::vector<RingDelay>> delays = delaysByRing(pass);
+        std::vector<double> nodeReady;
+        findNodeReady(group, span.begin, nodeReady);
+        std::pair<double, std::size_t> last{-1, 0};
+        std::vector<RingLeg> legs;
+        for (std::size_t index = 0; index < stage.strands.size(); ++index) {
+            if (stage.strands[index].group != groupIndex) {
+                continue;
+            }
+            throwIfStopped(stop_);
+            const RingView ring(stage, timingOf(pass), stage.strands[index]);
+            RingChain chain;
+            chain.prepare(ring);
+            if (const double finish = chain.finish(nodeReady, delays[index]); finish > last.first) {
+                last = {finish, index};
+                legs = chain.longestPath(nodeReady);
+            }
+        }
+        const RingView ring(stage, timingOf(pass), stage.strands[last.second]);
+        const Rank origin = std::ranges::max(group.ranksOn(legs.empty() ? 0 : ring.nodeOf(legs.front().from)),
+                                             {}, [&](Rank member) { return span.begin[member]; });
+        // The engine may have used another method, which differs from the chain by a little.
+        const double scale =
+            (span.end[rank] - span.begin[origin]) /
+            std::accumulate(legs.begin(), legs.end(), 0.0,
+                            [](double sum, const RingLeg& leg) { return sum + leg.duration; });
+        std::for_each(legs.rbegin(), legs.rend(), [&](const RingLeg& leg) {
+            addRingLeg(pass, ring, stage.strands[last.second].first, leg, scale * leg.duration);
+        });
+        return origin;
+    }
+
+    void addRingLeg(std::uint32_t pass, const RingView& ring, std::uint32_t firstConnection,
+                    const RingLeg& leg, double length) {
+        if (leg.kind != RingLeg::Kind::Travel) {
+            const bool isLoss = leg.kind == RingLeg::Kind::Loss;
+            addSend(pass, firstConnection + ring.nodeOf(leg.from), isLoss ? 0 : length, isLoss ? length : 0);
+            return;
+        }
+        // One leg for each lap that it touches.
+        const std::int64_t hops = ring.hops();
+        for (std::int64_t to = leg.to; to >= leg.from;) {
+            const std::int64_t from = std::max(leg.from, to / hops * hops);
+            add(Activity::Communicate, ring.group->ranks[from % hops], ring.group->ranks[to % hops],
+                length * static_cast<double>(to - from + 1) / static_cast<double>(leg.to - leg.from + 1),
+                "the data goes round the ring");
+            to = from - 1;
+        }
+    }
+
+    const ReplayedRun& run_;
+    const StepLog& log_;
+    std::stop_token stop_;
+    StagePaths paths_;
+    std::vector<PathLeg> legs_;
+    bool leftLossesOut_ = false;
+};
+
+/// `end` holds each leg's length. Neighbours that say the same become one.
+std::vector<PathLeg> laidEndToEnd(std::vector<PathLeg> lengths) {
+    std::vector<PathLeg> legs;
+    for (PathLeg& leg : lengths) {
+        if (!legs.empty() && legs.back().what == leg.what && legs.back().to == leg.from) {
+            legs.back().end += leg.end;
+            legs.back().to = leg.to;
+            continue;
+        }
+        leg.begin = legs.empty() ? Seconds{} : legs.back().end;
+        leg.end += leg.begin;
+        legs.push_back(std::move(leg));
+    }
+    return legs;
+}
+
+template <typename Id>
+std::vector<Id> longestFirst(const std::vector<std::pair<Id, Seconds>>& waits, std::size_t most) {
+    std::map<Id, std::pair<Seconds, std::size_t>> totals;
+    for (const auto& [id, time] : waits) {
+        totals.try_emplace(id, Seconds{}, totals.size()).first->second.first -= time;
+    }
+    std::vector<Id> ids;
+    std::ranges::transform(totals, std::back_inserter(ids), [](const auto& entry) { return entry.first; });
+    std::ranges::sort(ids, {}, [&](Id id) { return totals.at(id); });
+    ids.resize(std::min(ids.size(), most));
+    return ids;
+}
+
+void listWhatIsWaitedOn(StepTrace& trace) {
+    std::vector<std::pair<LinkId, Seconds>> links;
+    std::vector<std::pair<GpuId, Seconds>> gpus;
+    for (const PathLeg& leg : trace.criticalPath) {
+        for (const LinkId link : leg.links) {
+            links.emplace_back(link, leg.end - leg.begin);
+        }
+        if (leg.from == leg.to && (leg.activity != Activity::Communicate || !leg.links.empty())) {
+            gpus.emplace_back(trace.gpus[leg.from], leg.end - leg.begin);
+        }
+    }
+    trace.criticalLinks = longestFirst(links, 16);
+    trace.criticalGpus = longestFirst(gpus, 4);
+}
+
+} // namespace
+
+void findCriticalPath(const ReplayedRun& run, const ReplayedStep& step, StepTrace& trace,
+                      const std::stop_token& stop) {
+    PathFinder finder(run, step.log, stop);
+    std::vector<PathLeg> legs = finder.find();
+    const Rank last = legs.empty() ? 0 : legs.back().to;
+    for (const auto& [time, what] : {std::pair(step.log.flapDelay, "a link flaps"),
+                                     std::pair(step.sharingWait, "other jobs take the links")}) {
+        if (time > 0) {
+            legs.push_back({Activity::Held, last, last, {}, Seconds{time}, what});
+        }
+    }
+    trace.criticalPath = laidEndToEnd(std::move(legs));
+    if (!trace.criticalPath.empty()) {
+        trace.criticalPath.back().end = std::max(trace.criticalPath.back().begin, trace.duration);
+    }
+    listWhatIsWaitedOn(trace);
+    if (finder.leftLossesOut()) {
+        trace.notes.emplace_back(
+            "The losses are too many to follow, so the critical path holds their cost but not their places.");
+    }
+}
+
+} // namespace stallscope

@@ -1,0 +1,78 @@
+#include "core/trace/replayed_run.h"
+
+#include "core/flow/step_luck.h"
+
+#include <cmath>
+
+namespace stallscope {
+
+ReplayedRun::ReplayedRun(const Experiment& experiment, std::size_t job, std::uint32_t run,
+                         const std::stop_token& stop)
+    : experiment_(experiment), job_(job), run_(run), player_(experiment, stop),
+      record_(player_.play(static_cast<int>(run))), steps_(stop) {}
+
+StepId ReplayedRun::idOf(std::int64_t step, std::optional<std::uint8_t> stratum) const {
+    const std::vector<WeightedSample> levels = record_.jobs[job_].waitLevels();
+    double left = (key() / step / Purpose::Sharing).uniform();
+    std::uint8_t level = 0;
+    for (; level + 1U < levels.size() && left >= levels[level].weight; ++level) {
+        left -= levels[level].weight;
+    }
+    return {run_, step, stratum, level};
+}
+
+const ReplayedStep& ReplayedRun::replay(const StepId& id) {
+    const CompiledJob& job = experiment_.jobs[job_];
+    // As in the record, mishaps never make a step shorter than it is without.
+    const double clean = steps_.play(job, timing(), luckOf(job, timing(), key() / id.step, 0)).duration;
+    const StepOutcome& outcome =
+        steps_.play(job, timing(), luckOf(job, timing(), key() / id.step, id.stratum), &step_.log);
+    const std::vector<WeightedSample> levels = record_.jobs[job_].waitLevels();
+    step_.sharingWait = levels[std::min<std::size_t>(id.waitLevel, levels.size() - 1)].value;
+    step_.duration = std::max(clean, outcome.duration) + step_.sharingWait;
+    step_.losses = outcome.losses;
+    return step_;
+}
+
+std::vector<PassLosses> ReplayedRun::lossesIn(std::size_t pass, double most) const {
+    const StruckPasses& struck = step_.log.struck[pass];
+    std::vector<PassLosses> losses;
+    for (std::size_t kind = 0; kind < lossKinds; ++kind) {
+        const MishapMap& map = timing().stages[plan().passes[pass]].mishaps[kind];
+        const double each = most / static_cast<double>(std::max<std::size_t>(1, struck.draws.size()));
+        const double kept = map.drawCost() <= each ? 1 : each / map.hazard();
+        PassLosses own{.kind = kind, .scale = struck.scale / kept};
+        for (const MishapDraw& draw : struck.draws) {
+            // The kernels draw from the same stream.
+            RandomStream random(draw.key / kind);
+            if (draw.firstArrival[kind] < map.hazard() && kept == 1) {
+                map.draw(draw.firstArrival[kind], random, own.events);
+            } else if (draw.firstArrival[kind] < map.hazard()) {
+                map.drawThinned(map.sites(), kept, random, own.events);
+            }
+        }
+        // Thinning has stretched them.
+        std::ranges::for_each(own.events, [&](MishapEvent& event) { event.delay *= std::sqrt(kept); });
+        if (!own.events.empty()) {
+            losses.push_back(std::move(own));
+        }
+    }
+    return losses;
+}
+
+std::pair<Rank, Rank> ReplayedRun::endsOf(std::size_t pass, const MishapEvent& event) const {
+    const Stage& stage = plan().stages[plan().passes[pass]];
+    if (stage.shape != StageShape::AllToAll) {
+        return {stage.connections[event.connection].exit, stage.connections[event.connection].entry};
+    }
+    const Group& group = stage.groups[strandOf(stage, event.connection).group];
+    const RandomKey pair = pairKeyOf(step_.log.struck[pass].draws.front().key, event);
+    return {group.ranks[pair.below(group.size())], group.ranks[(pair / 0).below(group.size())]};
+}
+
+const Strand& strandOf(const Stage& stage, std::uint32_t connection) {
+    return *std::ranges::partition_point(
+        stage.strands, [&](const Strand& strand) { return strand.first + strand.count <= connection; });
+}
+
+} // namespace stallscope
