@@ -1,0 +1,130 @@
+#include "ui/charts/timeline_rows.h"
+
+#include "core/base/format.h"
+#include "ui/state/qt_text.h"
+
+#include <QStringList>
+
+#include <algorithm>
+
+namespace stallscope::ui {
+namespace {
+
+constexpr double leastShareTold = 0.01;
+
+/// The one on top.
+std::optional<RowSpan> spanAt(const StepTrace& trace, RankRange ranks, Seconds time) {
+    std::optional<RowSpan> found;
+    for (const RowSpan& span : spansOfRow(trace, ranks)) {
+        if (span.begin <= time.count() && time.count() <= span.end) {
+            found = span;
+        }
+    }
+    return found;
+}
+
+std::vector<PathStretch> joinRepeats(const std::vector<PathLeg>& legs) {
+    std::vector<PathStretch> stretches;
+    for (std::size_t at = 0; at < legs.size(); ++at) {
+        if (!stretches.empty() && stretches.back().what == legs[at].what) {
+            stretches.back().end = legs[at].end;
+        } else {
+            stretches.push_back({legs[at].begin, legs[at].end, legs[at].what, at});
+        }
+    }
+    return stretches;
+}
+
+} // namespace
+
+std::vector<RowSpan> spansOfRow(const StepTrace& trace, RankRange ranks) {
+    const auto waits = [&](const RowSpan& span) {
+        return trace.phases[span.phase].activity == Activity::Wait;
+    };
+    std::vector<RowSpan> spans;
+    for (std::size_t index = 0; index < trace.phases.size(); ++index) {
+        const Phase& phase = trace.phases[index];
+        RowSpan span{index};
+        for (Rank rank = ranks.first; rank < ranks.end; ++rank) {
+            if (phase.end[rank] > phase.begin[rank]) {
+                span.begin = std::max(span.begin, phase.begin[rank]);
+                span.rank = phase.end[rank] > span.end ? rank : span.rank;
+                span.end = std::max(span.end, phase.end[rank]);
+            }
+        }
+        if (span.end > span.begin) {
+            spans.push_back(span);
+        }
+    }
+    if (ranks.size() > 1) {
+        std::ranges::stable_partition(spans, waits);
+    }
+    return spans;
+}
+
+std::vector<PathStretch> tellPath(const StepTrace& trace) {
+    const std::vector<PathStretch> all = joinRepeats(trace.criticalPath);
+    const auto lengthOf = [](const PathStretch& stretch) { return stretch.end - stretch.begin; };
+    const auto isLong = [&](const PathStretch& stretch) {
+        return lengthOf(stretch) >= leastShareTold * trace.duration;
+    };
+    std::vector<PathStretch> told;
+    for (auto first = all.begin(); first != all.end();) {
+        const auto end = isLong(*first) ? first + 1 : std::find_if(first, all.end(), isLong);
+        const PathStretch& longest = *std::ranges::max_element(first, end, {}, lengthOf);
+        const auto count = static_cast<double>(end - first);
+        told.push_back(
+            {first->begin, (end - 1)->end,
+             count > 1 ? formatCount(count) + " short legs, such as: " + longest.what : longest.what,
+             longest.leg});
+        first = end;
+    }
+    return told;
+}
+
+QString describeStep(const StepId& id) {
+    return toQString("step " + formatCount(static_cast<double>(id.step)) + " of " +
+                     (id.run == 0 ? "the first run" : "run " + formatCount(id.run)));
+}
+
+Rank rankAt(const StepTrace& trace, RankRange ranks, Seconds time) {
+    const std::optional<RowSpan> span = spanAt(trace, ranks, time);
+    return span ? span->rank : ranks.first;
+}
+
+QStringList describeRow(const StepTrace& trace, RankRange ranks, Seconds time) {
+    const Rank rank = rankAt(trace, ranks, time);
+    std::string name = "rank " + formatCount(rank) + " · gpu" + std::to_string(trace.gpus[rank]);
+    if (ranks.size() > 1) {
+        name += ", the last here of ranks " + formatCount(ranks.first) + "–" + formatCount(ranks.end - 1);
+    }
+    QStringList lines{toQString(name)};
+    for (const Phase& phase : trace.phases) {
+        const Seconds begin{phase.begin[rank]};
+        const Seconds end{phase.end[rank]};
+        if (begin < end && begin <= time && time <= end) {
+            lines << toQString(phase.label + ": " + formatDuration(end - begin) + ", from " +
+                               formatDuration(begin) + " to " + formatDuration(end));
+        }
+    }
+    double losses = 0;
+    Seconds longest{};
+    for (const LossMark& mark : trace.lossMarks) {
+        if (ranks.contains(mark.sender)) {
+            ++losses;
+            longest = std::max(longest, mark.delay);
+        }
+    }
+    if (losses > 0) {
+        lines << toQString(formatCount(losses, "loss", "losses") +
+                           " marked in this row, holding a connection for " + (losses > 1 ? "up to " : "") +
+                           formatDuration(longest));
+    }
+    const auto leg = std::ranges::lower_bound(trace.criticalPath, time, {}, &PathLeg::end);
+    if (leg != trace.criticalPath.end()) {
+        lines << toQString("Critical path at " + formatDuration(time) + ": " + leg->what);
+    }
+    return lines;
+}
+
+} // namespace stallscope::ui
