@@ -1,9 +1,9 @@
-find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets OpenGL Charts Svg)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets OpenGL Charts)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
 add_library(stallscope_ui STATIC ${sources})
 set_target_properties(stallscope_ui PROPERTIES AUTOMOC ON)
-target_link_libraries(stallscope_ui PUBLIC stallscope_formats Qt6::Widgets PRIVATE Qt6::OpenGL Qt6::Charts Qt6::Svg)
+target_link_libraries(stallscope_ui PUBLIC stallscope_formats Qt6::Widgets PRIVATE Qt6::OpenGL Qt6::Charts)
 
 # Built into the program under their paths in this tree, such as :/scenarios/opening.json.
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/*.vert

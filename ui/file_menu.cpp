@@ -112,7 +112,7 @@ bool FileMenu::saveTo(const QString& filePath) {
         document_.saveAs(filePath);
         rememberFile(document_.filePath());
         return true;
-    } catch (const InputError& error) {
+    } catch (const std::runtime_error& error) {
         emit failed(QString::fromUtf8(error.what()));
         return false;
     }

@@ -1,9 +1,72 @@
 #include "app/cli/commands.h"
 
-namespace stallscope::cli {
+#include <cerrno>
+#include <filesystem>
+#include <stdexcept>
 
-ExitStatus report(const ReportOptions& /*options*/) {
-    return ExitStatus::Failure;
+#ifdef _WIN32
+#include <process.h>
+#else
+#include <unistd.h>
+#endif
+
+namespace stallscope::cli {
+namespace {
+
+std::filesystem::path findWindowProgram() {
+    std::error_code problem;
+    const std::filesystem::path self = std::filesystem::read_symlink("/proc/self/exe", problem);
+    if (problem) {
+        throw std::runtime_error("report cannot tell which folder it lies in; use stallscope FILE --report OUT.pdf");
+    }
+    std::filesystem::path program = self.parent_path() / "stallscope";
+    if (!std::filesystem::exists(program, problem)) {
+        throw std::runtime_error("report needs the window program to draw the PDF, and " + program.string() +
+                                 " is absent. It needs no display. Build it with STALLSCOPE_WINDOW=ON");
+    }
+    return program;
+}
+
+std::vector<std::string> windowArguments(const ReportOptions& options) {
+    std::vector<std::string> arguments{"--report", options.output, "--job", std::to_string(options.job)};
+    const auto add = [&](const char* option, const std::string& value) {
+        arguments.insert(arguments.end(), {option, value});
+    };
+    for (const std::string& preset : options.play.presets) {
+        add("--preset", preset);
+    }
+    for (const std::string& assignment : options.play.overrides) {
+        add("--set", assignment);
+    }
+    if (options.play.runs) {
+        add("--runs", *options.play.runs);
+    }
+    if (options.play.threads > 0) {
+        add("--threads", std::to_string(options.play.threads));
+    }
+    if (!options.against.empty()) {
+        add("--against", options.against);
+    }
+    if (!options.play.file.empty()) {
+        add("--", options.play.file);
+    }
+    return arguments;
+}
+
+} // namespace
+
+/// Drawing takes Qt, which this program does not link. The window program takes over the process, and with it
+/// standard input, signals and the exit status.
+ExitStatus report(const ReportOptions& options) {
+    std::string program = findWindowProgram().string();
+    std::vector<std::string> arguments = windowArguments(options);
+    std::vector<char*> words{program.data()};
+    for (std::string& argument : arguments) {
+        words.push_back(argument.data());
+    }
+    words.push_back(nullptr);
+    execv(program.c_str(), words.data());
+    throw std::runtime_error(program + " cannot be started: " + std::generic_category().message(errno));
 }
 
 } // namespace stallscope::cli

@@ -1,9 +1,39 @@
-#include "app/cli/commands.h"
+#include "app/cli/playing.h"
+#include "app/cli/table.h"
+#include "app/cli/terminal.h"
+#include "core/base/input_error.h"
+#include "core/formats/chrome_trace.h"
+
+#include <cmath>
+#include <iostream>
 
 namespace stallscope::cli {
+namespace {
 
-ExitStatus timeline(const TimelineOptions& /*options*/) {
-    return ExitStatus::Failure;
+std::shared_ptr<const StepTrace> replayStep(const Scenario& scenario, std::size_t job, const StepId& step) {
+    const Interruption interruption;
+    std::shared_ptr<const StepTrace> trace = traceStep(scenario, job, step, interruption.token());
+    return trace ? trace : throw std::runtime_error("interrupted");
+}
+
+} // namespace
+
+ExitStatus timeline(const TimelineOptions& options) {
+    if (std::isnan(options.percentile.value_or(0))) {
+        throw InputError("--percentile", "nan is not allowed; use a number from 0 to 100");
+    }
+    const Scenario scenario = scenarioOf(options.play);
+    requireJob(scenario, options.job);
+    const std::shared_ptr<const Result> result = playFlows(scenario, options.play.threads);
+    const std::shared_ptr<const StepTrace> trace =
+        replayStep(scenario, options.job, stepToTrace(result->jobs[options.job], options.percentile));
+    writeChromeTrace(*trace, scenario, options.job, [](std::string_view text) { std::cout << text; });
+    std::cout.flush();
+    printWarnings(*result);
+    for (const std::string& note : trace->notes) {
+        std::cerr << "warning: " << printable(note) << "\n";
+    }
+    return ExitStatus::Done;
 }
 
 } // namespace stallscope::cli

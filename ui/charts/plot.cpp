@@ -1,6 +1,7 @@
 #include "ui/charts/plot.h"
 
 #include "ui/charts/plot_labels.h"
+#include "ui/charts/plot_picture.h"
 #include "ui/theme/theme.h"
 
 #include <QAreaSeries>
@@ -97,12 +98,7 @@ protected:
     }
 
     void drawForeground(QPainter* painter, const QRectF& /*exposed*/) override {
-        paintLabels(*painter, content_, size());
-        if (content_.stale) {
-            QColor veil = currentTheme().canvas;
-            veil.setAlphaF(static_cast<float>(1 - staleOpacity));
-            painter->fillRect(rect(), veil);
-        }
+        paintForeground(*painter, content_, size());
     }
 
 private:
@@ -110,7 +106,7 @@ private:
         QXYSeries* points = nullptr;
         if (style == Series::Style::Dots) {
             auto* dots = new QScatterSeries;
-            dots->setMarkerSize(13);
+            dots->setMarkerSize(dotSize);
             points = dots;
         } else {
             points = new QLineSeries;
@@ -166,6 +162,14 @@ void Plot::setContent(PlotContent content) {
         summary << marker.name + ' ' + marker.figure;
     }
     setAccessibleDescription(summary.join(' ').trimmed());
+}
+
+Picture Plot::picture() {
+    Picture picture = pictureOf(content_, size(), timeCursor());
+    if (picture.name.isEmpty()) {
+        picture.name = accessibleName();
+    }
+    return picture;
 }
 
 void Plot::setTimeCursor(double x) {

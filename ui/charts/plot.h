@@ -56,6 +56,7 @@ public:
 
     const PlotContent& content() const { return content_; }
     void setContent(PlotContent content);
+    Picture picture() override;
     /// A line at a place on the x axis. Moving it costs little, as the rest is not drawn again.
     void setTimeCursor(double x);
     std::optional<double> timeCursor() const;

@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/scenario/fault_place.h"
 #include "core/scenario/lists.h"
+#include "ui/fabric/fabric_picture.h"
 #include "ui/state/qt_text.h"
 
 namespace stallscope::ui {
@@ -38,6 +39,10 @@ FaultMenu::FaultMenu(Workspace& workspace, const std::string& place, QWidget* pa
                       this, [this, index] { repair(index); });
             ++listed;
         }
+    }
+    if (auto* view = qobject_cast<FabricView*>(parent)) {
+        addSeparator();
+        addPictureActions(*this, *view, [view] { return pictureOf(*view); });
     }
 }
 

@@ -7,7 +7,7 @@
 namespace stallscope::ui {
 
 /// Adds a fault at a place of the fabric, or at random if the place is empty, and repairs those that are
-/// there.
+/// there. As the menu of a `FabricView`, it also saves and copies that.
 class FaultMenu : public QMenu {
 public:
     FaultMenu(Workspace& workspace, const std::string& place, QWidget* parent);

@@ -1,20 +1,30 @@
 #pragma once
 
-#include <QWidget>
+#include "ui/state/notice_board.h"
+#include "ui/theme/text_label.h"
+
+#include <QTimer>
+
+class QPushButton;
 
 namespace stallscope::ui {
 
-class TextLabel;
-
-/// Says what went wrong with a file, without standing in the way as a dialog would.
-class NoticeBar : public QWidget {
+/// One line of text and a button, hidden while there is nothing to say.
+class NoticeBar : public NoticeBoard {
 public:
     NoticeBar();
 
-    void showProblem(const QString& message);
+    void showProblem(const QString& message) override;
+    void showNews(const QString& message) override;
+    void showProgress(const QString& message, std::function<void()> cancel) override;
 
 private:
+    void say(const QString& message, Tone tone, std::function<void()> cancel = {});
+
     TextLabel* text_;
+    QPushButton* button_;
+    std::function<void()> cancel_;
+    QTimer expiry_;
 };
 
 } // namespace stallscope::ui

@@ -1,12 +1,11 @@
 #include "ui/state/document.h"
 
-#include "core/base/input_error.h"
 #include "core/scenario/editing.h"
 #include "core/scenario/scenario_json.h"
+#include "ui/state/output_file.h"
 #include "ui/state/qt_text.h"
 
 #include <QFileInfo>
-#include <QSaveFile>
 
 #include <utility>
 
@@ -98,11 +97,9 @@ void Document::open(const QString& filePath) {
 }
 
 void Document::saveAs(const QString& filePath) {
-    const QByteArray text = QByteArray::fromStdString(scenarioToJson(scenario_));
-    QSaveFile file(filePath);
-    if (!file.open(QIODevice::WriteOnly) || file.write(text) != text.size() || !file.commit()) {
-        throw InputError(filePath.toStdString(), "cannot be saved: " + file.errorString().toStdString());
-    }
+    OutputFile file(filePath);
+    file.write(scenarioToJson(scenario_));
+    file.commit();
     saved_ = scenario_;
     filePath_ = QFileInfo(filePath).absoluteFilePath();
     emit fileChanged();

@@ -1,0 +1,66 @@
+#include "ui/charts/plot_picture.h"
+
+#include "ui/charts/plot_labels.h"
+#include "ui/theme/theme.h"
+
+#include <QPainter>
+
+namespace stallscope::ui {
+namespace {
+
+void paintSeries(QPainter& painter, const Series& series, const PlotContent& content, const QRectF& area) {
+    QPolygonF points;
+    for (const QPointF& point : series.points) {
+        points << QPointF(area.left() + (point.x() - content.x.low) / (content.x.high - content.x.low) * area.width(),
+                          area.bottom() - (point.y() - content.y.low) / (content.y.high - content.y.low) * area.height());
+    }
+    painter.setBrush(series.color);
+    if (series.style == Series::Style::Dots) {
+        painter.setPen(QPen(currentTheme().canvas, 2));
+        for (const QPointF& point : points) {
+            if (area.adjusted(-0.5, -0.5, 0.5, 0.5).contains(point)) {
+                painter.drawEllipse(point, dotSize / 2, dotSize / 2);
+            }
+        }
+        return;
+    }
+    painter.save();
+    painter.setClipRect(area.adjusted(0, -1, 0, 1), Qt::IntersectClip);
+    if (series.style != Series::Style::Area) {
+        painter.setPen(penOf(series));
+        painter.drawPolyline(points);
+    } else if (!points.isEmpty()) {
+        points << QPointF(points.back().x(), area.bottom()) << QPointF(points.front().x(), area.bottom());
+        painter.setPen(Qt::NoPen);
+        painter.drawPolygon(points);
+    }
+    painter.restore();
+}
+
+} // namespace
+
+Picture pictureOf(const PlotContent& content, QSize size, std::optional<double> timeCursor) {
+    const auto paint = [content, size, timeCursor](QPainter& painter) {
+        painter.setRenderHint(QPainter::Antialiasing);
+        paintGrid(painter, content, size);
+        for (const Series& series : content.series) {
+            paintSeries(painter, series, content, plotArea(size));
+        }
+        paintForeground(painter, content, size);
+        if (timeCursor) {
+            paintTimeCursor(painter, content, size, *timeCursor);
+        }
+    };
+    return {content.title, size, paint};
+}
+
+void paintForeground(QPainter& painter, const PlotContent& content, QSize size) {
+    paintLabels(painter, content, size);
+    if (content.stale) {
+        QColor veil = currentTheme().canvas;
+        veil.setAlphaF(static_cast<float>(1 - staleOpacity));
+        painter.fillRect(QRect({}, size), veil);
+    }
+}
+
+} // namespace stallscope::ui

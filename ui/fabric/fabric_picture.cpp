@@ -1,0 +1,52 @@
+#include "ui/fabric/fabric_picture.h"
+
+#include <QAbstractButton>
+#include <QPainter>
+
+namespace stallscope::ui {
+namespace {
+
+/// A view with the focus draws a mark, which belongs in no picture.
+Scene sceneWithoutFocus(FabricView& view) {
+    const bool hadFocus = view.hasFocus();
+    view.clearFocus();
+    view.picture();
+    Scene scene = view.scene();
+    if (hadFocus) {
+        view.setFocus();
+    }
+    return scene;
+}
+
+} // namespace
+
+Picture pictureOf(Scene scene, QSize size) {
+    return {FabricView::tr("Fabric"), size, [scene = std::move(scene), size](QPainter& painter) {
+                painter.save();
+                painter.setClipRect(QRect({}, size), Qt::IntersectClip);
+                paintShapes(painter, scene);
+                paintCaptions(painter, scene);
+                painter.restore();
+            }};
+}
+
+Picture pictureOf(FabricView& view) {
+    Picture fabric = pictureOf(sceneWithoutFocus(view), view.size());
+    const QWidget* panel = view.parentWidget();
+    if (panel == nullptr) {
+        return fabric;
+    }
+    const auto paint = [fabric, panel, &view](QPainter& painter) {
+        painter.translate(view.pos());
+        fabric.paint(painter);
+        painter.translate(-view.pos());
+        for (QWidget* part : panel->findChildren<QWidget*>(Qt::FindDirectChildrenOnly)) {
+            if (part != &view && part->isVisible() && qobject_cast<QAbstractButton*>(part) == nullptr) {
+                part->render(&painter, part->pos(), {}, {});
+            }
+        }
+    };
+    return {fabric.name, panel->size(), paint};
+}
+
+} // namespace stallscope::ui

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "ui/charts/picture.h"
+#include "ui/fabric/fabric_view.h"
+
+namespace stallscope::ui {
+
+Picture pictureOf(Scene scene, QSize size);
+/// As it is on screen, with the caption and the legends around it. Valid while the view lives.
+Picture pictureOf(FabricView& view);
+
+} // namespace stallscope::ui
