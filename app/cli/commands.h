@@ -68,6 +68,44 @@ struct ReportOptions {
     std::size_t job = 0;
 };
 
+struct CompareOptions {
+    /// Its file is A. Its changes go to both.
+    PlayOptions play;
+    /// Empty for A's.
+    std::string fileOfB;
+    std::vector<std::string> presetsOfB;
+    std::vector<std::string> overridesOfB;
+    std::size_t job = 0;
+};
+
+struct SweepOptions {
+    PlayOptions play;
+    /// "KEY" or "KEY=VALUES"
+    std::vector<std::string> axes;
+    std::size_t job = 0;
+    std::string engine = "flow";
+    /// For each point, as in `RunOptions`.
+    double mostSeconds = RunOptions{}.mostSeconds;
+    /// "3/8"
+    std::optional<std::string> shard;
+    std::string folder;
+};
+
+struct MergeOptions {
+    /// Files and folders.
+    std::vector<std::string> shards;
+    bool json = false;
+};
+
+struct BudgetCommandOptions {
+    PlayOptions play;
+    std::size_t job = 0;
+    std::string mostSlowdown = "1%";
+    /// Takes the slowdown's place.
+    std::optional<std::string> mostStalls;
+    std::string mostFailures = "1%";
+};
+
 ExitStatus calc(const CalcOptions& options);
 ExitStatus run(const RunOptions& options);
 ExitStatus check(const CheckOptions& options);
@@ -75,6 +113,10 @@ ExitStatus diagnose(const DiagnoseOptions& options);
 ExitStatus timeline(const TimelineOptions& options);
 ExitStatus samples(const SamplesOptions& options);
 ExitStatus report(const ReportOptions& options);
+ExitStatus compare(const CompareOptions& options);
+ExitStatus sweep(const SweepOptions& options);
+ExitStatus merge(const MergeOptions& options);
+ExitStatus budget(const BudgetCommandOptions& options);
 /// The reference tables of scenario keys and presets, in Markdown.
 ExitStatus keys();
 

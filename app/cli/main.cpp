@@ -2,6 +2,7 @@
 #include "app/cli/table.h"
 #include "core/base/input_error.h"
 #include "core/base/version.h"
+#include "core/review/sweep.h"
 
 #include <CLI/CLI.hpp>
 
@@ -45,17 +46,19 @@ CLI::App* addCalc(CLI::App& app, CalcOptions& options) {
     return command;
 }
 
+CLI::Option* addRepeated(CLI::App* command, const std::string& name, const std::string& type,
+                         std::vector<std::string>& values, const std::string& help) {
+    return command->add_option(name, values, help + "; may be repeated")
+        ->type_name(type)
+        ->allow_extra_args(false);
+}
+
 void addScenarioOptions(CLI::App* command, PlayOptions& options) {
     command->add_option("FILE", options.file,
                         "A scenario, or - for standard input; without it, the defaults");
-    command
-        ->add_option("--preset", options.presets,
-                     "Take on a cluster, model or timeout, before any --set; may be repeated")
-        ->type_name("NAME")
-        ->allow_extra_args(false);
-    command->add_option("--set", options.overrides, "Change a key, such as fabric.gpus=4096; may be repeated")
-        ->type_name("KEY=VALUE")
-        ->allow_extra_args(false);
+    addRepeated(command, "--preset", "NAME", options.presets,
+                "Take on a cluster, model or timeout, before any --set");
+    addRepeated(command, "--set", "KEY=VALUE", options.overrides, "Change a key, such as fabric.gpus=4096");
     command->add_option("--runs", options.runs, "Runs, in place of the scenario's")->type_name("N");
     command->add_option("--threads", options.threads, "Threads; all cores by default")
         ->check(CLI::Range(1, 1024));
@@ -73,11 +76,15 @@ void addTimeLimit(CLI::App* command, double& seconds, const std::string& help) {
         ->capture_default_str();
 }
 
+void addEngine(CLI::App* command, std::string& engine) {
+    command->add_option("--engine", engine, "The engine that plays it")
+        ->transform(CLI::IsMember({"flow", "packet"}, CLI::ignore_case));
+}
+
 CLI::App* addRun(CLI::App& app, RunOptions& options) {
     CLI::App* command = app.add_subcommand("run", "Simulate a scenario");
     addPlayOptions(command, options.play);
-    command->add_option("--engine", options.engine, "The engine that plays it")
-        ->transform(CLI::IsMember({"flow", "packet"}, CLI::ignore_case));
+    addEngine(command, options.engine);
     addTimeLimit(command, options.mostSeconds, "Refuse what would cost the packet engine more CPU time");
     command->add_flag("--links", options.allLinks, "List the load on every link");
     return command;
@@ -135,6 +142,74 @@ CLI::App* addReport(CLI::App& app, ReportOptions& options) {
     return command;
 }
 
+CLI::App* addCompare(CLI::App& app, CompareOptions& options) {
+    CLI::App* command =
+        app.add_subcommand("compare", "Say whether scenario B is better than A, on the same seeds");
+    addPlayOptions(command, options.play);
+    command->get_option("FILE")->description("Scenario A, or - for standard input; without it, the defaults");
+    command->add_option("B", options.fileOfB,
+                        "Scenario B; without it, A as --preset-b and --set-b change it");
+    addRepeated(command, "--preset-b", "NAME", options.presetsOfB,
+                "As --preset, but for B alone and after --set");
+    addRepeated(command, "--set-b", "KEY=VALUE", options.overridesOfB, "As --set, but for B alone and last");
+    addJob(command, options.job);
+    return command;
+}
+
+CLI::App* addSweep(CLI::App& app, SweepOptions& options) {
+    CLI::App* command =
+        app.add_subcommand("sweep", "Vary one or two keys, and print each point's figures as CSV");
+    addPlayOptions(command, options.play);
+    command->get_option("--runs")->description("Runs for each point; by default " +
+                                               std::to_string(defaultSweepRuns) +
+                                               ", or the scenario's if fewer");
+    addRepeated(command, "--vary", "KEY[=VALUES]", options.axes,
+                "A key and a list (ecmp,spray) or range (8..4096, or 8..4096@10 for ten values); without "
+                "them, its usual values")
+        ->required();
+    addJob(command, options.job);
+    addEngine(command, options.engine);
+    addTimeLimit(command, options.mostSeconds,
+                 "Leave out a point that would cost the packet engine more CPU time");
+    CLI::Option* shard =
+        command->add_option("--shard", options.shard, "Play only part I of N, counted from 1, or resume it")
+            ->type_name("I/N");
+    CLI::Option* folder =
+        command->add_option("--dir", options.folder, "The folder for the shards' files")->type_name("DIR");
+    shard->needs(folder);
+    folder->needs(shard);
+    return command;
+}
+
+CLI::App* addMerge(CLI::App& app, MergeOptions& options) {
+    CLI::App* command =
+        app.add_subcommand("merge", "Print a sweep from its shards, as one process would have");
+    command->add_option("SHARDS", options.shards, "Shards' files, or folders of them")->required();
+    command->add_flag("--json", options.json, "Print JSON");
+    return command;
+}
+
+CLI::App* addBudget(CLI::App& app, BudgetCommandOptions& options) {
+    CLI::App* command =
+        app.add_subcommand("budget", "Find the highest loss that keeps a job within a target");
+    addPlayOptions(command, options.play);
+    command->get_option("--runs")->description(
+        "Runs for each rate tried; by default, as the precision needs");
+    addJob(command, options.job);
+    CLI::Option* slowdown = command
+                                ->add_option("--max-slowdown", options.mostSlowdown,
+                                             "Of the mean step, against that without loss")
+                                ->type_name("SHARE")
+                                ->capture_default_str();
+    command->add_option("--max-stall-probability", options.mostStalls, "For a step, in place of a slowdown")
+        ->type_name("P")
+        ->excludes(slowdown);
+    command->add_option("--max-failed-runs", options.mostFailures, "The chance that loss may fail a run")
+        ->type_name("P")
+        ->capture_default_str();
+    return command;
+}
+
 ExitStatus dispatch(int argc, char** argv) {
     CLI::App app("Simulates stalls and job completion times in GPU-cluster networks.", "stallscope-cli");
     app.set_version_flag("--version", "Stallscope " + std::string(productVersion()));
@@ -146,6 +221,10 @@ ExitStatus dispatch(int argc, char** argv) {
     commands.add(addDiagnose, diagnose);
     commands.add(addTimeline, timeline);
     commands.add(addSamples, samples);
+    commands.add(addCompare, compare);
+    commands.add(addSweep, sweep);
+    commands.add(addMerge, merge);
+    commands.add(addBudget, budget);
     commands.add(addReport, report);
     const CLI::App* keysCommand =
         app.add_subcommand("keys", "List every scenario key with its default and range, and the presets");

@@ -38,10 +38,10 @@ void requireJob(const Scenario& scenario, std::size_t job) {
     }
 }
 
-std::shared_ptr<const Result> playFlows(const Scenario& scenario, int threads) {
+std::shared_ptr<const Result> playFlows(const Scenario& scenario, int threads, bool diagnoses) {
     const Interruption interruption;
     const ProgressBar progress;
-    StudyOptions options{.threads = threads};
+    StudyOptions options{.threads = threads, .diagnoses = diagnoses};
     if (progress.isVisible()) {
         options.onEstimate = [&](const std::shared_ptr<const Result>& estimate) {
             progress.show(static_cast<double>(estimate->runs) / scenario.runs,
@@ -68,9 +68,9 @@ BothResults playPackets(const Reduction& reduction, int threads) {
     return results ? *results : throw std::runtime_error("interrupted");
 }
 
-void printWarnings(const Result& result) {
+void printWarnings(const Result& result, std::string_view prefix) {
     for (const std::string& warning : result.warnings) {
-        std::cerr << "warning: " << printable(warning) << "\n";
+        std::cerr << "warning: " << prefix << printable(warning) << "\n";
     }
 }
 

@@ -11,9 +11,9 @@ namespace stallscope::cli {
 Scenario scenarioOf(const PlayOptions& options);
 /// Throws InputError where `--job` names none.
 void requireJob(const Scenario& scenario, std::size_t job);
-std::shared_ptr<const Result> playFlows(const Scenario& scenario, int threads);
+std::shared_ptr<const Result> playFlows(const Scenario& scenario, int threads, bool diagnoses = true);
 /// Says first how long it will take, if that is long.
 BothResults playPackets(const Reduction& reduction, int threads);
-void printWarnings(const Result& result);
+void printWarnings(const Result& result, std::string_view prefix = {});
 
 } // namespace stallscope::cli

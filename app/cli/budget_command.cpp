@@ -1,0 +1,70 @@
+#include "app/cli/playing.h"
+#include "app/cli/table.h"
+#include "app/cli/terminal.h"
+#include "core/base/format.h"
+#include "core/formats/trade_off_json.h"
+#include "core/scenario/parameter.h"
+
+#include <iostream>
+
+namespace stallscope::cli {
+namespace {
+
+BudgetTarget budgetTargetOf(const BudgetCommandOptions& options) {
+    BudgetTarget target{.figure =
+                            options.mostStalls ? BudgetFigure::StallProbability : BudgetFigure::Slowdown};
+    target.limit = readBudgetLimit(target.figure, options.mostStalls.value_or(options.mostSlowdown),
+                                   options.mostStalls ? "--max-stall-probability" : "--max-slowdown");
+    target.mostFailures = readFailureLimit(options.mostFailures, "--max-failed-runs");
+    return target;
+}
+
+std::string budgetToTable(const LossBudget& found) {
+    Table units;
+    units.add({"Unit", "Highest loss", "95%", "Runs"});
+    for (const LossUnit unit : allLossUnits) {
+        const TolerableLoss& loss = *found.find(unit, found.protocol);
+        units.add({std::string(budgetLabelOf(unit)), loss.rateText(), loss.errorText(),
+                   formatCount(loss.runs), loss.bound == BudgetBound::FailedRuns ? loss.note : ""});
+    }
+    Table transports;
+    transports.add({"Transport", std::string(budgetLabelOf(LossUnit::Packet)), "95%",
+                    std::string(budgetLabelOf(LossUnit::Bit)), "95%"});
+    for (const Protocol protocol : allProtocols) {
+        const TolerableLoss& packet = *found.find(LossUnit::Packet, protocol);
+        const TolerableLoss& bit = *found.find(LossUnit::Bit, protocol);
+        transports.add({std::string(choiceOf("transport.protocol", protocol).label), packet.rateText(),
+                        packet.errorText(), bit.rateText(), bit.errorText(),
+                        packet.note.empty() ? bit.note : packet.note});
+    }
+    return found.sentence() + "\n\n" + units.text() + "\n" + transports.text();
+}
+
+LossBudget searchBudget(const Scenario& scenario, const BudgetCommandOptions& options) {
+    const Interruption interruption;
+    const ProgressBar progress;
+    const auto show = [&](const LossBudget& sofar) {
+        const auto done = static_cast<double>(sofar.found.size());
+        const double all = done + static_cast<double>(sofar.pending);
+        progress.show(done / all, formatCount(done) + " of " + formatCount(all, "search", "searches"));
+    };
+    const std::optional<LossBudget> found =
+        findLossBudget(scenario, options.job, budgetTargetOf(options),
+                       {.runs = options.play.runs ? std::optional(scenario.runs) : std::nullopt,
+                        .threads = options.play.threads,
+                        .onProgress = show},
+                       interruption.token());
+    return found ? *found : throw std::runtime_error("interrupted");
+}
+
+} // namespace
+
+ExitStatus budget(const BudgetCommandOptions& options) {
+    const Scenario scenario = scenarioOf(options.play);
+    requireJob(scenario, options.job);
+    const LossBudget found = searchBudget(scenario, options);
+    std::cout << (options.play.json ? budgetToJson(found, options.job) : budgetToTable(found));
+    return ExitStatus::Done;
+}
+
+} // namespace stallscope::cli

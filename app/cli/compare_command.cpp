@@ -1,0 +1,73 @@
+#include "app/cli/playing.h"
+#include "app/cli/table.h"
+#include "core/base/input_error.h"
+#include "core/formats/trade_off_json.h"
+#include "core/scenario/presets.h"
+
+#include <iostream>
+
+namespace stallscope::cli {
+namespace {
+
+std::string comparisonToTable(const Comparison& comparison) {
+    std::string text = printable(comparison.verdict) + "\n";
+    for (const std::string& note : comparison.notes) {
+        text += note + "\n";
+    }
+    Table inputs;
+    inputs.add({"Input", "A", "B", "Key"});
+    for (const InputDifference& input : comparison.inputs) {
+        inputs.add({printable(input.label), printable(input.a), printable(input.b), input.key});
+    }
+    Table figures(Table::Align::Right);
+    figures.add({"", "A", "B", "change"});
+    for (const std::vector<FigureChange>* group : {&comparison.figures, &comparison.hardware}) {
+        for (const FigureChange& figure : *group) {
+            if (figure.a || figure.b) {
+                figures.add({figure.label, figure.aText, figure.bText, figure.change});
+            }
+        }
+    }
+    return text + "\n" + (comparison.inputs.empty() ? "  No input differs.\n" : inputs.text()) + "\n" +
+           figures.text();
+}
+
+/// Puts "A" or "B" before what `action` refuses.
+template <typename Action>
+auto onSide(const std::string& side, Action action) {
+    try {
+        return action();
+    } catch (const InputError& error) {
+        throw InputError(side, error.what());
+    }
+}
+
+} // namespace
+
+ExitStatus compare(const CompareOptions& options) {
+    if (options.fileOfB.empty() && options.presetsOfB.empty() && options.overridesOfB.empty()) {
+        throw InputError("compare",
+                         "there is no B; give a second file, or change A with --set-b or --preset-b");
+    }
+    if (options.fileOfB == "-" && options.play.file == "-") {
+        throw InputError("compare", "only one of A and B can come from standard input");
+    }
+    const Scenario a = onSide("A", [&] { return scenarioOf(options.play); });
+    const Scenario b = onSide("B", [&] {
+        PlayOptions own = options.play;
+        own.file = options.fileOfB;
+        return withPresets(own.file.empty() ? a : scenarioOf(own), options.presetsOfB, options.overridesOfB);
+    });
+    requireJob(b, options.job);
+    const auto before = onSide("A", [&] { return playFlows(a, options.play.threads, false); });
+    const auto after = onSide("B", [&] { return playFlows(b, options.play.threads, false); });
+    const Comparison comparison = compareResults(*before, *after, options.job);
+    std::cout << (options.play.json ? comparisonToJson(comparison, options.job)
+                                    : comparisonToTable(comparison))
+              << std::flush;
+    printWarnings(*before, "A: ");
+    printWarnings(*after, "B: ");
+    return ExitStatus::Done;
+}
+
+} // namespace stallscope::cli

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/review/sweep.h"
+
+#include <filesystem>
+
+namespace stallscope {
+
+/// The whole sweep from shards' files, or folders of them. Throws InputError that names every shard that is
+/// missing or unfinished, and every file that is damaged or foreign: of another sweep than most are.
+Sweep mergeShards(std::span<const std::filesystem::path> places);
+
+} // namespace stallscope

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/review/sweep.h"
+
+namespace stallscope {
+
+/// A row for each point that has been played, in the order of their numbers.
+std::string sweepToCsv(const Sweep& sweep);
+
+} // namespace stallscope

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/review/comparison.h"
+#include "core/review/loss_budget.h"
+
+namespace stallscope {
+
+/// `job` counts B's jobs, as in `compareResults`.
+std::string comparisonToJson(const Comparison& comparison, std::size_t job);
+/// Of a budget that is complete.
+std::string budgetToJson(const LossBudget& budget, std::size_t job);
+
+} // namespace stallscope

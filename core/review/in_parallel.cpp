@@ -1,0 +1,40 @@
+#include "core/review/in_parallel.h"
+
+#include "core/base/cancellation.h"
+
+#include <algorithm>
+#include <atomic>
+#include <future>
+#include <thread>
+#include <vector>
+
+namespace stallscope {
+
+int threadsFor(int requested) {
+    return requested > 0 ? requested : static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
+}
+
+bool runInParallel(std::size_t count, int threads, const std::stop_token& stop,
+                   const std::function<void(std::size_t, const std::stop_token&)>& task) {
+    std::stop_source halt;
+    const std::stop_callback forwardStop(stop, [&] { halt.request_stop(); });
+    std::atomic<std::size_t> next = 0;
+    const auto work = [&] {
+        try {
+            for (std::size_t index = next++; index < count && !halt.stop_requested(); index = next++) {
+                task(index, halt.get_token());
+            }
+        } catch (const Cancelled&) {
+            return;
+        } catch (...) {
+            halt.request_stop();
+            throw;
+        }
+    };
+    std::vector<std::future<void>> workers(std::min<std::size_t>(threadsFor(threads), count));
+    std::ranges::generate(workers, [&] { return std::async(std::launch::async, work); });
+    std::ranges::for_each(workers, &std::future<void>::get);
+    return !stop.stop_requested();
+}
+
+} // namespace stallscope

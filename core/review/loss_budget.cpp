@@ -1,0 +1,146 @@
+#include "core/review/loss_budget.h"
+
+#include "core/base/format.h"
+#include "core/base/input_error.h"
+#include "core/base/number_text.h"
+#include "core/base/text.h"
+#include "core/review/in_parallel.h"
+#include "core/review/loss_search.h"
+
+#include <cmath>
+#include <mutex>
+
+namespace stallscope {
+namespace {
+
+/// The scenario's own unit and transport come first.
+std::vector<std::pair<LossUnit, Protocol>> listSearches(const Scenario& scenario) {
+    std::vector<std::pair<LossUnit, Protocol>> searches;
+    for (const LossUnit unit : allLossUnits) {
+        searches.insert(unit == scenario.loss.per ? searches.begin() : searches.end(),
+                        {unit, scenario.transport.protocol});
+    }
+    for (const LossUnit unit : {LossUnit::Packet, LossUnit::Bit}) {
+        for (const Protocol protocol : allProtocols) {
+            if (protocol != scenario.transport.protocol) {
+                searches.emplace_back(unit, protocol);
+            }
+        }
+    }
+    return searches;
+}
+
+double readLimit(std::optional<double> (*read)(std::string_view), std::string_view text,
+                 std::pair<double, double> allowed, const std::string& place, const std::string& advice) {
+    try {
+        const double limit = read(text).value_or(0);
+        if (limit >= allowed.first && limit <= allowed.second) {
+            return limit;
+        }
+    } catch (const AmbiguousNumber& doubt) {
+        throw InputError(place, quoted(text) + " is ambiguous: " + std::string(doubt.reason));
+    }
+    throw InputError(place, quoted(text) + " is not allowed; use " + advice + ", such as 1%");
+}
+
+} // namespace
+
+std::string BudgetTarget::describe() const {
+    return (figure == BudgetFigure::Slowdown ? "slowdown under " : "stall probability under ") +
+           formatNumber(100 * limit, 4) + "%";
+}
+
+double readBudgetLimit(BudgetFigure figure, std::string_view text, const std::string& place) {
+    // Smaller slowdowns drown in the rounding of a step's time.
+    return figure == BudgetFigure::Slowdown
+               ? readLimit(readNumber, text, {1e-6, 1000}, place, "0.0001% to 100,000%")
+               : readLimit(readProbability, text, {1e-9, 0.9999}, place, "a probability from 1e-9 to 99.99%");
+}
+
+Probability readFailureLimit(std::string_view text, const std::string& place) {
+    return {readLimit(readProbability, text, {1e-9, 1}, place, "a probability from 1e-9 to 100%")};
+}
+
+std::string TolerableLoss::rateText() const {
+    if (!rate || bound == BudgetBound::Nothing) {
+        return rate ? "any" : "none";
+    }
+    if (rate->value >= 1e-3) {
+        return formatProbability(*rate);
+    }
+    const auto exponent = static_cast<int>(std::floor(std::log10(rate->value) + 1e-9));
+    return formatNumber(shiftDecimalPoint(rate->value, -exponent)) + "e" + std::to_string(exponent);
+}
+
+std::string TolerableLoss::errorText() const {
+    const double error =
+        interval && rate ? (interval->second.value - interval->first.value) / (2 * rate->value) : 0;
+    return error < 0.005 ? "" : "±" + formatCount(100 * error) + "%";
+}
+
+Scenario TolerableLoss::appliedTo(Scenario scenario) const {
+    scenario.loss = {rate.value_or(Probability{}), unit};
+    scenario.transport.protocol = protocol;
+    return scenario;
+}
+
+const TolerableLoss* LossBudget::find(LossUnit per, Protocol under) const {
+    const auto entry = std::ranges::find_if(
+        found, [&](const TolerableLoss& loss) { return loss.unit == per && loss.protocol == under; });
+    return entry == found.end() ? nullptr : &*entry;
+}
+
+std::string LossBudget::sentence() const {
+    constexpr std::array phrases{" per operation", " per packet", " per bit after FEC",
+                                 " per bit before FEC"};
+    std::vector<std::string> parts;
+    std::string note;
+    for (const LossUnit per : allLossUnits) {
+        const TolerableLoss* loss = find(per, protocol);
+        if (loss && (loss->bound == BudgetBound::Target || loss->bound == BudgetBound::FailedRuns)) {
+            parts.push_back(loss->rateText() + phrases.at(static_cast<std::size_t>(per)));
+        }
+        if (loss && note.empty() && !loss->note.empty()) {
+            note = (loss->bound == BudgetBound::FailedRuns ? std::string(budgetLabelOf(per)) + ": " : "") +
+                   loss->note;
+        }
+    }
+    if (parts.empty()) {
+        return note;
+    }
+    parts.back().insert(0, parts.size() > 1 ? "or " : "");
+    return "To keep " + target.describe() + ", loss may be at most " + join(parts, ", ") + "." +
+           (note.empty() ? "" : " " + note);
+}
+
+std::optional<LossBudget> findLossBudget(const Scenario& scenario, std::size_t job,
+                                         const BudgetTarget& target, const BudgetOptions& options,
+                                         const std::stop_token& stop) {
+    const std::vector<std::pair<LossUnit, Protocol>> searches = listSearches(scenario);
+    const LossBudget earlier{.found = options.known};
+    LossBudget budget{target, scenario.loss.per, scenario.transport.protocol, {}, searches.size()};
+    std::mutex reporting;
+    const auto search = [&](std::size_t index, const std::stop_token& halt) {
+        Scenario searched = scenario;
+        std::tie(searched.loss.per, searched.transport.protocol) = searches[index];
+        const TolerableLoss* known = earlier.find(searched.loss.per, searched.transport.protocol);
+        TolerableLoss loss = known ? *known : searchTolerableLoss(searched, job, target, options.runs, halt);
+        const std::scoped_lock lock(reporting);
+        budget.found.push_back(std::move(loss));
+        std::ranges::sort(budget.found, {},
+                          [](const TolerableLoss& one) { return std::pair(one.protocol, one.unit); });
+        --budget.pending;
+        if (options.onProgress) {
+            options.onProgress(budget);
+        }
+    };
+    return runInParallel(searches.size(), options.threads, stop, search) ? std::optional(budget)
+                                                                         : std::nullopt;
+}
+
+std::string_view budgetLabelOf(LossUnit unit) {
+    constexpr std::array labels{"Per operation", "Per packet", "BER after FEC", "BER before FEC"};
+    return labels.at(static_cast<std::size_t>(unit));
+}
+
+} // namespace stallscope

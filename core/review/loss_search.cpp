@@ -1,0 +1,241 @@
+#include "core/review/loss_search.h"
+
+#include "core/base/cancellation.h"
+#include "core/base/format.h"
+#include "core/base/statistics.h"
+#include "core/flow/run_player.h"
+#include "core/review/rate_search.h"
+
+#include <cmath>
+#include <map>
+
+namespace stallscope {
+namespace {
+
+constexpr double wantedRateError = 0.05;
+/// A run's cost grows with the GPU count, so the first and the last number of runs fall with it.
+constexpr int firstGpuRuns = 1 << 14;
+constexpr int mostGpuRuns = 1 << 16;
+constexpr int fewestBudgetRuns = 4;
+/// RS(544,514) fails at 16 bad symbols, so near the cliff its failures go as nearly that power of the BER.
+constexpr double fecSteepness = 13;
+/// The BER that IEEE 802.3 designs this code for.
+constexpr double fecDesignRate = 2.4e-4;
+
+/// One job in one run.
+struct RunUnderLoss {
+    /// Of the mean step or request. Unset when none finishes.
+    std::optional<double> time;
+    double stall = 0;
+    double failure = 0;
+    double lossTrials = 0;
+};
+
+RunUnderLoss outcomeOfRun(const JobRun& run, const JobSpec& spec) {
+    if (!run.cut.empty()) {
+        return {};
+    }
+    if (spec.workload == Workload::Inference) {
+        const RequestRecord& requests = run.requests;
+        return {requests.queueing + requests.service.total(), requests.stalled, requests.failed,
+                run.lossTrials};
+    }
+    return {run.steps.empty() ? std::nullopt : std::optional(run.meanStep()), -std::expm1(-run.lossHazard),
+            -std::expm1(-run.fatalHazard * static_cast<double>(spec.steps)), run.lossTrials};
+}
+
+/// Unlike a chance, a hazard keeps growing with the rate.
+double hazardOfChance(double chance) {
+    return -std::log1p(-std::min(chance, 1.0));
+}
+
+/// How much of what the target allows a rate uses up: 1 is all of it.
+struct BudgetUse {
+    Estimate figure;
+    Estimate failures;
+
+    bool isBoundByFailures() const { return failures.value > figure.value; }
+    const Estimate& larger() const { return isBoundByFailures() ? failures : figure; }
+};
+
+/// Plays the first runs of one scenario at any loss rate, and sets each against itself without loss.
+class LossProbe {
+public:
+    LossProbe(Scenario scenario, std::size_t job, const BudgetTarget& target, std::stop_token stop)
+        : scenario_(std::move(scenario)), job_(job), target_(target), stop_(std::move(stop)) {}
+
+    /// The means without loss, over the runs in which a step finishes.
+    RunUnderLoss lossless(int runs) {
+        std::array<Moments, 4> sums;
+        for (const RunUnderLoss& run : play(0, runs)) {
+            if (run.time) {
+                sums[0].add(*run.time);
+                sums[1].add(run.stall);
+                sums[2].add(run.failure);
+                sums[3].add(run.lossTrials);
+            }
+        }
+        return {sums[0].count() > 0 ? std::optional(sums[0].mean()) : std::nullopt, sums[1].mean(),
+                sums[2].mean(), sums[3].mean()};
+    }
+
+    BudgetUse useAt(double rate, int runs) {
+        const RunUnderLoss base = lossless(runs);
+        const std::span<const RunUnderLoss> before = play(0, runs);
+        const std::span<const RunUnderLoss> after = play(rate, runs);
+        Moments slowdown;
+        Moments stall;
+        Moments failure;
+        bool neverEnds = false;
+        for (std::size_t run = 0; run < before.size(); ++run) {
+            if (before[run].time) {
+                neverEnds = neverEnds || !after[run].time;
+                slowdown.add((after[run].time.value_or(0) - *before[run].time) / base.time.value_or(1));
+                stall.add((after[run].stall - before[run].stall) / (1 - base.stall));
+                failure.add(after[run].failure - before[run].failure);
+            }
+        }
+        BudgetUse use;
+        if (target_.figure == BudgetFigure::StallProbability) {
+            use.figure = shareOfChance(stall, (target_.limit - base.stall) / (1 - base.stall));
+        } else {
+            const Estimate mean =
+                neverEnds ? Estimate{HUGE_VAL, HUGE_VAL, HUGE_VAL} : slowdown.estimateMean();
+            use.figure = {mean.value / target_.limit, mean.low / target_.limit, mean.high / target_.limit};
+        }
+        if (target_.mostFailures.value < 1) {
+            use.failures = shareOfChance(failure, target_.mostFailures.value);
+        }
+        return use;
+    }
+
+private:
+    static Estimate shareOfChance(const Moments& chance, double allowed) {
+        const Estimate mean = chance.estimateMean();
+        const auto share = [&](double value) { return hazardOfChance(value) / hazardOfChance(allowed); };
+        return {share(mean.value), share(mean.low), share(mean.high)};
+    }
+
+    std::span<const RunUnderLoss> play(double rate, int runs) {
+        std::vector<RunUnderLoss>& played = byRate_[rate];
+        if (std::ssize(played) < runs) {
+            scenario_.loss.rate = {rate};
+            const Experiment experiment =
+                fabric_ ? Experiment(scenario_, fabric_, stop_) : Experiment(scenario_, stop_);
+            fabric_ = experiment.fabric;
+            RunPlayer player(experiment, stop_);
+            while (std::ssize(played) < runs) {
+                throwIfStopped(stop_);
+                const RunRecord record = player.play(static_cast<int>(played.size()));
+                played.push_back(outcomeOfRun(record.jobs.at(job_), scenario_.jobs[job_]));
+            }
+        }
+        return std::span(played).first(runs);
+    }
+
+    Scenario scenario_;
+    std::size_t job_;
+    BudgetTarget target_;
+    std::stop_token stop_;
+    std::shared_ptr<const Fabric> fabric_;
+    std::map<double, std::vector<RunUnderLoss>> byRate_;
+};
+
+/// True when the scenario without loss already gives the answer.
+bool isDecidedWithoutLoss(const RunUnderLoss& lossless, const BudgetTarget& target, TolerableLoss& loss) {
+    if (!lossless.time || lossless.failure > 1 - freakOfLuck) {
+        loss.note = "No run finishes, even without loss.";
+    } else if (target.figure == BudgetFigure::StallProbability && lossless.stall >= target.limit) {
+        loss.note = "No rate meets the target: faults and full buffers alone give a stall probability of " +
+                    formatProbability({lossless.stall}) + ".";
+    } else if (lossless.lossTrials <= 0) {
+        loss.bound = BudgetBound::Nothing;
+        loss.rate = {1};
+        loss.note = "Every rate meets the target, as none of the job's traffic crosses the fabric.";
+    }
+    return !loss.note.empty();
+}
+
+/// Searches on a growing number of runs, each time from the answer before.
+class LossSearch {
+public:
+    LossSearch(const Scenario& scenario, std::size_t job, const BudgetTarget& target,
+               const std::stop_token& stop)
+        : scenario_(scenario), job_(job), target_(target), probe_(scenario, job, target, stop) {}
+
+    TolerableLoss on(int runs) {
+        TolerableLoss loss{
+            .unit = scenario_.loss.per, .protocol = scenario_.transport.protocol, .runs = runs};
+        const RunUnderLoss lossless = probe_.lossless(runs);
+        if (isDecidedWithoutLoss(lossless, target_, loss)) {
+            return loss;
+        }
+        const bool isBeforeFec = loss.unit == LossUnit::BitBeforeFec;
+        const double steepness = isBeforeFec ? fecSteepness : 1;
+        if (rate_ == 0) {
+            rate_ = isBeforeFec ? fecDesignRate : 1 / lossless.lossTrials;
+            slope_ = steepness;
+        }
+        rate_ = highestRateWithin([&](double rate) { return probe_.useAt(rate, runs).larger().value; }, rate_,
+                                  slope_);
+        if (rate_ == 0 || rate_ == 1) {
+            loss.bound = rate_ == 0 ? BudgetBound::Unreachable : BudgetBound::Nothing;
+            loss.rate = rate_ == 0 ? std::nullopt : std::optional(Probability{1});
+            loss.note = rate_ == 0 ? "No rate above 0 meets the target." : "Every rate meets the target.";
+            return loss;
+        }
+        describe(loss, steepness);
+        return loss;
+    }
+
+private:
+    /// The figure's interval becomes the rate's through the slope, which a somewhat lower rate gives.
+    void describe(TolerableLoss& loss, double steepness) {
+        constexpr double flattest = 0.1;
+        const BudgetUse use = probe_.useAt(rate_, loss.runs);
+        const Estimate& used = use.larger();
+        const double lower = probe_.useAt(rate_ * std::exp(-1 / steepness), loss.runs).larger().value;
+        const double slope = std::log(used.value / lower);
+        slope_ = steepness * (std::isfinite(slope) ? std::max(slope, flattest) : 1);
+        loss.rate = {rate_};
+        loss.bound = use.isBoundByFailures() ? BudgetBound::FailedRuns : BudgetBound::Target;
+        if (loss.runs > 1 && std::isfinite(used.relativeError())) {
+            const double factor = std::pow(1 + used.relativeError(), 1 / slope_);
+            loss.interval = {{rate_ / factor}, {std::min(1.0, rate_ * factor)}};
+        }
+        if (use.isBoundByFailures()) {
+            const bool serves = scenario_.jobs[job_].workload == Workload::Inference;
+            loss.note = "Beyond it, over " + formatProbability(target_.mostFailures) +
+                        (serves ? " of requests" : " of runs") + " run out of retries.";
+        }
+    }
+
+    const Scenario& scenario_;
+    std::size_t job_;
+    BudgetTarget target_;
+    LossProbe probe_;
+    double rate_ = 0;
+    double slope_ = 1;
+};
+
+} // namespace
+
+TolerableLoss searchTolerableLoss(const Scenario& scenario, std::size_t job, const BudgetTarget& target,
+                                  std::optional<int> runs, const std::stop_token& stop) {
+    const auto affordable = [&](int gpuRuns, int most) {
+        return std::min(scenario.runs, std::clamp(gpuRuns / scenario.fabric.gpus, fewestBudgetRuns, most));
+    };
+    LossSearch search(scenario, job, target, stop);
+    // One run finds the neighbourhood cheaply.
+    search.on(1);
+    TolerableLoss loss = search.on(runs.value_or(affordable(firstGpuRuns, 32)));
+    if (runs || !loss.interval) {
+        return loss;
+    }
+    const double error = loss.interval->second.value / loss.rate.value_or(Probability{1}).value - 1;
+    const double needed =
+        std::min<double>(loss.runs * std::pow(error / wantedRateError, 2), affordable(mostGpuRuns, 1000));
+    return needed > 1.5 * loss.runs ? search.on(static_cast<int>(needed)) : loss;
+}
+
+} // namespace stallscope

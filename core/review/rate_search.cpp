@@ -1,0 +1,73 @@
+#include "core/review/rate_search.h"
+
+#include "core/base/number_text.h"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+namespace stallscope {
+namespace {
+
+/// As a difference of logarithms.
+constexpr double rateTolerance = 0.02;
+/// One step changes the load by at most about e to this power.
+constexpr double longestStride = 7;
+/// Then it only halves the bracket, which always ends.
+constexpr int mostInterpolations = 8;
+
+/// A rate and the logarithm of its load.
+struct RateTrial {
+    double rate = 0;
+    double excess = 0;
+};
+
+double withThreeDigits(double rate) {
+    const double inside = std::clamp(rate, lowestSearchedRate, 1.0);
+    const int exponent = static_cast<int>(std::floor(std::log10(inside))) - 2;
+    return shiftDecimalPoint(std::floor(shiftDecimalPoint(inside, -exponent)), exponent);
+}
+
+/// Unset where the two say nothing of it.
+std::optional<double> slopeBetween(const RateTrial& one, const RateTrial& other) {
+    const double slope = (one.excess - other.excess) / std::log(one.rate / other.rate);
+    return std::isfinite(slope) && slope > 0 ? std::optional(slope) : std::nullopt;
+}
+
+} // namespace
+
+double highestRateWithin(const std::function<double(double)>& load, double guess, double steepness) {
+    std::optional<RateTrial> passing;
+    std::optional<RateTrial> failing;
+    RateTrial previous;
+    double slope = steepness;
+    const double stride = longestStride / std::max(steepness, 1.0);
+    double rate = withThreeDigits(guess);
+    for (int round = 0;; ++round) {
+        const RateTrial trial{rate, std::log(std::max(load(rate), 0.0))};
+        const bool passes = trial.excess <= 0;
+        (passes ? passing : failing) = trial;
+        if (rate == (passes ? 1 : lowestSearchedRate)) {
+            return passes ? 1 : 0;
+        }
+        const std::optional<double> seen = round > 0 ? slopeBetween(trial, previous) : std::nullopt;
+        slope = seen.value_or(slope / (round > 0 ? 2 : 1));
+        previous = trial;
+        const double reach = std::clamp(-trial.excess / slope, -stride, stride);
+        if (passes && reach < rateTolerance) {
+            return rate;
+        }
+        // Aiming a little low makes the last trial one that passes.
+        rate = withThreeDigits(rate * std::exp(reach - rateTolerance / 4));
+        if (passing && failing) {
+            if (std::log(failing->rate / passing->rate) < 1.1 * rateTolerance) {
+                return passing->rate;
+            }
+            if (round >= mostInterpolations || rate <= passing->rate || rate >= failing->rate) {
+                rate = withThreeDigits(std::sqrt(passing->rate * failing->rate));
+            }
+        }
+    }
+}
+
+} // namespace stallscope

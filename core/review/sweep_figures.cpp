@@ -1,0 +1,105 @@
+#include "core/review/sweep_figures.h"
+
+#include "core/base/format.h"
+
+namespace stallscope {
+namespace {
+
+using Measured = std::optional<Estimate>;
+
+Estimate exactly(double value) {
+    return {value, value, value};
+}
+
+/// (figure − less) × factor, and not below zero.
+Estimate rescaled(const Estimate& figure, double less, double factor) {
+    const auto convert = [&](double value) { return std::max(0.0, value - less) * factor; };
+    return {convert(figure.value), convert(figure.low), convert(figure.high)};
+}
+
+Measured slowdownAgainstIdeal(const Result& /*result*/, const JobResult& job) {
+    const double ideal = job.idealStep.count();
+    return job.stepTime.empty() || ideal <= 0 ? Measured() : rescaled(job.meanStep, ideal, 1 / ideal);
+}
+
+Measured slowdownFromLoss(const Result& result, const JobResult& job) {
+    const double lost = std::max(0.0, job.lostPerStep.loss.count());
+    const bool applies = result.engine == Engine::Flow && job.meanStep.value > lost;
+    return applies ? exactly(lost / (job.meanStep.value - lost)) : Measured();
+}
+
+Measured stepAt(const JobResult& job, double share) {
+    return job.stepTime.empty() ? Measured() : exactly(1e6 * job.stepTime.quantile(share));
+}
+
+Measured lostAtPrice(const JobResult& job, double price) {
+    const double perSecond = price * static_cast<double>(job.gpus.size()) / 3600;
+    return job.jct.empty() ? Measured() : rescaled(job.meanJct, job.idealJct().count(), perSecond);
+}
+
+constexpr std::array figureTable{
+    SweepFigure{"slowdown", "Slowdown against ideal", FigureUnit::Ratio, true, slowdownAgainstIdeal},
+    SweepFigure{"loss_slowdown", "Slowdown from loss", FigureUnit::Ratio, false, slowdownFromLoss},
+    SweepFigure{
+        "jct_s", "Mean JCT", FigureUnit::Second, true,
+        [](const Result&, const JobResult& job) { return job.jct.empty() ? Measured() : job.meanJct; }},
+    SweepFigure{"step_mean_us", "Mean step", FigureUnit::Microsecond, true,
+                [](const Result&, const JobResult& job) {
+                    return job.stepTime.empty() ? Measured() : rescaled(job.meanStep, 0, 1e6);
+                }},
+    SweepFigure{"step_p50_us", "Step p50", FigureUnit::Microsecond, false,
+                [](const Result&, const JobResult& job) { return stepAt(job, 0.5); }},
+    SweepFigure{"step_p99_us", "Step p99", FigureUnit::Microsecond, false,
+                [](const Result&, const JobResult& job) { return stepAt(job, 0.99); }},
+    SweepFigure{"stall_probability", "P(stall) per step", FigureUnit::Chance, false,
+                [](const Result& result, const JobResult& job) {
+                    const bool isPlayed = result.engine == Engine::Packet;
+                    return Measured(exactly(isPlayed ? job.stall.simulated.value : job.stall.formula.value));
+                }},
+    SweepFigure{"failed_runs", "Failed runs", FigureUnit::Chance, true,
+                [](const Result&, const JobResult& job) { return Measured(job.failedRuns); }},
+    SweepFigure{"gpu_hours_lost", "GPU-hours lost", FigureUnit::GpuHour, true,
+                [](const Result&, const JobResult& job) { return lostAtPrice(job, 1); }},
+    SweepFigure{"money_lost", "Money lost", FigureUnit::Money, true,
+                [](const Result& result, const JobResult& job) {
+                    return lostAtPrice(job, result.scenario.gpuHourPrice);
+                }},
+    SweepFigure{"switches", "Switches", FigureUnit::Piece, false,
+                [](const Result& result, const JobResult&) {
+                    return Measured(exactly(result.inventory.switches()));
+                }},
+    SweepFigure{
+        "cables", "Cables", FigureUnit::Piece, false,
+        [](const Result& result, const JobResult&) { return Measured(exactly(result.inventory.cables)); }},
+};
+
+} // namespace
+
+std::string SweepFigure::format(double value) const {
+    switch (unit) {
+    case FigureUnit::Ratio:
+        return formatPercent(value);
+    case FigureUnit::Chance:
+        return formatProbability({value});
+    case FigureUnit::Second:
+        return formatDuration(Seconds{value});
+    case FigureUnit::Microsecond:
+        return formatDuration(Microseconds{value});
+    case FigureUnit::Money:
+        return formatMoney(value);
+    case FigureUnit::GpuHour:
+    case FigureUnit::Piece:
+        break;
+    }
+    return formatNumber(value);
+}
+
+std::span<const SweepFigure> sweepFigures() {
+    return figureTable;
+}
+
+std::size_t sweepFigureIndex(std::string_view key) {
+    return std::ranges::find(figureTable, key, &SweepFigure::key) - figureTable.begin();
+}
+
+} // namespace stallscope
