@@ -2,10 +2,10 @@
 
 #include "core/base/input_error.h"
 #include "ui/state/examples.h"
+#include "ui/state/focus.h"
 #include "ui/state/preferences.h"
 #include "ui/state/qt_text.h"
 
-#include <QApplication>
 #include <QFileDialog>
 #include <QMessageBox>
 
@@ -13,14 +13,6 @@ namespace stallscope::ui {
 namespace {
 
 constexpr auto fileFilter = "Scenarios (*.json);;All files (*)";
-
-/// A field takes effect when it loses the focus, which a shortcut does not make it do.
-void finishTyping() {
-    if (QWidget* focused = QApplication::focusWidget()) {
-        focused->clearFocus();
-        focused->setFocus();
-    }
-}
 
 } // namespace
 

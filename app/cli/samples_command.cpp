@@ -10,7 +10,8 @@ ExitStatus samples(const SamplesOptions& options) {
     if (options.of != "steps") {
         kind = options.of == "jobs" ? SampleKind::Jobs : SampleKind::Ranks;
     }
-    const std::shared_ptr<const Result> result = playFlows(scenarioOf(options.play), options.play.threads);
+    const std::shared_ptr<const Result> result =
+        playFlows(scenarioOf(options.play), options.play.threads, kind == SampleKind::Ranks);
     writeSamples(*result, kind, [](std::string_view text) { std::cout << text; });
     std::cout.flush();
     printWarnings(*result);

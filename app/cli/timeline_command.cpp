@@ -24,7 +24,7 @@ ExitStatus timeline(const TimelineOptions& options) {
     }
     const Scenario scenario = scenarioOf(options.play);
     requireJob(scenario, options.job);
-    const std::shared_ptr<const Result> result = playFlows(scenario, options.play.threads);
+    const std::shared_ptr<const Result> result = playFlows(scenario, options.play.threads, false);
     const std::shared_ptr<const StepTrace> trace =
         replayStep(scenario, options.job, stepToTrace(result->jobs[options.job], options.percentile));
     writeChromeTrace(*trace, scenario, options.job, [](std::string_view text) { std::cout << text; });

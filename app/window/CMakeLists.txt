@@ -1,4 +1,4 @@
 find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets)
 
-add_executable(stallscope main.cpp options.cpp)
-target_link_libraries(stallscope PRIVATE stallscope_ui CLI11::CLI11)
+add_executable(stallscope main.cpp options.cpp report_run.cpp)
+target_link_libraries(stallscope PRIVATE stallscope_ui stallscope_commands)

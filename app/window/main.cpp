@@ -1,7 +1,8 @@
-#include "app/window/options.h"
+#include "app/cli/playing.h"
+#include "app/cli/table.h"
+#include "app/window/report_run.h"
 #include "core/base/input_error.h"
 #include "core/scenario/presets.h"
-#include "core/scenario/scenario_json.h"
 #include "ui/main_window.h"
 #include "ui/state/preferences.h"
 #include "ui/theme/theme.h"
@@ -22,7 +23,7 @@ namespace {
 constexpr QSize preferredSize(1600, 900);
 
 int complain(const std::string& message, int status) {
-    std::cerr << "stallscope: " << message << '\n';
+    std::cerr << "stallscope: " << cli::printable(message) << '\n';
     return status;
 }
 
@@ -36,14 +37,27 @@ bool hasDisplay() {
 }
 
 /// `--set` on a file is an edit to it, which can be undone and has to be saved.
-void load(ui::Document& document, const Options& options) {
+void load(ui::Document& document, const cli::PlayOptions& options) {
     if (options.file.empty() || options.file == "-") {
-        const Scenario given = options.file.empty() ? Scenario{} : readScenario(std::cin, "standard input");
-        document.reset(withPresets(given, options.presets, options.assignments));
+        document.reset(cli::scenarioOf(options));
         return;
     }
     document.open(QFile::decodeName(options.file.c_str()));
-    document.edit(withPresets(document.scenario(), options.presets, options.assignments), "--set");
+    std::vector<std::string> assignments = options.overrides;
+    if (options.runs) {
+        assignments.push_back("runs=" + *options.runs);
+    }
+    document.edit(withPresets(document.scenario(), options.presets, assignments), "--set");
+}
+
+void load(ui::Workspace& workspace, const Options& options) {
+    if (!options.against.empty()) {
+        workspace.document.reset(loadScenarioA(options));
+        workspace.baseline.pin();
+    }
+    load(workspace.document, options.play);
+    cli::requireJob(workspace.document.scenario(), options.job);
+    workspace.selection.select("jobs", {options.job});
 }
 
 int saveScreenshot(ui::MainWindow& window, const std::string& path) {
@@ -72,7 +86,7 @@ int runUntilScreenshot(ui::MainWindow& window, const ui::Workspace& workspace, c
 }
 
 int run(const Options& options) {
-    const bool interactive = options.screenshot.empty();
+    const bool interactive = options.isInteractive();
     // A screenshot looks the same whoever takes it.
     const bool dark = options.theme.empty() ? interactive && ui::prefersDarkTheme() : options.theme == "dark";
     ui::applyTheme(dark ? ui::ThemeKind::Dark : ui::ThemeKind::Light);
@@ -80,7 +94,7 @@ int run(const Options& options) {
     ui::Workspace workspace;
     std::string problem;
     try {
-        load(workspace.document, options);
+        load(workspace, options);
     } catch (const InputError& error) {
         problem = error.what();
         complain(problem, exitBadInput);
@@ -119,10 +133,10 @@ int main(int argc, char** argv) {
             return *status;
         }
         const auto& options = std::get<Options>(parsed);
-        if (!hasDisplay()) {
-            if (options.screenshot.empty()) {
-                return complain("there is no display; use stallscope-cli, or --screenshot", exitFailure);
-            }
+        if (!hasDisplay() && options.isInteractive()) {
+            return complain("there is no display; use stallscope-cli, --screenshot or --report", exitFailure);
+        }
+        if (!hasDisplay() || !options.report.empty()) {
             qputenv("QT_QPA_PLATFORM", "offscreen");
         }
         int argumentsForQt = 1;
@@ -130,7 +144,13 @@ int main(int argc, char** argv) {
         // Qt has adopted the user's locale, and numbers must read the same as on the command line.
         std::setlocale(LC_NUMERIC, "C");
         QApplication::setApplicationName("Stallscope");
-        return run(options);
+        if (options.report.empty()) {
+            return run(options);
+        }
+        writeReport(options);
+        return 0;
+    } catch (const stallscope::InputError& error) {
+        return complain(error.what(), exitBadInput);
     } catch (const std::exception& error) {
         return complain(error.what(), exitFailure);
     }

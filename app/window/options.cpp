@@ -20,6 +20,28 @@ void readSize(const std::string& text, Options& options) {
     }
 }
 
+void addReviewOptions(CLI::App& app, Options& options) {
+    const auto isNamed = [](const std::string& name) {
+        return name.empty() ? "needs the name of a file" : "";
+    };
+    app.add_option("--runs", options.play.runs, "Runs, in place of the scenario's and of A's")
+        ->type_name("N");
+    app.add_option("--against", options.against, "A scenario to compare with, as A")
+        ->type_name("FILE")
+        ->check(isNamed);
+    app.add_option("--job", options.job, "The job to select, counted from 0")
+        ->type_name("N")
+        ->check(CLI::Range(0, 1000000));
+    CLI::Option* report =
+        app.add_option("--report", options.report, "Write a PDF for a design review, with no window")
+            ->type_name("OUT.pdf")
+            ->check(isNamed)
+            ->excludes("--screenshot", "--check-with-packets");
+    app.add_option("--threads", options.play.threads, "Threads for a report; all cores by default")
+        ->check(CLI::Range(1, 1024))
+        ->needs(report);
+}
+
 } // namespace
 
 std::variant<Options, int> parseOptions(int argc, char** argv) {
@@ -27,11 +49,11 @@ std::variant<Options, int> parseOptions(int argc, char** argv) {
     CLI::App app("Shows how loss, collisions and jitter in a GPU cluster's network stall its jobs.",
                  "stallscope");
     app.set_version_flag("--version", std::string(productVersion()));
-    app.add_option("FILE", options.file, "A scenario to open; - reads standard input");
-    app.add_option("--preset", options.presets, "Take on a cluster, model or timeout, before any --set")
+    app.add_option("FILE", options.play.file, "A scenario to open; - reads standard input");
+    app.add_option("--preset", options.play.presets, "Take on a cluster, model or timeout, before any --set")
         ->type_name("NAME")
         ->allow_extra_args(false);
-    app.add_option("--set", options.assignments, "Change one setting, such as fabric.gpus=4096")
+    app.add_option("--set", options.play.overrides, "Change one setting, such as fabric.gpus=4096")
         ->type_name("KEY=VALUE")
         ->allow_extra_args(false);
     app.add_option_function<std::string>(
@@ -44,6 +66,7 @@ std::variant<Options, int> parseOptions(int argc, char** argv) {
         ->type_name("OUT.png");
     app.add_option("--theme", options.theme, "The theme for this start")
         ->check(CLI::IsMember({"light", "dark"}));
+    addReviewOptions(app, options);
     try {
         app.parse(argc, argv);
     } catch (const CLI::ParseError& error) {

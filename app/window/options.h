@@ -1,8 +1,9 @@
 #pragma once
 
+#include "app/cli/commands.h"
+
 #include <string>
 #include <variant>
-#include <vector>
 
 namespace stallscope::window {
 
@@ -10,14 +11,19 @@ constexpr int exitFailure = 1;
 constexpr int exitBadInput = 2;
 
 struct Options {
-    std::string file;
-    std::vector<std::string> presets;
-    std::vector<std::string> assignments;
+    cli::PlayOptions play;
+    /// The file of scenario A, or empty.
+    std::string against;
+    std::size_t job = 0;
+    std::string report;
+    std::string tab;
     int width = 0; ///< 0 fits the screen
     int height = 0;
     bool checksWithPackets = false;
     std::string screenshot;
     std::string theme; ///< empty for the one last used
+
+    bool isInteractive() const { return screenshot.empty() && report.empty(); }
 };
 
 /// The options, or the exit status once help or a complaint has been printed.

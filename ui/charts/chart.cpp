@@ -1,5 +1,7 @@
 #include "ui/charts/chart.h"
 
+#include "ui/state/focus.h"
+
 #include <QContextMenuEvent>
 #include <QMenu>
 #include <QPainter>
@@ -15,14 +17,16 @@ Chart::Chart(const QString& name) : focusMark_(new QWidget(this)) {
 }
 
 Picture Chart::picture() {
-    // With no flags, neither the window's background nor the focus mark is drawn.
-    return {accessibleName(), size(), [this](QPainter& painter) { render(&painter, {}, {}, {}); }};
+    return {accessibleName(), size(), [this](QPainter& painter) {
+                const WithoutFocus unmarked(*this);
+                render(&painter, {}, {}, {});
+            }};
 }
 
 bool Chart::event(QEvent* event) {
     const QEvent::Type type = event->type();
     if (type == QEvent::FocusIn || type == QEvent::FocusOut || type == QEvent::Resize) {
-        focusMark_->setGeometry(0, 8, 3, height() - 16);
+        focusMark_->setGeometry(1, 8, 3, height() - 16);
         focusMark_->setVisible(hasFocus());
         focusMark_->raise();
     }

@@ -1,5 +1,8 @@
 #pragma once
 
+#include "core/formats/samples_csv.h"
+#include "ui/export/export_runner.h"
+#include "ui/state/output_file.h"
 #include "ui/state/workspace.h"
 
 #include <QMenu>
@@ -8,19 +11,36 @@ namespace stallscope::ui {
 
 class FabricView;
 
-/// Takes results out of the window.
+/// Takes results out of the window. Files are of the scenario as it was when they were asked for, and of all
+/// its runs.
 class ExportMenu : public QMenu {
     Q_OBJECT
 
 public:
-    ExportMenu(Workspace& /*workspace*/, FabricView& /*fabric*/, QWidget* window)
-        : QMenu(tr("E&xport"), window) {}
+    ExportMenu(Workspace& workspace, FabricView& fabric, QWidget* window);
 
     /// Asks for a file, and writes the PDF report there.
-    void askForReport() {}
+    void askForReport();
+    bool isWriting() const { return runner_.isRunning(); }
 
 signals:
     void failed(const QString& message);
+
+private:
+    void askForSamples(SampleKind kind, const QString& name);
+    void askForTrace();
+    /// Empty when the user cancels, or nothing can be exported now.
+    QString askForFile(const QString& name, const FileType& type);
+    Subject subject() const;
+    void cancel();
+    void showProgress(const QString& message);
+    void showNews(const QString& message);
+    void listPictures();
+
+    Workspace& workspace_;
+    FabricView& fabric_;
+    QString progress_;
+    ExportRunner runner_;
 };
 
 } // namespace stallscope::ui

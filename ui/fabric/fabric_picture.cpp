@@ -1,21 +1,17 @@
 #include "ui/fabric/fabric_picture.h"
 
+#include "ui/state/focus.h"
+
 #include <QAbstractButton>
 #include <QPainter>
 
 namespace stallscope::ui {
 namespace {
 
-/// A view with the focus draws a mark, which belongs in no picture.
 Scene sceneWithoutFocus(FabricView& view) {
-    const bool hadFocus = view.hasFocus();
-    view.clearFocus();
+    const WithoutFocus unmarked(view);
     view.picture();
-    Scene scene = view.scene();
-    if (hadFocus) {
-        view.setFocus();
-    }
-    return scene;
+    return view.scene();
 }
 
 } // namespace

@@ -1,0 +1,71 @@
+#include "app/window/report_run.h"
+
+#include "app/cli/playing.h"
+#include "app/cli/terminal.h"
+#include "core/base/cancellation.h"
+#include "core/base/input_error.h"
+#include "ui/export/report.h"
+#include "ui/state/output_file.h"
+#include "ui/theme/theme.h"
+
+#include <QFile>
+
+#include <filesystem>
+
+namespace stallscope::window {
+namespace {
+
+void refuseToReplaceInput(const Options& options) {
+    for (const std::string& input : {options.play.file, options.against}) {
+        if (std::error_code absent; std::filesystem::equivalent(input, options.report, absent)) {
+            throw InputError(options.report,
+                             "is the scenario, which the report would replace; name another file");
+        }
+    }
+}
+
+ui::ReportFacts gatherWithProgress(const ui::ReportRequest& request, const std::stop_token& stop) {
+    const cli::ProgressBar bar;
+    const auto show = [&](double share, const std::string& doing) {
+        constexpr auto wipeRestOfLine = "\033[K";
+        bar.show(share, doing + wipeRestOfLine);
+    };
+    try {
+        return ui::gatherFacts(request, show, stop);
+    } catch (const Cancelled&) {
+        throw std::runtime_error("interrupted");
+    }
+}
+
+} // namespace
+
+Scenario loadScenarioA(const Options& options) {
+    if (options.against == "-" && options.play.file == "-") {
+        throw InputError("--against", "only one of A and B can come from standard input");
+    }
+    try {
+        return cli::scenarioOf({.file = options.against, .runs = options.play.runs});
+    } catch (const InputError& error) {
+        throw InputError("--against", error.what());
+    }
+}
+
+void writeReport(const Options& options) {
+    ui::ReportRequest request{
+        .subject = {cli::scenarioOf(options.play)}, .job = options.job, .threads = options.play.threads};
+    cli::requireJob(request.subject.scenario, options.job);
+    if (!options.against.empty()) {
+        request.against = {loadScenarioA(options)};
+    }
+    refuseToReplaceInput(options);
+
+    ui::applyTheme(ui::ThemeKind::Light);
+    const cli::Interruption interruption;
+    ui::OutputFile file(QFile::decodeName(options.report.c_str()));
+    const ui::ReportFacts facts = gatherWithProgress(request, interruption.token());
+    file.write(ui::typesetReport(facts));
+    file.commit();
+    cli::printWarnings(*facts.result);
+}
+
+} // namespace stallscope::window

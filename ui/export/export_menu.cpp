@@ -1,0 +1,151 @@
+#include "ui/export/export_menu.h"
+
+#include "core/base/cancellation.h"
+#include "core/base/input_error.h"
+#include "core/formats/chrome_trace.h"
+#include "ui/charts/chart.h"
+#include "ui/export/report.h"
+#include "ui/fabric/fabric_picture.h"
+#include "ui/state/focus.h"
+#include "ui/state/notice_board.h"
+#include "ui/state/qt_text.h"
+
+#include <QDir>
+
+namespace stallscope::ui {
+namespace {
+
+void requireSamples(const Result& result, SampleKind kind) {
+    if (std::ranges::none_of(result.jobs,
+                             [&](const JobResult& job) { return whyNoSamples(job, kind).empty(); })) {
+        throw InputError(result.jobs.size() > 1 ? "No job has such samples. As to the first"
+                                                : "The job has no such samples",
+                         whyNoSamples(result.jobs.front(), kind) + ".");
+    }
+}
+
+} // namespace
+
+ExportMenu::ExportMenu(Workspace& workspace, FabricView& fabric, QWidget* window)
+    : QMenu(tr("Exp&ort"), window), workspace_(workspace), fabric_(fabric) {
+    addAction(tr("&Report as PDF…"), QKeySequence(tr("Ctrl+P")), this, &ExportMenu::askForReport);
+    addSeparator();
+    addAction(tr("&Step Times as CSV…"), this, [this] { askForSamples(SampleKind::Steps, tr("steps")); });
+    addAction(tr("&Completion Times as CSV…"), this, [this] { askForSamples(SampleKind::Jobs, tr("jobs")); });
+    addAction(tr("Times by Ran&k and Step as CSV…"), this,
+              [this] { askForSamples(SampleKind::Ranks, tr("ranks")); });
+    addAction(tr("&Timeline for Perfetto…"), this, &ExportMenu::askForTrace);
+    QAction* stop = addAction(tr("Ca&ncel the Export"), this, &ExportMenu::cancel);
+    addSeparator();
+    connect(this, &QMenu::aboutToShow, this, [this, stop] {
+        stop->setEnabled(isWriting());
+        listPictures();
+    });
+
+    connect(&runner_, &ExportRunner::failed, this, &ExportMenu::failed);
+    connect(&runner_, &ExportRunner::progressed, this, [this](const QString& message) {
+        progress_ = message;
+        showProgress(message);
+    });
+    connect(&runner_, &ExportRunner::saved, this,
+            [this](const QString& path) { showNews(tr("Saved %1").arg(QDir::toNativeSeparators(path))); });
+}
+
+void ExportMenu::askForReport() {
+    const QString path = askForFile(tr("report"), {tr("PDF documents"), "pdf"});
+    if (path.isEmpty()) {
+        return;
+    }
+    ReportRequest request{.subject = subject(), .job = workspace_.selection.job()};
+    if (const Baseline& baseline = workspace_.baseline; baseline.scenario()) {
+        request.against = {*baseline.scenario(), baseline.result()};
+    }
+    runner_.start(path, [request](const TextSink& /*sink*/, const ExportProgress& progress,
+                                  const std::stop_token& stop) {
+        return [facts = gatherFacts(request, progress, stop)] { return typesetReport(facts); };
+    });
+}
+
+void ExportMenu::askForSamples(SampleKind kind, const QString& name) {
+    const QString path = askForFile(name, {tr("Tables"), "csv"});
+    if (path.isEmpty()) {
+        return;
+    }
+    runner_.start(path, [subject = subject(), kind](const TextSink& sink, const ExportProgress& progress,
+                                                    const std::stop_token& stop) {
+        const std::shared_ptr<const Result> result = finalResult(subject, 0, progress, stop);
+        requireSamples(*result, kind);
+        writeSamples(*result, kind, sink);
+        return nullptr;
+    });
+}
+
+void ExportMenu::askForTrace() {
+    const QString path = askForFile(tr("timeline"), {tr("Chrome traces"), "json"});
+    if (path.isEmpty()) {
+        return;
+    }
+    runner_.start(
+        path, [subject = subject(), job = workspace_.selection.job(), opened = workspace_.step.opened()](
+                  const TextSink& sink, const ExportProgress& progress, const std::stop_token& stop) {
+            const StepId step =
+                opened ? *opened : stepToTrace(finalResult(subject, 0, progress, stop)->jobs.at(job));
+            const std::shared_ptr<const StepTrace> trace = traceStep(subject.scenario, job, step, stop);
+            throwIfStopped(stop);
+            writeChromeTrace(*trace, subject.scenario, job, sink);
+            return nullptr;
+        });
+}
+
+QString ExportMenu::askForFile(const QString& name, const FileType& type) {
+    finishTyping();
+    if (isWriting()) {
+        showProgress(tr("One export at a time. %1").arg(progress_));
+        return {};
+    }
+    if (const QString& error = workspace_.runner.error(); !error.isEmpty()) {
+        emit failed(tr("There is nothing to export, as this scenario cannot run. %1").arg(error));
+        return {};
+    }
+    QString title = workspace_.document.title();
+    title.chop(title.endsWith(".json") ? qstrlen(".json") : 0);
+    return askWhereToSave(parentWidget(), title.left(40) + ' ' + name, type);
+}
+
+Subject ExportMenu::subject() const {
+    return {workspace_.document.scenario(), workspace_.runner.result()};
+}
+
+void ExportMenu::cancel() {
+    if (isWriting()) {
+        runner_.cancel();
+        showNews(tr("The export is cancelled, and no file has changed."));
+    }
+}
+
+void ExportMenu::showProgress(const QString& message) {
+    if (NoticeBoard* board = NoticeBoard::of(*this)) {
+        board->showProgress(message, [this] { cancel(); });
+    }
+}
+
+void ExportMenu::showNews(const QString& message) {
+    if (NoticeBoard* board = NoticeBoard::of(*this)) {
+        board->showNews(message);
+    }
+}
+
+void ExportMenu::listPictures() {
+    qDeleteAll(findChildren<QMenu*>(Qt::FindDirectChildrenOnly));
+    if (fabric_.isVisible()) {
+        addPictureActions(*addMenu(tr("&Fabric")), fabric_, [this] { return pictureOf(fabric_); });
+    }
+    for (QWidget* widget : parentWidget()->findChildren<QWidget*>()) {
+        if (auto* chart = dynamic_cast<Chart*>(widget); chart != nullptr && chart->isVisible()) {
+            const QString name = fontMetrics().elidedText(chart->picture().name, Qt::ElideRight, 400);
+            addPictureActions(*addMenu(plainMenuText(name)), *chart, [chart] { return chart->picture(); });
+        }
+    }
+}
+
+} // namespace stallscope::ui

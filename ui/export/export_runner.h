@@ -1,0 +1,40 @@
+#pragma once
+
+#include "core/formats/text_sink.h"
+#include "ui/export/report_facts.h"
+#include "ui/state/background_worker.h"
+
+#include <QObject>
+
+namespace stallscope::ui {
+
+/// Writes one file at a time in the background.
+class ExportRunner : public QObject {
+    Q_OBJECT
+
+public:
+    /// What is left to write, worked out on the UI thread.
+    using Finish = std::function<QByteArray()>;
+    /// Runs in the background, and may return nothing. The sink throws once the export is cancelled.
+    using Work = std::function<Finish(const TextSink&, const ExportProgress&, const std::stop_token&)>;
+
+    /// Cancels any earlier export. A file at `path` stays as it is until the new one is complete.
+    void start(const QString& path, Work work);
+    void cancel();
+    bool isRunning() const { return isRunning_; }
+
+signals:
+    void progressed(const QString& message);
+    void saved(const QString& path);
+    void failed(const QString& message);
+
+private:
+    /// On the UI thread, unless the export has been cancelled by then. What `action` throws ends the export.
+    void post(const std::stop_token& stop, const std::function<void()>& action);
+    void fail(const std::exception& error);
+
+    bool isRunning_ = false;
+    BackgroundWorker worker_; ///< last, so that it has stopped before the rest goes
+};
+
+} // namespace stallscope::ui

@@ -1,0 +1,208 @@
+#include "core/base/format.h"
+#include "core/diagnosis/diagnosis.h"
+#include "core/diagnosis/timing_figures.h"
+#include "core/scenario/parameter.h"
+#include "core/study/lost_costs.h"
+#include "ui/charts/plot_picture.h"
+#include "ui/charts/rank_heat_map.h"
+#include "ui/charts/step_plots.h"
+#include "ui/charts/timeline_chart.h"
+#include "ui/export/report_sections.h"
+
+namespace stallscope::ui {
+namespace {
+
+/// The picture keeps the chart alive.
+Picture printedChart(const std::shared_ptr<Chart>& chart, QSize size) {
+    chart->resize(size);
+    Picture picture = chart->picture();
+    picture.paint = [chart, paint = picture.paint](QPainter& painter) { paint(painter); };
+    return picture;
+}
+
+void addSuspects(Typesetter& page, const Diagnosis& diagnosis) {
+    page.addIntroduction(
+        "From the first run's timings and link counters, as an operator would have them. Verdict: " +
+        std::string(nameOf(diagnosis.verdict)) + ".");
+    page.addText(diagnosis.summary, TextStyle::Lead);
+    PrintedTable table{{{"Suspect"},
+                        {"Layer"},
+                        {"Finding"},
+                        {"Steps", Qt::AlignRight},
+                        {"A step", Qt::AlignRight},
+                        {"Evidence"}}};
+    for (const Suspect& suspect : diagnosis.suspects) {
+        table.rows.push_back({suspect.element, std::string(nameOf(layerOf(suspect.finding))),
+                              std::string(labelOf(suspect.finding)), formatPercent(suspect.share),
+                              "+" + formatDuration(suspect.cost), suspect.evidence});
+    }
+    if (!table.rows.empty()) {
+        page.addTable(table);
+    }
+}
+
+void addTimeLost(Typesetter& page, const ReportFacts& facts) {
+    const JobResult& job = facts.jobResult();
+    page.addText("Time lost", TextStyle::Subheading);
+    page.addIntroduction("Over all runs, against " + formatDuration(job.nonBlockingStep()) + ", the ideal " +
+                         job.stepName() +
+                         " on a non-blocking fabric. Causes are added in this order on the same seeds, so "
+                         "the parts sum to the whole.");
+    LostCosts costs = priceTimeLost(*facts.result, facts.job);
+    std::erase_if(costs.parts, [&](const LostCost& part) { return part.key == "queueing" && !job.serving; });
+    costs.parts.push_back(costs.total);
+    PrintedTable table{
+        .columns = {{"Cause"},
+                    {"A " + job.stepName(), Qt::AlignRight},
+                    {job.serving ? "GPU-hours an hour" : "GPU-hours a run", Qt::AlignRight},
+                    {"At " + formatMoney(facts.result->scenario.gpuHourPrice) + " each", Qt::AlignRight}},
+        .endsWithTotal = true};
+    for (const LostCost& part : costs.parts) {
+        const bool isRounding = std::chrono::abs(part.perStep) < 1e-6 * job.idealStep;
+        const std::string cause(part.label);
+        table.rows.push_back(
+            isRounding ? std::vector<std::string>{cause, "–", "–", "–"}
+                       : std::vector{cause, formatDuration(part.perStep),
+                                     (part.gpuHours < 0 ? "−" : "") + formatNumber(std::abs(part.gpuHours)),
+                                     formatMoney(part.money)});
+    }
+    page.addTable(table);
+}
+
+void addTypicalStep(Typesetter& page, const std::shared_ptr<const StepTrace>& trace) {
+    constexpr std::size_t mostLegs = 6;
+    page.addText("A typical step", TextStyle::Subheading);
+    page.addIntroduction("It takes " + formatDuration(trace->duration) + " and meets " +
+                         formatCount(trace->losses, "loss", "losses") + ".");
+    page.addPictures({printedChart(std::make_shared<TimelineChart>(trace), Typesetter::pictureSize(1, 19))});
+    for (const std::string& note : trace->notes) {
+        page.addText(note, TextStyle::Note);
+    }
+    std::vector<PathLeg> legs = trace->criticalPath;
+    std::ranges::stable_sort(legs, {}, [](const PathLeg& leg) { return leg.begin - leg.end; });
+    legs.resize(std::min(legs.size(), mostLegs));
+    PrintedTable table{
+        {{"Longest stretches of the critical path"}, {"From", Qt::AlignRight}, {"For", Qt::AlignRight}}};
+    for (const PathLeg& leg : legs) {
+        table.rows.push_back({leg.what, formatDuration(leg.begin), formatDuration(leg.end - leg.begin)});
+    }
+    if (!legs.empty()) {
+        page.addTable(table);
+    }
+}
+
+void addStepByStep(Typesetter& page, const ReportFacts& facts) {
+    constexpr std::size_t mostNodes = 5;
+    const JobResult& job = facts.jobResult();
+    const bool blamesCompute = job.diagnosis && !job.diagnosis->suspects.empty() &&
+                               job.diagnosis->suspects.front().finding == Finding::SlowCompute;
+    const QSize half = Typesetter::pictureSize(2, 15);
+    page.addText("Step by step", TextStyle::Subheading);
+    page.addIntroduction(
+        "In the first run. The maximum over the ranks sets the pace, and the mean hides it.");
+    page.addPictures({pictureOf(plotCommunicationByStep(*job.timings), half),
+                      printedChart(std::make_shared<RankHeatMap>(
+                                       job.timings, blamesCompute ? RankMeasure::Compute : RankMeasure::Send),
+                                   half)});
+    const std::vector<NodeTimes> nodes = nodesSlowestFirst(*job.timings, *facts.result->fabric);
+    PrintedTable table{{{"Nodes, slowest to send or receive first"},
+                        {"Compute", Qt::AlignRight},
+                        {"Send", Qt::AlignRight},
+                        {"Receive", Qt::AlignRight}}};
+    for (std::size_t at = 0; at < nodes.size(); ++at) {
+        if (at < mostNodes || at == nodes.size() / 2) {
+            table.rows.push_back(
+                {"node" + std::to_string(nodes[at].node) + (at < mostNodes ? "" : ", the median"),
+                 formatDuration(nodes[at].compute), formatDuration(nodes[at].send),
+                 formatDuration(nodes[at].receive)});
+        }
+    }
+    page.addTable(table);
+}
+
+std::string extraHardware(const RemedyOutcome& outcome, const Inventory& before) {
+    const double switches = static_cast<double>(outcome.inventory.switches()) - before.switches();
+    const double cables = static_cast<double>(outcome.inventory.cables) - before.cables;
+    return cables > 0 ? " It takes " + formatCount(switches, "more switch", "more switches") + " and " +
+                            formatCount(cables, "more cable") + "."
+                      : "";
+}
+
+} // namespace
+
+void addDiagnosis(Typesetter& page, const ReportFacts& facts) {
+    const JobResult& job = facts.jobResult();
+    page.addText("Why it is slow", TextStyle::Heading);
+    if (job.diagnosis) {
+        addSuspects(page, *job.diagnosis);
+    } else {
+        page.addText(
+            job.serving
+                ? "An inference job has no barrier at which ranks wait for one another, so no suspects are "
+                  "ranked."
+                : "No step of the first run finishes, so there are no timings from which to rank suspects.");
+    }
+    if (!job.stepTime.empty()) {
+        addTimeLost(page, facts);
+    }
+    if (facts.trace) {
+        addTypicalStep(page, facts.trace);
+    }
+    if (job.timings) {
+        addStepByStep(page, facts);
+    }
+}
+
+void addRemedies(Typesetter& page, const ReportFacts& facts) {
+    const RemedyTrial& trial = facts.remedies;
+    page.addText("What would help", TextStyle::Heading);
+    if (trial.outcomes.empty()) {
+        page.addText("No remedy applies to this job.");
+        return;
+    }
+    page.addIntroduction("Each remedy alone, best first, on the same " + formatCount(trial.runs, "run") +
+                         ", with 95% intervals.");
+    PrintedTable table{
+        {{"Remedy"}, {facts.jobResult().serving ? "Effect on request time" : "Effect on JCT"}, {"Change"}}};
+    for (const RemedyOutcome& outcome : trial.outcomes) {
+        table.rows.push_back({outcome.remedy.title, outcome.verdict,
+                              outcome.remedy.change + extraHardware(outcome, trial.inventory)});
+    }
+    page.addTable(table);
+}
+
+void addLossBudget(Typesetter& page, const ReportFacts& facts) {
+    const LossBudget& budget = facts.budget;
+    page.addText("What loss we can afford", TextStyle::Heading);
+    page.addIntroduction("The highest rates that keep " + budget.target.describe() +
+                         " against the same job without loss, with 95% intervals.");
+    PrintedTable table{{{"Transport"}}};
+    for (const LossUnit unit : allLossUnits) {
+        table.columns.push_back({std::string(budgetLabelOf(unit)), Qt::AlignRight});
+    }
+    std::vector<std::string> notes;
+    for (const Protocol protocol : allProtocols) {
+        const std::string transport(choiceOf("transport.protocol", protocol).label);
+        std::vector<std::string> row{transport + (protocol == budget.protocol ? ", in use" : "")};
+        for (const LossUnit unit : allLossUnits) {
+            const TolerableLoss* loss = budget.find(unit, protocol);
+            if (loss == nullptr) {
+                row.emplace_back();
+                continue;
+            }
+            if (!loss->note.empty() && std::ranges::count(notes, loss->note) == 0) {
+                notes.push_back(loss->note);
+            }
+            const auto note = std::ranges::find(notes, loss->note);
+            row.push_back(loss->rateText() + " " + loss->errorText() +
+                          (note == notes.end() ? "" : " (" + std::to_string(note - notes.begin() + 1) + ")"));
+        }
+        table.rows.push_back(row);
+    }
+    page.addTable(table);
+    for (std::size_t note = 0; note < notes.size(); ++note) {
+        page.addText("(" + std::to_string(note + 1) + ") " + notes[note], TextStyle::Note);
+    }
+}
+
+} // namespace stallscope::ui

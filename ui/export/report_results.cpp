@@ -1,0 +1,159 @@
+#include "core/base/format.h"
+#include "ui/charts/histogram.h"
+#include "ui/charts/plot_picture.h"
+#include "ui/charts/stall_curve.h"
+#include "ui/export/report_sections.h"
+#include "ui/state/qt_text.h"
+
+namespace stallscope::ui {
+namespace {
+
+constexpr int printedTicks = 6;
+
+Picture halfPagePlot(const QString& title, PlotContent content) {
+    content.title = title;
+    return pictureOf(content, Typesetter::pictureSize(2, 15));
+}
+
+PlotContent plotOfWords(const std::string& message) {
+    return {.message = toQString(message)};
+}
+
+/// Words, where there is no spread to draw.
+PlotContent printedHistogram(const Distribution& distribution, HistogramRequest request,
+                             const std::string& sample) {
+    if (distribution.empty()) {
+        return plotOfWords("No " + sample + " finishes.");
+    }
+    if (distribution.isSingleValue() && (request.failed == 0 || distribution.max() == 0)) {
+        return plotOfWords("Every " + sample + " played " +
+                           (request.quantity == Quantity::Time
+                                ? "takes " + formatDuration(Seconds{distribution.mean()})
+                                : "has " + formatCount(distribution.mean(), "stall")) +
+                           ".");
+    }
+    request.population = toQString(sample + "s");
+    request.mostTicks = printedTicks;
+    return plotHistogram(distribution, request);
+}
+
+void addOverviewPlots(Typesetter& page, const ReportFacts& facts) {
+    const JobResult& job = facts.jobResult();
+    const Picture stallCurve = halfPagePlot(
+        "Stall probability", job.operationsPerStep > 0
+                                 ? plotStallCurve(*facts.result, facts.job, printedTicks)
+                                 : plotOfWords("No traffic crosses the fabric, so nothing can be lost."));
+    const Picture times = halfPagePlot(
+        job.serving ? "Request time" : "Step time",
+        printedHistogram(job.stepTime,
+                         {.axisName = toQString(job.stepName() + " time"), .ideal = job.idealStep.count()},
+                         job.stepName()));
+    if (job.serving) {
+        page.addPictures({stallCurve, times});
+        return;
+    }
+    page.addPictures(
+        {stallCurve,
+         halfPagePlot("Stalls per step",
+                      printedHistogram(job.stallsPerStep, {Quantity::Count, "losses in a step"}, "step"))});
+    page.addPictures({times, halfPagePlot("JCT", printedHistogram(job.jct,
+                                                                  {.axisName = "job completion time",
+                                                                   .ideal = job.idealJct().count(),
+                                                                   .failed = job.failedRuns.value},
+                                                                  "run"))});
+}
+
+PrintedTable timesTable(const JobResult& job) {
+    PrintedTable table{{{"Time"}}};
+    for (const char* title : {"Ideal", "Mean", "95%", "p50", "p90", "p99", "Maximum"}) {
+        table.columns.push_back({title, Qt::AlignRight});
+    }
+    const auto add = [&](const std::string& name, Seconds ideal, const Distribution& times,
+                         const Estimate& mean) {
+        std::vector<std::string> row{name, formatDuration(ideal), timeOrDash(!times.empty(), mean.value),
+                                     times.empty() || job.timeByRun.size() < 2
+                                         ? "–"
+                                         : "±" + formatNumber(100 * mean.relativeError(), 2) + "%"};
+        for (const double time :
+             {times.quantile(0.5), times.quantile(0.9), times.quantile(0.99), times.max()}) {
+            row.push_back(timeOrDash(!times.empty(), time));
+        }
+        table.rows.push_back(row);
+    };
+    add(job.serving ? "Request" : "Step", job.idealStep, job.stepTime, job.meanStep);
+    if (!job.serving) {
+        add("JCT", job.idealJct(), job.jct, job.meanJct);
+    }
+    return table;
+}
+
+PrintedTable collectivesTable(const JobResult& job) {
+    PrintedTable table{{{"Collective"}}};
+    for (const std::string& title :
+         std::vector<std::string>{"Size", "In a " + job.stepName(), "Time of one", "Bus bandwidth"}) {
+        table.columns.push_back({title, Qt::AlignRight});
+    }
+    for (const CollectiveResult& collective : job.collectives) {
+        table.rows.push_back({collective.label, formatBytes(collective.size),
+                              formatCount(static_cast<double>(collective.perStep)),
+                              collective.time ? formatDuration(*collective.time) : "–",
+                              collective.busBandwidth
+                                  ? formatNumber(collective.busBandwidth->bytesPerSecond() / 1e9) + " GB/s"
+                                  : "–"});
+    }
+    return table;
+}
+
+PrintedTable changesTable(const std::string& title, const std::vector<FigureChange>& figures) {
+    PrintedTable table{{{title}, {"A", Qt::AlignRight}, {"B", Qt::AlignRight}, {"Change", Qt::AlignRight}}};
+    for (const FigureChange& figure : figures) {
+        if (figure.a || figure.b) {
+            table.rows.push_back({figure.label, figure.aText, figure.bText, figure.change});
+        }
+    }
+    return table;
+}
+
+} // namespace
+
+void addResults(Typesetter& page, const ReportFacts& facts) {
+    const JobResult& job = facts.jobResult();
+    page.addText("Stalls and times", TextStyle::Heading);
+    page.addIntroduction(
+        "Over all runs. Shares are on a logarithmic axis, so that a rare tail stays visible.");
+    addOverviewPlots(page, facts);
+    page.addTable(timesTable(job));
+    if (!job.collectives.empty()) {
+        page.addTable(collectivesTable(job));
+    }
+}
+
+void addComparison(Typesetter& page, const ReportFacts& facts) {
+    if (!facts.comparison) {
+        return;
+    }
+    const Comparison& comparison = *facts.comparison;
+    page.addText("A against B", TextStyle::Heading);
+    const std::string nameOfA = briefName(facts.resultOfA->scenario.name);
+    const bool isNamedApart =
+        !nameOfA.empty() && facts.resultOfA->scenario.name != facts.result->scenario.name;
+    page.addIntroduction("B is the scenario of this report." +
+                         (isNamedApart ? " A is “" + nameOfA + "”." : ""));
+    page.addText(comparison.verdict, TextStyle::Lead);
+    for (const std::string& note : comparison.notes) {
+        page.addText(note);
+    }
+    PrintedTable inputs{{{"Input that differs"}, {"A"}, {"B"}}};
+    for (const InputDifference& input : comparison.inputs) {
+        inputs.rows.push_back({briefName(input.label), briefName(input.a), briefName(input.b)});
+    }
+    if (!inputs.rows.empty()) {
+        page.addTable(inputs);
+    }
+    // PLOTS
+    std::vector<FigureChange> figures = comparison.figures;
+    figures.insert(figures.end(), comparison.hardware.begin(), comparison.hardware.end());
+    page.addTable(changesTable("Figure", figures));
+}
+
+} // namespace stallscope::ui
