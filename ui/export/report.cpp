@@ -80,13 +80,14 @@ void addAssumptions(Typesetter& page, const ReportFacts& facts) {
 /// Returns the files to attach.
 std::vector<PdfAttachment> addScenarios(Typesetter& page, const ReportFacts& facts) {
     page.addText("To reproduce it", TextStyle::Heading);
-    page.addText("With Stallscope " + std::string(productVersion()) +
-                 ", this command gives the same figures on any number of threads:");
+    page.addText("Save each file from this PDF's attachments, or copy it from below. The copy leaves out the "
+                 "description and cuts long names short, which changes no figure. With Stallscope " +
+                 std::string(productVersion()) + ", this command then gives the same figures:");
+    page.keepWithNext();
     page.addCode({"stallscope-cli report scenario.json" +
                   std::string(facts.resultOfA ? " --against a.json" : "") +
                   (facts.job > 0 ? " --job " + std::to_string(facts.job) : "") + " --output report.pdf"});
-    page.addText("Save each file from this PDF's attachments, or copy it from below. The copy leaves out the "
-                 "description and cuts long names short, which changes no figure.");
+    page.keepWithNext();
     std::vector<PdfAttachment> files;
     const auto add = [&](const std::string& file, const std::string& side, const Scenario& scenario) {
         page.addText(side + file + ", with seed " + std::to_string(scenario.seed), TextStyle::Subheading);
@@ -103,7 +104,7 @@ std::vector<PdfAttachment> addScenarios(Typesetter& page, const ReportFacts& fac
 } // namespace
 
 std::string briefName(const std::string& name) {
-    constexpr qsizetype longest = 120;
+    constexpr qsizetype longest = 90;
     const QString text = toQString(name).simplified();
     if (text.size() <= longest) {
         return text.toStdString();

@@ -1,4 +1,5 @@
 #include "core/base/format.h"
+#include "core/base/text.h"
 #include "core/diagnosis/diagnosis.h"
 #include "core/diagnosis/timing_figures.h"
 #include "core/scenario/parameter.h"
@@ -69,11 +70,28 @@ void addTimeLost(Typesetter& page, const ReportFacts& facts) {
     page.addTable(table);
 }
 
+std::string describePath(const StepTrace& trace) {
+    std::vector<std::string> parts;
+    for (const auto& [activity, doing] : {std::pair(Activity::Compute, " computing"),
+                                          {Activity::Communicate, " communicating"},
+                                          {Activity::Wait, " recovering from loss"},
+                                          {Activity::Held, " held up"}}) {
+        Seconds time{};
+        for (const PathLeg& leg : trace.criticalPath) {
+            time += leg.activity == activity ? leg.end - leg.begin : Seconds{};
+        }
+        if (time > Seconds{}) {
+            parts.push_back(formatDuration(time) + doing);
+        }
+    }
+    return "It takes " + formatDuration(trace.duration) +
+           (parts.empty() ? "" : ". Its critical path spends " + join(parts, ", ")) + ".";
+}
+
 void addTypicalStep(Typesetter& page, const std::shared_ptr<const StepTrace>& trace) {
     constexpr std::size_t mostLegs = 6;
     page.addText("A typical step", TextStyle::Subheading);
-    page.addIntroduction("It takes " + formatDuration(trace->duration) + " and meets " +
-                         formatCount(trace->losses, "loss", "losses") + ".");
+    page.addIntroduction(describePath(*trace));
     page.addPictures({printedChart(std::make_shared<TimelineChart>(trace), Typesetter::pictureSize(1, 19))});
     for (const std::string& note : trace->notes) {
         page.addText(note, TextStyle::Note);
@@ -175,7 +193,8 @@ void addLossBudget(Typesetter& page, const ReportFacts& facts) {
     const LossBudget& budget = facts.budget;
     page.addText("What loss we can afford", TextStyle::Heading);
     page.addIntroduction("The highest rates that keep " + budget.target.describe() +
-                         " against the same job without loss, with 95% intervals.");
+                         " against the same job without loss, with 95% intervals. The other transports are "
+                         "compared per packet and per bit.");
     PrintedTable table{{{"Transport"}}};
     for (const LossUnit unit : allLossUnits) {
         table.columns.push_back({std::string(budgetLabelOf(unit)), Qt::AlignRight});

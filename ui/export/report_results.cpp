@@ -10,9 +10,27 @@ namespace {
 
 constexpr int printedTicks = 6;
 
-Picture halfPagePlot(const QString& title, PlotContent content) {
+PlotContent titled(const QString& title, PlotContent content) {
     content.title = title;
-    return pictureOf(content, Typesetter::pictureSize(2, 15));
+    return content;
+}
+
+/// Two abreast. A plot that has only words to show becomes a line of text.
+void addPlots(Typesetter& page, const std::vector<PlotContent>& plots) {
+    std::vector<Picture> row;
+    for (const PlotContent& plot : plots) {
+        if (plot.message.isEmpty()) {
+            row.push_back(pictureOf(plot, Typesetter::pictureSize(2, 15)));
+        }
+        if (row.size() == 2 || (!row.empty() && &plot == &plots.back())) {
+            page.addPictures(std::exchange(row, {}));
+        }
+    }
+    for (const PlotContent& plot : plots) {
+        if (!plot.message.isEmpty()) {
+            page.addItem("•", (plot.title + ": " + plot.message).toStdString());
+        }
+    }
 }
 
 PlotContent plotOfWords(const std::string& message) {
@@ -37,30 +55,24 @@ PlotContent printedHistogram(const Distribution& distribution, HistogramRequest 
     return plotHistogram(distribution, request);
 }
 
-void addOverviewPlots(Typesetter& page, const ReportFacts& facts) {
+std::vector<PlotContent> overviewPlots(const ReportFacts& facts) {
     const JobResult& job = facts.jobResult();
-    const Picture stallCurve = halfPagePlot(
+    const PlotContent stallCurve = titled(
         "Stall probability", job.operationsPerStep > 0
                                  ? plotStallCurve(*facts.result, facts.job, printedTicks)
                                  : plotOfWords("No traffic crosses the fabric, so nothing can be lost."));
-    const Picture times = halfPagePlot(
-        job.serving ? "Request time" : "Step time",
-        printedHistogram(job.stepTime,
-                         {.axisName = toQString(job.stepName() + " time"), .ideal = job.idealStep.count()},
-                         job.stepName()));
+    const PlotContent times = printedHistogram(
+        job.stepTime, {.axisName = toQString(job.stepName() + " time"), .ideal = job.idealStep.count()},
+        job.stepName());
     if (job.serving) {
-        page.addPictures({stallCurve, times});
-        return;
+        return {stallCurve, titled("Request time", times)};
     }
-    page.addPictures(
-        {stallCurve,
-         halfPagePlot("Stalls per step",
-                      printedHistogram(job.stallsPerStep, {Quantity::Count, "losses in a step"}, "step"))});
-    page.addPictures({times, halfPagePlot("JCT", printedHistogram(job.jct,
-                                                                  {.axisName = "job completion time",
-                                                                   .ideal = job.idealJct().count(),
-                                                                   .failed = job.failedRuns.value},
-                                                                  "run"))});
+    const HistogramRequest ofJct{
+        .axisName = "job completion time", .ideal = job.idealJct().count(), .failed = job.failedRuns.value};
+    return {stallCurve,
+            titled("Stalls per step",
+                   printedHistogram(job.stallsPerStep, {Quantity::Count, "losses in a step"}, "step")),
+            titled("Step time", times), titled("JCT", printedHistogram(job.jct, ofJct, "run"))};
 }
 
 PrintedTable timesTable(const JobResult& job) {
@@ -121,7 +133,7 @@ void addResults(Typesetter& page, const ReportFacts& facts) {
     page.addText("Stalls and times", TextStyle::Heading);
     page.addIntroduction(
         "Over all runs. Shares are on a logarithmic axis, so that a rare tail stays visible.");
-    addOverviewPlots(page, facts);
+    addPlots(page, overviewPlots(facts));
     page.addTable(timesTable(job));
     if (!job.collectives.empty()) {
         page.addTable(collectivesTable(job));

@@ -10,12 +10,17 @@
 namespace stallscope::ui {
 namespace {
 
+std::string stallDetail(const JobResult& job) {
+    if (job.serving) {
+        return formatProbability(job.serving->failedRequests) + " fail";
+    }
+    return job.stepTime.empty() ? "" : formatProbability({job.noticeablySlow.value}) + " are over 10% slower";
+}
+
 std::vector<KeyFigure> keyFigures(const Result& result, const JobResult& job) {
     const auto timeAt = [&](double share) { return formatDuration(Seconds{job.stepTime.quantile(share)}); };
     std::vector<KeyFigure> figures{
-        {"P(stall) per " + job.stepName(), formatProbability(job.stall.formula),
-         job.serving ? formatProbability(job.serving->failedRequests) + " fail"
-                     : formatProbability({job.noticeablySlow.value}) + " are over 10% slower"},
+        {"P(stall) per " + job.stepName(), formatProbability(job.stall.formula), stallDetail(job)},
         {job.serving ? "Request p50 · p99" : "Step p50 · p99",
          job.stepTime.empty() ? "never ends" : timeAt(0.5) + " · " + timeAt(0.99),
          "ideal " + formatDuration(job.idealStep)}};
@@ -95,7 +100,8 @@ PrintedTable settingsTable(const Scenario& scenario) {
         }
     }
     for (const InputDifference& input : listDifferences({}, scenario)) {
-        if (std::ranges::none_of(table.rows, [&](const auto& row) { return row.back() == input.key; })) {
+        if (!input.key.ends_with(".name") &&
+            std::ranges::none_of(table.rows, [&](const auto& row) { return row.back() == input.key; })) {
             table.rows.push_back({briefName(input.label), briefName(input.b), input.key});
         }
     }

@@ -188,7 +188,7 @@ void Typesetter::addText(std::string_view text, TextStyle style) {
 
 void Typesetter::addIntroduction(std::string_view text) {
     addText(text, TextStyle::Note);
-    strips_.back().staysWithNext = true;
+    keepWithNext();
 }
 
 void Typesetter::addItem(std::string_view label, std::string_view text) {
@@ -224,11 +224,12 @@ void Typesetter::addTable(const PrintedTable& table) {
             setRow(table.rows[row],
                    following == 0 && table.endsWithTotal ? TextStyle::StrongCell : TextStyle::Cell, 0.15);
         lines.back() = ruledBelow(lines.back(), currentTheme().border);
-        lines.back().staysWithNext =
-            following > 0 && (row == 0 || following == 1 || table.rows.size() <= mostRowsKeptTogether);
         for (Strip& line : lines) {
             line.head = head;
+            line.staysWithNext = true;
         }
+        lines.back().staysWithNext =
+            following > 0 && (row == 0 || following == 1 || table.rows.size() <= mostRowsKeptTogether);
         append(lines);
     }
 }

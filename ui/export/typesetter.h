@@ -56,6 +56,9 @@ public:
     /// Lines of at most `codeColumns()` characters, on one page where they fit.
     void addCode(const std::vector<std::string>& lines);
 
+    /// Puts what was added last on one page with what comes next.
+    void keepWithNext() { strips_.back().staysWithNext = true; }
+
     static std::size_t codeColumns();
     /// For `across` pictures that fill a row, with a height in lines of the window's text.
     static QSize pictureSize(int across, double lines);

@@ -37,7 +37,7 @@ public:
     /// Starts afresh, with no history.
     void reset(Scenario scenario, const QString& filePath = {});
     void open(const QString& filePath);
-    /// The old file stays whole unless the new one is complete.
+    /// The old file stays whole unless the new one is complete. Throws as `OutputFile` does.
     void saveAs(const QString& filePath);
 
 signals:

@@ -8,6 +8,11 @@
 namespace stallscope::ui {
 
 OutputFile::OutputFile(const QString& path) : file_(path) {
+    // The new file would take the very place of a device or a pipe.
+    if (const QFileInfo old(path); old.exists() && !old.isFile()) {
+        throw InputError(path.toStdString(),
+                         "cannot be saved: it is a folder, a device or a pipe, and not a file");
+    }
     if (!file_.open(QIODevice::WriteOnly)) {
         throw InputError({}, problem());
     }
@@ -32,7 +37,8 @@ std::string OutputFile::problem() const {
 
 QString askWhereToSave(QWidget* parent, const QString& title, const FileType& type) {
     constexpr qsizetype longestName = 60;
-    const QStringList words = title.toLower().split(QRegularExpression(R"([^\p{L}\p{N}]+)"), Qt::SkipEmptyParts);
+    const QStringList words =
+        title.toLower().split(QRegularExpression(R"([^\p{L}\p{N}]+)"), Qt::SkipEmptyParts);
     QFileDialog dialog(parent, QFileDialog::tr("Export as %1").arg(type.suffix.toUpper()), {},
                        QString("%1 (*.%2)").arg(type.name, type.suffix));
     dialog.setAcceptMode(QFileDialog::AcceptSave);
