@@ -116,15 +116,19 @@ std::string LossBudget::sentence() const {
 std::optional<LossBudget> findLossBudget(const Scenario& scenario, std::size_t job,
                                          const BudgetTarget& target, const BudgetOptions& options,
                                          const std::stop_token& stop) {
-    const std::vector<std::pair<LossUnit, Protocol>> searches = listSearches(scenario);
-    const LossBudget earlier{.found = options.known};
-    LossBudget budget{target, scenario.loss.per, scenario.transport.protocol, {}, searches.size()};
+    LossBudget budget{target, scenario.loss.per, scenario.transport.protocol, options.known};
+    std::vector<std::pair<LossUnit, Protocol>> searches = listSearches(scenario);
+    std::erase_if(searches,
+                  [&](const auto& wanted) { return budget.find(wanted.first, wanted.second) != nullptr; });
+    budget.pending = searches.size();
+    if (options.onProgress && !options.known.empty()) {
+        options.onProgress(budget);
+    }
     std::mutex reporting;
     const auto search = [&](std::size_t index, const std::stop_token& halt) {
         Scenario searched = scenario;
         std::tie(searched.loss.per, searched.transport.protocol) = searches[index];
-        const TolerableLoss* known = earlier.find(searched.loss.per, searched.transport.protocol);
-        TolerableLoss loss = known ? *known : searchTolerableLoss(searched, job, target, options.runs, halt);
+        TolerableLoss loss = searchTolerableLoss(searched, job, target, options.runs, halt);
         const std::scoped_lock lock(reporting);
         budget.found.push_back(std::move(loss));
         std::ranges::sort(budget.found, {},

@@ -80,13 +80,13 @@ struct LossBudget {
 };
 
 struct BudgetOptions {
-    /// Unset for as many as bring each rate within about 5%, up to a limit that falls with the GPU count.
+    /// Unset for as many as bring each rate within about 10%, up to a limit that falls as runs get costlier.
     std::optional<int> runs;
     /// 0 uses every core. The budget does not depend on it.
     int threads = 0;
     /// Earlier answers for the same target, job and scenario, whatever its loss and transport. They are kept.
     std::vector<TolerableLoss> known;
-    /// Called after each search, for one at a time, on any thread.
+    /// Called with what is known and after each search, for one at a time, on any thread.
     std::function<void(const LossBudget&)> onProgress;
 };
 

@@ -12,11 +12,12 @@
 namespace stallscope {
 namespace {
 
-constexpr double wantedRateError = 0.05;
-/// A run's cost grows with the GPU count, so the first and the last number of runs fall with it.
-constexpr int firstGpuRuns = 1 << 14;
-constexpr int mostGpuRuns = 1 << 16;
-constexpr int fewestBudgetRuns = 4;
+constexpr double wantedRateError = 0.1;
+constexpr double coarsestRateTolerance = 0.2;
+/// A run costs about as much for each GPU as for ten losses in a step. A rate tried gets this many GPUs'
+/// worth.
+constexpr double workForEachRate = 1 << 16;
+constexpr double lossesWorthAGpu = 10;
 /// RS(544,514) fails at 16 bad symbols, so near the cliff its failures go as nearly that power of the BER.
 constexpr double fecSteepness = 13;
 /// The BER that IEEE 802.3 designs this code for.
@@ -28,7 +29,9 @@ struct RunUnderLoss {
     std::optional<double> time;
     double stall = 0;
     double failure = 0;
+    /// In a step.
     double lossTrials = 0;
+    double losses = 0;
 };
 
 RunUnderLoss outcomeOfRun(const JobRun& run, const JobSpec& spec) {
@@ -38,10 +41,10 @@ RunUnderLoss outcomeOfRun(const JobRun& run, const JobSpec& spec) {
     if (spec.workload == Workload::Inference) {
         const RequestRecord& requests = run.requests;
         return {requests.queueing + requests.service.total(), requests.stalled, requests.failed,
-                run.lossTrials};
+                run.lossTrials, run.lossHazard};
     }
     return {run.steps.empty() ? std::nullopt : std::optional(run.meanStep()), -std::expm1(-run.lossHazard),
-            -std::expm1(-run.fatalHazard * static_cast<double>(spec.steps)), run.lossTrials};
+            -std::expm1(-run.fatalHazard * static_cast<double>(spec.steps)), run.lossTrials, run.lossHazard};
 }
 
 /// Unlike a chance, a hazard keeps growing with the rate.
@@ -108,6 +111,8 @@ public:
         }
         return use;
     }
+
+    double lossesInStep(double rate) { return play(rate, 1).front().losses; }
 
 private:
     static Estimate shareOfChance(const Moments& chance, double allowed) {
@@ -176,22 +181,40 @@ public:
             rate_ = isBeforeFec ? fecDesignRate : 1 / lossless.lossTrials;
             slope_ = steepness;
         }
+        const double tolerance = toleranceOn(runs);
         rate_ = highestRateWithin([&](double rate) { return probe_.useAt(rate, runs).larger().value; }, rate_,
-                                  slope_);
+                                  slope_, tolerance);
         if (rate_ == 0 || rate_ == 1) {
             loss.bound = rate_ == 0 ? BudgetBound::Unreachable : BudgetBound::Nothing;
             loss.rate = rate_ == 0 ? std::nullopt : std::optional(Probability{1});
             loss.note = rate_ == 0 ? "No rate above 0 meets the target." : "Every rate meets the target.";
             return loss;
         }
-        describe(loss, steepness);
+        describe(loss, steepness, tolerance);
         return loss;
     }
 
+    /// One run finds the neighbourhood cheaply. Gives the most runs that a rate there is worth.
+    int scout() {
+        isScouting_ = true;
+        on(1);
+        isScouting_ = false;
+        const double work = scenario_.fabric.gpus + probe_.lossesInStep(rate_) / lossesWorthAGpu;
+        return static_cast<int>(std::clamp(workForEachRate / work, 16.0, 1000.0));
+    }
+
 private:
+    /// To pin the rate down far within its interval would be to chase noise.
+    double toleranceOn(int runs) {
+        const double error = isScouting_ ? 1 : probe_.useAt(rate_, runs).larger().relativeError();
+        return std::isfinite(error)
+                   ? std::clamp(error / slope_ / 3, finestRateTolerance, coarsestRateTolerance)
+                   : finestRateTolerance;
+    }
+
     /// The figure's interval becomes the rate's through the slope, which a somewhat lower rate gives.
-    void describe(TolerableLoss& loss, double steepness) {
-        constexpr double flattest = 0.1;
+    void describe(TolerableLoss& loss, double steepness, double tolerance) {
+        constexpr double flattest = 0.2;
         const BudgetUse use = probe_.useAt(rate_, loss.runs);
         const Estimate& used = use.larger();
         const double lower = probe_.useAt(rate_ * std::exp(-1 / steepness), loss.runs).larger().value;
@@ -201,7 +224,9 @@ private:
         loss.bound = use.isBoundByFailures() ? BudgetBound::FailedRuns : BudgetBound::Target;
         if (loss.runs > 1 && std::isfinite(used.relativeError())) {
             const double factor = std::pow(1 + used.relativeError(), 1 / slope_);
-            loss.interval = {{rate_ / factor}, {std::min(1.0, rate_ * factor)}};
+            // The search stops a little short of the target.
+            const double centre = rate_ * std::exp(std::min(-std::log(used.value) / slope_, tolerance));
+            loss.interval = {{std::min(rate_, centre / factor)}, {std::min(1.0, centre * factor)}};
         }
         if (use.isBoundByFailures()) {
             const bool serves = scenario_.jobs[job_].workload == Workload::Inference;
@@ -216,25 +241,22 @@ private:
     LossProbe probe_;
     double rate_ = 0;
     double slope_ = 1;
+    bool isScouting_ = false;
 };
 
 } // namespace
 
 TolerableLoss searchTolerableLoss(const Scenario& scenario, std::size_t job, const BudgetTarget& target,
                                   std::optional<int> runs, const std::stop_token& stop) {
-    const auto affordable = [&](int gpuRuns, int most) {
-        return std::min(scenario.runs, std::clamp(gpuRuns / scenario.fabric.gpus, fewestBudgetRuns, most));
-    };
     LossSearch search(scenario, job, target, stop);
-    // One run finds the neighbourhood cheaply.
-    search.on(1);
-    TolerableLoss loss = search.on(runs.value_or(affordable(firstGpuRuns, 32)));
+    const int most = search.scout();
+    TolerableLoss loss = search.on(runs.value_or(std::min(scenario.runs, std::min(most / 4, 32))));
     if (runs || !loss.interval) {
         return loss;
     }
-    const double error = loss.interval->second.value / loss.rate.value_or(Probability{1}).value - 1;
+    const double error = std::log(loss.interval->second.value / loss.interval->first.value) / 2;
     const double needed =
-        std::min<double>(loss.runs * std::pow(error / wantedRateError, 2), affordable(mostGpuRuns, 1000));
+        std::min<double>(loss.runs * std::pow(error / wantedRateError, 2), std::min(most, scenario.runs));
     return needed > 1.5 * loss.runs ? search.on(static_cast<int>(needed)) : loss;
 }
 

@@ -9,8 +9,6 @@
 namespace stallscope {
 namespace {
 
-/// As a difference of logarithms.
-constexpr double rateTolerance = 0.02;
 /// One step changes the load by at most about e to this power.
 constexpr double longestStride = 7;
 /// Then it only halves the bracket, which always ends.
@@ -36,7 +34,8 @@ std::optional<double> slopeBetween(const RateTrial& one, const RateTrial& other)
 
 } // namespace
 
-double highestRateWithin(const std::function<double(double)>& load, double guess, double steepness) {
+double highestRateWithin(const std::function<double(double)>& load, double guess, double steepness,
+                         double tolerance) {
     std::optional<RateTrial> passing;
     std::optional<RateTrial> failing;
     RateTrial previous;
@@ -54,13 +53,13 @@ double highestRateWithin(const std::function<double(double)>& load, double guess
         slope = seen.value_or(slope / (round > 0 ? 2 : 1));
         previous = trial;
         const double reach = std::clamp(-trial.excess / slope, -stride, stride);
-        if (passes && reach < rateTolerance) {
+        if (passes && reach < tolerance) {
             return rate;
         }
         // Aiming a little low makes the last trial one that passes.
-        rate = withThreeDigits(rate * std::exp(reach - rateTolerance / 4));
+        rate = withThreeDigits(rate * std::exp(reach - tolerance / 3));
         if (passing && failing) {
-            if (std::log(failing->rate / passing->rate) < 1.1 * rateTolerance) {
+            if (std::log(failing->rate / passing->rate) < 1.1 * tolerance) {
                 return passing->rate;
             }
             if (round >= mostInterpolations || rate <= passing->rate || rate >= failing->rate) {

@@ -1,6 +1,7 @@
 #include "core/review/sweep_figures.h"
 
 #include "core/base/format.h"
+#include "core/base/number_text.h"
 
 namespace stallscope {
 namespace {
@@ -92,6 +93,18 @@ std::string SweepFigure::format(double value) const {
         break;
     }
     return formatNumber(value);
+}
+
+std::optional<double> SweepFigure::read(std::string_view text) const {
+    try {
+        if (unit == FigureUnit::Second || unit == FigureUnit::Microsecond) {
+            return readTime(text, unit == FigureUnit::Second ? 0 : -6);
+        }
+        return unit == FigureUnit::Chance ? readProbability(text)
+                                          : readNumber(text.substr(text.starts_with('$') ? 1 : 0));
+    } catch (const AmbiguousNumber&) {
+        return std::nullopt;
+    }
 }
 
 std::span<const SweepFigure> sweepFigures() {

@@ -20,6 +20,8 @@ struct SweepFigure {
 
     /// "12%", "38 ms", "$4.20"
     std::string format(double value) const;
+    /// Reads such a text back. Unset for any other.
+    std::optional<double> read(std::string_view text) const;
 };
 
 std::span<const SweepFigure> sweepFigures();

@@ -1,15 +1,15 @@
 #pragma once
 
-#include "ui/panels/result_page.h"
+#include "ui/state/workspace.h"
+
+#include <QWidget>
 
 namespace stallscope::ui {
 
-class SweepPage : public ResultPage {
+/// Three modes: curves, a map, and the loss budget.
+class SweepPage : public QWidget {
 public:
-    explicit SweepPage(Workspace& workspace) : ResultPage(workspace) {}
-
-protected:
-    void refresh() override {}
+    explicit SweepPage(Workspace& workspace);
 };
 
 } // namespace stallscope::ui

@@ -1,0 +1,59 @@
+#include "ui/panels/sweep_page.h"
+
+#include "ui/panels/budget_pane.h"
+#include "ui/panels/sweep_pane.h"
+#include "ui/state/qt_text.h"
+
+#include <QBoxLayout>
+#include <QPushButton>
+#include <QRadioButton>
+#include <QStackedLayout>
+
+namespace stallscope::ui {
+
+SweepPage::SweepPage(Workspace& workspace) {
+    auto* modes = new QVBoxLayout;
+    modes->setContentsMargins(16, 8, 0, 4);
+    modes->setSpacing(6);
+    auto* row = new QHBoxLayout(this);
+    row->setContentsMargins({});
+    row->addLayout(modes);
+    const auto addMode = [&](const char* name, const QString& text, const QString& tip) {
+        auto* button = new QRadioButton(text, this);
+        button->setObjectName(name);
+        button->setToolTip(plainTooltip(tip));
+        modes->addWidget(button);
+        return button;
+    };
+    QRadioButton* curves =
+        addMode("sweepCurves", tr("Curves"), tr("One parameter, with a curve for each value of a second"));
+    QRadioButton* map = addMode("sweepMap", tr("Map"), tr("Two parameters as a heat map with a contour"));
+    QRadioButton* budget =
+        addMode("sweepBudget", tr("Loss budget"), tr("The highest loss that keeps the job within a target"));
+    auto* classic = new QPushButton(tr("GPUs × loss"), this);
+    classic->setObjectName("gpusAgainstLoss");
+    classic->setToolTip(plainTooltip(tr("Map the GPU count against the loss rate")));
+    modes->addWidget(classic);
+    modes->addStretch();
+
+    auto* sweepPane = new SweepPane(workspace);
+    auto* panes = new QStackedLayout;
+    row->addLayout(panes, 1);
+    panes->addWidget(sweepPane);
+    panes->addWidget(new BudgetPane(workspace));
+    curves->setChecked(true);
+    for (QRadioButton* button : {curves, map, budget}) {
+        connect(button, &QRadioButton::toggled, this, [=](bool isOn) {
+            if (isOn && button != budget) {
+                sweepPane->drawAs(button == map ? SweepStyle::Map : SweepStyle::Curves);
+            }
+            panes->setCurrentIndex(budget->isChecked() ? 1 : 0);
+        });
+    }
+    connect(classic, &QPushButton::clicked, this, [=] {
+        sweepPane->pickGpusAgainstLoss();
+        map->setChecked(true);
+    });
+}
+
+} // namespace stallscope::ui

@@ -1,0 +1,297 @@
+#include "ui/panels/sweep_pane.h"
+
+#include "core/base/format.h"
+#include "core/base/input_error.h"
+#include "core/base/text.h"
+#include "core/formats/sweep_csv.h"
+#include "ui/charts/sweep_chart.h"
+#include "ui/panels/axis_picker.h"
+#include "ui/panels/input_widgets.h"
+#include "ui/state/qt_text.h"
+#include "ui/theme/text_label.h"
+#include "ui/theme/theme.h"
+
+#include <QBoxLayout>
+#include <QFileDialog>
+#include <QFormLayout>
+#include <QLineEdit>
+#include <QPushButton>
+#include <QSaveFile>
+
+namespace stallscope::ui {
+namespace {
+
+constexpr int usualSweepCurves = 4;
+/// Each refresh draws every point.
+constexpr std::size_t mostPointsInWindow = 2500;
+
+std::vector<Value> sweptValuesIn(const SweepPlan& plan, const Scenario& scenario) {
+    std::vector<Value> values;
+    for (const SweepAxis& axis : plan.axes) {
+        values.push_back(axis.setting.existsIn(scenario) ? axis.setting.valueIn(scenario)
+                                                         : axis.values.front());
+    }
+    return values;
+}
+
+} // namespace
+
+SweepPane::SweepPane(Workspace& workspace)
+    : PatientPage(workspace), first_(new AxisPicker(tr("Swept parameter"), false)),
+      second_(new AxisPicker(tr("Second parameter"), true)), secondLabel_(new TextLabel),
+      figure_(new ChoiceBox), contourLabel_(new TextLabel(tr("Contour"))), contour_(new QLineEdit),
+      runs_(new ChoiceBox), save_(new QPushButton(tr("Save CSV…"))), status_(new TextLabel({}, Tone::Muted)),
+      chart_(new SweepChart([this](std::size_t point) { load(point); })) {
+    auto* right = new QVBoxLayout;
+    right->setSpacing(0);
+    right->addWidget(chart_, 1);
+    right->addLayout(makeFooter());
+    auto* row = new QHBoxLayout(this);
+    row->setContentsMargins(8, 0, 14, 2);
+    row->addWidget(makeForm());
+    row->addLayout(right, 1);
+
+    first_->pick("loss.rate");
+    second_->pick("fabric.gpus");
+    drawAs(SweepStyle::Curves);
+    for (AxisPicker* picker : {first_, second_}) {
+        connect(picker, &AxisPicker::changed, this, &SweepPane::follow);
+    }
+    connect(figure_, &QComboBox::currentIndexChanged, this, [this] {
+        contour_->clear();
+        refresh();
+    });
+    connect(contour_, &QLineEdit::editingFinished, this, &SweepPane::refresh);
+    connect(runs_, &QComboBox::currentIndexChanged, this, &SweepPane::follow);
+    connect(save_, &QPushButton::clicked, this, &SweepPane::askWhereToSave);
+    connect(&runner_, &SweepRunner::changed, this, &SweepPane::refresh);
+}
+
+QWidget* SweepPane::makeForm() {
+    figure_->setObjectName("sweepFigure");
+    figure_->setAccessibleName(tr("Figure"));
+    for (const SweepFigure& figure : sweepFigures()) {
+        figure_->addItem(toQString(figure.label));
+    }
+    figure_->setMaxVisibleItems(figure_->count());
+    contour_->setObjectName("sweepContour");
+    contour_->setAccessibleName(tr("Level of the contour"));
+    contour_->setPlaceholderText(tr("auto"));
+    auto* panel = new QWidget;
+    panel->setFixedWidth(250);
+    auto* form = new QFormLayout(panel);
+    form->setContentsMargins(0, 6, 0, 0);
+    form->setVerticalSpacing(5);
+    secondLabel_->setMinimumWidth(contourLabel_->sizeHint().width());
+    form->addRow(new TextLabel(tr("Across")), first_);
+    form->addRow(secondLabel_, second_);
+    form->addRow(new TextLabel(tr("Show")), figure_);
+    form->addRow(contourLabel_, contour_);
+    return panel;
+}
+
+QLayout* SweepPane::makeFooter() {
+    status_->setObjectName("sweepStatus");
+    status_->setFont(scaledFont(0.9));
+    status_->fitInto(1);
+    runs_->setObjectName("sweepRuns");
+    runs_->setAccessibleName(tr("Runs for each point"));
+    runs_->setToolTip(
+        plainTooltip(tr("For each point, unless the scenario has fewer. More narrow the intervals.")));
+    for (const int runs : {defaultSweepRuns, 100, 1000}) {
+        runs_->addItem(toQString(formatCount(runs, "run")), runs);
+    }
+    runs_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    save_->setObjectName("saveSweep");
+    save_->setToolTip(plainTooltip(tr("Every figure of every point that has been played")));
+    auto* footer = new QHBoxLayout;
+    footer->setContentsMargins(8, 0, 0, 0);
+    footer->setSpacing(6);
+    footer->addWidget(status_, 1);
+    footer->addWidget(runs_);
+    footer->addWidget(save_);
+    return footer;
+}
+
+void SweepPane::drawAs(SweepStyle style) {
+    style_ = style;
+    secondLabel_->setText(style == SweepStyle::Map ? tr("Up") : tr("Curves"));
+    contourLabel_->setVisible(style == SweepStyle::Map);
+    contour_->setVisible(style == SweepStyle::Map);
+    follow();
+}
+
+void SweepPane::pickGpusAgainstLoss() {
+    first_->pick("loss.rate");
+    second_->pick("fabric.gpus");
+    follow();
+}
+
+const Scenario& SweepPane::sweptScenario() const {
+    const Scenario& open = workspace().document.scenario();
+    if (!runner_.sweep()) {
+        return open;
+    }
+    const SweepPlan& plan = runner_.sweep()->plan;
+    const std::string second = plan.axes.size() > 1 ? plan.axes[1].setting.path() : "";
+    if (plan.axes[0].setting.path() != first_->picked() || second != second_->picked()) {
+        return open;
+    }
+    try {
+        return plan.scenarioWith(sweptValuesIn(plan, open)) == open ? plan.scenario : open;
+    } catch (const InputError&) {
+        return open;
+    }
+}
+
+SweepPlan SweepPane::readPlan() const {
+    const Scenario& scenario = sweptScenario();
+    SweepPlan plan{.scenario = scenario,
+                   .runs = std::min(scenario.runs, runs_->currentData().toInt()),
+                   .job = std::min(workspace().selection.job(), scenario.jobs.size() - 1)};
+    const bool isMap = style_ == SweepStyle::Map;
+    for (const std::optional<SweepAxis>& axis :
+         {first_->read(scenario, defaultSweepValues),
+          second_->read(scenario, isMap ? defaultSweepValues : usualSweepCurves)}) {
+        if (axis) {
+            plan.axes.push_back(*axis);
+        }
+    }
+    plan.check();
+    if (isMap && plan.axes.size() < 2) {
+        throw InputError({}, "A map needs a second parameter. Pick one beside Up.");
+    }
+    if (!isMap && plan.rows() > mostSweepCurves) {
+        throw InputError({}, formatCount(static_cast<double>(plan.rows()), "curve") +
+                                 " are too many to tell apart. Give at most " + formatCount(mostSweepCurves) +
+                                 " values, or switch to Map.");
+    }
+    if (plan.size() > mostPointsInWindow) {
+        throw InputError({}, "The window sweeps at most " + formatCount(mostPointsInWindow, "point") +
+                                 ". The command line takes more.");
+    }
+    return plan;
+}
+
+void SweepPane::work() {
+    try {
+        const SweepPlan plan = readPlan();
+        warning_ = toQString(join(plan.warnings(), " "));
+        runner_.play(plan);
+    } catch (const InputError&) {
+        pause(); // `refresh` gives the reason
+    }
+}
+
+void SweepPane::refresh() {
+    first_->offer(sweptScenario());
+    second_->offer(sweptScenario());
+    save_->setEnabled(false);
+    try {
+        showSweep(readPlan());
+    } catch (const InputError& error) {
+        pause();
+        chart_->showMessage(toQString(error.what()));
+        showStatus({}, false);
+    }
+}
+
+void SweepPane::showSweep(const SweepPlan& plan) {
+    const bool isCurrent = runner_.sweep() && runner_.sweep()->plan == plan;
+    const std::size_t played = isCurrent ? runner_.playedPoints() : 0;
+    if (!isCurrent) {
+        pause();
+    }
+    const std::string points = formatCount(static_cast<double>(plan.size()), "point");
+    showStatus(toQString(played < plan.size()
+                             ? formatCount(static_cast<double>(played)) + " of " + points + "…"
+                             : points + " of " + formatCount(plan.runs, "run") + ". A click loads one."),
+               false);
+    if (const QString problem = runner_.error() + warning_; isCurrent && !problem.isEmpty()) {
+        showStatus(problem, true);
+    }
+    if (played == 0) {
+        chart_->view() ? chart_->setStale(true) : chart_->showMessage(tr("Simulating…"));
+        return;
+    }
+    save_->setEnabled(true);
+    const Sweep& sweep = *runner_.sweep();
+    const auto figure = static_cast<std::size_t>(figure_->currentIndex());
+    if (played < plan.size() || std::ranges::any_of(sweep.points, [&](const auto& point) {
+            return point->figures[figure].has_value();
+        })) {
+        chart_->showSweep({sweep, style_, figure, readContour(), loadedPoint(plan)});
+    } else if (const std::string problem = sweep.points.front().value_or(SweepPoint{}).problem;
+               !problem.empty()) {
+        chart_->showMessage(tr("No point has this figure. The first cannot run. %1").arg(toQString(problem)));
+    } else {
+        chart_->showMessage(
+            tr("No point has this figure: no run finishes, or the job serves requests and has no JCT."));
+    }
+}
+
+std::optional<double> SweepPane::readContour() {
+    const std::string text = contour_->text().trimmed().toStdString();
+    if (text.empty() || text == "auto" || style_ != SweepStyle::Map) {
+        return std::nullopt;
+    }
+    const SweepFigure& figure = sweepFigures()[figure_->currentIndex()];
+    const std::optional<double> level = figure.read(text);
+    if (!level) {
+        showStatus(tr("Contour: %1 is not a value of this figure.").arg(toQString(stallscope::quoted(text))),
+                   true);
+    }
+    return level;
+}
+
+std::optional<std::size_t> SweepPane::loadedPoint(const SweepPlan& plan) const {
+    const std::vector<Value> open = sweptValuesIn(plan, workspace().document.scenario());
+    for (std::size_t point = 0; point < plan.size(); ++point) {
+        if (plan.valuesAt(point) == open) {
+            return point;
+        }
+    }
+    return std::nullopt;
+}
+
+void SweepPane::showStatus(const QString& text, bool isProblem) {
+    status_->setText(text);
+    status_->setToolTip(isProblem ? plainTooltip(text) : QString());
+    status_->setTone(isProblem ? Tone::Warning : Tone::Muted);
+}
+
+void SweepPane::load(std::size_t point) {
+    if (const std::optional<Sweep>& sweep = runner_.sweep()) {
+        try {
+            workspace().document.edit(sweep->plan.scenarioWith(sweep->plan.valuesAt(point)),
+                                      tr("loading a point"));
+        } catch (const InputError& error) {
+            showStatus(tr("That point cannot be loaded. %1").arg(toQString(error.what())), true);
+        }
+    }
+}
+
+void SweepPane::askWhereToSave() {
+    QFileDialog dialog(this, tr("Save the Sweep"), "sweep.csv", tr("CSV (*.csv)"));
+    dialog.setAcceptMode(QFileDialog::AcceptSave);
+    dialog.setDefaultSuffix("csv");
+    if (dialog.exec() == QDialog::Accepted) {
+        saveTo(dialog.selectedFiles().front());
+    }
+}
+
+void SweepPane::saveTo(const QString& path) {
+    const std::optional<Sweep>& sweep = runner_.sweep();
+    QSaveFile file(path);
+    if (sweep && file.open(QIODevice::WriteOnly) &&
+        file.write(QByteArray::fromStdString(sweepToCsv(*sweep))) >= 0 && file.commit()) {
+        showStatus(
+            tr("Saved %1 to %2.")
+                .arg(toQString(formatCount(static_cast<double>(runner_.playedPoints()), "point")), path),
+            false);
+    } else {
+        showStatus(tr("%1 cannot be written: %2").arg(path, file.errorString()), true);
+    }
+}
+
+} // namespace stallscope::ui

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "ui/charts/sweep_picture.h"
+#include "ui/panels/patient_page.h"
+#include "ui/state/sweep_runner.h"
+
+class QComboBox;
+class QLineEdit;
+class QPushButton;
+
+namespace stallscope::ui {
+
+class AxisPicker;
+class SweepChart;
+class TextLabel;
+
+/// What to sweep, and the sweep as curves or as a map.
+class SweepPane : public PatientPage {
+public:
+    explicit SweepPane(Workspace& workspace);
+
+    void drawAs(SweepStyle style);
+    /// With the usual values of both.
+    void pickGpusAgainstLoss();
+    /// The points so far, as CSV. The old file stays whole unless the new one is complete.
+    void saveTo(const QString& path);
+
+protected:
+    void refresh() override;
+    void work() override;
+    void pause() override { runner_.pause(); }
+
+private:
+    QWidget* makeForm();
+    QLayout* makeFooter();
+    /// The scenario that is swept. It stays while the open one only moves along the swept parameters.
+    const Scenario& sweptScenario() const;
+    /// Throws InputError for what cannot be swept.
+    SweepPlan readPlan() const;
+    /// Says so in the status line when the field cannot be read.
+    std::optional<double> readContour();
+    std::optional<std::size_t> loadedPoint(const SweepPlan& plan) const;
+    void showSweep(const SweepPlan& plan);
+    void showStatus(const QString& text, bool isProblem);
+    void load(std::size_t point);
+    void askWhereToSave();
+
+    SweepStyle style_ = SweepStyle::Curves;
+    AxisPicker* first_;
+    AxisPicker* second_;
+    TextLabel* secondLabel_;
+    QComboBox* figure_;
+    TextLabel* contourLabel_;
+    QLineEdit* contour_;
+    QComboBox* runs_;
+    QPushButton* save_;
+    TextLabel* status_;
+    SweepChart* chart_;
+    /// Of the plan being played.
+    QString warning_;
+    SweepRunner runner_;
+};
+
+} // namespace stallscope::ui

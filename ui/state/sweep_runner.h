@@ -1,0 +1,45 @@
+#pragma once
+
+#include "core/review/sweep.h"
+#include "ui/state/background_worker.h"
+
+#include <QObject>
+#include <QTimer>
+
+namespace stallscope::ui {
+
+/// Plays a sweep in the background, coarse to fine.
+class SweepRunner : public QObject {
+    Q_OBJECT
+
+public:
+    SweepRunner();
+
+    /// Starts on a new plan, or goes on with the one that it has.
+    void play(const SweepPlan& plan);
+    /// Keeps the points so far.
+    void pause();
+
+    /// Unset before the first plan.
+    const std::optional<Sweep>& sweep() const { return sweep_; }
+    std::size_t playedPoints() const;
+    /// Why it stopped short, such as a lack of memory, or empty.
+    const QString& error() const { return error_; }
+
+signals:
+    /// Some ten times a second while points come.
+    void changed();
+
+private:
+    /// Runs `action` on the UI thread, unless the plan has changed by then.
+    void deliver(std::uint64_t plan, std::function<void()> action);
+
+    std::optional<Sweep> sweep_;
+    QString error_;
+    bool isPlaying_ = false;
+    std::uint64_t newestPlan_ = 0;
+    QTimer announcement_;
+    BackgroundWorker worker_; ///< last, so that it has stopped before the rest goes
+};
+
+} // namespace stallscope::ui
