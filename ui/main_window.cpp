@@ -33,12 +33,13 @@
 #include <QSlider>
 #include <QSplitter>
 #include <QTabWidget>
+#include <QToolButton>
 
 namespace stallscope::ui {
 
 MainWindow::MainWindow(Workspace& workspace)
     : workspace_(workspace), fileMenu_(new FileMenu(workspace.document, this)), notice_(new NoticeBar),
-      pages_(new QTabWidget) {
+      pages_(new QTabWidget), enlarge_(new QAction(tr("&Enlarge the Lower Pane"), this)) {
     setWindowIcon(QIcon(":/resources/icon.png"));
     auto* body = new QWidget;
     auto* row = new QHBoxLayout(body);
@@ -82,12 +83,15 @@ void MainWindow::pinAsA() {
 }
 
 bool MainWindow::isSettled() const {
-    return workspace_.runner.isSettled() && workspace_.check.isSettled() && fabricView_->isUpToDate();
+    return workspace_.runner.isSettled() && workspace_.check.isSettled() && workspace_.step.isSettled() &&
+           workspace_.remedies.isSettled() && workspace_.baseline.isSettled() && fabricView_->isUpToDate();
 }
 
 QImage MainWindow::screenshot() {
     QImage image = grab().toImage().convertToFormat(QImage::Format_RGB32);
-    QPainter(&image).drawImage(fabricView_->mapTo(this, QPoint()), fabricView_->picture());
+    if (!enlarge_->isChecked()) {
+        QPainter(&image).drawImage(fabricView_->mapTo(this, QPoint()), fabricView_->picture());
+    }
     return image;
 }
 
@@ -102,7 +106,8 @@ QWidget* MainWindow::makeResultsColumn() {
     splitter->setChildrenCollapsible(false);
     splitter->addWidget(fabric);
     splitter->addWidget(makePages());
-    splitter->setSizes({5700, 4300});
+    splitter->setSizes({5400, 4600});
+    connect(enlarge_, &QAction::toggled, fabric, &QWidget::setHidden);
 
     auto* results = new QWidget;
     results->setBackgroundRole(QPalette::Base);
@@ -142,6 +147,7 @@ QWidget* MainWindow::makePages() {
     pages_->addTab(new SlowEventPage(workspace_), tr("Training vs inference"));
     connect(&workspace_.navigation, &Navigation::tabWanted, this,
             [this](Tab tab) { pages_->setCurrentIndex(static_cast<int>(tab)); });
+    addEnlargeButton();
 
     auto* footer = new QHBoxLayout;
     footer->setContentsMargins(16, 0, 16, 3);
@@ -162,6 +168,26 @@ QWidget* MainWindow::makePages() {
     return lower;
 }
 
+void MainWindow::addEnlargeButton() {
+    enlarge_->setCheckable(true);
+    enlarge_->setShortcut(QKeySequence(tr("Ctrl+L")));
+    auto* button = new QToolButton;
+    button->setObjectName("enlarge");
+    button->setToolTip(tr("Give these tabs the fabric's room too, or give it back (Ctrl+L)"));
+    const auto label = [button](bool enlarged) {
+        button->setText(enlarged ? tr("Restore") : tr("Enlarge"));
+        button->setAccessibleName(enlarged ? tr("Restore the fabric") : tr("Enlarge the lower pane"));
+    };
+    label(false);
+    connect(button, &QToolButton::clicked, enlarge_, &QAction::toggle);
+    connect(enlarge_, &QAction::toggled, button, label);
+    auto* corner = new QWidget;
+    auto* row = new QHBoxLayout(corner);
+    row->setContentsMargins(0, 0, 14, 0);
+    row->addWidget(button);
+    pages_->setCornerWidget(corner);
+}
+
 void MainWindow::addEditMenu() {
     QMenu* menu = menuBar()->addMenu(tr("&Edit"));
     QAction* undo = workspace_.document.undoStack().createUndoAction(this, tr("&Undo"));
@@ -178,6 +204,22 @@ void MainWindow::addViewMenu() {
     for (int page = 0; page < pages_->count(); ++page) {
         menu->addAction(pages_->tabText(page), QKeySequence(tr("Ctrl+%1").arg((page + 1) % 10)), this,
                         [this, page] { pages_->setCurrentIndex(page); });
+    }
+    menu->addAction(enlarge_);
+    menu->addSeparator();
+    QMenu* steps = menu->addMenu(tr("Open a &Step"));
+    for (const StepPick pick : stepPicks) {
+        steps->addAction(titleOf(pick), QKeySequence(tr("Alt+%1").arg(static_cast<int>(pick) + 1)), this,
+                         [this, pick] {
+                             workspace_.step.pick(pick);
+                             workspace_.navigation.show(Tab::Timeline);
+                         });
+    }
+    QMenu* views = menu->addMenu(tr("Dia&gnose"));
+    for (const QString& name : {tr("Suspects"), tr("Steps"), tr("Time Lost"), tr("Remedies")}) {
+        const auto view = views->actions().size();
+        views->addAction(name, QKeySequence(tr("Alt+%1").arg(std::ssize(stepPicks) + view + 1)), this,
+                         [this, view] { workspace_.navigation.show(static_cast<DiagnoseView>(view)); });
     }
     menu->addSeparator();
     menu->addAction(tr("Zoom &In"), QKeySequence::ZoomIn, this, [this] { fabricView_->zoomBy(2); });

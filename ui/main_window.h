@@ -38,6 +38,7 @@ protected:
 private:
     QWidget* makeResultsColumn();
     QWidget* makePages();
+    void addEnlargeButton();
     void addEditMenu();
     void addViewMenu();
     void addPacketsMenu();
@@ -50,6 +51,7 @@ private:
     FileMenu* fileMenu_;
     NoticeBar* notice_;
     QTabWidget* pages_;
+    QAction* enlarge_;
     FabricView* fabricView_ = nullptr;
 };
 

@@ -312,7 +312,7 @@ private slots:
         WindowDriver::type(ui.field("faults.#.factor"), "3");
         ui.settle();
         QVERIFY(isTagged("slow ×3"));
-        QCOMPARE(ui.text("Pace-setter"), "Slow GPU");
+        QCOMPARE(ui.text("Pace-setter"), "gpu17");
 
         choose("Link down");
         QVERIFY(ui.text("sentence").contains("gpu17 is cut off") && isTagged("down"));

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 namespace stallscope::ui {
 namespace {
@@ -13,6 +14,9 @@ namespace {
 constexpr double mostBins = 40;
 /// A distribution narrower than this share of its axis would show no shape.
 constexpr double leastFill = 0.2;
+/// On each side of a bar, as a share of its bin.
+constexpr double barMargin = 0.07;
+constexpr qsizetype cornersOfBar = 4;
 constexpr int rarestExponent = -15;
 
 struct Bins {
@@ -69,8 +73,8 @@ QList<QPointF> outlineOfBars(const std::vector<double>& shares, const Bins& bins
     QList<QPointF> outline;
     for (std::size_t bin = 0; bin < shares.size(); ++bin) {
         if (shares[bin] > 0) {
-            const double left = bins.low + (static_cast<double>(bin) + 0.07) * bins.width;
-            const double right = left + 0.86 * bins.width;
+            const double left = bins.low + (static_cast<double>(bin) + barMargin) * bins.width;
+            const double right = left + (1 - 2 * barMargin) * bins.width;
             const double top = std::max(std::log10(shares[bin]), floor * 0.975);
             outline << QPointF(left, floor) << QPointF(left, top) << QPointF(right, top)
                     << QPointF(right, floor);
@@ -117,6 +121,25 @@ PlotContent plotHistogram(const Distribution& distribution, const HistogramReque
                                    theme.error});
     }
     return content;
+}
+
+std::optional<BarRange> barNear(const PlotContent& histogram, double x) {
+    std::optional<BarRange> nearest;
+    double least = std::numeric_limits<double>::infinity();
+    for (const Series& series : histogram.series) {
+        for (qsizetype corner = 0; corner + cornersOfBar <= series.points.size(); corner += cornersOfBar) {
+            const double left = series.points[corner].x();
+            const double right = series.points[corner + cornersOfBar - 1].x();
+            const double margin = (right - left) * barMargin / (1 - 2 * barMargin);
+            if (const double distance = std::max(left - x, x - right); distance < least) {
+                least = distance;
+                nearest = &series == &histogram.series.front()
+                              ? std::optional(BarRange{left - margin, right + margin})
+                              : std::nullopt;
+            }
+        }
+    }
+    return nearest;
 }
 
 } // namespace stallscope::ui

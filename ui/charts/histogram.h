@@ -23,4 +23,14 @@ struct HistogramRequest {
 /// and the 99th percentile. The distribution must have a value above zero.
 PlotContent plotHistogram(const Distribution& distribution, const HistogramRequest& request);
 
+/// From where to where a bar counts.
+struct BarRange {
+    double low = 0;
+    double high = 0;
+};
+
+/// The bar of a histogram that is nearest to a place on its x axis. Unset where that is the bar of the
+/// failed.
+std::optional<BarRange> barNear(const PlotContent& histogram, double x);
+
 } // namespace stallscope::ui

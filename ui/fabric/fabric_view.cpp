@@ -1,8 +1,10 @@
 #include "ui/fabric/fabric_view.h"
 
+#include "core/trace/step_trace.h"
 #include "ui/fabric/element_text.h"
 #include "ui/fabric/projection.h"
 #include "ui/fabric/scene_builder.h"
+#include "ui/state/qt_text.h"
 #include "ui/theme/theme.h"
 
 #include <QEvent>
@@ -34,6 +36,7 @@ FabricView::FabricView(Workspace& workspace) : workspace_(workspace) {
     connect(&workspace.replay, &Replay::checkChanged, this, &FabricView::followResult);
     connect(&workspace.replay, &Replay::moved, this, &FabricView::followResult);
     connect(&workspace.replay, &Replay::subjectChanged, this, &FabricView::redraw);
+    connect(&workspace.step, &StepFocus::changed, this, &FabricView::redraw);
     workspace.watchResults(this, [this] { followResult(); });
 }
 
@@ -45,12 +48,31 @@ QStringList FabricView::describeSelection() const {
     if (const auto link = model_->fabric->findLink(name)) {
         return describeLink(*model_, *link);
     }
+    if (const std::vector<GpuId> node = model_->fabric->findNode(name); !node.empty()) {
+        return {toQString(name), tr("GPUs %1").arg(numberRange(node.front(), node.back()))};
+    }
     const auto vertex = model_->fabric->findVertex(name);
     return vertex ? describeVertex(*model_, *vertex) : QStringList{};
 }
 
 QString FabricView::describeReplay() const {
     return model_ && model_->replay ? describeFrame(*model_->replay) : QString();
+}
+
+QString FabricView::describeOtherRun() const {
+    const StepTrace* step = litStep();
+    return step != nullptr && step->id.run > 0 ? tr("The critical path is of run %1. Loads are known for the "
+                                                    "first run only, so links are grey.")
+                                                     .arg(step->id.run)
+                                               : QString();
+}
+
+const StepTrace* FabricView::litStep() const {
+    const StepFocus& step = workspace_.step;
+    // The ids in a trace belong to its own fabric.
+    return step.isShown() && model_ && !model_->replay && step.scenario().fabric == model_->spec
+               ? step.trace().get()
+               : nullptr;
 }
 
 void FabricView::zoomBy(double factor, double anchor) {
@@ -149,8 +171,10 @@ void FabricView::revealSelection() {
     if (model_) {
         const Fabric& fabric = *model_->fabric;
         const auto link = fabric.findLink(workspace_.selection.element());
-        const auto vertex =
-            link ? fabric.links()[*link].lower : fabric.findVertex(workspace_.selection.element());
+        auto vertex = link ? fabric.links()[*link].lower : fabric.findVertex(workspace_.selection.element());
+        if (const std::vector<GpuId> node = fabric.findNode(workspace_.selection.element()); !node.empty()) {
+            vertex = node.back();
+        }
         if (vertex) {
             const Row& row = model_->layout.row(fabric.vertices()[*vertex].tier);
             if (!row.shared) {
@@ -165,6 +189,10 @@ void FabricView::redraw() {
     if (canvas_) {
         framePending_ = true;
         canvas_->requestFrame();
+        // While the lower pane has the column no frame comes, and an export still needs the scene.
+        if (!isVisible() && window()->isVisible()) {
+            drawScene();
+        }
         emit viewChanged();
     }
 }
@@ -178,7 +206,17 @@ Scene FabricView::sceneOfModel() const {
                          fabric.findVertex(selected),
                          fabric.findLink(selected),
                          *model_->faults};
+    const std::vector<GpuId> node = fabric.findNode(selected);
+    request.selectedNode = node;
     std::vector<PlacedFault> asked;
+    if (const StepTrace* step = litStep()) {
+        request.critical = {step->criticalLinks, step->criticalGpus, step->id.run == 0,
+                            !workspace_.step.isCurrent()};
+        if (const Scenario& scenario = workspace_.step.scenario(); step->id.run > 0) {
+            asked = placeFaults(fabric, scenario, RandomKey(scenario.seed) / step->id.run);
+            request.faults = asked;
+        }
+    }
     if (const Replay& replay = workspace_.replay; model_->replay && !isStale()) {
         request.selectedLink = linkOf(replay.port());
         if (replay.followsFlow()) {

@@ -33,6 +33,9 @@ public:
     /// The frame on screen in words. Empty outside a replay.
     QString describeReplay() const;
 
+    /// Says so while the step on show is not of the run that the loads are of. Else empty.
+    QString describeOtherRun() const;
+
     /// `anchor` is the share of the fabric's width that stays in place.
     void zoomBy(double factor, double anchor = 0.5);
     void fit();
@@ -57,6 +60,8 @@ private:
     std::shared_ptr<const Result> wantedResult() const;
     bool modelMatchesResult() const;
     bool isStale() const;
+    /// The step whose critical path is lit, or null.
+    const StepTrace* litStep() const;
     void followResult();
     void adopt(std::shared_ptr<const FabricModel> model);
     void revealSelection();

@@ -8,6 +8,15 @@
 
 namespace stallscope::ui {
 
+/// The critical path of the step on show.
+struct LitPath {
+    std::span<const LinkId> links;
+    std::span<const GpuId> gpus;
+    /// The loads are those of the first run, and say nothing of another.
+    bool isOfFirstRun = true;
+    bool isStale = false;
+};
+
 struct SceneRequest {
     QSizeF size;
     Camera camera;
@@ -18,6 +27,9 @@ struct SceneRequest {
     std::span<const PlacedFault> faults;
     /// Of the flow that a replay follows.
     std::span<const ChannelId> path;
+    std::optional<LitPath> critical;
+    /// The GPUs of the selected node.
+    std::span<const GpuId> selectedNode;
 };
 
 /// The part of a view that holds the fabric itself, inside the labels.

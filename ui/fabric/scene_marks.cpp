@@ -9,6 +9,7 @@ namespace {
 /// So that thousands of faults do not slow a frame.
 constexpr std::size_t mostMarks = 200;
 constexpr std::size_t mostDashedLinks = 48;
+constexpr std::size_t mostCriticalGpus = 4;
 
 /// Puts tags where they fit. A tag says in words what is wrong, so none needs a legend or its colour.
 class Tagger {
@@ -129,6 +130,23 @@ void tagTroubledLinks(const SceneContext& context, Tagger& tagger) {
         toQString("‖ PFC pauses " + formatCount(static_cast<double>(loads.paused.size()), "link")));
 }
 
+void tagCriticalPath(const SceneContext& context, Tagger& tagger) {
+    const LitPath& path = *context.request.critical;
+    const Fabric& fabric = *context.model.fabric;
+    const auto inView = std::ranges::find_if(path.links, [&](LinkId link) {
+        return context.projection.area().contains(exactLine(context, link).pointAt(0.25));
+    });
+    QString opening = "critical path: ";
+    if (inView != path.links.end()) {
+        tagger.add(exactLine(context, *inView).pointAt(0.25),
+                   std::exchange(opening, {}) + toQString(fabric.linkName(*inView)), pathColor(context));
+    }
+    for (const GpuId gpu : path.gpus.first(std::min(path.gpus.size(), mostCriticalGpus))) {
+        tagger.add(placeOfVertex(context, gpu),
+                   std::exchange(opening, {}) + toQString(fabric.vertexName(gpu)), pathColor(context));
+    }
+}
+
 } // namespace
 
 void addMarks(const SceneContext& context) {
@@ -144,7 +162,15 @@ void addMarks(const SceneContext& context) {
         tagger.add(placeOfFault(context, fault), faultTag(fault.spec),
                    isDown(fault.spec.kind) ? context.theme.error : context.theme.warning);
     }
-    if (!context.model.replay) {
+    if (const std::span<const GpuId> node = context.request.selectedNode; !node.empty()) {
+        tagger.add(placeOfVertex(context, node.back()),
+                   QString("node%1").arg(context.model.fabric->vertices()[node.back()].node),
+                   context.theme.accent);
+    }
+    if (context.request.critical) {
+        tagCriticalPath(context, tagger);
+    }
+    if (!context.model.replay && (!context.request.critical || context.request.critical->isOfFirstRun)) {
         tagTroubledLinks(context, tagger);
     }
     tagger.finish();

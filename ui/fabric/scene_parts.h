@@ -26,12 +26,15 @@ QLineF exactLine(const SceneContext& context, LinkId id);
 /// Text that reads on a colour.
 QColor inkOn(const QColor& fill);
 
+/// What the critical path is drawn in.
+QColor pathColor(const SceneContext& context);
+
 void addPods(const SceneContext& context);
 void addLinks(const SceneContext& context);
 void addSwitches(const SceneContext& context, Tier tier);
 void addGpus(const SceneContext& context);
 void addScaleUpDomains(const SceneContext& context);
-/// Faults, pauses and drops.
+/// Faults, pauses, drops and the tags of the critical path.
 void addMarks(const SceneContext& context);
 void addTierLabels(const SceneContext& context);
 

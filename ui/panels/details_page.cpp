@@ -2,7 +2,6 @@
 
 #include "core/base/format.h"
 #include "ui/panels/figure_table.h"
-#include "ui/state/qt_text.h"
 
 #include <QHBoxLayout>
 
@@ -36,12 +35,9 @@ Rows estimateRows(const JobResult& job) {
     if (!job.stepTime.empty()) {
         rows.push_back(timeRow("Mean " + job.stepName(), job.meanStep));
         rows.push_back({"   ideal", formatDuration(job.idealStep)});
-        for (const LostTimeCause& cause : lostTimeCauses) {
-            if (const Seconds lost = job.lostPerStep.*cause.time;
-                std::chrono::abs(lost) > 1e-5 * job.idealStep) {
-                rows.push_back(
-                    {"   " + std::string(cause.label), (lost.count() > 0 ? "+" : "") + formatDuration(lost)});
-            }
+        if (const Seconds lost = Seconds{job.meanStep.value} - job.idealStep;
+            std::chrono::abs(lost) > 1e-5 * job.idealStep) {
+            rows.push_back({"   beyond it", formatDuration(lost), "causes: Diagnose"});
         }
     }
     return rows;
@@ -96,11 +92,8 @@ DetailsPage::DetailsPage(Workspace& workspace)
     row->addWidget(estimates_, 14);
     row->addWidget(communication_, 11);
     row->addWidget(links_, 11);
-    links_->setSelectionMode(QAbstractItemView::SingleSelection);
-    connect(links_, &QTreeWidget::itemSelectionChanged, this, [this, &workspace] {
-        if (const auto selected = links_->selectedItems(); !selected.isEmpty()) {
-            workspace.selection.selectElement(selected.front()->text(0).toStdString());
-        }
+    links_->onSelect([this, &workspace](int link) {
+        workspace.selection.selectElement(links_->topLevelItem(link)->text(0).toStdString());
     });
     connect(&workspace.selection, &Selection::elementChanged, this, &DetailsPage::markSelectedLink);
 }
@@ -115,12 +108,7 @@ void DetailsPage::refresh() {
 }
 
 void DetailsPage::markSelectedLink() {
-    const auto rows = links_->findItems(toQString(workspace().selection.element()), Qt::MatchExactly);
-    if (rows.isEmpty()) {
-        links_->clearSelection();
-    } else {
-        links_->setCurrentItem(rows.front());
-    }
+    links_->markRow(workspace().selection.element());
 }
 
 } // namespace stallscope::ui

@@ -1,15 +1,15 @@
 #pragma once
 
-#include "ui/panels/result_page.h"
+#include "ui/state/workspace.h"
+
+#include <QWidget>
 
 namespace stallscope::ui {
 
-class DiagnosePage : public ResultPage {
+/// Why the selected job is slow, and what to do about it, in the views of `DiagnoseView`.
+class DiagnosePage : public QWidget {
 public:
-    explicit DiagnosePage(Workspace& workspace) : ResultPage(workspace) {}
-
-protected:
-    void refresh() override {}
+    explicit DiagnosePage(Workspace& workspace);
 };
 
 } // namespace stallscope::ui

@@ -53,16 +53,17 @@ FabricPanel::FabricPanel(Workspace& workspace)
 
 void FabricPanel::refresh() {
     const QStringList selected = view_->describeSelection();
-    const QString replay = view_->describeReplay();
+    const QString otherRun = view_->describeOtherRun();
+    const QString subject = view_->describeReplay() + otherRun;
     if (!selected.isEmpty()) {
-        caption_->setText(selected.join(" · "));
-    } else if (!replay.isEmpty()) {
-        caption_->setText(replay);
+        caption_->setText((otherRun.isEmpty() ? "" : tr("In the first run: ")) + selected.join(" · "));
+    } else if (!subject.isEmpty()) {
+        caption_->setText(subject);
     } else if (const auto& result = workspace_.runner.result()) {
         caption_->setText(describe(result->inventory) + " · " +
                           toQString(choiceOf("routing.scheme", result->scenario.routing.scheme).label));
     }
-    caption_->setTone(selected.isEmpty() && replay.isEmpty() ? Tone::Muted : Tone::Normal);
+    caption_->setTone(selected.isEmpty() && subject.isEmpty() ? Tone::Muted : Tone::Normal);
     caption_->setEnabled(workspace_.runner.isCurrent() || workspace_.replay.frameCount() > 0);
     fit_->setEnabled(view_->isZoomed());
 }

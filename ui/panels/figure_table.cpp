@@ -5,6 +5,8 @@
 
 #include <QHeaderView>
 
+#include <algorithm>
+
 namespace stallscope::ui {
 
 FigureTable::FigureTable(const QStringList& headings) {
@@ -43,8 +45,41 @@ void FigureTable::setRows(const Rows& rows) {
             const QString gap = column > 0 ? "  " : "";
             item->setText(column,
                           column < std::ssize(rows[row]) ? gap + toQString(rows[row][column]) : QString());
-            item->setTextAlignment(column, (column == 0 ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter);
+            const bool atLeft = column == 0 || column == proseColumn_;
+            item->setTextAlignment(column, (atLeft ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter);
         }
+        if (proseColumn_ >= 0) {
+            item->setToolTip(proseColumn_, plainTooltip(item->text(proseColumn_).trimmed()));
+        }
+    }
+}
+
+void FigureTable::setProseColumn(int column) {
+    proseColumn_ = column;
+    header()->setSectionResizeMode(QHeaderView::ResizeToContents);
+    header()->setSectionResizeMode(column, QHeaderView::Stretch);
+    headerItem()->setText(column, (column > 0 ? "  " : "") + headerItem()->text(column).trimmed());
+    headerItem()->setTextAlignment(column, Qt::AlignLeft | Qt::AlignVCenter);
+}
+
+void FigureTable::onSelect(std::function<void(int)> action) {
+    setSelectionMode(SingleSelection);
+    const auto report = [this, action = std::move(action)] {
+        if (const auto selected = selectedItems(); !selected.isEmpty()) {
+            action(indexOfTopLevelItem(selected.front()));
+        }
+    };
+    connect(this, &QTreeWidget::itemSelectionChanged, this, report);
+    connect(this, &QTreeWidget::itemClicked, this, report);
+}
+
+void FigureTable::markRow(const std::string& name) {
+    const QSignalBlocker quiet(this);
+    const auto rows = findItems(toQString(name), Qt::MatchExactly);
+    if (rows.isEmpty()) {
+        clearSelection();
+    } else if (!std::ranges::any_of(rows, &QTreeWidgetItem::isSelected)) {
+        setCurrentItem(rows.front());
     }
 }
 

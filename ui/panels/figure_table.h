@@ -2,6 +2,7 @@
 
 #include <QTreeWidget>
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,15 @@ public:
     void setTextScale(double scale);
     /// Rewrites the rows in place, which keeps the scroll position and the keyboard's place.
     void setRows(const Rows& rows);
+    /// Gives a column the spare room. Its text starts at the left, and a tooltip has what does not fit.
+    void setProseColumn(int column);
+    /// Makes rows selectable. `action` gets the row that the user selects, or clicks again.
+    void onSelect(std::function<void(int)> action);
+    /// Selects the row with this text in the first column, or none, without calling that action.
+    void markRow(const std::string& name);
+
+private:
+    int proseColumn_ = -1;
 };
 
 } // namespace stallscope::ui

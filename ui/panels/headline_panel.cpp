@@ -1,6 +1,7 @@
 #include "ui/panels/headline_panel.h"
 
 #include "core/base/format.h"
+#include "core/diagnosis/diagnosis.h"
 #include "core/study/explanation.h"
 #include "ui/state/qt_text.h"
 #include "ui/theme/text_label.h"
@@ -42,16 +43,21 @@ HeadlinePanel::HeadlinePanel(const Workspace& workspace)
         addFigure(*row, tr("P(stall) per step"),
                   tr("The chance that a step meets at least one loss, by formula. Under it, the simulated "
                      "chance that loss makes a step over 10% slower."),
-                  10);
+                  11);
     step_ = addFigure(*row, tr("Step p50 · p99"),
-                      tr("Half of all steps are faster than the first figure, and 99% than the second."), 13);
+                      tr("Half of all steps are faster than the first figure, and 99% than the second."), 15);
     jct_ = addFigure(
         *row, tr("JCT against ideal"),
         tr("Mean job completion time, against that with no loss, jitter, fault, collision or other job."),
-        11);
-    lost_ =
-        addFigure(*row, tr("GPU-hours lost"), tr("The job's GPUs times its mean JCT beyond the ideal."), 9);
-    paceSetter_ = addFigure(*row, tr("Pace-setter"), tr("What costs the job the most time."), 12);
+        10);
+    lost_ = addFigure(*row, tr("GPU-hours lost"),
+                      tr("The job's GPUs times its mean JCT beyond the ideal, and what they cost. Set the "
+                         "price under Diagnose, Time lost."),
+                      13);
+    paceSetter_ = addFigure(*row, tr("Pace-setter"),
+                            tr("The faulty element that the diagnosis of the first run names, or else what "
+                               "costs the job the most time."),
+                            13);
 
     sentence_->setObjectName("sentence");
     sentence_->setFont(scaledFont(1.15));
@@ -111,7 +117,7 @@ void HeadlinePanel::showServing(const JobResult& job) {
     lost_.show(formatPercent(job.serving->load), "on the busiest", tr("Replica load"));
 }
 
-void HeadlinePanel::showTraining(const JobResult& job) {
+void HeadlinePanel::showTraining(const Result& result, const JobResult& job) {
     stall_.show(formatProbability(job.stall.formula),
                 formatProbability({job.noticeablySlow.value}) + " are over 10% slower");
     step_.show(medianAndTail(job), "ideal " + formatDuration(job.idealStep));
@@ -124,21 +130,44 @@ void HeadlinePanel::showTraining(const JobResult& job) {
                                                 : " against " + formatDuration(job.idealJct())));
     }
     const std::optional<double> hours = job.gpuHoursLost();
-    lost_.show(hours ? formatNumber(*hours) : noFigure, "GPUs idle " + formatPercent(job.gpuIdleShare));
+    lost_.show(hours ? formatNumber(*hours) + " · " + formatMoney(*hours * result.scenario.gpuHourPrice)
+                     : noFigure,
+               "GPUs idle " + formatPercent(job.gpuIdleShare));
+}
+
+/// An early estimate has no diagnosis. While the faults stay, so does the last name, or it would flicker.
+void HeadlinePanel::findCulprit(const Result& result, const JobResult& job) {
+    const std::size_t index = workspace_.selection.job();
+    if (!result.settled() && culprit_ && culprit_->job == index &&
+        culprit_->faults == result.scenario.faults) {
+        return;
+    }
+    culprit_.reset();
+    const Diagnosis* diagnosis = job.diagnosis.get();
+    // Where most runs fail, what fails them matters more.
+    if (diagnosis != nullptr && diagnosis->verdict == Verdict::Fixed && !diagnosis->suspects.empty() &&
+        isFault(diagnosis->suspects.front().finding) && job.failedRuns.value < 0.5) {
+        const Suspect& first = diagnosis->suspects.front();
+        culprit_ = {first.element, toQString(labelOf(first.finding)).toLower(), index,
+                    result.scenario.faults};
+    }
 }
 
 void HeadlinePanel::showJob(const Result& result, const JobResult& job) {
     if (job.serving) {
         showServing(job);
     } else {
-        showTraining(job);
+        showTraining(result, job);
     }
     const Explanation explanation = explain(result, workspace_.selection.job());
     const std::string size = formatCount(static_cast<double>(job.gpus.size()), "GPU");
-    paceSetter_.show(explanation.paceSetter,
+    findCulprit(result, job);
+    paceSetter_.value->setEnabled(!culprit_ || job.diagnosis);
+    paceSetter_.show(culprit_ ? culprit_->element : explanation.paceSetter,
                      result.jobs.size() > 1
                          ? job.name + ", " + size
-                         : size + ", " + formatCount(static_cast<double>(job.steps), job.stepName()));
+                         : size + ", " + formatCount(static_cast<double>(job.steps), job.stepName()),
+                     culprit_ ? tr("Pace-setter: %1").arg(culprit_->finding) : QString());
     sentence_->setText(
         toQString(job.layout.empty() ? explanation.sentence : job.layout + ". " + explanation.sentence));
 }

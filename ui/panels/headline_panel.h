@@ -28,10 +28,20 @@ private:
     static Figure addFigure(QHBoxLayout& row, const QString& name, const QString& help, int stretch);
     void refresh();
     void showJob(const Result& result, const JobResult& job);
-    void showTraining(const JobResult& job);
+    void showTraining(const Result& result, const JobResult& job);
+    void findCulprit(const Result& result, const JobResult& job);
     void showServing(const JobResult& job);
 
+    /// The fault that the last diagnosis names, and what it was made of.
+    struct Culprit {
+        std::string element;
+        QString finding;
+        std::size_t job = 0;
+        std::vector<FaultSpec> faults;
+    };
+
     const Workspace& workspace_;
+    std::optional<Culprit> culprit_;
     QWidget* figures_;
     Figure stall_;
     Figure step_;

@@ -5,6 +5,7 @@
 #include "ui/state/qt_text.h"
 
 #include <QHBoxLayout>
+#include <QToolTip>
 
 namespace stallscope::ui {
 namespace {
@@ -19,6 +20,13 @@ QString meanTime(const Distribution& seconds) {
     return toQString(formatDuration(Seconds{seconds.mean()}));
 }
 
+QString titleOfStep(StepMeasure measure, BarRange bar) {
+    if (measure == StepMeasure::Jct) {
+        return toQString("From a job of about " + formatDuration(Seconds{(bar.low + bar.high) / 2}));
+    }
+    return measure == StepMeasure::Stalls ? "From a bar of stalls" : "From a bar of step time";
+}
+
 } // namespace
 
 OverviewPage::OverviewPage(Workspace& workspace) : ResultPage(workspace) {
@@ -29,6 +37,27 @@ OverviewPage::OverviewPage(Workspace& workspace) : ResultPage(workspace) {
     stalls_ = addPlot(tr("Stalls per step"));
     stepTime_ = addPlot(tr("Step time"));
     jct_ = addPlot(tr("JCT"));
+    openStepsFrom(*stalls_, StepMeasure::Stalls);
+    openStepsFrom(*stepTime_, StepMeasure::StepTime);
+    openStepsFrom(*jct_, StepMeasure::Jct);
+}
+
+void OverviewPage::openStepsFrom(Plot& plot, StepMeasure measure) {
+    plot.onClick([this, &plot, measure](QPointF place) {
+        const JobResult* job = workspace().selectedJob();
+        if (job == nullptr || !workspace().runner.isCurrent()) {
+            return;
+        }
+        const std::optional<BarRange> bar = barNear(plot.content(), place.x());
+        if (const auto step = bar ? findStep(*job, measure, bar->low, bar->high) : std::nullopt) {
+            workspace().step.open(*step, titleOfStep(measure, *bar));
+            workspace().navigation.show(Tab::Timeline);
+        } else {
+            QToolTip::showText(
+                QCursor::pos(),
+                bar ? tr("A request has no timeline.") : tr("A run that fails has no timeline."), &plot);
+        }
+    });
 }
 
 Plot* OverviewPage::addPlot(const QString& title) {
@@ -84,6 +113,9 @@ void OverviewPage::present(Plot& plot, PlotContent content) const {
     const bool showsRequests = &plot == stepTime_ && job != nullptr && job->serving;
     content.title = showsRequests ? tr("Request time") : plot.objectName();
     content.stale = !workspace().runner.isCurrent();
+    const bool opensSteps = &plot != stallCurve_ && !showsRequests && content.message.isEmpty();
+    plot.setToolTip(opensSteps ? tr("Click a bar to open a step from it in the timeline.") : QString());
+    plot.setCursor(opensSteps ? Qt::PointingHandCursor : Qt::ArrowCursor);
     plot.setContent(std::move(content));
 }
 

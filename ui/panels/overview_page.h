@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/study/sampled_steps.h"
 #include "ui/charts/histogram.h"
 #include "ui/panels/result_page.h"
 
@@ -15,6 +16,7 @@ protected:
 
 private:
     Plot* addPlot(const QString& title);
+    void openStepsFrom(Plot& plot, StepMeasure measure);
     void present(Plot& plot, PlotContent content) const;
     void presentHistogram(Plot& plot, const Distribution& distribution, HistogramRequest request,
                           const QString& whenEmpty, const QString& whenSingle) const;

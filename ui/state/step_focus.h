@@ -4,20 +4,80 @@
 #include "ui/state/selection.h"
 #include "ui/state/study_runner.h"
 
+namespace stallscope {
+struct StepTrace;
+}
+
 namespace stallscope::ui {
 
-/// The step whose timeline and critical path are on show.
+/// Steps that any scenario has.
+enum class StepPick { Typical, Median, Tail, Slowest };
+inline constexpr std::array stepPicks{StepPick::Typical, StepPick::Median, StepPick::Tail, StepPick::Slowest};
+
+/// "Typical step", "Step at p99"
+QString titleOf(StepPick pick);
+
+/// The step whose timeline and critical path are on show. It is traced in the background, and only while
+/// shown.
 class StepFocus : public QObject {
     Q_OBJECT
 
 public:
-    StepFocus(const StudyRunner& /*runner*/, const Selection& /*selection*/) {}
+    StepFocus(const StudyRunner& runner, const Selection& selection);
 
+    /// A pick lasts through edits.
+    void pick(StepPick pick);
+    /// A step of the current result and the selected job. It lasts until either changes.
+    void open(const StepId& id, const QString& title);
+    /// Unset while a step is open.
+    std::optional<StepPick> picked() const { return opened_ ? std::nullopt : std::optional(pick_); }
     /// The step that the user has opened, of the selected job. Unset for the typical one.
-    std::optional<StepId> opened() const { return opened_; }
+    std::optional<StepId> opened() const;
+
+    void setShown(bool shown);
+    bool isShown() const { return shown_; }
+
+    /// The newest trace, which may be of an earlier scenario or step. Null when there is none.
+    const std::shared_ptr<const StepTrace>& trace() const { return trace_; }
+    /// Those of the trace.
+    const QString& title() const { return traced_.title; }
+    const Scenario& scenario() const { return traced_.scenario; }
+    /// Why there is no trace, or empty.
+    const QString& problem() const { return problem_; }
+    /// True when the trace is of the step that is wanted. Views dim it otherwise.
+    bool isCurrent() const { return runner_.isCurrent() && !isTracing_; }
+    bool isSettled() const { return !isTracing_; }
+
+signals:
+    void changed();
 
 private:
-    std::optional<StepId> opened_;
+    struct Subject {
+        Scenario scenario;
+        std::size_t job = 0;
+        std::optional<StepId> id;
+        QString title;
+
+        bool isOfSameJob(const Subject& other) const;
+    };
+
+    std::optional<Subject> wanted() const;
+    void follow();
+    void start(const Subject& subject);
+
+    const StudyRunner& runner_;
+    const Selection& selection_;
+    StepPick pick_ = StepPick::Typical;
+    std::optional<Subject> opened_;
+    bool shown_ = false;
+
+    std::optional<Subject> asked_;
+    std::uint64_t newestTracing_ = 0;
+    bool isTracing_ = false;
+    Subject traced_;
+    std::shared_ptr<const StepTrace> trace_;
+    QString problem_;
+    BackgroundWorker worker_; ///< last, so that it has stopped before the rest goes
 };
 
 } // namespace stallscope::ui

@@ -17,6 +17,12 @@ constexpr milliseconds longestFrame{33};
 
 } // namespace
 
+bool simulatesAlike(const Scenario& a, const Scenario& b) {
+    Scenario repriced = a;
+    repriced.gpuHourPrice = b.gpuHourPrice;
+    return repriced == b;
+}
+
 StudyRunner::StudyRunner(const Document& document) : document_(document) {
     announcement_.setSingleShot(true);
     announcement_.setTimerType(Qt::PreciseTimer);
@@ -36,10 +42,22 @@ bool StudyRunner::isSettled() const {
 }
 
 void StudyRunner::followDocument() {
-    if (studied_ != document_.scenario() && !deservesToFinishEstimate()) {
+    if (studied_ != document_.scenario() && !reprice() && !deservesToFinishEstimate()) {
         start();
     }
     announceWithin(longestFrame);
+}
+
+/// A finished result takes on a new price as it is.
+bool StudyRunner::reprice() {
+    if (!result_ || !result_->settled() || result_->scenario != studied_ ||
+        !simulatesAlike(studied_, document_.scenario())) {
+        return false;
+    }
+    auto repriced = std::make_shared<Result>(*result_);
+    repriced->scenario = studied_ = document_.scenario();
+    result_ = std::move(repriced);
+    return true;
 }
 
 /// Were every move of a drag to cancel the one before, a large fabric would show nothing until the hand

@@ -13,6 +13,9 @@
 
 namespace stallscope::ui {
 
+/// True when they differ at most in the price of a GPU-hour, which no simulation reads.
+bool simulatesAlike(const Scenario& a, const Scenario& b);
+
 /// Keeps a result in step with a document by simulating in the background.
 class StudyRunner : public QObject {
     Q_OBJECT
@@ -35,6 +38,7 @@ signals:
 
 private:
     void followDocument();
+    bool reprice();
     bool deservesToFinishEstimate() const;
     void start();
     void receive(std::uint64_t study, std::shared_ptr<const Result> result, const QString& error);

@@ -1,10 +1,12 @@
 #include "ui/state/workspace.h"
 
+#include <algorithm>
+
 namespace stallscope::ui {
 
 Workspace::Workspace(Scenario scenario)
     : document(std::move(scenario)), runner(document), check(document), replay(check, selection),
-      baseline(document, runner), step(runner, selection) {
+      baseline(document, runner), step(runner, selection), remedies(runner, selection) {
     QObject::connect(&document, &Document::scenarioChanged, &selection,
                      [this] { selection.keepWithin(document.scenario()); });
 }
@@ -12,6 +14,13 @@ Workspace::Workspace(Scenario scenario)
 const JobResult* Workspace::selectedJob() const {
     const Result* result = runner.result().get();
     return result && selection.job() < result->jobs.size() ? &result->jobs[selection.job()] : nullptr;
+}
+
+std::optional<Rank> Workspace::selectedRank(std::span<const GpuId> gpus) const {
+    const auto vertex =
+        runner.result() ? runner.result()->fabric->findVertex(selection.element()) : std::nullopt;
+    const auto found = vertex ? std::ranges::find(gpus, *vertex) : gpus.end();
+    return found == gpus.end() ? std::nullopt : std::optional(static_cast<Rank>(found - gpus.begin()));
 }
 
 void Workspace::watchResults(QObject* view, const std::function<void()>& refresh) const {

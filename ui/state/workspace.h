@@ -4,6 +4,7 @@
 #include "ui/state/document.h"
 #include "ui/state/navigation.h"
 #include "ui/state/packet_check.h"
+#include "ui/state/remedy_runner.h"
 #include "ui/state/replay.h"
 #include "ui/state/selection.h"
 #include "ui/state/step_focus.h"
@@ -19,6 +20,9 @@ struct Workspace {
 
     /// The selected job's figures in the newest result. Null when that has no such job.
     const JobResult* selectedJob() const;
+    /// The rank of the selected GPU among these, if it is one of them.
+    std::optional<Rank> selectedRank(std::span<const GpuId> gpus) const;
+    void selectGpu(GpuId gpu) { selection.selectElement("gpu" + std::to_string(gpu)); }
     /// Calls `refresh` now, and for as long as `view` lives whenever the figures to show change.
     void watchResults(QObject* view, const std::function<void()>& refresh) const;
     /// Likewise for the scenario and the part of it that is being edited.
@@ -31,6 +35,7 @@ struct Workspace {
     Replay replay;
     Baseline baseline;
     StepFocus step;
+    RemedyRunner remedies;
     Navigation navigation;
 };
 

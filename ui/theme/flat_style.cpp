@@ -31,6 +31,9 @@ QColor buttonFill(const QStyleOption& option) {
     if (option.state.testFlag(QStyle::State_Sunken)) {
         return theme.border;
     }
+    if (option.state.testFlag(QStyle::State_On)) {
+        return blend(theme.canvas, theme.accent, 0.22);
+    }
     const bool hovered = option.state.testFlag(QStyle::State_MouseOver);
     return hovered ? blend(theme.canvas, theme.accent, 0.08) : theme.canvas;
 }
@@ -126,6 +129,9 @@ QSize FlatStyle::sizeFromContents(ContentsType type, const QStyleOption* option,
 int FlatStyle::pixelMetric(PixelMetric metric, const QStyleOption* option, const QWidget* widget) const {
     if (metric == PM_SliderThickness || metric == PM_SliderLength) {
         return handleSize;
+    }
+    if (metric == PM_TabBarTabHSpace) {
+        return 20;
     }
     if (metric == PM_ScrollBarExtent) {
         return 10;

@@ -1,0 +1,54 @@
+#include "ui/panels/hinted_page.h"
+
+#include "ui/theme/text_label.h"
+#include "ui/theme/theme.h"
+
+#include <QStackedLayout>
+
+namespace stallscope::ui {
+
+HintedPage::HintedPage(Workspace& workspace, const QString& name)
+    : ResultPage(workspace), stack_(new QStackedLayout(this)), body_(new QWidget), hint_(new TextLabel) {
+    hint_->setObjectName(name + " hint");
+    hint_->setFont(scaledFont(1.1));
+    hint_->setAlignment(Qt::AlignCenter);
+    hint_->setWordWrap(true);
+    hint_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+    stack_->addWidget(hint_);
+    stack_->addWidget(body_);
+}
+
+void HintedPage::showHint(const QString& hint) {
+    hint_->setText(hint);
+    stack_->setCurrentWidget(hint.isEmpty() ? body_ : hint_);
+}
+
+QString HintedPage::hintWhileWaiting(const QString& waiting) const {
+    return workspace().runner.error().isEmpty() ? waiting : tr("No result");
+}
+
+void ObservedPage::refresh() {
+    const std::shared_ptr<const Result>& result = workspace().runner.result();
+    const JobResult* job = workspace().selectedJob();
+    const bool isFinal = job != nullptr && (result->settled() || job->serving);
+    if (job != nullptr && job->timings && job->diagnosis) {
+        observed_ = result;
+        job_ = workspace().selection.job();
+    } else if (isFinal || job_ != workspace().selection.job()) {
+        observed_.reset();
+    }
+    if (observed_) {
+        present(*observed_, observed_->jobs[job_], observed_ == result && workspace().runner.isCurrent());
+        showHint({});
+    } else if (!isFinal || !workspace().runner.isCurrent()) {
+        showHint(hintWhileWaiting(tr("Simulating… The diagnosis follows the last run.")));
+    } else {
+        showHint(
+            job->serving
+                ? tr("A diagnosis reads the steps of a training job, and this one serves requests. "
+                     "Time lost and Remedies apply to it.")
+                : tr("No step of the first run finishes, so there are no timings to read. See Remedies."));
+    }
+}
+
+} // namespace stallscope::ui
