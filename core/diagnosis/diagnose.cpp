@@ -15,15 +15,19 @@ constexpr double closeWithoutCulprit = 0.05;
 
 constexpr std::size_t mostSuspects = 10;
 
-bool isFixed(const Suspect& suspect, Seconds excess) {
-    if (isFault(suspect.finding)) {
-        return suspect.share > 0.5 || suspect.cost > excess / 2;
-    }
-    return suspect.finding != Finding::OtherJobs && suspect.cost > excess / 10;
-}
-
 bool canEndJob(const Suspect& suspect) {
     return suspect.finding == Finding::FlappingLink || suspect.finding == Finding::LossyLink;
+}
+
+/// The likeliest suspect that sets the pace again and again, or ends the job. Null for none.
+const Suspect* fixedCulprit(std::span<const Suspect> suspects, const Observations& seen, Seconds excess) {
+    const auto found = std::ranges::find_if(suspects, [&](const Suspect& suspect) {
+        if (isFault(suspect.finding)) {
+            return suspect.share > 0.5 || suspect.cost > excess / 2 || (seen.failed && canEndJob(suspect));
+        }
+        return suspect.finding != Finding::OtherJobs && suspect.cost > excess / 10;
+    });
+    return found == suspects.end() ? nullptr : &*found;
 }
 
 std::vector<Suspect> ranked(std::vector<Suspect> suspects, const Observations& seen, Seconds excess) {
@@ -72,14 +76,17 @@ std::string summarize(const Diagnosis& diagnosis, const Observations& seen, cons
         return opening + ". " + describeBackground(excess);
     }
     const Suspect& first = diagnosis.suspects.front();
-    if (diagnosis.verdict == Verdict::Shifting) {
-        const bool explainsMost = first.cost > excess.whole / 2;
-        return opening + (explainsMost ? ": " + accuse(first)
-                                       : ". " + describeBackground(excess) + " Besides, " + accuse(first));
+    const Suspect* culprit = fixedCulprit(diagnosis.suspects, seen, excess.whole);
+    if (!culprit) {
+        return opening +
+               (first.cost > excess.whole / 2 ? ": " : ". " + describeBackground(excess) + " Besides, ") +
+               accuse(first);
     }
-    std::string text = opening + ": " + accuse(first);
+    std::string text = opening + ": " + accuse(*culprit);
     const Suspect& costliest = *std::ranges::max_element(diagnosis.suspects, {}, &Suspect::cost);
-    if (costliest.cost > first.cost) {
+    if (culprit != &first) {
+        text += " Besides, " + accuse(first);
+    } else if (costliest.cost > first.cost) {
         text += " More is lost at " + costliest.element + ", which " + costliest.evidence + ".";
     } else if (std::max(excess.noise, excess.scatteredLoss) > first.cost) {
         text += excess.noise > excess.scatteredLoss ? " More is lost to jitter."
@@ -102,7 +109,7 @@ Diagnosis diagnose(const Observations& seen) {
 
     Diagnosis diagnosis{Verdict::Shifting, ranked(std::move(suspects), seen, excess.whole)};
     const Suspect* first = diagnosis.suspects.empty() ? nullptr : &diagnosis.suspects.front();
-    if (first && (isFixed(*first, excess.whole) || (seen.failed && canEndJob(*first)))) {
+    if (fixedCulprit(diagnosis.suspects, seen, excess.whole)) {
         diagnosis.verdict = Verdict::Fixed;
     }
     const bool hasCulprit =

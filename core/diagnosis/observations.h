@@ -5,6 +5,9 @@
 
 namespace stallscope {
 
+/// Readings within this factor of each other count as the same.
+constexpr double sameWithin = 1.02;
+
 /// One port's counters over one pass through a phase.
 struct PortReading {
     ChannelId channel = 0;
@@ -14,6 +17,13 @@ struct PortReading {
     float busy = 0;
     /// The queue pairs that cross it, where each keeps to one path.
     float flows = 0;
+};
+
+/// A flow that a switch has seen at one of its ports, by the leaves that it comes from and goes to.
+struct FlowRecord {
+    ChannelId channel = 0;
+    VertexId from = 0;
+    VertexId to = 0;
 };
 
 /// One kind of round of a collective, in a pass that meets no mishap and no other job.
@@ -28,9 +38,14 @@ struct PhaseReading {
     /// What NICs send over what they would if nothing went twice. At least 1.
     double resendFactor = 1;
     std::vector<PortReading> ports;
+    bool isAllToAll = false;
+    /// Between switches. Only looked up where flows keep to paths and a link is down, and not for an
+    /// all-to-all.
+    std::vector<FlowRecord> flowRecords;
     /// Seconds by rank: for which its messages are under way, and of that, waiting in its host for the NIC.
     std::vector<float> send;
-    std::vector<float> inHost;
+    /// Unset for a rank whose NIC sends nothing.
+    std::vector<std::optional<float>> inHost;
 };
 
 /// One cable's counters over the whole run, both ways.

@@ -117,11 +117,42 @@ void examineStarts(const Observations& seen, Excess& excess, std::vector<Suspect
     }
 }
 
+void examineHosts(const Observations& seen, std::vector<Suspect>& suspects) {
+    const std::uint32_t ranks = seen.timings.ranks();
+    std::vector<double> costs(ranks);
+    std::vector<double> delays(ranks);
+    for (const PhaseReading& phase : seen.phases) {
+        std::vector<float> usual;
+        for (const std::optional<float>& time : phase.inHost) {
+            usual.insert(usual.end(), time ? 1 : 0, time.value_or(0));
+        }
+        const double limit = quantileOf(usual, 0.25);
+        const double slowest = std::ranges::max(phase.send);
+        const double late = std::max(0.0, (phase.duration - phase.idealDuration).count());
+        for (Rank rank = 0; rank < ranks; ++rank) {
+            const double inHost = phase.inHost[rank].value_or(0);
+ const double delay = inHost > limit * sameWithin ? inHost - limit : 0;
+            costs[rank] += phase.passes * std::clamp(delay - (slowest - phase.send[rank]), 0.0, late);
+            delays[rank] += phase.passes * delay;
+        }
+    }
+    std::vector<Rank> delayed(ranks);
+    std::iota(delayed.begin(), delayed.end(), 0);
+    std::erase_if(delayed, [&](Rank rank) { return delays[rank] == 0; });
+    for (const auto& [name, members] : groupByNode(seen, delayed)) {
+        const Rank worst = std::ranges::max(members, {}, [&](Rank rank) { return costs[rank]; });
+        suspects.push_back({name, Finding::SlowHost, 1, Seconds{costs[worst]},
+                            "holds its messages for " + formatDuration(Seconds{delays[worst]}) +
+                                " a step longer than other hosts"});
+    }
+}
+
 } // namespace
 
 void examineRanks(const Observations& seen, Excess& excess, std::vector<Suspect>& suspects) {
     examineCompute(seen, excess, suspects);
     examineStarts(seen, excess, suspects);
+    examineHosts(seen, suspects);
 }
 
 } // namespace stallscope

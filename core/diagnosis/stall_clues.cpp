@@ -42,7 +42,12 @@ UnevenStalls findUnevenStalls(const Observations& seen) {
                    ? 0
                    : 1;
     });
-    return {Seconds{std::ranges::max(stalls) - quantileOf(stalls, 0.25)}, felt};
+    // A rank with time to spare can stall unnoticed.
+    const double slowest =
+        meanOverSteps(timings, [&](std::size_t step) { return std::ranges::max(timings.send.inStep(step)); });
+    return {Seconds{std::min(std::ranges::max(stalls) - quantileOf(stalls, 0.25),
+                             slowest - std::ranges::max(clean))},
+            felt};
 }
 
 /// Errors for each packet on most links. Few links have any where they are rare, so the worst few are left
@@ -79,7 +84,10 @@ Seconds examineErrors(const Observations& seen, Seconds stalled, const std::vect
         return {};
     }
     const UnevenStalls uneven = findUnevenStalls(seen);
-    const Seconds cost = std::max(uneven.cost, stalled * outlying / allErrors);
+    // In an all-to-all every rank sends over the link, so none stands out, and stalls are dealt out by
+    // errors.
+    const bool hitsAll = std::ranges::any_of(seen.phases, &PhaseReading::isAllToAll);
+    const Seconds cost = std::max(uneven.cost, hitsAll ? stalled * outlying / allErrors : Seconds{});
     std::map<LinkId, Suspect> cables;
     for (const LinkReading& link : outliers) {
         cables[link.link] = {

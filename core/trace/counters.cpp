@@ -53,6 +53,28 @@ std::vector<PortReading> readPorts(const Traffic& traffic, const Network& networ
     return ports;
 }
 
+std::vector<FlowRecord> recordFlows(const Traffic& traffic, const Network& network) {
+    std::vector<FlowRecord> records;
+    const Fabric& fabric = network.fabric();
+    const auto isAt = [&](int hop) {
+        return [&, hop](const Share& share) {
+            return linkOf(share.channel) < fabric.links().size() && network.hopOf(share.channel) == hop;
+        };
+    };
+    for (auto first = std::ranges::find_if(traffic.shares, isAt(0)); first != traffic.shares.end();) {
+        const std::span path(first, std::find_if(first + 1, traffic.shares.end(), isAt(0)));
+        const auto last = std::ranges::find_if(path, isAt(Network::lastHop));
+        for (const Share& share : path.first(last == path.end() ? 0 : path.size())) {
+            if (network.joinsSwitches(share.channel)) {
+                records.push_back(
+                    {share.channel, fabric.headOf(first->channel), fabric.tailOf(last->channel)});
+            }
+        }
+        first += std::ssize(path);
+    }
+    return records;
+}
+
 void atLeast(float& time, double least) {
     time = std::max(time, static_cast<float>(least));
 }
@@ -74,7 +96,7 @@ void timeAllToAll(const ReplayedRun& run, std::uint32_t index, std::span<const P
     for (const Group& group : stage.groups) {
         for (const Rank rank : std::span(group.ranks).first(group.nodeCount() > 1 ? group.size() : 0)) {
             const GpuId holder = fabric.nicHolder(run.timing().gpus[rank]);
-            const double delay = hostDelays.empty() ? 0 : hostDelays[rank];
+            const double delay = hostDelays[rank];
             for (const LinkId link : fabric.linksAt(holder)) {
                 const VertexId leaf = fabric.links()[link].upper;
                 atLeast(pass.send[rank],
@@ -94,7 +116,7 @@ RankPass timeRanks(const ReplayedRun& run, std::uint32_t index, std::span<const 
     const Stage& stage = run.plan().stages[index];
     const StageTiming& timing = run.timing().stages[index];
     const std::vector<float> zeros(run.plan().ranks);
-    RankPass pass{zeros, zeros, zeros};
+    RankPass pass{zeros, zeros, std::vector<std::optional<float>>(zeros.size())};
     const double overhead = Seconds{run.experiment().scenario.transport.messageOverhead}.count();
     for (const Strand& strand : stage.strands) {
         const bool usesNvLink = stage.shape != StageShape::Exchange && stage.busiestScaleUpPort.count > 0;
@@ -106,14 +128,13 @@ RankPass timeRanks(const ReplayedRun& run, std::uint32_t index, std::span<const 
         for (std::uint32_t at = strand.first;
              stage.shape != StageShape::AllToAll && at < strand.first + strand.count; ++at) {
             const Connection& connection = stage.connections[at];
-            const bool crosses = connection.crossesFabric();
+            const auto [sender, receiver] = run.endsOf(connection);
             const double time = static_cast<double>(timing.connections[at].send) * strand.messages;
-            atLeast(pass.send[crosses ? connection.exit : connection.from], time);
-            atLeast(pass.receive[crosses ? connection.entry : connection.to], time);
-            if (crosses) {
-                atLeast(pass.inHost[connection.exit],
-                        strand.messages *
-                            (overhead + (hostDelays.empty() ? 0 : hostDelays[connection.exit])));
+            atLeast(pass.send[sender], time);
+            atLeast(pass.receive[receiver], time);
+            if (connection.crossesFabric()) {
+                const double inHost = strand.messages * (overhead + hostDelays[connection.exit]);
+                pass.inHost[sender] = std::max(pass.inHost[sender].value_or(0), static_cast<float>(inHost));
             }
         }
     }
@@ -140,7 +161,11 @@ StageCounters countStages(const ReplayedRun& run, const JobTiming& ideal, const 
     const std::vector<double> plays = plan.playsPerStep();
     const std::vector<Seconds> durations = passDurations(plan, run.timing());
     const std::vector<Seconds> idealDurations = passDurations(plan, ideal);
-    const std::vector<float> hostDelays = hostDelaysOf(run.timing().faults, run.timing().gpus.size());
+    std::vector<float> hostDelays = hostDelaysOf(run.timing().faults, run.timing().gpus.size());
+    hostDelays.resize(run.timing().gpus.size());
+    const bool recordsFlows =
+        network.hashesFlows() &&
+        std::ranges::count(network.capacities().first(2 * network.fabric().links().size()), 0) > 0;
     StageCounters counters;
     ChannelTally bytes;
     ChannelTally flows;
@@ -156,6 +181,9 @@ StageCounters countStages(const ReplayedRun& run, const JobTiming& ideal, const 
              .idealDuration = idealDurations[stage],
              .resendFactor = once > 0 ? std::max(1.0, sentByNics(traffic, network) / once) : 1,
              .ports = std::move(ports),
+             .isAllToAll = traffic.isSummed,
+             .flowRecords = recordsFlows && !traffic.isSummed ? recordFlows(traffic, network)
+                                                              : std::vector<FlowRecord>(),
              .send = pass.send,
              .inHost = pass.inHost});
     }

@@ -9,7 +9,7 @@ namespace stallscope {
 struct RankPass {
     std::vector<float> send;
     std::vector<float> receive;
-    std::vector<float> inHost;
+    std::vector<std::optional<float>> inHost;
 };
 
 /// What ports and hosts count in each stage of a run.

@@ -63,7 +63,7 @@ private:
 
     void addSend(std::uint32_t pass, std::uint32_t index, double sending, double recovering) {
         const Connection& connection = stageOf(pass).connections[index];
-        const Rank sender = connection.crossesFabric() ? connection.exit : connection.from;
+        const Rank sender = run_.endsOf(connection).first;
         const std::vector<LinkId> links = paths_.linksOf(run_.plan().passes[pass], index);
         add(Activity::Wait, sender, sender, recovering, nameOf(sender) + " recovers from loss", links);
         add(Activity::Communicate, sender, sender, sending,

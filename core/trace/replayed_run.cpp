@@ -60,10 +60,14 @@ std::vector<PassLosses> ReplayedRun::lossesIn(std::size_t pass, double most) con
     return losses;
 }
 
+std::pair<Rank, Rank> ReplayedRun::endsOf(const Connection& connection) const {
+    return {connection.exit < plan().ranks ? connection.exit : connection.from, connection.entry < plan().ranks ? connection.entry : connection.to};
+}
+
 std::pair<Rank, Rank> ReplayedRun::endsOf(std::size_t pass, const MishapEvent& event) const {
     const Stage& stage = plan().stages[plan().passes[pass]];
     if (stage.shape != StageShape::AllToAll) {
-        return {stage.connections[event.connection].exit, stage.connections[event.connection].entry};
+        return endsOf(stage.connections[event.connection]);
     }
     const Group& group = stage.groups[strandOf(stage, event.connection).group];
     const RandomKey pair = pairKeyOf(step_.log.struck[pass].draws.front().key, event);

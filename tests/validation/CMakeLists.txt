@@ -1,2 +1,2 @@
-add_executable(stallscope-validate references.cpp trials.cpp validate.cpp)
+add_executable(stallscope-validate hidden_faults.cpp references.cpp trials.cpp validate.cpp)
 target_link_libraries(stallscope-validate PRIVATE stallscope_study)

@@ -1,10 +1,12 @@
 // Prints docs/validation.md.
 
 #include "core/base/format.h"
+#include "core/scenario/parameter.h"
 #include "core/study/engine_gap.h"
 #include "core/study/reduction.h"
 #include "core/study/warnings.h"
 #include "tests/support/scenarios.h"
+#include "tests/validation/hidden_faults.h"
 #include "tests/validation/references.h"
 #include "tests/validation/trials.h"
 
@@ -106,6 +108,62 @@ void printReferences(const ReferenceSet& set) {
     }
 }
 
+/// Misses go to standard error in full.
+void printDiagnoses(TrialSet set) {
+    constexpr int ofEachKind = 100;
+    constexpr int withoutFault = 600;
+    std::cout << "\n## Diagnosis\n\nEach scenario hides one fault that costs at least 5%, among 64 to 1,024 "
+                 "GPUs with jitter, "
+                 "some loss, and any\ntopology and collective (`tests/validation/hidden_faults.cpp`). Half "
+                 "use ECMP. The goal is a "
+                 "right first suspect\nin 95% of them and in 85% of each kind, and a fault named in at most "
+                 "2% of sound "
+                 "clusters. The rules were worked\nout on another draw. A slow NIC counts as found when its "
+                 "cable is named.\n\n";
+    printHead({"Fault", "Scenarios", "Right", "With ECMP", "Median cost"});
+    const auto printTrials = [](const std::string& name, std::span<const DiagnosisTrial> trials) {
+        std::vector<WeightedSample> costs;
+        std::array<double, 3> counts{};
+        for (const DiagnosisTrial& trial : trials) {
+            costs.push_back({trial.cost});
+            counts = {counts[0] + (trial.isRight ? 1 : 0),
+                      counts[1] + (trial.usesEcmp && trial.isRight ? 1 : 0),
+                      counts[2] + (trial.usesEcmp ? 1 : 0)};
+        }
+        printRow({name, std::to_string(trials.size()), formatCount(counts[0]),
+                  formatCount(counts[1]) + " of " + formatCount(counts[2]),
+                  trials.front().kind && !trials.front().isHarmless
+                      ? formatPercent(Distribution(costs).quantile(0.5))
+                      : ""});
+    };
+    const auto play = [&](std::optional<FaultKind> kind, bool isHarmless, int count,
+                          std::vector<DiagnosisTrial>& trials) {
+        for (int number = 0; number < count; ++number) {
+            if (const DiagnosisTrial& trial =
+                    trials.emplace_back(playDiagnosisTrial(set, kind, isHarmless, number));
+                !trial.isRight) {
+                std::cerr << "missed " << trial.place << " at " << formatPercent(trial.cost) << ": "
+                          << trial.settings << "\n  " << trial.diagnosis.summary << "\n";
+            }
+        }
+    };
+    std::vector<DiagnosisTrial> trials;
+    const std::vector<Choice>& kinds = findSetting("faults.0.kind").parameter->choices;
+    for (std::size_t kind = 0; kind < kinds.size(); ++kind) {
+        play(static_cast<FaultKind>(kind), false, ofEachKind, trials);
+        printTrials(std::string(kinds[kind].label), std::span(trials).last(ofEachKind));
+    }
+    printTrials("**All**", trials);
+    trials.clear();
+    play(std::nullopt, false, withoutFault, trials);
+    printTrials("None, and none is named", trials);
+    for (const FaultKind kind : {FaultKind::DegradedLink, FaultKind::LossyLink, FaultKind::LinkDown}) {
+        play(kind, true, ofEachKind, trials);
+        printTrials("A " + faultName(kind) + " that costs under 0.1%, and is not named",
+                    std::span(trials).last(ofEachKind));
+    }
+}
+
 constexpr auto method = R"(# Validation
 
 `scripts/validate` writes this page in about three minutes on two cores.
@@ -140,6 +198,7 @@ void printPage() {
     for (const ReferenceSet& set : referenceSets()) {
         printReferences(set);
     }
+    printDiagnoses(TrialSet::HeldOut);
     std::cout << "\n## Every held-out scenario\n\nMisses are bold. ± is the 95% interval of the packet "
                  "engine's mean, which includes the spread\n"
                  "between hashes that both engines share. Links are 400G unless named.\n";
@@ -151,9 +210,14 @@ void printPage() {
 } // namespace
 } // namespace stallscope::test
 
-int main() {
+/// With any argument, only the diagnosis, on the draw that its rules may be worked out on.
+int main(int argc, char** /*argv*/) {
     try {
-        stallscope::test::printPage();
+        if (argc > 1) {
+            stallscope::test::printDiagnoses(stallscope::test::TrialSet::Fitted);
+        } else {
+            stallscope::test::printPage();
+        }
     } catch (const std::exception& error) {
         std::cerr << error.what() << "\n";
         return 1;

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "core/diagnosis/observations.h"
+
+#include <set>
+
+namespace stallscope {
+
+/// Judges the ports of one phase by three times: that of the busiest as it is, with every link at its rate,
+/// and with the load spread evenly too. What lies between them is the cost of faults, and of collisions. No
+/// cost is more than the phase is late. Times are seconds for one pass.
+class PhaseJudge {
+public:
+    /// `upwardRates` is by vertex: the bytes a second of all its cables up. All must outlive the judge.
+    PhaseJudge(const Observations& seen, const PhaseReading& phase, std::span<const double> upwardRates,
+               std::span<const LinkId> down);
+
+    double late() const { return late_; }
+    double faultTime() const;
+    double collisionTime() const;
+    double placementTime() const;
+
+    double rateShare(const PortReading& port) const { return soundTime(port) / port.busy; }
+    bool isSlow(const PortReading& port) const { return rateShare(port) * sameWithin < 1; }
+    double costOfSlow(const PortReading& port) const;
+    /// Of a link that carries nothing, since it is down or shunned.
+    double costOfUnused(LinkId link) const;
+
+    bool hasCrowdedNeighbour(LinkId link) const;
+    bool collidesMost(const PortReading& port) const { return soundTime(port) * sameWithin >= atRate_; }
+    bool isCrowdedMost(const PortReading& port) const { return evenTime(port.channel) * sameWithin >= even_; }
+    double overNeighbours(const PortReading& port) const { return soundTime(port) / evenTime(port.channel); }
+
+private:
+    /// One direction of a vertex's cables up, which routing can use in each other's stead.
+    struct Bundle {
+        double bytes = 0;
+        double busiest = 0;
+        double mostFlows = 0;
+    };
+
+    std::optional<double> evenTimeBesideFaults(std::span<const LinkId> down) const;
+    void findDivertedFlows(std::span<const LinkId> down);
+    /// A leaf, or for a link above the spines their pod: where flows that could use the link start or end.
+    std::pair<Tier, std::uint32_t> regionOf(LinkId link) const;
+
+    VertexId lowerEndOf(ChannelId channel) const { return fabric_.links()[linkOf(channel)].lower; }
+    std::size_t bundleOf(ChannelId channel) const {
+        return channelOf(lowerEndOf(channel), directionOf(channel));
+    }
+    double rateOf(LinkId link) const { return fabric_.links()[link].rate.bytesPerSecond(); }
+    double soundTime(const PortReading& port) const { return port.bytes / rateOf(linkOf(port.channel)); }
+    double evenTime(ChannelId channel) const {
+        return bundles_[bundleOf(channel)].bytes / upwardRates_[lowerEndOf(channel)];
+    }
+
+    const Observations& seen_;
+    const PhaseReading& phase_;
+    const Fabric& fabric_;
+    std::span<const double> upwardRates_;
+    std::vector<Bundle> bundles_;
+    double late_;
+    double asItIs_ = 0;
+    double atRate_ = 0;
+    double even_ = 0;
+    double flowsOnBusiest_ = 1;
+    /// Those whose links, by being down, can have made the busiest ports so busy.
+    std::set<std::pair<Tier, std::uint32_t>> divertedRegions_;
+};
+
+} // namespace stallscope
