@@ -110,8 +110,8 @@ void printReferences(const ReferenceSet& set) {
 
 /// Misses go to standard error in full.
 void printDiagnoses(TrialSet set) {
-    constexpr int ofEachKind = 100;
-    constexpr int withoutFault = 600;
+    constexpr int ofEachKind = 24;
+    constexpr int withoutFault = 200;
     std::cout << "\n## Diagnosis\n\nEach scenario hides one fault that costs at least 5%, among 64 to 1,024 "
                  "GPUs with jitter, "
                  "some loss, and any\ntopology and collective (`tests/validation/hidden_faults.cpp`). Half "

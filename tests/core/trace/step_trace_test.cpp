@@ -92,7 +92,8 @@ private slots:
         const auto slow =
             traceStep(scenario, 0, findStep(job, StepMeasure::StepTime, 0.5, 2).value_or(StepId{}));
         QCOMPARE(slow->lossMarks.size(), 1U);
-        VERIFY_NEAR(pathTimeIn(*slow, Activity::Wait), 1, 1e-4);
+        // The timeout, and the message once more.
+        VERIFY_NEAR(pathTimeIn(*slow, Activity::Wait), 1 + mebibytes(64).asDouble() / lineRate, 1e-4);
         QCOMPARE(slow->criticalGpus.front(), slow->lossMarks.front().sender);
         QCOMPARE(findStep(job, StepMeasure::Stalls, 1, 1), slow->id);
         QCOMPARE(findStep(job, StepMeasure::Jct, 0.5, 2).value_or(StepId{}).stratum, slow->id.stratum);
