@@ -4,7 +4,7 @@
 #include "core/base/format.h"
 #include "core/diagnosis/diagnosis.h"
 #include "core/diagnosis/timing_figures.h"
-#include "core/review/diagnosis_json.h"
+#include "core/formats/diagnosis_json.h"
 #include "core/study/explanation.h"
 #include "core/study/lost_costs.h"
 

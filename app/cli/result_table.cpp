@@ -2,6 +2,7 @@
 
 #include "app/cli/table.h"
 #include "core/base/format.h"
+#include "core/diagnosis/diagnosis.h"
 #include "core/scenario/parameter.h"
 #include "core/study/explanation.h"
 #include "core/study/loss_conversion.h"
@@ -100,6 +101,9 @@ std::string figureTable(const JobResult& job) {
     }
     if (job.failedRuns.value > 0) {
         table.add({"Failed runs", withInterval(job.failedRuns)});
+    }
+    if (job.diagnosis) {
+        table.add({"First run", job.diagnosis->summary});
     }
     for (const CollectiveResult& collective : job.collectives) {
         if (collective.busBandwidth) {

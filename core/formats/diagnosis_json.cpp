@@ -1,4 +1,4 @@
-#include "core/review/diagnosis_json.h"
+#include "core/formats/diagnosis_json.h"
 
 #include "core/diagnosis/timing_figures.h"
 #include "core/scenario/scenario_json.h"
