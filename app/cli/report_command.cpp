@@ -17,7 +17,8 @@ std::filesystem::path findWindowProgram() {
     std::error_code problem;
     const std::filesystem::path self = std::filesystem::read_symlink("/proc/self/exe", problem);
     if (problem) {
-        throw std::runtime_error("report cannot tell which folder it lies in; use stallscope FILE --report OUT.pdf");
+        throw std::runtime_error(
+            "report cannot tell which folder it lies in; use stallscope FILE --report OUT.pdf");
     }
     std::filesystem::path program = self.parent_path() / "stallscope";
     if (!std::filesystem::exists(program, problem)) {

@@ -3,6 +3,7 @@
 #include "core/base/format.h"
 #include "core/base/input_error.h"
 #include "core/base/text.h"
+#include "core/scenario/editing.h"
 #include "core/study/sampled_steps.h"
 
 #include <nlohmann/json.hpp>
@@ -38,8 +39,8 @@ std::string traceJson(const nlohmann::ordered_json& value) {
 /// The members that name a slice and let a viewer filter by what it does.
 std::string sliceTitle(const std::string& name, Activity activity) {
     constexpr std::array categories{"compute", "communicate", "wait", "held"};
-    return R"("name":)" + traceJson(name) + R"(,"cat":")" + categories.at(static_cast<std::size_t>(activity)) +
-           '"';
+    return R"("name":)" + traceJson(name) + R"(,"cat":")" +
+           categories.at(static_cast<std::size_t>(activity)) + '"';
 }
 
 struct RankSlice {
@@ -86,13 +87,15 @@ public:
 
     void writeRank(Rank rank) {
         const TraceId process = firstRankProcess + rank;
-        nameProcess(process, "rank " + std::to_string(rank) + " (gpu" + std::to_string(trace_.gpus[rank]) + ")",
+        nameProcess(process,
+                    "rank " + std::to_string(rank) + " (gpu" + std::to_string(trace_.gpus[rank]) + ")",
                     "step");
         std::vector<RankTrack> tracks{{process}};
         for (const RankSlice& slice : slicesOf(rank)) {
             const bool overlaps = trace_.phases[slice.phase].overlaps;
-            auto track = std::ranges::find_if(
-                tracks, [&](RankTrack& tried) { return tried.isForOverlaps == overlaps && tried.take(slice); });
+            auto track = std::ranges::find_if(tracks, [&](RankTrack& tried) {
+                return tried.isForOverlaps == overlaps && tried.take(slice);
+            });
             if (track == tracks.end()) {
                 track = tracks.insert(track, {nextTrack_++, overlaps, {slice.end}});
                 writeName("thread_name", process, track->id, overlaps ? "overlapping collectives" : "step");
@@ -125,8 +128,9 @@ private:
     }
 
     void write(char type, TraceId process, TraceId track, const std::string& members) {
-        sink_(std::string(std::exchange(isFirst_, false) ? "\n" : ",\n") + R"({"ph":")" + type + R"(","pid":)" +
-              std::to_string(process) + R"(,"tid":)" + std::to_string(track) + ',' + members + '}');
+        sink_(std::string(std::exchange(isFirst_, false) ? "\n" : ",\n") + R"({"ph":")" + type +
+              R"(","pid":)" + std::to_string(process) + R"(,"tid":)" + std::to_string(track) + ',' + members +
+              '}');
     }
 
     void writeSlice(TraceId process, TraceId track, Ticks begin, Ticks end, const std::string& members) {
@@ -171,7 +175,7 @@ void writeChromeTrace(const StepTrace& trace, const Scenario& scenario, std::siz
          traceJson({{"scenario", scenario.name},
                     {"seed", scenario.seed},
                     {"job", job},
-                    {"name", scenario.jobs.at(job).name},
+                    {"name", jobName(scenario, job)},
                     {"run", trace.id.run},
                     {"step", trace.id.step},
                     {"step_us", Microseconds(trace.duration).count()},

@@ -59,8 +59,8 @@ void writeStepRows(const JobResult& job, const RowWriter& rows) {
 void writeCompletionRows(const JobResult& job, const RowWriter& rows) {
     const double total = totalWeight(job.sampledJobs);
     for (const SampledJob& sample : job.sampledJobs) {
-        rows.write(
-            {std::to_string(sample.run), formatExact(sample.weight / total), formatExact(sample.jct.count())});
+        rows.write({std::to_string(sample.run), formatExact(sample.weight / total),
+                    formatExact(sample.jct.count())});
     }
 }
 

@@ -25,7 +25,8 @@ std::string nameWithin(std::string name, std::size_t room) {
     }
     const auto continuesLetter = [](char byte) { return (static_cast<unsigned char>(byte) & 0xc0U) == 0x80; };
     std::size_t kept = std::min(name.size() - 1, room);
-    while (kept > 0 && (continuesLetter(name[kept]) || copyableJson(name.substr(0, kept) + "...").size() > room)) {
+    while (kept > 0 &&
+           (continuesLetter(name[kept]) || copyableJson(name.substr(0, kept) + "...").size() > room)) {
         --kept;
     }
     return name.substr(0, kept) + "...";
@@ -33,7 +34,8 @@ std::string nameWithin(std::string name, std::size_t room) {
 
 /// A file may give a list of GPUs as ranges, such as ["0-7", "16"].
 ListedJson gpuRanges(const ListedJson& gpus) {
-    const std::string text = formatValue(*findSetting("jobs.0.gpu_ids").parameter, gpus.get<std::vector<GpuId>>());
+    const std::string text =
+        formatValue(*findSetting("jobs.0.gpu_ids").parameter, gpus.get<std::vector<GpuId>>());
     ListedJson ranges = ListedJson::array();
     for (const std::string_view range : split(text, ',')) {
         ranges.push_back(trimmed(range));
@@ -46,7 +48,8 @@ class ListingLines {
 public:
     explicit ListingLines(std::size_t width) : width_(width) {}
 
-    void add(const std::string& before, const ListedJson& value, const std::string& after, std::size_t depth) {
+    void add(const std::string& before, const ListedJson& value, const std::string& after,
+             std::size_t depth) {
         if (!value.is_structured() || value.empty()) {
             put(before + copyableJson(value) + after, depth);
             return;

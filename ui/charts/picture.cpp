@@ -60,7 +60,8 @@ QImage toImage(const Picture& picture) {
 }
 
 void addPictureActions(QMenu& menu, QWidget& source, const std::function<Picture()>& take) {
-    const auto addSaving = [&](const QString& text, const FileType& type, QByteArray (*encode)(const Picture&)) {
+    const auto addSaving = [&](const QString& text, const FileType& type,
+                               QByteArray (*encode)(const Picture&)) {
         menu.addAction(text, &source, [&source, take, type, encode] {
             const Picture picture = take();
             offerToSave(source, picture.name, type, encode(picture));

@@ -11,8 +11,9 @@ namespace {
 void paintSeries(QPainter& painter, const Series& series, const PlotContent& content, const QRectF& area) {
     QPolygonF points;
     for (const QPointF& point : series.points) {
-        points << QPointF(area.left() + (point.x() - content.x.low) / (content.x.high - content.x.low) * area.width(),
-                          area.bottom() - (point.y() - content.y.low) / (content.y.high - content.y.low) * area.height());
+        points << QPointF(
+            area.left() + (point.x() - content.x.low) / (content.x.high - content.x.low) * area.width(),
+            area.bottom() - (point.y() - content.y.low) / (content.y.high - content.y.low) * area.height());
     }
     painter.setBrush(series.color);
     if (series.style == Series::Style::Dots) {

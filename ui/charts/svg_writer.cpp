@@ -26,7 +26,8 @@ QString svgText(const QString& text) {
 }
 
 QString svgColor(const QString& name, const QString& opacityName, const QColor& color) {
-    return svgAttribute(name, color.name()) + (color.alpha() < 255 ? svgAttribute(opacityName, color.alphaF()) : "");
+    return svgAttribute(name, color.name()) +
+           (color.alpha() < 255 ? svgAttribute(opacityName, color.alphaF()) : "");
 }
 
 QString svgOutline(const QPainterPath& path) {
@@ -100,16 +101,19 @@ public:
         add("text",
             svgAttribute("x", at.x()) + svgAttribute("y", at.y()) + svgAttribute("textLength", item.width()) +
                 svgAttribute("font-family", svgText(font.family()) + ", sans-serif") +
-                svgAttribute("font-size", font.pixelSize()) + svgAttribute("font-weight", item.font().weight()) +
-                svgColor("fill", "fill-opacity", state->pen().color()) + svgAttribute("xml:space", "preserve"),
+                svgAttribute("font-size", font.pixelSize()) +
+                svgAttribute("font-weight", item.font().weight()) +
+                svgColor("fill", "fill-opacity", state->pen().color()) +
+                svgAttribute("xml:space", "preserve"),
             svgText(item.text()));
     }
 
     void drawPixmap(const QRectF& area, const QPixmap& pixmap, const QRectF& part) override {
         QBuffer png;
         pixmap.copy(part.toAlignedRect()).save(&png, "png");
-        add("image", svgAttribute("x", area.x()) + svgAttribute("y", area.y()) + svgAttribute("width", area.width()) +
-                         svgAttribute("height", area.height()) + svgAttribute("preserveAspectRatio", "none") +
+        add("image", svgAttribute("x", area.x()) + svgAttribute("y", area.y()) +
+                         svgAttribute("width", area.width()) + svgAttribute("height", area.height()) +
+                         svgAttribute("preserveAspectRatio", "none") +
                          svgAttribute("style", "image-rendering:pixelated") +
                          svgAttribute("xlink:href", "data:image/png;base64," + png.data().toBase64()));
     }
@@ -119,8 +123,9 @@ private:
         const bool hasHoles = brush.style() != Qt::NoBrush && path.fillRule() == Qt::OddEvenFill;
         // Cells that touch would show seams if their edges were smoothed.
         const bool isSmooth = state->renderHints().testFlag(QPainter::Antialiasing);
-        add("path", svgOutline(path) + fillOf(brush) + (hasHoles ? svgAttribute("fill-rule", "evenodd") : "") +
-                        svgStroke(state->pen()) + (isSmooth ? "" : svgAttribute("shape-rendering", "crispEdges")));
+        add("path", svgOutline(path) + fillOf(brush) +
+                        (hasHoles ? svgAttribute("fill-rule", "evenodd") : "") + svgStroke(state->pen()) +
+                        (isSmooth ? "" : svgAttribute("shape-rendering", "crispEdges")));
     }
 
     QString fillOf(const QBrush& brush) {
@@ -130,11 +135,13 @@ private:
         }
         const auto& gradient = *static_cast<const QLinearGradient*>(brush.gradient());
         const QString id = "gradient" + QString::number(++ids_);
-        body_ += "<linearGradient" + svgAttribute("id", id) + svgAttribute("gradientUnits", "userSpaceOnUse") +
-                 svgAttribute("x1", gradient.start().x()) + svgAttribute("y1", gradient.start().y()) +
-                 svgAttribute("x2", gradient.finalStop().x()) + svgAttribute("y2", gradient.finalStop().y()) + '>';
+        body_ += "<linearGradient" + svgAttribute("id", id) +
+                 svgAttribute("gradientUnits", "userSpaceOnUse") + svgAttribute("x1", gradient.start().x()) +
+                 svgAttribute("y1", gradient.start().y()) + svgAttribute("x2", gradient.finalStop().x()) +
+                 svgAttribute("y2", gradient.finalStop().y()) + '>';
         for (const QGradientStop& stop : gradient.stops()) {
-            body_ += "<stop" + svgAttribute("offset", stop.first) + svgColor("stop-color", "stop-opacity", stop.second) + "/>";
+            body_ += "<stop" + svgAttribute("offset", stop.first) +
+                     svgColor("stop-color", "stop-opacity", stop.second) + "/>";
         }
         body_ += "</linearGradient>\n";
         return svgAttribute("fill", "url(#" + id + ')');
@@ -166,7 +173,8 @@ private:
         if (state->opacity() < 1) {
             attributes += svgAttribute("opacity", state->opacity());
         }
-        body_ += '<' + element + attributes + (content.isEmpty() ? "/>\n" : '>' + content + "</" + element + ">\n");
+        body_ += '<' + element + attributes +
+                 (content.isEmpty() ? "/>\n" : '>' + content + "</" + element + ">\n");
     }
 
     QString body_;
@@ -218,8 +226,8 @@ QByteArray toSvg(const Picture& picture) {
                    R"(<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" )"
                    R"(width="%1" height="%2" viewBox="0 0 %1 %2">)"
                    "\n<title>%3</title>\n%4</svg>\n")
-        .arg(QString::number(picture.size.width()), QString::number(picture.size.height()), svgText(picture.name),
-             engine.body())
+        .arg(QString::number(picture.size.width()), QString::number(picture.size.height()),
+             svgText(picture.name), engine.body())
         .toUtf8();
 }
 
