@@ -1,5 +1,6 @@
 #include "core/base/format.h"
 #include "ui/charts/histogram.h"
+#include "ui/charts/paired_histogram.h"
 #include "ui/charts/plot_picture.h"
 #include "ui/charts/stall_curve.h"
 #include "ui/export/report_sections.h"
@@ -73,6 +74,25 @@ std::vector<PlotContent> overviewPlots(const ReportFacts& facts) {
             titled("Stalls per step",
                    printedHistogram(job.stallsPerStep, {Quantity::Count, "losses in a step"}, "step")),
             titled("Step time", times), titled("JCT", printedHistogram(job.jct, ofJct, "run"))};
+}
+
+/// None where one job serves and the other trains.
+std::vector<PlotContent> pairedPlots(const JobResult& a, const JobResult& b) {
+    if (a.serving.has_value() != b.serving.has_value()) {
+        return {};
+    }
+    std::vector<PlotContent> plots;
+    const auto add = [&](const QString& title, const HistogramSide& ofA, const HistogramSide& ofB,
+                         const QString& axis) {
+        if (std::max(ofA.times->max(), ofB.times->max()) > 0) {
+            plots.push_back(titled(title, plotPairedHistogram(ofA, ofB, axis, printedTicks)));
+        }
+    };
+    add("JCT", {&a.jct, a.failedRuns.value, a.jct.mean()}, {&b.jct, b.failedRuns.value, b.jct.mean()},
+        "JCT, marked at the mean");
+    add(b.serving ? "Request time" : "Step time", {&a.stepTime, 0, a.stepTime.quantile(0.99)},
+        {&b.stepTime, 0, b.stepTime.quantile(0.99)}, "time, marked at p99");
+    return plots;
 }
 
 PrintedTable timesTable(const JobResult& job) {
@@ -152,8 +172,12 @@ void addComparison(Typesetter& page, const ReportFacts& facts) {
     page.addIntroduction("B is the scenario of this report." +
                          (isNamedApart ? " A is “" + nameOfA + "”." : ""));
     page.addText(comparison.verdict, TextStyle::Lead);
+    page.keepWithNext();
     for (const std::string& note : comparison.notes) {
         page.addText(note);
+    }
+    if (comparison.jobInA) {
+        addPlots(page, pairedPlots(facts.resultOfA->jobs[*comparison.jobInA], facts.jobResult()));
     }
     PrintedTable inputs{{{"Input that differs"}, {"A"}, {"B"}}};
     for (const InputDifference& input : comparison.inputs) {
@@ -162,7 +186,6 @@ void addComparison(Typesetter& page, const ReportFacts& facts) {
     if (!inputs.rows.empty()) {
         page.addTable(inputs);
     }
-    // PLOTS
     std::vector<FigureChange> figures = comparison.figures;
     figures.insert(figures.end(), comparison.hardware.begin(), comparison.hardware.end());
     page.addTable(changesTable("Figure", figures));
