@@ -112,6 +112,10 @@ int run(const Options& options) {
     if (options.checksWithPackets && problem.empty()) {
         window.checkWithPackets();
     }
+    if (!options.against.empty() && !options.checksWithPackets) {
+        workspace.navigation.show(ui::Tab::Compare);
+    }
+    workspace.navigation.showNamed(options.tab);
     window.show();
     if (!interactive) {
         return runUntilScreenshot(window, workspace, options.screenshot);

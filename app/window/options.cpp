@@ -1,6 +1,7 @@
 #include "app/window/options.h"
 
 #include "core/base/version.h"
+#include "ui/state/tab_names.h"
 
 #include <CLI/CLI.hpp>
 
@@ -32,11 +33,15 @@ void addReviewOptions(CLI::App& app, Options& options) {
     app.add_option("--job", options.job, "The job to select, counted from 0")
         ->type_name("N")
         ->check(CLI::Range(0, 1000000));
+    app.add_option("--tab", options.tab, "The tab, or the view of Diagnose, to open on")
+        ->type_name("NAME")
+        ->transform(CLI::IsMember(std::vector<std::string>(ui::tabNames.begin(), ui::tabNames.end()),
+                                  CLI::ignore_case));
     CLI::Option* report =
         app.add_option("--report", options.report, "Write a PDF for a design review, with no window")
             ->type_name("OUT.pdf")
             ->check(isNamed)
-            ->excludes("--screenshot", "--check-with-packets");
+            ->excludes("--screenshot", "--check-with-packets", "--tab");
     app.add_option("--threads", options.play.threads, "Threads for a report; all cores by default")
         ->check(CLI::Range(1, 1024))
         ->needs(report);

@@ -153,8 +153,9 @@ private:
         }
         if (isClipped_) {
             const QString id = "clip" + QString::number(++ids_);
-            body_ += "<clipPath" + svgAttribute("id", id) + "><path" +
-                     svgOutline(state->transform().map(painter()->clipPath())) + "/></clipPath>\n<g" +
+            // A viewer that knows no clipping would draw the path, if it were not among the definitions.
+            body_ += "<defs><clipPath" + svgAttribute("id", id) + "><path" +
+                     svgOutline(state->transform().map(painter()->clipPath())) + "/></clipPath></defs>\n<g" +
                      svgAttribute("clip-path", "url(#" + id + ')') + ">\n";
         }
     }

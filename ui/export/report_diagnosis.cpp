@@ -38,6 +38,7 @@ void addSuspects(Typesetter& page, const Diagnosis& diagnosis) {
                               "+" + formatDuration(suspect.cost), suspect.evidence});
     }
     if (!table.rows.empty()) {
+        page.keepWithNext();
         page.addTable(table);
     }
 }
@@ -88,7 +89,8 @@ std::string describePath(const StepTrace& trace) {
            (parts.empty() ? "" : ". Its critical path spends " + join(parts, ", ")) + ".";
 }
 
-void addTypicalStep(Typesetter& page, const std::shared_ptr<const StepTrace>& trace) {
+void addTypicalStep(Typesetter& page, const ReportFacts& facts) {
+    const std::shared_ptr<const StepTrace>& trace = facts.trace;
     constexpr std::size_t mostLegs = 6;
     page.addText("A typical step", TextStyle::Subheading);
     page.addIntroduction(describePath(*trace));
@@ -106,6 +108,11 @@ void addTypicalStep(Typesetter& page, const std::shared_ptr<const StepTrace>& tr
     }
     if (!legs.empty()) {
         page.addTable(table);
+    }
+    if (!trace->criticalLinks.empty()) {
+        page.addIntroduction("The cables and GPUs on which that path waits longest:");
+        page.addPictures(
+            {printedFabric(facts, LitPath{trace->criticalLinks, trace->criticalGpus, trace->id.run == 0})});
     }
 }
 
@@ -150,7 +157,7 @@ std::string extraHardware(const RemedyOutcome& outcome, const Inventory& before)
 
 void addDiagnosis(Typesetter& page, const ReportFacts& facts) {
     const JobResult& job = facts.jobResult();
-    page.addText("Why it is slow", TextStyle::Heading);
+    page.addText("Diagnosis", TextStyle::Heading);
     if (job.diagnosis) {
         addSuspects(page, *job.diagnosis);
     } else {
@@ -164,7 +171,7 @@ void addDiagnosis(Typesetter& page, const ReportFacts& facts) {
         addTimeLost(page, facts);
     }
     if (facts.trace) {
-        addTypicalStep(page, facts.trace);
+        addTypicalStep(page, facts);
     }
     if (job.timings) {
         addStepByStep(page, facts);
@@ -173,7 +180,7 @@ void addDiagnosis(Typesetter& page, const ReportFacts& facts) {
 
 void addRemedies(Typesetter& page, const ReportFacts& facts) {
     const RemedyTrial& trial = facts.remedies;
-    page.addText("What would help", TextStyle::Heading);
+    page.addText("Remedies", TextStyle::Heading);
     if (trial.outcomes.empty()) {
         page.addText("No remedy applies to this job.");
         return;
@@ -191,7 +198,7 @@ void addRemedies(Typesetter& page, const ReportFacts& facts) {
 
 void addLossBudget(Typesetter& page, const ReportFacts& facts) {
     const LossBudget& budget = facts.budget;
-    page.addText("What loss we can afford", TextStyle::Heading);
+    page.addText("Loss budget", TextStyle::Heading);
     page.addIntroduction("The highest rates that keep " + budget.target.describe() +
                          " against the same job without loss, with 95% intervals. The other transports are "
                          "compared per packet and per bit.");

@@ -172,10 +172,11 @@ void addComparison(Typesetter& page, const ReportFacts& facts) {
     page.addIntroduction("B is the scenario of this report." +
                          (isNamedApart ? " A is “" + nameOfA + "”." : ""));
     page.addText(comparison.verdict, TextStyle::Lead);
-    page.keepWithNext();
     for (const std::string& note : comparison.notes) {
+        page.keepWithNext();
         page.addText(note);
     }
+    page.keepWithNext();
     if (comparison.jobInA) {
         addPlots(page, pairedPlots(facts.resultOfA->jobs[*comparison.jobInA], facts.jobResult()));
     }

@@ -4,7 +4,6 @@
 #include "core/study/explanation.h"
 #include "ui/export/report_sections.h"
 #include "ui/fabric/fabric_picture.h"
-#include "ui/fabric/scene_builder.h"
 #include "ui/theme/theme.h"
 
 namespace stallscope::ui {
@@ -140,8 +139,15 @@ void addSummary(Typesetter& page, const ReportFacts& facts) {
     }
 }
 
-void addFabric(Typesetter& page, const ReportFacts& facts) {
+Picture printedFabric(const ReportFacts& facts, const std::optional<LitPath>& critical) {
     constexpr std::size_t linesOnPaper = 768;
+    const QSize size = Typesetter::pictureSize(1, facts.result->inventory.tiers > 2 ? 22 : 18);
+    const SceneRequest request{
+        .size = size, .lineBudget = linesOnPaper, .faults = *facts.result->faults, .critical = critical};
+    return pictureOf(buildScene(*facts.fabric, request), size);
+}
+
+void addFabric(Typesetter& page, const ReportFacts& facts) {
     const Result& result = *facts.result;
     const Inventory& inventory = result.inventory;
     page.addText("The fabric", TextStyle::Heading);
@@ -149,9 +155,7 @@ void addFabric(Typesetter& page, const ReportFacts& facts) {
                          formatCount(inventory.switchPorts, "port") + " · " +
                          formatCount(inventory.cables, "cable") + " · bisection " +
                          formatNumber(inventory.bisection.gbps / 1000, 4) + " Tb/s");
-    const QSize size = Typesetter::pictureSize(1, inventory.tiers > 2 ? 22 : 18);
-    const SceneRequest request{.size = size, .lineBudget = linesOnPaper, .faults = *result.faults};
-    page.addPictures({pictureOf(buildScene(*facts.fabric, request), size)});
+    page.addPictures({printedFabric(facts)});
     addFabricKey(page, result);
     page.addText(
         "Offered load is what senders would put on a link if nothing held them back, over its rate, in the "
