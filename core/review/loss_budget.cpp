@@ -65,9 +65,7 @@ std::string TolerableLoss::rateText() const {
     if (!rate || bound == BudgetBound::Nothing) {
         return rate ? "any" : "none";
     }
-    if (rate->value >= 1e-3) {
-        return formatProbability(*rate);
-    }
+
     const auto exponent = static_cast<int>(std::floor(std::log10(rate->value) + 1e-9));
     return formatNumber(shiftDecimalPoint(rate->value, -exponent)) + "e" + std::to_string(exponent);
 }

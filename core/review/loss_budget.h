@@ -55,7 +55,7 @@ struct TolerableLoss {
     /// A sentence on any bound but the target. Else empty.
     std::string note;
 
-    /// "2.06e-5", "0.31%", "any" or "none"
+    /// "2.06e-5", "any" or "none"
     std::string rateText() const;
     /// "±3%", or empty where there is no interval or it has no width.
     std::string errorText() const;

@@ -1,5 +1,7 @@
 #include "tests/support/checks.h"
 
+#include "tests/support/program_run.h"
+
 #include <QDir>
 #include <QFile>
 #include <QJsonDocument>
@@ -12,23 +14,11 @@
 namespace stallscope::test {
 namespace {
 
-struct Call {
-    explicit Call(const QStringList& arguments, const QByteArray& input = {}) {
-        QProcess program;
-        program.start(CLI_PROGRAM, arguments);
-        program.write(input);
-        program.closeWriteChannel();
-        program.waitForFinished(-1);
-        status = program.exitStatus() == QProcess::NormalExit ? program.exitCode() : -1;
-        output = program.readAllStandardOutput();
-        errors = program.readAllStandardError().toStdString();
-    }
+struct Call : ProgramRun {
+    explicit Call(const QStringList& arguments, const QByteArray& input = {})
+        : ProgramRun(CLI_PROGRAM, arguments, input) {}
 
     QJsonValue operator[](const char* key) const { return QJsonDocument::fromJson(output)[key]; }
-
-    int status = 0;
-    QByteArray output;
-    std::string errors;
 };
 
 } // namespace

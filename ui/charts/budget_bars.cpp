@@ -91,7 +91,7 @@ void BudgetBars::paintEvent(QPaintEvent* /*event*/) {
 void BudgetBars::paintAxis(QPainter& painter) const {
     const QRectF below = rowOf(bars_.size());
     const auto [low, high] = decades();
-    const int step = divideRoundingUp((high - low) * (fontMetrics().horizontalAdvance("1e-15") + 24),
+    const int step = divideRoundingUp((high - low) * (fontMetrics().horizontalAdvance("1e-15") * 7 / 4),
                                       static_cast<int>(below.width()));
     painter.setFont(font());
     painter.setPen(currentTheme().mutedText);
@@ -102,9 +102,9 @@ void BudgetBars::paintAxis(QPainter& painter) const {
         const QString label = exponent == 0 ? "1" : QString("1e%1").arg(exponent);
         const double span = fontMetrics().horizontalAdvance(label);
         painter.fillRect(QRectF(std::round(x), below.top(), 1, 4), currentTheme().mutedText);
-        painter.drawText(
-            QPointF(std::clamp(x - span / 2, 0.0, width() - span), below.top() + 4 + fontMetrics().ascent()),
-            label);
+        painter.drawText(QPointF(std::clamp(x - span / 2, below.left(), below.right() - span),
+                                 below.top() + 4 + fontMetrics().ascent()),
+                         label);
     }
 }
 

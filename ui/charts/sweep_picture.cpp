@@ -25,6 +25,11 @@ QString sweptName(const SweepPlan& plan, std::size_t axis) {
                          : labelOf(setting, plan.scenario));
 }
 
+/// A sweep has no line of markers over it, so its axes get that height too.
+QSizeF withMarkerLine(QSizeF size) {
+    return size + QSizeF(0, std::round(QFontMetricsF(plotFont()).height()));
+}
+
 double widestOf(const std::vector<Tick>& ticks) {
     double widest = 0;
     for (const Tick& tick : ticks) {
@@ -71,7 +76,7 @@ SweepPicture::SweepPicture(const SweepView& view, QSizeF size)
     : view_(view), plan_(view.sweep.plan), size_(size), isMap_(view.style == SweepStyle::Map),
       columns_(plan_.axes.front()), rows_(plan_.axes.back()), figures_(view.sweep, view.figure) {
     const QFontMetricsF metrics(plotFont());
-    const QRectF plain = plotArea(size);
+    const QRectF plain = plotArea(withMarkerLine(size));
     const auto lines = static_cast<int>(plain.height() / (metrics.height() + 2));
     frame_.y = isMap_ ? rows_.axis({}, std::min(lines, 10)) : figureAxis();
     double key = 0;
@@ -81,16 +86,19 @@ SweepPicture::SweepPicture(const SweepView& view, QSizeF size)
         key = std::max(30 + widestOf(rows_.axis({}, mostSweepValues).ticks),
                        metrics.horizontalAdvance(sweptName(plan_, 1)) + 4);
     }
-    indent_ = std::round(
-        std::clamp(widestOf(frame_.y.ticks) + sweepMargin + 5 - plain.left(), 0.0, widestSweepLabel));
-    frameSize_ = {size.width() - indent_ - std::min(key, widestSweepLabel), size.height()};
-    area_ = plotArea(frameSize_).translated(indent_, 0);
+    frameSize_ = withMarkerLine(size);
+    indent_ = {std::round(std::clamp(widestOf(frame_.y.ticks) + sweepMargin + 5 - plain.left(), 0.0,
+                                     widestSweepLabel)),
+               size.height() - frameSize_.height()};
+    frameSize_.rwidth() -= indent_.x() + std::min(key, widestSweepLabel);
+    area_ = plotArea(frameSize_).translated(indent_);
     const double each = widestOf(columns_.axis({}, 6).ticks) + 10;
     frame_.x = columns_.axis(sweptName(plan_, 0), std::clamp(static_cast<int>(area_.width() / each), 2, 10));
 }
 
 Axis SweepPicture::figureAxis() const {
-    const auto lines = static_cast<int>(plotArea(size_).height() / (QFontMetricsF(plotFont()).height() + 2));
+    const auto lines =
+        static_cast<int>(plotArea(withMarkerLine(size_)).height() / (QFontMetricsF(plotFont()).height() + 2));
     return figures_.axis(std::min(lines - 1, 6));
 }
 
@@ -160,7 +168,7 @@ QString SweepPicture::caption() const {
         parts << (isMap_ ? QObject::tr("hatched: runs fail") : QObject::tr("hollow: runs fail"));
     }
     if (lacksFigure) {
-        parts << QObject::tr("× cannot run or finish");
+        parts << QObject::tr("× no result");
     }
     return parts.join(" · ");
 }
@@ -168,10 +176,10 @@ QString SweepPicture::caption() const {
 void SweepPicture::paint(QPainter& painter, std::optional<std::size_t> pointed) const {
     const Theme& theme = currentTheme();
     painter.setRenderHint(QPainter::Antialiasing);
-    painter.translate(indent_, 0);
+    painter.translate(indent_);
     paintGrid(painter, frame_, frameSize_);
     paintLabels(painter, frame_, frameSize_);
-    painter.translate(-indent_, 0);
+    painter.translate(-indent_);
     if (isMap_) {
         paintCells(painter);
         paintContour(painter);
@@ -189,17 +197,17 @@ void SweepPicture::paint(QPainter& painter, std::optional<std::size_t> pointed) 
         paintMark(painter, *pointed, theme.accent);
     }
 
-    const QFontMetricsF metrics(plotFont());
-    const double room = (isMap_ ? size_.width() : area_.right()) - sweepMargin;
-    painter.setFont(plotFont());
-    painter.setPen(pointed ? theme.text : theme.mutedText);
-    painter.drawText(
-        QPointF(sweepMargin, area_.top() - 7 - metrics.descent()),
-        metrics.elidedText(pointed ? describePoint(view_, *pointed) : caption(), Qt::ElideRight, room));
+    const QString title = toQString(sweepFigures()[view_.figure].label);
     painter.setFont(scaledFont(1, QFont::DemiBold));
     painter.setPen(theme.text);
-    painter.drawText(QPointF(sweepMargin, 6 + painter.fontMetrics().ascent()),
-                     toQString(sweepFigures()[view_.figure].label));
+    const QPointF start(sweepMargin, 6 + painter.fontMetrics().ascent());
+    painter.drawText(start, title);
+    const QPointF after = start + QPointF(painter.fontMetrics().horizontalAdvance(title) + 8, 0);
+    painter.setFont(plotFont());
+    painter.setPen(pointed ? theme.text : theme.mutedText);
+    painter.drawText(after, QFontMetricsF(plotFont())
+                                .elidedText(pointed ? describePoint(view_, *pointed) : caption(),
+                                            Qt::ElideRight, size_.width() - after.x()));
 }
 
 void SweepPicture::paintCurveKey(QPainter& painter) const {
@@ -210,8 +218,7 @@ void SweepPicture::paintCurveKey(QPainter& painter) const {
     const double left = area_.right() + 12;
     const double pitch =
         std::min(metrics.height() + 2, (size_.height() - 10) / static_cast<double>(plan_.rows() + 1));
-    const double top =
-        std::min(area_.top() - pitch, size_.height() - pitch * static_cast<double>(plan_.rows() + 1));
+    const double top = std::min(area_.top(), size_.height() - pitch * static_cast<double>(plan_.rows() + 1));
     const auto write = [&](double x, std::size_t line, const QString& text) {
         painter.drawText(QPointF(x, top + pitch * static_cast<double>(line) + metrics.ascent()),
                          metrics.elidedText(text, Qt::ElideRight, size_.width() - x));

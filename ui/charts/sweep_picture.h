@@ -64,9 +64,8 @@ private:
     ValueScale rows_;
     FigureScale figures_;
     PlotContent frame_;
-    /// The axes are those of any plot, but drawn this far in and this large, which leaves room for long
-    /// labels and the key.
-    double indent_ = 0;
+    /// The axes are those of any plot, shifted and resized to suit long labels, the key and a low pane.
+    QPointF indent_;
     QSizeF frameSize_;
     QRectF area_;
 };

@@ -112,7 +112,7 @@ void SweepPicture::paintCells(QPainter& painter) const {
         const std::optional<SweepReading> reading = readingAt(sources[point].value_or(point));
         const QColor color = reading ? sweepHeatColor(figures_.share(reading->value)) : theme.groupBackground;
         const bool isPlayed = sources[point] == point;
-        painter.fillRect(cell, isPlayed ? color : blend(theme.canvas, color, staleOpacity));
+        painter.fillRect(cell, isPlayed ? color : blend(theme.canvas, color, 0.8));
         if (isPlayed && !reading) {
             paintNoFigure(painter, cell.center(), std::min({cell.width() / 3, cell.height() / 3, 4.0}),
                           theme.mutedText);

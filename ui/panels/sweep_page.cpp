@@ -13,8 +13,8 @@ namespace stallscope::ui {
 
 SweepPage::SweepPage(Workspace& workspace) {
     auto* modes = new QVBoxLayout;
-    modes->setContentsMargins(16, 8, 0, 4);
-    modes->setSpacing(6);
+    modes->setContentsMargins(16, 6, 0, 0);
+    modes->setSpacing(4);
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins({});
     row->addLayout(modes);
@@ -34,9 +34,11 @@ SweepPage::SweepPage(Workspace& workspace) {
     classic->setObjectName("gpusAgainstLoss");
     classic->setToolTip(plainTooltip(tr("Map the GPU count against the loss rate")));
     modes->addWidget(classic);
+    auto* sweepPane = new SweepPane(workspace);
+    sweepPane->setObjectName("sweepPane");
+    modes->addWidget(sweepPane->extras());
     modes->addStretch();
 
-    auto* sweepPane = new SweepPane(workspace);
     auto* panes = new QStackedLayout;
     row->addLayout(panes, 1);
     panes->addWidget(sweepPane);
@@ -48,6 +50,7 @@ SweepPage::SweepPage(Workspace& workspace) {
                 sweepPane->drawAs(button == map ? SweepStyle::Map : SweepStyle::Curves);
             }
             panes->setCurrentIndex(budget->isChecked() ? 1 : 0);
+            sweepPane->extras()->setVisible(!budget->isChecked());
         });
     }
     connect(classic, &QPushButton::clicked, this, [=] {

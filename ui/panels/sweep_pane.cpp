@@ -7,16 +7,16 @@
 #include "ui/charts/sweep_chart.h"
 #include "ui/panels/axis_picker.h"
 #include "ui/panels/input_widgets.h"
+#include "ui/state/output_file.h"
 #include "ui/state/qt_text.h"
 #include "ui/theme/text_label.h"
 #include "ui/theme/theme.h"
 
 #include <QBoxLayout>
-#include <QFileDialog>
+
 #include <QFormLayout>
 #include <QLineEdit>
 #include <QPushButton>
-#include <QSaveFile>
 
 namespace stallscope::ui {
 namespace {
@@ -40,16 +40,14 @@ SweepPane::SweepPane(Workspace& workspace)
     : PatientPage(workspace), first_(new AxisPicker(tr("Swept parameter"), false)),
       second_(new AxisPicker(tr("Second parameter"), true)), secondLabel_(new TextLabel),
       figure_(new ChoiceBox), contourLabel_(new TextLabel(tr("Contour"))), contour_(new QLineEdit),
-      runs_(new ChoiceBox), save_(new QPushButton(tr("Save CSV…"))), status_(new TextLabel({}, Tone::Muted)),
+      runs_(new ChoiceBox), save_(new QPushButton(tr("Save CSV…"))), extras_(new QWidget(this)),
+      status_(new TextLabel({}, Tone::Muted)),
       chart_(new SweepChart([this](std::size_t point) { load(point); })) {
-    auto* right = new QVBoxLayout;
-    right->setSpacing(0);
-    right->addWidget(chart_, 1);
-    right->addLayout(makeFooter());
+    arrangeExtras();
     auto* row = new QHBoxLayout(this);
-    row->setContentsMargins(8, 0, 14, 2);
+    row->setContentsMargins(8, 0, 8, 0);
     row->addWidget(makeForm());
-    row->addLayout(right, 1);
+    row->addWidget(chart_, 1);
 
     first_->pick("loss.rate");
     second_->pick("fabric.gpus");
@@ -63,7 +61,11 @@ SweepPane::SweepPane(Workspace& workspace)
     });
     connect(contour_, &QLineEdit::editingFinished, this, &SweepPane::refresh);
     connect(runs_, &QComboBox::currentIndexChanged, this, &SweepPane::follow);
-    connect(save_, &QPushButton::clicked, this, &SweepPane::askWhereToSave);
+    connect(save_, &QPushButton::clicked, this, [this] {
+        if (const QString path = askWhereToSave(this, tr("Sweep"), {tr("Tables"), "csv"}); !path.isEmpty()) {
+            saveTo(path);
+        }
+    });
     connect(&runner_, &SweepRunner::changed, this, &SweepPane::refresh);
 }
 
@@ -80,20 +82,22 @@ QWidget* SweepPane::makeForm() {
     auto* panel = new QWidget;
     panel->setFixedWidth(250);
     auto* form = new QFormLayout(panel);
-    form->setContentsMargins(0, 6, 0, 0);
-    form->setVerticalSpacing(5);
+    form->setContentsMargins(0, 4, 0, 0);
+    form->setVerticalSpacing(4);
     secondLabel_->setMinimumWidth(contourLabel_->sizeHint().width());
     form->addRow(new TextLabel(tr("Across")), first_);
     form->addRow(secondLabel_, second_);
     form->addRow(new TextLabel(tr("Show")), figure_);
     form->addRow(contourLabel_, contour_);
+    status_->setObjectName("sweepStatus");
+    status_->setFont(scaledFont(0.9));
+    status_->setAlignment(Qt::AlignLeft | Qt::AlignTop);
+    status_->fitInto(2);
+    form->addRow(status_);
     return panel;
 }
 
-QLayout* SweepPane::makeFooter() {
-    status_->setObjectName("sweepStatus");
-    status_->setFont(scaledFont(0.9));
-    status_->fitInto(1);
+void SweepPane::arrangeExtras() {
     runs_->setObjectName("sweepRuns");
     runs_->setAccessibleName(tr("Runs for each point"));
     runs_->setToolTip(
@@ -104,13 +108,11 @@ QLayout* SweepPane::makeFooter() {
     runs_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
     save_->setObjectName("saveSweep");
     save_->setToolTip(plainTooltip(tr("Every figure of every point that has been played")));
-    auto* footer = new QHBoxLayout;
-    footer->setContentsMargins(8, 0, 0, 0);
-    footer->setSpacing(6);
-    footer->addWidget(status_, 1);
-    footer->addWidget(runs_);
-    footer->addWidget(save_);
-    return footer;
+    auto* column = new QVBoxLayout(extras_);
+    column->setContentsMargins({});
+    column->setSpacing(4);
+    column->addWidget(runs_);
+    column->addWidget(save_);
 }
 
 void SweepPane::drawAs(SweepStyle style) {
@@ -122,6 +124,10 @@ void SweepPane::drawAs(SweepStyle style) {
 }
 
 void SweepPane::pickGpusAgainstLoss() {
+    // Against the ideal, collisions would hide what loss does.
+    if (figure_->currentIndex() == static_cast<int>(sweepFigureIndex("slowdown"))) {
+        figure_->setCurrentIndex(static_cast<int>(sweepFigureIndex("loss_slowdown")));
+    }
     first_->pick("loss.rate");
     second_->pick("fabric.gpus");
     follow();
@@ -271,26 +277,17 @@ void SweepPane::load(std::size_t point) {
     }
 }
 
-void SweepPane::askWhereToSave() {
-    QFileDialog dialog(this, tr("Save the Sweep"), "sweep.csv", tr("CSV (*.csv)"));
-    dialog.setAcceptMode(QFileDialog::AcceptSave);
-    dialog.setDefaultSuffix("csv");
-    if (dialog.exec() == QDialog::Accepted) {
-        saveTo(dialog.selectedFiles().front());
-    }
-}
-
 void SweepPane::saveTo(const QString& path) {
-    const std::optional<Sweep>& sweep = runner_.sweep();
-    QSaveFile file(path);
-    if (sweep && file.open(QIODevice::WriteOnly) &&
-        file.write(QByteArray::fromStdString(sweepToCsv(*sweep))) >= 0 && file.commit()) {
-        showStatus(
-            tr("Saved %1 to %2.")
-                .arg(toQString(formatCount(static_cast<double>(runner_.playedPoints()), "point")), path),
-            false);
-    } else {
-        showStatus(tr("%1 cannot be written: %2").arg(path, file.errorString()), true);
+    try {
+        if (const std::optional<Sweep>& sweep = runner_.sweep()) {
+            OutputFile file(path);
+            file.write(QByteArray::fromStdString(sweepToCsv(*sweep)));
+            file.commit();
+            const auto played = static_cast<double>(runner_.playedPoints());
+            showStatus(tr("Saved %1 to %2.").arg(toQString(formatCount(played, "point")), path), false);
+        }
+    } catch (const std::runtime_error& error) {
+        showStatus(toQString(error.what()), true);
     }
 }
 

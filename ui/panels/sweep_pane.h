@@ -19,6 +19,8 @@ class SweepPane : public PatientPage {
 public:
     explicit SweepPane(Workspace& workspace);
 
+    /// The runs and the save button, for the page to place where it has room.
+    QWidget* extras() const { return extras_; }
     void drawAs(SweepStyle style);
     /// With the usual values of both.
     void pickGpusAgainstLoss();
@@ -32,7 +34,7 @@ protected:
 
 private:
     QWidget* makeForm();
-    QLayout* makeFooter();
+    void arrangeExtras();
     /// The scenario that is swept. It stays while the open one only moves along the swept parameters.
     const Scenario& sweptScenario() const;
     /// Throws InputError for what cannot be swept.
@@ -43,7 +45,6 @@ private:
     void showSweep(const SweepPlan& plan);
     void showStatus(const QString& text, bool isProblem);
     void load(std::size_t point);
-    void askWhereToSave();
 
     SweepStyle style_ = SweepStyle::Curves;
     AxisPicker* first_;
@@ -54,6 +55,7 @@ private:
     QLineEdit* contour_;
     QComboBox* runs_;
     QPushButton* save_;
+    QWidget* extras_;
     TextLabel* status_;
     SweepChart* chart_;
     /// Of the plan being played.
