@@ -33,7 +33,7 @@ PlotContent plotCommunicationByStep(const StepTimings& timings, int mostTicks) {
         return content;
     }
     content.x = stepAxis(timings, mostTicks);
-    content.y = linearAxis(0, highest * 1.08, Quantity::Time, "time", 4);
+    content.y = linearAxis(0, highest * 1.08, Quantity::Time, "time", 5);
     if (timings.consecutive < spreads.size()) {
         const double left = static_cast<double>(timings.consecutive) - 0.5;
         content.series.push_back({Series::Style::Area,

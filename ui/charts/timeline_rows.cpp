@@ -6,11 +6,14 @@
 #include <QStringList>
 
 #include <algorithm>
+#include <array>
+#include <span>
 
 namespace stallscope::ui {
 namespace {
 
 constexpr double leastShareTold = 0.01;
+constexpr double mostShareJoined = 0.125;
 
 /// The one on top.
 std::optional<RowSpan> spanAt(const StepTrace& trace, RankRange ranks, Seconds time) {
@@ -23,16 +26,25 @@ std::optional<RowSpan> spanAt(const StepTrace& trace, RankRange ranks, Seconds t
     return found;
 }
 
-std::vector<PathStretch> joinRepeats(const std::vector<PathLeg>& legs) {
-    std::vector<PathStretch> stretches;
-    for (std::size_t at = 0; at < legs.size(); ++at) {
-        if (!stretches.empty() && stretches.back().what == legs[at].what) {
-            stretches.back().end = legs[at].end;
-        } else {
-            stretches.push_back({legs[at].begin, legs[at].end, legs[at].what, at});
-        }
+Seconds lengthOf(const PathLeg& leg) {
+    return leg.end - leg.begin;
+}
+
+/// "31 short legs, 80% loss recovery"
+std::string describeLegs(std::span<const PathLeg> legs) {
+    if (std::ranges::count(legs, legs.front().what, &PathLeg::what) == std::ssize(legs)) {
+        return legs.front().what;
     }
-    return stretches;
+    // In the order of `Activity`. On the path, to wait is to recover from loss.
+    constexpr std::array names{"compute", "sending", "loss recovery", "held up"};
+    std::array<Seconds, names.size()> times{};
+    for (const PathLeg& leg : legs) {
+        times.at(static_cast<std::size_t>(leg.activity)) += lengthOf(leg);
+    }
+    const auto most = static_cast<std::size_t>(std::ranges::max_element(times) - times.begin());
+    const Seconds all = legs.back().end - legs.front().begin;
+    return formatCount(static_cast<double>(legs.size())) + " short legs, " +
+           formatPercent(all.count() > 0 ? times.at(most) / all : 1) + " " + names.at(most);
 }
 
 } // namespace
@@ -63,20 +75,17 @@ std::vector<RowSpan> spansOfRow(const StepTrace& trace, RankRange ranks) {
 }
 
 std::vector<PathStretch> tellPath(const StepTrace& trace) {
-    const std::vector<PathStretch> all = joinRepeats(trace.criticalPath);
-    const auto lengthOf = [](const PathStretch& stretch) { return stretch.end - stretch.begin; };
-    const auto isLong = [&](const PathStretch& stretch) {
-        return lengthOf(stretch) >= leastShareTold * trace.duration;
-    };
+    const std::vector<PathLeg>& legs = trace.criticalPath;
+    const auto isLong = [&](const PathLeg& leg) { return lengthOf(leg) >= leastShareTold * trace.duration; };
     std::vector<PathStretch> told;
-    for (auto first = all.begin(); first != all.end();) {
-        const auto end = isLong(*first) ? first + 1 : std::find_if(first, all.end(), isLong);
-        const PathStretch& longest = *std::ranges::max_element(first, end, {}, lengthOf);
-        const auto count = static_cast<double>(end - first);
-        told.push_back(
-            {first->begin, (end - 1)->end,
-             count > 1 ? formatCount(count) + " short legs, such as: " + longest.what : longest.what,
-             longest.leg});
+    for (auto first = legs.begin(); first != legs.end();) {
+        const auto end = std::find_if(first + 1, legs.end(), [&](const PathLeg& leg) {
+            return isLong(*first) || isLong(leg) ||
+                   leg.begin - first->begin >= mostShareJoined * trace.duration;
+        });
+        const auto longest = std::ranges::max_element(first, end, {}, lengthOf);
+        told.push_back({first->begin, (end - 1)->end, describeLegs({first, end}),
+                        static_cast<std::size_t>(longest - legs.begin())});
         first = end;
     }
     return told;

@@ -28,8 +28,8 @@ struct PathStretch {
     std::size_t leg = 0;
 };
 
-/// The whole path in order. Neighbours that say the same are joined, and so are those that each take under
-/// 1% of the step, which leaves at most about 200.
+/// The whole path in order. Neighbours that each take under 1% of the step are joined, up to an eighth of it,
+/// which leaves at most about 200.
 std::vector<PathStretch> tellPath(const StepTrace& trace);
 
 /// "step 3 of the first run", "step 0 of run 17"

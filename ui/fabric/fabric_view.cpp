@@ -89,7 +89,7 @@ void FabricView::fit() {
 
 bool FabricView::event(QEvent* event) {
     if (event->type() == QEvent::PaletteChange || event->type() == QEvent::FocusIn ||
-        event->type() == QEvent::FocusOut) {
+        event->type() == QEvent::FocusOut || event->type() == QEvent::HideToParent) {
         redraw();
     } else if (event->type() == QEvent::Leave) {
         QToolTip::hideText();

@@ -1,13 +1,11 @@
 #include "ui/fabric/scene_parts.h"
 
 #include <algorithm>
-#include <cmath>
 
 namespace stallscope::ui {
 namespace {
 
 constexpr std::size_t mostLinksOfSelection = 128;
-constexpr std::size_t mostCriticalLinks = 8;
 
 struct Stroke {
     QLineF line;
@@ -96,34 +94,9 @@ void addLinksOfSelection(const SceneContext& context, VertexId vertex) {
     }
 }
 
-/// A string of beads, which no other link is. They have the link's colour where that is of the same run.
-void addCriticalLink(const SceneContext& context, LinkId link) {
-    const QLineF line = exactLine(context, link);
-    const QRectF& area = context.projection.area();
-    if (std::max(line.x1(), line.x2()) < area.left() || std::min(line.x1(), line.x2()) > area.right()) {
-        return;
-    }
-    std::vector<Shape>& shapes = context.scene.shapes;
-    shapes.push_back({line, 8, 0, context.theme.canvas});
-    shapes.push_back({line, 4, 0, pathColor(context)});
-    context.scene.targets.push_back({Target::Kind::Link, link, 1, noId, shapes.back()});
-    const QColor core = context.request.critical->isOfFirstRun
-                            ? context.theme.loadColor(context.model.heat[link])
-                            : context.theme.canvas;
-    const auto beads = static_cast<int>(std::clamp(std::round(line.length() / 32), 1.0, 40.0));
-    for (int bead = 0; bead < beads; ++bead) {
-        const QPointF at = line.pointAt((bead + 0.5) / beads);
-        for (const auto& [radius, ink] : {std::pair(5.0, pathColor(context)), std::pair(3.0, core)}) {
-            shapes.push_back(
-                Shape::box({at - QPointF(radius, radius), QSizeF(2 * radius, 2 * radius)}, radius, ink));
-        }
-    }
-}
-
-/// The other links recede, and lose their colours where the step is of another run.
-void addCriticalPath(const SceneContext& context, std::vector<Shape>& signs) {
-    const LitPath& path = *context.request.critical;
-    if (!path.isOfFirstRun) {
+/// Links recede behind the critical path, and lose their colours where the step is of another run.
+void recede(const SceneContext& context, std::vector<Shape>& signs) {
+    if (!context.request.critical->isOfFirstRun) {
         signs.clear();
         for (Shape& shape : context.scene.shapes) {
             shape.color = context.theme.loadColor(0);
@@ -131,17 +104,9 @@ void addCriticalPath(const SceneContext& context, std::vector<Shape>& signs) {
     } else if (!context.request.selectedVertex) {
         fade(context.scene.shapes, context.theme.canvas, 0.5);
     }
-    for (const LinkId link : path.links.first(std::min(path.links.size(), mostCriticalLinks))) {
-        addCriticalLink(context, link);
-    }
 }
 
 } // namespace
-
-QColor pathColor(const SceneContext& context) {
-    return blend(context.theme.canvas, context.theme.text,
-                 context.request.critical->isStale ? staleOpacity : 1);
-}
 
 QLineF exactLine(const SceneContext& context, LinkId id) {
     const Fabric& fabric = *context.model.fabric;
@@ -168,7 +133,8 @@ void addLinks(const SceneContext& context) {
         addLinksOfSelection(context, *context.request.selectedVertex);
     }
     if (context.request.critical) {
-        addCriticalPath(context, signs);
+        recede(context, signs);
+        addPathLines(context);
     }
     for (const ChannelId channel : context.request.path) {
         addSingleLink(context, linkOf(channel), 2.5, context.theme.mutedText);

@@ -157,6 +157,9 @@ void addMarks(const SceneContext& context) {
             addDashes(context, fault.links[at], fault.spec.kind);
         }
     }
+    if (context.request.critical) {
+        addPathBeads(context);
+    }
     Tagger tagger(context);
     for (const PlacedFault& fault : context.request.faults) {
         tagger.add(placeOfFault(context, fault), faultTag(fault.spec),

@@ -31,6 +31,9 @@ QColor pathColor(const SceneContext& context);
 
 void addPods(const SceneContext& context);
 void addLinks(const SceneContext& context);
+/// The critical path is a string of beads, which no other link is. The beads go over a fault's dashes.
+void addPathLines(const SceneContext& context);
+void addPathBeads(const SceneContext& context);
 void addSwitches(const SceneContext& context, Tier tier);
 void addGpus(const SceneContext& context);
 void addScaleUpDomains(const SceneContext& context);

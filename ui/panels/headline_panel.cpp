@@ -38,7 +38,7 @@ HeadlinePanel::HeadlinePanel(const Workspace& workspace)
     : workspace_(workspace), figures_(new QWidget), sentence_(new TextLabel) {
     auto* row = new QHBoxLayout(figures_);
     row->setContentsMargins({});
-    row->setSpacing(18);
+    row->setSpacing(14);
     stall_ =
         addFigure(*row, tr("P(stall) per step"),
                   tr("The chance that a step meets at least one loss, by formula. Under it, the simulated "
@@ -49,7 +49,7 @@ HeadlinePanel::HeadlinePanel(const Workspace& workspace)
     jct_ = addFigure(
         *row, tr("JCT against ideal"),
         tr("Mean job completion time, against that with no loss, jitter, fault, collision or other job."),
-        10);
+        12);
     lost_ = addFigure(*row, tr("GPU-hours lost"),
                       tr("The job's GPUs times its mean JCT beyond the ideal, and what they cost. Set the "
                          "price under Diagnose, Time lost."),

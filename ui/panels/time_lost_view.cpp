@@ -24,7 +24,7 @@ std::string describeBasis(const JobResult& job) {
     if (job.lostPerStep.oversubscription > 1e-9 * job.idealStep) {
         text += " The headline's ideal has the oversubscription in it.";
     }
-    return text;
+    return text + " A cure can regain less: see Remedies.";
 }
 
 } // namespace
@@ -36,7 +36,7 @@ TimeLostView::TimeLostView(Workspace& workspace)
     price->setObjectName("priceOfTimeLost");
     basis_->setFont(scaledFont(0.9));
     basis_->setAlignment(Qt::AlignLeft | Qt::AlignTop);
-    basis_->fitInto(8);
+    basis_->fitInto(9);
 
     auto* side = new QWidget;
     auto* column = new QVBoxLayout(side);

@@ -1,0 +1,59 @@
+#include "ui/fabric/scene_parts.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace stallscope::ui {
+namespace {
+
+/// More would be a tangle.
+constexpr std::size_t mostCriticalLinks = 8;
+
+std::vector<LinkId> litLinks(const SceneContext& context) {
+    const std::span<const LinkId> all = context.request.critical->links;
+    const QRectF& area = context.projection.area();
+    std::vector<LinkId> links;
+    std::ranges::copy_if(all.first(std::min(all.size(), mostCriticalLinks)), std::back_inserter(links),
+                         [&](LinkId link) {
+                             const QLineF line = exactLine(context, link);
+                             return std::max(line.x1(), line.x2()) >= area.left() &&
+                                    std::min(line.x1(), line.x2()) <= area.right();
+                         });
+    return links;
+}
+
+} // namespace
+
+QColor pathColor(const SceneContext& context) {
+    return blend(context.theme.canvas, context.theme.text,
+                 context.request.critical->isStale ? staleOpacity : 1);
+}
+
+void addPathLines(const SceneContext& context) {
+    for (const LinkId link : litLinks(context)) {
+        const Shape line{exactLine(context, link), 4, 0, pathColor(context)};
+        context.scene.shapes.push_back({line.axis, 8, 0, context.theme.canvas});
+        context.scene.shapes.push_back(line);
+        context.scene.targets.push_back({Target::Kind::Link, link, 1, noId, line});
+    }
+}
+
+/// They have the link's colour, where that is of the same run.
+void addPathBeads(const SceneContext& context) {
+    for (const LinkId link : litLinks(context)) {
+        const QLineF line = exactLine(context, link);
+        const QColor core = context.request.critical->isOfFirstRun
+                                ? context.theme.loadColor(context.model.heat[link])
+                                : context.theme.canvas;
+        const auto beads = static_cast<int>(std::clamp(std::round(line.length() / 32), 1.0, 40.0));
+        for (int bead = 0; bead < beads; ++bead) {
+            const QPointF at = line.pointAt((bead + 0.5) / beads);
+            for (const auto& [radius, ink] : {std::pair(5.0, pathColor(context)), std::pair(3.0, core)}) {
+                context.scene.shapes.push_back(
+                    Shape::box({at - QPointF(radius, radius), QSizeF(2 * radius, 2 * radius)}, radius, ink));
+            }
+        }
+    }
+}
+
+} // namespace stallscope::ui
