@@ -31,7 +31,7 @@ std::string relativeChange(double before, double after) {
 
 std::string changeInPoints(double before, double after) {
     const double points = 100 * std::abs(after - before);
-    return points < 0.005 ? "<0.01 points" : signOf(after - before) + formatNumber(points, 2) + " points";
+    return points < 0.005 ? "same" : signOf(after - before) + formatNumber(points, 2) + " pts";
 }
 
 constexpr FigureStyle asSeconds{[](double time) { return formatDuration(Seconds{time}); }, relativeChange};
@@ -87,7 +87,7 @@ std::vector<FigureChange> compareFigures(const SideFigures& a, const SideFigures
             changeOf("stall_probability", "P(stall)", asChance, a.stall, b.stall),
             changeOf("failed_runs", "Failed runs", asChance, a.failed, b.failed),
             changeOf("cost", "Cost of the job", asMoney, a.cost, b.cost),
-            changeOf("money_lost", "Lost against ideal", asMoney, a.lost, b.lost)};
+            changeOf("money_lost", "Money lost", asMoney, a.lost, b.lost)};
 }
 
 std::vector<FigureChange> compareHardware(const Inventory& a, const Inventory& b) {

@@ -92,16 +92,25 @@ std::string LossBudget::sentence() const {
     constexpr std::array phrases{" per operation", " per packet", " per bit after FEC",
                                  " per bit before FEC"};
     std::vector<std::string> parts;
+    std::vector<std::string> failing;
     std::string note;
     for (const LossUnit per : allLossUnits) {
         const TolerableLoss* loss = find(per, protocol);
-        if (loss && (loss->bound == BudgetBound::Target || loss->bound == BudgetBound::FailedRuns)) {
-            parts.push_back(loss->rateText() + phrases.at(static_cast<std::size_t>(per)));
+        if (loss == nullptr) {
+            continue;
         }
-        if (loss && note.empty() && !loss->note.empty()) {
-            note = (loss->bound == BudgetBound::FailedRuns ? std::string(budgetLabelOf(per)) + ": " : "") +
-                   loss->note;
+        const std::string phrase = phrases.at(static_cast<std::size_t>(per));
+        if (loss->bound == BudgetBound::Target || loss->bound == BudgetBound::FailedRuns) {
+            parts.push_back(loss->rateText() + phrase);
         }
+        if (loss->bound == BudgetBound::FailedRuns) {
+            failing.push_back(phrase);
+            note = loss->note;
+        }
+        note = note.empty() ? loss->note : note;
+    }
+    if (!failing.empty() && failing.size() < parts.size()) {
+        note.insert(note.find(','), join(failing, " or"));
     }
     if (parts.empty()) {
         return note;

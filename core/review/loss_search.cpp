@@ -18,6 +18,8 @@ constexpr double coarsestRateTolerance = 0.2;
 /// worth.
 constexpr double workForEachRate = 1 << 16;
 constexpr double lossesWorthAGpu = 10;
+/// Playing jobs together costs at least this many times what one does alone.
+constexpr double workOfSharing = 16;
 /// RS(544,514) fails at 16 bad symbols, so near the cliff its failures go as nearly that power of the BER.
 constexpr double fecSteepness = 13;
 /// The BER that IEEE 802.3 designs this code for.
@@ -199,8 +201,9 @@ public:
         isScouting_ = true;
         on(1);
         isScouting_ = false;
-        const double work = scenario_.fabric.gpus + probe_.lossesInStep(rate_) / lossesWorthAGpu;
-        return static_cast<int>(std::clamp(workForEachRate / work, 16.0, 1000.0));
+        const double work = scenario_.fabric.gpus * (scenario_.jobs.size() > 1 ? workOfSharing : 1) +
+                            probe_.lossesInStep(rate_) / lossesWorthAGpu;
+        return static_cast<int>(std::clamp(workForEachRate / work, 8.0, 1000.0));
     }
 
 private:
@@ -230,7 +233,7 @@ private:
         }
         if (use.isBoundByFailures()) {
             const bool serves = scenario_.jobs[job_].workload == Workload::Inference;
-            loss.note = "Beyond it, over " + formatProbability(target_.mostFailures) +
+            loss.note = "At higher rates, over " + formatProbability(target_.mostFailures) +
                         (serves ? " of requests" : " of runs") + " run out of retries.";
         }
     }
@@ -250,7 +253,7 @@ TolerableLoss searchTolerableLoss(const Scenario& scenario, std::size_t job, con
                                   std::optional<int> runs, const std::stop_token& stop) {
     LossSearch search(scenario, job, target, stop);
     const int most = search.scout();
-    TolerableLoss loss = search.on(runs.value_or(std::min(scenario.runs, std::min(most / 4, 32))));
+    TolerableLoss loss = search.on(runs.value_or(std::min(scenario.runs, std::clamp(most / 4, 4, 32))));
     if (runs || !loss.interval) {
         return loss;
     }

@@ -74,7 +74,7 @@ QString describePoint(const SweepView& view, std::size_t point) {
 
 SweepPicture::SweepPicture(const SweepView& view, QSizeF size)
     : view_(view), plan_(view.sweep.plan), size_(size), isMap_(view.style == SweepStyle::Map),
-      columns_(plan_.axes.front()), rows_(plan_.axes.back()), figures_(view.sweep, view.figure) {
+      columns_(plan_.axes.front()), rows_(plan_.axes.back()), figures_(view.sweep, view.figure, !isMap_) {
     const QFontMetricsF metrics(plotFont());
     const QRectF plain = plotArea(withMarkerLine(size));
     const auto lines = static_cast<int>(plain.height() / (metrics.height() + 2));

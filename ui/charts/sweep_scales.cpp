@@ -115,12 +115,17 @@ Axis ValueScale::axis(const QString& title, int mostTicks) const {
     return axis;
 }
 
-FigureScale::FigureScale(const Sweep& sweep, std::size_t figure)
+FigureScale::FigureScale(const Sweep& sweep, std::size_t figure, bool spansIntervals)
     : figure_(&sweepFigures()[figure]), least_(HUGE_VAL) {
+    double bottom = HUGE_VAL;
+    double top = 0;
     for (const std::optional<SweepPoint>& point : sweep.points) {
-        if (point && point->figures[figure]) {
-            least_ = std::min(least_, point->figures[figure]->value);
-            most_ = std::max(most_, point->figures[figure]->value);
+        if (const std::optional<SweepReading> reading = point ? point->figures[figure] : std::nullopt) {
+            least_ = std::min(least_, reading->value);
+            most_ = std::max(most_, reading->value);
+            const bool isWide = spansIntervals && reading->interval;
+            bottom = std::min(bottom, isWide ? reading->interval->first : reading->value);
+            top = std::max(top, isWide ? reading->interval->second : reading->value);
         }
     }
     least_ = std::min(least_, most_);
@@ -130,11 +135,11 @@ FigureScale::FigureScale(const Sweep& sweep, std::size_t figure)
     byRatio_ = most_ > widestLinearRatio * floor && (unit != FigureUnit::Chance || most_ < 0.1);
     if (byRatio_) {
         low_ = shiftDecimalPoint(1, static_cast<int>(std::floor(std::log10(floor) + 1e-9)));
-        high_ = most_;
-    } else if (most_ > 0) {
-        const double step = roundStep(std::max(most_ - least_, 0.02 * most_) / 4);
-        low_ = step * std::floor(least_ / step);
-        high_ = std::max(step * std::ceil(most_ / step), low_ + step);
+        high_ = top;
+    } else if (top > 0) {
+        const double step = roundStep(std::max(top - bottom, 0.1 * top) / 4);
+        low_ = step * std::floor(bottom / step);
+        high_ = std::max(step * std::ceil(top / step), low_ + step);
     }
     if (unit == FigureUnit::Chance && high_ > 1) {
         low_ = 0;

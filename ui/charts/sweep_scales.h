@@ -32,7 +32,7 @@ private:
 /// Where a figure's values lie, from 0 to 1. By ratio where they span more than a factor of 30.
 class FigureScale {
 public:
-    FigureScale(const Sweep& sweep, std::size_t figure);
+    FigureScale(const Sweep& sweep, std::size_t figure, bool spansIntervals);
 
     /// Values beyond the ends count as the ends.
     double share(double value) const;

@@ -5,8 +5,8 @@
 #include "ui/state/qt_text.h"
 
 #include <QBoxLayout>
+#include <QButtonGroup>
 #include <QPushButton>
-#include <QRadioButton>
 #include <QStackedLayout>
 
 namespace stallscope::ui {
@@ -14,25 +14,29 @@ namespace stallscope::ui {
 SweepPage::SweepPage(Workspace& workspace) {
     auto* modes = new QVBoxLayout;
     modes->setContentsMargins(16, 6, 0, 0);
-    modes->setSpacing(4);
+    modes->setSpacing(2);
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins({});
     row->addLayout(modes);
+    auto* group = new QButtonGroup(this);
     const auto addMode = [&](const char* name, const QString& text, const QString& tip) {
-        auto* button = new QRadioButton(text, this);
+        auto* button = new QPushButton(text, this);
+        button->setCheckable(true);
+        group->addButton(button);
         button->setObjectName(name);
         button->setToolTip(plainTooltip(tip));
         modes->addWidget(button);
         return button;
     };
-    QRadioButton* curves =
+    QPushButton* curves =
         addMode("sweepCurves", tr("Curves"), tr("One parameter, with a curve for each value of a second"));
-    QRadioButton* map = addMode("sweepMap", tr("Map"), tr("Two parameters as a heat map with a contour"));
-    QRadioButton* budget =
+    QPushButton* map = addMode("sweepMap", tr("Map"), tr("Two parameters as a heat map with a contour"));
+    QPushButton* budget =
         addMode("sweepBudget", tr("Loss budget"), tr("The highest loss that keeps the job within a target"));
     auto* classic = new QPushButton(tr("GPUs × loss"), this);
     classic->setObjectName("gpusAgainstLoss");
     classic->setToolTip(plainTooltip(tr("Map the GPU count against the loss rate")));
+    modes->addSpacing(6);
     modes->addWidget(classic);
     auto* sweepPane = new SweepPane(workspace);
     sweepPane->setObjectName("sweepPane");
@@ -44,8 +48,8 @@ SweepPage::SweepPage(Workspace& workspace) {
     panes->addWidget(sweepPane);
     panes->addWidget(new BudgetPane(workspace));
     curves->setChecked(true);
-    for (QRadioButton* button : {curves, map, budget}) {
-        connect(button, &QRadioButton::toggled, this, [=](bool isOn) {
+    for (QPushButton* button : {curves, map, budget}) {
+        connect(button, &QPushButton::toggled, this, [=](bool isOn) {
             if (isOn && button != budget) {
                 sweepPane->drawAs(button == map ? SweepStyle::Map : SweepStyle::Curves);
             }

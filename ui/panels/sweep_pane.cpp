@@ -110,7 +110,7 @@ void SweepPane::arrangeExtras() {
     save_->setToolTip(plainTooltip(tr("Every figure of every point that has been played")));
     auto* column = new QVBoxLayout(extras_);
     column->setContentsMargins({});
-    column->setSpacing(4);
+    column->setSpacing(2);
     column->addWidget(runs_);
     column->addWidget(save_);
 }
