@@ -131,7 +131,7 @@ void examineHosts(const Observations& seen, std::vector<Suspect>& suspects) {
         const double late = std::max(0.0, (phase.duration - phase.idealDuration).count());
         for (Rank rank = 0; rank < ranks; ++rank) {
             const double inHost = phase.inHost[rank].value_or(0);
- const double delay = inHost > limit * sameWithin ? inHost - limit : 0;
+            const double delay = inHost > limit * sameWithin ? inHost - limit : 0;
             costs[rank] += phase.passes * std::clamp(delay - (slowest - phase.send[rank]), 0.0, late);
             delays[rank] += phase.passes * delay;
         }

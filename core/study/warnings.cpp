@@ -217,7 +217,8 @@ std::vector<std::string> setupWarnings(const Experiment& experiment, const RunPl
     }
     addQueueDoubts(warnings, experiment, firstRun.sharedMarks());
     if (firstRun.jobsMeetInQueues()) {
-        addDoubt(warnings, "Jobs meet in the switches' queues, where this estimate can be off by a factor of two.");
+        addDoubt(warnings,
+                 "Jobs meet in the switches' queues, where this estimate can be off by a factor of two.");
     }
     if (record.sharingIsExtrapolated) {
         warnings.add("The jobs are played together for a window of steps, and the rest is extrapolated.");

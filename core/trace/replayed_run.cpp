@@ -61,7 +61,8 @@ std::vector<PassLosses> ReplayedRun::lossesIn(std::size_t pass, double most) con
 }
 
 std::pair<Rank, Rank> ReplayedRun::endsOf(const Connection& connection) const {
-    return {connection.exit < plan().ranks ? connection.exit : connection.from, connection.entry < plan().ranks ? connection.entry : connection.to};
+    return {connection.exit < plan().ranks ? connection.exit : connection.from,
+            connection.entry < plan().ranks ? connection.entry : connection.to};
 }
 
 std::pair<Rank, Rank> ReplayedRun::endsOf(std::size_t pass, const MishapEvent& event) const {

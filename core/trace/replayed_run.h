@@ -45,7 +45,8 @@ public:
     const ReplayedStep& replay(const StepId& id);
     /// Of the step last replayed, with about `most` events at most for each kind.
     std::vector<PassLosses> lossesIn(std::size_t pass, double most) const;
-    /// The ranks whose NICs carry a connection. Its own ends stand in on NVLink, and for an idle GPU that relays.
+    /// The ranks whose NICs carry a connection. Its own ends stand in on NVLink, and for an idle GPU that
+    /// relays.
     std::pair<Rank, Rank> endsOf(const Connection& connection) const;
     /// Likewise for what was lost.
     std::pair<Rank, Rank> endsOf(std::size_t pass, const MishapEvent& event) const;
