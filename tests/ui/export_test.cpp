@@ -237,7 +237,7 @@ private slots:
         QCOMPARE(QJsonDocument::fromJson(bytesOfFile(folder_.filePath("step.json")))["otherData"]["run"], 7);
     }
 
-    void aCancelledOrFailedExportLeavesTheOldFile() {
+    static void aCancelledOrFailedExportLeavesTheOldFile() {
         const WindowDriver driver(smallScenario("jobs.0.workload=inference"));
         const QTemporaryDir folder;
         const QString path = folder.filePath("kept.csv");
@@ -276,7 +276,7 @@ private slots:
              {markupName, "=1+1", "Summary", "16 GPUs", "Stall probability", "A against B", "Queue pairs",
               "Verdict: fixed", "gpu1", "Time lost", "A typical step", "Step by step", "Remedies",
               "Loss budget", "Assumptions and warnings", "seed 1", "Page 2 of"}) {
-            VERIFY_CONTAINS(text, part);
+            QVERIFY2(text.find(part) != std::string::npos, part);
         }
         QVERIFY(scenarioCopiedFrom(text, "B: scenario.json") == b);
         QVERIFY(scenarioCopiedFrom(text, "A: a.json") == a);
@@ -293,7 +293,7 @@ private slots:
     void longTablesAndScenariosFlowOverPages() {
         Typesetter page;
         PrintedTable table{{{"Head"}, {"Other"}}};
-        std::vector<std::string> code{"{ \"version\": 1, \"jobs\": [{ \"gpu_ids\": ["};
+        std::vector<std::string> code{R"({ "version": 1, "jobs": [{ "gpu_ids": [)"};
         Scenario expected;
         for (GpuId row = 0; row < 200; ++row) {
             table.rows.push_back({"row" + std::to_string(row), row == 5 ? std::string(9000, 'w') : "cell"});

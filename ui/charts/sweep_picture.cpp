@@ -126,7 +126,12 @@ QPointF SweepPicture::placeOf(std::size_t point) const {
         return {x, yAt(rows_.place(point / plan_.columns()))};
     }
     const std::optional<SweepReading> reading = readingAt(point);
-    return {x, reading ? yAt(figures_.share(reading->value)) : area_.top()};
+    // Over a choice, the curves' dots stand side by side, as they often have one height.
+    const std::size_t row = point / plan_.columns();
+    const double aside = columns_.isContinuous()
+                             ? 0
+                             : 8 * (static_cast<double>(row) - static_cast<double>(plan_.rows() - 1) / 2);
+    return {x + aside, reading ? yAt(figures_.share(reading->value)) : area_.top()};
 }
 
 std::optional<std::size_t> SweepPicture::pointAt(QPointF place) const {
@@ -137,7 +142,7 @@ std::optional<std::size_t> SweepPicture::pointAt(QPointF place) const {
         columns_.nearest(std::lerp(frame_.x.low, frame_.x.high, (place.x() - area_.left()) / area_.width()));
     std::size_t nearest = column;
     for (std::size_t point = column; point < plan_.size(); point += plan_.columns()) {
-        if (std::abs(placeOf(point).y() - place.y()) < std::abs(placeOf(nearest).y() - place.y())) {
+        if (QLineF(placeOf(point), place).length() < QLineF(placeOf(nearest), place).length()) {
             nearest = point;
         }
     }
@@ -145,7 +150,8 @@ std::optional<std::size_t> SweepPicture::pointAt(QPointF place) const {
 }
 
 std::optional<double> SweepPicture::contourLevel() const {
-    return view_.contour ? view_.contour : figures_.usualContour();
+    const bool liesBetweenPoints = columns_.isContinuous() || rows_.isContinuous();
+    return view_.contour || !liesBetweenPoints ? view_.contour : figures_.usualContour();
 }
 
 QString SweepPicture::caption() const {
@@ -190,7 +196,7 @@ void SweepPicture::paint(QPainter& painter, std::optional<std::size_t> pointed) 
         }
         paintCurveKey(painter);
     }
-    if (view_.loaded) {
+    if (view_.loaded && (isMap_ || view_.sweep.points[*view_.loaded])) {
         paintMark(painter, *view_.loaded, theme.text);
     }
     if (pointed) {

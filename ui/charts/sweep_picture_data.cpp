@@ -3,6 +3,7 @@
 #include "ui/charts/contour.h"
 #include "ui/charts/plot_labels.h"
 #include "ui/charts/sweep_picture.h"
+#include "ui/state/qt_text.h"
 #include "ui/theme/theme.h"
 
 #include <QPainter>
@@ -58,9 +59,10 @@ std::vector<std::optional<std::size_t>> nearestPlayed(const Sweep& sweep) {
 
 QPen SweepPicture::penOfCurve(std::size_t row) {
     const Theme& theme = currentTheme();
-    const std::array colors{theme.accent, theme.contrast, theme.jobColor(0), theme.text};
+    const std::array colors{theme.accent, theme.contrast,    theme.jobColor(0),
+                            theme.text,   theme.jobColor(1), theme.jobColor(2)};
     QPen pen(colors.at(row % colors.size()), 2.2, Qt::SolidLine, Qt::FlatCap, Qt::RoundJoin);
-    if (row >= colors.size()) {
+    if (row >= 4) {
         pen.setDashPattern({2.4, 1.2});
     }
     return pen;
@@ -107,6 +109,12 @@ QRectF SweepPicture::cellOf(std::size_t point) const {
 void SweepPicture::paintCells(QPainter& painter) const {
     const Theme& theme = currentTheme();
     const std::vector<std::optional<std::size_t>> sources = nearestPlayed(view_.sweep);
+    const QSizeF figure = QFontMetricsF(plotFont()).size(0, "00 min 00 s");
+    bool hasRoomForFigures = true;
+    for (std::size_t point = 0; point < plan_.size() && hasRoomForFigures; ++point) {
+        hasRoomForFigures = cellOf(point).size().boundedTo(figure) == figure;
+    }
+    painter.setFont(plotFont());
     for (std::size_t point = 0; point < plan_.size(); ++point) {
         const QRectF cell = cellOf(point);
         const std::optional<SweepReading> reading = readingAt(sources[point].value_or(point));
@@ -118,6 +126,13 @@ void SweepPicture::paintCells(QPainter& painter) const {
                           theme.mutedText);
         } else if (isPlayed && isFailing(point)) {
             painter.fillRect(cell, QBrush(theme.canvas, Qt::BDiagPattern));
+        }
+        if (isPlayed && reading && hasRoomForFigures) {
+            const bool needsLightInk = qGray(color.rgb()) < 128;
+            painter.setPen(needsLightInk == (currentThemeKind() == ThemeKind::Dark) ? theme.text
+                                                                                    : theme.canvas);
+            painter.drawText(cell, Qt::AlignCenter | Qt::TextDontClip,
+                             toQString(sweepFigures()[view_.figure].format(reading->value)));
         }
     }
 }

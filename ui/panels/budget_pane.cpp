@@ -103,9 +103,10 @@ void BudgetPane::refresh() {
         bits.push_back(
             barOf(nameOfTransport(protocol), LossUnit::Bit, protocol, protocol == budget.protocol));
     }
-    byUnit_->setBars(tr("With %1").arg(toQString(nameOfTransport(budget.protocol))), units, !isCurrent);
-    perPacket_->setBars(tr("Transports, per packet"), packets, !isCurrent);
-    perBit_->setBars(tr("Transports, BER after FEC"), bits, !isCurrent);
+    const bool isStale = !isCurrent || !runner_.error().isEmpty();
+    byUnit_->setBars(tr("With %1").arg(toQString(nameOfTransport(budget.protocol))), units, isStale);
+    perPacket_->setBars(tr("Transports, per packet"), packets, isStale);
+    perBit_->setBars(tr("Transports, BER after FEC"), bits, isStale);
     showSentence(budget, isCurrent);
 }
 

@@ -59,7 +59,7 @@ QWidget* ComparePage::makeComparison() {
     notes_->setFont(scaledFont(0.9));
     notes_->fitInto(1);
     auto* words = new QVBoxLayout;
-    words->setContentsMargins(8, 0, 0, 0);
+    words->setContentsMargins(8, 0, 10, 0);
     words->addWidget(verdict_);
     words->addWidget(notes_);
     auto* plots = new QHBoxLayout;
@@ -160,6 +160,10 @@ void ComparePage::showTable(const Comparison& comparison) {
     for (const InputDifference& input : comparison.inputs) {
         rows.push_back({input.label + ": " + input.a + " → " + input.b});
     }
+    if (rows.empty()) {
+        rows.push_back({tr("No input differs").toStdString()});
+    }
+    const auto inputRows = std::ssize(rows);
     std::vector<FigureChange> figures = comparison.figures;
     figures.insert(figures.end(), comparison.hardware.begin(), comparison.hardware.end());
     // The pane is low, so what has changed comes first.
@@ -176,7 +180,7 @@ void ComparePage::showTable(const Comparison& comparison) {
         workspace().runner.isCurrent() ? theme.text : blend(theme.canvas, theme.text, staleOpacity);
     for (int row = 0; row < std::ssize(rows); ++row) {
         QTreeWidgetItem& item = *table_->topLevelItem(row);
-        const bool isInput = row < std::ssize(comparison.inputs);
+        const bool isInput = row < inputRows;
         item.setFirstColumnSpanned(isInput);
         item.setToolTip(0, isInput ? plainTooltip(item.text(0)) : QString());
         for (int column = 0; column < table_->columnCount(); ++column) {
