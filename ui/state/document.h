@@ -24,6 +24,11 @@ public:
     bool isModified() const { return scenario_ != saved_; }
     QUndoStack& undoStack() { return undoStack_; }
 
+    /// During a puzzle, nothing that a view shows or offers may give the scenario's faults away.
+    bool hidesFaults() const { return hidesFaults_; }
+    /// Takes effect with the next change of scenario.
+    void setHidesFaults(bool hidden) { hidesFaults_ = hidden; }
+
     void set(const Setting& setting, const Value& value);
     /// One undo step, with the name it has in the Edit menu.
     void edit(Scenario scenario, const QString& description);
@@ -55,6 +60,7 @@ private:
     QString filePath_;
     std::optional<Scenario> dragStart_;
     const Parameter* dragged_ = nullptr;
+    bool hidesFaults_ = false;
     QUndoStack undoStack_;
 };
 

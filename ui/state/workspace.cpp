@@ -1,15 +1,20 @@
 #include "ui/state/workspace.h"
 
+#include "ui/state/lesson_session.h"
+
 #include <algorithm>
 
 namespace stallscope::ui {
 
 Workspace::Workspace(Scenario scenario)
     : document(std::move(scenario)), runner(document), check(document), replay(check, selection),
-      baseline(document, runner), step(runner, selection), remedies(runner, selection) {
+      baseline(document, runner), step(runner, selection), remedies(runner, selection),
+      lesson(std::make_unique<LessonSession>()) {
     QObject::connect(&document, &Document::scenarioChanged, &selection,
                      [this] { selection.keepWithin(document.scenario()); });
 }
+
+Workspace::~Workspace() = default;
 
 const JobResult* Workspace::selectedJob() const {
     const Result* result = runner.result().get();

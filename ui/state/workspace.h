@@ -14,9 +14,12 @@
 
 namespace stallscope::ui {
 
+class LessonSession;
+
 /// All that the views share. They talk to one another only through it.
 struct Workspace {
     explicit Workspace(Scenario scenario = {});
+    ~Workspace();
 
     /// The selected job's figures in the newest result. Null when that has no such job.
     const JobResult* selectedJob() const;
@@ -37,6 +40,8 @@ struct Workspace {
     StepFocus step;
     RemedyRunner remedies;
     Navigation navigation;
+    /// Never null.
+    std::unique_ptr<LessonSession> lesson;
 };
 
 } // namespace stallscope::ui

@@ -1,0 +1,7 @@
+#pragma once
+
+namespace stallscope::ui {
+
+class LessonSession {};
+
+} // namespace stallscope::ui
