@@ -24,6 +24,7 @@
 #include "ui/state/qt_text.h"
 #include "ui/theme/theme.h"
 
+#include "ui/lessons/lesson_views.h"
 #include <QBoxLayout>
 #include <QCloseEvent>
 #include <QMenuBar>
@@ -46,7 +47,7 @@ MainWindow::MainWindow(Workspace& workspace)
     row->setContentsMargins({});
     row->setSpacing(0);
     auto* controls = new ControlPanel(workspace);
-    row->addWidget(controls);
+    row->addWidget(makeSidePanel(workspace, controls));
     row->addWidget(makeResultsColumn(), 1);
     setCentralWidget(body);
     controls->findChild<QSlider*>()->setFocus();
@@ -55,6 +56,7 @@ MainWindow::MainWindow(Workspace& workspace)
     addEditMenu();
     addViewMenu();
     menuBar()->addMenu(fileMenu_->makeExamplesMenu());
+    menuBar()->addMenu(makeLessonsMenu(workspace, this, [this] { return fileMenu_->mayDiscardEdits(); }));
     addPacketsMenu();
     auto* exports = new ExportMenu(workspace, *fabricView_, this);
     menuBar()->addMenu(exports);
@@ -169,6 +171,7 @@ QWidget* MainWindow::makePages() {
 }
 
 void MainWindow::addEnlargeButton() {
+    enlarge_->setObjectName("enlargeLowerPane");
     enlarge_->setCheckable(true);
     enlarge_->setShortcut(QKeySequence(tr("Ctrl+L")));
     auto* button = new QToolButton;
@@ -277,6 +280,7 @@ void MainWindow::addCornerButtons(ExportMenu& exports) {
 
 void MainWindow::addHelpMenu() {
     QMenu* menu = menuBar()->addMenu(tr("&Help"));
+    menu->addAction(makeGlossaryAction(this));
     menu->addAction(tr("&About Stallscope"), this, [this] {
         QMessageBox::about(this, tr("About Stallscope"),
                            tr("Stallscope %1\n\nSimulates how loss, collisions and faults in a GPU cluster's "

@@ -83,8 +83,9 @@ void Document::endDrag() {
     emit dragEnded();
 }
 
-void Document::reset(Scenario scenario, const QString& filePath) {
+void Document::reset(Scenario scenario, const QString& filePath, DocumentUse use) {
     endDrag();
+    use_ = use;
     undoStack_.clear();
     saved_ = scenario;
     filePath_ = filePath;

@@ -10,6 +10,9 @@
 
 namespace stallscope::ui {
 
+/// Edits to a lesson's scenario are no work that could be lost.
+enum class DocumentUse { Work, Lesson, Puzzle };
+
 /// The open scenario, its file and its undo history. Whatever throws InputError changes nothing.
 class Document : public QObject {
     Q_OBJECT
@@ -21,13 +24,11 @@ public:
     /// Empty until the scenario has been opened from a file or saved to one.
     const QString& filePath() const { return filePath_; }
     QString title() const;
-    bool isModified() const { return scenario_ != saved_; }
+    bool isModified() const { return use_ == DocumentUse::Work && scenario_ != saved_; }
     QUndoStack& undoStack() { return undoStack_; }
-
-    /// During a puzzle, nothing that a view shows or offers may give the scenario's faults away.
-    bool hidesFaults() const { return hidesFaults_; }
-    /// Takes effect with the next change of scenario.
-    void setHidesFaults(bool hidden) { hidesFaults_ = hidden; }
+    DocumentUse use() const { return use_; }
+    /// Nothing that a view shows or offers may then give the scenario's faults away.
+    bool hidesFaults() const { return use_ == DocumentUse::Puzzle; }
 
     void set(const Setting& setting, const Value& value);
     /// One undo step, with the name it has in the Edit menu.
@@ -40,7 +41,7 @@ public:
     bool isDragging() const { return dragStart_.has_value(); }
 
     /// Starts afresh, with no history.
-    void reset(Scenario scenario, const QString& filePath = {});
+    void reset(Scenario scenario, const QString& filePath = {}, DocumentUse use = DocumentUse::Work);
     void open(const QString& filePath);
     /// The old file stays whole unless the new one is complete. Throws as `OutputFile` does.
     void saveAs(const QString& filePath);
@@ -60,7 +61,7 @@ private:
     QString filePath_;
     std::optional<Scenario> dragStart_;
     const Parameter* dragged_ = nullptr;
-    bool hidesFaults_ = false;
+    DocumentUse use_ = DocumentUse::Work;
     QUndoStack undoStack_;
 };
 
