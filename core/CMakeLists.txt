@@ -22,5 +22,6 @@ stallscope_layer(study PUBLIC stallscope_packet stallscope_trace Threads::Thread
                  PRIVATE nlohmann_json::nlohmann_json)
 stallscope_layer(review PUBLIC stallscope_study PRIVATE nlohmann_json::nlohmann_json)
 stallscope_layer(formats PUBLIC stallscope_review PRIVATE nlohmann_json::nlohmann_json)
+stallscope_layer(lesson PUBLIC stallscope_formats PRIVATE nlohmann_json::nlohmann_json)
 
 target_compile_definitions(stallscope_base PRIVATE STALLSCOPE_VERSION="${PROJECT_VERSION}")

@@ -2,7 +2,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.cpp)
 add_library(stallscope_commands STATIC ${sources})
-target_link_libraries(stallscope_commands PUBLIC stallscope_formats CLI11::CLI11)
+target_link_libraries(stallscope_commands PUBLIC stallscope_lesson CLI11::CLI11)
 
 add_executable(stallscope-cli main.cpp)
 target_link_libraries(stallscope-cli PRIVATE stallscope_commands)

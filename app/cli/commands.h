@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -106,6 +107,12 @@ struct BudgetCommandOptions {
     std::string mostFailures = "1%";
 };
 
+struct LessonOptions {
+    std::vector<std::string> files;
+    std::uint32_t puzzle = 1;
+    bool listsFigures = false;
+};
+
 ExitStatus calc(const CalcOptions& options);
 ExitStatus run(const RunOptions& options);
 ExitStatus check(const CheckOptions& options);
@@ -117,6 +124,7 @@ ExitStatus compare(const CompareOptions& options);
 ExitStatus sweep(const SweepOptions& options);
 ExitStatus merge(const MergeOptions& options);
 ExitStatus budget(const BudgetCommandOptions& options);
+ExitStatus lesson(const LessonOptions& options);
 /// The reference tables of scenario keys and presets, in Markdown.
 ExitStatus keys();
 

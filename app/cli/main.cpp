@@ -2,6 +2,7 @@
 #include "app/cli/table.h"
 #include "core/base/input_error.h"
 #include "core/base/version.h"
+#include "core/lesson/puzzle.h"
 #include "core/review/sweep.h"
 
 #include <CLI/CLI.hpp>
@@ -210,6 +211,18 @@ CLI::App* addBudget(CLI::App& app, BudgetCommandOptions& options) {
     return command;
 }
 
+CLI::App* addLesson(CLI::App& app, LessonOptions& options) {
+    CLI::App* command = app.add_subcommand("lesson", "Play lessons, print their text and check their claims");
+    CLI::Option* files = command->add_option("FILES", options.files, "Lessons");
+    command->add_option("--puzzle", options.puzzle, "The puzzle number")
+        ->type_name("N")
+        ->check(CLI::Range(PuzzleNumber{1}, lastPuzzleNumber))
+        ->capture_default_str();
+    command->add_flag("--figures", options.listsFigures, "List the figures that a lesson can quote")
+        ->excludes(files);
+    return command;
+}
+
 ExitStatus dispatch(int argc, char** argv) {
     CLI::App app("Simulates stalls and job completion times in GPU-cluster networks.", "stallscope-cli");
     app.set_version_flag("--version", "Stallscope " + std::string(productVersion()));
@@ -226,6 +239,7 @@ ExitStatus dispatch(int argc, char** argv) {
     commands.add(addMerge, merge);
     commands.add(addBudget, budget);
     commands.add(addReport, report);
+    commands.add(addLesson, lesson);
     const CLI::App* keysCommand =
         app.add_subcommand("keys", "List every scenario key with its default and range, and the presets");
     try {

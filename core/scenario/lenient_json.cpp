@@ -1,8 +1,13 @@
 #include "core/scenario/lenient_json.h"
 
 #include "core/base/input_error.h"
+#include "core/base/number_text.h"
+#include "core/base/text.h"
+
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <set>
 
 namespace stallscope {
 namespace {
@@ -29,8 +34,7 @@ std::size_t endOfComment(const std::string& text, std::size_t at) {
     return at;
 }
 
-} // namespace
-
+/// Blanks out comments and trailing commas, keeping every line and column where it was.
 std::string toStrictJson(std::string text) {
     int depth = 0;
     std::size_t pendingComma = std::string::npos;
@@ -63,6 +67,50 @@ std::string toStrictJson(std::string text) {
         }
     }
     return text;
+}
+
+} // namespace
+
+using Json = nlohmann::json;
+
+std::string quotedJson(const Json& json) {
+    return stallscope::quoted(json.is_string() ? json.get<std::string>() : json.dump());
+}
+
+Json parseLenientJson(std::string_view bytes, const std::string& whenEmpty) {
+    const std::string text = toStrictJson(decodeText(bytes));
+    if (trimmed(text).empty()) {
+        throw InputError({}, "the file is empty; " + whenEmpty);
+    }
+    std::vector<std::set<std::string>> openObjects;
+    const auto refuseRepeats = [&](int /*depth*/, Json::parse_event_t event, Json& token) {
+        if (event == Json::parse_event_t::object_start) {
+            openObjects.emplace_back();
+        } else if (event == Json::parse_event_t::object_end) {
+            openObjects.pop_back();
+        } else if (event == Json::parse_event_t::key &&
+                   !openObjects.back().insert(foldedName(token.get<std::string>())).second) {
+            throw InputError({}, "the key " + quotedJson(token) + " appears twice in one object");
+        }
+        return true;
+    };
+    try {
+        return Json::parse(text, refuseRepeats);
+    } catch (const Json::exception& error) {
+        // "[json.exception.parse_error.101] parse error at line 3, column 12: ..." less its tag.
+        const std::string message = error.what();
+        throw InputError("not valid JSON", decodeText(message.substr(message.find("] ") + 2, 300)));
+    }
+}
+
+void checkFormatVersion(const Json& json, int known) {
+    const std::string text = json.is_string() ? json.get<std::string>() : json.dump();
+    const double version = text.find(',') == std::string::npos ? readNumber(text).value_or(0) : 0;
+    if (version != known) {
+        throw InputError("version", quotedJson(json) +
+                                        (version > known ? " is from a newer release" : " is unknown") +
+                                        "; this release reads version " + std::to_string(known));
+    }
 }
 
 } // namespace stallscope

@@ -1,55 +1,20 @@
 #include "core/scenario/scenario_json.h"
 
 #include "core/base/input_error.h"
-#include "core/base/number_text.h"
 #include "core/base/text.h"
 #include "core/scenario/editing.h"
 #include "core/scenario/lenient_json.h"
 #include "core/scenario/lists.h"
+#include "core/scenario/text_file.h"
 #include "core/scenario/value_text.h"
 
 #include <nlohmann/json.hpp>
-
-#include <fstream>
-#include <set>
 
 namespace stallscope {
 namespace {
 
 using Json = nlohmann::json;
 using OrderedJson = nlohmann::ordered_json;
-
-constexpr std::size_t largestFile = 16U << 20U;
-
-std::string shown(const Json& json) {
-    return stallscope::quoted(json.is_string() ? json.get<std::string>() : json.dump());
-}
-
-Json parseJson(std::string_view bytes) {
-    const std::string text = toStrictJson(decodeText(bytes));
-    if (trimmed(text).empty()) {
-        throw InputError({}, "the file is empty; the shortest scenario is {}");
-    }
-    std::vector<std::set<std::string>> openObjects;
-    const auto refuseRepeats = [&](int /*depth*/, Json::parse_event_t event, Json& token) {
-        if (event == Json::parse_event_t::object_start) {
-            openObjects.emplace_back();
-        } else if (event == Json::parse_event_t::object_end) {
-            openObjects.pop_back();
-        } else if (event == Json::parse_event_t::key &&
-                   !openObjects.back().insert(foldedName(token.get<std::string>())).second) {
-            throw InputError({}, "the key " + shown(token) + " appears twice in one object");
-        }
-        return true;
-    };
-    try {
-        return Json::parse(text, refuseRepeats);
-    } catch (const Json::exception& error) {
-        // "[json.exception.parse_error.101] parse error at line 3, column 12: ..." less its tag.
-        const std::string message = error.what();
-        throw InputError("not valid JSON", decodeText(message.substr(message.find("] ") + 2, 300)));
-    }
-}
 
 Value toValue(const Setting& setting, const Json& json) {
     const ValueKind kind = setting.parameter->kind;
@@ -68,7 +33,7 @@ Value toValue(const Setting& setting, const Json& json) {
     }
     if (json.is_structured()) {
         throw InputError(setting.path(),
-                         shown(json) + " is not allowed; use " + describeAllowed(*setting.parameter));
+                         quotedJson(json) + " is not allowed; use " + describeAllowed(*setting.parameter));
     }
     const bool wantsNumber = kind == ValueKind::Count || kind == ValueKind::Number ||
                              kind == ValueKind::Size || kind == ValueKind::Probability;
@@ -97,7 +62,8 @@ void readInto(Scenario& scenario, const Json& json, const Place& place);
 
 void readList(Scenario& scenario, const Json& json, const Place& place, const ScenarioList& list) {
     if (!json.is_array() || json.size() < list.least || json.size() > list.most) {
-        const std::string found = json.is_array() ? "a list of " + std::to_string(json.size()) : shown(json);
+        const std::string found =
+            json.is_array() ? "a list of " + std::to_string(json.size()) : quotedJson(json);
         throw InputError(place.path, found + " is not allowed; use a list of " + std::to_string(list.least) +
                                          " to " + std::to_string(list.most) + " objects");
     }
@@ -127,21 +93,10 @@ void readInto(Scenario& scenario, const Json& json, const Place& place) {
         return;
     }
     if (!json.is_object()) {
-        throw InputError(place.path, shown(json) + " is not allowed; use an object in { }");
+        throw InputError(place.path, quotedJson(json) + " is not allowed; use an object in { }");
     }
     for (const auto& member : json.items()) {
         readInto(scenario, member.value(), place.inside(member.key(), member.key()));
-    }
-}
-
-void checkVersion(const Json& json) {
-    const std::string text = json.is_string() ? json.get<std::string>() : json.dump();
-    const double version = text.find(',') == std::string::npos ? readNumber(text).value_or(0) : 0;
-    if (version != scenarioVersion) {
-        throw InputError("version",
-                         shown(json) +
-                             (version > scenarioVersion ? " is from a newer release" : " is unknown") +
-                             "; this release reads version " + std::to_string(scenarioVersion));
     }
 }
 
@@ -193,14 +148,14 @@ void writeAll(OrderedJson& root, const Scenario& scenario, Setting setting,
 } // namespace
 
 Scenario parseScenario(std::string_view text) {
-    const Json json = parseJson(text);
+    const Json json = parseLenientJson(text, "the shortest scenario is {}");
     if (!json.is_object()) {
-        throw InputError({}, "a scenario is an object in { }, not " + shown(json));
+        throw InputError({}, "a scenario is an object in { }, not " + quotedJson(json));
     }
     // First, since a newer release's keys would otherwise be called unknown.
     for (const auto& member : json.items()) {
         if (foldedName(member.key()) == "version") {
-            checkVersion(member.value());
+            checkFormatVersion(member.value(), scenarioVersion);
         }
     }
     Scenario scenario;
@@ -214,35 +169,11 @@ Scenario parseScenario(std::string_view text) {
 }
 
 Scenario readScenario(std::istream& input, const std::string& sourceName) {
-    std::string text;
-    std::string block(1U << 16U, '\0');
-    while (input && text.size() <= largestFile) {
-        input.read(block.data(), static_cast<std::streamsize>(block.size()));
-        text.append(block, 0, input.gcount());
-    }
-    if (input.bad()) {
-        throw InputError(sourceName, "cannot be read");
-    }
-    if (text.size() > largestFile) {
-        throw InputError(sourceName, "the file size is over the limit of 16 MiB");
-    }
-    try {
-        return parseScenario(text);
-    } catch (const InputError& error) {
-        throw InputError(sourceName, error.what());
-    }
+    return parseNamed(sourceName, readTextStream(input, sourceName), parseScenario);
 }
 
 Scenario loadScenario(const std::filesystem::path& file) {
-    std::error_code problem;
-    if (std::filesystem::is_directory(file, problem)) {
-        throw InputError(file.string(), "is a folder, not a scenario file");
-    }
-    std::ifstream input(file, std::ios::binary);
-    if (!input) {
-        throw InputError(file.string(), "cannot be opened: " + std::generic_category().message(errno));
-    }
-    return readScenario(input, file.string());
+    return parseNamed(file.string(), readTextFile(file, "scenario"), parseScenario);
 }
 
 std::string scenarioToJson(const Scenario& scenario) {

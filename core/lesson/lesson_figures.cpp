@@ -1,0 +1,191 @@
+#include "core/lesson/lesson_figures.h"
+
+#include "core/diagnosis/diagnosis.h"
+#include "core/diagnosis/step_timings.h"
+#include "core/review/loss_search.h"
+#include "core/review/sweep_figures.h"
+#include "core/study/calculator.h"
+#include "core/study/explanation.h"
+#include "core/study/loss_conversion.h"
+
+#include <limits>
+#include <numeric>
+
+namespace stallscope {
+namespace {
+
+using Of = const MeasuredJob&;
+using Unit = ReadingUnit;
+
+constexpr double absent = std::numeric_limits<double>::quiet_NaN();
+
+struct FigureList {
+    void add(std::string name, Unit unit, std::string meaning, std::function<double(Of)> measure) {
+        all.push_back({std::move(name), std::move(meaning), [unit, read = std::move(measure)](Of of) {
+                           return Reading{unit, read(of)};
+                       }});
+    }
+    void addWord(std::string name, std::string meaning, std::function<std::string(Of)> measure) {
+        all.push_back({std::move(name), std::move(meaning), [read = std::move(measure)](Of of) {
+                           return Reading{Unit::Word, 0, read(of)};
+                       }});
+    }
+
+    std::vector<LessonFigure> all;
+};
+
+std::function<double(Of)> asInSweeps(std::string_view key, double scale = 1) {
+    return [scale, measure = sweepFigures()[sweepFigureIndex(key)].measure](Of of) {
+        const std::optional<Estimate> figure = measure(of.result, of.job);
+        return figure ? scale * figure->value : absent;
+    };
+}
+
+double quantileOf(const Distribution& samples, double share) {
+    return samples.empty() ? absent : samples.quantile(share);
+}
+
+double fromFlows(Of of, double value) {
+    return of.result.engine == Engine::Flow ? value : absent;
+}
+
+/// The mean over the first run's consecutive steps of something about their ranks' compute times.
+double overTimedSteps(Of of, double (*ofRanks)(std::span<const float>)) {
+    const StepTimings* timings = of.job.timings.get();
+    if (timings == nullptr || timings->consecutive == 0) {
+        return absent;
+    }
+    double sum = 0;
+    for (std::size_t step = 0; step < timings->consecutive; ++step) {
+        sum += ofRanks(timings->compute.inStep(step));
+    }
+    return sum / static_cast<double>(timings->consecutive);
+}
+
+void addStallFigures(FigureList& list) {
+    list.add("stall_probability", Unit::Chance, "That a step meets a loss", asInSweeps("stall_probability"));
+    list.add("single_gpu_stall_probability", Unit::Chance, "The same for one GPU's operations",
+             [](Of of) { return calculationFor(of.result, of.index).singleGpu().value; });
+    list.add("slow_step_probability", Unit::Chance, "That loss makes a step over 10% slower",
+             [](Of of) { return fromFlows(of, of.job.noticeablySlow.value); });
+    list.add("stalls_per_step", Unit::Number, "Losses in the mean step",
+             [](Of of) { return of.job.stallsPerStep.mean(); });
+    list.add("operations_per_step", Unit::Count, "RDMA operations that cross the fabric",
+             [](Of of) { return of.job.operationsPerStep; });
+    list.add("operations_per_gpu", Unit::Count, "The same for the average GPU",
+             [](Of of) { return calculationFor(of.result, of.index).operationsPerGpu; });
+    for (const auto& [name, rate] :
+         {std::pair("operation", &LossConversion::operation), std::pair("packet", &LossConversion::packet),
+          std::pair("bit", &LossConversion::bit),
+          std::pair("bit_before_fec", &LossConversion::bitBeforeFec)}) {
+        list.add(std::string("loss_per_") + name, Unit::Chance, "The loss rate in this unit",
+                 [member = rate](Of of) { return (LossConversion(of.result.scenario).*member).value; });
+    }
+    list.add("loss_budget", Unit::Chance, "The highest loss, in the scenario's unit, for a slowdown of 1%",
+             [](Of of) {
+                 const auto rate = searchTolerableLoss(of.result.scenario, of.index, {}, {}, of.stop).rate;
+                 return rate ? rate->value : absent;
+             });
+    list.add("failed_runs", Unit::Chance, "Runs in which the job fails", asInSweeps("failed_runs"));
+}
+
+void addTimeFigures(FigureList& list) {
+    list.add("step_ideal", Unit::Time,
+             "A step, or a request, with no loss, jitter, fault, collision or other job",
+             [](Of of) { return of.job.idealStep.count(); });
+    list.add("step_mean", Unit::Time, "The mean step or request", asInSweeps("step_mean_us", 1e-6));
+    list.add("step_p50", Unit::Time, "Its median", asInSweeps("step_p50_us", 1e-6));
+    list.add("step_p99", Unit::Time, "Its 99th percentile", asInSweeps("step_p99_us", 1e-6));
+    list.add("step_max", Unit::Time, "The slowest that was sampled",
+             [](Of of) { return quantileOf(of.job.stepTime, 1); });
+    list.add("jct", Unit::Time, "The mean job completion time", asInSweeps("jct_s"));
+    list.add("jct_ideal", Unit::Time, "The ideal step times the steps",
+             [](Of of) { return of.job.idealJct().count(); });
+    list.add("jct_p99", Unit::Time, "Its 99th percentile over the runs",
+             [](Of of) { return quantileOf(of.job.jct, 0.99); });
+    list.add("compute_mean", Unit::Time, "The average rank's compute in a step of the first run", [](Of of) {
+        return overTimedSteps(of, [](std::span<const float> ranks) {
+            return std::accumulate(ranks.begin(), ranks.end(), 0.0) / static_cast<double>(ranks.size());
+        });
+    });
+    list.add("compute_slowest", Unit::Time, "The slowest rank's, in the mean such step", [](Of of) {
+        return overTimedSteps(of,
+                              [](std::span<const float> ranks) { return double{std::ranges::max(ranks)}; });
+    });
+    for (const auto& [name, time] :
+         {std::pair("min", &TransferTimes::min), std::pair("mean", &TransferTimes::mean),
+          std::pair("p99", &TransferTimes::p99), std::pair("max", &TransferTimes::max)}) {
+        list.add(std::string("transfer_") + name, Unit::Time, "The latency of single transfers",
+                 [member = time](Of of) {
+                     return of.job.transfers ? ((*of.job.transfers).*member).count() : absent;
+                 });
+    }
+}
+
+void addCostFigures(FigureList& list) {
+    list.add("slowdown", Unit::Share, "The mean step over the ideal, less 1", asInSweeps("slowdown"));
+    list.add("loss_slowdown", Unit::Share, "The same over a step without loss", asInSweeps("loss_slowdown"));
+    list.add("neighbour_slowdown", Unit::Share, "The same over a step without the other jobs",
+             [](Of of) { return fromFlows(of, of.job.slowdownAgainstAlone - 1); });
+    for (const LostTimeCause& cause : lostTimeCauses) {
+        list.add("lost_to_" + std::string(cause.key), Unit::Time,
+                 "What the mean step loses to " + std::string(cause.label),
+                 [time = cause.time](Of of) { return fromFlows(of, (of.job.lostPerStep.*time).count()); });
+    }
+    list.add("gpu_idle_share", Unit::Share, "Of a step, what the average GPU does not compute in",
+             [](Of of) { return of.job.gpuIdleShare; });
+    list.add("gpu_hours_lost", Unit::Number, "The GPUs times the JCT beyond the ideal",
+             asInSweeps("gpu_hours_lost"));
+    list.add("money_lost", Unit::Money, "Those at the scenario's price", asInSweeps("money_lost"));
+}
+
+void addFabricFigures(FigureList& list) {
+    list.add("switches", Unit::Count, "In the fabric", asInSweeps("switches"));
+    list.add("cables", Unit::Count, "In the fabric", asInSweeps("cables"));
+    list.add("busiest_link_load", Unit::Share, "The highest offered load in the first run", [](Of of) {
+        const std::vector<ChannelLoad>& channels = of.result.loads->channels;
+        return channels.empty() ? absent : std::ranges::max(channels, {}, &ChannelLoad::offered).offered;
+    });
+    list.add("paused_links", Unit::Count, "Links that PFC pauses in the first run",
+             [](Of of) { return static_cast<double>(of.result.loads->paused.size()); });
+    list.add("pause_frames", Unit::Count, "In a run of the packet engine",
+             [](Of of) { return of.result.activity ? of.result.activity->pauseFrames : absent; });
+    list.add("paused_time", Unit::Time, "In a run of the packet engine, summed over ports",
+             [](Of of) { return of.result.activity ? of.result.activity->pausedTime.count() : absent; });
+    for (const PacketCounter& counter : packetCounters) {
+        list.add(
+            "packets_" + std::string(counter.name), Unit::Count, "The job's, in a run of the packet engine",
+            [count = counter.count](Of of) { return of.job.packets ? (*of.job.packets).*count : absent; });
+    }
+}
+
+void addVerdicts(FigureList& list) {
+    list.addWord("pace_setter", "What costs the job the most time",
+                 [](Of of) { return explain(of.result, of.index).paceSetter; });
+    for (const auto& [name, part] :
+         {std::pair("suspect", &Suspect::element), std::pair("suspect_evidence", &Suspect::evidence)}) {
+        list.addWord(name, "Of the diagnosis's first suspect, or \"none\"",
+                     [member = part](Of of) -> std::string {
+                         const Diagnosis* diagnosis = of.job.diagnosis.get();
+                         return diagnosis == nullptr || diagnosis->suspects.empty()
+                                    ? "none"
+                                    : diagnosis->suspects.front().*member;
+                     });
+    }
+}
+
+} // namespace
+
+std::span<const LessonFigure> lessonFigures() {
+    static const std::vector<LessonFigure> figures = [] {
+        FigureList list;
+        for (const auto addGroup :
+             {addStallFigures, addTimeFigures, addCostFigures, addFabricFigures, addVerdicts}) {
+            addGroup(list);
+        }
+        return list.all;
+    }();
+    return figures;
+}
+
+} // namespace stallscope

@@ -1,0 +1,80 @@
+#include "core/lesson/lesson_text.h"
+
+#include "core/base/input_error.h"
+#include "core/base/text.h"
+#include "core/lesson/operators.h"
+
+#include <array>
+#include <utility>
+
+namespace stallscope {
+namespace {
+
+ReadingUnit formNamed(std::string_view name) {
+    constexpr std::array forms{
+        std::pair("percent", ReadingUnit::Share), std::pair("times", ReadingUnit::Factor),
+        std::pair("number", ReadingUnit::Number), std::pair("count", ReadingUnit::Count)};
+    for (const auto& [known, unit] : forms) {
+        if (foldedName(name) == known) {
+            return unit;
+        }
+    }
+    throw InputError({}, quoted(name) + " is not a form; use percent, times, number or count");
+}
+
+} // namespace
+
+LessonText::LessonText(std::string_view source) {
+    for (std::size_t open = source.find('{'); open != std::string_view::npos; open = source.find('{')) {
+        end_ += source.substr(0, open);
+        source.remove_prefix(open + 1);
+        if (source.starts_with('{')) {
+            end_ += '{';
+            source.remove_prefix(1);
+            continue;
+        }
+        const std::size_t close = source.find('}');
+        if (close == std::string_view::npos) {
+            throw InputError({}, "the { before " + quoted(source) + " is not closed; {{ shows a brace");
+        }
+        const std::string_view inside = source.substr(0, close);
+        const std::size_t colon = inside.find(':');
+        blanks_.push_back({std::exchange(end_, {}), Expression(inside.substr(0, colon))});
+        if (colon != std::string_view::npos) {
+            blanks_.back().form = formNamed(inside.substr(colon + 1));
+        }
+        source.remove_prefix(close + 1);
+    }
+    end_ += source;
+}
+
+std::vector<std::string> LessonText::names() const {
+    std::vector<std::string> names;
+    for (const Blank& blank : blanks_) {
+        names.insert(names.end(), blank.figure.names().begin(), blank.figure.names().end());
+    }
+    return names;
+}
+
+std::string LessonText::filledIn(const Lookup& lookup) const {
+    std::string text;
+    for (const Blank& blank : blanks_) {
+        const Reading value = blank.figure.evaluate(lookup);
+        try {
+            text += blank.before + (blank.form ? Reading{*blank.form, numberOf(value)} : value).text();
+        } catch (const InputError& error) {
+            throw InputError(quoted(blank.figure.source()), error.what());
+        }
+    }
+    return text + end_;
+}
+
+std::string LessonText::outline() const {
+    std::string text;
+    for (const Blank& blank : blanks_) {
+        text += blank.before + "…";
+    }
+    return text + end_;
+}
+
+} // namespace stallscope

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/lesson/expression.h"
+
+#include <optional>
+
+namespace stallscope {
+
+/// Words with figures in braces: "The mean step takes {step_mean}."
+class LessonText {
+public:
+    LessonText() = default;
+    /// Throws InputError.
+    explicit LessonText(std::string_view source);
+
+    bool empty() const { return blanks_.empty() && end_.empty(); }
+    std::vector<std::string> names() const;
+    /// Throws InputError for a figure that has no value.
+    std::string filledIn(const Lookup& lookup) const;
+    /// With "…" for each figure.
+    std::string outline() const;
+
+private:
+    struct Blank {
+        std::string before;
+        Expression figure;
+        std::optional<ReadingUnit> form;
+    };
+
+    std::vector<Blank> blanks_;
+    std::string end_;
+};
+
+} // namespace stallscope

@@ -1,0 +1,74 @@
+#include "core/lesson/puzzle.h"
+
+#include "core/base/input_error.h"
+#include "core/base/text.h"
+#include "core/diagnosis/diagnosis.h"
+
+namespace stallscope {
+namespace {
+
+constexpr double leastPuzzleCost = 0.05;
+constexpr std::uint64_t mostDraws = 60;
+
+bool canBeSolved(const Result& faulty, const Result& sound) {
+    const JobResult& job = faulty.jobs.front();
+    return job.failedRuns.value == 0 &&
+           job.meanStep.value >= (1 + leastPuzzleCost) * sound.jobs.front().meanStep.value && job.diagnosis &&
+           !job.diagnosis->suspects.empty() &&
+           isCulprit(job.diagnosis->suspects.front().element, faulty.scenario, *faulty.fabric);
+}
+
+} // namespace
+
+LessonStep drawPuzzle(const Lesson& lesson, std::size_t index, PuzzleNumber number, LessonLab& lab,
+                      const std::stop_token& stop) {
+    LessonStep step = lesson.steps.at(index);
+    if (!step.isPuzzle()) {
+        return step;
+    }
+    const RandomKey key = RandomKey(number) / index;
+    const std::shared_ptr<const Result> sound = lab.resultOf(step.solved, Engine::Flow, stop);
+    // The kind is drawn once, or those that seldom cost enough would seldom come up.
+    FaultSpec fault = step.puzzle[key.below(static_cast<std::uint32_t>(step.puzzle.size()))];
+    fault.at = FaultSpec{}.at;
+    fault.count = 1;
+    Scenario anywhere = step.solved;
+    anywhere.faults = {fault};
+    step.start.faults.push_back(fault);
+    for (std::uint64_t draw = 0; draw < mostDraws; ++draw) {
+        const std::vector<PlacedFault> placed = placeFaults(*sound->fabric, anywhere, key / draw);
+        if (placed.empty()) {
+            break;
+        }
+        step.start.faults.back().at = placed.front().place;
+        if (canBeSolved(*lab.resultOf(step.start, Engine::Flow, stop), *sound)) {
+            return step;
+        }
+    }
+    throw InputError("puzzle", "no place was found where a " + faultName(fault.kind) +
+                                   " slows the step by 5%, fails no run and can be diagnosed");
+}
+
+bool isCulprit(std::string_view element, const Scenario& scenario, const Fabric& fabric) {
+    const std::optional<VertexId> vertex = fabric.findVertex(element);
+    const std::optional<LinkId> link = fabric.findLink(element);
+    if (!vertex && !link) {
+        throw InputError({}, quoted(element) +
+                                 " is not a GPU, switch or link here; name one like gpu17 or leaf3-spine1");
+    }
+    const FaultSpec& fault = scenario.faults.back();
+    const std::optional<VertexId> faultyVertex = fabric.findVertex(fault.at);
+    const std::optional<LinkId> faultyLink = fabric.findLink(fault.at);
+    const auto isCableOf = [&](LinkId cable, VertexId gpu) {
+        return gpu < fabric.gpuCount() && fabric.links()[cable].lower == fabric.nicHolder(gpu);
+    };
+    if (link && faultyVertex) {
+        return fault.kind == FaultKind::SlowNic && isCableOf(*link, *faultyVertex);
+    }
+    if (vertex && faultyLink) {
+        return isCableOf(*faultyLink, *vertex);
+    }
+    return vertex == faultyVertex && link == faultyLink;
+}
+
+} // namespace stallscope
