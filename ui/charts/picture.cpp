@@ -3,6 +3,7 @@
 #include "ui/charts/svg_writer.h"
 #include "ui/state/notice_board.h"
 #include "ui/state/output_file.h"
+#include "ui/theme/magnification.h"
 #include "ui/theme/theme.h"
 
 #include <QBuffer>
@@ -19,6 +20,19 @@ QByteArray toPng(const Picture& picture) {
     QBuffer buffer;
     toImage(picture).save(&buffer, "png");
     return buffer.data();
+}
+
+/// With the type and lines of a window that is not being presented.
+Picture takeAtDeskSize(const std::function<Picture()>& take) {
+    const double scale = currentMagnification().type;
+    const Magnification even{scale, scale};
+    const DrawingAt taking(even);
+    const Picture large = take();
+    return {large.name, large.size / scale, [even, paint = large.paint](QPainter& painter) {
+                const DrawingAt painting(even);
+                painter.scale(1 / even.type, 1 / even.type);
+                paint(painter);
+            }};
 }
 
 /// `bytes` are taken before the dialog opens, as results move on behind it.
@@ -63,14 +77,14 @@ void addPictureActions(QMenu& menu, QWidget& source, const std::function<Picture
     const auto addSaving = [&](const QString& text, const FileType& type,
                                QByteArray (*encode)(const Picture&)) {
         menu.addAction(text, &source, [&source, take, type, encode] {
-            const Picture picture = take();
+            const Picture picture = takeAtDeskSize(take);
             offerToSave(source, picture.name, type, encode(picture));
         });
     };
     addSaving(QMenu::tr("Save as &PNG…"), {QMenu::tr("PNG pictures"), "png"}, toPng);
     addSaving(QMenu::tr("Save as &SVG…"), {QMenu::tr("SVG drawings"), "svg"}, toSvg);
     menu.addAction(QMenu::tr("&Copy the Picture"), &source,
-                   [take] { QGuiApplication::clipboard()->setImage(toImage(take())); });
+                   [take] { QGuiApplication::clipboard()->setImage(toImage(takeAtDeskSize(take))); });
 }
 
 } // namespace stallscope::ui

@@ -2,6 +2,7 @@
 
 #include "ui/charts/plot_labels.h"
 #include "ui/charts/plot_picture.h"
+#include "ui/theme/magnification.h"
 #include "ui/theme/theme.h"
 
 #include <QAreaSeries>
@@ -92,6 +93,15 @@ protected:
         chart()->layout()->activate();
     }
 
+    /// The magnification changes with the font.
+    void changeEvent(QEvent* event) override {
+        QChartView::changeEvent(event);
+        if (event->type() == QEvent::FontChange && points_.size() == content_.series.size()) {
+            chart()->setPlotArea(plotArea(size()));
+            follow(content_);
+        }
+    }
+
     void drawBackground(QPainter* painter, const QRectF& /*exposed*/) override {
         painter->fillRect(rect(), currentTheme().canvas);
         paintGrid(*painter, content_, size());
@@ -105,9 +115,7 @@ private:
     void addSeries(Series::Style style) {
         QXYSeries* points = nullptr;
         if (style == Series::Style::Dots) {
-            auto* dots = new QScatterSeries;
-            dots->setMarkerSize(dotSize);
-            points = dots;
+            points = new QScatterSeries;
         } else {
             points = new QLineSeries;
         }
@@ -131,6 +139,7 @@ private:
         } else if (series.style == Series::Style::Dots) {
             points_[index]->setPen(QPen(currentTheme().canvas, 2));
             points_[index]->setBrush(series.color);
+            static_cast<QScatterSeries*>(points_[index])->setMarkerSize(magnified(dotSize));
         } else {
             points_[index]->setPen(penOf(series));
         }

@@ -1,5 +1,6 @@
 #include "ui/charts/plot_labels.h"
 
+#include "ui/theme/magnification.h"
 #include "ui/theme/theme.h"
 
 #include <QPainter>
@@ -58,7 +59,7 @@ void paintAxes(QPainter& painter, const PlotContent& content, const QRectF& area
 }
 
 void paintKey(QPainter& painter, const PlotContent& content, double top, double viewWidth) {
-    constexpr double swatch = 15;
+    const double swatch = magnified(15);
     const double middle = top + lineHeight() / 2;
     double x = padding;
     for (const Series& series : content.series) {
@@ -67,10 +68,10 @@ void paintKey(QPainter& painter, const PlotContent& content, double top, double 
             continue;
         }
         if (series.style == Series::Style::Dots) {
-            painter.setPen(QPen(series.color, 9, Qt::SolidLine, Qt::RoundCap));
+            painter.setPen(QPen(series.color, magnified(9), Qt::SolidLine, Qt::RoundCap));
             painter.drawPoint(QPointF(x + swatch - 5, middle));
         } else if (series.style == Series::Style::Area) {
-            painter.fillRect(QRectF(x + 3, middle - 5, swatch - 3, 10), series.color);
+            painter.fillRect(QRectF(x + 3, middle - swatch / 3, swatch - 3, 2 * swatch / 3), series.color);
         } else {
             painter.setPen(penOf(series));
             painter.drawLine(QLineF(x, middle, x + swatch, middle));
@@ -110,14 +111,14 @@ void paintMarkers(QPainter& painter, const PlotContent& content, const QRectF& a
     }
     const std::vector<double> lefts = spreadLabels(centres, widths, padding - labelGap / 2, viewWidth);
     for (std::size_t i = 0; i < markers.size(); ++i) {
-        painter.setPen(QPen(markers[i].color, 1.2));
+        painter.setPen(QPen(markers[i].color, lineWidth(1.2)));
         write(painter, lefts[i] + labelGap / 2, area.top() - leaderHeight - lineHeight(),
               texts[static_cast<qsizetype>(i)]);
         if (markers[i].x >= content.x.low) {
             const double x = std::round(centres[i]) + 0.5;
             const double under = std::clamp(x, lefts[i] + labelGap, lefts[i] + widths[i] - labelGap);
             painter.drawLine(QLineF(under, area.top() - leaderHeight, x, area.top()));
-            painter.setPen(QPen(markers[i].color, 1.2, Qt::DashLine));
+            painter.setPen(QPen(markers[i].color, lineWidth(1.2), Qt::DashLine));
             painter.drawLine(QLineF(x, area.top(), x, area.bottom()));
         }
     }
@@ -130,13 +131,13 @@ QFont plotFont() {
 }
 
 QPen penOf(const Series& series) {
-    QPen pen(series.color, 2.5, Qt::SolidLine, Qt::FlatCap);
+    QPen pen(series.color, lineWidth(2.5), Qt::SolidLine, Qt::FlatCap);
     if (series.style == Series::Style::DashedLine) {
         pen.setDashPattern({2.4, 1.2});
     } else if (series.style == Series::Style::ThinLine) {
-        pen.setWidthF(1.5);
+        pen.setWidthF(lineWidth(1.5));
     } else if (series.style == Series::Style::ThinDashedLine) {
-        pen.setWidthF(1.5);
+        pen.setWidthF(lineWidth(1.5));
         pen.setDashPattern({4, 2});
     }
     return pen;
@@ -170,8 +171,9 @@ void paintGrid(QPainter& painter, const PlotContent& content, QSizeF size) {
 void paintTimeCursor(QPainter& painter, const PlotContent& content, QSizeF size, double x) {
     if (content.message.isEmpty()) {
         const QRectF area = plotArea(size);
+        const double half = std::round(lineWidth(1));
         painter.fillRect(
-            QRectF(std::round(xOf(content.x, x, area)) - 1, area.top() - 3, 2, area.height() + 3),
+            QRectF(std::round(xOf(content.x, x, area)) - half, area.top() - 3, 2 * half, area.height() + 3),
             currentTheme().text);
     }
 }

@@ -1,6 +1,7 @@
 #include "ui/charts/plot_picture.h"
 
 #include "ui/charts/plot_labels.h"
+#include "ui/theme/magnification.h"
 #include "ui/theme/theme.h"
 
 #include <QPainter>
@@ -20,7 +21,7 @@ void paintSeries(QPainter& painter, const Series& series, const PlotContent& con
         painter.setPen(QPen(currentTheme().canvas, 2));
         for (const QPointF& point : points) {
             if (area.adjusted(-0.5, -0.5, 0.5, 0.5).contains(point)) {
-                painter.drawEllipse(point, dotSize / 2, dotSize / 2);
+                painter.drawEllipse(point, magnified(dotSize) / 2, magnified(dotSize) / 2);
             }
         }
         return;

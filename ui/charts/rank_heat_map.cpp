@@ -5,6 +5,7 @@
 #include "ui/charts/plot_labels.h"
 #include "ui/charts/step_plots.h"
 #include "ui/state/qt_text.h"
+#include "ui/theme/magnification.h"
 #include "ui/theme/theme.h"
 
 #include <QMouseEvent>
@@ -233,7 +234,7 @@ void RankHeatMap::paintScale(QPainter& painter) const {
 void RankHeatMap::paintPointers(QPainter& painter) const {
     const QColor ink = currentTheme().text;
     if (hasFocus()) {
-        painter.setPen(QPen(ink, 2));
+        painter.setPen(QPen(ink, lineWidth(2)));
         painter.drawRect(
             QRectF(QPointF(leftOf(cursor_), area().top()), QPointF(leftOf(cursor_ + 1), area().bottom())));
     }

@@ -4,6 +4,7 @@
 #include "ui/charts/plot_labels.h"
 #include "ui/charts/sweep_picture.h"
 #include "ui/state/qt_text.h"
+#include "ui/theme/magnification.h"
 #include "ui/theme/theme.h"
 
 #include <QPainter>
@@ -23,7 +24,7 @@ QColor sweepHeatColor(double share) {
 }
 
 void paintNoFigure(QPainter& painter, QPointF centre, double reach, const QColor& color) {
-    painter.setPen(QPen(color, 1.4));
+    painter.setPen(QPen(color, lineWidth(1.4)));
     painter.drawLine(centre + QPointF(-reach, -reach), centre + QPointF(reach, reach));
     painter.drawLine(centre + QPointF(-reach, reach), centre + QPointF(reach, -reach));
 }
@@ -61,7 +62,7 @@ QPen SweepPicture::penOfCurve(std::size_t row) {
     const Theme& theme = currentTheme();
     const std::array colors{theme.accent, theme.contrast,    theme.jobColor(0),
                             theme.text,   theme.jobColor(1), theme.jobColor(2)};
-    QPen pen(colors.at(row % colors.size()), 2.2, Qt::SolidLine, Qt::FlatCap, Qt::RoundJoin);
+    QPen pen(colors.at(row % colors.size()), lineWidth(2.2), Qt::SolidLine, Qt::FlatCap, Qt::RoundJoin);
     if (row >= 4) {
         pen.setDashPattern({2.4, 1.2});
     }
@@ -72,7 +73,7 @@ void SweepPicture::paintCurve(QPainter& painter, std::size_t row) const {
     const QPen pen = penOfCurve(row);
     QPolygonF stretch;
     const auto endStretch = [&] {
-        painter.setPen(columns_.isContinuous() ? pen : QPen(pen.color(), 1, pen.style()));
+        painter.setPen(columns_.isContinuous() ? pen : QPen(pen.color(), lineWidth(1), pen.style()));
         painter.drawPolyline(std::exchange(stretch, {}));
     };
     const std::size_t first = row * plan_.columns();
@@ -85,7 +86,7 @@ void SweepPicture::paintCurve(QPainter& painter, std::size_t row) const {
         }
     }
     endStretch();
-    painter.setPen(QPen(pen.color(), 1.3));
+    painter.setPen(QPen(pen.color(), lineWidth(1.3)));
     for (std::size_t point = first; point < first + plan_.columns(); ++point) {
         if (const std::optional<SweepReading> reading = readingAt(point)) {
             const QPointF place = placeOf(point);
@@ -158,8 +159,8 @@ void SweepPicture::paintContour(QPainter& painter) const {
     }
     const std::vector<QLineF> lines = traceContour(heights, xs, ys, 0);
     // A halo keeps the line clear on every colour.
-    for (const QPen& pen : {QPen(currentTheme().canvas, 4.5, Qt::SolidLine, Qt::RoundCap),
-                            QPen(currentTheme().text, 2, Qt::SolidLine, Qt::RoundCap)}) {
+    for (const QPen& pen : {QPen(currentTheme().canvas, lineWidth(4.5), Qt::SolidLine, Qt::RoundCap),
+                            QPen(currentTheme().text, lineWidth(2), Qt::SolidLine, Qt::RoundCap)}) {
         painter.setPen(pen);
         painter.drawLines(lines.data(), static_cast<int>(lines.size()));
     }
@@ -183,7 +184,7 @@ void SweepPicture::paintColorKey(QPainter& painter) const {
 
 void SweepPicture::paintMark(QPainter& painter, std::size_t point, const QColor& color) const {
     painter.setBrush(Qt::NoBrush);
-    for (const QPen& pen : {QPen(currentTheme().canvas, 4), QPen(color, 2)}) {
+    for (const QPen& pen : {QPen(currentTheme().canvas, lineWidth(4)), QPen(color, lineWidth(2))}) {
         painter.setPen(pen);
         if (isMap_) {
             painter.drawRect(cellOf(point));

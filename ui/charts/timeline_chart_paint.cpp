@@ -3,6 +3,7 @@
 #include "ui/charts/plot_labels.h"
 #include "ui/charts/timeline_chart.h"
 #include "ui/state/qt_text.h"
+#include "ui/theme/magnification.h"
 #include "ui/theme/theme.h"
 
 #include <QPainter>
@@ -29,9 +30,9 @@ void addCross(QPainterPath& path, QPointF at) {
 /// The casing makes it read on any bar.
 void strokeCased(QPainter& painter, const QPainterPath& path, const QColor& color, double width) {
     painter.setRenderHint(QPainter::Antialiasing);
-    painter.strokePath(path,
-                       QPen(currentTheme().canvas, width + 2, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
-    painter.strokePath(path, QPen(color, width, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
+    painter.strokePath(
+        path, QPen(currentTheme().canvas, lineWidth(width) + 2, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
+    painter.strokePath(path, QPen(color, lineWidth(width), Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
     painter.setRenderHint(QPainter::Antialiasing, false);
 }
 
@@ -246,7 +247,7 @@ void TimelineChart::paintSelection(QPainter& painter, const RankRows& rows) cons
     }
     if (selected_ && ranksInView().contains(*selected_)) {
         const Rank row = rows.rowOf(*selected_);
-        painter.setPen(QPen(ink, 2));
+        painter.setPen(QPen(ink, lineWidth(2)));
         painter.setBrush(Qt::NoBrush);
         painter.drawRect(QRectF(QPointF(inside.left() - 1, rows.top(row) - 2),
                                 QPointF(inside.right() + 1, rows.top(row + 1) + 1)));

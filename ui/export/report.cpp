@@ -6,6 +6,7 @@
 #include "core/scenario/scenario_json.h"
 #include "ui/export/report_sections.h"
 #include "ui/state/qt_text.h"
+#include "ui/theme/magnification.h"
 #include "ui/theme/theme.h"
 
 #include <QTextBoundaryFinder>
@@ -120,6 +121,7 @@ std::string timeOrDash(bool isKnown, double seconds) {
 
 QByteArray typesetReport(const ReportFacts& facts) {
     const LightTheme light;
+    const DrawingAt desk({});
     Typesetter page;
     addTitle(page, *facts.result);
     for (const auto addSection : {addSummary, addFabric, addResults, addComparison, addDiagnosis, addRemedies,

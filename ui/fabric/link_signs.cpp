@@ -1,5 +1,6 @@
 #include "ui/fabric/link_signs.h"
 
+#include "ui/theme/magnification.h"
 #include "ui/theme/theme.h"
 
 #include <algorithm>
@@ -9,10 +10,10 @@ namespace {
 
 void addPauseBars(std::vector<Shape>& shapes, QPointF place, QPointF along) {
     const QPointF across(-along.y() * 5, along.x() * 5);
-    shapes.push_back({{place - along * 5, place + along * 5}, 11, 0, currentTheme().canvas});
+    shapes.push_back({{place - along * 5, place + along * 5}, magnified(11), 0, currentTheme().canvas});
     for (const double offset : {-2.5, 2.5}) {
         const QPointF middle = place + along * offset;
-        shapes.push_back({{middle - across, middle + across}, 2.2, 0, currentTheme().text});
+        shapes.push_back({{middle - across, middle + across}, magnified(2.2), 0, currentTheme().text});
     }
 }
 
@@ -40,20 +41,20 @@ void addSigns(std::vector<Shape>& shapes, const QLineF& line, double from, LinkS
     const Theme& theme = currentTheme();
     const QLineF unit = line.unitVector();
     const QPointF along(unit.dx(), unit.dy());
-    const QPointF step = along * std::min(17.0, line.length() * 0.45);
+    const QPointF step = along * std::min(magnified(17), line.length() * 0.45);
     QPointF place = line.pointAt(from);
     if (signs.paused) {
-        addPauseBars(shapes, place, along);
+        addPauseBars(shapes, place, along * magnified(1));
         place += step;
     }
     if (signs.marks) {
-        addDiamond(shapes, place, 7, theme.text);
-        addDiamond(shapes, place, 4, theme.canvas);
+        addDiamond(shapes, place, magnified(7), theme.text);
+        addDiamond(shapes, place, magnified(4), theme.canvas);
         place += step;
     }
     if (signs.drops) {
-        addCross(shapes, place, 6.2, 6.5, theme.canvas);
-        addCross(shapes, place, 5, 3, theme.error);
+        addCross(shapes, place, magnified(6.2), magnified(6.5), theme.canvas);
+        addCross(shapes, place, magnified(5), magnified(3), theme.error);
     }
 }
 

@@ -1,5 +1,7 @@
 #include "ui/fabric/projection.h"
 
+#include "ui/theme/magnification.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -102,9 +104,12 @@ std::vector<Bundle> Projection::bundles(const LinkLayer& layer) const {
 
 void Projection::stackRows(const FabricLayout& layout) {
     RowView& gpus = editRow(Tier::Gpu);
-    const double switchHeight = std::round(std::clamp(area_.height() / 13, 17.0, tallestSwitch));
-    const double columnHeight = std::min({area_.height() * 0.27, tallestNode, 14.0 * layout.largestNode + 8});
-    gpus.height = std::round(gpus.level == 0 ? std::clamp(gpus.pitch(), 28.0, 56.0) : columnHeight);
+    const double switchHeight =
+        std::round(std::clamp(area_.height() / 13, magnified(17), magnified(tallestSwitch)));
+    const double columnHeight =
+        std::min({area_.height() * 0.27, magnified(tallestNode), magnified(14.0 * layout.largestNode + 8)});
+    gpus.height =
+        std::round(gpus.level == 0 ? std::clamp(gpus.pitch(), magnified(28), magnified(56)) : columnHeight);
 
     const auto switchRows = static_cast<double>(
         std::count_if(rows_.begin() + 1, rows_.end(), [](const RowView& v) { return v.row->size() > 0; }));

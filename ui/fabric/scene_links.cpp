@@ -1,5 +1,7 @@
 #include "ui/fabric/scene_parts.h"
 
+#include "ui/theme/magnification.h"
+
 #include <algorithm>
 
 namespace stallscope::ui {
@@ -26,7 +28,7 @@ double strokeWidth(double load, std::size_t peers) {
 }
 
 void addStroke(const SceneContext& context, const Stroke& stroke, double width) {
-    const Shape shape{stroke.line, width, 0, context.theme.loadColor(stroke.bundle.load)};
+    const Shape shape{stroke.line, lineWidth(width), 0, context.theme.loadColor(stroke.bundle.load)};
     context.scene.shapes.push_back(shape);
     context.scene.targets.push_back(
         {Target::Kind::Link, stroke.bundle.worst, stroke.bundle.cables, noId, shape});
@@ -35,7 +37,7 @@ void addStroke(const SceneContext& context, const Stroke& stroke, double width) 
 /// A casing lifts one link out of the mesh behind it.
 void addSingleLink(const SceneContext& context, LinkId link, double width, const QColor& casing) {
     const QLineF line = exactLine(context, link);
-    context.scene.shapes.push_back({line, width + 3.5, 0, casing});
+    context.scene.shapes.push_back({line, lineWidth(width + 3.5), 0, casing});
     addStroke(context, {line, context.model.bundleOf(link)}, width);
 }
 
@@ -142,7 +144,7 @@ void addLinks(const SceneContext& context) {
     if (context.request.selectedLink) {
         // The gap keeps the outline apart from the hottest colours, which are close to the text's.
         context.scene.shapes.push_back(
-            {exactLine(context, *context.request.selectedLink), 10, 0, context.theme.text});
+            {exactLine(context, *context.request.selectedLink), lineWidth(10), 0, context.theme.text});
         addSingleLink(context, *context.request.selectedLink, 3.5, context.theme.canvas);
     }
     context.scene.shapes.insert(context.scene.shapes.end(), signs.begin(), signs.end());

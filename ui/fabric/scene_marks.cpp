@@ -2,6 +2,7 @@
 #include "ui/fabric/element_text.h"
 #include "ui/fabric/scene_parts.h"
 #include "ui/state/qt_text.h"
+#include "ui/theme/magnification.h"
 
 namespace stallscope::ui {
 namespace {
@@ -22,15 +23,17 @@ public:
         if (place.x() < area.left() || place.x() > area.right() || ++marks_ > mostMarks) {
             return;
         }
-        for (const auto& [radius, ink] : {std::pair(7.5, context_.theme.canvas), std::pair(6.0, color),
-                                          std::pair(2.5, context_.theme.canvas)}) {
+        for (const auto& [radius, ink] :
+             {std::pair(magnified(7.5), context_.theme.canvas), std::pair(magnified(6), color),
+              std::pair(magnified(2.5), context_.theme.canvas)}) {
             context_.scene.shapes.push_back(
                 Shape::box({place - QPointF(radius, radius), QSizeF(2 * radius, 2 * radius)}, radius, ink));
         }
         const QSizeF size(context_.metrics.horizontalAdvance(text) + 12, context_.metrics.height() + 2);
+        const double gap = magnified(8);
         for (const QPointF offset :
-             {QPointF(8, -size.height() / 2), QPointF(-8 - size.width(), -size.height() / 2),
-              QPointF(-size.width() / 2, -8 - size.height()), QPointF(-size.width() / 2, 8)}) {
+             {QPointF(gap, -size.height() / 2), QPointF(-gap - size.width(), -size.height() / 2),
+              QPointF(-size.width() / 2, -gap - size.height()), QPointF(-size.width() / 2, gap)}) {
             const QRectF box(place + offset, size);
             const bool isFree =
                 std::ranges::none_of(tags_, [&](const Caption& tag) { return tag.area.intersects(box); });
@@ -90,14 +93,14 @@ void addDashes(const SceneContext& context, LinkId link, FaultKind kind) {
     if (line.x1() < area.left() || line.x1() > area.right()) {
         return;
     }
-    const double dashes = std::clamp(std::round(line.length() / 13), 2.0, 80.0);
+    const double dashes = std::clamp(std::round(line.length() / lineWidth(13)), 2.0, 80.0);
     const QColor color = isDown(kind) ? context.theme.mutedText
                                       : context.theme.loadColor(std::max(1.0F, context.model.heat[link]));
-    context.scene.shapes.push_back({line, 6.5, 0, context.theme.canvas});
+    context.scene.shapes.push_back({line, lineWidth(6.5), 0, context.theme.canvas});
     for (int dash = 0; dash < static_cast<int>(dashes); ++dash) {
         const QLineF piece(line.pointAt(dash / dashes),
                            line.pointAt((dash + (isDown(kind) ? 0.25 : 0.65)) / dashes));
-        context.scene.shapes.push_back({piece, 3, 0, color});
+        context.scene.shapes.push_back({piece, lineWidth(3), 0, color});
     }
     context.scene.targets.push_back({Target::Kind::Link, link, 1, noId, {line, 4, 0, color}});
 }

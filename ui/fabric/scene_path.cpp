@@ -1,5 +1,7 @@
 #include "ui/fabric/scene_parts.h"
 
+#include "ui/theme/magnification.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -31,8 +33,8 @@ QColor pathColor(const SceneContext& context) {
 
 void addPathLines(const SceneContext& context) {
     for (const LinkId link : litLinks(context)) {
-        const Shape line{exactLine(context, link), 4, 0, pathColor(context)};
-        context.scene.shapes.push_back({line.axis, 8, 0, context.theme.canvas});
+        const Shape line{exactLine(context, link), lineWidth(4), 0, pathColor(context)};
+        context.scene.shapes.push_back({line.axis, lineWidth(8), 0, context.theme.canvas});
         context.scene.shapes.push_back(line);
         context.scene.targets.push_back({Target::Kind::Link, link, 1, noId, line});
     }
@@ -45,10 +47,11 @@ void addPathBeads(const SceneContext& context) {
         const QColor core = context.request.critical->isOfFirstRun
                                 ? context.theme.loadColor(context.model.heat[link])
                                 : context.theme.canvas;
-        const auto beads = static_cast<int>(std::clamp(std::round(line.length() / 32), 1.0, 40.0));
+        const auto beads = static_cast<int>(std::clamp(std::round(line.length() / lineWidth(32)), 1.0, 40.0));
         for (int bead = 0; bead < beads; ++bead) {
             const QPointF at = line.pointAt((bead + 0.5) / beads);
-            for (const auto& [radius, ink] : {std::pair(5.0, pathColor(context)), std::pair(3.0, core)}) {
+            for (const auto& [radius, ink] :
+                 {std::pair(lineWidth(5), pathColor(context)), std::pair(lineWidth(3), core)}) {
                 context.scene.shapes.push_back(
                     Shape::box({at - QPointF(radius, radius), QSizeF(2 * radius, 2 * radius)}, radius, ink));
             }

@@ -1,6 +1,7 @@
 #include "ui/fabric/element_text.h"
 #include "ui/fabric/scene_parts.h"
 #include "ui/state/qt_text.h"
+#include "ui/theme/magnification.h"
 
 #include <algorithm>
 #include <cmath>
@@ -78,7 +79,8 @@ void addGpusInColumn(const SceneContext& context, const RowView& view, SlotRange
     const std::uint32_t largest = context.model.layout.largestNode;
     const std::uint32_t rows = std::min(largest, tallestColumn);
     const std::uint32_t columns = divideRoundingUp(largest, rows);
-    const double width = std::min(context.model.layout.nodePitch * view.scale * 0.84, widestColumn * columns);
+    const double width =
+        std::min(context.model.layout.nodePitch * view.scale * 0.84, magnified(widestColumn) * columns);
     const QSizeF cell(width / columns, view.height / rows);
     const double gap = cell.height() > 9 ? 2 : 1;
     for (Slot slot = node.first; slot < node.end; ++slot) {
@@ -173,7 +175,7 @@ void addSwitches(const SceneContext& context, Tier tier) {
     };
     const bool singles = view.largestGroup() == 1;
     const auto boxOf = [&](SlotRange group) {
-        return singles ? boxAround(view, group, std::min(view.pitch() * 0.82, widestSwitch))
+        return singles ? boxAround(view, group, std::min(view.pitch() * 0.82, magnified(widestSwitch)))
                        : groupBox(view, group);
     };
     // One form of label for the whole row: the longest that its highest number leaves room for.

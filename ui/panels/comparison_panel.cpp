@@ -4,6 +4,7 @@
 #include "core/study/explanation.h"
 #include "ui/panels/figure_table.h"
 #include "ui/state/qt_text.h"
+#include "ui/theme/magnification.h"
 #include "ui/theme/text_label.h"
 #include "ui/theme/theme.h"
 
@@ -106,7 +107,7 @@ void ComparisonPanel::refresh() {
 }
 
 void ComparisonPanel::fitToWidth() {
-    const double scale = std::clamp(width() / narrowComparison, 1.0, largestTextScale);
+    const double scale = std::clamp(width() / magnified(narrowComparison), 1.0, largestTextScale);
     verdict_->setFont(scaledFont(1.2 * scale, QFont::DemiBold));
     sentence_->setFont(scaledFont(scale));
     reduction_->setFont(scaledFont(0.9 * scale));

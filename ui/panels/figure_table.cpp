@@ -30,9 +30,7 @@ FigureTable::FigureTable(const QStringList& headings) {
 
 void FigureTable::setTextScale(double scale) {
     setFont(scaledFont(scale));
-    for (int column = 0; column < columnCount(); ++column) {
-        headerItem()->setFont(column, scaledFont(scale, QFont::DemiBold));
-    }
+    header()->setFont(scaledFont(scale, QFont::DemiBold));
 }
 
 void FigureTable::setRows(const Rows& rows) {

@@ -1,5 +1,6 @@
 #include "ui/theme/flat_style.h"
 
+#include "ui/theme/magnification.h"
 #include "ui/theme/theme.h"
 
 #include <QComboBox>
@@ -9,8 +10,11 @@
 namespace stallscope::ui {
 namespace {
 
-constexpr int handleSize = 20;
 constexpr int longestMenuList = 20;
+
+int handleSize() {
+    return qRound(magnified(20));
+}
 
 void drawPanel(QPainter& painter, const QStyleOption& option, const QColor& fill) {
     const Theme& theme = currentTheme();
@@ -42,16 +46,17 @@ void drawSlider(QPainter& painter, const QStyleOption& option, const QRectF& han
     const Theme& theme = currentTheme();
     const QColor ink = option.state.testFlag(QStyle::State_Enabled) ? theme.accent : theme.border;
     const QPointF centre(handle.center().x(), QRectF(option.rect).center().y());
-    const QPointF left(option.rect.left() + 3, centre.y());
+    const QPointF left(option.rect.left() + magnified(3), centre.y());
     painter.save();
     painter.setRenderHint(QPainter::Antialiasing);
-    painter.setPen(QPen(theme.border, 5, Qt::SolidLine, Qt::RoundCap));
-    painter.drawLine(left, QPointF(option.rect.right() - 2, centre.y()));
-    painter.setPen(QPen(ink, 5, Qt::SolidLine, Qt::RoundCap));
+    painter.setPen(QPen(theme.border, magnified(5), Qt::SolidLine, Qt::RoundCap));
+    painter.drawLine(left, QPointF(option.rect.right() + 1 - magnified(3), centre.y()));
+    painter.setPen(QPen(ink, magnified(5), Qt::SolidLine, Qt::RoundCap));
     painter.drawLine(left, centre);
-    painter.setPen(QPen(ink, 3));
+    painter.setPen(QPen(ink, magnified(3)));
     painter.setBrush(option.state.testFlag(QStyle::State_HasFocus) ? ink : theme.canvas);
-    painter.drawEllipse(centre, handleSize / 2.0 - 2.5, handleSize / 2.0 - 2.5);
+    const double radius = handleSize() / 2.0 - magnified(2.5);
+    painter.drawEllipse(centre, radius, radius);
     painter.restore();
 }
 
@@ -88,7 +93,8 @@ void FlatStyle::drawControl(ControlElement element, const QStyleOption* option, 
     const QRect& area = option->rect;
     if (element == CE_TabBarTabShape) {
         if (option->state.testFlag(State_Selected)) {
-            painter->fillRect(area.left() + 8, area.bottom() - 2, area.width() - 16, 3,
+            const int height = qRound(magnified(3));
+            painter->fillRect(area.left() + 8, area.bottom() + 1 - height, area.width() - 16, height,
                               currentTheme().accent);
         }
     } else if (element == CE_HeaderSection || element == CE_HeaderEmptyArea) {
@@ -128,10 +134,13 @@ QSize FlatStyle::sizeFromContents(ContentsType type, const QStyleOption* option,
 
 int FlatStyle::pixelMetric(PixelMetric metric, const QStyleOption* option, const QWidget* widget) const {
     if (metric == PM_SliderThickness || metric == PM_SliderLength) {
-        return handleSize;
+        return handleSize();
     }
     if (metric == PM_TabBarTabHSpace) {
-        return 20;
+        return qRound(magnified(20));
+    }
+    if (metric == PM_IndicatorWidth || metric == PM_IndicatorHeight) {
+        return qRound(magnified(QProxyStyle::pixelMetric(metric, option, widget)));
     }
     if (metric == PM_ScrollBarExtent) {
         return 10;

@@ -1,6 +1,7 @@
 #include "ui/theme/theme.h"
 
 #include "ui/theme/flat_style.h"
+#include "ui/theme/magnification.h"
 
 #include <QApplication>
 #include <QPalette>
@@ -122,7 +123,7 @@ QColor blend(const QColor& from, const QColor& to, double share) {
 }
 
 QFont scaledFont(double scale, QFont::Weight weight) {
-    QFont font = QApplication::font();
+    QFont font = magnifiedFont();
     font.setPointSizeF(font.pointSizeF() * scale);
     font.setWeight(weight);
     return font;
