@@ -7,6 +7,7 @@
 #include "core/study/calculator.h"
 #include "core/study/explanation.h"
 #include "core/study/loss_conversion.h"
+#include "core/study/slow_event.h"
 
 #include <limits>
 #include <numeric>
@@ -60,6 +61,10 @@ double overTimedSteps(Of of, double (*ofRanks)(std::span<const float>)) {
         sum += ofRanks(timings->compute.inStep(step));
     }
     return sum / static_cast<double>(timings->consecutive);
+}
+
+SlowEvent slowEventIn(const Result& result) {
+    return {result, usualSlowEvent(result.scenario)};
 }
 
 void addStallFigures(FigureList& list) {
@@ -159,6 +164,15 @@ void addFabricFigures(FigureList& list) {
     }
 }
 
+void addInferenceFigures(FigureList& list) {
+    list.add("replicas", Unit::Count, "Of an inference job",
+             [](Of of) { return of.job.serving ? of.job.serving->replicas : absent; });
+    list.add("event_requests", Unit::Count, "Requests in the span of Training vs inference, as it opens",
+             [](Of of) { return slowEventIn(of.result).allRequests; });
+    list.add("event_late_requests", Unit::Count, "Those that its slow event delays",
+             [](Of of) { return slowEventIn(of.result).lateRequests; });
+}
+
 void addVerdicts(FigureList& list) {
     list.addWord("pace_setter", "What costs the job the most time",
                  [](Of of) { return explain(of.result, of.index).paceSetter; });
@@ -179,8 +193,8 @@ void addVerdicts(FigureList& list) {
 std::span<const LessonFigure> lessonFigures() {
     static const std::vector<LessonFigure> figures = [] {
         FigureList list;
-        for (const auto addGroup :
-             {addStallFigures, addTimeFigures, addCostFigures, addFabricFigures, addVerdicts}) {
+        for (const auto addGroup : {addStallFigures, addTimeFigures, addCostFigures, addFabricFigures,
+                                    addInferenceFigures, addVerdicts}) {
             addGroup(list);
         }
         return list.all;
