@@ -99,6 +99,12 @@ void TimelineChart::markTime(Seconds begin, Seconds end) {
     update();
 }
 
+void TimelineChart::setPlayhead(std::optional<Seconds> time) {
+    if (std::exchange(playhead_, time) != time) {
+        update();
+    }
+}
+
 void TimelineChart::zoomRanks(double factor, std::optional<double> anchor) {
     if (trace_) {
         const double usual = selected_ ? ranks_.anchorOf((*selected_ + 0.5) / rankCount()) : 0.5;

@@ -27,6 +27,9 @@ public:
     std::optional<Rank> selectedRank() const { return selected_; }
     /// Marks a part of the step. An empty one clears the mark.
     void markTime(Seconds begin, Seconds end);
+    /// Shows the step only up to that time, and counts what the ranks do then. Unset shows all of it.
+    void setPlayhead(std::optional<Seconds> time);
+    std::optional<Seconds> playhead() const { return playhead_; }
     /// `action` gets the rank that the user picks, or nothing for none.
     void onPick(std::function<void(std::optional<Rank>)> action) { onPick_ = std::move(action); }
 
@@ -71,6 +74,7 @@ private:
     void paintLosses(QPainter& painter, const RankRows& rows) const;
     void paintPath(QPainter& painter, const RankRows& rows) const;
     void paintSelection(QPainter& painter, const RankRows& rows) const;
+    void paintPlayhead(QPainter& painter) const;
 
     void hover(QPointF point);
     void pick(std::optional<Rank> rank);
@@ -82,6 +86,7 @@ private:
     bool stale_ = false;
     std::optional<Rank> selected_;
     std::pair<Seconds, Seconds> marked_;
+    std::optional<Seconds> playhead_;
     Window ranks_;
     Window time_;
     /// By row. Only they take time in step with the number of ranks, so they are kept between paints.

@@ -80,7 +80,7 @@ void TimelineChart::paintEvent(QPaintEvent* /*event*/) {
     } else {
         const RankRows shown = rows();
         paintHeading(painter, title_,
-                     toQString(formatDuration(trace_->duration)) + " · " + describeStep(trace_->id), width());
+                     playhead_ ? describeMoment(*trace_, *playhead_) : toQString(formatDuration(trace_->duration)) + " · " + describeStep(trace_->id), width());
         paintKey(painter);
         shown.paintLabels(painter);
         paintBottomAxis(painter,
@@ -91,6 +91,7 @@ void TimelineChart::paintEvent(QPaintEvent* /*event*/) {
         paintSelection(painter, shown);
         paintLosses(painter, shown);
         paintPath(painter, shown);
+        paintPlayhead(painter);
     }
     if (stale_) {
         paintStaleVeil(painter, rect());
@@ -233,6 +234,15 @@ void TimelineChart::paintPath(QPainter& painter, const RankRows& rows) const {
     }
     strokeCased(painter, passes, currentTheme().text, 1.2);
     strokeCased(painter, stays, currentTheme().text, 2.5);
+}
+
+void TimelineChart::paintPlayhead(QPainter& painter) const {
+    if (playhead_ && *playhead_ < trace_->duration && x(*playhead_) < area().right()) {
+        QRectF future = area().adjusted(0, -3, 4, 0);
+        future.setLeft(std::max(x(*playhead_), future.left()));
+        painter.fillRect(future, currentTheme().canvas);
+        painter.fillRect(QRectF(future.topLeft(), QSizeF(2, future.height())), currentTheme().contrast);
+    }
 }
 
 void TimelineChart::paintSelection(QPainter& painter, const RankRows& rows) const {

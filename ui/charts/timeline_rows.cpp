@@ -101,6 +101,29 @@ Rank rankAt(const StepTrace& trace, RankRange ranks, Seconds time) {
     return span ? span->rank : ranks.first;
 }
 
+QString describeMoment(const StepTrace& trace, Seconds time) {
+    if (time >= trace.duration) {
+        return toQString("all have passed the barrier, after " + formatDuration(trace.duration));
+    }
+    std::vector<Activity> doing(trace.gpus.size(), Activity::Wait);
+    for (const Phase& phase : trace.phases) {
+        for (Rank rank = 0; rank < doing.size(); ++rank) {
+            if (phase.begin[rank] <= time.count() && time.count() < phase.end[rank]) {
+                doing[rank] = phase.activity;
+            }
+        }
+    }
+    QStringList counts;
+    for (const auto& [activity, word] :
+         {std::pair(Activity::Compute, " computing"), std::pair(Activity::Communicate, " communicating"),
+          std::pair(Activity::Held, " held"), std::pair(Activity::Wait, " waiting")}) {
+        if (const auto ranks = std::ranges::count(doing, activity); ranks > 0) {
+            counts << toQString(formatCount(static_cast<double>(ranks)) + word);
+        }
+    }
+    return counts.join(", ");
+}
+
 QStringList describeRow(const StepTrace& trace, RankRange ranks, Seconds time) {
     const Rank rank = rankAt(trace, ranks, time);
     std::string name = "rank " + formatCount(rank) + " · gpu" + std::to_string(trace.gpus[rank]);

@@ -229,6 +229,9 @@ Scene FabricView::sceneOfModel() const {
         asked = placeFaults(fabric, scenario, RandomKey(scenario.seed) / 0);
         request.faults = asked;
     }
+    if (workspace_.document.hidesFaults()) {
+        request.faults = {};
+    }
     return buildScene(*model_, request);
 }
 

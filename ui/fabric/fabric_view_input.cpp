@@ -95,6 +95,9 @@ void FabricView::contextMenuEvent(QContextMenuEvent* event) {
         }
         workspace_.selection.selectElement(name);
     }
+    if (workspace_.document.hidesFaults()) {
+        return;
+    }
     auto* menu = new FaultMenu(workspace_, workspace_.selection.element(), this);
     menu->setAttribute(Qt::WA_DeleteOnClose);
     menu->popup(event->globalPos());

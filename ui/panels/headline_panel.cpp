@@ -159,6 +159,11 @@ void HeadlinePanel::showJob(const Result& result, const JobResult& job) {
     } else {
         showTraining(result, job);
     }
+    if (workspace_.document.hidesFaults()) {
+        paceSetter_.show("?", tr("yours to find").toStdString());
+        sentence_->setText(tr("One element holds this job back. Timings and link loads tell which."));
+        return;
+    }
     const Explanation explanation = explain(result, workspace_.selection.job());
     const std::string size = formatCount(static_cast<double>(job.gpus.size()), "GPU");
     findCulprit(result, job);

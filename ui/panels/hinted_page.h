@@ -19,11 +19,14 @@ protected:
     void showHint(const QString& hint);
     /// For a page that waits for the simulation, or in vain.
     QString hintWhileWaiting(const QString& waiting) const;
+    /// For a page that would name the culprit.
+    void closeDuringPuzzles() { spoilsPuzzles_ = true; }
 
 private:
     QStackedLayout* stack_;
     QWidget* body_;
     TextLabel* hint_;
+    bool spoilsPuzzles_ = false;
 };
 
 /// A page of what the first run's timings tell. Early estimates have none, so it keeps the last, dimmed.

@@ -27,8 +27,8 @@ QString helpFor(const Parameter& parameter) {
 
 } // namespace
 
-ParameterControl::ParameterControl(Workspace& workspace, const Parameter& parameter)
-    : workspace_(workspace), parameter_(parameter), stops_(sliderStops(parameter)),
+ParameterControl::ParameterControl(Workspace& workspace, const Parameter& parameter, std::optional<Indices> indices)
+    : workspace_(workspace), parameter_(parameter), indices_(indices), stops_(sliderStops(parameter)),
       label_(new TextLabel(toQString(parameter.label))), note_(new TextLabel) {
     setObjectName(toQString(parameter.key));
     setToolTip(plainTooltip(helpFor(parameter) + "\n\nIn files: " + toQString(parameter.key)));
@@ -102,7 +102,7 @@ QSlider* ParameterControl::makeSlider() {
 }
 
 Setting ParameterControl::setting() const {
-    return {&parameter_, workspace_.selection.indicesFor(parameter_.key)};
+    return {&parameter_, indices_.value_or(workspace_.selection.indicesFor(parameter_.key))};
 }
 
 QString ParameterControl::textOf(const Value& value) const {

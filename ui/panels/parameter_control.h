@@ -18,7 +18,8 @@ class TextLabel;
 /// The editor of one parameter, made from its row of the table. Its object name is the parameter's key.
 class ParameterControl : public QWidget {
 public:
-    ParameterControl(Workspace& workspace, const Parameter& parameter);
+    /// Without `indices` it edits the selected job, collective or fault.
+    ParameterControl(Workspace& workspace, const Parameter& parameter, std::optional<Indices> indices = {});
 
 private:
     QWidget* makeEditor();
@@ -34,6 +35,7 @@ private:
 
     Workspace& workspace_;
     const Parameter& parameter_;
+    std::optional<Indices> indices_;
     std::vector<Value> stops_;
     TextLabel* label_;
     TextLabel* note_;

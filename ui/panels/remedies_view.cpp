@@ -26,6 +26,7 @@ std::string describeTrial(const RemedyTrial& trial) {
 RemediesView::RemediesView(Workspace& workspace)
     : HintedPage(workspace, "remedies"), list_(new BarList(tr("Remedies"))), buttonColumn_(new QVBoxLayout),
       progress_(new TextLabel({}, Tone::Muted)) {
+    closeDuringPuzzles();
     progress_->setObjectName("remedyProgress");
     progress_->setFont(scaledFont(0.9));
     progress_->fitInto(1);

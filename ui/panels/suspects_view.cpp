@@ -16,6 +16,7 @@ SuspectsView::SuspectsView(Workspace& workspace)
       suspects_(new FigureTable(
           {tr("Suspect"), tr("Layer"), tr("Finding"), tr("Share"), tr("Cost"), tr("Evidence")})),
       source_(new TextLabel({}, Tone::Muted)) {
+    closeDuringPuzzles();
     verdict_->setObjectName("diagnosisVerdict");
     verdict_->setFont(scaledFont(1.3, QFont::DemiBold));
     summary_->setObjectName("diagnosisSummary");

@@ -11,6 +11,7 @@
 #include <QBoxLayout>
 #include <QButtonGroup>
 #include <QToolButton>
+#include "ui/panels/step_play_button.h"
 
 namespace stallscope::ui {
 namespace {
@@ -69,6 +70,7 @@ TimelinePage::TimelinePage(Workspace& workspace)
 QLayout* TimelinePage::makePicks() {
     auto* row = new QHBoxLayout;
     row->setSpacing(4);
+    auto* play = new StepPlayButton(workspace(), *chart_);
     row->addWidget(new TextLabel(tr("Step"), Tone::Muted));
     const QStringList texts{tr("Typical"), tr("p50"), tr("p99"), tr("Slowest")};
     // None is checked while a step from a chart is open.
@@ -78,8 +80,13 @@ QLayout* TimelinePage::makePicks() {
         QToolButton* button = addToolButton(*row, texts[index], titleOf(pick), tr("Alt+%1").arg(index + 1));
         button->setCheckable(true);
         picks_->addButton(button, index);
-        connect(button, &QToolButton::clicked, this, [this, pick] { workspace().step.pick(pick); });
+        connect(button, &QToolButton::clicked, this, [this, pick, play] {
+            play->setChecked(false);
+            workspace().step.pick(pick);
+        });
     }
+    row->addSpacing(6);
+    row->addWidget(play);
     row->addStretch();
     return row;
 }

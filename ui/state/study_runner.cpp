@@ -1,5 +1,6 @@
 #include "ui/state/study_runner.h"
 
+#include "core/diagnosis/diagnosis.h"
 #include "core/study/study.h"
 
 #include <algorithm>
@@ -14,6 +15,16 @@ constexpr milliseconds shortestFrame{16};
 /// An estimate that comes within one frame replaces the old figures directly. Dimming them first would
 /// flicker, and cost a redraw just when the estimate needs the processor.
 constexpr milliseconds longestFrame{33};
+
+/// Leaves what an operator could measure.
+std::shared_ptr<const Result> withFaultsHidden(const Result& result) {
+    auto hidden = std::make_shared<Result>(result);
+    hidden->faults = std::make_shared<std::vector<PlacedFault>>();
+    for (JobResult& job : hidden->jobs) {
+        job.diagnosis = job.diagnosis ? std::make_shared<Diagnosis>() : nullptr;
+    }
+    return hidden;
+}
 
 } // namespace
 
@@ -96,7 +107,7 @@ void StudyRunner::receive(std::uint64_t study, std::shared_ptr<const Result> res
     newestHasAnswered_ = true;
     error_ = error;
     if (result) {
-        result_ = std::move(result);
+        result_ = document_.hidesFaults() ? withFaultsHidden(*result) : std::move(result);
     }
     if (studied_ != document_.scenario()) {
         start();

@@ -1,0 +1,187 @@
+#include "ui/lessons/lesson_views.h"
+#include "ui/lessons/step_sheet.h"
+#include "ui/lessons/view_pointer.h"
+#include "ui/state/qt_text.h"
+#include "ui/theme/text_label.h"
+#include "ui/theme/theme.h"
+
+#include <QBoxLayout>
+#include <QPushButton>
+#include <QScrollArea>
+#include <QStackedWidget>
+#include <QTimer>
+#include <QToolButton>
+#include <QShortcut>
+
+namespace stallscope::ui {
+namespace {
+
+/// The frame around a step: where the learner is, what to watch, and the way on.
+class LessonPanel : public QWidget {
+public:
+    explicit LessonPanel(Workspace& workspace)
+        : workspace_(workspace), session_(*workspace.lesson), place_(new TextLabel({}, Tone::Muted)),
+          title_(new TextLabel), scroller_(new QScrollArea), watch_(new TextLabel({}, Tone::Warning)) {
+        setObjectName("lessonPanel");
+        place_->setObjectName("lessonPlace");
+        place_->setFont(scaledFont(0.9));
+        place_->fitInto(1);
+        title_->setFont(scaledFont(1.3, QFont::DemiBold));
+        title_->setWordWrap(true);
+        title_->setContentsMargins(14, 0, 14, 4);
+        watch_->setFont(scaledFont(0.9));
+        watch_->fitInto(1);
+        scroller_->setFrameShape(QFrame::NoFrame);
+        scroller_->setFocusPolicy(Qt::NoFocus);
+        scroller_->setWidgetResizable(true);
+        scroller_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+
+        auto* column = new QVBoxLayout(this);
+        column->setContentsMargins(0, 6, 0, 8);
+        column->setSpacing(2);
+        column->addLayout(makeHeader());
+        column->addWidget(title_);
+        column->addWidget(scroller_, 1);
+        column->addLayout(makeFooter());
+        connect(&session_, &LessonSession::changed, this, &LessonPanel::refresh);
+    }
+
+    void enterStep() {
+        pointer_.reset();
+        if (QWidget* old = scroller_->takeWidget()) {
+            // One of its own buttons may have brought us here.
+            old->hide();
+            old->deleteLater();
+        }
+        sheet_ = nullptr;
+        if (!session_.lesson()) {
+            return;
+        }
+        const LessonStep& step = session_.step();
+        const std::optional<std::size_t> number = session_.lessonNumber();
+        place_->setText(tr("%1 · step %2 of %3")
+                            .arg(number ? tr("Lesson %1").arg(*number) : toQString(session_.lesson()->title))
+                            .arg(session_.stepIndex() + 1)
+                            .arg(session_.lesson()->steps.size()));
+        place_->setToolTip(plainTooltip(toQString(session_.lesson()->title)));
+        title_->setText(toQString(step.title));
+        watch_->setText(step.watched ? tr("□ Watch %1").arg(describe(*step.watched)) : QString());
+        sheet_ = new StepSheet(workspace_);
+        scroller_->setWidget(sheet_);
+        if (step.watched) {
+            pointer_.emplace(workspace_, *window(), *step.watched);
+        }
+        phase_.reset();
+        refresh();
+    }
+
+private:
+    QLayout* makeHeader() {
+        auto* leave = new QToolButton;
+        leave->setObjectName("leaveLesson");
+        leave->setText(tr("Leave"));
+        leave->setFont(scaledFont(0.9));
+        leave->setToolTip(tr("End the lesson, and go on with this scenario and all controls"));
+        connect(leave, &QToolButton::clicked, &session_, &LessonSession::leave);
+        auto* row = new QHBoxLayout;
+        row->setContentsMargins(14, 0, 14, 0);
+        row->addWidget(place_, 1);
+        row->addWidget(leave);
+        return row;
+    }
+
+    QLayout* makeFooter() {
+        auto* row = new QHBoxLayout;
+        row->setSpacing(6);
+        const auto add = [&](const char* name, const QString& text, const QString& tip, auto action) {
+            auto* button = new QPushButton(text);
+            button->setObjectName(name);
+            button->setToolTip(tip);
+            button->setAutoDefault(true);
+            connect(button, &QPushButton::clicked, &session_, action);
+            row->addWidget(button);
+            return button;
+        };
+        back_ = add("lessonBack", tr("Back"), tr("The step before (PgUp)"), &LessonSession::goBack);
+        add("lessonReset", tr("Reset"), tr("Start this step again"), &LessonSession::restartStep);
+        next_ = add("lessonNext", {}, tr("Skip the prediction, show the solution, or go on (PgDn)"), &LessonSession::advance);
+        addKey(Qt::Key_PageUp, &LessonSession::goBack);
+        addKey(Qt::Key_PageDown, &LessonSession::advance);
+        auto* column = new QVBoxLayout;
+        column->setContentsMargins(14, 2, 14, 0);
+        column->setSpacing(4);
+        column->addWidget(watch_);
+        column->addLayout(row);
+        return column;
+    }
+
+    /// It works only while the panel is on show.
+    void addKey(Qt::Key key, void (LessonSession::*action)()) {
+        auto* shortcut = new QShortcut(key, this);
+        shortcut->setAutoRepeat(false);
+        connect(shortcut, &QShortcut::activated, &session_, action);
+    }
+
+    QString nextText() const {
+        if (session_.phase() != LessonPhase::Explained) {
+            return session_.phase() == LessonPhase::Predicting ? tr("Skip") : tr("Show me");
+        }
+        return session_.stepIndex() + 1 < session_.lesson()->steps.size() ? tr("Next") : tr("Finish");
+    }
+
+    void refresh() {
+        if (sheet_ == nullptr || !session_.lesson()) {
+            return;
+        }
+        // Hiding the widget that has the focus would pass it on at random.
+        const bool isNewPhase = phase_ != session_.phase();
+        const QWidget* focused = window()->focusWidget();
+        sheet_->refresh();
+        back_->setEnabled(session_.canGoBack());
+        next_->setText(nextText());
+        if (!isNewPhase) {
+            return;
+        }
+        const bool keepsFocus = phase_ == LessonPhase::Trying && focused != nullptr && focused->isVisible();
+        if (!keepsFocus && (session_.phase() == LessonPhase::Explained || !sheet_->focusNextAction())) {
+            next_->setFocus();
+        }
+        phase_ = session_.phase();
+        // The scroll range grows only once the layouts have caught up.
+        QTimer::singleShot(20, sheet_, [this, sheet = sheet_] { scroller_->ensureWidgetVisible(sheet->newestPart(), 0, 6); });
+    }
+
+    Workspace& workspace_;
+    LessonSession& session_;
+    TextLabel* place_;
+    TextLabel* title_;
+    QScrollArea* scroller_;
+    TextLabel* watch_;
+    QPushButton* back_ = nullptr;
+    QPushButton* next_ = nullptr;
+    StepSheet* sheet_ = nullptr;
+    std::optional<LessonPhase> phase_;
+    std::optional<ViewPointer> pointer_;
+};
+
+} // namespace
+
+QWidget* makeSidePanel(Workspace& workspace, QWidget* controls) {
+    auto* stack = new QStackedWidget;
+    auto* panel = new LessonPanel(workspace);
+    stack->addWidget(controls);
+    stack->addWidget(panel);
+    stack->setFixedWidth(controls->maximumWidth());
+    const auto follow = [&workspace, stack, controls, panel] {
+        stack->setCurrentWidget(workspace.lesson->lesson() ? panel : controls);
+        panel->enterStep();
+    };
+    QObject::connect(workspace.lesson.get(), &LessonSession::stepEntered, panel, follow);
+    if (workspace.lesson->lesson()) {
+        // The views that a step points at do not exist yet.
+        QTimer::singleShot(0, panel, follow);
+    }
+    return stack;
+}
+
+} // namespace stallscope::ui

@@ -1,0 +1,168 @@
+#include "ui/lessons/step_sheet.h"
+
+#include "core/review/setting_text.h"
+#include "ui/lessons/choice_button.h"
+#include "ui/lessons/glossary_window.h"
+#include "ui/lessons/puzzle_desk.h"
+#include "ui/panels/parameter_control.h"
+#include "ui/state/qt_text.h"
+#include "ui/theme/text_label.h"
+#include "ui/theme/theme.h"
+
+#include <QLabel>
+#include <QSlider>
+#include <QVBoxLayout>
+
+namespace stallscope::ui {
+namespace {
+
+void showProse(QLabel& label, const std::string& text, bool isWanted) {
+    label.setText(withGlossaryLinks(text));
+    label.setVisible(isWanted && !text.empty());
+}
+
+void showPlain(QLabel& label, const QString& text) {
+    label.setText(text);
+    label.setVisible(!text.isEmpty());
+}
+
+} // namespace
+
+StepSheet::StepSheet(Workspace& workspace) : workspace_(workspace), session_(*workspace.lesson), column_(new QVBoxLayout(this)) {
+    column_->setContentsMargins(14, 0, 14, 6);
+    column_->setSpacing(8);
+    text_ = addProse("lessonText");
+    if (session_.step().isPuzzle()) {
+        column_->addWidget(makePuzzleNumberField(workspace));
+    }
+    question_ = addProse("lessonQuestion", QFont::DemiBold);
+    for (std::size_t option = 0; option < session_.step().options.size(); ++option) {
+        options_.push_back(new ChoiceButton(static_cast<int>(option) + 1));
+        column_->addWidget(options_.back());
+        connect(options_.back(), &QPushButton::clicked, this, [this, option] { session_.predict(option); });
+    }
+    predicted_ = addNote("lessonPrediction", Tone::Muted);
+    task_ = addProse("lessonTask", QFont::DemiBold);
+    controls_ = makeControls();
+    column_->addWidget(controls_);
+    remark_ = addNote("lessonRemark", Tone::Warning);
+    verdict_ = addNote("lessonVerdict", Tone::Normal);
+    verdict_->setFont(scaledFont(1, QFont::DemiBold));
+    explanation_ = addProse("lessonExplanation");
+    column_->addStretch();
+    refresh();
+}
+
+QLabel* StepSheet::addProse(const char* name, QFont::Weight weight) {
+    auto* label = new QLabel;
+    label->setObjectName(name);
+    label->setTextFormat(Qt::RichText);
+    label->setWordWrap(true);
+    label->setFont(scaledFont(1, weight));
+    label->setTextInteractionFlags(Qt::LinksAccessibleByMouse | Qt::LinksAccessibleByKeyboard);
+    label->setContextMenuPolicy(Qt::NoContextMenu);
+    label->setMinimumWidth(1);
+    connect(label, &QLabel::linkActivated, this,
+            [this](const QString& entry) { GlossaryWindow::showFor(*this, {entry.toUInt()}); });
+    column_->addWidget(label);
+    return label;
+}
+
+TextLabel* StepSheet::addNote(const char* name, Tone tone) {
+    auto* label = new TextLabel({}, tone);
+    label->setObjectName(name);
+    label->setWordWrap(true);
+    label->setMinimumWidth(1);
+    column_->addWidget(label);
+    return label;
+}
+
+QWidget* StepSheet::makeControls() {
+    const LessonStep& step = session_.step();
+    if (step.isPuzzle()) {
+        return makeAccusation(workspace_);
+    }
+    auto* controls = new QWidget;
+    auto* column = new QVBoxLayout(controls);
+    column->setContentsMargins({});
+    for (const Setting& setting : step.controls) {
+        auto* control = new ParameterControl(workspace_, *setting.parameter, setting.indices);
+        control->setObjectName("lesson " + toQString(setting.path()));
+        auto* label = control->findChild<QLabel*>();
+        label->setText(toQString(labelOf(setting, step.start)));
+        label->setWordWrap(true);
+        column->addWidget(control);
+    }
+    return controls;
+}
+
+void StepSheet::refresh() {
+    const StepOpening& opening = session_.opening();
+    const LessonPhase phase = session_.phase();
+    const bool isExplained = phase == LessonPhase::Explained;
+    const bool hasTask = session_.step().goal || session_.step().isPuzzle();
+    showProse(*text_, opening.text, true);
+    showProse(*question_, opening.question, phase == LessonPhase::Predicting);
+    for (std::size_t option = 0; option < options_.size(); ++option) {
+        options_[option]->setAnswer(toQString(opening.options[option]));
+        options_[option]->setVisible(phase == LessonPhase::Predicting);
+    }
+    const std::optional<std::size_t> prediction = session_.prediction();
+    showPlain(*predicted_, prediction && !isExplained ? tr("You predict: %1").arg(toQString(opening.options[*prediction])) : QString());
+    showProse(*task_, opening.task, phase == LessonPhase::Trying);
+    controls_->setVisible(phase != LessonPhase::Predicting && !(isExplained && session_.step().isPuzzle()));
+    const bool waits = phase == LessonPhase::Trying && (!hasTask || workspace_.document.scenario() == session_.step().solved);
+    showPlain(*remark_, session_.remark().isEmpty() && waits ? tr("Simulating…") : session_.remark());
+    showVerdict();
+    showProse(*explanation_, isExplained ? session_.outcome()->explanation : std::string(), true);
+    verdict_->setEnabled(session_.isOutcomeCurrent());
+    explanation_->setEnabled(session_.isOutcomeCurrent());
+}
+
+void StepSheet::showVerdict() {
+    QStringList verdict;
+    bool isRight = false;
+    if (session_.phase() == LessonPhase::Explained) {
+        if (const int attempts = session_.accusations(); attempts > 0) {
+            verdict << (attempts == 1 ? tr("Found at the first try.") : tr("Found in %1 tries.").arg(attempts));
+        }
+        const std::vector<std::size_t>& right = session_.outcome()->rightOptions;
+        if (!right.empty()) {
+            isRight = std::ranges::count(right, session_.prediction()) > 0;
+            const QString answer = toQString(session_.opening().options[isRight ? *session_.prediction() : right.front()]);
+            const QString miss = session_.prediction() ? tr("✗ Not so. The answer: %1") : tr("The answer: %1");
+            verdict << (isRight ? tr("✓ As you predicted: %1") : miss).arg(answer);
+        }
+    }
+    verdict_->setTone(isRight ? Tone::Accent : Tone::Normal);
+    showPlain(*verdict_, verdict.join('\n'));
+}
+
+bool StepSheet::focusNextAction() {
+    QWidget* next = nullptr;
+    if (session_.phase() == LessonPhase::Predicting && !options_.empty()) {
+        next = options_.front();
+    } else if (controls_->isVisibleTo(this)) {
+        const QList<QWidget*> parts = controls_->findChildren<QWidget*>();
+        const auto first = std::ranges::find_if(parts, [this](const QWidget* part) {
+            return (part->focusPolicy() & Qt::TabFocus) != 0 && part->isEnabled() && part->isVisibleTo(this);
+        });
+        if (first != parts.end()) {
+            auto* slider = (*first)->parentWidget()->findChild<QSlider*>();
+            next = slider ? slider : *first;
+        }
+    }
+    if (next) {
+        next->setFocus();
+    }
+    return next != nullptr;
+}
+
+QWidget* StepSheet::newestPart() const {
+    if (session_.phase() == LessonPhase::Predicting && !options_.empty()) {
+        return options_.back();
+    }
+    return explanation_->isHidden() ? controls_ : explanation_;
+}
+
+} // namespace stallscope::ui
