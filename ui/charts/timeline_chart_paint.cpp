@@ -80,7 +80,10 @@ void TimelineChart::paintEvent(QPaintEvent* /*event*/) {
     } else {
         const RankRows shown = rows();
         paintHeading(painter, title_,
-                     playhead_ ? describeMoment(*trace_, *playhead_) : toQString(formatDuration(trace_->duration)) + " · " + describeStep(trace_->id), width());
+                     playhead_
+                         ? describeMoment(*trace_, *playhead_)
+                         : toQString(formatDuration(trace_->duration)) + " · " + describeStep(trace_->id),
+                     width());
         paintKey(painter);
         shown.paintLabels(painter);
         paintBottomAxis(painter,

@@ -59,8 +59,9 @@ protected:
         menu->setObjectName("terms");
         menu->setAttribute(Qt::WA_DeleteOnClose);
         for (const std::size_t term : terms) {
-            menu->addAction(tr("Look Up “%1”").arg(plainMenuText(toQString(builtInGlossary().entries()[term].term))),
-                            window_, [this, term] { GlossaryWindow::showFor(*window_, {term}); });
+            menu->addAction(
+                tr("Look Up “%1”").arg(plainMenuText(toQString(builtInGlossary().entries()[term].term))),
+                window_, [this, term] { GlossaryWindow::showFor(*window_, {term}); });
         }
         menu->popup(click->globalPos());
         return true;

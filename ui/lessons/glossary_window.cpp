@@ -12,7 +12,10 @@ namespace stallscope::ui {
 namespace {
 
 QString escaped(std::string_view text) {
-    return toQString(text).toHtmlEscaped().replace("\n\n", "<p style='margin-top:6px'>").replace('\n', "<br>");
+    return toQString(text)
+        .toHtmlEscaped()
+        .replace("\n\n", "<p style='margin-top:6px'>")
+        .replace('\n', "<br>");
 }
 
 QString paragraphOf(const GlossaryEntry& entry) {
@@ -34,7 +37,8 @@ QString withGlossaryLinks(const std::string& text) {
     return html + escaped(whole.substr(done));
 }
 
-GlossaryWindow::GlossaryWindow(QWidget* window) : QDialog(window), search_(new QLineEdit), entries_(new QTextBrowser) {
+GlossaryWindow::GlossaryWindow(QWidget* window)
+    : QDialog(window), search_(new QLineEdit), entries_(new QTextBrowser) {
     setObjectName("glossary");
     setWindowTitle(tr("Glossary"));
     setAttribute(Qt::WA_DeleteOnClose);
@@ -53,8 +57,10 @@ GlossaryWindow::GlossaryWindow(QWidget* window) : QDialog(window), search_(new Q
         first_.clear();
         refresh();
     });
-    connect(entries_, &QTextBrowser::anchorClicked, this,
-            [this](const QUrl& link) { showFor(*parentWidget(), {link.toString().toUInt()}); }, Qt::QueuedConnection);
+    connect(
+        entries_, &QTextBrowser::anchorClicked, this,
+        [this](const QUrl& link) { showFor(*parentWidget(), {link.toString().toUInt()}); },
+        Qt::QueuedConnection);
 }
 
 void GlossaryWindow::showFor(const QWidget& widget, const std::vector<std::size_t>& first) {
@@ -74,7 +80,9 @@ void GlossaryWindow::showFor(const QWidget& widget, const std::vector<std::size_
 void GlossaryWindow::refresh() {
     const std::span<const GlossaryEntry> entries = builtInGlossary().entries();
     const std::string wanted = lowerCase(trimmed(search_->text().toStdString()));
-    const auto has = [&](const std::string& text) { return lowerCase(text).find(wanted) != std::string::npos; };
+    const auto has = [&](const std::string& text) {
+        return lowerCase(text).find(wanted) != std::string::npos;
+    };
     QString leading;
     QString named;
     QString others;

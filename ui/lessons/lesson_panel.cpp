@@ -8,10 +8,10 @@
 #include <QBoxLayout>
 #include <QPushButton>
 #include <QScrollArea>
+#include <QShortcut>
 #include <QStackedWidget>
 #include <QTimer>
 #include <QToolButton>
-#include <QShortcut>
 
 namespace stallscope::ui {
 namespace {
@@ -104,7 +104,8 @@ private:
         };
         back_ = add("lessonBack", tr("Back"), tr("The step before (PgUp)"), &LessonSession::goBack);
         add("lessonReset", tr("Reset"), tr("Start this step again"), &LessonSession::restartStep);
-        next_ = add("lessonNext", {}, tr("Skip the prediction, show the solution, or go on (PgDn)"), &LessonSession::advance);
+        next_ = add("lessonNext", {}, tr("Skip the prediction, show the solution, or go on (PgDn)"),
+                    &LessonSession::advance);
         addKey(Qt::Key_PageUp, &LessonSession::goBack);
         addKey(Qt::Key_PageDown, &LessonSession::advance);
         auto* column = new QVBoxLayout;
@@ -148,7 +149,9 @@ private:
         }
         phase_ = session_.phase();
         // The scroll range grows only once the layouts have caught up.
-        QTimer::singleShot(20, sheet_, [this, sheet = sheet_] { scroller_->ensureWidgetVisible(sheet->newestPart(), 0, 6); });
+        QTimer::singleShot(20, sheet_, [this, sheet = sheet_] {
+            scroller_->ensureWidgetVisible(sheet->newestPart(), 0, 6);
+        });
     }
 
     Workspace& workspace_;

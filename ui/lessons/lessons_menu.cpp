@@ -36,7 +36,8 @@ private:
             ++number;
             auto* action = new QAction(QString("%1%2. %3\t%4")
                                            .arg(number < 10 ? "&" : "", QString::number(number),
-                                                plainMenuText(toQString(lesson->title)), tr("%1 min").arg(lesson->minutes)),
+                                                plainMenuText(toQString(lesson->title)),
+                                                tr("%1 min").arg(lesson->minutes)),
                                        this);
             action->setToolTip(plainTooltip(toQString(lesson->summary)));
             connect(action, &QAction::triggered, this, [this, lesson] { begin(lesson); });

@@ -28,7 +28,8 @@ void showPlain(QLabel& label, const QString& text) {
 
 } // namespace
 
-StepSheet::StepSheet(Workspace& workspace) : workspace_(workspace), session_(*workspace.lesson), column_(new QVBoxLayout(this)) {
+StepSheet::StepSheet(Workspace& workspace)
+    : workspace_(workspace), session_(*workspace.lesson), column_(new QVBoxLayout(this)) {
     column_->setContentsMargins(14, 0, 14, 6);
     column_->setSpacing(8);
     text_ = addProse("lessonText");
@@ -108,10 +109,13 @@ void StepSheet::refresh() {
         options_[option]->setVisible(phase == LessonPhase::Predicting);
     }
     const std::optional<std::size_t> prediction = session_.prediction();
-    showPlain(*predicted_, prediction && !isExplained ? tr("You predict: %1").arg(toQString(opening.options[*prediction])) : QString());
+    showPlain(*predicted_, prediction && !isExplained
+                               ? tr("You predict: %1").arg(toQString(opening.options[*prediction]))
+                               : QString());
     showProse(*task_, opening.task, phase == LessonPhase::Trying);
     controls_->setVisible(phase != LessonPhase::Predicting && !(isExplained && session_.step().isPuzzle()));
-    const bool waits = phase == LessonPhase::Trying && (!hasTask || workspace_.document.scenario() == session_.step().solved);
+    const bool waits = phase == LessonPhase::Trying &&
+                       (!hasTask || workspace_.document.scenario() == session_.step().solved);
     showPlain(*remark_, session_.remark().isEmpty() && waits ? tr("Simulating…") : session_.remark());
     showVerdict();
     showProse(*explanation_, isExplained ? session_.outcome()->explanation : std::string(), true);
@@ -124,13 +128,16 @@ void StepSheet::showVerdict() {
     bool isRight = false;
     if (session_.phase() == LessonPhase::Explained) {
         if (const int attempts = session_.accusations(); attempts > 0) {
-            verdict << (attempts == 1 ? tr("Found at the first try.") : tr("Found in %1 tries.").arg(attempts));
+            verdict << (attempts == 1 ? tr("Found at the first try.")
+                                      : tr("Found in %1 tries.").arg(attempts));
         }
         const std::vector<std::size_t>& right = session_.outcome()->rightOptions;
         if (!right.empty()) {
             isRight = std::ranges::count(right, session_.prediction()) > 0;
-            const QString answer = toQString(session_.opening().options[isRight ? *session_.prediction() : right.front()]);
-            const QString miss = session_.prediction() ? tr("✗ Not so. The answer: %1") : tr("The answer: %1");
+            const QString answer =
+                toQString(session_.opening().options[isRight ? *session_.prediction() : right.front()]);
+            const QString miss =
+                session_.prediction() ? tr("✗ Not so. The answer: %1") : tr("The answer: %1");
             verdict << (isRight ? tr("✓ As you predicted: %1") : miss).arg(answer);
         }
     }

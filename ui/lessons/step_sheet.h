@@ -1,16 +1,15 @@
 #pragma once
 
 #include "ui/state/lesson_session.h"
+#include "ui/theme/text_label.h"
 
 #include <QWidget>
 
-class QLabel;
 class QVBoxLayout;
 
 namespace stallscope::ui {
 
 class ChoiceButton;
-class TextLabel;
 
 /// The step under way: its text, prediction, controls and explanation, each when its time has come.
 class StepSheet : public QWidget {

@@ -42,7 +42,9 @@ protected:
         return false;
     }
 
-    void paintEvent(QPaintEvent* /*event*/) override { QPainter(this).fillRect(rect(), currentTheme().contrast); }
+    void paintEvent(QPaintEvent* /*event*/) override {
+        QPainter(this).fillRect(rect(), currentTheme().contrast);
+    }
 
 private:
     void follow() {
@@ -57,13 +59,15 @@ private:
 template <typename Panel>
 QWidget* findPanel(const QWidget& window) {
     const QList<QWidget*> all = window.findChildren<QWidget*>();
-    const auto found = std::ranges::find_if(all, [](QWidget* one) { return dynamic_cast<Panel*>(one) != nullptr; });
+    const auto found =
+        std::ranges::find_if(all, [](QWidget* one) { return dynamic_cast<Panel*>(one) != nullptr; });
     return found == all.end() ? nullptr : *found;
 }
 
 QWidget* bringForward(Navigation& navigation, const QWidget& window, Watched view) {
     if (view >= Watched::Barrier) {
-        navigation.showNamed(watchedNames.at(static_cast<std::size_t>(view == Watched::Barrier ? Watched::Timeline : view)));
+        navigation.showNamed(
+            watchedNames.at(static_cast<std::size_t>(view == Watched::Barrier ? Watched::Timeline : view)));
         return window.findChild<QTabWidget*>()->currentWidget();
     }
     navigation.show(Tab::Overview);
@@ -105,9 +109,9 @@ ViewPointer::~ViewPointer() {
 }
 
 QString describe(Watched view) {
-    constexpr std::array names{"the headline",          "the fabric",     "the stall probability",
-                               "the stalls per step",   "the step time",  "the JCT",
-                               "the ranks meet at the barrier"};
+    constexpr std::array names{
+        "the headline",  "the fabric", "the stall probability",        "the stalls per step",
+        "the step time", "the JCT",    "the ranks meet at the barrier"};
     const auto index = static_cast<std::size_t>(view);
     if (index < names.size()) {
         return QObject::tr(names.at(index));

@@ -3,10 +3,10 @@
 #include "core/lesson/lesson.h"
 #include "ui/state/workspace.h"
 
-#include <QPointer>
-#include <QWidget>
 #include <QAbstractButton>
 #include <QAction>
+#include <QPointer>
+#include <QWidget>
 
 namespace stallscope::ui {
 

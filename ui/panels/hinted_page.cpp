@@ -20,7 +20,9 @@ HintedPage::HintedPage(Workspace& workspace, const QString& name)
 
 void HintedPage::showHint(const QString& hint) {
     const bool isClosed = spoilsPuzzles_ && workspace().document.hidesFaults();
-    hint_->setText(isClosed ? tr("This would give the puzzle away. Steps, Timeline and the fabric hold the evidence.") : hint);
+    hint_->setText(
+        isClosed ? tr("This would give the puzzle away. Steps, Timeline and the fabric hold the evidence.")
+                 : hint);
     stack_->setCurrentWidget(hint_->text().isEmpty() ? body_ : hint_);
 }
 

@@ -27,7 +27,8 @@ QString helpFor(const Parameter& parameter) {
 
 } // namespace
 
-ParameterControl::ParameterControl(Workspace& workspace, const Parameter& parameter, std::optional<Indices> indices)
+ParameterControl::ParameterControl(Workspace& workspace, const Parameter& parameter,
+                                   std::optional<Indices> indices)
     : workspace_(workspace), parameter_(parameter), indices_(indices), stops_(sliderStops(parameter)),
       label_(new TextLabel(toQString(parameter.label))), note_(new TextLabel) {
     setObjectName(toQString(parameter.key));

@@ -3,6 +3,8 @@
 #include "core/diagnosis/step_timings.h"
 #include "ui/charts/timeline_chart.h"
 
+#include <QHideEvent>
+
 namespace stallscope::ui {
 namespace {
 
@@ -11,7 +13,8 @@ constexpr Seconds restAtBarrier{1.5};
 
 } // namespace
 
-StepPlayButton::StepPlayButton(Workspace& workspace, TimelineChart& chart) : workspace_(workspace), chart_(chart) {
+StepPlayButton::StepPlayButton(Workspace& workspace, TimelineChart& chart)
+    : workspace_(workspace), chart_(chart) {
     setText(tr("Play"));
     setObjectName("playSteps");
     setAccessibleName(tr("Play the steps"));

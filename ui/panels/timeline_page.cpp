@@ -8,10 +8,10 @@
 #include "ui/theme/text_label.h"
 #include "ui/theme/theme.h"
 
+#include "ui/panels/step_play_button.h"
 #include <QBoxLayout>
 #include <QButtonGroup>
 #include <QToolButton>
-#include "ui/panels/step_play_button.h"
 
 namespace stallscope::ui {
 namespace {

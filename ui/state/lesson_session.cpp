@@ -42,7 +42,8 @@ void LessonSession::forget() {
 
 std::optional<std::size_t> LessonSession::lessonNumber() const {
     const auto found = std::ranges::find(builtInLessons(), lesson_);
-    return found == builtInLessons().end() ? std::nullopt : std::optional<std::size_t>(found - builtInLessons().begin() + 1);
+    return found == builtInLessons().end() ? std::nullopt
+                                           : std::optional<std::size_t>(found - builtInLessons().begin() + 1);
 }
 
 LessonPhase LessonSession::phase() const {
@@ -53,9 +54,11 @@ LessonPhase LessonSession::phase() const {
 }
 
 bool LessonSession::isSettled() const {
-    return !lesson_ || (!isWorking_ && (judged_ == workspace_.document.scenario() || !remark_.isEmpty() ||
-                                        !workspace_.runner.error().isEmpty() ||
-                                        (step_->engine == Engine::Packet && !workspace_.check.isRunning() && !settledResult())));
+    return !lesson_ ||
+           (!isWorking_ &&
+            (judged_ == workspace_.document.scenario() || !remark_.isEmpty() ||
+             !workspace_.runner.error().isEmpty() ||
+             (step_->engine == Engine::Packet && !workspace_.check.isRunning() && !settledResult())));
 }
 
 void LessonSession::enter(std::size_t index) {
@@ -75,7 +78,8 @@ void LessonSession::enter(std::size_t index) {
     workspace_.selection.selectElement({});
     workspace_.selection.select("jobs", {});
     workspace_.baseline.clear();
-    workspace_.document.reset(step_->start, {}, step_->isPuzzle() ? DocumentUse::Puzzle : DocumentUse::Lesson);
+    workspace_.document.reset(step_->start, {},
+                              step_->isPuzzle() ? DocumentUse::Puzzle : DocumentUse::Lesson);
     if (step_->watched == Watched::Compare && !step_->isPuzzle()) {
         workspace_.baseline.pin();
     }
@@ -91,7 +95,8 @@ void LessonSession::enter(std::size_t index) {
 }
 
 void LessonSession::drawInBackground() {
-    inBackground([this, lesson = lesson_, index = index_, number = puzzleNumber_](LessonLab& lab, const std::stop_token& stop) {
+    inBackground([this, lesson = lesson_, index = index_,
+                  number = puzzleNumber_](LessonLab& lab, const std::stop_token& stop) {
         return [this, drawn = std::make_shared<LessonStep>(drawPuzzle(*lesson, index, number, lab, stop))] {
             step_ = drawn;
             isDrawn_ = true;
@@ -128,7 +133,8 @@ void LessonSession::showSolution() {
 void LessonSession::advance() {
     if (phase() == LessonPhase::Predicting) {
         predict({});
-    } else if (phase() == LessonPhase::Trying && (workspace_.document.scenario() != step_->solved || !isSettled())) {
+    } else if (phase() == LessonPhase::Trying &&
+               (workspace_.document.scenario() != step_->solved || !isSettled())) {
         showSolution();
     } else {
         // With the solution on screen and no explanation, the lesson is at fault and must not trap anyone.
@@ -175,7 +181,8 @@ void LessonSession::accuse(const std::string& element) {
             accusations_ = attempts;
         } else {
             remark_ = tr("%1 was sound. With a new one the mean step still takes %2.")
-                          .arg(toQString(element), toQString(formatDuration(Seconds{result->jobs.front().meanStep.value})));
+                          .arg(toQString(element),
+                               toQString(formatDuration(Seconds{result->jobs.front().meanStep.value})));
         }
     } catch (const InputError& error) {
         remark_ = QString::fromUtf8(error.what());
@@ -211,19 +218,20 @@ std::shared_ptr<const Result> LessonSession::settledResult() const {
 
 void LessonSession::judgeIfSettled() {
     const Document& document = workspace_.document;
-    if (!lesson_ || !isDrawn_ || document.isDragging() || judged_ == document.scenario() || !settledResult()) {
+    if (!lesson_ || !isDrawn_ || document.isDragging() || judged_ == document.scenario() ||
+        !settledResult()) {
         return;
     }
     judged_ = document.scenario();
     // A puzzle's result has no diagnosis, and the lab has had the whole one since the draw.
-    inBackground([this, step = step_, scenario = *judged_, result = step_->isPuzzle() ? nullptr : settledResult()](
-                     LessonLab& lab, const std::stop_token& stop) {
+    inBackground([this, step = step_, scenario = *judged_,
+                  result = step_->isPuzzle() ? nullptr : settledResult()](LessonLab& lab,
+                                                                          const std::stop_token& stop) {
         if (result) {
             lab.offer(scenario, result);
         }
-        return [this, scenario, opening = openStep(*step, lab, stop), outcome = judgeStep(*step, scenario, lab, stop)] {
-            receive(scenario, opening, outcome);
-        };
+        return [this, scenario, opening = openStep(*step, lab, stop),
+                outcome = judgeStep(*step, scenario, lab, stop)] { receive(scenario, opening, outcome); };
     });
 }
 
@@ -233,15 +241,18 @@ void LessonSession::receive(const Scenario& judged, const StepOpening& opening, 
         outcome_ = outcome;
         reached_ = judged;
     } else if (judged == workspace_.document.scenario() && judged == step_->solved) {
-        remark_ = tr("This lesson expects “%1”, which does not hold.")
-                      .arg(toQString((outcome.meetsGoal ? *outcome.falseClaims.front() : *step_->goal).source()));
+        remark_ =
+            tr("This lesson expects “%1”, which does not hold.")
+                .arg(toQString((outcome.meetsGoal ? *outcome.falseClaims.front() : *step_->goal).source()));
     } else if (judged == workspace_.document.scenario() && judged != step_->start && !outcome_) {
-        remark_ = outcome.meetsGoal ? tr("That does not show what this step is about. Try a nearer value, or Show me.")
-                                    : tr("Not there yet.");
+        remark_ = outcome.meetsGoal
+                      ? tr("That does not show what this step is about. Try a nearer value, or Show me.")
+                      : tr("Not there yet.");
     }
 }
 
-void LessonSession::inBackground(std::function<std::function<void()>(LessonLab&, const std::stop_token&)> work) {
+void LessonSession::inBackground(
+    std::function<std::function<void()>(LessonLab&, const std::stop_token&)> work) {
     isWorking_ = true;
     worker_.replace([this, task = ++newestWork_, run = std::move(work)](const std::stop_token& stop) {
         std::function<void()> change;

@@ -93,7 +93,7 @@ private:
 
     bool isWorking_ = false;
     std::uint64_t newestWork_ = 0;
-    LessonLab lab_; ///< the worker's alone
+    LessonLab lab_;           ///< the worker's alone
     BackgroundWorker worker_; ///< last, so that it has stopped before the rest goes
 };
 

@@ -1,0 +1,127 @@
+#include "tests/support/checks.h"
+
+#include "core/base/text.h"
+#include "core/lesson/glossary.h"
+#include "core/lesson/lesson_json.h"
+#include "core/lesson/rehearsal.h"
+#include "core/scenario/text_file.h"
+
+#include <QDir>
+#include <QRegularExpression>
+
+#include <set>
+
+namespace stallscope::test {
+namespace {
+
+QFileInfoList lessonFiles() {
+    return QDir(STALLSCOPE_SOURCE_DIR "/lessons").entryInfoList(QDir::Files, QDir::Name);
+}
+
+Lesson lessonIn(const QFileInfo& file) {
+    return loadLesson(file.filePath().toStdU16String());
+}
+
+} // namespace
+
+class WorkshopTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    static void everyClaimHolds_data() {
+        QTest::addColumn<QString>("file");
+        for (const QFileInfo& file : lessonFiles()) {
+            QTest::newRow(qPrintable(file.baseName())) << file.filePath();
+        }
+    }
+
+    static void everyClaimHolds() {
+        QFETCH(QString, file);
+        const Lesson lesson = lessonIn(QFileInfo(file));
+        LessonLab lab;
+        for (std::size_t index = 0; index < lesson.steps.size(); ++index) {
+            const LessonStep& step = lesson.steps[index];
+            const std::string problems = join(rehearseStep(lesson, index, 1, lab).problems, " ");
+            QVERIFY2(problems.empty(), (step.title + ": " + problems).c_str());
+            QVERIFY2(step.explanation.empty() || !step.claims.empty(), step.title.c_str());
+        }
+    }
+
+    static void noFigureIsWrittenIntoAText() {
+        // A digit may be part of a name, as in p99.
+        const QRegularExpression figure(R"((?<![A-Za-z0-9])[0-9])");
+        for (const QFileInfo& file : lessonFiles()) {
+            for (const LessonStep& step : lessonIn(file).steps) {
+                for (const LessonText* text : {&step.text, &step.question, &step.task, &step.explanation}) {
+                    QVERIFY2(!QString::fromStdString(text->outline()).contains(figure),
+                             text->outline().c_str());
+                }
+            }
+        }
+    }
+
+    static void theGuideHasEveryLessonAndTheyFitNinetyMinutes() {
+        const QStringList guide =
+            QString::fromStdString(readTextFile(STALLSCOPE_SOURCE_DIR "/docs/workshop.md", "text"))
+                .split('\n');
+        int minutes = 0;
+        for (const QFileInfo& file : lessonFiles()) {
+            const Lesson lesson = lessonIn(file);
+            const QStringList rows = guide.filter(QString::fromStdString(lesson.title));
+            QVERIFY2(!rows.filter(QString("| %1 |").arg(lesson.minutes)).isEmpty(), lesson.title.c_str());
+            minutes += lesson.minutes;
+        }
+        QCOMPARE(lessonFiles().size(), 11);
+        QVERIFY(minutes <= 90);
+    }
+
+    static void eachTermLeadsToItsOwnEntry() {
+        const Glossary glossary(readTextFile(STALLSCOPE_SOURCE_DIR "/resources/glossary.json", "glossary"));
+        for (std::size_t entry = 0; entry < glossary.entries().size(); ++entry) {
+            std::vector<std::string> words = glossary.entries()[entry].also;
+            words.push_back(glossary.entries()[entry].term);
+            for (const std::string& word : words) {
+                const std::vector<Mention> found = glossary.mentionsIn(word);
+                QVERIFY2(found.size() == 1 && found[0].entry == entry, word.c_str());
+            }
+        }
+    }
+
+    static void aNumberGivesEveryoneTheSamePuzzleAndOnlyItsCulpritSolvesIt() {
+        const Lesson lesson = lessonIn(lessonFiles().back());
+        std::set<FaultKind> kinds;
+        std::set<std::string> places;
+        for (PuzzleNumber number = 1; number <= 8; ++number) {
+            for (const std::size_t index : {0, 1}) {
+                LessonLab mine;
+                LessonLab yours;
+                const LessonStep step = drawPuzzle(lesson, index, number, mine);
+                QVERIFY(step.start == drawPuzzle(lesson, index, number, yours).start);
+                QCOMPARE(join(rehearseStep(lesson, index, number, mine).problems, " "), "");
+                const FaultSpec& fault = step.start.faults.back();
+                kinds.insert(fault.kind);
+                places.insert(fault.at);
+                const Fabric fabric = buildClos(step.start.fabric);
+                int culprits = 0;
+                for (VertexId vertex = 0; vertex < fabric.vertices().size(); ++vertex) {
+                    culprits += isCulprit(fabric.vertexName(vertex), step.start, fabric) ? 1 : 0;
+                }
+                for (LinkId link = 0; link < fabric.links().size(); ++link) {
+                    culprits += isCulprit(fabric.linkName(link), step.start, fabric) ? 1 : 0;
+                }
+                QVERIFY(isCulprit(fault.at, step.start, fabric));
+                const bool isOfNic = fault.kind == FaultKind::SlowNic ||
+                                     (fault.kind == FaultKind::DegradedLink && fault.at.starts_with("gpu"));
+                QCOMPARE(culprits, isOfNic ? 2 : 1);
+                VERIFY_CONTAINS(refusalOf([&] { isCulprit("gpu9999", step.start, fabric); }), "gpu9999");
+            }
+        }
+        QVERIFY(kinds.size() >= 4);
+        QVERIFY(places.size() >= 10);
+    }
+};
+
+} // namespace stallscope::test
+
+QTEST_APPLESS_MAIN(stallscope::test::WorkshopTest)
+#include "workshop_test.moc"
