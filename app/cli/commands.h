@@ -113,6 +113,11 @@ struct LessonOptions {
     bool listsFigures = false;
 };
 
+struct CodeOptions {
+    PlayOptions play;
+    bool withTitle = false;
+};
+
 ExitStatus calc(const CalcOptions& options);
 ExitStatus run(const RunOptions& options);
 ExitStatus check(const CheckOptions& options);
@@ -125,6 +130,7 @@ ExitStatus sweep(const SweepOptions& options);
 ExitStatus merge(const MergeOptions& options);
 ExitStatus budget(const BudgetCommandOptions& options);
 ExitStatus lesson(const LessonOptions& options);
+ExitStatus code(const CodeOptions& options);
 /// The reference tables of scenario keys and presets, in Markdown.
 ExitStatus keys();
 

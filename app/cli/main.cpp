@@ -56,7 +56,7 @@ CLI::Option* addRepeated(CLI::App* command, const std::string& name, const std::
 
 void addScenarioOptions(CLI::App* command, PlayOptions& options) {
     command->add_option("FILE", options.file,
-                        "A scenario, or - for standard input; without it, the defaults");
+                        "A scenario file or code, or - for standard input; without it, the defaults");
     addRepeated(command, "--preset", "NAME", options.presets,
                 "Take on a cluster, model or timeout, before any --set");
     addRepeated(command, "--set", "KEY=VALUE", options.overrides, "Change a key, such as fabric.gpus=4096");
@@ -223,6 +223,16 @@ CLI::App* addLesson(CLI::App& app, LessonOptions& options) {
     return command;
 }
 
+CLI::App* addCode(CLI::App& app, CodeOptions& options) {
+    CLI::App* command =
+        app.add_subcommand("code", "Print a short code that any command takes in place of FILE");
+    addScenarioOptions(command, options.play);
+    command->remove_option(command->get_option("--threads"));
+    command->add_flag("--with-title", options.withTitle, "Keep the name and the description in it")
+        ->excludes(command->add_flag("--json", options.play.json, "Print the scenario as a file instead"));
+    return command;
+}
+
 ExitStatus dispatch(int argc, char** argv) {
     CLI::App app("Simulates stalls and job completion times in GPU-cluster networks.", "stallscope-cli");
     app.set_version_flag("--version", "Stallscope " + std::string(productVersion()));
@@ -239,6 +249,7 @@ ExitStatus dispatch(int argc, char** argv) {
     commands.add(addMerge, merge);
     commands.add(addBudget, budget);
     commands.add(addReport, report);
+    commands.add(addCode, code);
     commands.add(addLesson, lesson);
     const CLI::App* keysCommand =
         app.add_subcommand("keys", "List every scenario key with its default and range, and the presets");

@@ -5,6 +5,7 @@
 #include "core/base/format.h"
 #include "core/base/input_error.h"
 #include "core/scenario/presets.h"
+#include "core/scenario/scenario_code.h"
 #include "core/scenario/scenario_json.h"
 #include "core/study/study.h"
 
@@ -16,14 +17,26 @@ namespace {
 
 constexpr Seconds worthAnnouncing{5};
 
+Scenario scenarioNamed(const std::string& argument) {
+    if (!isCode(argument)) {
+        return argument == "-" ? readScenario(std::cin, "standard input") : loadScenario(argument);
+    }
+    try {
+        return scenarioFromCode(argument);
+    } catch (const InputError& error) {
+        throw InputError({}, "no file has that name, and " + std::string(error.what()));
+    }
+}
+
 } // namespace
 
+bool isCode(const std::string& argument) {
+    std::error_code tooLong;
+    return looksLikeCode(argument) && !std::filesystem::exists(argument, tooLong);
+}
+
 Scenario scenarioOf(const PlayOptions& options) {
-    Scenario scenario;
-    if (!options.file.empty()) {
-        scenario =
-            options.file == "-" ? readScenario(std::cin, "standard input") : loadScenario(options.file);
-    }
+    Scenario scenario = options.file.empty() ? Scenario{} : scenarioNamed(options.file);
     std::vector<std::string> overrides = options.overrides;
     if (options.runs) {
         overrides.push_back("runs=" + *options.runs);

@@ -8,6 +8,8 @@ namespace stallscope::cli {
 
 // What the commands that play a scenario share. Progress goes to standard error, and Ctrl-C throws.
 
+/// True where a FILE argument is to be read as a scenario code. A file of that name comes first.
+bool isCode(const std::string& argument);
 Scenario scenarioOf(const PlayOptions& options);
 /// Throws InputError where `--job` names none.
 void requireJob(const Scenario& scenario, std::size_t job);

@@ -34,6 +34,19 @@ private slots:
                     1 - std::pow(0.999, 2000), 1e-9);
     }
 
+    static void aCodeTakesTheFilesPlace() {
+        const QString file = STALLSCOPE_SOURCE_DIR "/scenarios/faults-links.json";
+        const QString code = Call({"code", file, "--runs", "3"}).output.trimmed();
+        const Call fromCode({"run", code.toLower(), "--json"});
+        QCOMPARE(fromCode.status, 0);
+        QCOMPARE(fromCode.output, Call({"run", file, "--runs", "3", "--json"}).output);
+        QCOMPARE(Call({"code", code, "--json"})["runs"].toInt(), 3);
+
+        const Call cut({"compare", code, code.chopped(2)});
+        QCOMPARE(cut.status, 2);
+        VERIFY_CONTAINS(cut.errors, "B: no file has that name, and the code");
+    }
+
     static void runReadsStandardInputAndOverrides() {
         const Call call({"run", "-", "--runs", "3", "--set", "fabric.gpus=4096", "--json"},
                         QJsonDocument(QJsonObject{{"loss.rate", 0}}).toJson());

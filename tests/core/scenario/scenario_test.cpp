@@ -3,33 +3,11 @@
 #include "core/scenario/lists.h"
 #include "core/scenario/scenario_json.h"
 #include "core/scenario/value_text.h"
+#include "tests/support/any_value.h"
 #include "tests/support/scenarios.h"
 
 namespace stallscope::test {
 namespace {
-
-Value anyValueOf(const Parameter& parameter) {
-    const double low = parameter.allowed.low;
-    const double high = parameter.allowed.high;
-    const double number = low + (high - low) * std::pow(anyOf(0, 1000) / 1000.0, 8);
-    switch (parameter.kind) {
-    case ValueKind::Count:
-    case ValueKind::Size:
-        return std::round(number);
-    case ValueKind::Number:
-    case ValueKind::Probability:
-        return std::min(number, high);
-    case ValueKind::Choice:
-        return std::string(parameter.choices[anyOf(0, static_cast<int>(parameter.choices.size()) - 1)].name);
-    case ValueKind::Flag:
-        return anyOf(0, 1) == 1;
-    case ValueKind::Text:
-        return std::string(anyOf({"", "leaf0", "é \"quoted\" // not a comment, ]"}));
-    case ValueKind::GpuList:
-        return std::vector<GpuId>{0};
-    }
-    return {};
-}
 
 std::string refusalOfFile(const std::string& text) {
     return refusalOf([&] { parseScenario(text); });

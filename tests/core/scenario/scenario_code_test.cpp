@@ -1,0 +1,159 @@
+#include "tests/support/properties.h"
+
+#include "core/scenario/code_spelling.h"
+#include "core/scenario/code_words.h"
+#include "core/scenario/lists.h"
+#include "core/scenario/scenario_code.h"
+#include "core/scenario/scenario_json.h"
+#include "tests/support/any_scenario.h"
+#include "tests/support/any_value.h"
+#include "tests/support/scenarios.h"
+
+#include <QCryptographicHash>
+#include <QDir>
+
+namespace stallscope::test {
+namespace {
+
+/// Worked out from docs/scenarios.md. Row 0 is 1000, and 2^12 is 10 1 010100. Row 1 is 1001, and 1e-4 is
+/// 0 101 01011. Row 3 is 1011, and its choice 3 is 0100. The check came from a polynomial division.
+constexpr auto slideCode = "S1-HAJA-NV8B-6R";
+constexpr auto slideSettings = "fabric.gpus=4096; loss.rate=1e-4; routing.scheme=spray";
+
+std::string refusalOfCode(const std::string& code) {
+    return refusalOf([&] { scenarioFromCode(code); });
+}
+
+} // namespace
+
+class ScenarioCodeTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    static void anyScenarioComesBackExactly() {
+        QVERIFY(holds([] {
+            Scenario scenario = anyScenario();
+            for (const Parameter& parameter : parameters()) {
+                const Setting setting{&parameter, {static_cast<std::size_t>(anyOf(0, 1)), 0}};
+                Scenario changed = scenario;
+                if (setting.existsIn(changed) && anyOf(0, 2) == 0) {
+                    setting.assign(changed, anyValueOf(parameter));
+                    scenario = refusalOf([&] { validate(changed); }).empty() ? changed : scenario;
+                }
+            }
+            const std::string code = scenarioToCode(scenario, CodeTitle::Kept);
+            RC_LOG() << code;
+            RC_ASSERT(scenarioFromCode(code) == scenario);
+        }));
+    }
+
+    static void examplesComeBackWithoutTheirTitles() {
+        const QFileInfoList files = QDir(STALLSCOPE_SOURCE_DIR "/scenarios").entryInfoList({"*.json"});
+        QVERIFY(!files.isEmpty());
+        for (const QFileInfo& file : files) {
+            Scenario example = loadScenario(file.filePath().toStdString());
+            const std::string code = scenarioToCode(example);
+            example.name = example.description = "";
+            QVERIFY2(scenarioFromCode(code) == example, qPrintable(file.fileName()));
+        }
+    }
+
+    /// When a default changes, spell its old value out in these settings. The codes stay as they are.
+    static void releasedCodesKeepTheirMeaning() {
+        const std::string everyKind =
+            "name=Café 7; seed=999999999999999; fabric.pxn=off; fabric.spines=12; "
+            "loss.rate=0.30000000000000004;"
+            "jobs.0.gpu_ids=0-7, 40, 39; jobs.0.collectives.1.kind=shift; jobs.0.collectives.1.distance=-32;"
+            "jobs.1.workload=model; jobs.1.model.sharding=dp; faults.0.kind=lossy-link;"
+            "faults.0.at=leaf3-spine1#2; faults.1.at=gpu17";
+        Scenario rich = defaultsWith({everyKind});
+        rich.jobs[1].collectives.clear();
+        for (const auto& [code, scenario] : std::vector<std::pair<std::string, Scenario>>{
+                 {"S1-ZZZ", {}},
+                 {slideCode, defaultsWith({slideSettings})},
+                 {"S1-J000-0000-0006-N56Q-9X1G-020J-Y868-YAFY-S7JE-3J7E-B21C-0000-0000-073B-YMK3-800W-"
+                  "47V1-AYX2-ECGA-J58Y-63E3-H2WH-821M-1510-CEJX-C82W-CCN0-DWA",
+                  rich}}) {
+            QCOMPARE(scenarioToCode(scenario, CodeTitle::Kept).c_str(), code.c_str());
+            QVERIFY(scenarioFromCode(code) == scenario);
+        }
+    }
+
+    /// Only a row or a choice added at the end may change the count or the digest.
+    static void releasedWordsStayAsTheyAre() {
+        QByteArray rows;
+        for (const CodeWord& word : codeWords().first(106)) {
+            rows += std::string(word.key) + '=' + std::string(word.unsaid) + '\n';
+        }
+        QCOMPARE(QCryptographicHash::hash(rows, QCryptographicHash::Md5).toHex(),
+                 "05eaf6f2fdb043f98bd1acfe2e787ad7");
+    }
+
+    static void everyParameterAndChoiceHasItsWord() {
+        const std::span<const CodeWord> words = codeWords();
+        for (const Parameter& parameter : parameters()) {
+            const auto word = std::ranges::find(words, parameter.key, &CodeWord::key);
+            const std::string advice = "add to the end of code_words.cpp: " + std::string(parameter.key);
+            QVERIFY2(word != words.end(), advice.c_str());
+            for (const Choice& choice : parameter.choices) {
+                QVERIFY2(std::ranges::count(split(word->unsaid, '|'), choice.name) == 1, advice.c_str());
+            }
+            // A code has no way to say "auto" but silence.
+            QCOMPARE(word->unsaid == "auto", !parameter.automatic.empty());
+        }
+    }
+
+    static void takesACodeAsPeopleTypeAndPasteIt() {
+        for (const char* code :
+             {"s1 haja nv8b 6r", "S1HAJANV8B6R", " Sl-HAJA-\r\n\tNV8B-6R\n", "“SI–HAJA‑NV8B\u00a06R”"}) {
+            QVERIFY2(scenarioFromCode(code) == defaultsWith({slideSettings}), code);
+        }
+        std::string code = scenarioToCode(defaultsWith({"seed=999999999999999"}));
+        QVERIFY(std::ranges::count(code, '0') > 0);
+        std::ranges::replace(code, '0', 'o');
+        QCOMPARE(scenarioFromCode(code).seed, 999999999999999);
+    }
+
+    static void noticesEveryWrongLetterSwapAndCut() {
+        const std::string right = "S1HAJANV8B6R";
+        for (std::size_t at = 2; at < right.size(); ++at) {
+            std::vector<std::string> wrong{right.substr(0, at), std::string(right).erase(at, 1), right};
+            std::swap(wrong.back()[at], wrong.back()[at == 2 ? 3 : at - 1]);
+            for (const char letter : std::string_view("0123456789ABCDEFGHJKMNPQRSTVWXYZ")) {
+                wrong.push_back(std::string(right).replace(at, 1, 1, letter));
+            }
+            std::erase(wrong, right);
+            for (const std::string& code : wrong) {
+                VERIFY_CONTAINS(refusalOfCode(code), "mistyped or cut short");
+            }
+        }
+    }
+
+    static void errorsNameTheCause() {
+        VERIFY_CONTAINS(refusalOfCode("S1-HAJA-NU8B-6R"), "group 2 after S1 has \"U\"");
+        VERIFY_CONTAINS(refusalOfCode("S2-HAJA-NV8B-6R"), "newer release");
+        VERIFY_CONTAINS(refusalOfCode("hello"), "starts with S1");
+        BitString unknownWord;
+        unknownWord.writeCount(codeWords().size(), 3);
+        VERIFY_CONTAINS(refusalOfCode(spellCode(unknownWord)), "newer");
+        QVERIFY(looksLikeCode("s1-haja") && !looksLikeCode("s1-design.json") && !looksLikeCode("slides"));
+    }
+
+    static void anyBitsGiveAScenarioOrARefusal() {
+        QVERIFY(holds([] {
+            BitString bits;
+            for (int bytes = anyOf(0, 12); bytes > 0; --bytes) {
+                bits.write(anyOf(0, 255), 8);
+            }
+            std::optional<Scenario> read;
+            if (refusalOf([&] { read = scenarioFromCode(spellCode(bits)); }).empty()) {
+                RC_ASSERT(scenarioFromCode(scenarioToCode(*read, CodeTitle::Kept)) == *read);
+            }
+        }));
+    }
+};
+
+} // namespace stallscope::test
+
+QTEST_APPLESS_MAIN(stallscope::test::ScenarioCodeTest)
+#include "scenario_code_test.moc"
