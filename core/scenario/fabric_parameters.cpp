@@ -35,7 +35,8 @@ std::vector<Parameter> fabricParameters() {
     return {
         {.key = "fabric.gpus",
          .label = "GPUs",
-         .help = "GPUs in the cluster. The last node, leaf and pod may be part full.",
+         .help = "GPUs in the cluster. The last node, leaf and pod may be part full. A rack has 8 to 72, a "
+                 "training cluster 1,000 to 100,000.",
          .section = Section::Main,
          .kind = ValueKind::Count,
          .allowed = {1, maxGpus},
@@ -76,7 +77,8 @@ std::vector<Parameter> fabricParameters() {
          .access = member(&FabricSpec::gpusPerNode)},
         {.key = "fabric.nics_per_node",
          .label = "NICs per node",
-         .help = "With fewer NICs than GPUs, neighbouring GPUs share one.",
+         .help = "With fewer NICs than GPUs, neighbouring GPUs share one. Training servers usually have one "
+                 "for each GPU.",
          .section = Section::Fabric,
          .kind = ValueKind::Count,
          .allowed = {1, 128},
@@ -85,7 +87,8 @@ std::vector<Parameter> fabricParameters() {
          .inactive = needsTraffic},
         {.key = "fabric.scale_up_domain",
          .label = "NVLink domain",
-         .help = "GPUs that share NVLink, in whole nodes: 72 in a GB200 NVL72 rack.",
+         .help = "GPUs that share NVLink, in whole nodes: 72 in a GB200 NVL72 rack. Elsewhere it is usually "
+                 "one node.",
          .section = Section::Fabric,
          .kind = ValueKind::Count,
          .allowed = {1, 1024},
@@ -102,7 +105,7 @@ std::vector<Parameter> fabricParameters() {
         {.key = "fabric.planes",
          .label = "Planes",
          .help = "Separate copies of the fabric. Each NIC has one port of the link speed in each. Alibaba's "
-                 "HPN has 2.",
+                 "HPN has 2. Most fabrics have 1.",
          .section = Section::Fabric,
          .kind = ValueKind::Count,
          .allowed = {1, 8},
@@ -121,7 +124,7 @@ std::vector<Parameter> fabricParameters() {
         {.key = "fabric.spines",
          .label = "Spines",
          .help = "Spines, in each pod if there are pods. Fewer spines than a leaf has uplinks gives parallel "
-                 "cables.",
+                 "cables. Usually 16 to 64.",
          .section = Section::Fabric,
          .kind = ValueKind::Count,
          .allowed = {1, 16384},

@@ -26,9 +26,8 @@ std::vector<Parameter> generalParameters() {
          .access = member(&Scenario::seed)},
         {.key = "runs",
          .label = "Runs",
-         .help =
-             "A run is one whole execution of all jobs, with its own hashes and placement. Four times the "
-             "runs halve the confidence intervals.",
+         .help = "A run is one whole execution of all jobs, with its own hashes and placement. Four times "
+                 "the runs halve the confidence intervals. 100 give a first look, and 1,000 a usable p99.",
          .kind = ValueKind::Count,
          .allowed = {1, 200000},
          .slider = {10, 20000},

@@ -60,7 +60,7 @@ std::vector<Parameter> jobParameters() {
          .access = member(&JobSpec::workload)},
         {.key = "jobs.#.gpus",
          .label = "Job GPUs",
-         .help = "GPUs that the job runs on, one rank each.",
+         .help = "GPUs that the job runs on, one rank each. Usually whole nodes.",
          .section = Section::Workload,
          .kind = ValueKind::Count,
          .allowed = {1, maxGpus},
@@ -69,9 +69,9 @@ std::vector<Parameter> jobParameters() {
          .inactive = needsNoGpuList},
         {.key = "jobs.#.placement",
          .label = "Placement",
-         .help =
-             "Packed takes neighbouring nodes. Strided puts each next node under another leaf. Random draws "
-             "the nodes anew for each run.",
+         .help = "Packed takes neighbouring nodes. Strided puts each next node under another leaf. Random "
+                 "draws the nodes anew for each run. Schedulers aim for packed, and a busy cluster drifts "
+                 "towards random.",
          .section = Section::Workload,
          .kind = ValueKind::Choice,
          .choices = {{"packed", "Packed"}, {"strided", "Strided"}, {"random", "Random"}},
@@ -86,9 +86,9 @@ std::vector<Parameter> jobParameters() {
          .access = member(&JobSpec::gpuIds)},
         {.key = "jobs.#.steps",
          .label = "Steps",
-         .help =
-             "A step is compute, then the collectives in order, then a barrier. Long jobs cost no more to "
-             "simulate than short ones. In inference, the requests that each replica serves.",
+         .help = "A step is compute, then the collectives in order, then a barrier. Long jobs cost no more "
+                 "to simulate than short ones. In inference, the requests that each replica serves. A large "
+                 "training job has 100,000 to a million.",
          .section = Section::Workload,
          .kind = ValueKind::Count,
          .allowed = {1, 1e12},
@@ -97,7 +97,8 @@ std::vector<Parameter> jobParameters() {
          .access = member(&JobSpec::steps)},
         {.key = "jobs.#.compute_ms",
          .label = "Compute",
-         .help = "The median time that a GPU computes in one step, or for one request.",
+         .help = "The median time that a GPU computes in one step, or for one request. From tens of ms for a "
+                 "small model to seconds for a large one.",
          .section = Section::Workload,
          .unit = "ms",
          .allowed = {0, 1e8},
@@ -107,7 +108,8 @@ std::vector<Parameter> jobParameters() {
          .applies = givesComputeTime},
         {.key = "jobs.#.compute_jitter",
          .label = "Compute jitter",
-         .help = "The sigma of each GPU's lognormal compute time: 0.02 is about ±2%.",
+         .help = "The sigma of each GPU's lognormal compute time: 0.02 is about ±2%. Healthy GPUs stay "
+                 "within a few percent.",
          .section = Section::Workload,
          .allowed = {0, 3},
          .slider = {0.001, 0.5},
@@ -116,7 +118,8 @@ std::vector<Parameter> jobParameters() {
          .inactive = needsCompute},
         {.key = "jobs.#.overlap",
          .label = "Overlap",
-         .help = "The share of the compute that runs beside the collectives instead of before them.",
+         .help = "The share of the compute that runs beside the collectives instead of before them. At 0 all "
+                 "communication is exposed; at 1 compute hides as much as it can.",
          .section = Section::Workload,
          .allowed = {0, 1},
          .slider = {0, 1},
@@ -134,7 +137,8 @@ std::vector<Parameter> jobParameters() {
          .inactive = needsOtherJobs},
         {.key = "jobs.#.weight",
          .label = "Weight",
-         .help = "Within a priority, a job's queue pairs get this many shares of a full link.",
+         .help = "Within a priority, a job's queue pairs get this many shares of a full link. Usually 1; 2 "
+                 "takes twice the share.",
          .section = Section::Workload,
          .allowed = {0.001, 1000},
          .slider = {0.1, 10},
@@ -143,7 +147,7 @@ std::vector<Parameter> jobParameters() {
          .inactive = needsOtherJobs},
         {.key = "jobs.#.inference.replica_gpus",
          .label = "GPUs per replica",
-         .help = "GPUs that serve one request together.",
+         .help = "GPUs that serve one request together. Usually 1 to 8.",
          .section = Section::Workload,
          .kind = ValueKind::Count,
          .allowed = {1, 1024},
@@ -154,7 +158,7 @@ std::vector<Parameter> jobParameters() {
         {.key = "jobs.#.inference.requests_per_s",
          .label = "Requests",
          .help = "The mean rate at which requests reach each replica, at random times. A replica serves one "
-                 "at a time.",
+                 "at a time. At 20 ms a request it keeps up with fewer than 50 a second.",
          .section = Section::Workload,
          .unit = "/s",
          .allowed = {0.001, 1e6},
@@ -176,7 +180,8 @@ std::vector<Parameter> jobParameters() {
         {.key = "jobs.#.collectives.#.kind",
          .label = "Collective",
          .help = "A broadcast starts at rank 0. In a shift, rank r sends to rank r + distance. In an incast, "
-                 "every other rank sends to rank 0.",
+                 "every other rank sends to rank 0. Gradients use all-reduce, FSDP all-gather and "
+                 "reduce-scatter, and experts all-to-all.",
          .section = Section::Workload,
          .kind = ValueKind::Choice,
          .choices = {{"all-reduce", "All-reduce"},
@@ -203,7 +208,7 @@ std::vector<Parameter> jobParameters() {
         {.key = "jobs.#.collectives.#.bytes",
          .label = "Size",
          .help = "As nccl-tests counts it: one rank's buffer, or all shards together in an all-gather or "
-                 "reduce-scatter. For a shift or incast, what each sender sends.",
+                 "reduce-scatter. For a shift or incast, what each sender sends. Usually 1 MiB to a few GiB.",
          .section = Section::Workload,
          .kind = ValueKind::Size,
          .allowed = {1, 0x1p50},
@@ -223,7 +228,8 @@ std::vector<Parameter> jobParameters() {
          .applies = shifts},
         {.key = "jobs.#.collectives.#.group_size",
          .label = "Group size",
-         .help = "The job splits into groups of this many ranks, which all run the collective at once.",
+         .help = "The job splits into groups of this many ranks, which all run the collective at once. "
+                 "Usually a node, or the whole job.",
          .section = Section::Workload,
          .kind = ValueKind::Count,
          .allowed = {1, maxGpus},

@@ -120,14 +120,15 @@ std::vector<Parameter> transportParameters() {
         {.key = "transport.pfc",
          .label = "PFC",
          .help = "Priority flow control pauses the sender upstream before a buffer overflows. It does not "
-                 "prevent corruption.",
+                 "prevent corruption. RoCEv2 fabrics usually have it on.",
          .section = Section::Transport,
          .kind = ValueKind::Flag,
          .access = member(&TransportSpec::pfc),
          .inactive = needsQueues},
         {.key = "transport.pfc_xoff_bytes",
          .label = "PFC XOFF",
-         .help = "Queued bytes from one port at which the switch pauses it.",
+         .help =
+             "Queued bytes from one port at which the switch pauses it. Usually hundreds of kB to a few MB.",
          .section = Section::Transport,
          .kind = ValueKind::Size,
          .allowed = {1, 0x1p40},
@@ -137,7 +138,8 @@ std::vector<Parameter> transportParameters() {
          .applies = usesPfc},
         {.key = "transport.pfc_xon_bytes",
          .label = "PFC XON",
-         .help = "Queued bytes from a paused port at which it may send again. At most XOFF.",
+         .help = "Queued bytes from a paused port at which it may send again. At most XOFF. Usually a packet "
+                 "or two below it.",
          .section = Section::Transport,
          .kind = ValueKind::Size,
          .allowed = {0, 0x1p40},
@@ -148,7 +150,8 @@ std::vector<Parameter> transportParameters() {
         {.key = "transport.pfc_headroom_bytes",
          .label = "PFC headroom",
          .help = "Room for what a port still sends after XOFF, until the pause takes hold. With too little, "
-                 "a lossless fabric drops packets. Only the packet engine plays that.",
+                 "a lossless fabric drops packets. Only the packet engine plays that. About 100 kB at 400G "
+                 "on a 50 m cable.",
          .section = Section::Transport,
          .kind = ValueKind::Size,
          .allowed = {0, 0x1p40},
@@ -159,7 +162,8 @@ std::vector<Parameter> transportParameters() {
         {.key = "transport.congestion_control",
          .label = "Congestion control",
          .help = "What slows senders down when queues grow. DCQCN starts at line rate and halves on each "
-                 "notification. A window holds each sender to one round trip of data from the start.",
+                 "notification. A window holds each sender to one round trip of data from the start. RoCEv2 "
+                 "fabrics usually run DCQCN.",
          .section = Section::Transport,
          .kind = ValueKind::Choice,
          .choices = {{"none", "None"}, {"dcqcn", "DCQCN"}, {"window", "Window"}},
@@ -167,7 +171,8 @@ std::vector<Parameter> transportParameters() {
          .inactive = needsQueues},
         {.key = "transport.ecn_bytes",
          .label = "ECN threshold",
-         .help = "The queue at which a switch starts to mark packets.",
+         .help = "The queue at which a switch starts to mark packets. Usually a few hundred kB, and well "
+                 "below XOFF.",
          .section = Section::Transport,
          .kind = ValueKind::Size,
          .allowed = {0, 0x1p40},
