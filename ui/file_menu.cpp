@@ -1,6 +1,9 @@
 #include "ui/file_menu.h"
 
+#include "core/base/format.h"
 #include "core/base/input_error.h"
+#include "ui/puzzle_guard.h"
+#include "ui/state/autosave.h"
 #include "ui/state/examples.h"
 #include "ui/state/focus.h"
 #include "ui/state/preferences.h"
@@ -25,11 +28,61 @@ FileMenu::FileMenu(Document& document, QWidget* window) : QMenu(tr("&File"), win
     addAction(tr("&Open…"), QKeySequence::Open, this, &FileMenu::chooseAndOpen);
     QMenu* recent = addMenu(tr("Open &Recent"));
     connect(recent, &QMenu::aboutToShow, this, [this, recent] { listRecentFiles(*recent); });
+    addMenu(makeExamplesMenu());
+    restore_ = addAction(tr("Restore &Unsaved Work"), this, [this] {
+        if (mayDiscardEdits()) {
+            restore();
+        }
+    });
+    restore_->setVisible(false);
     addSeparator();
-    addAction(tr("&Save"), QKeySequence::Save, this, &FileMenu::save);
-    addAction(tr("Save &As…"), QKeySequence(tr("Ctrl+Shift+S")), this, &FileMenu::chooseAndSave);
-    addSeparator();
-    addAction(tr("&Quit"), QKeySequence(tr("Ctrl+Q")), window, &QWidget::close);
+    disabledInPuzzles(addAction(tr("&Save"), QKeySequence::Save, this, &FileMenu::save), document);
+    disabledInPuzzles(
+        addAction(tr("Save &As…"), QKeySequence(tr("Ctrl+Shift+S")), this, &FileMenu::chooseAndSave),
+        document);
+    lastSeparator_ = addSeparator();
+    addAction(tr("&Quit"), window, &QWidget::close)
+        ->setShortcuts({QKeySequence(tr("Ctrl+Q")), QKeySequence(tr("Ctrl+W"))});
+}
+
+void FileMenu::addExports(QMenu* exports) {
+    exports->setTitle(tr("&Export"));
+    insertMenu(lastSeparator_, exports);
+}
+
+void FileMenu::offerRestoring(Autosave& autosave) {
+    autosave_ = &autosave;
+    connect(&autosave, &Autosave::failed, this, &FileMenu::failed);
+    connect(this, &QMenu::aboutToShow, this,
+            [this] { restore_->setVisible(autosave_->countAbandoned() > 0); });
+}
+
+void FileMenu::restore(const QString& filePath) {
+    try {
+        if (autosave_->restore(filePath)) {
+            emit noted(
+                tr("Stallscope did not close properly. Your changes to “%1” are back, and still unsaved. %2")
+                    .arg(document_.title(), describeAbandonedWork())
+                    .trimmed());
+        } else {
+            mentionAbandonedWork();
+        }
+    } catch (const InputError& error) {
+        emit failed(tr("Unsaved work could not be restored from %1").arg(QString::fromUtf8(error.what())));
+    }
+}
+
+void FileMenu::mentionAbandonedWork() {
+    if (const QString waiting = describeAbandonedWork(); !waiting.isEmpty()) {
+        emit noted(waiting);
+    }
+}
+
+QString FileMenu::describeAbandonedWork() const {
+    const int windows = autosave_->countAbandoned();
+    return windows == 0 ? QString()
+                        : tr("The work of %1 that did not close waits under File, Restore Unsaved Work.")
+                              .arg(toQString(formatCount(windows, "other window")));
 }
 
 bool FileMenu::mayDiscardEdits() {

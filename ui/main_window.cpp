@@ -1,87 +1,76 @@
 #include "ui/main_window.h"
 
-#include "core/base/version.h"
+#include "ui/edit_menu.h"
 #include "ui/export/export_menu.h"
 #include "ui/fabric/fabric_view.h"
 #include "ui/file_menu.h"
-#include "ui/panels/calculator_page.h"
-#include "ui/panels/compare_page.h"
+#include "ui/help_dialogs.h"
+#include "ui/lessons/lesson_views.h"
 #include "ui/panels/comparison_panel.h"
 #include "ui/panels/control_panel.h"
-#include "ui/panels/details_page.h"
-#include "ui/panels/diagnose_page.h"
 #include "ui/panels/fabric_panel.h"
 #include "ui/panels/headline_panel.h"
-#include "ui/panels/jobs_page.h"
 #include "ui/panels/notice_bar.h"
-#include "ui/panels/overview_page.h"
-#include "ui/panels/packets_page.h"
-#include "ui/panels/slow_event_page.h"
 #include "ui/panels/status_line.h"
-#include "ui/panels/sweep_page.h"
-#include "ui/panels/timeline_page.h"
-#include "ui/state/preferences.h"
+#include "ui/presenter.h"
+#include "ui/puzzle_guard.h"
+#include "ui/result_tabs.h"
+#include "ui/state/focus.h"
 #include "ui/state/qt_text.h"
 #include "ui/theme/theme.h"
+#include "ui/view_menu.h"
 
-#include "ui/lessons/lesson_views.h"
 #include <QBoxLayout>
 #include <QCloseEvent>
 #include <QMenuBar>
-#include <QMessageBox>
 #include <QPainter>
 #include <QPushButton>
 #include <QSlider>
 #include <QSplitter>
-#include <QTabWidget>
-#include <QToolButton>
 
 namespace stallscope::ui {
 
 MainWindow::MainWindow(Workspace& workspace)
     : workspace_(workspace), fileMenu_(new FileMenu(workspace.document, this)), notice_(new NoticeBar),
-      pages_(new QTabWidget), enlarge_(new QAction(tr("&Enlarge the Lower Pane"), this)) {
+      controls_(new ControlPanel(workspace)), splitter_(new QSplitter(Qt::Vertical)),
+      tabs_(new ResultTabs(workspace)), presenter_(std::make_unique<Presenter>(*this, workspace.document)) {
     setWindowIcon(QIcon(":/resources/icon.png"));
     auto* body = new QWidget;
     auto* row = new QHBoxLayout(body);
     row->setContentsMargins({});
     row->setSpacing(0);
-    auto* controls = new ControlPanel(workspace);
-    row->addWidget(makeSidePanel(workspace, controls));
+    row->addWidget(makeSidePanel(workspace, controls_));
     row->addWidget(makeResultsColumn(), 1);
     setCentralWidget(body);
-    controls->findChild<QSlider*>()->setFocus();
+    controls_->findChild<QSlider*>()->setFocus();
+    addMenus();
 
-    menuBar()->addMenu(fileMenu_);
-    addEditMenu();
-    addViewMenu();
-    menuBar()->addMenu(fileMenu_->makeExamplesMenu());
-    menuBar()->addMenu(makeLessonsMenu(workspace, this, [this] { return fileMenu_->mayDiscardEdits(); }));
-    addPacketsMenu();
-    auto* exports = new ExportMenu(workspace, *fabricView_, this);
-    menuBar()->addMenu(exports);
-    addCornerButtons(*exports);
-    addHelpMenu();
-
-    connect(fileMenu_, &FileMenu::failed, this, &MainWindow::showProblem);
-    connect(exports, &ExportMenu::failed, this, &MainWindow::showProblem);
+    connect(presenter_.get(), &Presenter::stepWanted, tabs_, &ResultTabs::step);
     connect(&workspace.document, &Document::fileChanged, notice_, &QWidget::hide);
     connect(&workspace.document, &Document::fileChanged, this, &MainWindow::showTitle);
     workspace.watchScenario(this, [this] { showTitle(); });
 }
+
+MainWindow::~MainWindow() = default;
 
 void MainWindow::showProblem(const QString& message) {
     notice_->showProblem(message);
 }
 
 void MainWindow::checkWithPackets() {
-    workspace_.check.start();
-    workspace_.navigation.show(Tab::Packets);
+    check_->trigger();
 }
 
-void MainWindow::pinAsA() {
-    workspace_.baseline.pin();
-    workspace_.navigation.show(Tab::Compare);
+WindowLayout MainWindow::currentLayout() const {
+    return {presenter_->deskGeometry(), splitter_->saveState(), toQString(tabs_->nameOfFront()),
+            controls_->openSections()};
+}
+
+void MainWindow::applyLayout(const WindowLayout& layout) {
+    restoreGeometry(layout.geometry);
+    splitter_->restoreState(layout.splitter);
+    workspace_.navigation.showNamed(layout.tab.toStdString());
+    controls_->setOpenSections(layout.openSections);
 }
 
 bool MainWindow::isSettled() const {
@@ -91,7 +80,7 @@ bool MainWindow::isSettled() const {
 
 QImage MainWindow::screenshot() {
     QImage image = grab().toImage().convertToFormat(QImage::Format_RGB32);
-    if (!enlarge_->isChecked()) {
+    if (fabricView_->isVisible()) {
         QPainter(&image).drawImage(fabricView_->mapTo(this, QPoint()), fabricView_->picture());
     }
     return image;
@@ -104,12 +93,11 @@ void MainWindow::closeEvent(QCloseEvent* event) {
 QWidget* MainWindow::makeResultsColumn() {
     auto* fabric = new FabricPanel(workspace_);
     fabricView_ = &fabric->view();
-    auto* splitter = new QSplitter(Qt::Vertical);
-    splitter->setChildrenCollapsible(false);
-    splitter->addWidget(fabric);
-    splitter->addWidget(makePages());
-    splitter->setSizes({5400, 4600});
-    connect(enlarge_, &QAction::toggled, fabric, &QWidget::setHidden);
+    splitter_->setChildrenCollapsible(false);
+    splitter_->addWidget(fabric);
+    splitter_->addWidget(makeLowerPane());
+    splitter_->setSizes({5400, 4600});
+    connect(tabs_->enlargeAction(), &QAction::toggled, fabric, &QWidget::setHidden);
 
     auto* results = new QWidget;
     results->setBackgroundRole(QPalette::Base);
@@ -130,27 +118,11 @@ QWidget* MainWindow::makeResultsColumn() {
                 (showsCheck ? static_cast<QWidget*>(headline) : comparison)->hide();
                 (showsCheck ? static_cast<QWidget*>(comparison) : headline)->show();
             });
-    column->addWidget(splitter, 1);
+    column->addWidget(splitter_, 1);
     return results;
 }
 
-QWidget* MainWindow::makePages() {
-    pages_->setAccessibleName(tr("Results"));
-    pages_->setDocumentMode(true);
-    pages_->addTab(new OverviewPage(workspace_), tr("Overview"));
-    pages_->addTab(new TimelinePage(workspace_), tr("Timeline"));
-    pages_->addTab(new DiagnosePage(workspace_), tr("Diagnose"));
-    pages_->addTab(new ComparePage(workspace_), tr("Compare"));
-    pages_->addTab(new SweepPage(workspace_), tr("Sweep"));
-    pages_->addTab(new PacketsPage(workspace_), tr("Packets"));
-    pages_->addTab(new DetailsPage(workspace_), tr("Details"));
-    pages_->addTab(new JobsPage(workspace_), tr("Jobs"));
-    pages_->addTab(new CalculatorPage(workspace_), tr("Calculator"));
-    pages_->addTab(new SlowEventPage(workspace_), tr("Training vs inference"));
-    connect(&workspace_.navigation, &Navigation::tabWanted, this,
-            [this](Tab tab) { pages_->setCurrentIndex(static_cast<int>(tab)); });
-    addEnlargeButton();
-
+QWidget* MainWindow::makeLowerPane() {
     auto* footer = new QHBoxLayout;
     footer->setContentsMargins(16, 0, 16, 3);
     if (!fabricView_->usesOpenGl()) {
@@ -165,130 +137,70 @@ QWidget* MainWindow::makePages() {
     auto* column = new QVBoxLayout(lower);
     column->setContentsMargins({});
     column->setSpacing(0);
-    column->addWidget(pages_, 1);
+    column->addWidget(tabs_, 1);
     column->addLayout(footer);
     return lower;
 }
 
-void MainWindow::addEnlargeButton() {
-    enlarge_->setObjectName("enlargeLowerPane");
-    enlarge_->setCheckable(true);
-    enlarge_->setShortcut(QKeySequence(tr("Ctrl+L")));
-    auto* button = new QToolButton;
-    button->setObjectName("enlarge");
-    button->setToolTip(tr("Give these tabs the fabric's room too, or give it back (Ctrl+L)"));
-    const auto label = [button](bool enlarged) {
-        button->setText(enlarged ? tr("Restore") : tr("Enlarge"));
-        button->setAccessibleName(enlarged ? tr("Restore the fabric") : tr("Enlarge the lower pane"));
-    };
-    label(false);
-    connect(button, &QToolButton::clicked, enlarge_, &QAction::toggle);
-    connect(enlarge_, &QAction::toggled, button, label);
-    auto* corner = new QWidget;
-    auto* row = new QHBoxLayout(corner);
-    row->setContentsMargins(0, 0, 14, 0);
-    row->addWidget(button);
-    pages_->setCornerWidget(corner);
-}
+void MainWindow::addMenus() {
+    auto* exports = new ExportMenu(workspace_, *fabricView_, this);
+    // Its pictures come later, and show only what is on screen.
+    for (QAction* action : exports->actions()) {
+        disabledInPuzzles(action, workspace_.document);
+    }
+    fileMenu_->addExports(exports);
 
-void MainWindow::addEditMenu() {
-    QMenu* menu = menuBar()->addMenu(tr("&Edit"));
-    QAction* undo = workspace_.document.undoStack().createUndoAction(this, tr("&Undo"));
-    QAction* redo = workspace_.document.undoStack().createRedoAction(this, tr("&Redo"));
-    undo->setShortcuts(QKeySequence::Undo);
-    redo->setShortcuts({QKeySequence(tr("Ctrl+Shift+Z")), QKeySequence(tr("Ctrl+Y"))});
-    menu->addActions({undo, redo});
-    menu->addSeparator();
-    menu->addAction(tr("&Pin as A"), QKeySequence(tr("Ctrl+B")), this, &MainWindow::pinAsA);
-}
-
-void MainWindow::addViewMenu() {
-    QMenu* menu = menuBar()->addMenu(tr("&View"));
-    for (int page = 0; page < pages_->count(); ++page) {
-        menu->addAction(pages_->tabText(page), QKeySequence(tr("Ctrl+%1").arg((page + 1) % 10)), this,
-                        [this, page] { pages_->setCurrentIndex(page); });
-    }
-    menu->addAction(enlarge_);
-    menu->addSeparator();
-    QMenu* steps = menu->addMenu(tr("Open a &Step"));
-    for (const StepPick pick : stepPicks) {
-        steps->addAction(titleOf(pick), QKeySequence(tr("Alt+%1").arg(static_cast<int>(pick) + 1)), this,
-                         [this, pick] {
-                             workspace_.step.pick(pick);
-                             workspace_.navigation.show(Tab::Timeline);
-                         });
-    }
-    QMenu* views = menu->addMenu(tr("Dia&gnose"));
-    for (const QString& name : {tr("Suspects"), tr("Steps"), tr("Time Lost"), tr("Remedies")}) {
-        const auto view = views->actions().size();
-        views->addAction(name, QKeySequence(tr("Alt+%1").arg(std::ssize(stepPicks) + view + 1)), this,
-                         [this, view] { workspace_.navigation.show(static_cast<DiagnoseView>(view)); });
-    }
-    menu->addSeparator();
-    menu->addAction(tr("Zoom &In"), QKeySequence::ZoomIn, this, [this] { fabricView_->zoomBy(2); });
-    menu->addAction(tr("Zoom &Out"), QKeySequence::ZoomOut, this, [this] { fabricView_->zoomBy(0.5); });
-    menu->addAction(tr("&Fit the Fabric"), QKeySequence(tr("F")), fabricView_, &FabricView::fit);
-    menu->addSeparator();
-    QAction* dark = menu->addAction(tr("&Dark Theme"), QKeySequence(tr("Ctrl+D")));
-    dark->setCheckable(true);
-    dark->setChecked(currentThemeKind() == ThemeKind::Dark);
-    connect(dark, &QAction::toggled, this, [](bool on) {
-        applyTheme(on ? ThemeKind::Dark : ThemeKind::Light);
-        setPrefersDarkTheme(on);
+    auto* edit = new EditMenu(workspace_.document, this);
+    edit->addSeparator();
+    QAction* pin = edit->addAction(tr("&Pin as A"), QKeySequence(tr("Ctrl+B")), this, [this] {
+        finishTyping();
+        workspace_.baseline.pin();
+        workspace_.navigation.show(Tab::Compare);
     });
+    disabledInPuzzles(pin, workspace_.document);
+
+    auto* view = new ViewMenu(workspace_, *tabs_, *fabricView_, this);
+    view->addAction(presenter_->action());
+    check_ = view->checkAction();
+
+    menuBar()->addMenu(fileMenu_);
+    menuBar()->addMenu(edit);
+    menuBar()->addMenu(view);
+    menuBar()->addMenu(makeLessonsMenu(workspace_, this, [this] { return fileMenu_->mayDiscardEdits(); }));
+    menuBar()->addMenu(makeHelpMenu());
+    addCornerButtons(pin, exports->actions().front());
+
+    connect(fileMenu_, &FileMenu::failed, this, &MainWindow::showProblem);
+    connect(fileMenu_, &FileMenu::noted, notice_, &NoticeBar::showLastingNews);
+    connect(exports, &ExportMenu::failed, this, &MainWindow::showProblem);
+    connect(edit, &EditMenu::news, notice_, &NoticeBar::showNews);
 }
 
-void MainWindow::addPacketsMenu() {
-    PacketCheck& check = workspace_.check;
-    Replay& replay = workspace_.replay;
-    QMenu* menu = menuBar()->addMenu(tr("&Packets"));
-    menu->addAction(tr("Chec&k with Packets"), QKeySequence(tr("Ctrl+K")), this,
-                    &MainWindow::checkWithPackets);
-    QAction* cancel = menu->addAction(tr("&Cancel the Check"), QKeySequence(tr("Ctrl+Shift+K")), &check,
-                                      &PacketCheck::cancel);
-    QAction* play = menu->addAction(tr("Play or Pause the &Replay"), QKeySequence(tr("Ctrl+R")), this,
-                                    [&replay] { replay.setPlaying(!replay.isPlaying()); });
-    const auto enable = [&check, &replay, cancel, play] {
-        cancel->setEnabled(check.isRunning());
-        play->setEnabled(replay.frameCount() > 0);
-    };
-    connect(&check, &PacketCheck::changed, this, enable);
-    connect(&replay, &Replay::checkChanged, this, enable);
-    enable();
+QMenu* MainWindow::makeHelpMenu() {
+    auto* menu = new QMenu(tr("&Help"), this);
+    menu->addAction(makeGlossaryAction(this));
+    menu->addAction(tr("&Keys"), QKeySequence(tr("Ctrl+/")), this, [this] { showKeys(*this); });
+    menu->addSeparator();
+    menu->addAction(tr("&About Stallscope"), this, [this] { showAbout(*this); });
+    return menu;
 }
 
-void MainWindow::addCornerButtons(ExportMenu& exports) {
+void MainWindow::addCornerButtons(QAction* pin, QAction* report) {
     auto* corner = new QWidget;
     auto* row = new QHBoxLayout(corner);
     row->setContentsMargins(0, 1, 14, 1);
-    const auto add = [&](const char* name, const QString& text, const QString& tip, const auto& action) {
+    const auto add = [&](const char* name, const QString& text, const QString& tip, QAction* action) {
         auto* button = new QPushButton(text);
         button->setObjectName(name);
-        button->setToolTip(tip);
-        connect(button, &QPushButton::clicked, this, action);
-        row->addWidget(button);
+        button->setToolTip(tr("%1 (%2)").arg(tip, action->shortcut().toString(QKeySequence::NativeText)));
+        connect(button, &QPushButton::clicked, action, &QAction::trigger);
+        row->addWidget(disabledInPuzzles(button, workspace_.document));
     };
-    add("pinAsA", tr("Pin as A"), tr("Keep this scenario, then change anything to compare with it (Ctrl+B)"),
-        [this] { pinAsA(); });
+    add("pinAsA", tr("Pin as A"), tr("Keep this scenario, then change anything to compare with it"), pin);
     add("checkWithPackets", tr("Check with packets"),
-        tr("Play the scenario packet by packet too, and compare the answers (Ctrl+K)"),
-        [this] { checkWithPackets(); });
-    add("report", tr("Report"), tr("Write a PDF for a design review (Ctrl+P)"),
-        [&exports] { exports.askForReport(); });
+        tr("Play the scenario packet by packet too, and compare the answers"), check_);
+    add("report", tr("Report"), tr("Write a PDF for a design review"), report);
     menuBar()->setCornerWidget(corner);
-}
-
-void MainWindow::addHelpMenu() {
-    QMenu* menu = menuBar()->addMenu(tr("&Help"));
-    menu->addAction(makeGlossaryAction(this));
-    menu->addAction(tr("&About Stallscope"), this, [this] {
-        QMessageBox::about(this, tr("About Stallscope"),
-                           tr("Stallscope %1\n\nSimulates how loss, collisions and faults in a GPU cluster's "
-                              "network stall its jobs.\n\nRest the pointer on any control or figure to see "
-                              "what it means.")
-                               .arg(toQString(productVersion())));
-    });
-    menu->addAction(tr("About &Qt"), this, [this] { QMessageBox::aboutQt(this); });
 }
 
 void MainWindow::showTitle() {

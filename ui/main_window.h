@@ -1,18 +1,21 @@
 #pragma once
 
+#include "ui/state/preferences.h"
 #include "ui/state/workspace.h"
 
 #include <QImage>
 #include <QMainWindow>
 
-class QTabWidget;
+class QSplitter;
 
 namespace stallscope::ui {
 
-class ExportMenu;
+class ControlPanel;
 class FabricView;
 class FileMenu;
 class NoticeBar;
+class Presenter;
+class ResultTabs;
 
 /// Arranges the panels and menus around a workspace, which must outlive it. Apply a theme first.
 class MainWindow : public QMainWindow {
@@ -20,12 +23,18 @@ class MainWindow : public QMainWindow {
 
 public:
     explicit MainWindow(Workspace& workspace);
+    ~MainWindow() override;
 
     FabricView& fabricView() const { return *fabricView_; }
     FileMenu& fileMenu() const { return *fileMenu_; }
+    Presenter& presenter() const { return *presenter_; }
     void showProblem(const QString& message);
     /// Starts a check, unless one is running, and shows its tab.
     void checkWithPackets();
+
+    WindowLayout currentLayout() const;
+    /// Parts that are missing or make no sense stay as they are.
+    void applyLayout(const WindowLayout& layout);
 
     /// True when the final result, or the reason that there is none, is on screen.
     bool isSettled() const;
@@ -37,22 +46,21 @@ protected:
 
 private:
     QWidget* makeResultsColumn();
-    QWidget* makePages();
-    void addEnlargeButton();
-    void addEditMenu();
-    void addViewMenu();
-    void addPacketsMenu();
-    void addCornerButtons(ExportMenu& exports);
-    void pinAsA();
-    void addHelpMenu();
+    QWidget* makeLowerPane();
+    void addMenus();
+    QMenu* makeHelpMenu();
+    void addCornerButtons(QAction* pin, QAction* report);
     void showTitle();
 
     Workspace& workspace_;
     FileMenu* fileMenu_;
     NoticeBar* notice_;
-    QTabWidget* pages_;
-    QAction* enlarge_;
+    ControlPanel* controls_;
+    QSplitter* splitter_;
+    ResultTabs* tabs_;
     FabricView* fabricView_ = nullptr;
+    QAction* check_ = nullptr;
+    std::unique_ptr<Presenter> presenter_;
 };
 
 } // namespace stallscope::ui

@@ -3,7 +3,10 @@
 #include "app/window/report_run.h"
 #include "core/base/input_error.h"
 #include "core/scenario/presets.h"
+#include "ui/file_menu.h"
 #include "ui/main_window.h"
+#include "ui/presenter.h"
+#include "ui/state/autosave.h"
 #include "ui/state/preferences.h"
 #include "ui/theme/theme.h"
 
@@ -38,7 +41,7 @@ bool hasDisplay() {
 
 /// `--set` on a file is an edit to it, which can be undone and has to be saved.
 void load(ui::Document& document, const cli::PlayOptions& options) {
-    if (options.file.empty() || options.file == "-") {
+    if (options.file.empty() || options.file == "-" || cli::isCode(options.file)) {
         document.reset(cli::scenarioOf(options));
         return;
     }
@@ -85,45 +88,80 @@ int runUntilScreenshot(ui::MainWindow& window, const ui::Workspace& workspace, c
     return QApplication::exec();
 }
 
-int run(const Options& options) {
-    const bool interactive = options.isInteractive();
-    // A screenshot looks the same whoever takes it.
-    const bool dark = options.theme.empty() ? interactive && ui::prefersDarkTheme() : options.theme == "dark";
-    ui::applyTheme(dark ? ui::ThemeKind::Dark : ui::ThemeKind::Light);
+void arrange(ui::MainWindow& window, const Options& options) {
+    if (options.isInteractive()) {
+        window.resize(preferredSize.boundedTo(window.screen()->availableSize()));
+        window.applyLayout(ui::rememberedLayout());
+    } else {
+        window.resize(preferredSize);
+    }
+    const bool isSized = options.width > 0;
+    if (isSized) {
+        window.setWindowState(Qt::WindowNoState);
+        window.resize(options.width, options.height);
+    }
+    if (options.presents) {
+        window.presenter().start(isSized || !options.isInteractive() ? window.size() : QSize());
+    }
+}
 
-    ui::Workspace workspace;
-    std::string problem;
-    try {
-        load(workspace, options);
-    } catch (const InputError& error) {
-        problem = error.what();
-        complain(problem, exitBadInput);
-        if (!interactive) {
-            return exitBadInput;
-        }
-    }
-    ui::MainWindow window(workspace);
-    if (!problem.empty()) {
-        window.showProblem(QString::fromStdString(problem));
-    }
-    const QSize fitting =
-        interactive ? preferredSize.boundedTo(window.screen()->availableSize()) : preferredSize;
-    window.resize(options.width > 0 ? QSize(options.width, options.height) : fitting);
-    if (options.checksWithPackets && problem.empty()) {
+/// Throws InputError.
+void begin(ui::MainWindow& window, ui::Workspace& workspace, const Options& options) {
+    load(workspace, options);
+    if (options.checksWithPackets) {
         window.checkWithPackets();
-    }
-    if (!options.against.empty() && !options.checksWithPackets) {
+    } else if (!options.against.empty()) {
         workspace.navigation.show(ui::Tab::Compare);
     }
     workspace.navigation.showNamed(options.tab);
-    window.show();
-    if (!interactive) {
-        return runUntilScreenshot(window, workspace, options.screenshot);
+}
+
+/// Work is restored unasked only where it takes the place of nothing that was asked for.
+void recoverWork(ui::FileMenu& menu, const ui::Document& document, const Options& options) {
+    const cli::PlayOptions& play = options.play;
+    const bool asksForChanges = !play.overrides.empty() || !play.presets.empty() || play.runs ||
+                                options.job > 0 || !options.against.empty() || options.checksWithPackets;
+    if (asksForChanges || (!play.file.empty() && document.filePath().isEmpty())) {
+        menu.mentionAbandonedWork();
+    } else {
+        menu.restore(QString(document.filePath()));
     }
+}
+
+int runForScreenshot(const Options& options) {
+    // A screenshot looks the same whoever takes it.
+    ui::applyTheme(options.theme == "dark" ? ui::ThemeKind::Dark : ui::ThemeKind::Light);
+    ui::Workspace workspace;
+    ui::MainWindow window(workspace);
+    arrange(window, options);
+    begin(window, workspace, options);
+    window.show();
+    return runUntilScreenshot(window, workspace, options.screenshot);
+}
+
+int runForUser(const Options& options) {
+    const bool dark = options.theme.empty() ? ui::prefersDarkTheme() : options.theme == "dark";
+    ui::applyTheme(dark ? ui::ThemeKind::Dark : ui::ThemeKind::Light);
+    ui::Workspace workspace;
+    ui::Autosave autosave(workspace.document);
+    ui::MainWindow window(workspace);
+    window.fileMenu().offerRestoring(autosave);
+    arrange(window, options);
+    try {
+        begin(window, workspace, options);
+        recoverWork(window.fileMenu(), workspace.document, options);
+    } catch (const InputError& error) {
+        complain(error.what(), exitBadInput);
+        window.showProblem(QString::fromUtf8(error.what()));
+    }
+    window.show();
     if (!workspace.document.filePath().isEmpty()) {
         ui::rememberFile(workspace.document.filePath());
     }
-    return QApplication::exec();
+    const int status = QApplication::exec();
+    autosave.discard();
+    ui::rememberLayout(window.currentLayout());
+    return status;
 }
 
 } // namespace
@@ -149,7 +187,7 @@ int main(int argc, char** argv) {
         std::setlocale(LC_NUMERIC, "C");
         QApplication::setApplicationName("Stallscope");
         if (options.report.empty()) {
-            return run(options);
+            return options.isInteractive() ? runForUser(options) : runForScreenshot(options);
         }
         writeReport(options);
         return 0;

@@ -41,7 +41,7 @@ void addReviewOptions(CLI::App& app, Options& options) {
         app.add_option("--report", options.report, "Write a PDF for a design review, with no window")
             ->type_name("OUT.pdf")
             ->check(isNamed)
-            ->excludes("--screenshot", "--check-with-packets", "--tab");
+            ->excludes("--screenshot", "--check-with-packets", "--tab", "--present");
     app.add_option("--threads", options.play.threads, "Threads for a report; all cores by default")
         ->check(CLI::Range(1, 1024))
         ->needs(report);
@@ -54,7 +54,7 @@ std::variant<Options, int> parseOptions(int argc, char** argv) {
     CLI::App app("Shows how loss, collisions and jitter in a GPU cluster's network stall its jobs.",
                  "stallscope");
     app.set_version_flag("--version", std::string(productVersion()));
-    app.add_option("FILE", options.play.file, "A scenario to open; - reads standard input");
+    app.add_option("FILE", options.play.file, "A scenario file or code to open; - reads standard input");
     app.add_option("--preset", options.play.presets, "Take on a cluster, model or timeout, before any --set")
         ->type_name("NAME")
         ->allow_extra_args(false);
@@ -67,6 +67,7 @@ std::variant<Options, int> parseOptions(int argc, char** argv) {
         ->type_name("WxH");
     app.add_flag("--check-with-packets", options.checksWithPackets,
                  "Start a check with packets and show its tab");
+    app.add_flag("--present", options.presents, "Start in presenter mode, on the whole screen or at --size");
     app.add_option("--screenshot", options.screenshot, "Wait for the final result, save the window and exit")
         ->type_name("OUT.png");
     app.add_option("--theme", options.theme, "The theme for this start")

@@ -20,6 +20,7 @@ struct Options {
     int width = 0; ///< 0 fits the screen
     int height = 0;
     bool checksWithPackets = false;
+    bool presents = false;
     std::string screenshot;
     std::string theme; ///< empty for the one last used
 

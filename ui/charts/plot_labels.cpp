@@ -14,7 +14,10 @@ namespace {
 
 constexpr double padding = 8;
 constexpr double labelGap = 9;
-constexpr double leaderHeight = 6;
+
+double leaderHeight() {
+    return std::round(magnified(6));
+}
 
 double lineHeight() {
     return QFontMetricsF(plotFont()).height();
@@ -112,12 +115,12 @@ void paintMarkers(QPainter& painter, const PlotContent& content, const QRectF& a
     const std::vector<double> lefts = spreadLabels(centres, widths, padding - labelGap / 2, viewWidth);
     for (std::size_t i = 0; i < markers.size(); ++i) {
         painter.setPen(QPen(markers[i].color, lineWidth(1.2)));
-        write(painter, lefts[i] + labelGap / 2, area.top() - leaderHeight - lineHeight(),
+        write(painter, lefts[i] + labelGap / 2, area.top() - leaderHeight() - lineHeight(),
               texts[static_cast<qsizetype>(i)]);
         if (markers[i].x >= content.x.low) {
             const double x = std::round(centres[i]) + 0.5;
             const double under = std::clamp(x, lefts[i] + labelGap, lefts[i] + widths[i] - labelGap);
-            painter.drawLine(QLineF(under, area.top() - leaderHeight, x, area.top()));
+            painter.drawLine(QLineF(under, area.top() - leaderHeight(), x, area.top()));
             painter.setPen(QPen(markers[i].color, lineWidth(1.2), Qt::DashLine));
             painter.drawLine(QLineF(x, area.top(), x, area.bottom()));
         }
@@ -146,7 +149,7 @@ QPen penOf(const Series& series) {
 QRectF plotArea(QSizeF size) {
     const double line = lineHeight();
     const double left = QFontMetricsF(plotFont()).horizontalAdvance("0.01%") + padding + 5;
-    const QPointF topLeft(std::round(left), std::round(2 * line + leaderHeight + 14));
+    const QPointF topLeft(std::round(left), std::round(2 * line + leaderHeight() + 14));
     return {topLeft, QPointF(std::max(size.width() - 14, topLeft.x() + 1),
                              std::max(std::round(size.height() - 2 * line - 9), topLeft.y() + 1))};
 }
@@ -198,7 +201,7 @@ void paintLabels(QPainter& painter, const PlotContent& content, QSizeF size) {
         painter.drawText(QPointF(std::round(titleEnd), baseline), content.y.title);
     }
     paintAxes(painter, content, area, size.width());
-    paintKey(painter, content, area.top() - leaderHeight - lineHeight() - 2, size.width());
+    paintKey(painter, content, area.top() - leaderHeight() - lineHeight() - 2, size.width());
     paintMarkers(painter, content, area, size.width());
 }
 

@@ -4,6 +4,7 @@
 #include "ui/fabric/replay_frame.h"
 #include "ui/state/qt_text.h"
 #include "ui/state/replay_text.h"
+#include "ui/theme/magnification.h"
 #include "ui/theme/theme.h"
 
 #include <QPainter>
@@ -11,8 +12,13 @@
 namespace stallscope::ui {
 namespace {
 
-constexpr int barHeight = 9;
-constexpr int signRoom = 20;
+int barHeight() {
+    return qRound(magnified(9));
+}
+
+int signRoom() {
+    return qRound(magnified(20));
+}
 
 } // namespace
 
@@ -35,7 +41,7 @@ void LoadLegend::refresh() {
         tickWidth = std::max(tickWidth, fontMetrics().horizontalAdvance(ticks_.back() + "  "));
     }
     setFixedSize(signsWidth() + fontMetrics().horizontalAdvance(title_) + (highest + 1) * tickWidth,
-                 std::max(barHeight + fontMetrics().height() + 6, 2 * fontMetrics().height()));
+                 std::max(barHeight() + fontMetrics().height() + 6, 2 * fontMetrics().height()));
     setAccessibleName(tr("Legend of %1").arg(title_.toLower()));
     const QString meaning =
         replays
@@ -48,20 +54,21 @@ void LoadLegend::refresh() {
 }
 
 int LoadLegend::signsWidth() const {
-    return replay_.frameCount() > 0 ? 2 * signRoom + fontMetrics().horizontalAdvance(tr("paused  drop")) + 18
-                                    : 0;
+    return replay_.frameCount() > 0
+               ? 2 * signRoom() + fontMetrics().horizontalAdvance(tr("paused  drop")) + 18
+               : 0;
 }
 
 void LoadLegend::paintSigns(QPainter& painter) const {
     Scene key;
     const double line = fontMetrics().height();
     const auto add = [&](double x, double y, LinkSigns sign, const QString& name) {
-        const QPointF start(x + signRoom / 2.0, y + line / 2);
+        const QPointF start(x + signRoom() / 2.0, y + line / 2);
         addSigns(key.shapes, {start, start + QPointF(1, 0)}, 0, sign);
-        key.captions.push_back({{x + signRoom, y, 1, line}, name, currentTheme().mutedText, Qt::AlignLeft});
+        key.captions.push_back({{x + signRoom(), y, 1, line}, name, currentTheme().mutedText, Qt::AlignLeft});
     };
     add(0, 0, {.paused = true}, tr("paused"));
-    add(signRoom + fontMetrics().horizontalAdvance(tr("paused  ")), 0, {.drops = true}, tr("drop"));
+    add(signRoom() + fontMetrics().horizontalAdvance(tr("paused  ")), 0, {.drops = true}, tr("drop"));
     add(0, line, {.marks = true}, tr("ECN mark"));
     paintShapes(painter, key);
     paintCaptions(painter, key);
@@ -71,8 +78,8 @@ void LoadLegend::paintEvent(QPaintEvent* /*event*/) {
     const Theme& theme = currentTheme();
     const double highest = theme.loadScale.back().load;
     const int left = signsWidth() + fontMetrics().horizontalAdvance(title_) + 16;
-    const QRectF bar(left, 4, width() - left - fontMetrics().horizontalAdvance(ticks_.back()) / 2.0 - 1,
-                     barHeight);
+    const QRectF bar(left, magnified(4),
+                     width() - left - fontMetrics().horizontalAdvance(ticks_.back()) / 2.0 - 1, barHeight());
     QLinearGradient gradient(bar.topLeft(), bar.topRight());
     for (const Theme::LoadStop& stop : theme.loadScale) {
         gradient.setColorAt(stop.load / highest, stop.color);
@@ -80,9 +87,9 @@ void LoadLegend::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(this);
     painter.fillRect(bar, gradient);
     painter.setPen(theme.mutedText);
-    painter.drawText(signsWidth(), barHeight + 4, title_);
+    painter.drawText(signsWidth(), qRound(bar.bottom()), title_);
     for (int load = 0; load < ticks_.size(); ++load) {
-        const QRectF place(bar.left() + bar.width() * load / highest - 40, bar.bottom() + 1, 80,
+        const QRectF place(bar.left() + bar.width() * load / highest - 80, bar.bottom() + 1, 160,
                            fontMetrics().height());
         painter.drawText(place, Qt::AlignCenter, ticks_[load]);
     }

@@ -19,8 +19,8 @@ namespace {
 
 enum InputIndex : std::size_t { Gpus, Operations, Loss };
 
-Parameter inputParameter(std::string_view label, ValueKind kind, Range allowed) {
-    return {.key = label, .label = label, .kind = kind, .allowed = allowed};
+Parameter inputParameter(std::string_view label, std::string_view help, ValueKind kind, Range allowed) {
+    return {.key = label, .label = label, .help = help, .kind = kind, .allowed = allowed};
 }
 
 TextLabel* addFormula(QGridLayout& grid, int row, const QString& name) {
@@ -36,16 +36,21 @@ TextLabel* addFormula(QGridLayout& grid, int row, const QString& name) {
 } // namespace
 
 CalculatorPage::CalculatorPage(Workspace& workspace)
-    : ResultPage(workspace), inputs_{{{inputParameter("GPUs", ValueKind::Count, {1, 1e9})},
-                                      {inputParameter("Operations per GPU", ValueKind::Count, {0, 1e15})},
-                                      {inputParameter("Loss per operation", ValueKind::Probability,
-                                                      {0, 1})}}},
+    : ResultPage(workspace),
+      inputs_{{{inputParameter("GPUs", "GPUs that wait for one another in each step, usually 8 to 100,000.",
+                               ValueKind::Count, {1, 1e9})},
+               {inputParameter("Operations per GPU",
+                               "What each GPU sends in a step: about 1,000 for a 1 GiB all-reduce.",
+                               ValueKind::Count, {0, 1e15})},
+               {inputParameter("Loss per operation", "The chance of losing one, such as 0.1% or 1 in 1000.",
+                               ValueKind::Probability, {0, 1})}}},
       follow_(new QPushButton(tr("Follow the scenario"))), answers_(new QWidget), verdict_(new TextLabel) {
     auto* fields = new QGridLayout;
     fields->setSpacing(8);
     for (int row = 0; row < std::ssize(inputs_); ++row) {
         addInput(*fields, row);
     }
+    follow_->setToolTip(tr("Forget what was typed, and take all three from the scenario"));
     fields->addWidget(follow_, 3, 0, 1, 2);
     fields->setRowStretch(4, 1);
     connect(follow_, &QPushButton::clicked, this, [this] {
@@ -82,6 +87,8 @@ void CalculatorPage::addInput(QGridLayout& grid, int row) {
     input.field = new QLineEdit;
     input.field->setObjectName("calculator " + name);
     input.field->setAccessibleName(name);
+    input.field->setToolTip(plainTooltip(toQString(input.parameter.help) +
+                                         tr(" It follows the scenario until you type over it.")));
     input.field->setAlignment(Qt::AlignRight);
     input.field->setTextMargins(3, 0, 3, 0);
     input.field->setFixedWidth(fontMetrics().horizontalAdvance("1,000,000,000") + 20);

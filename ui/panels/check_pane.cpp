@@ -91,10 +91,12 @@ QLayout* CheckPane::makeControls() {
             [&check](int index) { check.setBudget(checkBudgets.at(index)); });
     // One button for both, so that the keyboard's focus stays on it.
     start_->setObjectName("startOrCancel");
+    start_->setToolTip(tr("Start the check (Ctrl+K), or cancel it (Ctrl+Shift+K)"));
     start_->setMinimumWidth(start_->fontMetrics().horizontalAdvance(tr("Check with packets")) + 28);
     connect(start_, &QPushButton::clicked, this,
             [&check] { check.isRunning() ? check.cancel() : check.start(); });
     back_->setObjectName("backToReplay");
+    back_->setToolTip(tr("Keep the check that has been played"));
     connect(back_, &QPushButton::clicked, this, &CheckPane::dismissed);
     progress_->setObjectName("checkProgress");
     progress_->setAccessibleName(tr("Progress of the check"));

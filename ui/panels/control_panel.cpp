@@ -7,6 +7,7 @@
 #include "ui/panels/preset_box.h"
 #include "ui/panels/warnings_panel.h"
 #include "ui/state/qt_text.h"
+#include "ui/theme/magnification.h"
 #include "ui/theme/text_label.h"
 #include "ui/theme/theme.h"
 
@@ -25,15 +26,23 @@ namespace stallscope::ui {
 namespace {
 
 constexpr int sideMargin = 14;
+constexpr auto headerName = "sectionHeader";
 
 /// The question the program is about comes first. The rest keep the table's order.
 constexpr std::array<std::string_view, 3> leadingKeys{"fabric.gpus", "loss.rate", "loss.per"};
 
+struct SectionText {
+    QString title;
+    QString help;
+};
+
 class SectionHeader : public QAbstractButton {
 public:
-    explicit SectionHeader(const QString& title) {
-        setText(title);
-        setAccessibleName(title);
+    explicit SectionHeader(const SectionText& section) {
+        setObjectName(headerName);
+        setToolTip(section.help);
+        setText(section.title);
+        setAccessibleName(section.title);
         setCheckable(true);
         setFocusPolicy(Qt::TabFocus);
         setFont(scaledFont(1, QFont::DemiBold));
@@ -47,27 +56,29 @@ protected:
         painter.fillRect(0, 0, width(), 1, theme.border);
         painter.setRenderHint(QPainter::Antialiasing);
         painter.setPen(QPen(hasFocus() ? theme.accent : theme.text, 1.6));
-        painter.drawText(rect().adjusted(18, 1, 0, 0), Qt::AlignVCenter, text());
-        painter.translate(6, height() / 2.0 + 0.5);
+        painter.drawText(rect().adjusted(qRound(magnified(18)), 1, 0, 0), Qt::AlignVCenter, text());
+        painter.translate(magnified(6), height() / 2.0 + 0.5);
+        painter.scale(magnified(1), magnified(1));
         painter.rotate(isChecked() ? 90 : 0);
         painter.drawPolyline(QPolygonF({QPointF(-2, -4), QPointF(2, 0), QPointF(-2, 4)}));
     }
 };
 
-QString titleOf(Section section) {
+SectionText textOf(Section section) {
     switch (section) {
     case Section::Fabric:
-        return QObject::tr("Fabric");
+        return {QObject::tr("Fabric"), QObject::tr("Nodes, switches and cables")};
     case Section::Routing:
-        return QObject::tr("Routing");
+        return {QObject::tr("Routing"), QObject::tr("Queue pairs, hashes, flowlets and cells")};
     case Section::Transport:
-        return QObject::tr("Transport");
+        return {QObject::tr("Transport"), QObject::tr("Loss recovery, packet sizes, PFC and ECN")};
     case Section::Workload:
-        return QObject::tr("Workload");
+        return {QObject::tr("Workload"), QObject::tr("Jobs, their placement, collectives and models")};
     case Section::Faults:
-        return QObject::tr("Faults");
+        return {QObject::tr("Faults"), QObject::tr("Slow GPUs, bad links and failed switches")};
     case Section::Simulation:
-        return QObject::tr("Simulation");
+        return {QObject::tr("Simulation"),
+                QObject::tr("The scenario's name, the seed, the runs and the price")};
     case Section::Main:
         break;
     }
@@ -140,7 +151,7 @@ QScrollArea* makeSections(Workspace& workspace) {
     }
     used.erase(Section::Main);
     for (const Section section : used) {
-        auto* header = new SectionHeader(titleOf(section));
+        auto* header = new SectionHeader(textOf(section));
         QWidget* controls = makeControls(workspace, section);
         column->addWidget(header);
         column->addWidget(controls);
@@ -149,6 +160,12 @@ QScrollArea* makeSections(Workspace& workspace) {
             // A fault added on the fabric shows its controls.
             QObject::connect(&workspace.selection, &Selection::faultRevealed, header,
                              [header] { header->setChecked(true); });
+            const auto hideInPuzzles = [header, &document = workspace.document] {
+                header->setChecked(header->isChecked() && !document.hidesFaults());
+                header->setEnabled(!document.hidesFaults());
+            };
+            QObject::connect(&workspace.document, &Document::fileChanged, header, hideInPuzzles);
+            hideInPuzzles();
         }
         QObject::connect(header, &QAbstractButton::toggled, controls, [=](bool open) {
             controls->setVisible(open);
@@ -176,6 +193,24 @@ ControlPanel::ControlPanel(Workspace& workspace) {
     column->addWidget(new WarningsPanel(workspace));
     setFixedWidth(fontMetrics().horizontalAdvance("Core oversubscription Rail-optimized") + 2 * sideMargin +
                   44);
+}
+
+QStringList ControlPanel::openSections() const {
+    QStringList titles;
+    for (const auto* header : findChildren<QAbstractButton*>(headerName)) {
+        if (header->isChecked()) {
+            titles << header->text();
+        }
+    }
+    return titles;
+}
+
+void ControlPanel::setOpenSections(const QStringList& titles) {
+    const auto headers = findChildren<QAbstractButton*>(headerName);
+    // Backwards, since the panel scrolls to the one opened last.
+    for (auto header = headers.rbegin(); header != headers.rend(); ++header) {
+        (*header)->setChecked((*header)->isEnabled() && titles.contains((*header)->text()));
+    }
 }
 
 } // namespace stallscope::ui

@@ -10,6 +10,10 @@ namespace stallscope::ui {
 class ControlPanel : public QWidget {
 public:
     explicit ControlPanel(Workspace& workspace);
+
+    /// By their titles.
+    QStringList openSections() const;
+    void setOpenSections(const QStringList& titles);
 };
 
 } // namespace stallscope::ui

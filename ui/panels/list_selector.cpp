@@ -50,7 +50,7 @@ QToolButton* makeButton(const QString& symbol, const QString& name) {
     button->setText(symbol);
     button->setAccessibleName(name);
     button->setToolTip(name);
-    button->setFixedWidth(28);
+    button->setFixedWidth(button->fontMetrics().height() + 13);
     return button;
 }
 
@@ -62,6 +62,7 @@ ListSelector::ListSelector(Workspace& workspace, const ScenarioList& list)
       remove_(makeButton("−", tr("Remove this %1").arg(noun_))) {
     setObjectName(toQString(list.key));
     elements_->setAccessibleName(tr("Selected %1").arg(noun_));
+    elements_->setToolTip(tr("The %1 that the controls below edit").arg(noun_));
     elements_->setPlaceholderText(tr("No %1").arg(noun_));
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins(0, 4, 0, 0);

@@ -11,6 +11,7 @@ NoticeBar::NoticeBar() : text_(new TextLabel), button_(new QPushButton(tr("Dismi
     text_->setObjectName("notice");
     text_->fitInto(2);
     button_->setObjectName("noticeButton");
+    button_->setToolTip(tr("Put this notice away, and stop the work that it tells of"));
     connect(button_, &QPushButton::clicked, this, [this] {
         hide();
         if (const std::function<void()> cancel = std::exchange(cancel_, {})) {

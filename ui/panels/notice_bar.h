@@ -16,6 +16,8 @@ public:
 
     void showProblem(const QString& message) override;
     void showNews(const QString& message) override;
+    /// Stays until it is dismissed.
+    void showLastingNews(const QString& message) { say(message, Tone::Normal); }
     void showProgress(const QString& message, std::function<void()> cancel) override;
 
 private:

@@ -25,6 +25,21 @@ QString helpFor(const Parameter& parameter) {
     return help;
 }
 
+QString defaultAndRangeOf(const Parameter& parameter) {
+    if (parameter.kind == ValueKind::Text || parameter.kind == ValueKind::GpuList) {
+        return {};
+    }
+    const std::string usual = formatValue(parameter, Setting{&parameter}.defaultValue());
+    if (const auto choice = std::ranges::find(parameter.choices, usual, &Choice::name);
+        choice != parameter.choices.end()) {
+        return QObject::tr("Default: %1\n").arg(toQString(choice->label));
+    }
+    return parameter.kind == ValueKind::Flag
+               ? QObject::tr("Default: %1\n").arg(toQString(usual))
+               : QObject::tr("Default: %1\nTakes %2\n")
+                     .arg(toQString(usual), toQString(describeAllowed(parameter)));
+}
+
 } // namespace
 
 ParameterControl::ParameterControl(Workspace& workspace, const Parameter& parameter,
@@ -32,7 +47,8 @@ ParameterControl::ParameterControl(Workspace& workspace, const Parameter& parame
     : workspace_(workspace), parameter_(parameter), indices_(indices), stops_(sliderStops(parameter)),
       label_(new TextLabel(toQString(parameter.label))), note_(new TextLabel) {
     setObjectName(toQString(parameter.key));
-    setToolTip(plainTooltip(helpFor(parameter) + "\n\nIn files: " + toQString(parameter.key)));
+    setToolTip(plainTooltip(helpFor(parameter) + "\n\n" + defaultAndRangeOf(parameter) +
+                            "In files: " + toQString(parameter.key)));
     editor_ = makeEditor();
     editor_->setAccessibleName(label_->text());
     editor_->setAccessibleDescription(helpFor(parameter));

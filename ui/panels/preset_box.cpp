@@ -15,6 +15,9 @@ PresetBox::PresetBox(Workspace& workspace, std::string_view group) : workspace_(
         }
     }
     setPlaceholderText(accessibleName() + "…");
+    setToolTip(plainTooltip(
+        tr("%1: fills in the controls below with known values. Each entry's own tooltip says which.")
+            .arg(accessibleName())));
     connect(this, &QComboBox::activated, this, &PresetBox::apply);
     workspace.watchScenario(this, [this] { refresh(); });
 }

@@ -26,6 +26,7 @@ SlowEventPage::SlowEventPage(Workspace& workspace)
     : ResultPage(workspace), delayLabel_(new TextLabel), slider_(new DragSlider(eventLengths.size())) {
     slider_->setObjectName("eventLength");
     slider_->setAccessibleName(tr("Length of the slow event"));
+    slider_->setToolTip(tr("How late the GPU is: 1 ms is a tuned NIC's timeout, and 4.3 s is NCCL's"));
     slider_->setFixedWidth(220);
     delayLabel_->setFixedWidth(fontMetrics().horizontalAdvance("One GPU is late, once, by 00 min 00 s"));
     connect(slider_, &QSlider::valueChanged, this, [this](int stop) {

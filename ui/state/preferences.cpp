@@ -7,6 +7,10 @@ namespace {
 
 constexpr auto recentFilesKey = "recentFiles";
 constexpr auto darkThemeKey = "darkTheme";
+constexpr auto geometryKey = "layout/geometry";
+constexpr auto splitterKey = "layout/splitter";
+constexpr auto tabKey = "layout/tab";
+constexpr auto openSectionsKey = "layout/openSections";
 constexpr int mostRecentFiles = 8;
 
 /// An INI file on every platform, which tests can redirect with QSettings::setPath.
@@ -37,6 +41,20 @@ bool prefersDarkTheme() {
 
 void setPrefersDarkTheme(bool dark) {
     store().setValue(darkThemeKey, dark);
+}
+
+WindowLayout rememberedLayout() {
+    const QSettings settings = store();
+    return {settings.value(geometryKey).toByteArray(), settings.value(splitterKey).toByteArray(),
+            settings.value(tabKey).toString(), settings.value(openSectionsKey).toStringList()};
+}
+
+void rememberLayout(const WindowLayout& layout) {
+    QSettings settings = store();
+    settings.setValue(geometryKey, layout.geometry);
+    settings.setValue(splitterKey, layout.splitter);
+    settings.setValue(tabKey, layout.tab);
+    settings.setValue(openSectionsKey, layout.openSections);
 }
 
 } // namespace stallscope::ui

@@ -62,11 +62,13 @@ void drawSlider(QPainter& painter, const QStyleOption& option, const QRectF& han
 
 void drawComboBox(QPainter& painter, const QStyleOption& option) {
     drawPanel(painter, option, buttonFill(option));
-    const QPointF tip(option.rect.right() - 11, QRectF(option.rect).center().y() + 2);
+    const QPointF tip(option.rect.right() - magnified(11), QRectF(option.rect).center().y() + magnified(2));
     painter.save();
     painter.setRenderHint(QPainter::Antialiasing);
+    painter.translate(tip);
+    painter.scale(magnified(1), magnified(1));
     painter.setPen(QPen(option.palette.color(QPalette::PlaceholderText), 1.5));
-    painter.drawPolyline(QPolygonF({tip + QPointF(-4, -4), tip, tip + QPointF(4, -4)}));
+    painter.drawPolyline(QPolygonF({QPointF(-4, -4), QPointF(), QPointF(4, -4)}));
     painter.restore();
 }
 
@@ -128,8 +130,12 @@ void FlatStyle::drawComplexControl(ComplexControl control, const QStyleOptionCom
 QSize FlatStyle::sizeFromContents(ContentsType type, const QStyleOption* option, const QSize& contents,
                                   const QWidget* widget) const {
     const QSize size = QProxyStyle::sizeFromContents(type, option, contents, widget);
-    // As tall as the button at the bar's other end.
-    return type == CT_MenuBarItem ? size + QSize(0, 6) : size;
+    const int morePadding = qRound(magnified(16)) - 16;
+    if (type == CT_MenuBarItem) {
+        // As tall as the button at the bar's other end.
+        return size + QSize(morePadding, 6);
+    }
+    return type == CT_PushButton || type == CT_ComboBox ? size + QSize(morePadding, 0) : size;
 }
 
 int FlatStyle::pixelMetric(PixelMetric metric, const QStyleOption* option, const QWidget* widget) const {

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "ui/state/document.h"
+
+#include <QMenu>
+
+namespace stallscope::ui {
+
+class CodeDialog;
+
+/// Undo, the ways back to a known scenario, and codes. Make it before anything is edited.
+class EditMenu : public QMenu {
+    Q_OBJECT
+
+public:
+    EditMenu(Document& document, QWidget* window);
+
+signals:
+    void news(const QString& message);
+
+private:
+    void addResets();
+    void addCodeActions();
+    CodeDialog& codeDialog();
+    void replaceScenario(const Scenario& scenario, const QString& description);
+
+    Document& document_;
+    /// As it was opened or last saved.
+    Scenario origin_;
+    CodeDialog* codeDialog_ = nullptr;
+};
+
+} // namespace stallscope::ui
