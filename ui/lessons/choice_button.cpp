@@ -3,12 +3,14 @@
 #include "ui/theme/text_label.h"
 
 #include <QHBoxLayout>
+#include <QShortcut>
 
 namespace stallscope::ui {
 
 ChoiceButton::ChoiceButton(int number) : answer_(new TextLabel) {
     setObjectName(QString("option %1").arg(number));
-    setShortcut(QKeySequence(QString::number(number)));
+    connect(new QShortcut(QKeySequence(QString::number(number)), this), &QShortcut::activated, this,
+            &QPushButton::click);
     setToolTip(tr("Predict this (%1)").arg(number));
     setAutoDefault(true);
     QSizePolicy policy(QSizePolicy::Preferred, QSizePolicy::Minimum);
