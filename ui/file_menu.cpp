@@ -2,6 +2,7 @@
 
 #include "core/base/format.h"
 #include "core/base/input_error.h"
+#include "core/scenario/scenario_code.h"
 #include "ui/puzzle_guard.h"
 #include "ui/state/autosave.h"
 #include "ui/state/examples.h"
@@ -9,8 +10,10 @@
 #include "ui/state/preferences.h"
 #include "ui/state/qt_text.h"
 
+#include <QDateTime>
 #include <QFileDialog>
 #include <QMessageBox>
+#include <QTimer>
 
 namespace stallscope::ui {
 namespace {
@@ -86,6 +89,26 @@ QString FileMenu::describeAbandonedWork() const {
 }
 
 bool FileMenu::mayDiscardEdits() {
+    finishTyping();
+    if (!document_.isModified() || !document_.filePath().isEmpty()) {
+        return mayClose();
+    }
+    const QString title = fontMetrics().elidedText(document_.title(), Qt::ElideRight, 400);
+    const QString now = QLocale().toString(QDateTime::currentDateTime(), QLocale::ShortFormat);
+    if (!setAside({tr("%1, set aside %2").arg(title, now),
+                   toQString(scenarioToCode(document_.scenario(), CodeTitle::Kept))})) {
+        return mayClose();
+    }
+    // Once the next scenario has cleared the notices, and only if one has come.
+    QTimer::singleShot(0, this, [this, title] {
+        if (!document_.isModified()) {
+            emit news(tr("Your changes to “%1” are set aside under File, Open Recent.").arg(title));
+        }
+    });
+    return true;
+}
+
+bool FileMenu::mayClose() {
     finishTyping();
     if (!document_.isModified()) {
         return true;
@@ -173,8 +196,33 @@ void FileMenu::listRecentFiles(QMenu& menu) {
             }
         });
     }
+    menu.addAction(tr("&Clear the Files"), this, &forgetRecentFiles)->setEnabled(!files.isEmpty());
+    listSetAside(menu);
+}
+
+void FileMenu::listSetAside(QMenu& menu) {
+    const std::vector<SetAside> scenarios = setAsideScenarios();
+    if (scenarios.empty()) {
+        return;
+    }
     menu.addSeparator();
-    menu.addAction(tr("&Clear the List"), this, &forgetRecentFiles)->setEnabled(!files.isEmpty());
+    for (const SetAside& scenario : scenarios) {
+        menu.addAction(plainMenuText(scenario.title), this,
+                       [this, code = scenario.code] { openSetAside(code); });
+    }
+    menu.addAction(tr("&Discard All Set Aside"), this, &forgetSetAsideScenarios);
+}
+
+void FileMenu::openSetAside(const QString& code) {
+    try {
+        Scenario scenario = scenarioFromCode(code.toStdString());
+        if (mayDiscardEdits()) {
+            document_.reset({});
+            document_.edit(std::move(scenario), tr("Restore"));
+        }
+    } catch (const InputError& error) {
+        emit failed(tr("Not opened: %1.").arg(QString::fromUtf8(error.what())));
+    }
 }
 
 } // namespace stallscope::ui

@@ -8,7 +8,7 @@ namespace stallscope::ui {
 
 class Autosave;
 
-/// Opening and saving, with a question before any edit is lost.
+/// Opening and saving. No edit is lost without a question.
 class FileMenu : public QMenu {
     Q_OBJECT
 
@@ -16,6 +16,9 @@ public:
     FileMenu(Document& document, QWidget* window);
 
     /// True when there are no edits, or the user has saved them or given them up.
+    bool mayClose();
+    /// Likewise, before another scenario is opened. Edits that have no file are set aside instead, so that no
+    /// question interrupts someone who tries one example after another.
     bool mayDiscardEdits();
     /// A file that cannot be read leaves the open scenario as it was.
     void open(const QString& filePath);
@@ -29,7 +32,9 @@ public:
 
 signals:
     void failed(const QString& message);
+    /// To stay until it is dismissed.
     void noted(const QString& message);
+    void news(const QString& message);
 
 private:
     QMenu* makeExamplesMenu();
@@ -39,6 +44,8 @@ private:
     bool chooseAndSave();
     bool saveTo(const QString& filePath);
     void listRecentFiles(QMenu& menu);
+    void listSetAside(QMenu& menu);
+    void openSetAside(const QString& code);
 
     Document& document_;
     Autosave* autosave_ = nullptr;

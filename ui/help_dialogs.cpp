@@ -50,6 +50,7 @@ std::vector<KeyGroup> keysOfViews() {
              {{"PgDown  PgUp", tr("Next or previous tab")},
               {"B  .", tr("Blank the screen")},
               {"Esc  F5  F11", tr("Leave")}}},
+            {tr("In a lesson"), {{"PgDown  PgUp", tr("Go on, or back")}, {"1 … 5", tr("Predict")}}},
             {tr("On the fabric"),
              {{"+  −  Home", tr("Zoom, and fit")},
               {"←  →", tr("Pan")},

@@ -87,7 +87,7 @@ QImage MainWindow::screenshot() {
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
-    event->setAccepted(fileMenu_->mayDiscardEdits());
+    event->setAccepted(fileMenu_->mayClose());
 }
 
 QWidget* MainWindow::makeResultsColumn() {
@@ -172,6 +172,7 @@ void MainWindow::addMenus() {
 
     connect(fileMenu_, &FileMenu::failed, this, &MainWindow::showProblem);
     connect(fileMenu_, &FileMenu::noted, notice_, &NoticeBar::showLastingNews);
+    connect(fileMenu_, &FileMenu::news, notice_, &NoticeBar::showNews);
     connect(exports, &ExportMenu::failed, this, &MainWindow::showProblem);
     connect(edit, &EditMenu::news, notice_, &NoticeBar::showNews);
 }

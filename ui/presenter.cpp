@@ -59,7 +59,11 @@ Presenter::~Presenter() {
 }
 
 void Presenter::start(QSize stage) {
-    deskGeometry_ = deskGeometry();
+    if (!isOn()) {
+        deskGeometry_ = window_.saveGeometry();
+        deskPlace_ = window_.isMaximized() ? window_.normalGeometry() : window_.geometry();
+        deskState_ = window_.windowState();
+    }
     stage_ = stage;
     // A field would take the clicker's keys for typing.
     if (auto* field = qobject_cast<QLineEdit*>(window_.focusWidget())) {
@@ -81,7 +85,11 @@ void Presenter::stop() {
     disconnect(screenWatch_);
     magnify({});
     settleLayouts();
-    window_.restoreGeometry(std::exchange(deskGeometry_, {}));
+    deskGeometry_.clear();
+    // Not restoreGeometry, which makes room for a title bar even where there is none.
+    window_.setWindowState(Qt::WindowNoState);
+    window_.setGeometry(deskPlace_);
+    window_.setWindowState(deskState_);
     window_.setMinimumSize(0, 0);
     window_.layout()->invalidate();
     enableKeys();

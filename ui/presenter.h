@@ -38,6 +38,8 @@ private:
     QList<QShortcut*> keys_;
     QList<QShortcut*> stepKeys_;
     QByteArray deskGeometry_;
+    QRect deskPlace_;
+    Qt::WindowStates deskState_;
     QSize stage_;
     QMetaObject::Connection screenWatch_;
 };

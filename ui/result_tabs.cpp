@@ -92,8 +92,9 @@ void ResultTabs::addCornerButtons() {
     more->setText(tr("More ▾"));
     more->setAccessibleName(tr("More pages"));
     more->setToolTip(tr("Details, Jobs, Calculator, and Training vs inference"));
-    connect(more, &QToolButton::clicked, this,
-            [this, more] { more_->popup(more->mapToGlobal(more->rect().bottomLeft())); });
+    connect(more, &QToolButton::clicked, this, [this, more] {
+        more_->popup(more->mapToGlobal(more->rect().bottomRight() - QPoint(more_->sizeHint().width(), 0)));
+    });
 
     enlarge_->setObjectName("enlargeLowerPane");
     enlarge_->setCheckable(true);

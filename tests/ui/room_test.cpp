@@ -152,7 +152,7 @@ private slots:
         QTRY_COMPARE(ui.window.geometry(), ui.window.screen()->geometry());
         ui.press(Qt::Key_Escape);
         QVERIFY(!ui.window.isFullScreen() && !ui.action("Present").isChecked());
-        QTRY_COMPARE(ui.window.size(), desk.size());
+        QTRY_COMPARE(ui.window.geometry(), desk);
         QCOMPARE(QFontInfo(ui.find("Pace-setter").font()).pixelSize(), QFontInfo(headline).pixelSize());
         QTRY_COMPARE(ui.field("fabric.gpus").size(), field);
     }
@@ -250,6 +250,28 @@ private slots:
         QVERIFY(ui.scenario() == Scenario{});
         ui.document().undoStack().undo();
         QVERIFY(ui.scenario() == edited);
+    }
+
+    void anExampleSetsEditsAsideUnlessTheyHaveAFile() {
+        RoomDriver ui;
+        ui.document().edit(roomScenario("name=Mine & yours; seed=9"), "edit");
+        const Scenario mine = ui.scenario();
+        ui.action("One in a thousand").trigger();
+        QCOMPARE(ui.scenario().name, "One in a thousand");
+        QTRY_VERIFY(ui.text("notice").contains("set aside"));
+
+        QMenu& recent = *ui.action("Open Recent").menu();
+        emit recent.aboutToShow();
+        const QList<QAction*> entries = recent.actions();
+        QVERIFY(entries.rbegin()[1]->text().startsWith("Mine && yours"));
+        entries.rbegin()[1]->trigger();
+        QVERIFY(ui.scenario() == mine && ui.window.isWindowModified());
+
+        ui.document().saveAs(folder_.filePath("mine.json"));
+        ui.document().edit(roomScenario(), "edit");
+        QTimer::singleShot(0, [] { QApplication::activeModalWidget()->close(); });
+        ui.action("One in a thousand").trigger();
+        QVERIFY(ui.scenario() == roomScenario());
     }
 
     static void aCodeIsCopiedPastedAndTyped() {

@@ -2,6 +2,7 @@
 
 #include "ui/charts/chart_text.h"
 #include "ui/state/qt_text.h"
+#include "ui/theme/magnification.h"
 #include "ui/theme/theme.h"
 
 #include <QHelpEvent>
@@ -48,7 +49,7 @@ void BarList::setContent(BarListContent content) {
 }
 
 double BarList::tallestRow() {
-    return QFontMetrics(rowFont(false)).height() + 8;
+    return QFontMetrics(rowFont(false)).height() + qRound(magnified(8));
 }
 
 double BarList::rowHeight() const {

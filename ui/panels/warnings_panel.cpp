@@ -23,6 +23,13 @@ WarningsPanel::WarningsPanel(const Workspace& workspace)
     workspace.watchResults(this, [this] { refresh(); });
 }
 
+void WarningsPanel::resizeEvent(QResizeEvent* event) {
+    QScrollArea::resizeEvent(event);
+    // Later, as the layout that resizes it is still at work.
+    QMetaObject::invokeMethod(
+        this, [this] { refresh(); }, Qt::QueuedConnection);
+}
+
 void WarningsPanel::refresh() {
     QStringList warnings;
     if (const auto& result = workspace_.runner.result()) {

@@ -13,6 +13,9 @@ class WarningsPanel : public QScrollArea {
 public:
     explicit WarningsPanel(const Workspace& workspace);
 
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
 private:
     void refresh();
 

@@ -11,7 +11,9 @@ constexpr auto geometryKey = "layout/geometry";
 constexpr auto splitterKey = "layout/splitter";
 constexpr auto tabKey = "layout/tab";
 constexpr auto openSectionsKey = "layout/openSections";
+constexpr auto setAsideKey = "setAside";
 constexpr int mostRecentFiles = 8;
+constexpr int mostSetAside = 20;
 
 /// An INI file on every platform, which tests can redirect with QSettings::setPath.
 QSettings store() {
@@ -33,6 +35,28 @@ void rememberFile(const QString& filePath) {
 
 void forgetRecentFiles() {
     store().remove(recentFilesKey);
+}
+
+std::vector<SetAside> setAsideScenarios() {
+    std::vector<SetAside> scenarios;
+    for (const QString& entry : store().value(setAsideKey).toStringList()) {
+        scenarios.push_back({entry.section(' ', 1), entry.section(' ', 0, 0)});
+    }
+    return scenarios;
+}
+
+bool setAside(const SetAside& scenario) {
+    QSettings settings = store();
+    QStringList entries = settings.value(setAsideKey).toStringList();
+    entries.removeIf([&](const QString& entry) { return entry.startsWith(scenario.code + ' '); });
+    entries.prepend(scenario.code + ' ' + scenario.title);
+    settings.setValue(setAsideKey, entries.mid(0, mostSetAside));
+    settings.sync();
+    return settings.status() == QSettings::NoError;
+}
+
+void forgetSetAsideScenarios() {
+    store().remove(setAsideKey);
 }
 
 bool prefersDarkTheme() {

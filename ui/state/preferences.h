@@ -2,6 +2,8 @@
 
 #include <QStringList>
 
+#include <vector>
+
 /// What the window remembers between starts.
 namespace stallscope::ui {
 
@@ -9,6 +11,18 @@ namespace stallscope::ui {
 QStringList recentFiles();
 void rememberFile(const QString& filePath);
 void forgetRecentFiles();
+
+/// A scenario that had edits and no file when another took its place.
+struct SetAside {
+    QString title;
+    QString code;
+};
+
+/// The newest 20, newest first.
+std::vector<SetAside> setAsideScenarios();
+/// False when it could not be stored.
+bool setAside(const SetAside& scenario);
+void forgetSetAsideScenarios();
 
 bool prefersDarkTheme();
 void setPrefersDarkTheme(bool dark);

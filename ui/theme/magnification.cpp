@@ -1,6 +1,7 @@
 #include "ui/theme/magnification.h"
 
 #include <QApplication>
+#include <QGridLayout>
 #include <QPointer>
 #include <QWidget>
 
@@ -20,6 +21,40 @@ struct MagnifierState {
 MagnifierState& magnifier() {
     static MagnifierState state;
     return state;
+}
+
+/// The margins and spacing of a row, a column or a grid. A spacing of -1 is left to the style.
+struct OwnGaps {
+    QPointer<QLayout> layout;
+    QMargins margins;
+    QSize spacing;
+
+    explicit OwnGaps(QLayout& owner)
+        : layout(&owner), margins(owner.contentsMargins()), spacing(owner.spacing(), owner.spacing()) {
+        if (const auto* grid = qobject_cast<QGridLayout*>(&owner)) {
+            spacing = {grid->horizontalSpacing(), grid->verticalSpacing()};
+        }
+    }
+
+    void scaleBy(double ratio) const {
+        const auto scaled = [ratio](int gap) { return gap < 0 ? gap : qRound(gap * ratio); };
+        layout->setContentsMargins(margins * ratio);
+        if (auto* grid = qobject_cast<QGridLayout*>(layout)) {
+            grid->setHorizontalSpacing(scaled(spacing.width()));
+            grid->setVerticalSpacing(scaled(spacing.height()));
+        } else {
+            layout->setSpacing(scaled(spacing.width()));
+        }
+    }
+};
+
+void collectGaps(QLayout* layout, std::vector<OwnGaps>& gaps) {
+    if (layout != nullptr && (layout->inherits("QBoxLayout") || layout->inherits("QGridLayout"))) {
+        gaps.emplace_back(*layout);
+        for (int item = 0; item < layout->count(); ++item) {
+            collectGaps(layout->itemAt(item)->layout(), gaps);
+        }
+    }
 }
 
 /// What a widget was given when it was made, and so does not follow the application's font.
@@ -63,8 +98,10 @@ Magnification currentMagnification() {
 void magnify(Magnification wanted) {
     // Noted first, as some widgets answer a new font by setting their sizes anew.
     std::vector<OwnSizes> widgets;
+    std::vector<OwnGaps> layouts;
     for (QWidget* widget : QApplication::allWidgets()) {
         widgets.emplace_back(*widget);
+        collectGaps(widget->layout(), layouts);
     }
     MagnifierState& state = magnifier();
     const double ratio = wanted.type / std::exchange(state.current, wanted).type;
@@ -72,6 +109,11 @@ void magnify(Magnification wanted) {
     QApplication::setFont(magnifiedFont());
     if (wanted.type == 1) {
         state.deskFont.reset();
+    }
+    for (const OwnGaps& gaps : layouts) {
+        if (gaps.layout) {
+            gaps.scaleBy(ratio);
+        }
     }
     for (const OwnSizes& sizes : widgets) {
         if (sizes.widget) {

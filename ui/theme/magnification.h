@@ -11,7 +11,7 @@ struct Magnification {
 };
 
 Magnification currentMagnification();
-/// Changes the application's font, and with it the font and any set size of each widget that exists.
+/// Changes the application's font, and with it the font, gaps and any set size of each widget that exists.
 /// Widgets made later take their sizes from the new font.
 void magnify(Magnification wanted);
 
