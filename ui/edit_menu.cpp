@@ -1,5 +1,6 @@
 #include "ui/edit_menu.h"
 
+#include "core/scenario/scenario_code.h"
 #include "ui/code_dialog.h"
 #include "ui/puzzle_guard.h"
 #include "ui/state/focus.h"
@@ -58,8 +59,13 @@ CodeDialog& EditMenu::codeDialog() {
     if (codeDialog_ == nullptr) {
         codeDialog_ = new CodeDialog(document_, parentWidget());
         connect(codeDialog_, &CodeDialog::codeRead, this, [this](const Scenario& scenario) {
-            const bool isNew = scenario != document_.scenario();
-            replaceScenario(scenario, tr("Paste a Code"));
+            // Its own code must not cost the open scenario its name.
+            const bool isNew =
+                scenarioToCode(scenario, CodeTitle::Kept) != scenarioToCode(document_.scenario()) &&
+                scenario != document_.scenario();
+            if (isNew) {
+                replaceScenario(scenario, tr("Paste a Code"));
+            }
             emit news(isNew ? tr("The code's scenario is open.") : tr("That is the open scenario's code."));
         });
     }

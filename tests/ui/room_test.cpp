@@ -275,12 +275,15 @@ private slots:
     }
 
     static void aCodeIsCopiedPastedAndTyped() {
-        RoomDriver ui(roomScenario("routing.qps=4"));
+        RoomDriver ui(roomScenario("routing.qps=4; name=Mine"));
         ui.action("Copy the Code").trigger();
         const QString code = QGuiApplication::clipboard()->text();
         QCOMPARE(ui.text("code").remove(QChar(0x200b)), code);
         QVERIFY(ui.find("code").isVisible() && QApplication::activeModalWidget() == nullptr);
+        ui.action("Paste a Code").trigger();
+        QCOMPARE(ui.scenario().name, "Mine");
 
+        ui.action("Copy the Code").trigger();
         ui.document().reset(roomScenario());
         QVERIFY(ui.text("code").size() < code.size() + code.count('-'));
         ui.action("Paste a Code").trigger();

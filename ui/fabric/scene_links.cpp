@@ -20,7 +20,9 @@ QLineF between(const RowView& lower, double lowerX, const RowView& upper, double
 
 /// Width repeats what colour says. A crowd of equally loaded lines thins out, so that it stays a mesh.
 double strokeWidth(double load, std::size_t peers) {
-    const double crowding = std::clamp(1.25 - static_cast<double>(peers) / 250, 0.45, 1.0);
+    // Heavier lines, as on a projector, are a crowd sooner.
+    const double weight = lineWidth(1) / magnified(1);
+    const double crowding = std::clamp(1.25 - static_cast<double>(peers) * weight * weight / 250, 0.45, 1.0);
     if (load > overloadThreshold) {
         return std::max(1.0, std::min(2 + 0.5 * load, 4.0) * crowding * crowding);
     }

@@ -53,7 +53,8 @@ protected:
     void paintEvent(QPaintEvent* /*event*/) override {
         const Theme& theme = currentTheme();
         QPainter painter(this);
-        painter.fillRect(0, 0, width(), 1, theme.border);
+        // The first has the panel's own rule above it.
+        painter.fillRect(0, 0, width(), y() > 0 ? 1 : 0, theme.border);
         painter.setRenderHint(QPainter::Antialiasing);
         painter.setPen(QPen(hasFocus() ? theme.accent : theme.text, 1.6));
         painter.drawText(rect().adjusted(qRound(magnified(18)), 1, 0, 0), Qt::AlignVCenter, text());
@@ -135,6 +136,14 @@ QWidget* makeControls(Workspace& workspace, Section section) {
     return controls;
 }
 
+QWidget* makeRule() {
+    auto* rule = new QWidget;
+    rule->setFixedHeight(1);
+    rule->setBackgroundRole(QPalette::Mid);
+    rule->setAutoFillBackground(true);
+    return rule;
+}
+
 QScrollArea* makeSections(Workspace& workspace) {
     auto* scroller = new QScrollArea;
     scroller->setFrameShape(QFrame::NoFrame);
@@ -189,6 +198,7 @@ ControlPanel::ControlPanel(Workspace& workspace) {
     column->setContentsMargins({});
     column->setSpacing(0);
     column->addWidget(mainControls);
+    column->addWidget(makeRule());
     column->addWidget(makeSections(workspace), 1);
     column->addWidget(new WarningsPanel(workspace));
     setFixedWidth(fontMetrics().horizontalAdvance("Core oversubscription Rail-optimized") + 2 * sideMargin +

@@ -12,6 +12,7 @@ WarningsPanel::WarningsPanel(const Workspace& workspace)
     : workspace_(workspace), text_(new TextLabel({}, Tone::Warning)) {
     setAccessibleName(tr("Warnings"));
     setFrameShape(NoFrame);
+    setBackgroundRole(QPalette::Base);
     setWidgetResizable(true);
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     text_->setObjectName("warnings");

@@ -72,6 +72,28 @@ void drawComboBox(QPainter& painter, const QStyleOption& option) {
     painter.restore();
 }
 
+/// Fusion's own is all but invisible on a dark background.
+void drawCheckBox(QPainter& painter, const QStyleOption& option) {
+    const Theme& theme = currentTheme();
+    const bool isOn = option.state.testFlag(QStyle::State_On);
+    const QColor ink = !option.state.testFlag(QStyle::State_Enabled)           ? theme.border
+                       : isOn || option.state.testFlag(QStyle::State_HasFocus) ? theme.accent
+                                                                               : theme.mutedText;
+    painter.save();
+    painter.setRenderHint(QPainter::Antialiasing);
+    // In fourteenths of the box.
+    painter.translate(option.rect.topLeft());
+    painter.scale(option.rect.width() / 14.0, option.rect.height() / 14.0);
+    painter.setPen(QPen(ink, 1));
+    painter.setBrush(isOn ? ink : theme.canvas);
+    painter.drawRoundedRect(QRectF(0.5, 0.5, 13, 13), 3, 3);
+    if (isOn) {
+        painter.setPen(QPen(theme.canvas, 2, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
+        painter.drawPolyline(QPolygonF({QPointF(3.5, 7.5), QPointF(6, 10), QPointF(10.5, 4.5)}));
+    }
+    painter.restore();
+}
+
 } // namespace
 
 FlatStyle::FlatStyle() : QProxyStyle("Fusion") {}
@@ -84,6 +106,8 @@ void FlatStyle::drawPrimitive(PrimitiveElement element, const QStyleOption* opti
         drawPanel(*painter, *option, option->state.testFlag(State_Enabled) ? theme.canvas : theme.chrome);
     } else if (element == PE_PanelButtonCommand || element == PE_PanelButtonTool) {
         drawPanel(*painter, *option, buttonFill(*option));
+    } else if (element == PE_IndicatorCheckBox) {
+        drawCheckBox(*painter, *option);
     } else if (element != PE_FrameTabWidget && element != PE_FrameTabBarBase &&
                element != PE_FrameStatusBarItem) {
         QProxyStyle::drawPrimitive(element, option, painter, widget);
