@@ -104,6 +104,10 @@ ShardFile::ShardFile(std::filesystem::path file) : path(std::move(file)) {
     input.seekg(0);
     std::vector<std::size_t> owners;
     for (std::size_t number = 1; std::getline(input, line) && !input.eof(); ++number) {
+        bytesInWholeLines += line.size() + 1;
+        if (line.find_first_not_of(" \t\r") == std::string::npos) {
+            continue;
+        }
         try {
             if (heading) {
                 addPointLine(*this, line, owners, heading->shard);
@@ -114,7 +118,6 @@ ShardFile::ShardFile(std::filesystem::path file) : path(std::move(file)) {
         } catch (const InputError& error) {
             throw InputError(path.string() + ", line " + std::to_string(number), error.what());
         }
-        bytesInWholeLines += line.size() + 1;
     }
 }
 

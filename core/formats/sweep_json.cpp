@@ -1,11 +1,13 @@
 #include "core/formats/sweep_json.h"
 
 #include "core/base/input_error.h"
+#include "core/base/text.h"
 #include "core/scenario/scenario_json.h"
 
 #include <nlohmann/json.hpp>
 
 #include <cmath>
+#include <limits>
 
 namespace stallscope {
 namespace {
@@ -70,6 +72,28 @@ void addPointToJson(const SweepPoint& point, SweepJson& json) {
     json["warnings"] = point.warnings;
 }
 
+/// The library would round a fraction and wrap a negative number.
+int countInShard(const SweepJson& json, const std::string& key) {
+    const double count = json.at(key).get<double>();
+    if (count < 0 || count > std::numeric_limits<int>::max() || count != std::floor(count)) {
+        throw InputError(key, json.at(key).dump() + " is not a count");
+    }
+    return static_cast<int>(count);
+}
+
+std::size_t indexInShard(const SweepJson& json, const std::string& key) {
+    return static_cast<std::size_t>(countInShard(json, key));
+}
+
+Engine engineInShard(const std::string& name) {
+    for (const Engine engine : {Engine::Flow, Engine::Packet}) {
+        if (name == nameOf(engine)) {
+            return engine;
+        }
+    }
+    throw InputError("engine", stallscope::quoted(name) + " is neither flow nor packet");
+}
+
 /// Gives `read` the line's JSON, and turns whatever is amiss in it into `problem`.
 template <typename Read>
 auto readShardLine(std::string_view line, const std::string& problem, Read read) {
@@ -123,11 +147,11 @@ ShardHeading headingFromLine(std::string_view line) {
             throw InputError({}, "is a shard in the format of another release");
         }
         ShardHeading heading{{.scenario = parseScenario(json.at("scenario").dump()),
-                              .runs = json.at("runs"),
-                              .job = json.at("job"),
-                              .engine = json.at("engine") == "packet" ? Engine::Packet : Engine::Flow,
+                              .runs = countInShard(json, "runs"),
+                              .job = indexInShard(json, "job"),
+                              .engine = engineInShard(json.at("engine").get<std::string>()),
                               .mostPacketTime = Seconds{json.at("max_seconds").get<double>()}},
-                             {json.at("shard"), json.at("shards")},
+                             {indexInShard(json, "shard"), indexInShard(json, "shards")},
                              json.at("release")};
         for (const SweepJson& given : json.at("axes")) {
             SweepAxis& axis =
@@ -167,7 +191,7 @@ std::pair<std::size_t, SweepPoint> pointFromLine(std::string_view line) {
                 }
             }
         }
-        return std::pair(json.at("point").get<std::size_t>(), std::move(point));
+        return std::pair(indexInShard(json, "point"), std::move(point));
     });
 }
 
