@@ -204,7 +204,8 @@ Comparison compareResults(const Result& a, const Result& b, std::size_t job) {
         judge(before, after, comparison);
         addNotes(a, b, job, comparison);
     } else {
-        comparison.verdict = "Only B has " + after.name + ", so there is nothing to compare it with.";
+        comparison.verdict =
+            "Only B has " + after.name + ". To see what it costs another job, select that one.";
     }
     comparison.figures =
         compareFigures(figuresOfA, SideFigures(b, after), after.serving ? "Request" : "Step");

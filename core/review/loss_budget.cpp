@@ -30,6 +30,19 @@ std::vector<std::pair<LossUnit, Protocol>> listSearches(const Scenario& scenario
     return searches;
 }
 
+/// The other jobs keep their GPUs, so that this one keeps its place, and send nothing. Playing them too costs
+/// a hundred times as much, and their luck moves a step by about as much as the usual target.
+Scenario withOthersIdle(Scenario scenario, std::size_t job) {
+    for (JobSpec& other : scenario.jobs) {
+        if (&other != &scenario.jobs[job]) {
+            other.workload = Workload::Collectives;
+            other.collectives.clear();
+            other.steps = 1;
+        }
+    }
+    return scenario;
+}
+
 double readLimit(std::optional<double> (*read)(std::string_view), std::string_view text,
                  std::pair<double, double> allowed, const std::string& place, const std::string& advice) {
     try {
@@ -116,14 +129,15 @@ std::string LossBudget::sentence() const {
         return note;
     }
     parts.back().insert(0, parts.size() > 1 ? "or " : "");
-    return "To keep " + target.describe() + ", loss may be at most " + join(parts, ", ") + "." +
-           (note.empty() ? "" : " " + note);
+    return "To keep " + target.describe() + (othersAreIdle ? " while other jobs are idle" : "") +
+           ", loss may be at most " + join(parts, ", ") + "." + (note.empty() ? "" : " " + note);
 }
 
 std::optional<LossBudget> findLossBudget(const Scenario& scenario, std::size_t job,
                                          const BudgetTarget& target, const BudgetOptions& options,
                                          const std::stop_token& stop) {
     LossBudget budget{target, scenario.loss.per, scenario.transport.protocol, options.known};
+    budget.othersAreIdle = scenario.jobs.size() > 1 && scenario.jobs.at(job).workload != Workload::Inference;
     std::vector<std::pair<LossUnit, Protocol>> searches = listSearches(scenario);
     std::erase_if(searches,
                   [&](const auto& wanted) { return budget.find(wanted.first, wanted.second) != nullptr; });
@@ -133,7 +147,7 @@ std::optional<LossBudget> findLossBudget(const Scenario& scenario, std::size_t j
     }
     std::mutex reporting;
     const auto search = [&](std::size_t index, const std::stop_token& halt) {
-        Scenario searched = scenario;
+        Scenario searched = budget.othersAreIdle ? withOthersIdle(scenario, job) : scenario;
         std::tie(searched.loss.per, searched.transport.protocol) = searches[index];
         TolerableLoss loss = searchTolerableLoss(searched, job, target, options.runs, halt);
         const std::scoped_lock lock(reporting);

@@ -72,6 +72,8 @@ struct LossBudget {
     std::vector<TolerableLoss> found;
     /// Searches still to finish.
     std::size_t pending = 0;
+    /// True for a training job among others, whose traffic the searches leave out.
+    bool othersAreIdle = false;
 
     /// Null for one that is not searched, or not yet.
     const TolerableLoss* find(LossUnit per, Protocol under) const;

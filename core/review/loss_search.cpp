@@ -201,7 +201,10 @@ public:
         isScouting_ = true;
         on(1);
         isScouting_ = false;
-        const double work = scenario_.fabric.gpus * (scenario_.jobs.size() > 1 ? workOfSharing : 1) +
+        const auto senders = std::ranges::count_if(scenario_.jobs, [](const JobSpec& job) {
+            return job.workload != Workload::Collectives || !job.collectives.empty();
+        });
+        const double work = scenario_.fabric.gpus * (senders > 1 ? workOfSharing : 1) +
                             probe_.lossesInStep(rate_) / lossesWorthAGpu;
         return static_cast<int>(std::clamp(workForEachRate / work, 8.0, 1000.0));
     }

@@ -85,6 +85,15 @@ std::vector<Cause> causesOf(const Result& result, std::size_t index) {
     return causes;
 }
 
+/// Compute may fill most of a step and yet set no pace, where it only runs beside longer collectives.
+bool communicatesThroughout(const JobResult& job) {
+    Seconds total{};
+    for (const CollectiveResult& collective : job.collectives) {
+        total += collective.time.value_or(Seconds{}) * static_cast<double>(collective.perStep);
+    }
+    return job.gpuIdleShare > worthMentioning && total.count() >= (1 - worthMentioning) * job.meanStep.value;
+}
+
 Explanation explainIdealStep(const Result& result, const JobResult& job) {
     const std::string opening = "A " + job.stepName() + " takes " +
                                 formatDuration(Seconds{job.meanStep.value}) + ", as good as ideal: ";
@@ -95,7 +104,8 @@ Explanation explainIdealStep(const Result& result, const JobResult& job) {
         return {"Pipeline bubble", opening + "filling and draining the pipeline takes " +
                                        formatDuration(job.pipelineBubble) + " of it."};
     }
-    if (job.gpuIdleShare <= 0.5) {
+    const bool mostlyComputes = job.gpuIdleShare <= 0.5;
+    if (mostlyComputes && !communicatesThroughout(job)) {
         return {"Compute",
                 opening + "the GPUs compute for " + formatPercent(1 - job.gpuIdleShare) + " of it."};
     }
@@ -110,6 +120,11 @@ Explanation explainIdealStep(const Result& result, const JobResult& job) {
                 "A step takes " + formatDuration(Seconds{job.meanStep.value}) +
                     ", the best this design allows: " + name + " is offered " + formatPercent(offered) +
                     " of what it can carry."};
+    }
+    if (mostlyComputes) {
+        return {"Collectives", opening +
+                                   "the collectives outlast the compute beside them, so GPUs wait for " +
+                                   formatPercent(job.gpuIdleShare) + " of it."};
     }
     const bool isFull = result.loads->utilization(busiest) > 0.5 * job.gpuIdleShare;
     return isFull

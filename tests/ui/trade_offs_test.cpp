@@ -148,6 +148,15 @@ private slots:
         QCOMPARE(file.readAll().toStdString(), sweepToCsv(view.sweep));
     }
 
+    static void aSweepCountsThePointsThatAreWarnedOf() {
+        const TradeOffDriver driver(Tab::Sweep, "loss.rate=0");
+        // A leaf has 32 ports down and 32 up.
+        driver.sweep("Swept parameter", "fabric.switch_radix", "32, 64, 128");
+        driver.sweep("Second parameter", "seed", "1, 2");
+        driver.waitForText("sweepStatus", "6 points of 3 runs");
+        VERIFY_CONTAINS(driver.text("sweepStatus").toStdString(), "2 with warnings");
+    }
+
     static void whatCannotBeSweptOrLoadedSaysWhy() {
         const TradeOffDriver driver(Tab::Sweep);
         const Scenario before = driver.scenario();

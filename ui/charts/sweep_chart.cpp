@@ -116,8 +116,14 @@ bool SweepChart::event(QEvent* event) {
         }
     } else if (type == QEvent::ToolTip && view_ && pointed_) {
         // The line in the chart may be too short for the reason that a point cannot run.
-        QToolTip::showText(static_cast<QHelpEvent*>(event)->globalPos(),
-                           plainTooltip(describePoint(*view_, *pointed_) + tr("\nA click loads it.")), this);
+        QStringList lines{describePoint(*view_, *pointed_)};
+        if (const std::optional<SweepPoint>& point = view_->sweep.points[*pointed_]) {
+            std::ranges::transform(point->warnings, std::back_inserter(lines),
+                                   [](const std::string& warning) { return "⚠ " + toQString(warning); });
+        }
+        lines << tr("A click loads it.");
+        QToolTip::showText(static_cast<QHelpEvent*>(event)->globalPos(), plainTooltip(lines.join('\n')),
+                           this);
         return true;
     }
     return Chart::event(event);

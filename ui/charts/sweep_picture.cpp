@@ -164,6 +164,9 @@ QString SweepPicture::caption() const {
     } else if (sweepFigures()[view_.figure].hasInterval) {
         parts << QObject::tr("Bars are 95% intervals");
     }
+    if (sweepFigures()[view_.figure].key == "slowdown") {
+        parts << QObject::tr("each point has its own ideal");
+    }
     bool fails = false;
     bool lacksFigure = false;
     for (std::size_t point = 0; point < plan_.size(); ++point) {

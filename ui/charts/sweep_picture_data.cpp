@@ -83,6 +83,8 @@ void SweepPicture::paintCurve(QPainter& painter, std::size_t row) const {
         } else if (view_.sweep.points[point]) {
             endStretch();
             paintNoFigure(painter, placeOf(point), 3.5, pen.color());
+        } else if (!columns_.isContinuous()) {
+            endStretch(); // its neighbours say nothing of a choice
         }
     }
     endStretch();

@@ -41,6 +41,15 @@ std::vector<double> multiplesBetween(double low, double high, double step) {
     return multiples;
 }
 
+constexpr double secondsInHour = 3600;
+
+double tickUnitFor(double top, FigureUnit unit) {
+    if (unit != FigureUnit::Second || top < 300) {
+        return 1;
+    }
+    return top < 3 * secondsInHour ? 60 : secondsInHour;
+}
+
 } // namespace
 
 ValueScale::ValueScale(const SweepAxis& swept) : swept_(swept) {
@@ -137,7 +146,8 @@ FigureScale::FigureScale(const Sweep& sweep, std::size_t figure, bool spansInter
         low_ = shiftDecimalPoint(1, static_cast<int>(std::floor(std::log10(floor) + 1e-9)));
         high_ = top;
     } else if (top > 0) {
-        const double step = roundStep(std::max(top - bottom, 0.1 * top) / 4);
+        tickUnit_ = tickUnitFor(top, unit);
+        const double step = tickUnit_ * roundStep(std::max(top - bottom, 0.1 * top) / tickUnit_ / 4);
         low_ = step * std::floor(bottom / step);
         high_ = std::max(step * std::ceil(top / step), low_ + step);
     }
@@ -164,6 +174,9 @@ QString FigureScale::tickLabel(double value, double step) const {
         return value > 0 && value < 1e-5 ? toQString(formatNumber(value, digits))
                                          : toQString(formatNumber(100 * value, digits)) + '%';
     case FigureUnit::Second:
+        if (tickUnit_ > 1) {
+            return toQString(formatNumber(value, digits) + (tickUnit_ == secondsInHour ? " h" : " min"));
+        }
         return toQString(value < 100 ? figure_->format(value) : formatNumber(value, digits) + " s");
     case FigureUnit::Money:
         return '$' + toQString(formatNumber(value, digits));
@@ -174,13 +187,13 @@ QString FigureScale::tickLabel(double value, double step) const {
 
 Axis FigureScale::axis(int mostTicks) const {
     Axis axis{-0.04, 1.04, {}, {}};
-    const double step = roundStep(
-        std::max((high_ - low_) / std::max(mostTicks, 3), figure_->unit == FigureUnit::Piece ? 1.0 : 0.0));
-    for (const double value :
-         byRatio_ ? powersBetween(low_, high_, false, mostTicks) : multiplesBetween(low_, high_, step)) {
+    const double step = roundStep(std::max((high_ - low_) / tickUnit_ / std::max(mostTicks, 3),
+                                           figure_->unit == FigureUnit::Piece ? 1.0 : 0.0));
+    for (const double value : byRatio_ ? powersBetween(low_, high_, false, mostTicks)
+                                       : multiplesBetween(low_ / tickUnit_, high_ / tickUnit_, step)) {
         const bool hidesLower = value == low_ && least_ < low_;
         axis.ticks.push_back(
-            {share(value), (hidesLower ? "≤" : "") + tickLabel(value, byRatio_ ? value : step)});
+            {share(value * tickUnit_), (hidesLower ? "≤" : "") + tickLabel(value, byRatio_ ? value : step)});
     }
     return axis;
 }

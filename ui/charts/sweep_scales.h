@@ -52,6 +52,8 @@ private:
     double most_ = 0;
     double low_ = 0;
     double high_ = 1;
+    /// Ticks are round in this: a minute or an hour for long times.
+    double tickUnit_ = 1;
     bool byRatio_ = false;
 };
 

@@ -2,6 +2,7 @@
 #include "core/base/text.h"
 #include "core/diagnosis/diagnosis.h"
 #include "core/diagnosis/timing_figures.h"
+#include "core/review/first_run.h"
 #include "core/scenario/parameter.h"
 #include "core/study/lost_costs.h"
 #include "ui/charts/plot_picture.h"
@@ -21,10 +22,11 @@ Picture printedChart(const std::shared_ptr<Chart>& chart, QSize size) {
     return picture;
 }
 
-void addSuspects(Typesetter& page, const Diagnosis& diagnosis) {
+void addSuspects(Typesetter& page, const JobResult& job) {
+    const Diagnosis& diagnosis = *job.diagnosis;
     page.addIntroduction(
         "From the first run's timings and link counters, as an operator would have them. Verdict: " +
-        std::string(nameOf(diagnosis.verdict)) + ".");
+        std::string(nameOf(diagnosis.verdict)) + ". " + howFirstRunStandsOut(job));
     page.addText(diagnosis.summary, TextStyle::Lead);
     PrintedTable table{{{"Suspect"},
                         {"Layer"},
@@ -92,7 +94,7 @@ std::string describePath(const StepTrace& trace) {
 void addTypicalStep(Typesetter& page, const ReportFacts& facts) {
     const std::shared_ptr<const StepTrace>& trace = facts.trace;
     constexpr std::size_t mostLegs = 6;
-    page.addText("A typical step", TextStyle::Subheading);
+    page.addText("A typical step of the first run", TextStyle::Subheading);
     page.addIntroduction(describePath(*trace));
     page.addPictures({printedChart(std::make_shared<TimelineChart>(trace), Typesetter::pictureSize(1, 19))});
     for (const std::string& note : trace->notes) {
@@ -123,8 +125,8 @@ void addStepByStep(Typesetter& page, const ReportFacts& facts) {
                                job.diagnosis->suspects.front().finding == Finding::SlowCompute;
     const QSize half = Typesetter::pictureSize(2, 15);
     page.addText("Step by step", TextStyle::Subheading);
-    page.addIntroduction(
-        "In the first run. The maximum over the ranks sets the pace, and the mean hides it.");
+    page.addIntroduction("In the first run. The maximum over the ranks sets the pace, and the mean hides it. "
+                         "Collectives that overlap are added up, and so can exceed the step.");
     page.addPictures({pictureOf(plotCommunicationByStep(*job.timings), half),
                       printedChart(std::make_shared<RankHeatMap>(
                                        job.timings, blamesCompute ? RankMeasure::Compute : RankMeasure::Send),
@@ -159,7 +161,7 @@ void addDiagnosis(Typesetter& page, const ReportFacts& facts) {
     const JobResult& job = facts.jobResult();
     page.addText("Diagnosis", TextStyle::Heading);
     if (job.diagnosis) {
-        addSuspects(page, *job.diagnosis);
+        addSuspects(page, job);
     } else {
         page.addText(
             job.serving

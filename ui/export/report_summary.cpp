@@ -13,7 +13,8 @@ std::string stallDetail(const JobResult& job) {
     if (job.serving) {
         return formatProbability(job.serving->failedRequests) + " fail";
     }
-    return job.stepTime.empty() ? "" : formatProbability({job.noticeablySlow.value}) + " are over 10% slower";
+    return job.stepTime.empty() ? ""
+                                : formatProbability({job.noticeablySlow.value}) + " lose over 10% to stalls";
 }
 
 std::vector<KeyFigure> keyFigures(const Result& result, const JobResult& job) {

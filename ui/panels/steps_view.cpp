@@ -6,6 +6,7 @@
 #include "ui/charts/step_plots.h"
 #include "ui/panels/figure_table.h"
 #include "ui/panels/input_widgets.h"
+#include "ui/state/qt_text.h"
 #include "ui/theme/text_label.h"
 #include "ui/theme/theme.h"
 
@@ -61,6 +62,8 @@ StepsView::StepsView(Workspace& workspace)
         measure_->addItem(labelOf(measure));
     }
     nodes_->setAccessibleName(tr("Send and receive times of nodes, slowest first"));
+    nodes_->setToolTip(
+        plainTooltip(tr("In a step. Collectives that overlap are added up, and so can exceed it.")));
     nodes_->setTextScale(0.9);
     nodes_->setFixedWidth(nodes_->fontMetrics().horizontalAdvance("Slowest first     88.8 ms     Receive") +
                           50);

@@ -2,6 +2,7 @@
 
 #include "core/base/format.h"
 #include "core/diagnosis/diagnosis.h"
+#include "core/review/first_run.h"
 #include "ui/panels/figure_table.h"
 #include "ui/state/qt_text.h"
 #include "ui/theme/text_label.h"
@@ -61,10 +62,11 @@ void SuspectsView::present(const Result& /*result*/, const JobResult& job, bool 
     }
     suspects_->markRow(workspace().selection.element());
     suspects_->setVisible(!rows.empty());
-    source_->setText(tr("From timings and link counters of the first run. ") +
-                     (rows.empty()
-                          ? tr("No element stands out. Time lost has the causes.")
-                          : tr("Share: the steps that wait for it. Cost: what it adds to the mean step.")));
+    source_->setText(
+        toQString("From timings and link counters of the first run. " + howFirstRunStandsOut(job)).trimmed() +
+        ' ' +
+        (rows.empty() ? tr("No element stands out. Time lost has the causes.")
+                      : tr("Share: the steps that wait for it. Cost: what it adds to a step.")));
     body()->setEnabled(isCurrent);
 }
 

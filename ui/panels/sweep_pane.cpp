@@ -13,10 +13,12 @@
 #include "ui/theme/theme.h"
 
 #include <QBoxLayout>
-
 #include <QFormLayout>
 #include <QLineEdit>
 #include <QPushButton>
+
+#include <map>
+#include <set>
 
 namespace stallscope::ui {
 namespace {
@@ -32,6 +34,32 @@ std::vector<Value> sweptValuesIn(const SweepPlan& plan, const Scenario& scenario
                                                          : axis.values.front());
     }
     return values;
+}
+
+/// Counts the points that have a warning which others lack. What all have is under the controls already.
+std::size_t countPointsWarnedOf(const Sweep& sweep) {
+    std::map<std::string, std::size_t> pointsByWarning;
+    std::vector<std::set<std::string>> points;
+    for (const std::optional<SweepPoint>& point : sweep.points) {
+        if (point && point->problem.empty()) {
+            for (const std::string& warning :
+                 points.emplace_back(point->warnings.begin(), point->warnings.end())) {
+                ++pointsByWarning[warning];
+            }
+        }
+    }
+    return std::ranges::count_if(points, [&](const std::set<std::string>& warnings) {
+        return std::ranges::any_of(
+            warnings, [&](const std::string& warning) { return pointsByWarning[warning] < points.size(); });
+    });
+}
+
+std::string describeFinishedSweep(const Sweep& sweep) {
+    const auto warned = static_cast<double>(countPointsWarnedOf(sweep));
+    return formatCount(static_cast<double>(sweep.points.size()), "point") + " of " +
+           formatCount(sweep.plan.runs, "run") +
+           (warned > 0 ? ", " + formatCount(warned) + " with warnings: see their tooltips."
+                       : ". A click loads one.");
 }
 
 } // namespace
@@ -211,7 +239,7 @@ void SweepPane::showSweep(const SweepPlan& plan) {
     const std::string points = formatCount(static_cast<double>(plan.size()), "point");
     showStatus(toQString(played < plan.size()
                              ? formatCount(static_cast<double>(played)) + " of " + points + "…"
-                             : points + " of " + formatCount(plan.runs, "run") + ". A click loads one."),
+                             : describeFinishedSweep(*runner_.sweep())),
                false);
     if (const QString problem = runner_.error() + warning_; isCurrent && !problem.isEmpty()) {
         showStatus(problem, true);

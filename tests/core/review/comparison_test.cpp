@@ -1,6 +1,8 @@
 #include "tests/support/checks.h"
 
 #include "core/review/comparison.h"
+#include "core/review/first_run.h"
+#include "core/study/explanation.h"
 #include "tests/support/scenarios.h"
 
 namespace stallscope::test {
@@ -42,6 +44,23 @@ private slots:
         b.faults.erase(b.faults.begin());
         QCOMPARE(differencesAsText(a, b), "faults.0|Fault 1|Slow GPU at gpu1|none\n");
         QCOMPARE(differencesAsText(b, a), "faults.0|Fault 1|none|Slow GPU at gpu1\n");
+    }
+
+    static void anUnusualFirstRunIsPointedOut() {
+        JobResult job;
+        job.meanJct.value = 4;
+        job.timeByRun = {Seconds{5}, Seconds{3}};
+        QCOMPARE(howFirstRunStandsOut(job), "That run is 25% longer than the mean.");
+        job.timeByRun = {Seconds{4.1}, Seconds{3.9}};
+        QCOMPARE(howFirstRunStandsOut(job), "");
+    }
+
+    static void computeSetsNoPaceBesideALongerCollective() {
+        // 500 MB at 50 GB/s take 10 ms.
+        const Scenario scenario =
+            withCollective(bareScenario({"fabric.gpus=8; jobs.0.overlap=1"}), shiftBy(1, Bytes{500'000'000}));
+        QCOMPARE(explain(*runStudy(with(scenario, {"jobs.0.compute_ms=8"})), 0).paceSetter, "Collectives");
+        QCOMPARE(explain(*runStudy(with(scenario, {"jobs.0.compute_ms=12"})), 0).paceSetter, "Compute");
     }
 
     static void jobsPairUpByName() {

@@ -116,6 +116,17 @@ private slots:
                  budgetToJson(budgetFor(other, {}), 0));
     }
 
+    static void aTrainingJobsBudgetIsThatWithItsNeighboursIdle() {
+        const Scenario alone = budgetedShift({"fabric.gpus=64; jobs.0.gpus=32"});
+        const LossBudget shared = budgetFor(with(alone, {"jobs.1.name=guest"}), {}, {.runs = 2});
+        const LossBudget own = budgetFor(alone, {}, {.runs = 2});
+        QCOMPARE(shared.found.size(), 10U);
+        for (std::size_t search = 0; search < shared.found.size(); ++search) {
+            QCOMPARE(rateIn(shared.found[search]), rateIn(own.found.at(search)));
+        }
+        VERIFY_CONTAINS(shared.sentence(), "while other jobs are idle");
+    }
+
     static void stopsWhenAsked() {
         const std::stop_source stop;
         const BudgetOptions options{.threads = 1,
