@@ -203,7 +203,8 @@ void addLossBudget(Typesetter& page, const ReportFacts& facts) {
     page.addText("Loss budget", TextStyle::Heading);
     page.addIntroduction("The highest rates that keep " + budget.target.describe() +
                          " against the same job without loss, with 95% intervals. The other transports are "
-                         "compared per packet and per bit.");
+                         "compared per packet and per bit." +
+                         (budget.othersAreIdle ? " Other jobs are idle." : ""));
     PrintedTable table{{{"Transport"}}};
     for (const LossUnit unit : allLossUnits) {
         table.columns.push_back({std::string(budgetLabelOf(unit)), Qt::AlignRight});
