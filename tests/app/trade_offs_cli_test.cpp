@@ -156,14 +156,14 @@ private slots:
         const QTemporaryDir folder;
         const QString path = folder.filePath("shard-1-of-1.jsonl");
         playShardIn(folder, "1/1");
-        const QByteArray whole = bytesOfFile(path);
-        replaceFile(path, QByteArray(whole).replace("\n", "\r\n \r\n"));
+        const QByteArray written = bytesOfFile(path);
+        replaceFile(path, QByteArray(written).replace("\n", "\r\n \r\n"));
         QCOMPARE(TradeOffCall("merge", {path}).output, TradeOffCall(smallSweep).output);
         for (const auto& [before, after, reason] :
              {std::array{R"("flow")", R"("Packet")", "neither flow nor packet"},
               std::array{R"("point":1,)", R"("point":1.5,)", "1.5 is not a count"},
               std::array{R"("job":0)", R"("job":-1)", "-1 is not a count"}}) {
-            replaceFile(path, QByteArray(whole).replace(before, after));
+            replaceFile(path, QByteArray(written).replace(before, after));
             const TradeOffCall call("merge", {path});
             QCOMPARE(call.status, 2);
             VERIFY_CONTAINS(call.errors, reason);
