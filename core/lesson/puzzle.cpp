@@ -50,7 +50,8 @@ LessonStep drawPuzzle(const Lesson& lesson, std::size_t index, PuzzleNumber numb
 }
 
 bool isCulprit(std::string_view element, const Scenario& scenario, const Fabric& fabric) {
-    const std::optional<VertexId> vertex = fabric.findVertex(element);
+    const std::vector<GpuId> node = fabric.findNode(element);
+    const std::optional<VertexId> vertex = node.size() == 1 ? node.front() : fabric.findVertex(element);
     const std::optional<LinkId> link = fabric.findLink(element);
     if (!vertex && !link) {
         throw InputError({}, quoted(element) +

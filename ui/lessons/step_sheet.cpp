@@ -16,6 +16,8 @@
 namespace stallscope::ui {
 namespace {
 
+constexpr double proseScale = 1.07;
+
 void showProse(QLabel& label, const std::string& text, bool isWanted) {
     label.setText(withGlossaryLinks(text));
     label.setVisible(isWanted && !text.empty());
@@ -31,24 +33,24 @@ void showPlain(QLabel& label, const QString& text) {
 StepSheet::StepSheet(Workspace& workspace)
     : workspace_(workspace), session_(*workspace.lesson), column_(new QVBoxLayout(this)) {
     column_->setContentsMargins(14, 0, 14, 6);
-    column_->setSpacing(8);
+    column_->setSpacing(9);
     text_ = addProse("lessonText");
     if (session_.step().isPuzzle()) {
         column_->addWidget(makePuzzleNumberField(workspace));
     }
-    question_ = addProse("lessonQuestion", QFont::DemiBold);
+    task_ = addProse("lessonTask", QFont::DemiBold);
+    controls_ = makeControls();
+    column_->addWidget(controls_);
+    remark_ = addNote("lessonRemark", Tone::Warning);
+    question_ = addProse("lessonQuestion");
     for (std::size_t option = 0; option < session_.step().options.size(); ++option) {
         options_.push_back(new ChoiceButton(static_cast<int>(option) + 1));
         column_->addWidget(options_.back());
         connect(options_.back(), &QPushButton::clicked, this, [this, option] { session_.predict(option); });
     }
     predicted_ = addNote("lessonPrediction", Tone::Muted);
-    task_ = addProse("lessonTask", QFont::DemiBold);
-    controls_ = makeControls();
-    column_->addWidget(controls_);
-    remark_ = addNote("lessonRemark", Tone::Warning);
     verdict_ = addNote("lessonVerdict", Tone::Normal);
-    verdict_->setFont(scaledFont(1, QFont::DemiBold));
+    verdict_->setFont(scaledFont(proseScale, QFont::DemiBold));
     explanation_ = addProse("lessonExplanation");
     column_->addStretch();
     refresh();
@@ -59,7 +61,7 @@ QLabel* StepSheet::addProse(const char* name, QFont::Weight weight) {
     label->setObjectName(name);
     label->setTextFormat(Qt::RichText);
     label->setWordWrap(true);
-    label->setFont(scaledFont(1, weight));
+    label->setFont(scaledFont(proseScale, weight));
     label->setTextInteractionFlags(Qt::LinksAccessibleByMouse | Qt::LinksAccessibleByKeyboard);
     label->setContextMenuPolicy(Qt::NoContextMenu);
     label->setMinimumWidth(1);
@@ -103,7 +105,9 @@ void StepSheet::refresh() {
     const bool isExplained = phase == LessonPhase::Explained;
     const bool hasTask = session_.step().goal || session_.step().isPuzzle();
     showProse(*text_, opening.text, true);
-    showProse(*question_, opening.question, phase == LessonPhase::Predicting);
+    showProse(*question_, opening.question, true);
+    question_->setFont(
+        scaledFont(proseScale, phase == LessonPhase::Predicting ? QFont::DemiBold : QFont::Normal));
     for (std::size_t option = 0; option < options_.size(); ++option) {
         options_[option]->setAnswer(toQString(opening.options[option]));
         options_[option]->setVisible(phase == LessonPhase::Predicting);

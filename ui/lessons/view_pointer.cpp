@@ -118,6 +118,9 @@ QString describe(Watched view) {
     }
     QString tab = toQString(watchedNames.at(index)).replace('-', ' ');
     tab[0] = tab[0].toUpper();
+    if (view >= Watched::Suspects) {
+        return QObject::tr("Diagnose, %1").arg(tab);
+    }
     return view == Watched::Packets ? QObject::tr("the replay; Ctrl+R plays it") : tab;
 }
 
