@@ -24,7 +24,7 @@ JsonFields::JsonFields(const nlohmann::json& json, std::initializer_list<std::st
     }
     for (const auto& member : json.items()) {
         const std::string folded = foldedName(member.key().substr(0, 100));
-        const std::string_view nearest = std::ranges::min(
+        const std::string_view nearest = *std::ranges::min_element(
             keys, {}, [&](std::string_view key) { return editDistance(foldedName(key), folded); });
         if (foldedName(nearest) != folded) {
             throw InputError({}, "unknown key " + stallscope::quoted(member.key()) + "; the nearest is " +

@@ -15,8 +15,9 @@ constexpr Ticks never = Ticks::max();
 constexpr Ticks longestRun{std::int64_t{1} << 61U};
 
 constexpr Ticks roundedTicks(double count) {
-    return Ticks{static_cast<std::int64_t>(std::min(count, static_cast<double>(longestRun.count())) +
-                                           0.5)}; // NOLINT(bugprone-incorrect-roundings): never negative
+    const double bounded = std::min(count, static_cast<double>(longestRun.count()));
+    // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is never negative
+    return Ticks{static_cast<std::int64_t>(bounded + 0.5)};
 }
 constexpr Ticks toTicks(Seconds time) {
     return roundedTicks(time.count() * 1e12);

@@ -1,5 +1,6 @@
 #include "core/packet/hop_graph.h"
 
+#include "core/base/sorted_range.h"
 #include "core/workload/stages.h"
 
 #include <algorithm>
@@ -30,8 +31,8 @@ public:
                 listPairs();
                 break;
             case StageShape::Pipeline: {
-                const auto all = std::ranges::equal_range(stage_.strands, strand->group, {}, &Strand::group);
-                listPipeline(strand - all.begin(), all.size());
+                const auto all = itemsWith(stage_.strands, &Strand::group, strand->group);
+                listPipeline(&*strand - all.data(), all.size());
                 break;
             }
             }

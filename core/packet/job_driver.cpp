@@ -1,5 +1,6 @@
 #include "core/packet/job_driver.h"
 
+#include "core/base/sorted_range.h"
 #include <algorithm>
 #include <numeric>
 
@@ -28,7 +29,7 @@ void WiredJob::drawFactors(RandomKey stepKey, Rank first, std::span<double> fact
 Ticks WiredJob::drawPause(RandomKey stepKey, Rank rank) const {
     Seconds pause{};
     RandomStream random(stepKey / Purpose::Faults / rank);
-    for (const RankFault& fault : std::ranges::equal_range(faults, rank, {}, &RankFault::rank)) {
+    for (const RankFault& fault : itemsWith(faults, &RankFault::rank, rank)) {
         if (fault.spec->kind == FaultKind::LateProcess && random.uniform() < fault.spec->chance.value) {
             pause += fault.spec->pause;
         }

@@ -1,5 +1,6 @@
 #include "core/packet/senders.h"
 
+#include "core/base/sorted_range.h"
 #include "core/flow/recovery.h"
 
 #include <algorithm>
@@ -203,9 +204,8 @@ void Senders::holdConnection(QueuePairId id) {
     const ConnectionId connection = specs_[id].connection;
     const Ticks until =
         std::min(longestRun, std::max(run_.now(), ends_[id].heldUntil) + toTicks(transport_.timeout));
-    const auto own = std::ranges::equal_range(specs_, connection, {}, &QueuePairSpec::connection);
-    for (auto spec = own.begin(); spec != own.end(); ++spec) {
-        ends_[spec - specs_.begin()].heldUntil = until;
+    for (const QueuePairSpec& spec : itemsWith(specs_, &QueuePairSpec::connection, connection)) {
+        ends_[&spec - specs_.data()].heldUntil = until;
     }
     ++run_.counts[specs_[id].job].timeouts;
     if (ends_[id].operationLosses > static_cast<std::uint32_t>(transport_.retries)) {

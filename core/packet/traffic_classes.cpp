@@ -28,7 +28,7 @@ void TrafficClasses::countQueuePairs(ChannelId port, ClassId id, double queuePai
 void TrafficClasses::charge(ChannelId port, ClassId id, double bytes) {
     PortShare& own = shares_[port * count() + id];
     // A class that has been idle saves up no credit.
-    for (ClassId other = 0; other < count(); ++other) {
+    for (std::size_t other = 0; other < count(); ++other) {
         if (PortShare& share = shares_[port * count() + other];
             classes_[other].priority == classes_[id].priority) {
             share.start = std::max(share.start, own.start);

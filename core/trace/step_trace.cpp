@@ -86,7 +86,7 @@ std::vector<Phase> phasesOf(const JobPlan& plan, const ReplayedStep& step) {
     const std::vector<double> barrier(plan.ranks, std::max(step.duration, std::ranges::max(done)));
     phases.push_back(phaseOf("barrier", Activity::Wait, done, barrier));
     std::erase_if(phases, [](const Phase& phase) { return phase.begin == phase.end; });
-    std::ranges::stable_partition(phases, &Phase::overlaps);
+    std::stable_partition(phases.begin(), phases.end(), [](const Phase& phase) { return phase.overlaps; });
     return phases;
 }
 

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <algorithm>
+#include <span>
+
+namespace stallscope {
+
+/// Of items sorted by a member, those in which it is `key`. As std::ranges::equal_range, whose subrange
+/// clang 14 cannot compile.
+template <typename Items, typename Key, typename Member>
+auto itemsWith(const Items& items, Member member, const Key& key) {
+    return std::span(std::ranges::lower_bound(items, key, {}, member),
+                     std::ranges::upper_bound(items, key, {}, member));
+}
+
+} // namespace stallscope
