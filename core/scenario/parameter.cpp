@@ -122,7 +122,8 @@ std::string_view Setting::whyInactive(const Scenario& scenario) const {
 void Setting::check(const Value& value) const {
     if (!isAllowed(*parameter, value)) {
         const auto* number = std::get_if<double>(&value);
-        const std::string shown = number ? formatExact(*number) : quoted(formatValue(*parameter, value));
+        const std::string shown =
+            number ? formatExact(*number) : stallscope::quoted(formatValue(*parameter, value));
         throw InputError(path(), shown + " is not allowed; use " + describeAllowed(*parameter));
     }
 }
