@@ -49,8 +49,9 @@ double highestRateWithin(const std::function<double(double)>& load, double guess
         if (rate == (passes ? 1 : lowestSearchedRate)) {
             return passes ? 1 : 0;
         }
-        const std::optional<double> seen = round > 0 ? slopeBetween(trial, previous) : std::nullopt;
-        slope = seen.value_or(slope / (round > 0 ? 2 : 1));
+        if (round > 0) {
+            slope = slopeBetween(trial, previous).value_or(slope / 2);
+        }
         previous = trial;
         const double reach = std::clamp(-trial.excess / slope, -stride, stride);
         if (passes && reach < tolerance) {

@@ -32,13 +32,13 @@ using test::ProgramRun;
 
 constexpr auto markupName = "<b>x</b> & <img src=x>";
 
-Scenario smallScenario(const std::string& assignments = {}) {
+Scenario exportedScenario(const std::string& assignments = {}) {
     return test::defaultsWith(
         {"runs=8; fabric.gpus=16; fabric.nics_per_leaf=8; jobs.0.steps=20", assignments});
 }
 
 Scenario scenarioOfOddNames() {
-    Scenario scenario = smallScenario("jobs.1.name==1+1; faults.0.at=gpu1");
+    Scenario scenario = exportedScenario("jobs.1.name==1+1; faults.0.at=gpu1");
     scenario.name = scenario.description = scenario.jobs[0].name = markupName;
     return scenario;
 }
@@ -146,7 +146,7 @@ private slots:
     }
 
     void aChartsMenuSavesAndCopiesIt() {
-        const WindowDriver driver(smallScenario());
+        const WindowDriver driver(exportedScenario());
         auto& chart = driver.find<Plot>("Step time");
         QVERIFY(chart.focusPolicy() & Qt::TabFocus);
         QContextMenuEvent menuKey(QContextMenuEvent::Keyboard, {}, chart.mapToGlobal(QPoint()));
@@ -219,8 +219,8 @@ private slots:
     }
 
     void filesAreThoseOfTheCommandLineAndNeverOfAnEstimate() {
-        WindowDriver driver(smallScenario());
-        const Scenario scenario = smallScenario("runs=60; seed=5");
+        WindowDriver driver(exportedScenario());
+        const Scenario scenario = exportedScenario("runs=60; seed=5");
         const QByteArray file = QByteArray::fromStdString(scenarioToJson(scenario));
         driver.workspace.document.edit(scenario, "edit");
         exportTo(driver, "Completion Times", folder_.filePath("jobs.csv"));
@@ -238,7 +238,7 @@ private slots:
     }
 
     static void aCancelledOrFailedExportLeavesTheOldFile() {
-        const WindowDriver driver(smallScenario("jobs.0.workload=inference"));
+        const WindowDriver driver(exportedScenario("jobs.0.workload=inference"));
         const QTemporaryDir folder;
         const QString path = folder.filePath("kept.csv");
         exportTo(driver, "Step Times", path);
@@ -316,7 +316,7 @@ private slots:
     void theCommandLineWritesAReportWithNoDisplay() {
         const QString path = folder_.filePath("-a $(b); c.pdf");
         const QByteArray file =
-            QByteArray::fromStdString(scenarioToJson(smallScenario("jobs.1.name=second")));
+            QByteArray::fromStdString(scenarioToJson(exportedScenario("jobs.1.name=second")));
         const ProgramRun done(
             CLI_PROGRAM, {"report", "-", "-o", path, "--job", "1", "--runs", "3", "--set", "seed=77"}, file);
         QVERIFY2(done.status == 0, done.errors.c_str());

@@ -159,6 +159,7 @@ private slots:
 
     static void whatCannotBeSweptOrLoadedSaysWhy() {
         const TradeOffDriver driver(Tab::Sweep);
+        // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the window may change the original
         const Scenario before = driver.scenario();
         driver.sweep("Swept parameter", "jobs.0.gpus", "many");
         VERIFY_CONTAINS(driver.chart().message().toStdString(), "jobs.0.gpus");

@@ -27,7 +27,7 @@ void crossSquare(const std::array<SquareCorner, 4>& corners, std::vector<QLineF>
     }
     // In a saddle, the lines cut off the two corners that are on the other side than the centre.
     if (crossings.size() == 4 && (sum > 0) != (corners[0].height > 0)) {
-        std::ranges::rotate(crossings, crossings.begin() + 1);
+        std::rotate(crossings.begin(), crossings.begin() + 1, crossings.end());
     }
     for (std::size_t at = 0; at < crossings.size(); at += 2) {
         lines.emplace_back(crossings[at], crossings[at + 1]);

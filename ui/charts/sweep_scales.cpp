@@ -102,6 +102,7 @@ std::vector<Tick> ValueScale::roundTicks(int mostTicks) const {
             ? powersBetween(low, high, countsInDoublings(parameter, low, high), mostTicks)
             : multiplesBetween(low, high, roundStep(std::max((high - low) / mostTicks, isWhole ? 1.0 : 0.0)));
     std::vector<Tick> ticks;
+    ticks.reserve(values.size());
     for (const double value : values) {
         ticks.push_back({byRatio_ ? std::log10(value) : value, toQString(describeValue(parameter, value))});
     }
@@ -143,7 +144,7 @@ FigureScale::FigureScale(const Sweep& sweep, std::size_t figure, bool spansInter
         {least_, most_ / std::pow(10, mostDecades), unit == FigureUnit::Ratio ? leastRatioShown : 0});
     byRatio_ = most_ > widestLinearRatio * floor && (unit != FigureUnit::Chance || most_ < 0.1);
     if (byRatio_) {
-        low_ = shiftDecimalPoint(1, static_cast<int>(std::floor(std::log10(floor) + 1e-9)));
+        low_ = shiftDecimalPoint(1.0, static_cast<int>(std::floor(std::log10(floor) + 1e-9)));
         high_ = top;
     } else if (top > 0) {
         tickUnit_ = tickUnitFor(top, unit);

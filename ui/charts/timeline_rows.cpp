@@ -69,7 +69,7 @@ std::vector<RowSpan> spansOfRow(const StepTrace& trace, RankRange ranks) {
         }
     }
     if (ranks.size() > 1) {
-        std::ranges::stable_partition(spans, waits);
+        std::stable_partition(spans.begin(), spans.end(), waits);
     }
     return spans;
 }

@@ -94,6 +94,7 @@ void BudgetPane::refresh() {
     std::vector<BudgetBar> units;
     std::vector<BudgetBar> packets;
     std::vector<BudgetBar> bits;
+    units.reserve(allLossUnits.size());
     for (const LossUnit unit : allLossUnits) {
         units.push_back(barOf(budgetLabelOf(unit), unit, budget.protocol, unit == now.scenario.loss.per));
     }

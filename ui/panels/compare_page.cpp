@@ -167,8 +167,8 @@ void ComparePage::showTable(const Comparison& comparison) {
     std::vector<FigureChange> figures = comparison.figures;
     figures.insert(figures.end(), comparison.hardware.begin(), comparison.hardware.end());
     // The pane is low, so what has changed comes first.
-    std::ranges::stable_partition(figures,
-                                  [](const FigureChange& figure) { return figure.change != "same"; });
+    std::stable_partition(figures.begin(), figures.end(),
+                          [](const FigureChange& figure) { return figure.change != "same"; });
     for (const FigureChange& figure : figures) {
         if ((figure.a || figure.b) && (figure.key != "step_mean_us" || comparison.measure != "JCT")) {
             rows.push_back({figure.label, figure.aText, figure.bText, figure.change});

@@ -218,6 +218,7 @@ QStringList ControlPanel::openSections() const {
 void ControlPanel::setOpenSections(const QStringList& titles) {
     const auto headers = findChildren<QAbstractButton*>(headerName);
     // Backwards, since the panel scrolls to the one opened last.
+    // NOLINTNEXTLINE(modernize-loop-convert): clang-tidy 14 cannot parse std::views
     for (auto header = headers.rbegin(); header != headers.rend(); ++header) {
         (*header)->setChecked((*header)->isEnabled() && titles.contains((*header)->text()));
     }
