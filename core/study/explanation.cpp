@@ -34,7 +34,11 @@ std::string lossClause(const JobResult& job) {
 Cause collisionCause(const Scenario& scenario, std::size_t job, Seconds cost) {
     const JobSpec& spec = scenario.jobs[job];
     if (spec.placement == Placement::Random && spec.gpuIds.empty()) {
-        return {cost, "Placement", "scattering the nodes over shared links"};
+        // With capacity for any placement, it is the choice of paths that crowds a link.
+        const bool hasRoom = scenario.routing.picksPaths() && scenario.fabric.oversubscription <= 1 &&
+                             scenario.fabric.coreOversubscription <= 1;
+        return hasRoom ? Cause{cost, "Collisions", "putting scattered nodes' flows on the same links"}
+                       : Cause{cost, "Placement", "scattering the nodes over shared links"};
     }
     if (!scenario.routing.picksPaths()) {
         return {cost, "Shared links", "waiting for busy links"};
@@ -197,7 +201,9 @@ Explanation explain(const Result& result, std::size_t job) {
         return {explainIdealStep(result, own).paceSetter,
                 "A " + own.stepName() + " takes " + formatDuration(Seconds{own.meanStep.value}) +
                     ", less than the " + formatDuration(own.idealStep) +
-                    " without jitter, as early GPUs send while the others still compute."};
+                    (own.lostPerStep.jitter < own.lostPerStep.collisions
+                         ? " without jitter, as early GPUs send while the others still compute."
+                         : " of the ideal, as the drawn placements happen to suit it better.")};
     }
     if (causes.empty() || excess <= worthMentioning) {
         return explainIdealStep(result, own);

@@ -166,7 +166,9 @@ std::optional<double> JobResult::gpuHoursLost() const {
     if (jct.empty()) {
         return std::nullopt;
     }
-    return static_cast<double>(gpus.size()) * std::max(0.0, jct.mean() - idealJct().count()) / 3600;
+    constexpr double rounding = 1e-9;
+    const double excess = jct.mean() - idealJct().count();
+    return excess > rounding * jct.mean() ? static_cast<double>(gpus.size()) * excess / 3600 : 0;
 }
 
 } // namespace stallscope

@@ -8,6 +8,7 @@
 #include "ui/theme/text_label.h"
 #include "ui/theme/theme.h"
 
+#include "ui/state/lesson_session.h"
 #include <QBoxLayout>
 #include <QHeaderView>
 #include <QResizeEvent>
@@ -49,6 +50,7 @@ ComparisonPanel::ComparisonPanel(const Workspace& workspace)
     row->addWidget(table_);
     connect(&workspace.replay, &Replay::checkChanged, this, &ComparisonPanel::refresh);
     connect(&workspace.selection, &Selection::indicesChanged, this, &ComparisonPanel::refresh);
+    connect(workspace.lesson.get(), &LessonSession::stepEntered, this, &ComparisonPanel::refresh);
 }
 
 void ComparisonPanel::resizeEvent(QResizeEvent* event) {
@@ -88,8 +90,12 @@ void ComparisonPanel::refresh() {
         return;
     }
     const Result& packet = *check->results.packet;
+    // Such a step quotes the packet engine alone.
+    const bool teaches = workspace_.lesson->lesson() && workspace_.lesson->step().engine == Engine::Packet;
     verdict_->setText(toQString((packet.jobs.size() > 1 ? packet.jobs[job].name + ": " : "") +
-                                engineVerdict(check->results, job)));
+                                (teaches ? "Played packet by packet." : engineVerdict(check->results, job))));
+    table_->setVisible(!teaches);
+    reduction_->setVisible(!teaches || !check->reduction.changes.empty());
     reduction_->setText(check->reduction.changes.empty() ? tr("Both engines play the whole scenario.")
                                                          : toQString(check->reduction.statement()));
     sentence_->setText(tr("With packets: %1").arg(toQString(explain(packet, job).sentence)));
