@@ -20,6 +20,7 @@
 #include "ui/theme/theme.h"
 #include "ui/view_menu.h"
 
+#include "ui/state/lesson_session.h"
 #include <QBoxLayout>
 #include <QCloseEvent>
 #include <QMenuBar>
@@ -75,7 +76,8 @@ void MainWindow::applyLayout(const WindowLayout& layout) {
 
 bool MainWindow::isSettled() const {
     return workspace_.runner.isSettled() && workspace_.check.isSettled() && workspace_.step.isSettled() &&
-           workspace_.remedies.isSettled() && workspace_.baseline.isSettled() && fabricView_->isUpToDate();
+           workspace_.remedies.isSettled() && workspace_.baseline.isSettled() &&
+           workspace_.lesson->isSettled() && fabricView_->isUpToDate();
 }
 
 QImage MainWindow::screenshot() {

@@ -17,6 +17,9 @@
 #include <QScreen>
 #include <QTimer>
 
+#include "core/lesson/lesson_json.h"
+#include "ui/state/built_in_lessons.h"
+#include "ui/state/lesson_session.h"
 #include <clocale>
 #include <iostream>
 
@@ -63,6 +66,24 @@ void load(ui::Workspace& workspace, const Options& options) {
     workspace.selection.select("jobs", {options.job});
 }
 
+void beginLesson(ui::LessonSession& session, const Options& options) {
+    std::shared_ptr<const Lesson> lesson;
+    for (std::size_t index = 0; index < ui::builtInLessons().size(); ++index) {
+        lesson = options.lesson == std::to_string(index + 1) ? ui::builtInLessons()[index] : lesson;
+    }
+    if (!lesson && options.lesson.find_first_not_of("0123456789") == std::string::npos) {
+        throw InputError("--lesson", "there is no lesson " + options.lesson + "; allowed: 1 to " +
+                                         std::to_string(ui::builtInLessons().size()));
+    }
+    lesson = lesson ? lesson : std::make_shared<Lesson>(loadLesson(options.lesson));
+    if (options.step > lesson->steps.size()) {
+        throw InputError("--step", "the lesson has no step " + std::to_string(options.step) +
+                                       "; allowed: 1 to " + std::to_string(lesson->steps.size()));
+    }
+    session.setPuzzleNumber(options.puzzle);
+    session.begin(lesson, options.step - 1);
+}
+
 int saveScreenshot(ui::MainWindow& window, const std::string& path) {
     QSaveFile file(QFile::decodeName(path.c_str()));
     const QByteArray suffix = QFileInfo(file.fileName()).suffix().toLower().toLatin1();
@@ -107,7 +128,11 @@ void arrange(ui::MainWindow& window, const Options& options) {
 
 /// Throws InputError.
 void begin(ui::MainWindow& window, ui::Workspace& workspace, const Options& options) {
-    load(workspace, options);
+    if (options.lesson.empty()) {
+        load(workspace, options);
+    } else {
+        beginLesson(*workspace.lesson, options);
+    }
     if (options.checksWithPackets) {
         window.checkWithPackets();
     } else if (!options.against.empty()) {
@@ -120,7 +145,8 @@ void begin(ui::MainWindow& window, ui::Workspace& workspace, const Options& opti
 void recoverWork(ui::FileMenu& menu, const ui::Document& document, const Options& options) {
     const cli::PlayOptions& play = options.play;
     const bool asksForChanges = !play.overrides.empty() || !play.presets.empty() || play.runs ||
-                                options.job > 0 || !options.against.empty() || options.checksWithPackets;
+                                options.job > 0 || !options.against.empty() || options.checksWithPackets ||
+                                !options.lesson.empty();
     if (asksForChanges || (!play.file.empty() && document.filePath().isEmpty())) {
         menu.mentionAbandonedWork();
     } else {

@@ -5,6 +5,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "core/lesson/puzzle.h"
 #include <sstream>
 
 namespace stallscope::window {
@@ -47,6 +48,22 @@ void addReviewOptions(CLI::App& app, Options& options) {
         ->needs(report);
 }
 
+void addLessonOptions(CLI::App& app, Options& options) {
+    CLI::Option* lesson =
+        app.add_option("--lesson", options.lesson, "Start a lesson: a built-in one by its number, or a file")
+            ->type_name("N|FILE")
+            ->excludes("FILE", "--set", "--preset", "--runs", "--against", "--job", "--report",
+                       "--check-with-packets");
+    app.add_option("--step", options.step, "The lesson's step, counted from 1")
+        ->type_name("N")
+        ->check(CLI::Range(1, 1000))
+        ->needs(lesson);
+    app.add_option("--puzzle", options.puzzle, "The lesson's puzzle number")
+        ->type_name("N")
+        ->check(CLI::Range(PuzzleNumber{1}, lastPuzzleNumber))
+        ->needs(lesson);
+}
+
 } // namespace
 
 std::variant<Options, int> parseOptions(int argc, char** argv) {
@@ -73,6 +90,7 @@ std::variant<Options, int> parseOptions(int argc, char** argv) {
     app.add_option("--theme", options.theme, "The theme for this start")
         ->check(CLI::IsMember({"light", "dark"}));
     addReviewOptions(app, options);
+    addLessonOptions(app, options);
     try {
         app.parse(argc, argv);
     } catch (const CLI::ParseError& error) {

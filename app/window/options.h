@@ -21,6 +21,10 @@ struct Options {
     int height = 0;
     bool checksWithPackets = false;
     bool presents = false;
+    /// A built-in lesson's number, or a file. Empty for none.
+    std::string lesson;
+    std::size_t step = 1;
+    std::uint32_t puzzle = 1;
     std::string screenshot;
     std::string theme; ///< empty for the one last used
 

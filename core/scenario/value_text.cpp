@@ -20,6 +20,9 @@ std::optional<double> readWithUnit(std::string_view text, std::string_view unit)
     if (unit == "Gb/s") {
         return readRate(text);
     }
+    if (unit == "$" && text.starts_with(unit)) {
+        text.remove_prefix(unit.size());
+    }
     if (!unit.empty() && unit != ":1" && text.ends_with(unit)) {
         text.remove_suffix(unit.size());
     }
@@ -130,6 +133,9 @@ std::string writeWithUnit(double number, std::string_view unit) {
                 return formatExact(shifted) + name;
             }
         }
+    }
+    if (unit == "$") {
+        return "$" + formatExact(number);
     }
     const bool isSpaced = !unit.empty() && unit != ":1" && unit != "×";
     return formatExact(number) + (isSpaced ? " " : "") + std::string(unit);

@@ -3,6 +3,7 @@
 
 #include "core/lesson/lesson_json.h"
 #include "core/scenario/value_text.h"
+#include "tests/support/program_run.h"
 #include "ui/charts/timeline_chart.h"
 #include "ui/state/built_in_lessons.h"
 #include "ui/state/lesson_session.h"
@@ -28,11 +29,7 @@ public:
         window.activateWindow();
         waitFor([this] { return window.isActiveWindow(); });
         session.begin(lesson, step);
-        awaitLesson();
-    }
-
-    void awaitLesson() const {
-        waitFor([this] { return session.isSettled() && window.isSettled(); });
+        settle();
     }
 
     void press(Qt::Key key) const { QTest::keyClick(window.focusWidget(), key); }
@@ -82,7 +79,7 @@ public:
                 work(control, control.valueIn(step.solved));
             }
         }
-        awaitLesson();
+        settle();
     }
 
     void look(const char* moment) {
@@ -144,7 +141,7 @@ private slots:
         Learner learner(lesson);
         for (std::size_t index = 0; index < lesson->steps.size(); ++index) {
             const LessonStep& step = lesson->steps[index];
-            learner.awaitLesson();
+            learner.settle();
             QCOMPARE(learner.session.stepIndex(), index);
             QVERIFY2(!learner.text("lessonText").contains("…"), step.title.c_str());
             QVERIFY2(!step.watched || learner.find("watched").isVisible(), step.title.c_str());
@@ -176,7 +173,7 @@ private slots:
         learner.press(Qt::Key_1);
         const auto tryOut = [&](double milliseconds) {
             learner.work(compute, milliseconds);
-            learner.awaitLesson();
+            learner.settle();
         };
         tryOut(12);
         QCOMPARE(learner.text("lessonRemark"), "Not there yet.");
@@ -194,7 +191,7 @@ private slots:
         Learner learner(smallLesson());
         const auto click = [&](Qt::Key key) {
             learner.press(key);
-            learner.awaitLesson();
+            learner.settle();
         };
         click(Qt::Key_PageDown);
         click(Qt::Key_PageDown);
@@ -207,7 +204,7 @@ private slots:
         QVERIFY(!timeline.playhead());
         QCOMPARE(learner.scenario().jobs[0].compute.count(), 10);
         learner.session.goOn();
-        learner.awaitLesson();
+        learner.settle();
         click(Qt::Key_PageDown);
         QVERIFY(learner.find("fabric.gpus").isVisible());
         QCOMPARE(learner.scenario().jobs[0].compute.count(), 20);
@@ -231,13 +228,13 @@ private slots:
         const std::string first = learner.scenario().faults.back().at;
         learner.typeAndEnter("4");
         Learner::waitFor([&] { return learner.session.puzzleNumber() == 4; });
-        learner.awaitLesson();
+        learner.settle();
         const std::string culprit = learner.scenario().faults.back().at;
         QVERIFY(culprit != first);
         QVERIFY(learner.workspace.runner.result()->faults->empty());
         for (const char* view : {"suspects", "remedies", "time-lost", "overview"}) {
             learner.workspace.navigation.showNamed(view);
-            learner.awaitLesson();
+            learner.settle();
             QVERIFY2(!learner.wordsOnShow().contains(toQString(culprit)), view);
             QVERIFY2(std::ranges::none_of(learner.window.findChildren<QTreeWidget*>(), &QWidget::isVisible),
                      view);
@@ -253,6 +250,22 @@ private slots:
         QVERIFY(learner.text("lessonVerdict").startsWith("Found in 2 tries."));
         QVERIFY(learner.text("lessonExplanation").contains(toQString(culprit)));
         QVERIFY(learner.scenario().faults.empty());
+    }
+
+    void theProgramStartsOnALesson() {
+        const auto start = [&](const QStringList& arguments) {
+            return test::ProgramRun(
+                WINDOW_PROGRAM, arguments + QStringList{"--screenshot", settings_.filePath("lesson.png")});
+        };
+        QCOMPARE(start({"--lesson", "11", "--step", "2", "--puzzle", "7"}).status, 0);
+        QVERIFY(start({"--lesson", "12"}).errors.ends_with("allowed: 1 to 11\n"));
+        QVERIFY(start({"--lesson", STALLSCOPE_SOURCE_DIR "/lessons/11-puzzle.json", "--step", "9"})
+                    .errors.ends_with("allowed: 1 to 3\n"));
+        const test::ProgramRun printed(
+            CLI_PROGRAM, {"lesson", STALLSCOPE_SOURCE_DIR "/lessons/02-one-in-a-thousand.json"});
+        QCOMPARE(printed.status, 0);
+        // 1 − 0.999^1000
+        QVERIFY(printed.output.contains("63.2%"));
     }
 
     static void eachTermLeadsToTheGlossary() {

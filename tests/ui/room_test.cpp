@@ -124,9 +124,7 @@ private slots:
                                    widget->inherits("QLineEdit") || widget->inherits("QSlider");
             // Qt's own, such as those that scroll a tab bar, have no name and no text.
             const QString name = widget->accessibleName() + widget->property("text").toString();
-            const bool isExempt = ui.tabs().widget(static_cast<int>(Tab::Sweep))->isAncestorOf(widget) ||
-                                  ui.tabs().widget(static_cast<int>(Tab::Diagnose))->isAncestorOf(widget);
-            if (isControl && !isExempt && !name.isEmpty() && !widget->parentWidget()->inherits("QTabBar") &&
+            if (isControl && !name.isEmpty() && !widget->parentWidget()->inherits("QTabBar") &&
                 (widget->toolTip() + widget->parentWidget()->toolTip()).isEmpty()) {
                 bare << name;
             }

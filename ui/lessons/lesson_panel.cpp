@@ -180,10 +180,6 @@ QWidget* makeSidePanel(Workspace& workspace, QWidget* controls) {
         panel->enterStep();
     };
     QObject::connect(workspace.lesson.get(), &LessonSession::stepEntered, panel, follow);
-    if (workspace.lesson->lesson()) {
-        // The views that a step points at do not exist yet.
-        QTimer::singleShot(0, panel, follow);
-    }
     return stack;
 }
 

@@ -9,6 +9,7 @@
 #include "ui/theme/text_label.h"
 #include "ui/theme/theme.h"
 
+#include "ui/theme/magnification.h"
 #include <QLabel>
 #include <QSlider>
 #include <QVBoxLayout>
@@ -32,8 +33,8 @@ void showPlain(QLabel& label, const QString& text) {
 
 StepSheet::StepSheet(Workspace& workspace)
     : workspace_(workspace), session_(*workspace.lesson), column_(new QVBoxLayout(this)) {
-    column_->setContentsMargins(14, 0, 14, 6);
-    column_->setSpacing(9);
+    column_->setContentsMargins(QMargins(14, 0, 14, 6) * magnified(1));
+    column_->setSpacing(qRound(magnified(9)));
     text_ = addProse("lessonText");
     if (session_.step().isPuzzle()) {
         column_->addWidget(makePuzzleNumberField(workspace));

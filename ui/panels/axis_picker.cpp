@@ -59,6 +59,7 @@ AxisPicker::AxisPicker(const QString& name, bool mayBeNone)
     : parameter_(new ChoiceBox), values_(new QLineEdit), mayBeNone_(mayBeNone) {
     setObjectName(name);
     parameter_->setAccessibleName(name);
+    parameter_->setToolTip(tr("The parameter to vary, such as the loss rate or the GPUs"));
     parameter_->setMaxVisibleItems(20);
     values_->setAccessibleName(tr("%1: values").arg(name));
     values_->setToolTip(

@@ -21,6 +21,7 @@ BudgetPane::BudgetPane(Workspace& workspace)
     figure_->setMinimumContentsLength(8);
     limit_->setObjectName("budgetLimit");
     limit_->setAccessibleName(tr("Target"));
+    limit_->setToolTip(tr("How much loss may slow the job, or how often it may stall a step. Usually 1%."));
     limit_->setFixedWidth(64);
     sentence_->setObjectName("budgetSentence");
     sentence_->fitInto(2);

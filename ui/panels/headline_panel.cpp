@@ -119,7 +119,7 @@ void HeadlinePanel::showServing(const JobResult& job) {
 
 void HeadlinePanel::showTraining(const Result& result, const JobResult& job) {
     stall_.show(formatProbability(job.stall.formula),
-                formatProbability({job.noticeablySlow.value}) + " are over 10% slower");
+                formatProbability({job.noticeablySlow.value}) + " slow by 10%");
     step_.show(medianAndTail(job), "ideal " + formatDuration(job.idealStep));
     if (job.jct.empty()) {
         jct_.show("fails", "no run finishes");
@@ -127,7 +127,7 @@ void HeadlinePanel::showTraining(const Result& result, const JobResult& job) {
         jct_.show(againstIdeal(job),
                   formatDuration(Seconds{job.meanJct.value}) +
                       (job.failedRuns.value > 0 ? "; " + formatProbability({job.failedRuns.value}) + " fail"
-                                                : " against " + formatDuration(job.idealJct())));
+                                                : ", ideal " + formatDuration(job.idealJct())));
     }
     const std::optional<double> hours = job.gpuHoursLost();
     lost_.show(hours ? formatNumber(*hours) + " · " + formatMoney(*hours * result.scenario.gpuHourPrice)

@@ -57,6 +57,7 @@ StepsView::StepsView(Workspace& workspace)
         tr("Over the ranks of each step of the first run. Click to open a step in the timeline."));
     measure_->setObjectName("heatMeasure");
     measure_->setAccessibleName(tr("What the heat map shows"));
+    measure_->setToolTip(tr("Which of each rank's times the heat map shows"));
     for (const RankMeasure measure :
          {RankMeasure::Compute, RankMeasure::Send, RankMeasure::Receive, RankMeasure::LateStart}) {
         measure_->addItem(labelOf(measure));

@@ -100,6 +100,7 @@ SweepPane::SweepPane(Workspace& workspace)
 QWidget* SweepPane::makeForm() {
     figure_->setObjectName("sweepFigure");
     figure_->setAccessibleName(tr("Figure"));
+    figure_->setToolTip(tr("What to draw. Each point has them all, so another needs no new sweep."));
     for (const SweepFigure& figure : sweepFigures()) {
         figure_->addItem(toQString(figure.label));
     }
@@ -107,6 +108,7 @@ QWidget* SweepPane::makeForm() {
     contour_->setObjectName("sweepContour");
     contour_->setAccessibleName(tr("Level of the contour"));
     contour_->setPlaceholderText(tr("auto"));
+    contour_->setToolTip(tr("The value at which the map gets a line, such as 1% or 40 ms"));
     auto* panel = new QWidget;
     panel->setFixedWidth(250);
     auto* form = new QFormLayout(panel);
