@@ -166,7 +166,7 @@ private slots:
         const Learner learner(smallLesson());
         const Setting compute = findSetting("jobs.0.compute_ms");
         QVERIFY(learner.text("lessonText").contains("&lt;i&gt;<a "));
-        QVERIFY(learner.text("lessonText").endsWith("&amp; 10 ms"));
+        QVERIFY(learner.text("lessonText").endsWith("&amp; 10\u00a0ms"));
         QVERIFY(!learner.find("fabric.gpus").isVisible());
         QVERIFY(!learner.find("lesson jobs.0.compute_ms").isVisible());
         QCOMPARE(learner.find("watched").parentWidget()->objectName(), "Step time");
@@ -180,7 +180,7 @@ private slots:
         tryOut(5000);
         QCOMPARE(learner.session.phase(), LessonPhase::Trying);
         tryOut(40);
-        QCOMPARE(learner.text("lessonExplanation"), "Now 40 ms.");
+        QCOMPARE(learner.text("lessonExplanation"), "Now 40\u00a0ms.");
         QCOMPARE(learner.text("lessonVerdict"), "✗ Not so. The answer: long");
         tryOut(11);
         QVERIFY(!learner.find("lessonExplanation").isEnabled());

@@ -5,6 +5,7 @@
 #include "ui/state/qt_text.h"
 
 #include <QLineEdit>
+#include <QRegularExpression>
 #include <QTextBrowser>
 #include <QVBoxLayout>
 
@@ -12,8 +13,8 @@ namespace stallscope::ui {
 namespace {
 
 QString escaped(std::string_view text) {
-    return toQString(text)
-        .toHtmlEscaped()
+    static const QRegularExpression beforeUnit(R"((?<=\d) (?=([mµn]?s|min|h|[KMG]i?B|Gb/s)\b))");
+    return toQString(text).replace(beforeUnit, "\u00a0").toHtmlEscaped()
         .replace("\n\n", "<p style='margin-top:6px'>")
         .replace('\n', "<br>");
 }
