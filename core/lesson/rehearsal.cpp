@@ -55,7 +55,7 @@ void checkTask(const LessonStep& step, LessonLab& lab, const std::stop_token& st
 void rehearse(const LessonStep& step, LessonLab& lab, const std::stop_token& stop, Rehearsal& rehearsal) {
     rehearsal.opening = openStep(step, lab, stop);
     checkTask(step, lab, stop, rehearsal.problems);
-    const StepOutcome outcome = judgeStep(step, step.solved, lab, stop);
+    const StepJudgement outcome = judgeStep(step, step.solved, lab, stop);
     const Lookup lookup = lab.lookupFor(step, step.solved, stop);
     if (!outcome.meetsGoal) {
         rehearsal.problems.push_back("After the solution, the goal " + describeFalse(*step.goal, lookup));

@@ -22,10 +22,10 @@ StepOpening openStep(const LessonStep& step, LessonLab& lab, const std::stop_tok
     return openingOf(step, [&](const LessonText& text) { return text.filledIn(lookup); });
 }
 
-StepOutcome judgeStep(const LessonStep& step, const Scenario& onScreen, LessonLab& lab,
-                      const std::stop_token& stop) {
+StepJudgement judgeStep(const LessonStep& step, const Scenario& onScreen, LessonLab& lab,
+                        const std::stop_token& stop) {
     const Lookup lookup = lab.lookupFor(step, onScreen, stop);
-    StepOutcome outcome{step.goal ? step.goal->holds(lookup) : onScreen == step.solved};
+    StepJudgement outcome{step.goal ? step.goal->holds(lookup) : onScreen == step.solved};
     if (!outcome.meetsGoal) {
         return outcome;
     }

@@ -12,7 +12,7 @@ struct StepOpening {
     std::string task;
 };
 
-struct StepOutcome {
+struct StepJudgement {
     bool meetsGoal = false;
     /// Once the goal is met: those that do not hold.
     std::vector<const Expression*> falseClaims;
@@ -27,7 +27,7 @@ struct StepOutcome {
 StepOpening outlineStep(const LessonStep& step);
 StepOpening openStep(const LessonStep& step, LessonLab& lab, const std::stop_token& stop = {});
 /// A step without a goal is reached by its solution alone.
-StepOutcome judgeStep(const LessonStep& step, const Scenario& onScreen, LessonLab& lab,
-                      const std::stop_token& stop = {});
+StepJudgement judgeStep(const LessonStep& step, const Scenario& onScreen, LessonLab& lab,
+                        const std::stop_token& stop = {});
 
 } // namespace stallscope

@@ -185,6 +185,9 @@ private slots:
         tryOut(11);
         QVERIFY(!learner.find("lessonExplanation").isEnabled());
         QVERIFY(!learner.workspace.document.isModified());
+        QTest::keyClick(learner.window.focusWidget(), Qt::Key_Z, Qt::ControlModifier);
+        learner.settle();
+        QVERIFY(learner.find("lessonExplanation").isEnabled());
     }
 
     static void aClickerGoesThroughAndNoFaultyStepTrapsIt() {

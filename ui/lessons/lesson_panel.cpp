@@ -5,6 +5,7 @@
 #include "ui/theme/text_label.h"
 #include "ui/theme/theme.h"
 
+#include "ui/state/built_in_lessons.h"
 #include <QBoxLayout>
 #include <QPushButton>
 #include <QScrollArea>
@@ -127,7 +128,11 @@ private:
         if (session_.phase() != LessonPhase::Explained) {
             return session_.phase() == LessonPhase::Predicting ? tr("Skip") : tr("Show me");
         }
-        return session_.stepIndex() + 1 < session_.lesson()->steps.size() ? tr("Next") : tr("Finish");
+        if (session_.stepIndex() + 1 < session_.lesson()->steps.size()) {
+            return tr("Next");
+        }
+        const std::optional<std::size_t> number = session_.lessonNumber();
+        return number && *number < builtInLessons().size() ? tr("Lesson %1").arg(*number + 1) : tr("Finish");
     }
 
     void refresh() {

@@ -42,7 +42,7 @@ HeadlinePanel::HeadlinePanel(const Workspace& workspace)
     stall_ =
         addFigure(*row, tr("P(stall) per step"),
                   tr("The chance that a step meets at least one loss, by formula. Under it, the simulated "
-                     "chance that loss makes a step over 10% slower."),
+                     "chance that loss makes a step late, which is over 10% slower."),
                   11);
     step_ = addFigure(*row, tr("Step p50 · p99"),
                       tr("Half of all steps are faster than the first figure, and 99% than the second."), 15);
@@ -119,7 +119,7 @@ void HeadlinePanel::showServing(const JobResult& job) {
 
 void HeadlinePanel::showTraining(const Result& result, const JobResult& job) {
     stall_.show(formatProbability(job.stall.formula),
-                formatProbability({job.noticeablySlow.value}) + " over 10% slower");
+                formatProbability({job.noticeablySlow.value}) + " late from loss");
     step_.show(medianAndTail(job), "ideal " + formatDuration(job.idealStep));
     if (job.jct.empty()) {
         jct_.show("fails", "no run finishes");

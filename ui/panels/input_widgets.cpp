@@ -2,6 +2,7 @@
 
 #include <QWheelEvent>
 
+#include <QKeyEvent>
 #include <algorithm>
 
 namespace stallscope::ui {
@@ -45,6 +46,16 @@ void ChoiceBox::wheelEvent(QWheelEvent* event) {
     } else {
         event->ignore();
     }
+}
+
+bool ValueField::event(QEvent* event) {
+    if (event->type() == QEvent::ShortcutOverride && !isModified()) {
+        const auto* key = static_cast<QKeyEvent*>(event);
+        if (key->matches(QKeySequence::Undo) || key->matches(QKeySequence::Redo)) {
+            return false;
+        }
+    }
+    return QLineEdit::event(event);
 }
 
 } // namespace stallscope::ui

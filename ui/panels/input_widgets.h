@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QComboBox>
+#include <QLineEdit>
 #include <QSlider>
 
 namespace stallscope::ui {
@@ -29,6 +30,12 @@ public:
 
 protected:
     void wheelEvent(QWheelEvent* event) override;
+};
+
+/// Leaves undo and redo to the window, unless something is being typed.
+class ValueField : public QLineEdit {
+protected:
+    bool event(QEvent* event) override;
 };
 
 } // namespace stallscope::ui

@@ -99,7 +99,7 @@ QWidget* ParameterControl::makeEditor() {
         });
         return choices_;
     }
-    field_ = new QLineEdit;
+    field_ = new ValueField;
     // The default would cut a long list of GPUs short without a word.
     field_->setMaxLength(std::numeric_limits<int>::max());
     field_->setTextMargins(3, 0, 3, 0);

@@ -235,7 +235,8 @@ void LessonSession::judgeIfSettled() {
     });
 }
 
-void LessonSession::receive(const Scenario& judged, const StepOpening& opening, const StepOutcome& outcome) {
+void LessonSession::receive(const Scenario& judged, const StepOpening& opening,
+                            const StepJudgement& outcome) {
     opening_ = opening;
     if (outcome.isReached()) {
         outcome_ = outcome;

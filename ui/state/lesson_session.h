@@ -32,7 +32,7 @@ public:
     const StepOpening& opening() const { return opening_; }
     std::optional<std::size_t> prediction() const { return prediction_; }
     /// Of the last scenario that reached the goal. Unset before one has.
-    const std::optional<StepOutcome>& outcome() const { return outcome_; }
+    const std::optional<StepJudgement>& outcome() const { return outcome_; }
     bool isOutcomeCurrent() const { return outcome_ && reached_ == workspace_.document.scenario(); }
     /// On the last attempt, or on what is wrong with the lesson. Else empty.
     const QString& remark() const { return remark_; }
@@ -70,7 +70,7 @@ private:
     /// Null until the step's engine has settled on the open scenario.
     std::shared_ptr<const Result> settledResult() const;
     void judgeIfSettled();
-    void receive(const Scenario& judged, const StepOpening& opening, const StepOutcome& outcome);
+    void receive(const Scenario& judged, const StepOpening& opening, const StepJudgement& outcome);
     /// Runs `work` in the background, and the change that it returns here, unless newer work has begun.
     void inBackground(std::function<std::function<void()>(LessonLab&, const std::stop_token&)> work);
 
@@ -88,7 +88,7 @@ private:
     std::optional<std::size_t> prediction_;
     std::optional<Scenario> judged_;
     std::optional<Scenario> reached_;
-    std::optional<StepOutcome> outcome_;
+    std::optional<StepJudgement> outcome_;
     QString remark_;
 
     bool isWorking_ = false;
