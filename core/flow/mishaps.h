@@ -90,6 +90,8 @@ public:
     /// Of any loss, and of running out of retries. The chance of at least one is 1 − exp(−hazard).
     double lossHazard() const { return lossHazard_; }
     double fatalHazard() const { return fatalHazard_; }
+    /// The losses in a pass.
+    double meanCount() const { return meanCount_; }
     /// The work of one draw, in events.
     double drawCost() const { return std::min(hazard(), messages_); }
 

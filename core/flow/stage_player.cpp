@@ -74,7 +74,10 @@ double StagePlayer::addStruckRepeats(const Stage& stage, const StageTiming& timi
     for (std::size_t rank = 0; rank < clock.size(); ++rank) {
         clock[rank] += scale * mean + std::sqrt(scale) * (excess_[rank] - mean);
     }
-    return std::round(losses * scale);
+    // Likewise the count, or its spread would be that of the few passes played.
+    const double perStruckPass = timing.mishaps[kind].meanCount() / -std::expm1(-hazard);
+    return std::max(
+        struck, std::round(struck * perStruckPass + std::sqrt(scale) * (losses - played * perStruckPass)));
 }
 
 double playedRepeats(const Stage& stage, const StageTiming& timing) {

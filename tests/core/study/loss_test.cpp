@@ -27,6 +27,14 @@ class LossTest : public QObject {
     Q_OBJECT
 
 private slots:
+    static void lossesInRepeatedCollectivesArePoisson() {
+        const JobResult job =
+            firstJob(defaultsWith({"runs=300; fabric.gpus=32; jobs.0.workload=model; loss.rate=1e-4"}));
+        const double expected = job.operationsPerStep * 1e-4;
+        VERIFY_NEAR(job.stallsPerStep.mean(), expected, 0.02);
+        VERIFY_NEAR(job.stallsPerStep.stddev(), std::sqrt(expected), 0.1);
+    }
+
     static void goBackNLosesARoundTripForEachLossAndSelectiveRepeatAPacket() {
         const double clean = packetsInGibibyte * packetTime;
         const double losses = packetsInGibibyte * 0.002;
