@@ -21,7 +21,8 @@ stallscope_layer(trace PUBLIC stallscope_flow stallscope_diagnosis)
 stallscope_layer(study PUBLIC stallscope_packet stallscope_trace Threads::Threads
                  PRIVATE nlohmann_json::nlohmann_json)
 stallscope_layer(review PUBLIC stallscope_study PRIVATE nlohmann_json::nlohmann_json)
-stallscope_layer(formats PUBLIC stallscope_review PRIVATE nlohmann_json::nlohmann_json)
-stallscope_layer(lesson PUBLIC stallscope_formats PRIVATE nlohmann_json::nlohmann_json)
+stallscope_layer(formats PUBLIC stallscope_review PRIVATE Boost::headers nlohmann_json::nlohmann_json)
+stallscope_layer(imports PUBLIC stallscope_formats PRIVATE Boost::headers nlohmann_json::nlohmann_json)
+stallscope_layer(lesson PUBLIC stallscope_imports PRIVATE nlohmann_json::nlohmann_json)
 
 target_compile_definitions(stallscope_base PRIVATE STALLSCOPE_VERSION="${PROJECT_VERSION}")

@@ -118,6 +118,21 @@ struct CodeOptions {
     bool withTitle = false;
 };
 
+struct InspectOptions {
+    std::string file;
+    bool json = false;
+};
+
+struct ImportOptions {
+    PlayOptions play;
+};
+
+struct GraphOptions {
+    PlayOptions play;
+    /// "graphml" or "dot"
+    std::string format = "graphml";
+};
+
 ExitStatus calc(const CalcOptions& options);
 ExitStatus run(const RunOptions& options);
 ExitStatus check(const CheckOptions& options);
@@ -131,6 +146,9 @@ ExitStatus merge(const MergeOptions& options);
 ExitStatus budget(const BudgetCommandOptions& options);
 ExitStatus lesson(const LessonOptions& options);
 ExitStatus code(const CodeOptions& options);
+ExitStatus inspect(const InspectOptions& options);
+ExitStatus importFile(const ImportOptions& options);
+ExitStatus graph(const GraphOptions& options);
 /// The reference tables of scenario keys and presets, in Markdown.
 ExitStatus keys();
 

@@ -55,8 +55,9 @@ CLI::Option* addRepeated(CLI::App* command, const std::string& name, const std::
 }
 
 void addScenarioOptions(CLI::App* command, PlayOptions& options) {
-    command->add_option("FILE", options.file,
-                        "A scenario file or code, or - for standard input; without it, the defaults");
+    command->add_option(
+        "FILE", options.file,
+        "A scenario, a topology or a code, or - for standard input; without it, the defaults");
     addRepeated(command, "--preset", "NAME", options.presets,
                 "Take on a cluster, model or timeout, before any --set");
     addRepeated(command, "--set", "KEY=VALUE", options.overrides, "Change a key, such as fabric.gpus=4096");
@@ -233,6 +234,32 @@ CLI::App* addCode(CLI::App& app, CodeOptions& options) {
     return command;
 }
 
+CLI::App* addInspect(CLI::App& app, InspectOptions& options) {
+    CLI::App* command = app.add_subcommand("inspect", "Say what a file holds");
+    command->add_option("FILE", options.file, "A scenario or a topology, or - for standard input")
+        ->required();
+    command->add_flag("--json", options.json, "Print JSON");
+    return command;
+}
+
+CLI::App* addImport(CLI::App& app, ImportOptions& options) {
+    CLI::App* command = app.add_subcommand("import", "Print a topology file as a scenario");
+    addScenarioOptions(command, options.play);
+    command->remove_option(command->get_option("--threads"));
+    command->get_option("FILE")->required()->description("A topology, or - for standard input");
+    return command;
+}
+
+CLI::App* addGraph(CLI::App& app, GraphOptions& options) {
+    CLI::App* command = app.add_subcommand("graph", "Print the fabric as GraphML or DOT");
+    addScenarioOptions(command, options.play);
+    command->remove_option(command->get_option("--threads"));
+    command->add_option("--format", options.format, "The graph's format")
+        ->transform(CLI::IsMember({"graphml", "dot"}, CLI::ignore_case))
+        ->capture_default_str();
+    return command;
+}
+
 ExitStatus dispatch(int argc, char** argv) {
     CLI::App app("Simulates stalls and job completion times in GPU-cluster networks.", "stallscope-cli");
     app.set_version_flag("--version", "Stallscope " + std::string(productVersion()));
@@ -251,6 +278,9 @@ ExitStatus dispatch(int argc, char** argv) {
     commands.add(addReport, report);
     commands.add(addCode, code);
     commands.add(addLesson, lesson);
+    commands.add(addInspect, inspect);
+    commands.add(addImport, importFile);
+    commands.add(addGraph, graph);
     const CLI::App* keysCommand =
         app.add_subcommand("keys", "List every scenario key with its default and range, and the presets");
     try {

@@ -6,7 +6,7 @@
 #include "core/base/input_error.h"
 #include "core/scenario/presets.h"
 #include "core/scenario/scenario_code.h"
-#include "core/scenario/scenario_json.h"
+#include "core/scenario/text_file.h"
 #include "core/study/study.h"
 
 #include <cmath>
@@ -19,7 +19,7 @@ constexpr Seconds worthAnnouncing{5};
 
 Scenario scenarioNamed(const std::string& argument) {
     if (!isCode(argument)) {
-        return argument == "-" ? readScenario(std::cin, "standard input") : loadScenario(argument);
+        return openArgument(argument).scenario;
     }
     try {
         return scenarioFromCode(argument);
@@ -29,6 +29,11 @@ Scenario scenarioNamed(const std::string& argument) {
 }
 
 } // namespace
+
+OpenedFile openArgument(const std::string& argument) {
+    const std::string piped = "standard input";
+    return argument == "-" ? openBytes(readTextStream(std::cin, piped), piped) : openFile(argument);
+}
 
 bool isCode(const std::string& argument) {
     std::error_code tooLong;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/cli/commands.h"
+#include "core/imports/opened_file.h"
 #include "core/study/packet_study.h"
 #include "core/study/reduction.h"
 
@@ -10,6 +11,8 @@ namespace stallscope::cli {
 
 /// True where a FILE argument is to be read as a scenario code. A file of that name comes first.
 bool isCode(const std::string& argument);
+/// A file of any format, or "-".
+OpenedFile openArgument(const std::string& argument);
 Scenario scenarioOf(const PlayOptions& options);
 /// Throws InputError where `--job` names none.
 void requireJob(const Scenario& scenario, std::size_t job);

@@ -124,6 +124,13 @@ std::optional<double> quotient(std::optional<double> above, std::optional<double
 
 } // namespace
 
+std::optional<std::uint32_t> readIndex(std::string_view digits) {
+    std::uint32_t index = 0;
+    const auto read = std::from_chars(digits.data(), digits.data() + digits.size(), index);
+    return read.ec == std::errc{} && read.ptr == digits.data() + digits.size() ? std::optional(index)
+                                                                               : std::nullopt;
+}
+
 std::optional<double> readCount(std::string_view text) {
     return inUnits(readMeasure(text, Expected::WholeNumber), {});
 }

@@ -73,6 +73,27 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
     return parts;
 }
 
+std::vector<std::string_view> splitWords(std::string_view text) {
+    constexpr std::string_view blanks = " \t";
+    std::vector<std::string_view> words;
+    for (std::size_t first = text.find_first_not_of(blanks); first != std::string_view::npos;) {
+        const std::size_t end = text.find_first_of(blanks, first);
+        words.push_back(text.substr(first, end - first));
+        first = text.find_first_not_of(blanks, end);
+    }
+    return words;
+}
+
+std::vector<std::string_view> splitLines(std::string_view text) {
+    std::vector<std::string_view> lines;
+    while (!text.empty()) {
+        const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
+        lines.push_back(text.substr(0, end));
+        text.remove_prefix(std::min(end + (text.substr(end).starts_with("\r\n") ? 2 : 1), text.size()));
+    }
+    return lines;
+}
+
 std::string join(std::span<const std::string> parts, std::string_view separator) {
     std::string text;
     for (std::size_t at = 0; at < parts.size(); ++at) {

@@ -14,6 +14,10 @@ std::string lowerCase(std::string_view text);
 /// Lower case without spaces, hyphens and underscores, so that "Leaf Spine" meets "leaf-spine".
 std::string foldedName(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
+/// At spaces and tabs, leaving no empty part.
+std::vector<std::string_view> splitWords(std::string_view text);
+/// At LF, CRLF or CR.
+std::vector<std::string_view> splitLines(std::string_view text);
 std::string join(std::span<const std::string> parts, std::string_view separator);
 /// In quotes for a message, shortened and with control characters removed.
 std::string quoted(std::string_view text);

@@ -1,25 +1,17 @@
 #include "core/fabric/fabric.h"
 
+#include "core/base/number_text.h"
 #include "core/base/text.h"
 
+#include "core/scenario/custom_fabric.h"
 #include <algorithm>
-#include <charconv>
 #include <numeric>
 
 namespace stallscope {
-namespace {
 
-std::optional<std::uint32_t> readIndex(std::string_view digits) {
-    std::uint32_t index = 0;
-    const auto read = std::from_chars(digits.data(), digits.data() + digits.size(), index);
-    return read.ec == std::errc{} && read.ptr == digits.data() + digits.size() ? std::optional(index)
-                                                                               : std::nullopt;
-}
-
-} // namespace
-
-Fabric::Fabric(std::vector<Vertex> vertices, std::vector<Link> links, std::optional<ClosShape> shape)
-    : vertices_(std::move(vertices)), links_(std::move(links)), shape_(shape),
+Fabric::Fabric(std::vector<Vertex> vertices, std::vector<Link> links, std::optional<ClosShape> shape,
+               SharedFabric source)
+    : vertices_(std::move(vertices)), links_(std::move(links)), shape_(shape), source_(std::move(source)),
       portStart_(vertices_.size() + 1), ports_(2 * links_.size()) {
     for (const Vertex& vertex : vertices_) {
         ++tierStart_.at(static_cast<std::size_t>(vertex.tier) + 1);
@@ -52,6 +44,16 @@ std::span<const LinkId> Fabric::linksAt(VertexId vertex) const {
 
 std::string Fabric::vertexName(VertexId vertex) const {
     return std::string(tierName(vertices_[vertex].tier)) + std::to_string(vertices_[vertex].index);
+}
+
+std::string_view Fabric::givenName(VertexId vertex) const {
+    if (!source_) {
+        return {};
+    }
+    const Vertex& place = vertices_[vertex];
+    return place.tier == Tier::Gpu
+               ? source_->nodes[place.node].name
+               : source_->switches.at(static_cast<std::size_t>(place.tier) - 1)[place.index];
 }
 
 std::string Fabric::linkName(LinkId link) const {

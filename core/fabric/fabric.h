@@ -37,7 +37,8 @@ struct Link {
 class Fabric {
 public:
     /// Any graph. `shape` is given for a generated Clos, and lets routing take shortcuts.
-    Fabric(std::vector<Vertex> vertices, std::vector<Link> links, std::optional<ClosShape> shape = {});
+    Fabric(std::vector<Vertex> vertices, std::vector<Link> links, std::optional<ClosShape> shape = {},
+           SharedFabric source = {});
 
     std::span<const Vertex> vertices() const { return vertices_; }
     std::span<const Link> links() const { return links_; }
@@ -59,6 +60,8 @@ public:
 
     /// "gpu17", "leaf3"
     std::string vertexName(VertexId vertex) const;
+    /// What a custom fabric calls a switch, or a GPU's node. Else empty.
+    std::string_view givenName(VertexId vertex) const;
     /// "leaf3-spine1", and "leaf3-spine1#2" for the third cable between them.
     std::string linkName(LinkId link) const;
     /// "spine1 → leaf3", with the cable's number where the link's name has one.
@@ -72,6 +75,7 @@ private:
     std::vector<Vertex> vertices_;
     std::vector<Link> links_;
     std::optional<ClosShape> shape_;
+    SharedFabric source_;
     std::array<VertexId, tierCount + 1> tierStart_{};
     std::vector<std::uint32_t> portStart_;
     std::vector<LinkId> ports_;
@@ -82,5 +86,11 @@ std::string_view tierName(Tier tier);
 
 /// Throws InputError for a design with more cables than can be simulated.
 Fabric buildClos(const FabricSpec& spec);
+/// The spec must have a custom fabric.
+Fabric buildCustom(const FabricSpec& spec);
+
+inline Fabric buildFabric(const FabricSpec& spec) {
+    return spec.custom ? buildCustom(spec) : buildClos(spec);
+}
 
 } // namespace stallscope

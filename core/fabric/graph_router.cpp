@@ -16,15 +16,18 @@ public:
                               std::vector<Share>& shares) override {
         const std::size_t first = shares.size();
         int links = 0;
-        for (int queuePair = 0; queuePair < queuePairs; ++queuePair) {
+        const int planes = network_.planes();
+        for (int queuePair = 0; queuePair < queuePairs * planes; ++queuePair) {
             links = 0;
             for (VertexId at = from; at != to; ++links) {
                 hops_ = nextHops_.find(at, to);
                 if (hops_.empty()) {
                     return std::nullopt;
                 }
-                const NextHop hop = pickHop(key / queuePair / at);
-                addShare(shares, first, hop.channel, 1.0F / static_cast<float>(queuePairs));
+                // A NIC with several ports has each queue pair once on each.
+                const NextHop hop = at == from && planes > 1 ? hops_[queuePair % hops_.size()]
+                                                             : pickHop(key / queuePair / at);
+                addShare(shares, first, hop.channel, 1.0F / static_cast<float>(queuePairs * planes));
                 at = hop.next;
             }
         }

@@ -3,6 +3,7 @@
 #include "core/base/format.h"
 #include "core/fabric/bisection.h"
 
+#include "core/scenario/custom_fabric.h"
 #include <algorithm>
 #include <cmath>
 
@@ -46,8 +47,16 @@ Inventory takeInventory(const Fabric& fabric) {
     return inventory;
 }
 
+int countTiers(const FabricSpec& spec) {
+    if (spec.custom) {
+        return spec.custom->tiers();
+    }
+    const ClosShape shape(spec);
+    return 1 + (shape.lanes > 0 ? 1 : 0) + (shape.coresPerGroup > 0 ? 1 : 0);
+}
+
 std::vector<std::string> designWarnings(const Fabric& fabric, const FabricSpec& spec) {
-    std::vector<std::string> warnings;
+    std::vector<std::string> warnings = spec.custom ? spec.custom->assumptions : std::vector<std::string>();
     for (const Tier tier : {Tier::Leaf, Tier::Spine, Tier::Core}) {
         if (const std::uint32_t ports = mostPorts(fabric, tier);
             ports > static_cast<std::uint32_t>(spec.switchRadix)) {

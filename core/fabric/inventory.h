@@ -26,8 +26,11 @@ struct Inventory {
 };
 
 Inventory takeInventory(const Fabric& fabric);
+/// The tiers of switches, without building the fabric.
+int countTiers(const FabricSpec& spec);
 
-/// Where the design asks for more than its switches have, or was rounded to be buildable.
+/// Where the design asks for more than its switches have, was rounded to be buildable, or rests on an
+/// assumption.
 std::vector<std::string> designWarnings(const Fabric& fabric, const FabricSpec& spec);
 
 } // namespace stallscope

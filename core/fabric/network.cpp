@@ -6,7 +6,7 @@ namespace stallscope {
 
 Network::Network(const Fabric& fabric, const Scenario& scenario, RoutingScheme scheme,
                  std::span<const Impairment> impairments)
-    : fabric_(&fabric), scheme_(scheme),
+    : fabric_(&fabric), scheme_(scheme), planes_(scenario.fabric.planes),
       impaired_(std::ranges::any_of(impairments, [](const Impairment& own) { return own.health < 1; })),
       firstPool_(static_cast<LinkId>(fabric.links().size())),
       firstPodPool_(firstPool_ + (fabric.shape() ? fabric.shape()->leaves : 0)),

@@ -36,6 +36,8 @@ public:
 
     const Fabric& fabric() const { return *fabric_; }
     RoutingScheme scheme() const { return scheme_; }
+    /// The ports of a NIC.
+    int planes() const { return planes_; }
     /// True when each queue pair, or each flowlet, keeps to one path.
     bool hashesFlows() const { return RoutingSpec{scheme_}.picksPaths(); }
     /// True when a slow link gets less traffic than its neighbours.
@@ -91,6 +93,7 @@ private:
 
     const Fabric* fabric_;
     RoutingScheme scheme_;
+    int planes_;
     bool impaired_;
     LinkId firstPool_;
     LinkId firstPodPool_;

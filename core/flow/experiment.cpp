@@ -17,7 +17,7 @@ Scenario validated(Scenario scenario) {
 } // namespace
 
 Experiment::Experiment(const Scenario& source, const std::stop_token& stop)
-    : Experiment(source, std::make_shared<const Fabric>(buildClos(source.fabric)), stop) {}
+    : Experiment(source, std::make_shared<const Fabric>(buildFabric(source.fabric)), stop) {}
 
 Experiment::Experiment(Scenario source, std::shared_ptr<const Fabric> givenFabric,
                        const std::stop_token& stop)

@@ -1,7 +1,7 @@
 #include "core/lesson/glossary.h"
 
 #include "core/base/text.h"
-#include "core/lesson/json_fields.h"
+#include "core/scenario/json_fields.h"
 #include "core/scenario/lenient_json.h"
 
 #include <nlohmann/json.hpp>

@@ -2,8 +2,8 @@
 
 #include "core/base/text.h"
 #include "core/lesson/figure_name.h"
-#include "core/lesson/json_fields.h"
 #include "core/scenario/editing.h"
+#include "core/scenario/json_fields.h"
 #include "core/scenario/lenient_json.h"
 #include "core/scenario/scenario_json.h"
 #include "core/scenario/text_file.h"

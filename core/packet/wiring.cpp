@@ -39,10 +39,11 @@ std::vector<CoursePart> coursesOf(const JobRoutes& routes, std::span<Share> shar
         if (routes.network.isPool(linkOf(out.channel)) || fabric.tailOf(out.channel) != from) {
             continue;
         }
-        // A Clos has that many paths in each plane, and any other graph that many in all.
-        const long count = fabric.shape() || !routes.network.hashesFlows()
-                               ? paths
-                               : std::lround(out.fraction * static_cast<float>(paths));
+        // A Clos has that many paths in each plane. In any other graph a NIC's ports may share them unevenly.
+        const long count =
+            fabric.shape() || !routes.network.hashesFlows()
+                ? paths
+                : std::lround(out.fraction * static_cast<float>(paths * routes.network.planes()));
         const float fraction = out.fraction / static_cast<float>(count);
         for (long index = 0; index < count; ++index) {
             const PathId path = routes.network.hashesFlows()

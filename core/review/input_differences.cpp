@@ -2,6 +2,7 @@
 
 #include "core/base/format.h"
 #include "core/review/setting_text.h"
+#include "core/scenario/custom_fabric.h"
 #include "core/scenario/editing.h"
 
 namespace stallscope {
@@ -78,12 +79,21 @@ struct ElementList {
     Indices inB(std::size_t index) const { return job ? Indices{job->second, index} : Indices{index}; }
 };
 
+std::string summaryOfFabric(const CustomFabric& fabric) {
+    return formatCount(static_cast<double>(fabric.switchCount()), "switch", "switches") + ", " +
+           formatCount(static_cast<double>(fabric.cableCount()), "cable");
+}
+
 class DifferenceFinder {
 public:
     DifferenceFinder(const Scenario& a, const Scenario& b) : a_(a), b_(b) {}
 
     std::vector<InputDifference> findAll() {
         compareSettings("", {}, {});
+        if (a_.fabric.custom && b_.fabric.custom && a_.fabric.custom != b_.fabric.custom) {
+            found_.push_back({"fabric.custom", "Imported fabric", summaryOfFabric(*a_.fabric.custom),
+                              summaryOfFabric(*b_.fabric.custom)});
+        }
         const Partners jobs = partnersOfJobs(a_, b_);
         compareList({"jobs", "Job", "jobs.#.", summaryOfJob, a_.jobs.size(), jobs});
         for (std::size_t job = 0; job < jobs.size(); ++job) {

@@ -186,13 +186,15 @@ private:
 
     void addForFabric() {
         const FabricSpec& fabric = scenario_.fabric;
-        const bool hasCores = ClosShape(fabric).coresPerGroup > 0;
-        add(RemedyKind::LessOversubscription, "No oversubscription", "Adds uplinks until the fabric is 1:1.",
-            [&](Scenario& next) {
-                next.fabric.oversubscription = std::min(fabric.oversubscription, 1.0);
-                next.fabric.coreOversubscription =
-                    hasCores ? std::min(fabric.coreOversubscription, 1.0) : fabric.coreOversubscription;
-            });
+        if (!fabric.custom) {
+            add(RemedyKind::LessOversubscription, "No oversubscription",
+                "Adds uplinks until the fabric is 1:1.", [&](Scenario& next) {
+                    next.fabric.oversubscription = std::min(fabric.oversubscription, 1.0);
+                    next.fabric.coreOversubscription = countTiers(fabric) > 2
+                                                           ? std::min(fabric.coreOversubscription, 1.0)
+                                                           : fabric.coreOversubscription;
+                });
+        }
         if (2 * fabric.linkRate.gbps <= findSetting("fabric.link_gbps").parameter->allowed.high) {
             add(RemedyKind::TwiceTheBandwidth, "Twice the bandwidth",
                 "Runs every link at " + formatNumber(2 * fabric.linkRate.gbps, 4) + " Gb/s.",

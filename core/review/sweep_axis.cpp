@@ -152,7 +152,7 @@ std::string usualSweepValues(const Setting& setting, const Scenario& scenario) {
         return formatValue(parameter, range.low) + " .. " + formatValue(parameter, range.high);
     }
     std::vector<std::string> names;
-    for (const Choice& choice : parameter.choices) {
+    for (const Choice& choice : parameter.offeredChoices()) {
         names.emplace_back(choice.name);
     }
     return parameter.kind == ValueKind::Flag ? "off, on" : join(names, ", ");

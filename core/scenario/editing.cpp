@@ -7,6 +7,7 @@
 #include "core/scenario/lists.h"
 #include "core/scenario/value_text.h"
 
+#include "core/scenario/custom_fabric.h"
 #include <algorithm>
 
 namespace stallscope {
@@ -89,6 +90,9 @@ Scenario withSetting(Scenario scenario, const Setting& setting, const Value& val
     if (scenario.fabric.gpus != gpusBefore) {
         scaleJobs(scenario, gpusBefore);
     }
+    if (scenario.fabric.topology != Topology::Custom) {
+        scenario.fabric.custom = {};
+    }
     if (setting.parameter->key == "faults.#.kind") {
         FaultSpec& fault = scenario.faults[setting.indices[0]];
         fault.at = canStrike(fault.kind, placeKindOf(fault.at)) ? fault.at : FaultSpec{}.at;
@@ -117,6 +121,7 @@ Scenario withOverrides(Scenario scenario, std::span<const std::string> assignmen
 }
 
 void validate(const Scenario& scenario) {
+    validateCustomFabric(scenario.fabric);
     if (scenario.jobs.empty()) {
         throw InputError("jobs", "there must be at least one job");
     }

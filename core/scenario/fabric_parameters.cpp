@@ -23,7 +23,7 @@ std::string_view needsScaleUp(const Scenario& scenario, Indices /*unused*/) {
 }
 
 std::string_view needsRelays(const Scenario& scenario, Indices /*unused*/) {
-    return scenario.fabric.hasRails() && scenario.fabric.nicsInNode() > 1
+    return (scenario.fabric.hasRails() || scenario.fabric.custom) && scenario.fabric.nicsInNode() > 1
                ? ""
                : "There is no other rail to reach.";
 }
@@ -47,14 +47,16 @@ std::vector<Parameter> fabricParameters() {
          .label = "Topology",
          .help =
              "Leaf-spine has two tiers and a fat-tree three. With rails, GPU i of every node shares a leaf "
-             "with GPU i of its neighbours. Rail-only has no links between rails.",
+             "with GPU i of its neighbours. Rail-only has no links between rails. A custom fabric comes from "
+             "a topology file.",
          .section = Section::Main,
          .kind = ValueKind::Choice,
          .slider = {0, 3},
          .choices = {{"leaf-spine", "Leaf-spine"},
                      {"fat-tree", "Fat-tree"},
                      {"rail-optimized", "Rail-optimized"},
-                     {"rail-only", "Rail-only"}},
+                     {"rail-only", "Rail-only"},
+                     {"custom", "Imported"}},
          .access = member(&FabricSpec::topology)},
         {.key = "fabric.oversubscription",
          .label = "Oversubscription",

@@ -7,6 +7,7 @@
 #include "core/scenario/parameter_tables.h"
 #include "core/scenario/value_text.h"
 
+#include "core/scenario/custom_fabric.h"
 #include <algorithm>
 #include <charconv>
 #include <cmath>
@@ -116,6 +117,9 @@ Value Setting::defaultValue() const {
 }
 
 std::string_view Setting::whyInactive(const Scenario& scenario) const {
+    if (scenario.fabric.custom && isSetByCustomFabric(parameter->key)) {
+        return "The imported fabric sets it.";
+    }
     return parameter->inactive != nullptr && existsIn(scenario) ? parameter->inactive(scenario, indices) : "";
 }
 

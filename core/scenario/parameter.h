@@ -64,6 +64,12 @@ struct Parameter {
     std::string_view (*inactive)(const Scenario&, Indices) = nullptr;
     /// False where it belongs to another kind of job, fault or routing, and has no control. May be null.
     bool (*applies)(const Scenario&, Indices) = nullptr;
+
+    /// Those that any scenario can take. The rest lie past the slider's end.
+    std::span<const Choice> offeredChoices() const {
+        return std::span(choices).first(
+            choices.empty() || slider.high == 0 ? choices.size() : static_cast<std::size_t>(slider.high) + 1);
+    }
 };
 
 /// In the order of files and of controls.

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -15,7 +16,14 @@ namespace stallscope {
 
 constexpr int maxGpus = 131072;
 
-enum class Topology { LeafSpine, FatTree, RailOptimized, RailOnly };
+enum class Topology { LeafSpine, FatTree, RailOptimized, RailOnly, Custom };
+
+struct CustomFabric;
+
+/// Scenarios are copied freely, so they share a custom fabric. It compares by content.
+struct SharedFabric : std::shared_ptr<const CustomFabric> {
+    bool operator==(const SharedFabric& other) const;
+};
 
 struct FabricSpec {
     Topology topology = Topology::LeafSpine;
@@ -38,6 +46,8 @@ struct FabricSpec {
     Microseconds switchLatency{0.6};
     DataRate scaleUpRate{3600};
     Microseconds scaleUpLatency{0.6};
+    /// Null unless the topology is custom. See custom_fabric.h.
+    SharedFabric custom;
 
     bool hasRails() const { return topology == Topology::RailOptimized || topology == Topology::RailOnly; }
     int nicsInNode() const { return std::min(nicsPerNode.value_or(gpusPerNode), gpusPerNode); }

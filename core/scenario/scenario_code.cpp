@@ -174,6 +174,9 @@ void hearWord(BitString& bits, Scenario& scenario) {
 } // namespace
 
 std::string scenarioToCode(Scenario scenario, CodeTitle title) {
+    if (scenario.fabric.custom) {
+        throw InputError({}, "an imported fabric does not fit into a code; save the scenario as a file");
+    }
     if (title == CodeTitle::LeftOut) {
         scenario.name.clear();
         scenario.description.clear();

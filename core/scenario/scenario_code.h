@@ -11,6 +11,7 @@ namespace stallscope {
 /// The name and the description change no result, and would be most of a code.
 enum class CodeTitle { LeftOut, Kept };
 
+/// Throws InputError for a custom fabric.
 std::string scenarioToCode(Scenario scenario, CodeTitle title = CodeTitle::LeftOut);
 /// Throws InputError for a code that is mistyped, cut short or from a newer release.
 Scenario scenarioFromCode(std::string_view code);

@@ -8,6 +8,7 @@
 #include "core/scenario/text_file.h"
 #include "core/scenario/value_text.h"
 
+#include "core/scenario/custom_fabric_json.h"
 #include <nlohmann/json.hpp>
 
 namespace stallscope {
@@ -15,6 +16,8 @@ namespace {
 
 using Json = nlohmann::json;
 using OrderedJson = nlohmann::ordered_json;
+
+constexpr std::string_view customKey = "fabric.custom";
 
 Value toValue(const Setting& setting, const Json& json) {
     const ValueKind kind = setting.parameter->kind;
@@ -76,6 +79,9 @@ void readList(Scenario& scenario, const Json& json, const Place& place, const Sc
 }
 
 void readInto(Scenario& scenario, const Json& json, const Place& place) {
+    if (foldedName(place.key) == customKey) {
+        return;
+    }
     for (const ScenarioList& list : scenarioLists()) {
         if (foldedName(list.key) == foldedName(place.key)) {
             readList(scenario, json, place, list);
@@ -97,6 +103,35 @@ void readInto(Scenario& scenario, const Json& json, const Place& place) {
     }
     for (const auto& member : json.items()) {
         readInto(scenario, member.value(), place.inside(member.key(), member.key()));
+    }
+}
+
+/// Null where there is none.
+const Json* findCustomFabric(const Json& json, const std::string& path = {}) {
+    for (const auto& member : json.items()) {
+        const std::string key = path + foldedName(member.key());
+        if (key == customKey && !member.value().is_null()) {
+            return &member.value();
+        }
+        const Json* inside = key == "fabric" && member.value().is_object()
+                                 ? findCustomFabric(member.value(), "fabric.")
+                                 : nullptr;
+        if (inside != nullptr) {
+            return inside;
+        }
+    }
+    return nullptr;
+}
+
+/// It comes first and sets the counts that follow from it, so that a file need not repeat them.
+void readCustomFabric(const Json& root, FabricSpec& spec) {
+    if (const Json* json = findCustomFabric(root)) {
+        try {
+            adoptCustomFabric(spec, std::make_shared<CustomFabric>(customFabricFromJson(*json)));
+        } catch (const InputError& error) {
+            throw InputError(std::string(customKey), error.what());
+        }
+        spec.linkRate = spec.custom->nicRate;
     }
 }
 
@@ -159,6 +194,7 @@ Scenario parseScenario(std::string_view text) {
         }
     }
     Scenario scenario;
+    readCustomFabric(json, scenario.fabric);
     for (const auto& member : json.items()) {
         if (foldedName(member.key()) != "version") {
             readInto(scenario, member.value(), Place{member.key(), member.key()});
@@ -180,6 +216,9 @@ std::string scenarioToJson(const Scenario& scenario) {
     OrderedJson root{{"version", scenarioVersion}};
     for (const Parameter& parameter : parameters()) {
         writeAll(root, scenario, Setting{&parameter}, scenarioLists());
+    }
+    if (scenario.fabric.custom) {
+        root[pointerTo(std::string(customKey))] = customFabricToJson(*scenario.fabric.custom);
     }
     return root.dump(2, ' ', false, OrderedJson::error_handler_t::replace) + "\n";
 }

@@ -3,7 +3,7 @@
 #include "core/base/format.h"
 #include "core/base/statistics.h"
 #include "core/base/text.h"
-#include "core/fabric/clos_shape.h"
+#include "core/fabric/inventory.h"
 #include "core/flow/loss_units.h"
 
 #include <array>
@@ -28,8 +28,7 @@ Probability bitErrorsThatFail(Probability codeword) {
 } // namespace
 
 LossConversion::LossConversion(const Scenario& scenario) {
-    const ClosShape shape(scenario.fabric);
-    links = 2 + (shape.lanes > 0 ? 2 : 0) + (shape.coresPerGroup > 0 ? 2 : 0);
+    links = 2 * countTiers(scenario.fabric);
     const WireMessage message = onTheWire(scenario.transport.operationSize, scenario.transport);
     const LossUnit given = scenario.loss.per;
     const auto chanceIn = [&](LossUnit unit) {

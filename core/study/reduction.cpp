@@ -76,7 +76,25 @@ bool halveSizes(Scenario& scenario) {
     return hasShrunk;
 }
 
+/// A custom fabric stays whole, and its jobs use less of it.
+bool halveJobs(Scenario& scenario, int least) {
+    const std::vector<int> sizes = jobSizes(scenario);
+    bool hasShrunk = false;
+    for (std::size_t job = 0; job < sizes.size(); ++job) {
+        JobSpec& spec = scenario.jobs[job];
+        int gpus = sizes[job];
+        hasShrunk = halve(gpus, least) || hasShrunk;
+        const int node = scenario.fabric.gpusPerNode;
+        spec.gpus = gpus < sizes[job] && gpus > node ? gpus - gpus % node : gpus;
+        spec.gpuIds.resize(spec.gpuIds.empty() ? 0 : *spec.gpus);
+    }
+    return hasShrunk;
+}
+
 bool halveGpus(Scenario& scenario, int least) {
+    if (scenario.fabric.custom) {
+        return halveJobs(scenario, least);
+    }
     int gpus = scenario.fabric.gpus;
     if (!halve(gpus, least)) {
         return false;
@@ -122,8 +140,12 @@ std::vector<std::string> changesBetween(const Scenario& before, const Scenario& 
         changes.push_back(formatCount(after.runs, "run") + " in place of " + formatCount(before.runs));
     }
     for (std::size_t job = 0; job < before.jobs.size(); ++job) {
-        addSizeChanges(before.jobs[job], after.jobs[job],
-                       before.jobs.size() > 1 ? " for " + jobName(before, job) : "", changes);
+        const std::string whose = before.jobs.size() > 1 ? " for " + jobName(before, job) : "";
+        if (const int gpus = jobSizes(after)[job]; after.fabric.custom && gpus != jobSizes(before)[job]) {
+            changes.push_back(formatCount(gpus, "GPU") + whose + " in place of " +
+                              formatCount(jobSizes(before)[job]));
+        }
+        addSizeChanges(before.jobs[job], after.jobs[job], whose, changes);
     }
     return changes;
 }

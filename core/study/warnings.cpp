@@ -133,7 +133,9 @@ void addChannelWarning(Warnings& warnings, std::size_t job, const Stage& stage, 
 }
 
 void addRoutingWarnings(Warnings& warnings, const Scenario& scenario, const Conditions& conditions) {
-    const bool hasChoice = ClosShape(scenario.fabric).lanes * scenario.fabric.planes > 1;
+    const bool hasChoice = scenario.fabric.custom
+                               ? countTiers(scenario.fabric) > 1
+                               : ClosShape(scenario.fabric).lanes * scenario.fabric.planes > 1;
     if (hasChoice && conditions.reorders) {
         addDoubt(warnings,
                  "Go-back-N discards packets that come out of order, and the cost of that is only a rough "

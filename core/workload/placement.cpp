@@ -26,6 +26,14 @@ std::vector<GpuId> stridedOrder(const Fabric& fabric, std::uint32_t gpusPerNode)
     return order;
 }
 
+bool isWholeNode(const Fabric& fabric, GpuId first, std::uint32_t gpus) {
+    const auto nodeOf = [&](GpuId gpu) {
+        return gpu < fabric.gpuCount() ? fabric.vertices()[gpu].node : noId;
+    };
+    return nodeOf(first) == nodeOf(first + gpus - 1) && nodeOf(first) != nodeOf(first - 1) &&
+           nodeOf(first) != nodeOf(first + gpus);
+}
+
 /// Free GPUs first. Only when they run out does a job share GPUs with another.
 std::vector<GpuId> take(std::vector<GpuId> order, std::size_t count, const std::vector<int>& jobsOn) {
     std::stable_partition(order.begin(), order.end(), [&](GpuId gpu) { return jobsOn[gpu] == 0; });
@@ -65,7 +73,8 @@ Allocation::Allocation(const Scenario& scenario, const Fabric& fabric)
         }
     }
     for (std::uint32_t node = 0; anyRandom && node < fabric.gpuCount() / gpusPerNode_; ++node) {
-        if (!pinned[node]) {
+        // A custom fabric's nodes of other sizes stay where they are.
+        if (!pinned[node] && (fabric.shape() || isWholeNode(fabric, node * gpusPerNode_, gpusPerNode_))) {
             movableNodes_.push_back(node);
         }
     }

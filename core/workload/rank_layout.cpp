@@ -4,16 +4,38 @@
 #include <unordered_map>
 
 namespace stallscope {
+namespace {
+
+/// For a fabric with no shape, whose nodes may differ in size.
+std::uint32_t placeInNode(const Fabric& fabric, GpuId gpu) {
+    GpuId first = gpu;
+    while (first > 0 && fabric.vertices()[first - 1].node == fabric.vertices()[gpu].node) {
+        --first;
+    }
+    return gpu - first;
+}
+
+std::uint32_t largestNodeOf(const Fabric& fabric, std::span<const GpuId> gpus) {
+    std::uint32_t largest = 1;
+    for (const GpuId gpu : gpus) {
+        largest = std::max(largest, placeInNode(fabric, gpu) + 1);
+    }
+    return largest;
+}
+
+} // namespace
 
 RankLayout::RankLayout(const Scenario& scenario, const Fabric& fabric, std::span<const GpuId> gpus)
-    : rails_(fabric.shape() ? scenario.fabric.nicsInNode() : scenario.fabric.gpusPerNode),
+    : rails_(fabric.shape() ? scenario.fabric.nicsInNode() : largestNodeOf(fabric, gpus)),
       nicsInDomain_(scenario.fabric.gpusInDomain() / scenario.fabric.gpusPerNode * rails_),
-      relays_(scenario.fabric.pxn && fabric.shape() && fabric.shape()->rails > 1),
+      relays_(scenario.fabric.pxn && rails_ > 1 && fabric.vertices().front().rail != noId),
       railsStandApart_(scenario.fabric.topology == Topology::RailOnly),
-      rankAtNic_(fabric.gpuCount() + nicsInDomain_, noId) {
+      rankAtNic_((fabric.vertices()[fabric.gpuCount() - 1].node + 1) * rails_ + nicsInDomain_, noId) {
     seats_.reserve(gpus.size());
     for (const GpuId gpu : gpus) {
-        const std::uint32_t nic = fabric.shape() ? fabric.shape()->nicOf(gpu) : gpu;
+        const std::uint32_t nic = fabric.shape()
+                                      ? fabric.shape()->nicOf(gpu)
+                                      : fabric.vertices()[gpu].node * rails_ + placeInNode(fabric, gpu);
         rankAtNic_[nic] = std::min(rankAtNic_[nic], ranks());
         seats_.push_back({nic / nicsInDomain_, nic, nic % rails_});
     }

@@ -18,7 +18,8 @@ inline Value anyValueOf(const Parameter& parameter) {
     case ValueKind::Probability:
         return std::min(number, high);
     case ValueKind::Choice:
-        return std::string(parameter.choices[anyOf(0, static_cast<int>(parameter.choices.size()) - 1)].name);
+        return std::string(
+            parameter.choices[anyOf(0, static_cast<int>(parameter.offeredChoices().size()) - 1)].name);
     case ValueKind::Flag:
         return anyOf(0, 1) == 1;
     case ValueKind::Text:

@@ -46,7 +46,8 @@ private slots:
     static void everyFabricIsDrawnWholeWithinBudget_data() {
         QTest::addColumn<int>("topology");
         QTest::addColumn<int>("gpus");
-        const auto topologies = static_cast<int>(findSetting("fabric.topology").parameter->choices.size());
+        const auto topologies =
+            static_cast<int>(findSetting("fabric.topology").parameter->offeredChoices().size());
         for (int topology = 0; topology < topologies; ++topology) {
             for (const int gpus : {1, 8, 100, 256, 1000, 4096, maxGpus}) {
                 QTest::addRow("topology %d, %d GPUs", topology, gpus) << topology << gpus;

@@ -114,6 +114,9 @@ QStringList describeLink(const FabricModel& model, LinkId link) {
 QStringList describeVertex(const FabricModel& model, VertexId vertex) {
     const Vertex& place = model.fabric->vertices()[vertex];
     QString name = toQString(model.fabric->vertexName(vertex));
+    if (const std::string_view given = model.fabric->givenName(vertex); !given.empty()) {
+        name += (place.tier == Tier::Gpu ? " in " : ", ") + toQString(given);
+    }
     if (place.node != noId) {
         name += QString(", node %1").arg(place.node);
     }

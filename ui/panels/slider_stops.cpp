@@ -76,7 +76,7 @@ std::vector<Value> sliderStops(const Parameter& parameter) {
         return stops;
     }
     if (parameter.kind == ValueKind::Choice) {
-        for (const Choice& choice : parameter.choices) {
+        for (const Choice& choice : parameter.offeredChoices()) {
             stops.emplace_back(std::string(choice.name));
         }
         return stops;

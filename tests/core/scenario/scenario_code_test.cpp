@@ -95,7 +95,7 @@ private slots:
             const auto word = std::ranges::find(words, parameter.key, &CodeWord::key);
             const std::string advice = "add to the end of code_words.cpp: " + std::string(parameter.key);
             QVERIFY2(word != words.end(), advice.c_str());
-            for (const Choice& choice : parameter.choices) {
+            for (const Choice& choice : parameter.offeredChoices()) {
                 QVERIFY2(std::ranges::count(split(word->unsaid, '|'), choice.name) == 1, advice.c_str());
             }
             // A code has no way to say "auto" but silence.

@@ -1,4 +1,4 @@
-#include "core/lesson/json_fields.h"
+#include "core/scenario/json_fields.h"
 
 #include "core/base/text.h"
 #include "core/scenario/lenient_json.h"

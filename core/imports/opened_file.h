@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/imports/cabling.h"
+#include "core/scenario/scenario.h"
+
+#include <filesystem>
+#include <iosfwd>
+
+namespace stallscope {
+
+enum class FileFormat { Scenario, Ibnetdiscover, SlurmTopology, LinkList, HtsimTopology };
+
+/// As in JSON: "ibnetdiscover"
+std::string_view nameOf(FileFormat format);
+
+/// A file of any format that the program reads, and the scenario that stands for it.
+struct OpenedFile {
+    FileFormat format = FileFormat::Scenario;
+    Scenario scenario;
+    /// Of a topology.
+    std::optional<Cabling> cabling;
+};
+
+/// These tell the format by the content alone. They throw InputError, which starts with the name.
+OpenedFile openBytes(const std::string& bytes, const std::string& name);
+OpenedFile openFile(const std::filesystem::path& file);
+
+} // namespace stallscope

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "core/scenario/scenario.h"
+
+#include <array>
+
+namespace stallscope {
+
+constexpr std::size_t mostCustomSwitches = 20'000;
+constexpr std::size_t mostCustomCables = 500'000;
+
+/// A fabric that is given cable by cable. Its vertices are the GPUs node by node, and then the leaves, spines
+/// and cores. Each GPU has a NIC of its own.
+struct CustomFabric {
+    struct Node {
+        std::string name;
+        int gpus = 1;
+
+        bool operator==(const Node&) const = default;
+    };
+    /// Parallel cables. `lower` is less than `upper`, which is a switch.
+    struct Cables {
+        VertexId lower = 0;
+        VertexId upper = 0;
+        int count = 1;
+        DataRate rate;
+
+        bool operator==(const Cables&) const = default;
+    };
+
+    std::vector<Node> nodes;
+    /// The names of the leaves, the spines and the cores.
+    std::array<std::vector<std::string>, 3> switches;
+    std::vector<Cables> links;
+    /// The rates hold while `fabric.link_gbps` is this, and scale with it.
+    DataRate nicRate{400};
+    /// What its source did not say, in sentences.
+    std::vector<std::string> assumptions;
+
+    std::uint32_t gpuCount() const;
+    std::size_t switchCount() const { return switches[0].size() + switches[1].size() + switches[2].size(); }
+    std::size_t cableCount() const;
+    /// The tiers that have switches.
+    int tiers() const;
+    bool operator==(const CustomFabric&) const = default;
+};
+
+/// Makes it the spec's fabric, and sets what follows from it: the counts of GPUs, NICs and planes.
+void adoptCustomFabric(FabricSpec& spec, std::shared_ptr<const CustomFabric> fabric);
+/// Throws InputError where the topology, the custom fabric and those counts disagree.
+void validateCustomFabric(const FabricSpec& spec);
+/// True for a parameter that only shapes a generated fabric.
+bool isSetByCustomFabric(std::string_view key);
+
+} // namespace stallscope
