@@ -110,7 +110,10 @@ void CodeDialog::refresh() {
     if (document_.hidesFaults()) {
         hide();
     }
-    if (isVisible()) {
+    if (isVisible() && document_.scenario().fabric.custom) {
+        code_->setText(tr("None"));
+        say(tr("An imported fabric does not fit into a code. Share the scenario as a file."));
+    } else if (isVisible()) {
         QString text = code();
         // Unaided, a line does not break between a hyphen and a digit.
         code_->setText(text.size() > longestCodeShown ? tr("Too long to show. Copy it.")
@@ -120,6 +123,9 @@ void CodeDialog::refresh() {
 }
 
 void CodeDialog::copy() {
+    if (document_.scenario().fabric.custom) {
+        return;
+    }
     QGuiApplication::clipboard()->setText(code());
     say(tr("Copied. Paste it under Edit, or give it to the command line in place of a file."));
 }

@@ -90,7 +90,8 @@ QString FileMenu::describeAbandonedWork() const {
 
 bool FileMenu::mayDiscardEdits() {
     finishTyping();
-    if (!document_.isModified() || !document_.filePath().isEmpty()) {
+    // What is set aside is kept as a code, which cannot hold an imported fabric.
+    if (!document_.isModified() || !document_.filePath().isEmpty() || document_.scenario().fabric.custom) {
         return mayClose();
     }
     const QString title = fontMetrics().elidedText(document_.title(), Qt::ElideRight, 400);
@@ -124,7 +125,7 @@ bool FileMenu::mayClose() {
 void FileMenu::open(const QString& filePath) {
     try {
         document_.open(filePath);
-        rememberFile(document_.filePath());
+        rememberFile(QFileInfo(filePath).absoluteFilePath());
     } catch (const InputError& error) {
         emit failed(tr("Not opened. %1").arg(QString::fromUtf8(error.what())));
     }
@@ -156,7 +157,7 @@ QMenu* FileMenu::makeExamplesMenu() {
 
 void FileMenu::chooseAndOpen() {
     const QString filePath =
-        QFileDialog::getOpenFileName(parentWidget(), tr("Open a scenario"), document_.filePath(), fileFilter);
+        QFileDialog::getOpenFileName(parentWidget(), tr("Open a scenario or a topology"), document_.filePath(), "All files (*);;Scenarios (*.json)");
     if (!filePath.isEmpty() && mayDiscardEdits()) {
         open(filePath);
     }

@@ -28,6 +28,8 @@
 #include <QPushButton>
 #include <QSlider>
 #include <QSplitter>
+#include <QMimeData>
+#include <QTimer>
 
 namespace stallscope::ui {
 
@@ -36,6 +38,7 @@ MainWindow::MainWindow(Workspace& workspace)
       controls_(new ControlPanel(workspace)), splitter_(new QSplitter(Qt::Vertical)),
       tabs_(new ResultTabs(workspace)), presenter_(std::make_unique<Presenter>(*this, workspace.document)) {
     setWindowIcon(QIcon(":/resources/icon.png"));
+    setAcceptDrops(true);
     auto* body = new QWidget;
     auto* row = new QHBoxLayout(body);
     row->setContentsMargins({});
@@ -90,6 +93,25 @@ QImage MainWindow::screenshot() {
 
 void MainWindow::closeEvent(QCloseEvent* event) {
     event->setAccepted(fileMenu_->mayClose());
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+    if (const QList<QUrl> urls = event->mimeData()->urls(); urls.size() == 1 && urls.front().isLocalFile()) {
+        // Were it taken as a move, the file manager would delete the file.
+        event->setDropAction(Qt::CopyAction);
+        event->accept();
+    }
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+    event->setDropAction(Qt::CopyAction);
+    event->accept();
+    // Later, since a question here would hold up the program that the file came from.
+    QTimer::singleShot(0, this, [this, path = event->mimeData()->urls().value(0).toLocalFile()] {
+        if (fileMenu_->mayDiscardEdits()) {
+            fileMenu_->open(path);
+        }
+    });
 }
 
 QWidget* MainWindow::makeResultsColumn() {

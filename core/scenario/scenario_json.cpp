@@ -204,10 +204,6 @@ Scenario parseScenario(std::string_view text) {
     return scenario;
 }
 
-Scenario readScenario(std::istream& input, const std::string& sourceName) {
-    return parseNamed(sourceName, readTextStream(input, sourceName), parseScenario);
-}
-
 Scenario loadScenario(const std::filesystem::path& file) {
     return parseNamed(file.string(), readTextFile(file, "scenario"), parseScenario);
 }

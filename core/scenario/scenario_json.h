@@ -4,7 +4,6 @@
 
 #include <cstddef>
 #include <filesystem>
-#include <iosfwd>
 #include <string>
 #include <string_view>
 
@@ -15,8 +14,7 @@ constexpr int scenarioVersion = 1;
 /// Throws InputError naming the key or line.
 Scenario parseScenario(std::string_view text);
 
-/// As `parseScenario`; the error starts with `sourceName`.
-Scenario readScenario(std::istream& input, const std::string& sourceName);
+/// As `parseScenario`; the error starts with the file's name.
 Scenario loadScenario(const std::filesystem::path& file);
 
 /// Writes every key, so that a later change of a default leaves the file's meaning alone.

@@ -6,6 +6,7 @@
 #include "ui/state/workspace.h"
 
 #include <QMenu>
+#include "core/formats/fabric_graph.h"
 
 namespace stallscope::ui {
 
@@ -29,6 +30,7 @@ signals:
 private:
     void askForSamples(SampleKind kind, const QString& name);
     void askForTrace();
+    void askForGraph(GraphFormat format, const FileType& type);
     /// Empty when the user cancels, or nothing can be exported now.
     QString askForFile(const QString& name, const FileType& type);
     Subject subject() const;

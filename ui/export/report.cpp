@@ -92,7 +92,11 @@ std::vector<PdfAttachment> addScenarios(Typesetter& page, const ReportFacts& fac
     std::vector<PdfAttachment> files;
     const auto add = [&](const std::string& file, const std::string& side, const Scenario& scenario) {
         page.addText(side + file + ", with seed " + std::to_string(scenario.seed), TextStyle::Subheading);
-        page.addCode(listScenario(scenario, Typesetter::codeColumns()));
+        if (scenario.fabric.custom) {
+            page.addText("With its imported fabric it is too long to print. Take the attached file.");
+        } else {
+            page.addCode(listScenario(scenario, Typesetter::codeColumns()));
+        }
         files.push_back({toQString(file), QByteArray::fromStdString(scenarioToJson(scenario))});
     };
     add("scenario.json", facts.resultOfA ? "B: " : "", facts.result->scenario);

@@ -8,6 +8,7 @@
 #include <QFileInfo>
 
 #include <utility>
+#include "core/imports/opened_file.h"
 
 namespace stallscope::ui {
 
@@ -94,7 +95,9 @@ void Document::reset(Scenario scenario, const QString& filePath, DocumentUse use
 }
 
 void Document::open(const QString& filePath) {
-    reset(loadScenario(filePath.toStdU16String()), QFileInfo(filePath).absoluteFilePath());
+    OpenedFile file = openFile(filePath.toStdU16String());
+    // Saving must not write a scenario over a file of another format.
+    reset(std::move(file.scenario), file.format == FileFormat::Scenario ? QFileInfo(filePath).absoluteFilePath() : QString());
 }
 
 void Document::saveAs(const QString& filePath) {

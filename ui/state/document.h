@@ -42,6 +42,7 @@ public:
 
     /// Starts afresh, with no history.
     void reset(Scenario scenario, const QString& filePath = {}, DocumentUse use = DocumentUse::Work);
+    /// A file of any format that is read. Only a scenario's becomes `filePath`.
     void open(const QString& filePath);
     /// The old file stays whole unless the new one is complete. Throws as `OutputFile` does.
     void saveAs(const QString& filePath);

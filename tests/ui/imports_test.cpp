@@ -1,0 +1,76 @@
+// First, because moc 6.4 fails on <concepts> when the core's headers lead.
+#include "tests/ui/window_driver.h"
+
+#include "tests/support/program_run.h"
+#include "tests/support/topologies.h"
+#include "ui/file_menu.h"
+#include "ui/theme/theme.h"
+
+#include <QJsonDocument>
+#include <QJsonObject>
+#include <QMimeData>
+#include <QSettings>
+#include <QTemporaryDir>
+
+namespace stallscope::ui {
+
+class ImportsTest : public QObject {
+    Q_OBJECT
+
+    QTemporaryDir folder_;
+    QString topology_ = folder_.filePath("é fabric.out");
+
+private slots:
+    void initTestCase() {
+        QSettings::setPath(QSettings::IniFormat, QSettings::UserScope, folder_.path());
+        applyTheme(ThemeKind::Light);
+        QFile file(topology_);
+        QVERIFY(file.open(QIODevice::WriteOnly) && file.write(test::smallIbnetdiscover.c_str()) > 0);
+    }
+
+    void aDroppedTopologyRunsAndGivesWayToAGeneratedOne() {
+        WindowDriver driver;
+        QMimeData files;
+        files.setUrls({QUrl::fromLocalFile(topology_)});
+        QDragEnterEvent enter({400, 300}, Qt::CopyAction | Qt::MoveAction, &files, Qt::LeftButton, Qt::ShiftModifier);
+        QCoreApplication::sendEvent(&driver.window, &enter);
+        QDropEvent drop({400, 300}, Qt::CopyAction | Qt::MoveAction, &files, Qt::LeftButton, Qt::ShiftModifier);
+        QCoreApplication::sendEvent(&driver.window, &drop);
+        QCOMPARE(drop.dropAction(), Qt::CopyAction);
+        WindowDriver::waitFor([&] { return driver.scenario().fabric.custom != nullptr; });
+        driver.settle();
+        QCOMPARE(driver.workspace.runner.result()->inventory.cables, 8U);
+        QCOMPARE(driver.workspace.document.title(), "é fabric");
+        QVERIFY(driver.workspace.document.filePath().isEmpty());
+        QVERIFY(!driver.slider("fabric.gpus").isEnabled());
+        QVERIFY(driver.text("warnings").contains("InfiniBand is simulated as"));
+        QCOMPARE(driver.field("fabric.topology").text(), "Imported");
+
+        const Scenario imported = driver.scenario();
+        QTest::keyClick(&driver.slider("fabric.topology"), Qt::Key_Right);
+        QVERIFY(!driver.scenario().fabric.custom && driver.slider("fabric.gpus").isEnabled());
+        WindowDriver::type(driver.field("fabric.topology"), "Imported");
+        QVERIFY(!driver.scenario().fabric.custom);
+        driver.workspace.document.undoStack().undo();
+        QVERIFY(driver.scenario() == imported);
+    }
+
+    void theCommandLineInspectsImportsAndReports() {
+        const test::ProgramRun inspected(CLI_PROGRAM, {"inspect", topology_, "--json"});
+        const QJsonObject contents = QJsonDocument::fromJson(inspected.output).object();
+        QCOMPARE(contents["format"].toString(), "ibnetdiscover");
+        QCOMPARE((QList{contents["endpoints"].toInt(), contents["switches"].toInt(), contents["links"].toInt()}), (QList{5, 3, 8}));
+        const test::ProgramRun imported(CLI_PROGRAM, {"import", topology_, "--runs", "2"});
+        QVERIFY(imported.errors.starts_with("assumed: "));
+        const test::ProgramRun direct(CLI_PROGRAM, {"run", topology_, "--runs", "2", "--json"});
+        QCOMPARE(direct.status, 0);
+        QCOMPARE(test::ProgramRun(CLI_PROGRAM, {"run", "-", "--json"}, imported.output).output, direct.output);
+        QCOMPARE(test::ProgramRun(CLI_PROGRAM, {"graph", topology_, "--format", "dot"}).output.count("--"), 8);
+        QCOMPARE(test::ProgramRun(CLI_PROGRAM, {"report", topology_, "--runs", "2", "-o", folder_.filePath("r.pdf")}).status, 0);
+    }
+};
+
+} // namespace stallscope::ui
+
+QTEST_MAIN(stallscope::ui::ImportsTest)
+#include "imports_test.moc"
