@@ -1,6 +1,7 @@
 find_package(Threads REQUIRED)
 find_package(Boost 1.74 REQUIRED CONFIG)
 find_package(nlohmann_json 3.11 REQUIRED)
+find_package(ZLIB REQUIRED)
 
 # One target a layer: every source in core/<name>, linked to the layer below it.
 function(stallscope_layer name)
@@ -22,7 +23,7 @@ stallscope_layer(study PUBLIC stallscope_packet stallscope_trace Threads::Thread
                  PRIVATE nlohmann_json::nlohmann_json)
 stallscope_layer(review PUBLIC stallscope_study PRIVATE nlohmann_json::nlohmann_json)
 stallscope_layer(formats PUBLIC stallscope_review PRIVATE Boost::headers nlohmann_json::nlohmann_json)
-stallscope_layer(imports PUBLIC stallscope_formats PRIVATE Boost::headers nlohmann_json::nlohmann_json)
+stallscope_layer(imports PUBLIC stallscope_formats PRIVATE ZLIB::ZLIB nlohmann_json::nlohmann_json)
 stallscope_layer(lesson PUBLIC stallscope_imports PRIVATE nlohmann_json::nlohmann_json)
 
 target_compile_definitions(stallscope_base PRIVATE STALLSCOPE_VERSION="${PROJECT_VERSION}")

@@ -157,7 +157,8 @@ QMenu* FileMenu::makeExamplesMenu() {
 
 void FileMenu::chooseAndOpen() {
     const QString filePath =
-        QFileDialog::getOpenFileName(parentWidget(), tr("Open a scenario or a topology"), document_.filePath(), "All files (*);;Scenarios (*.json)");
+        QFileDialog::getOpenFileName(parentWidget(), tr("Open a scenario, a topology or measurements"),
+                                     document_.filePath(), "All files (*);;Scenarios (*.json)");
     if (!filePath.isEmpty() && mayDiscardEdits()) {
         open(filePath);
     }

@@ -20,15 +20,16 @@
 #include "ui/theme/theme.h"
 #include "ui/view_menu.h"
 
+#include "ui/panels/measured_page.h"
 #include "ui/state/lesson_session.h"
 #include <QBoxLayout>
 #include <QCloseEvent>
 #include <QMenuBar>
+#include <QMimeData>
 #include <QPainter>
 #include <QPushButton>
 #include <QSlider>
 #include <QSplitter>
-#include <QMimeData>
 #include <QTimer>
 
 namespace stallscope::ui {
@@ -80,7 +81,8 @@ void MainWindow::applyLayout(const WindowLayout& layout) {
 bool MainWindow::isSettled() const {
     return workspace_.runner.isSettled() && workspace_.check.isSettled() && workspace_.step.isSettled() &&
            workspace_.remedies.isSettled() && workspace_.baseline.isSettled() &&
-           workspace_.lesson->isSettled() && fabricView_->isUpToDate();
+           workspace_.lesson->isSettled() && fabricView_->isUpToDate() &&
+           tabs_->findChild<MeasuredPage*>()->isSettled();
 }
 
 QImage MainWindow::screenshot() {

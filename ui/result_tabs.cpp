@@ -13,6 +13,7 @@
 #include "ui/puzzle_guard.h"
 #include "ui/state/tab_names.h"
 
+#include "ui/panels/measured_page.h"
 #include <QBoxLayout>
 #include <QMenu>
 #include <QToolButton>
@@ -44,6 +45,7 @@ ResultTabs::ResultTabs(Workspace& workspace)
     addPage(new JobsPage(workspace), tr("Jobs"), tr("All jobs side by side"));
     addPage(new CalculatorPage(workspace), tr("Calculator"), tr("The chance of a stall, by formula"));
     addPage(new SlowEventPage(workspace), tr("Training vs inference"), tr("One slow event in both"));
+    addPage(new MeasuredPage(workspace), tr("Measured"), tr("An nccl-tests log, or timings of a real job"));
     addCornerButtons();
 
     connect(&workspace.navigation, &Navigation::tabWanted, this, &ResultTabs::bringForward);
@@ -51,6 +53,8 @@ ResultTabs::ResultTabs(Workspace& workspace)
             [this](DiagnoseView view) { diagnoseView_ = view; });
     connect(this, &QTabWidget::currentChanged, this, &ResultTabs::showOnlyUsedTabs);
     connect(&workspace.document, &Document::fileChanged, this, &ResultTabs::followPuzzle);
+    connect(&workspace.document, &Document::measurementsOpened, this,
+            [&workspace] { workspace.navigation.show(Tab::Measured); });
     showOnlyUsedTabs();
     followPuzzle();
 }
@@ -71,7 +75,7 @@ std::string_view ResultTabs::nameOfFront() const {
 void ResultTabs::addPage(QWidget* page, const QString& title, const QString& help) {
     const int index = addTab(page, title);
     auto* action = new QAction(title, this);
-    action->setShortcut(QKeySequence(tr("Ctrl+%1").arg((index + 1) % 10)));
+    action->setShortcut(QKeySequence(index < 10 ? tr("Ctrl+%1").arg((index + 1) % 10) : tr("Ctrl+M")));
     action->setToolTip(help);
     setTabToolTip(index, tr("%1 (%2)").arg(help, action->shortcut().toString(QKeySequence::NativeText)));
     connect(action, &QAction::triggered, this,
@@ -91,7 +95,7 @@ void ResultTabs::addCornerButtons() {
     more->setObjectName("moreTabs");
     more->setText(tr("More ▾"));
     more->setAccessibleName(tr("More pages"));
-    more->setToolTip(tr("Details, Jobs, Calculator, and Training vs inference"));
+    more->setToolTip(tr("Details, Jobs, Calculator, Training vs inference, and Measured"));
     connect(more, &QToolButton::clicked, this, [this, more] {
         more_->popup(more->mapToGlobal(more->rect().bottomRight() - QPoint(more_->sizeHint().width(), 0)));
     });

@@ -6,7 +6,7 @@
 
 namespace stallscope::ui {
 
-/// The pages under the fabric, in the order of `Tab`. The last four wait under More, and have a tab only
+/// The pages under the fabric, in the order of `Tab`. The last five wait under More, and have a tab only
 /// while they are in front.
 class ResultTabs : public QTabWidget {
     Q_OBJECT

@@ -127,6 +127,17 @@ struct ImportOptions {
     PlayOptions play;
 };
 
+struct CalibrateOptions {
+    /// Its file is the log.
+    PlayOptions play;
+    /// The cluster to fit. Empty for the one that the log suggests.
+    std::string scenario;
+    /// From 0. Unset for the first that can be simulated.
+    std::optional<std::size_t> table;
+    std::string collective;
+    std::string output;
+};
+
 struct GraphOptions {
     PlayOptions play;
     /// "graphml" or "dot"
@@ -148,6 +159,7 @@ ExitStatus lesson(const LessonOptions& options);
 ExitStatus code(const CodeOptions& options);
 ExitStatus inspect(const InspectOptions& options);
 ExitStatus importFile(const ImportOptions& options);
+ExitStatus calibrateLog(const CalibrateOptions& options);
 ExitStatus graph(const GraphOptions& options);
 /// The reference tables of scenario keys and presets, in Markdown.
 ExitStatus keys();

@@ -7,6 +7,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "core/formats/scenario_schema.h"
 #include <iostream>
 
 namespace stallscope::cli {
@@ -236,17 +237,40 @@ CLI::App* addCode(CLI::App& app, CodeOptions& options) {
 
 CLI::App* addInspect(CLI::App& app, InspectOptions& options) {
     CLI::App* command = app.add_subcommand("inspect", "Say what a file holds");
-    command->add_option("FILE", options.file, "A scenario or a topology, or - for standard input")
+    command
+        ->add_option("FILE", options.file,
+                     "A scenario, topology, nccl-tests log or timings, or - for standard input")
         ->required();
     command->add_flag("--json", options.json, "Print JSON");
     return command;
 }
 
 CLI::App* addImport(CLI::App& app, ImportOptions& options) {
-    CLI::App* command = app.add_subcommand("import", "Print a topology file as a scenario");
+    CLI::App* command =
+        app.add_subcommand("import", "Print a topology, an nccl-tests log or timings as a scenario");
     addScenarioOptions(command, options.play);
     command->remove_option(command->get_option("--threads"));
-    command->get_option("FILE")->required()->description("A topology, or - for standard input");
+    command->get_option("FILE")->required()->description("The file, or - for standard input");
+    return command;
+}
+
+CLI::App* addCalibrate(CLI::App& app, CalibrateOptions& options) {
+    CLI::App* command = app.add_subcommand("calibrate", "Fit latency and efficiency to an nccl-tests log");
+    addPlayOptions(command, options.play);
+    command->remove_option(command->get_option("--threads"));
+    command->get_option("FILE")->required()->description("The log, or - for standard input");
+    command->add_option("--scenario", options.scenario, "The cluster that ran it, as a scenario or topology")
+        ->type_name("FILE");
+    command
+        ->add_option("--table", options.table,
+                     "The table, counted from 0; by default the first that can be simulated")
+        ->type_name("N")
+        ->check(CLI::Range(0, 1000000));
+    command
+        ->add_option("--collective", options.collective,
+                     "The table's collective, such as all_gather, where the log does not tell")
+        ->type_name("NAME");
+    command->add_option("-o,--output", options.output, "Save the calibrated scenario")->type_name("OUT.json");
     return command;
 }
 
@@ -280,9 +304,11 @@ ExitStatus dispatch(int argc, char** argv) {
     commands.add(addLesson, lesson);
     commands.add(addInspect, inspect);
     commands.add(addImport, importFile);
+    commands.add(addCalibrate, calibrateLog);
     commands.add(addGraph, graph);
     const CLI::App* keysCommand =
         app.add_subcommand("keys", "List every scenario key with its default and range, and the presets");
+    const CLI::App* schemaCommand = app.add_subcommand("schema", "Print the JSON Schema of a scenario");
     try {
         app.parse(argc, argv);
     } catch (const CLI::ParseError& error) {
@@ -293,6 +319,10 @@ ExitStatus dispatch(int argc, char** argv) {
     }
     if (keysCommand->parsed()) {
         return keys();
+    }
+    if (schemaCommand->parsed()) {
+        std::cout << scenarioSchema();
+        return ExitStatus::Done;
     }
     std::cerr << app.help();
     return ExitStatus::BadInput;

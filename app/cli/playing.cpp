@@ -32,7 +32,8 @@ Scenario scenarioNamed(const std::string& argument) {
 
 OpenedFile openArgument(const std::string& argument) {
     const std::string piped = "standard input";
-    return argument == "-" ? openBytes(readTextStream(std::cin, piped), piped) : openFile(argument);
+    return argument == "-" ? openBytes(readTextStream(std::cin, piped, largestImport), piped)
+                           : openFile(argument);
 }
 
 bool isCode(const std::string& argument) {

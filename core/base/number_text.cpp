@@ -131,6 +131,13 @@ std::optional<std::uint32_t> readIndex(std::string_view digits) {
                                                                                : std::nullopt;
 }
 
+std::optional<double> readPlainNumber(std::string_view text) {
+    double value = 0;
+    const auto read = std::from_chars(text.data(), text.data() + text.size(), value);
+    const bool isWhole = read.ec == std::errc{} && read.ptr == text.data() + text.size();
+    return isWhole && std::isfinite(value) ? std::optional(value) : std::nullopt;
+}
+
 std::optional<double> readCount(std::string_view text) {
     return inUnits(readMeasure(text, Expected::WholeNumber), {});
 }

@@ -18,6 +18,8 @@ struct AmbiguousNumber {
 std::optional<double> readCount(std::string_view text);
 /// Digits and nothing else, as in a name or a machine's output.
 std::optional<std::uint32_t> readIndex(std::string_view digits);
+/// As a program prints it: "0.5", "1.8e+07". Only finite numbers.
+std::optional<double> readPlainNumber(std::string_view text);
 /// "0.5", "0,5", "2%", and "3:2" for 1.5
 std::optional<double> readNumber(std::string_view text);
 /// "0.001", "0.1%", "1 in 1000", "1/1000", "5 ppm"

@@ -94,6 +94,23 @@ std::vector<std::string_view> splitLines(std::string_view text) {
     return lines;
 }
 
+bool containsAny(std::string_view text, std::initializer_list<std::string_view> parts) {
+    return std::ranges::any_of(
+        parts, [&](std::string_view part) { return text.find(part) != std::string_view::npos; });
+}
+
+std::string naturalKey(std::string_view name) {
+    constexpr std::size_t width = 20;
+    std::string key;
+    while (!name.empty()) {
+        const std::size_t digits = std::min(name.find_first_not_of("0123456789"), name.size());
+        key.append(digits > 0 && digits < width ? width - digits : 0, '0');
+        key += name.substr(0, std::max<std::size_t>(digits, 1));
+        name.remove_prefix(std::max<std::size_t>(digits, 1));
+    }
+    return key;
+}
+
 std::string join(std::span<const std::string> parts, std::string_view separator) {
     std::string text;
     for (std::size_t at = 0; at < parts.size(); ++at) {

@@ -18,6 +18,9 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 std::vector<std::string_view> splitWords(std::string_view text);
 /// At LF, CRLF or CR.
 std::vector<std::string_view> splitLines(std::string_view text);
+bool containsAny(std::string_view text, std::initializer_list<std::string_view> parts);
+/// Sorts "node2" before "node10".
+std::string naturalKey(std::string_view name);
 std::string join(std::span<const std::string> parts, std::string_view separator);
 /// In quotes for a message, shortened and with control characters removed.
 std::string quoted(std::string_view text);

@@ -14,19 +14,6 @@
 namespace stallscope {
 namespace {
 
-/// Sorts "node2" before "node10", by padding each number.
-std::string naturalKey(std::string_view name) {
-    constexpr std::size_t width = 20;
-    std::string key;
-    while (!name.empty()) {
-        const std::size_t digits = std::min(name.find_first_not_of("0123456789"), name.size());
-        key.append(digits > 0 && digits < width ? width - digits : 0, '0');
-        key += name.substr(0, std::max<std::size_t>(digits, 1));
-        name.remove_prefix(std::max<std::size_t>(digits, 1));
-    }
-    return key;
-}
-
 /// Of those that tie, the greatest.
 template <typename Key>
 Key commonest(const std::map<Key, std::size_t>& counts) {

@@ -6,6 +6,7 @@
 #include "core/fabric/inventory.h"
 #include "core/scenario/custom_fabric.h"
 
+#include "core/imports/benchmark_scenario.h"
 #include <nlohmann/json.hpp>
 
 namespace stallscope {
@@ -13,9 +14,83 @@ namespace {
 
 using Contents = nlohmann::ordered_json;
 
+template <typename Value>
+Contents orNull(const std::optional<Value>& value) {
+    return value ? Contents(*value) : Contents();
+}
+
+void addLog(Contents& contents, const BenchmarkLog& log, const Scenario& scenario) {
+    contents["ranks"] = orNull(log.ranks);
+    contents["nodes"] = orNull(log.nodes);
+    contents["gpu"] = log.gpu.empty() ? Contents() : Contents(log.gpu);
+    for (const BenchmarkTable& table : log.tables) {
+        const BenchmarkRow& row = table.largest();
+        const bool canJudge = table.kind() && log.ranks > 1;
+        contents["tables"].push_back(
+            {{"collective", table.collective.empty() ? Contents() : Contents(table.collective)},
+             {"inferred", table.isInferred},
+             {"rows", table.rows.size()},
+             {"largest",
+              {{"bytes", row.size.count},
+               {"time_us", row.time.count()},
+               {"busbw_gbytes_per_s", row.busBandwidth}}},
+             {"warnings",
+              canJudge ? healthWarnings(simulateTable(scenario, table)) : std::vector<std::string>()}});
+    }
+    contents["assumptions"] = Contents::array({scenario.description});
+}
+
+Contents tailOf(const Distribution& seconds) {
+    return {{"mean", seconds.mean()},
+            {"p50", seconds.quantile(0.5)},
+            {"p99", seconds.quantile(0.99)},
+            {"max", seconds.max()}};
+}
+
+void addTimings(Contents& contents, const MeasuredTimings& measured) {
+    contents["ranks"] = measured.timings->ranks();
+    contents["steps"] = measured.timings->steps.size();
+    contents["rank_s"] = tailOf(measured.rankTime);
+    contents["slowest_rank_s"] = tailOf(measured.slowestTime);
+    Contents suspects = Contents::array();
+    for (const Suspect& suspect : measured.diagnosis.suspects) {
+        const std::string& label =
+            measured.labels[std::ranges::find(measured.names, suspect.element) - measured.names.begin()];
+        suspects.push_back({{"element", suspect.element},
+                            {"label", label.empty() ? Contents() : Contents(label)},
+                            {"layer", nameOf(layerOf(suspect.finding))},
+                            {"share", suspect.share},
+                            {"finding", nameOf(suspect.finding)},
+                            {"cost_us", Microseconds{suspect.cost}.count()},
+                            {"evidence", suspect.evidence}});
+    }
+    contents["diagnosis"] = {{"verdict", nameOf(measured.diagnosis.verdict)},
+                             {"summary", measured.diagnosis.summary},
+                             {"suspects", suspects}};
+    contents["assumptions"] = measured.assumptions;
+}
+
+void addRows(std::vector<std::pair<std::string, std::string>>& rows, const std::string& path,
+             const Contents& value) {
+    if (value.is_structured()) {
+        for (const auto& member : value.items()) {
+            const bool isText = value.is_array() && member.value().is_string();
+            addRows(rows, isText ? path : path + (path.empty() ? "" : ".") + member.key(), member.value());
+        }
+    } else if (value.is_number()) {
+        rows.emplace_back(path, formatNumber(value.get<double>(), value.is_number_integer() ? 15 : 5));
+    } else {
+        rows.emplace_back(path, value.is_string() ? value.get<std::string>() : value.dump());
+    }
+}
+
 Contents contentsOf(const OpenedFile& file) {
     Contents contents{{"format", nameOf(file.format)}};
     const Scenario& scenario = file.scenario;
+    if (file.hasMeasurements()) {
+        file.log ? addLog(contents, *file.log, scenario) : addTimings(contents, *file.timings);
+        return contents;
+    }
     if (const std::optional<Cabling>& cabling = file.cabling) {
         contents["endpoints"] = cabling->endpointCount();
         contents["switches"] = cabling->switchCount() + cabling->scaleUpSwitches;
@@ -43,15 +118,7 @@ Contents contentsOf(const OpenedFile& file) {
 
 std::vector<std::pair<std::string, std::string>> describeContents(const OpenedFile& file) {
     std::vector<std::pair<std::string, std::string>> rows;
-    const Contents contents = contentsOf(file);
-    for (const auto& member : contents.items()) {
-        std::string label = member.key();
-        for (const Contents& value : member.value()) {
-            rows.emplace_back(std::exchange(label, {}), value.is_number()
-                                                            ? formatNumber(value.get<double>(), 9)
-                                                            : value.get<std::string>());
-        }
-    }
+    addRows(rows, {}, contentsOf(file));
     return rows;
 }
 

@@ -6,6 +6,9 @@
 #include "core/scenario/scenario_json.h"
 #include "core/scenario/text_file.h"
 
+#include "core/imports/benchmark_scenario.h"
+#include "core/imports/gzip.h"
+#include "core/imports/timing_readers.h"
 #include <array>
 
 namespace stallscope {
@@ -30,40 +33,66 @@ bool looksLikeJson(std::string_view text) {
     return first == std::string_view::npos || text[first] == '{' || text[first] == '[' || text[first] == '/';
 }
 
-OpenedFile openText(const std::string& text, const std::string& title) {
-    if (looksLikeJson(text)) {
+/// A log may begin with mpirun's "[1,0]", or with a shell's path.
+bool looksLikeTaggedOutput(std::string_view text) {
+    return containsAny(text, {"]<stdout>:", "# nThread", " busbw "}) &&
+           !trimmed(text.substr(0, 100)).starts_with('{');
+}
+
+OpenedFile ofTimings(FileFormat format, const TimingSheet& sheet) {
+    MeasuredTimings measured(sheet);
+    return {.format = format, .scenario = scenarioLike(measured), .timings = std::move(measured)};
+}
+
+OpenedFile openText(const std::string& text) {
+    if (looksLikeChromeTrace(text)) {
+        return ofTimings(FileFormat::ChromeTrace, readChromeTrace(text));
+    }
+    if (looksLikeJson(text) && !looksLikeTaggedOutput(text)) {
+        requireSizeWithin(text.size(), largestScenario, {});
         return {FileFormat::Scenario, parseScenario(text)};
     }
     const TextLines lines = linesOf(text);
+    if (looksLikeBenchmarkLog(lines)) {
+        BenchmarkLog log = readBenchmarkLog(lines);
+        return {.format = FileFormat::NcclTests, .scenario = benchmarkScenario(log), .log = std::move(log)};
+    }
     for (const TopologyFormat& known : topologyFormats) {
         if (known.looksLikeIt(lines)) {
             Cabling cabling = known.read(lines);
-            Scenario scenario = scenarioOn(cabling);
-            scenario.name = title;
-            return {known.format, std::move(scenario), std::move(cabling)};
+            return {known.format, scenarioOn(cabling), std::move(cabling)};
         }
     }
-    throw InputError({}, "the format is unknown. It is not valid JSON for a scenario, nor the output of "
-                         "ibnetdiscover, a Slurm "
-                         "topology.conf, an ns-3 link list or an htsim topology");
+    if (looksLikeTimingTable(lines)) {
+        return ofTimings(FileFormat::TimingTable, readTimingTable(lines));
+    }
+    throw InputError(
+        {},
+        "the format is unknown. It is not valid JSON for a scenario or a trace, nor the output of nccl-tests "
+        "or "
+        "ibnetdiscover, a topology of Slurm, ns-3 or htsim, or a table with columns for step, rank and time");
 }
 
 } // namespace
 
 std::string_view nameOf(FileFormat format) {
-    constexpr std::array names{"scenario", "ibnetdiscover", "slurm-topology", "ns3-topology",
-                               "htsim-topology"};
+    constexpr std::array names{"scenario",       "ibnetdiscover", "slurm-topology", "ns3-topology",
+                               "htsim-topology", "nccl-tests",    "timing-csv",     "chrome-trace"};
     return names.at(static_cast<std::size_t>(format));
 }
 
 OpenedFile openBytes(const std::string& bytes, const std::string& name) {
-    const std::string title = decodeText(std::filesystem::path(name).stem().string());
-    return parseNamed(name, decodeText(bytes),
-                      [&](const std::string& text) { return openText(text, title); });
+    OpenedFile file = parseNamed(name, bytes, [](const std::string& stored) {
+        return openText(isGzipped(stored) ? decodeText(gunzip(stored, largestImport)) : decodeText(stored));
+    });
+    if (file.format != FileFormat::Scenario) {
+        file.scenario.name = decodeText(std::filesystem::path(name).stem().string());
+    }
+    return file;
 }
 
 OpenedFile openFile(const std::filesystem::path& file) {
-    return openBytes(readTextFile(file, "scenario"), file.string());
+    return openBytes(readTextFile(file, "scenario", largestImport), file.string());
 }
 
 } // namespace stallscope

@@ -3,12 +3,25 @@
 #include "core/imports/cabling.h"
 #include "core/scenario/scenario.h"
 
+#include "core/imports/benchmark_log.h"
+#include "core/imports/measured_timings.h"
 #include <filesystem>
-#include <iosfwd>
 
 namespace stallscope {
 
-enum class FileFormat { Scenario, Ibnetdiscover, SlurmTopology, LinkList, HtsimTopology };
+enum class FileFormat {
+    Scenario,
+    Ibnetdiscover,
+    SlurmTopology,
+    LinkList,
+    HtsimTopology,
+    NcclTests,
+    TimingTable,
+    ChromeTrace
+};
+
+/// In bytes, zipped or unzipped.
+constexpr std::size_t largestImport = 128U << 20U;
 
 /// As in JSON: "ibnetdiscover"
 std::string_view nameOf(FileFormat format);
@@ -19,6 +32,10 @@ struct OpenedFile {
     Scenario scenario;
     /// Of a topology.
     std::optional<Cabling> cabling;
+    std::optional<BenchmarkLog> log;
+    std::optional<MeasuredTimings> timings;
+
+    bool hasMeasurements() const { return log || timings; }
 };
 
 /// These tell the format by the content alone. They throw InputError, which starts with the name.

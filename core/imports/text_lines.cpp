@@ -20,7 +20,7 @@ TextLines linesOf(std::string_view text) {
     for (const std::string_view line : splitLines(text)) {
         ++number;
         if (!trimmed(line).empty()) {
-            lines.push_back({number, trimmed(line)});
+            lines.push_back({number, trimmed(line), line});
         }
     }
     return lines;

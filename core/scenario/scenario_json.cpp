@@ -196,7 +196,8 @@ Scenario parseScenario(std::string_view text) {
     Scenario scenario;
     readCustomFabric(json, scenario.fabric);
     for (const auto& member : json.items()) {
-        if (foldedName(member.key()) != "version") {
+        // Editors find a schema by "$schema".
+        if (foldedName(member.key()) != "version" && member.key() != "$schema") {
             readInto(scenario, member.value(), Place{member.key(), member.key()});
         }
     }

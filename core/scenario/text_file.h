@@ -8,10 +8,17 @@
 
 namespace stallscope {
 
-/// Both throw InputError, which starts with the name, for what cannot be read or is over 16 MiB.
-std::string readTextStream(std::istream& input, const std::string& sourceName);
+/// In bytes. Read as JSON, it takes some ten times that.
+constexpr std::size_t largestScenario = 32U << 20U;
+
+void requireSizeWithin(std::uintmax_t size, std::size_t mostBytes, const std::string& sourceName);
+
+/// Both throw InputError, which starts with the name, for what cannot be read or is over the limit.
+std::string readTextStream(std::istream& input, const std::string& sourceName,
+                           std::size_t mostBytes = largestScenario);
 /// `kind` is what the file should hold, such as "scenario".
-std::string readTextFile(const std::filesystem::path& file, const std::string& kind);
+std::string readTextFile(const std::filesystem::path& file, const std::string& kind,
+                         std::size_t mostBytes = largestScenario);
 
 /// Puts `sourceName` before any InputError of `parse`.
 template <typename Parse>

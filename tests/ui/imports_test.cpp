@@ -1,11 +1,13 @@
 // First, because moc 6.4 fails on <concepts> when the core's headers lead.
 #include "tests/ui/window_driver.h"
 
+#include "tests/support/measurements.h"
 #include "tests/support/program_run.h"
 #include "tests/support/topologies.h"
 #include "ui/file_menu.h"
 #include "ui/theme/theme.h"
 
+#include <QAbstractButton>
 #include <QJsonDocument>
 #include <QJsonObject>
 #include <QMimeData>
@@ -18,23 +20,29 @@ class ImportsTest : public QObject {
     Q_OBJECT
 
     QTemporaryDir folder_;
-    QString topology_ = folder_.filePath("é fabric.out");
+    QString topology_ = saved("é fabric.out", test::smallIbnetdiscover);
+    QString log_ = saved("ring.log", test::ringLog(4, 100, 20));
+
+    QString saved(const QString& name, const std::string& text) const {
+        QFile file(folder_.filePath(name));
+        return file.open(QIODevice::WriteOnly) && file.write(text.c_str()) > 0 ? file.fileName() : QString();
+    }
 
 private slots:
     void initTestCase() {
         QSettings::setPath(QSettings::IniFormat, QSettings::UserScope, folder_.path());
         applyTheme(ThemeKind::Light);
-        QFile file(topology_);
-        QVERIFY(file.open(QIODevice::WriteOnly) && file.write(test::smallIbnetdiscover.c_str()) > 0);
     }
 
     void aDroppedTopologyRunsAndGivesWayToAGeneratedOne() {
         WindowDriver driver;
         QMimeData files;
         files.setUrls({QUrl::fromLocalFile(topology_)});
-        QDragEnterEvent enter({400, 300}, Qt::CopyAction | Qt::MoveAction, &files, Qt::LeftButton, Qt::ShiftModifier);
+        QDragEnterEvent enter({400, 300}, Qt::CopyAction | Qt::MoveAction, &files, Qt::LeftButton,
+                              Qt::ShiftModifier);
         QCoreApplication::sendEvent(&driver.window, &enter);
-        QDropEvent drop({400, 300}, Qt::CopyAction | Qt::MoveAction, &files, Qt::LeftButton, Qt::ShiftModifier);
+        QDropEvent drop({400, 300}, Qt::CopyAction | Qt::MoveAction, &files, Qt::LeftButton,
+                        Qt::ShiftModifier);
         QCoreApplication::sendEvent(&driver.window, &drop);
         QCOMPARE(drop.dropAction(), Qt::CopyAction);
         WindowDriver::waitFor([&] { return driver.scenario().fabric.custom != nullptr; });
@@ -55,18 +63,63 @@ private slots:
         QVERIFY(driver.scenario() == imported);
     }
 
+    void aLogIsPlottedFlaggedAndCalibrated() {
+        WindowDriver driver;
+        driver.window.fileMenu().open(log_);
+        driver.settle();
+        const Plot& plot = driver.find<Plot>("benchmarkPlot");
+        QVERIFY(plot.isVisible());
+        const auto simulatedOverMeasured = [&] {
+            return plot.content().series[0].points.back().y() / plot.content().series[1].points.back().y();
+        };
+        // The log's links carry a quarter of an H100's usual 400 Gb/s.
+        QVERIFY(std::abs(simulatedOverMeasured() - 4) < 0.1);
+        QVERIFY(driver.text("benchmarkWarnings").contains("should give"));
+        driver.find<QAbstractButton>("calibrate").click();
+        driver.settle();
+        QVERIFY(std::abs(simulatedOverMeasured() - 1) < 0.01);
+        QVERIFY(driver.text("benchmarkWords").contains("left out of the fit"));
+        driver.workspace.document.undoStack().undo();
+        QCOMPARE(driver.scenario().fabric.linkRate.gbps, 400);
+
+        driver.window.fileMenu().open(saved("times.csv", test::timingTable(1.5)));
+        driver.settle();
+        QVERIFY(driver.find("measuredHeatMap").isVisible());
+        QVERIFY(driver.text("measuredSummary").contains("rank5"));
+        driver.workspace.document.reset({});
+        QVERIFY(driver.find("measured hint").isVisible());
+    }
+
+    void theCommandLineCalibrates() {
+        const QString output = folder_.filePath("fitted.json");
+        const test::ProgramRun fitted(
+            CLI_PROGRAM, {"calibrate", log_, "--json", "-o", output, "--set", "transport.header_bytes=0"});
+        QVERIFY(std::abs(QJsonDocument::fromJson(fitted.output)["gbps"].toDouble() - 100) < 1);
+        QCOMPARE(test::ProgramRun(CLI_PROGRAM, {"run", output}).status, 0);
+        QCOMPARE(test::ProgramRun(CLI_PROGRAM, {"calibrate", log_, "-o", log_}).status, 2);
+        QCOMPARE(test::ProgramRun(CLI_PROGRAM, {"calibrate", log_, "--table", "1"}).status, 2);
+        QCOMPARE(test::ProgramRun(CLI_PROGRAM, {"calibrate", topology_}).status, 2);
+    }
+
     void theCommandLineInspectsImportsAndReports() {
         const test::ProgramRun inspected(CLI_PROGRAM, {"inspect", topology_, "--json"});
         const QJsonObject contents = QJsonDocument::fromJson(inspected.output).object();
         QCOMPARE(contents["format"].toString(), "ibnetdiscover");
-        QCOMPARE((QList{contents["endpoints"].toInt(), contents["switches"].toInt(), contents["links"].toInt()}), (QList{5, 3, 8}));
+        QCOMPARE(
+            (QList{contents["endpoints"].toInt(), contents["switches"].toInt(), contents["links"].toInt()}),
+            (QList{5, 3, 8}));
         const test::ProgramRun imported(CLI_PROGRAM, {"import", topology_, "--runs", "2"});
         QVERIFY(imported.errors.starts_with("assumed: "));
         const test::ProgramRun direct(CLI_PROGRAM, {"run", topology_, "--runs", "2", "--json"});
         QCOMPARE(direct.status, 0);
-        QCOMPARE(test::ProgramRun(CLI_PROGRAM, {"run", "-", "--json"}, imported.output).output, direct.output);
-        QCOMPARE(test::ProgramRun(CLI_PROGRAM, {"graph", topology_, "--format", "dot"}).output.count("--"), 8);
-        QCOMPARE(test::ProgramRun(CLI_PROGRAM, {"report", topology_, "--runs", "2", "-o", folder_.filePath("r.pdf")}).status, 0);
+        QCOMPARE(test::ProgramRun(CLI_PROGRAM, {"run", "-", "--json"}, imported.output).output,
+                 direct.output);
+        QCOMPARE(test::ProgramRun(CLI_PROGRAM, {"graph", topology_, "--format", "dot"}).output.count("--"),
+                 8);
+        QCOMPARE(test::ProgramRun(CLI_PROGRAM,
+                                  {"report", topology_, "--runs", "2", "-o", folder_.filePath("r.pdf")})
+                     .status,
+                 0);
     }
 };
 

@@ -8,6 +8,7 @@
 #include "ui/theme/text_label.h"
 #include "ui/theme/theme.h"
 
+#include "ui/panels/prose_area.h"
 #include "ui/state/lesson_session.h"
 #include <QBoxLayout>
 #include <QHeaderView>
@@ -64,22 +65,8 @@ QWidget* ComparisonPanel::makeWords() {
     sentence_->setObjectName("packetSentence");
     reduction_->setObjectName("reduction");
     warnings_->setObjectName("packetWarnings");
-    words_ = new QWidget;
-    auto* column = new QVBoxLayout(words_);
-    column->setContentsMargins({});
-    column->setSpacing(3);
-    for (TextLabel* label : {verdict_, reduction_, sentence_, warnings_}) {
-        label->setWordWrap(true);
-        column->addWidget(label);
-    }
-    column->addStretch();
-    auto* area = new QScrollArea;
-    area->setAccessibleName(tr("The check in words"));
-    area->setFrameShape(QFrame::NoFrame);
-    area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    area->setWidgetResizable(true);
-    area->setWidget(words_);
-    words_->setBackgroundRole(QPalette::Base);
+    QScrollArea* area = makeProseArea(tr("The check in words"), {verdict_, reduction_, sentence_, warnings_});
+    words_ = area->widget();
     return area;
 }
 

@@ -7,8 +7,8 @@
 
 #include <QFileInfo>
 
-#include <utility>
 #include "core/imports/opened_file.h"
+#include <utility>
 
 namespace stallscope::ui {
 
@@ -87,6 +87,7 @@ void Document::endDrag() {
 void Document::reset(Scenario scenario, const QString& filePath, DocumentUse use) {
     endDrag();
     use_ = use;
+    measurements_.reset();
     undoStack_.clear();
     saved_ = scenario;
     filePath_ = filePath;
@@ -97,7 +98,12 @@ void Document::reset(Scenario scenario, const QString& filePath, DocumentUse use
 void Document::open(const QString& filePath) {
     OpenedFile file = openFile(filePath.toStdU16String());
     // Saving must not write a scenario over a file of another format.
-    reset(std::move(file.scenario), file.format == FileFormat::Scenario ? QFileInfo(filePath).absoluteFilePath() : QString());
+    reset(file.scenario,
+          file.format == FileFormat::Scenario ? QFileInfo(filePath).absoluteFilePath() : QString());
+    if (file.hasMeasurements()) {
+        measurements_ = std::make_shared<OpenedFile>(std::move(file));
+        emit measurementsOpened();
+    }
 }
 
 void Document::saveAs(const QString& filePath) {

@@ -8,6 +8,10 @@
 
 #include <optional>
 
+namespace stallscope {
+struct OpenedFile;
+}
+
 namespace stallscope::ui {
 
 /// Edits to a lesson's scenario are no work that could be lost.
@@ -24,6 +28,8 @@ public:
     /// Empty until the scenario has been opened from a file or saved to one.
     const QString& filePath() const { return filePath_; }
     QString title() const;
+    /// The log or timings that the scenario was made from, or null. They are not saved with it.
+    const std::shared_ptr<const OpenedFile>& measurements() const { return measurements_; }
     bool isModified() const { return use_ == DocumentUse::Work && scenario_ != saved_; }
     QUndoStack& undoStack() { return undoStack_; }
     DocumentUse use() const { return use_; }
@@ -50,6 +56,8 @@ public:
 signals:
     void scenarioChanged();
     void fileChanged();
+    /// After `fileChanged`, for a file that holds measurements.
+    void measurementsOpened();
     void dragEnded();
 
 private:
@@ -60,6 +68,7 @@ private:
     Scenario scenario_;
     Scenario saved_;
     QString filePath_;
+    std::shared_ptr<const OpenedFile> measurements_;
     std::optional<Scenario> dragStart_;
     const Parameter* dragged_ = nullptr;
     DocumentUse use_ = DocumentUse::Work;

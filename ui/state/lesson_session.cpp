@@ -1,6 +1,5 @@
 #include "ui/state/lesson_session.h"
 
-#include "core/base/cancellation.h"
 #include "core/base/format.h"
 #include "core/base/input_error.h"
 #include "ui/state/built_in_lessons.h"
@@ -18,6 +17,10 @@ LessonSession::LessonSession(Workspace& workspace) : workspace_(workspace) {
     connect(&workspace.document, &Document::dragEnded, this, &LessonSession::followScenario);
     connect(&workspace.runner, &StudyRunner::changed, this, &LessonSession::judgeIfSettled);
     connect(&workspace.check, &PacketCheck::changed, this, &LessonSession::judgeIfSettled);
+    connect(&work_, &BackgroundWork::failed, this, [this](const QString& cause) {
+        remark_ = tr("The lesson cannot go on from here: %1").arg(cause);
+    });
+    connect(&work_, &BackgroundWork::ended, this, &LessonSession::changed);
 }
 
 void LessonSession::begin(std::shared_ptr<const Lesson> lesson, std::size_t step) {
@@ -34,9 +37,7 @@ void LessonSession::leave() {
 
 void LessonSession::forget() {
     lesson_.reset();
-    ++newestWork_;
-    isWorking_ = false;
-    worker_.replace({});
+    work_.cancel();
     emit stepEntered();
 }
 
@@ -55,15 +56,14 @@ LessonPhase LessonSession::phase() const {
 
 bool LessonSession::isSettled() const {
     return !lesson_ ||
-           (!isWorking_ &&
+           (!work_.isBusy() &&
             (judged_ == workspace_.document.scenario() || !remark_.isEmpty() ||
              !workspace_.runner.error().isEmpty() ||
              (step_->engine == Engine::Packet && !workspace_.check.isRunning() && !settledResult())));
 }
 
 void LessonSession::enter(std::size_t index) {
-    ++newestWork_;
-    isWorking_ = false;
+    work_.cancel();
     index_ = index;
     step_ = std::make_shared<LessonStep>(lesson_->steps.at(index));
     opening_ = outlineStep(*step_);
@@ -95,9 +95,9 @@ void LessonSession::enter(std::size_t index) {
 }
 
 void LessonSession::drawInBackground() {
-    inBackground([this, lesson = lesson_, index = index_,
-                  number = puzzleNumber_](LessonLab& lab, const std::stop_token& stop) {
-        return [this, drawn = std::make_shared<LessonStep>(drawPuzzle(*lesson, index, number, lab, stop))] {
+    work_.start([this, lesson = lesson_, index = index_,
+                 number = puzzleNumber_](const std::stop_token& stop) {
+        return [this, drawn = std::make_shared<LessonStep>(drawPuzzle(*lesson, index, number, lab_, stop))] {
             step_ = drawn;
             isDrawn_ = true;
             workspace_.document.reset(step_->start, {}, DocumentUse::Puzzle);
@@ -224,14 +224,13 @@ void LessonSession::judgeIfSettled() {
     }
     judged_ = document.scenario();
     // A puzzle's result has no diagnosis, and the lab has had the whole one since the draw.
-    inBackground([this, step = step_, scenario = *judged_,
-                  result = step_->isPuzzle() ? nullptr : settledResult()](LessonLab& lab,
-                                                                          const std::stop_token& stop) {
+    work_.start([this, step = step_, scenario = *judged_,
+                 result = step_->isPuzzle() ? nullptr : settledResult()](const std::stop_token& stop) {
         if (result) {
-            lab.offer(scenario, result);
+            lab_.offer(scenario, result);
         }
-        return [this, scenario, opening = openStep(*step, lab, stop),
-                outcome = judgeStep(*step, scenario, lab, stop)] { receive(scenario, opening, outcome); };
+        return [this, scenario, opening = openStep(*step, lab_, stop),
+                outcome = judgeStep(*step, scenario, lab_, stop)] { receive(scenario, opening, outcome); };
     });
 }
 
@@ -250,31 +249,6 @@ void LessonSession::receive(const Scenario& judged, const StepOpening& opening,
                       ? tr("That does not show what this step is about. Try a nearer value, or Show me.")
                       : tr("Not there yet.");
     }
-}
-
-void LessonSession::inBackground(
-    std::function<std::function<void()>(LessonLab&, const std::stop_token&)> work) {
-    isWorking_ = true;
-    worker_.replace([this, task = ++newestWork_, run = std::move(work)](const std::stop_token& stop) {
-        std::function<void()> change;
-        try {
-            change = run(lab_, stop);
-        } catch (const Cancelled&) {
-            return;
-        } catch (const std::exception& error) {
-            change = [this, cause = QString::fromUtf8(error.what())] {
-                remark_ = tr("The lesson cannot go on from here: %1").arg(cause);
-            };
-        }
-        const auto deliver = [this, task, change] {
-            if (task == newestWork_) {
-                isWorking_ = false;
-                change();
-                emit changed();
-            }
-        };
-        QMetaObject::invokeMethod(this, deliver, Qt::QueuedConnection);
-    });
 }
 
 } // namespace stallscope::ui

@@ -2,6 +2,7 @@
 
 #include "core/lesson/puzzle.h"
 #include "core/lesson/step_play.h"
+#include "ui/state/background_work.h"
 #include "ui/state/workspace.h"
 
 namespace stallscope::ui {
@@ -71,8 +72,6 @@ private:
     std::shared_ptr<const Result> settledResult() const;
     void judgeIfSettled();
     void receive(const Scenario& judged, const StepOpening& opening, const StepJudgement& outcome);
-    /// Runs `work` in the background, and the change that it returns here, unless newer work has begun.
-    void inBackground(std::function<std::function<void()>(LessonLab&, const std::stop_token&)> work);
 
     Workspace& workspace_;
     std::shared_ptr<const Lesson> lesson_;
@@ -91,10 +90,8 @@ private:
     std::optional<StepJudgement> outcome_;
     QString remark_;
 
-    bool isWorking_ = false;
-    std::uint64_t newestWork_ = 0;
-    LessonLab lab_;           ///< the worker's alone
-    BackgroundWorker worker_; ///< last, so that it has stopped before the rest goes
+    LessonLab lab_;       ///< the background's alone
+    BackgroundWork work_; ///< last, so that it has stopped before the rest goes
 };
 
 } // namespace stallscope::ui

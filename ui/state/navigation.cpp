@@ -12,7 +12,7 @@ void Navigation::show(DiagnoseView view) {
 }
 
 void Navigation::showNamed(std::string_view name) {
-    constexpr int tabs = static_cast<int>(Tab::SlowEvent) + 1;
+    constexpr int tabs = static_cast<int>(Tab::Measured) + 1;
     static_assert(tabNames.size() == tabs + static_cast<int>(DiagnoseView::Remedies) + 1);
     const auto index = std::ranges::find(tabNames, name) - tabNames.begin();
     if (index < tabs) {

@@ -17,7 +17,8 @@ enum class Tab {
     Details,
     Jobs,
     Calculator,
-    SlowEvent
+    SlowEvent,
+    Measured
 };
 
 /// The views of the Diagnose tab, in order.

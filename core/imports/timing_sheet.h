@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace stallscope {
+
+/// What a column, or an event of a trace, times.
+enum class TimedWork { Compute, Communication, Waiting };
+
+/// By words in its name, such as "all_reduce" or "barrier". Anything else computes.
+TimedWork workNamed(std::string_view name);
+
+/// Times by rank and step, as a file gives them.
+struct TimingSheet {
+    struct Cell {
+        /// In seconds.
+        double compute = 0;
+        double communication = 0;
+    };
+
+    /// Throws InputError past the limits.
+    Cell& cellAt(const std::string& rank, std::int64_t step);
+
+    /// A rank's name is its id, or its parts: "5", "dp_rank 0, pp_rank 3".
+    std::map<std::string, std::map<std::int64_t, Cell>> ranks;
+    std::vector<std::string> assumptions;
+
+private:
+    std::size_t cells_ = 0;
+};
+
+} // namespace stallscope
