@@ -60,9 +60,10 @@ CodeDialog& EditMenu::codeDialog() {
         codeDialog_ = new CodeDialog(document_, parentWidget());
         connect(codeDialog_, &CodeDialog::codeRead, this, [this](const Scenario& scenario) {
             // Its own code must not cost the open scenario its name.
-            const bool isNew = document_.scenario().fabric.custom ||
+            const bool isNew =
+                document_.scenario().fabric.custom ||
                 (scenarioToCode(scenario, CodeTitle::Kept) != scenarioToCode(document_.scenario()) &&
-                scenario != document_.scenario());
+                 scenario != document_.scenario());
             if (isNew) {
                 replaceScenario(scenario, tr("Paste a Code"));
             }

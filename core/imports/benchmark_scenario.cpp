@@ -21,7 +21,7 @@ struct GpuGeneration {
 constexpr std::array generations{GpuGeneration{"a100", {200}, {2400}}, GpuGeneration{"h100", {400}, {3600}},
                                  GpuGeneration{"h200", {400}, {3600}}, GpuGeneration{"b200", {400}, {7200}}};
 
-/// A sound cluster reaches 70 to 100% of the simulated bandwidth in most collectives.
+/// Under a half, which is what NICs of the generation before would give.
 constexpr double leastHealthyShare = 0.4;
 
 std::string gigabytes(double rate) {
@@ -137,7 +137,8 @@ std::vector<SimulatedRow> simulateTable(const Scenario& scenario, const Benchmar
     return rows;
 }
 
-std::vector<std::string> healthWarnings(std::span<const SimulatedRow> rows) {
+std::vector<std::string> healthWarnings(const Scenario& scenario, const BenchmarkTable& table,
+                                        std::span<const SimulatedRow> rows) {
     // Below it, latency sets the bandwidth.
     constexpr Bytes leastTellingSize = mebibytes(256);
     std::vector<std::string> warnings;
@@ -146,7 +147,9 @@ std::vector<std::string> healthWarnings(std::span<const SimulatedRow> rows) {
     }
     const auto measured = [](const SimulatedRow& row) { return row.measured.busBandwidth; };
     const double best = measured(std::ranges::max(rows, {}, measured));
-    if (const double possible = rows.back().busBandwidth; best < leastHealthyShare * possible) {
+    // A sound pair of nodes may still run a ring, which gives half of what the tree does.
+    const double possible = rows.back().busBandwidth / (usesTwoNodeTree(scenario, table) ? 2 : 1);
+    if (best < leastHealthyShare * possible) {
         warnings.push_back("The log reaches " + gigabytes(best) + ", only " + formatPercent(best / possible) +
                            " of the " + gigabytes(possible) +
                            " that this hardware should give. Either the cluster has fewer or slower NICs, or "

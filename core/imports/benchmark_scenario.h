@@ -37,6 +37,7 @@ std::vector<SimulatedRow> simulateTable(const Scenario& scenario, const Benchmar
 std::vector<BenchmarkRow> rowsToSimulate(const BenchmarkTable& table, Bytes least);
 
 /// A sentence for each way in which the measured rows lie far below the simulated ones, or their own best.
-std::vector<std::string> healthWarnings(std::span<const SimulatedRow> rows);
+std::vector<std::string> healthWarnings(const Scenario& scenario, const BenchmarkTable& table,
+                                        std::span<const SimulatedRow> rows);
 
 } // namespace stallscope

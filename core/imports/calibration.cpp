@@ -187,10 +187,11 @@ Calibration calibrate(const Scenario& scenario, const BenchmarkTable& table, con
         (isFitted(at) ? calibration.fitted : calibration.heldOut)
             .push_back(simulateRow(calibration.scenario, rows[at], stop));
     }
-    calibration.warnings = healthWarnings(simulateTable(scenario, table, stop));
+    calibration.warnings = healthWarnings(scenario, table, simulateTable(scenario, table, stop));
     if (usesTwoNodeTree(running, table)) {
-        calibration.warnings.emplace_back("On two nodes NCCL uses a tree, so a tree was fitted. To plan "
-                                          "rings, calibrate on more nodes or another collective.");
+        calibration.warnings.emplace_back(
+            "On two nodes NCCL may use a tree, which sends half of what a ring does, so a tree was fitted. "
+            "The rate holds for this case alone; for others, calibrate on more nodes.");
     }
     judge(calibration);
     return calibration;

@@ -34,8 +34,8 @@ void addLog(Contents& contents, const BenchmarkLog& log, const Scenario& scenari
               {{"bytes", row.size.count},
                {"time_us", row.time.count()},
                {"busbw_gbytes_per_s", row.busBandwidth}}},
-             {"warnings",
-              canJudge ? healthWarnings(simulateTable(scenario, table)) : std::vector<std::string>()}});
+             {"warnings", canJudge ? healthWarnings(scenario, table, simulateTable(scenario, table))
+                                   : std::vector<std::string>()}});
     }
     contents["assumptions"] = Contents::array({scenario.description});
 }

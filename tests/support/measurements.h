@@ -42,4 +42,21 @@ inline std::string timingTable(double factor) {
     return table.str();
 }
 
+/// Two ranks in one process. It ends without its bracket, as a killed program leaves it.
+inline const std::string pipelineTrace = R"([
+    {"ph":"M","name":"thread_name","pid":0,"tid":1,"args":{"name":"PP rank 0, compute"}},
+    {"ph":"M","name":"thread_name","pid":0,"tid":2,"args":{"name":"PP rank 1, compute"}},
+    {"ph":"X","name":"forward","pid":0,"tid":1,"ts":0,"dur":2e6,"args":{"step":3}},
+    {"ph":"X","name":"layer","pid":0,"tid":1,"ts":5e5,"dur":1e6,"args":{"step":3}},
+    {"ph":"X","name":"grads-all-reduce","pid":0,"tid":1,"ts":2e6,"dur":5e5,"args":{"step":3}},
+    {"ph":"B","name":"forward","pid":0,"tid":2,"ts":"1000000","args":{"step":3}},
+    {"ph":"E","pid":0,"tid":2,"ts":4e6},)";
+
+/// A host's calls and a GPU's kernels in one step.
+inline const std::string pyTorchTrace = R"({"deviceProperties": [{"id": 0}], "traceEvents": [
+    {"ph":"X","cat":"user_annotation","name":"ProfilerStep#4","pid":99,"tid":1,"ts":0,"dur":9e6},
+    {"ph":"X","cat":"cpu_op","name":"aten::mm","pid":99,"tid":1,"ts":1,"dur":8e6},
+    {"ph":"X","cat":"kernel","name":"gemm_async_send","pid":0,"tid":7,"ts":2,"dur":1e6},
+    {"ph":"X","cat":"kernel","name":"ncclDevKernel","pid":0,"tid":8,"ts":2,"dur":4e6}]})";
+
 } // namespace stallscope::test

@@ -36,8 +36,12 @@ ExportMenu::ExportMenu(Workspace& workspace, FabricView& fabric, QWidget* window
     addAction(tr("Times by Ran&k and Step as CSV…"), this,
               [this] { askForSamples(SampleKind::Ranks, tr("ranks")); });
     addAction(tr("&Timeline for Perfetto…"), this, &ExportMenu::askForTrace);
-    addAction(tr("The Fabric as &GraphML…"), this, [this] { askForGraph(GraphFormat::GraphMl, {tr("GraphML graphs"), "graphml"}); });
-    addAction(tr("The Fabric as &DOT…"), this, [this] { askForGraph(GraphFormat::Dot, {tr("Graphviz graphs"), "dot"}); });
+    addAction(tr("The Fabric as &GraphML…"), this, [this] {
+        askForGraph(GraphFormat::GraphMl, {tr("GraphML graphs"), "graphml"});
+    });
+    addAction(tr("The Fabric as &DOT…"), this, [this] {
+        askForGraph(GraphFormat::Dot, {tr("Graphviz graphs"), "dot"});
+    });
     QAction* stop = addAction(tr("Ca&ncel the Export"), this, &ExportMenu::cancel);
     addSeparator();
     connect(this, &QMenu::aboutToShow, this, [this, stop] {
@@ -105,13 +109,15 @@ void ExportMenu::askForGraph(GraphFormat format, const FileType& type) {
     if (path.isEmpty()) {
         return;
     }
-    runner_.start(path, [spec = workspace_.document.scenario().fabric, format](const TextSink& sink, const ExportProgress& /*progress*/, const std::stop_token& stop) {
-        std::ostringstream text;
-        writeFabricGraph(text, buildFabric(spec), format);
-        throwIfStopped(stop);
-        sink(text.view());
-        return nullptr;
-    });
+    runner_.start(path,
+                  [spec = workspace_.document.scenario().fabric, format](
+                      const TextSink& sink, const ExportProgress& /*progress*/, const std::stop_token& stop) {
+                      std::ostringstream text;
+                      writeFabricGraph(text, buildFabric(spec), format);
+                      throwIfStopped(stop);
+                      sink(text.view());
+                      return nullptr;
+                  });
 }
 
 QString ExportMenu::askForFile(const QString& name, const FileType& type) {

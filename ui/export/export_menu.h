@@ -5,8 +5,8 @@
 #include "ui/state/output_file.h"
 #include "ui/state/workspace.h"
 
-#include <QMenu>
 #include "core/formats/fabric_graph.h"
+#include <QMenu>
 
 namespace stallscope::ui {
 

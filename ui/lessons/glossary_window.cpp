@@ -14,7 +14,9 @@ namespace {
 
 QString escaped(std::string_view text) {
     static const QRegularExpression beforeUnit(R"((?<=\d) (?=([mµn]?s|min|h|[KMG]i?B|Gb/s)\b))");
-    return toQString(text).replace(beforeUnit, "\u00a0").toHtmlEscaped()
+    return toQString(text)
+        .replace(beforeUnit, "\u00a0")
+        .toHtmlEscaped()
         .replace("\n\n", "<p style='margin-top:6px'>")
         .replace('\n', "<br>");
 }

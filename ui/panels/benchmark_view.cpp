@@ -139,7 +139,9 @@ void BenchmarkView::refresh() {
 void BenchmarkView::showWords() {
     const bool isCalibrated = calibration_ && calibration_->scenario == workspace().document.scenario();
     QStringList warnings;
-    for (const std::string& warning : isCalibrated ? calibration_->warnings : healthWarnings(rows_)) {
+    for (const std::string& warning : isCalibrated
+                                          ? calibration_->warnings
+                                          : healthWarnings(workspace().document.scenario(), table(), rows_)) {
         warnings << "⚠ " + toQString(warning);
     }
     QString words = assumptions_;

@@ -159,21 +159,10 @@ private slots:
     }
 
     static void aTraceCountsNestedSlicesOnceAndThreadsAsRanks() {
-        const MeasuredTimings measured = timingsIn(R"([
-            {"ph":"M","name":"thread_name","pid":0,"tid":1,"args":{"name":"PP rank 0, compute"}},
-            {"ph":"M","name":"thread_name","pid":0,"tid":2,"args":{"name":"PP rank 1, compute"}},
-            {"ph":"X","name":"forward","pid":0,"tid":1,"ts":0,"dur":2e6,"args":{"step":3}},
-            {"ph":"X","name":"layer","pid":0,"tid":1,"ts":5e5,"dur":1e6,"args":{"step":3}},
-            {"ph":"X","name":"grads-all-reduce","pid":0,"tid":1,"ts":2e6,"dur":5e5,"args":{"step":3}},
-            {"ph":"B","name":"forward","pid":0,"tid":2,"ts":"1000000","args":{"step":3}},
-            {"ph":"E","pid":0,"tid":2,"ts":4e6},)");
+        const MeasuredTimings measured = timingsIn(pipelineTrace);
         QCOMPARE(computeOf(measured), (std::vector<float>{2, 3}));
         QCOMPARE(measured.timings->send.inStep(0)[0], 0.5F);
-        const MeasuredTimings torch = timingsIn(R"({"deviceProperties": [{"id": 0}], "traceEvents": [
-            {"ph":"X","cat":"user_annotation","name":"ProfilerStep#4","pid":99,"tid":1,"ts":0,"dur":9e6},
-            {"ph":"X","cat":"cpu_op","name":"aten::mm","pid":99,"tid":1,"ts":1,"dur":8e6},
-            {"ph":"X","cat":"kernel","name":"gemm_async_send","pid":0,"tid":7,"ts":2,"dur":1e6},
-            {"ph":"X","cat":"kernel","name":"ncclDevKernel","pid":0,"tid":8,"ts":2,"dur":4e6}]})");
+        const MeasuredTimings torch = timingsIn(pyTorchTrace);
         QCOMPARE(computeOf(torch), std::vector<float>{1});
         QCOMPARE(torch.timings->steps[0].number, 4);
     }
@@ -202,7 +191,7 @@ private slots:
             {"step,rank,time_s\n1,0,1\n2,1,2\n", "no step has a time for every rank"},
             {"step,rank,time_s\n", "holds no times"},
             {R"([{"ph":"X","name":"a","ts":1}])", "lacks a ts or dur"},
-            {R"({"traceEvents":[{"ph":"X")", "not a valid trace"},
+            {R"({"traceEvents":[{"ph":"X"}, )", "not a valid trace"},
             {R"({"traceEvents":)" + std::string(99, '['), "nesting"},
             {zipped.substr(0, zipped.size() / 2), "cut short"},
             {zipped.substr(0, zipped.size() - 8) + "12345678", "damaged"}};

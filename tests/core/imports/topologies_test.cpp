@@ -1,6 +1,7 @@
 #include "tests/support/checks.h"
 
 #include "core/base/text.h"
+#include "core/diagnosis/diagnosis.h"
 #include "core/formats/fabric_graph.h"
 #include "core/imports/host_list.h"
 #include "core/imports/opened_file.h"
@@ -8,7 +9,6 @@
 #include "core/scenario/scenario_code.h"
 #include "core/scenario/scenario_json.h"
 #include "core/study/reduction.h"
-#include "core/diagnosis/diagnosis.h"
 #include "tests/support/scenarios.h"
 #include "tests/support/topologies.h"
 
@@ -30,7 +30,8 @@ Texts cablesOf(const Scenario& scenario) {
     const Fabric fabric = buildFabric(scenario.fabric);
     Texts cables;
     for (LinkId link = 0; link < fabric.links().size(); ++link) {
-        cables.push_back(fabric.linkName(link) + " " + std::to_string(std::lround(fabric.links()[link].rate.gbps)));
+        cables.push_back(fabric.linkName(link) + " " +
+                         std::to_string(std::lround(fabric.links()[link].rate.gbps)));
     }
     return cables;
 }
@@ -53,14 +54,16 @@ std::string linkList(int hosts, int switches, const std::vector<std::pair<int, i
 }
 
 /// Two pods of 16 hosts.
-const std::string fatTree = "Nodes 32\nTiers 3\nPodsize 16\n"
-                            "Tier 0\nDownlink_speed_Gbps 100\nRadix_Down 4\nRadix_Up 4\nDownlink_Latency_ns 500\n"
-                            "Tier 1\nDownlink_speed_Gbps 100\nRadix_Down 4\nRadix_Up 4\nDownlink_Latency_ns 500\n"
-                            "Tier 2\nDownlink_speed_Gbps 100\nRadix_Down 2\nDownlink_Latency_ns 500\n";
+const std::string fatTree =
+    "Nodes 32\nTiers 3\nPodsize 16\n"
+    "Tier 0\nDownlink_speed_Gbps 100\nRadix_Down 4\nRadix_Up 4\nDownlink_Latency_ns 500\n"
+    "Tier 1\nDownlink_speed_Gbps 100\nRadix_Down 4\nRadix_Up 4\nDownlink_Latency_ns 500\n"
+    "Tier 2\nDownlink_speed_Gbps 100\nRadix_Down 2\nDownlink_Latency_ns 500\n";
 
 /// One step without compute, headers or any latency but that of the wire.
 Texts bareStep(const Texts& more) {
-    Texts changes{"runs=1", "jobs.0.steps=1", "jobs.0.compute_ms=0", "transport.header_bytes=0", "transport.message_overhead_us=0"};
+    Texts changes{"runs=1", "jobs.0.steps=1", "jobs.0.compute_ms=0", "transport.header_bytes=0",
+                  "transport.message_overhead_us=0"};
     changes.insert(changes.end(), more.begin(), more.end());
     return changes;
 }
@@ -79,8 +82,9 @@ private slots:
         const OpenedFile file = openBytes(smallIbnetdiscover, "folder/my fabric.out");
         QCOMPARE(file.format, FileFormat::Ibnetdiscover);
         QCOMPARE(file.scenario.name, "my fabric");
-        QCOMPARE(cablesOf(file.scenario), (Texts{"gpu0-leaf0 200", "gpu1-leaf1 200", "gpu2-leaf0 200", "gpu3-leaf1 200", "gpu4-leaf1 100",
-                                                 "leaf0-spine0 200", "leaf0-spine0#1 200", "leaf1-spine0 100"}));
+        QCOMPARE(cablesOf(file.scenario),
+                 (Texts{"gpu0-leaf0 200", "gpu1-leaf1 200", "gpu2-leaf0 200", "gpu3-leaf1 200",
+                        "gpu4-leaf1 100", "leaf0-spine0 200", "leaf0-spine0#1 200", "leaf1-spine0 100"}));
         const Fabric fabric = buildFabric(file.scenario.fabric);
         QCOMPARE(fabric.givenName(3), "b");
         QCOMPARE(fabric.givenName(*fabric.findVertex("leaf0")), "leaf-9");
@@ -91,21 +95,26 @@ private slots:
     }
 
     static void slurmTreesAreTakenAsNonBlocking() {
-        const Scenario tree = imported("# racks\r\nswitchname = top SWITCHES=s[1-2] LinkSpeed=9\r\n"
-                                       "SwitchName=s2 Nodes=\"n[09-10]\"\r\nSwitchName=s1 \\\r\n Nodes=n08 # one\r\n");
-        QCOMPARE(cablesOf(tree), (Texts{"gpu0-leaf0 400", "gpu1-leaf1 400", "gpu2-leaf1 400", "leaf0-spine0 400", "leaf1-spine0 400", "leaf1-spine0#1 400"}));
+        const Scenario tree =
+            imported("# racks\r\nswitchname = top SWITCHES=s[1-2] LinkSpeed=9\r\n"
+                     "SwitchName=s2 Nodes=\"n[09-10]\"\r\nSwitchName=s1 \\\r\n Nodes=n08 # one\r\n");
+        QCOMPARE(cablesOf(tree), (Texts{"gpu0-leaf0 400", "gpu1-leaf1 400", "gpu2-leaf1 400",
+                                        "leaf0-spine0 400", "leaf1-spine0 400", "leaf1-spine0#1 400"}));
         QCOMPARE(tree.fabric.custom->nodes[1].name, "n09");
         QCOMPARE(expandHostList("r[1-2]n[8-10,03],x", 99).size(), 9U);
         QCOMPARE(join(expandHostList("r[1-2]n[9-10],,x", 99), " "), "r1n9 r1n10 r2n9 r2n10 x");
     }
 
     static void simAiListsGiveServersAndNvLink() {
-        const OpenedFile file = openBytes("7 2 2 1 8 H100\n4 5\n6\n0 4 2880Gbps 0.000025ms 0\n1 4 2880Gbps 0.000025ms 0\n"
-                                          "2 5 2880Gbps 0.000025ms 0\n3 5 2880Gbps 0.000025ms 0\n0 6 400Gbps 0.0005ms 0\n"
-                                          "1 6 400Gbps 0.0005ms 0\n2 6 400000000000 1.5us 0\n3 6 400Gbps 1500ns 0.01\nsome prose", "x");
+        const OpenedFile file =
+            openBytes("7 2 2 1 8 H100\n4 5\n6\n0 4 2880Gbps 0.000025ms 0\n1 4 2880Gbps 0.000025ms 0\n"
+                      "2 5 2880Gbps 0.000025ms 0\n3 5 2880Gbps 0.000025ms 0\n0 6 400Gbps 0.0005ms 0\n"
+                      "1 6 400Gbps 0.0005ms 0\n2 6 400000000000 1.5us 0\n3 6 400Gbps 1500ns 0.01\nsome prose",
+                      "x");
         const FabricSpec& fabric = file.scenario.fabric;
         QCOMPARE(fabric.gpusPerNode, 2);
-        QCOMPARE(cablesOf(file.scenario), (Texts{"gpu0-leaf0 400", "gpu1-leaf0 400", "gpu2-leaf0 400", "gpu3-leaf0 400"}));
+        QCOMPARE(cablesOf(file.scenario),
+                 (Texts{"gpu0-leaf0 400", "gpu1-leaf0 400", "gpu2-leaf0 400", "gpu3-leaf0 400"}));
         QCOMPARE(fabric.scaleUpRate.gbps, 2880);
         QCOMPARE(fabric.linkLatency.count(), 1);
         VERIFY_CONTAINS(assumptionsOf(file.scenario), "error rate of 1 link");
@@ -113,9 +122,12 @@ private slots:
 
     static void anImportedFatTreePlaysLikeTheGeneratedOne() {
         for (const std::string collective : {"all-reduce", "all-to-all"}) {
-            const Scenario custom = imported(fatTree, {"runs=2", "routing.scheme=spray", "transport.protocol=selective-repeat",
-                                                       "jobs.0.collectives.0.kind=" + collective});
-            const Scenario generated = withOverrides(custom, Texts{"fabric.topology=fat-tree", "fabric.nics_per_leaf=4", "fabric.leaves_per_pod=4"});
+            const Scenario custom =
+                imported(fatTree, {"runs=2", "routing.scheme=spray", "transport.protocol=selective-repeat",
+                                   "jobs.0.collectives.0.kind=" + collective});
+            const Scenario generated =
+                withOverrides(custom, Texts{"fabric.topology=fat-tree", "fabric.nics_per_leaf=4",
+                                            "fabric.leaves_per_pod=4"});
             QVERIFY(!generated.fabric.custom);
             QCOMPARE(cablesOf(custom).size(), cablesOf(generated).size());
             QCOMPARE(buildFabric(custom.fabric).vertices()[16].pod, 1U);
@@ -124,9 +136,25 @@ private slots:
     }
 
     static void tiersSurviveOddCabling() {
-        // Leaves 9 and 10 have four hosts each, and leaf 11 none. Spine 12 has a management host. Hosts 3 and 4 are joined.
-        const Scenario odd = imported(linkList(9, 5, {{0, 9}, {1, 9}, {2, 9}, {3, 9}, {4, 10}, {5, 10}, {6, 10}, {7, 10}, {8, 12},
-                                                      {9, 12}, {9, 13}, {10, 12}, {10, 13}, {11, 12}, {11, 13}, {3, 4}}));
+        // Leaves 9 and 10 have four hosts each, and leaf 11 none. Spine 12 has a management host. Hosts 3 and
+        // 4 are joined.
+        const Scenario odd = imported(linkList(9, 5,
+                                               {{0, 9},
+                                                {1, 9},
+                                                {2, 9},
+                                                {3, 9},
+                                                {4, 10},
+                                                {5, 10},
+                                                {6, 10},
+                                                {7, 10},
+                                                {8, 12},
+                                                {9, 12},
+                                                {9, 13},
+                                                {10, 12},
+                                                {10, 13},
+                                                {11, 12},
+                                                {11, 13},
+                                                {3, 4}}));
         QCOMPARE(odd.fabric.custom->switches[0], (Texts{"switch 9", "switch 10", "switch 11"}));
         QCOMPARE(odd.fabric.custom->switches[1].size(), 2U);
         VERIFY_CONTAINS(assumptionsOf(odd), "1 cable stays within a tier or skip");
@@ -139,8 +167,9 @@ private slots:
 
     static void bothEnginesUseBothPortsOfADualHomedNic() {
         // 100 MB over two ports of 100 Gb/s take 4 ms.
-        const Scenario dual = imported(linkList(2, 2, {{0, 2}, {0, 3}, {1, 2}, {1, 3}}),
-                                       bareStep({"jobs.0.collectives.0.kind=shift", "jobs.0.collectives.0.bytes=100 MB"}));
+        const Scenario dual =
+            imported(linkList(2, 2, {{0, 2}, {0, 3}, {1, 2}, {1, 3}}),
+                     bareStep({"jobs.0.collectives.0.kind=shift", "jobs.0.collectives.0.bytes=100 MB"}));
         QCOMPARE(dual.fabric.planes, 2);
         const BothResults both = *playOnBothEngines(dual);
         VERIFY_NEAR(both.flow->jobs[0].meanStep.value, 4e-3, 0.005);
@@ -148,10 +177,13 @@ private slots:
     }
 
     static void nodesOfUnevenSizeKeepTheirNvLink() {
-        const Scenario uneven = parseScenario(R"({"fabric": {"custom": {"nodes": [{"gpus": 1}, {"gpus": "3"}], "leaves": ["l"],
+        const Scenario uneven =
+            parseScenario(R"({"fabric": {"custom": {"nodes": [{"gpus": 1}, {"gpus": "3"}], "leaves": ["l"],
             "links": ["gpu0-leaf0", "LEAF0-gpu1", "gpu2-leaf0", "gpu3-leaf0"]}}})");
         const auto operations = [&](const std::string& gpus) {
-            return runStudy(withOverrides(uneven, bareStep({"jobs.0.gpu_ids=" + gpus})))->jobs[0].operationsPerStep;
+            return runStudy(withOverrides(uneven, bareStep({"jobs.0.gpu_ids=" + gpus})))
+                ->jobs[0]
+                .operationsPerStep;
         };
         QCOMPARE(operations("1,3"), 0);
         QVERIFY(operations("0,1") > 0);
@@ -159,15 +191,17 @@ private slots:
 
     static void linkSpeedScalesEveryLink() {
         // 1 GB over 100 Gb/s takes 80 ms.
-        const Scenario slow = imported(smallIbnetdiscover, bareStep({"jobs.0.gpu_ids=0,4", "jobs.0.collectives.0.kind=shift",
-                                                                     "jobs.0.collectives.0.bytes=1 GB"}));
+        const Scenario slow =
+            imported(smallIbnetdiscover, bareStep({"jobs.0.gpu_ids=0,4", "jobs.0.collectives.0.kind=shift",
+                                                   "jobs.0.collectives.0.bytes=1 GB"}));
         VERIFY_NEAR(meanStepOf(slow), 0.08, 0.005);
         VERIFY_NEAR(meanStepOf(withOverrides(slow, Texts{"fabric.link_gbps=400"})), 0.04, 0.005);
     }
 
     static void aFaultInItIsDiagnosedAndALargeCheckIsCut() {
-        const Scenario faulty = imported(fatTree, {"runs=2", "routing.scheme=spray", "transport.protocol=selective-repeat", "faults.0.kind=degraded-link",
-                                                   "faults.0.at=gpu5-leaf1"});
+        const Scenario faulty =
+            imported(fatTree, {"runs=2", "routing.scheme=spray", "transport.protocol=selective-repeat",
+                               "faults.0.kind=degraded-link", "faults.0.at=gpu5-leaf1"});
         QCOMPARE(runStudy(faulty)->jobs[0].diagnosis->suspects.at(0).element, "gpu5-leaf1");
         const Reduction cut = reduceForPackets(faulty, Seconds{1e-6});
         QVERIFY(cut.scenario.fabric == faulty.fabric);
@@ -183,10 +217,12 @@ private slots:
     }
 
     static void badInputIsRefusedByItsCause() {
-        const std::string custom = R"({"fabric": {"custom": {"nodes": [{"gpus": 2}], "leaves": ["l"], "links": [)";
+        const std::string custom =
+            R"({"fabric": {"custom": {"nodes": [{"gpus": 2}], "leaves": ["l"], "links": [)";
         const std::vector<std::pair<std::string, std::string>> mistakes{
             {"Dear all,", "the format is unknown"},
-            {smallIbnetdiscover.substr(0, smallIbnetdiscover.find("Ca\t")), "line 7: the peer \"H-a1\" is not in the file"},
+            {smallIbnetdiscover.substr(0, smallIbnetdiscover.find("Ca\t")),
+             "line 7: the peer \"H-a1\" is not in the file"},
             {smallIbnetdiscover + smallIbnetdiscover, "listed twice"},
             {"SwitchName=a Switches=b", "line 1: no line defines the switch \"b\""},
             {"SwitchName=a Switches=b\nSwitchName=b Switches=a", "form a loop"},
@@ -199,9 +235,12 @@ private slots:
             {"3 1 1\n2\n0 7 100Gbps 1us 0", "line 3: \"7\" is not a node"},
             {"3 1 1\n2\n0 2 0Gbps 1us 0", "0 Gb/s is not allowed"},
             {"4000000000 1 1\n2\n0 2 1Gbps 1us 0", "over the limits"},
-            {"Nodes 30\nTiers 3\nPodsize 16" + fatTree.substr(fatTree.find("\nTier 0")), "30 is no multiple of 16"},
+            {"Nodes 30\nTiers 3\nPodsize 16" + fatTree.substr(fatTree.find("\nTier 0")),
+             "30 is no multiple of 16"},
             {fatTree + "Radix_Down 2", "set twice in Tier 2"},
-            {"Nodes 4000000000\nTiers 2\nPodsize 1\nTier 0\nRadix_Down 4000000000\nRadix_Up 1\nDownlink_speed_Gbps 1\nDownlink_Latency_ns 1\nTier 1\nRadix_Down 1", "over the limit"},
+            {"Nodes 4000000000\nTiers 2\nPodsize 1\nTier 0\nRadix_Down 4000000000\nRadix_Up "
+             "1\nDownlink_speed_Gbps 1\nDownlink_Latency_ns 1\nTier 1\nRadix_Down 1",
+             "over the limit"},
             {custom + R"("gpu2-leaf0"]}}})", "fabric.custom: links: number 1: the fabric has no \"gpu2\""},
             {custom + R"("gpu0-gpu1"]}}})", "must lead to a switch"},
             {custom + R"("gpu0-leaf0 x999999999"]}}})", "not a number of cables"},
