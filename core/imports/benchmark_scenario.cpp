@@ -147,8 +147,10 @@ std::vector<std::string> healthWarnings(const Scenario& scenario, const Benchmar
     }
     const auto measured = [](const SimulatedRow& row) { return row.measured.busBandwidth; };
     const double best = measured(std::ranges::max(rows, {}, measured));
-    // A sound pair of nodes may still run a ring, which gives half of what the tree does.
-    const double possible = rows.back().busBandwidth / (usesTwoNodeTree(scenario, table) ? 2 : 1);
+    // A sound pair of nodes may still run a ring, which sends 2(n − 1)/n times as much as the tree.
+    const double ranks = jobSizes(scenario).front();
+    const double possible =
+        rows.back().busBandwidth / (usesTwoNodeTree(scenario, table) ? 2 * (ranks - 1) / ranks : 1);
     if (best < leastHealthyShare * possible) {
         warnings.push_back("The log reaches " + gigabytes(best) + ", only " + formatPercent(best / possible) +
                            " of the " + gigabytes(possible) +

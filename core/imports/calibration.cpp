@@ -190,7 +190,8 @@ Calibration calibrate(const Scenario& scenario, const BenchmarkTable& table, con
     calibration.warnings = healthWarnings(scenario, table, simulateTable(scenario, table, stop));
     if (usesTwoNodeTree(running, table)) {
         calibration.warnings.emplace_back(
-            "On two nodes NCCL may use a tree, which sends half of what a ring does, so a tree was fitted. "
+            "On two nodes NCCL may use a tree, which sends as little as half of what a ring does, so a tree "
+            "was fitted. "
             "The rate holds for this case alone; for others, calibrate on more nodes.");
     }
     judge(calibration);

@@ -191,7 +191,7 @@ private slots:
             {"step,rank,time_s\n1,0,1\n2,1,2\n", "no step has a time for every rank"},
             {"step,rank,time_s\n", "holds no times"},
             {R"([{"ph":"X","name":"a","ts":1}])", "lacks a ts or dur"},
-            {R"({"traceEvents":[{"ph":"X"}, )", "not a valid trace"},
+            {R"({"traceEvents":[{"ph":"M"}, )", "not a valid trace"},
             {R"({"traceEvents":)" + std::string(99, '['), "nesting"},
             {zipped.substr(0, zipped.size() / 2), "cut short"},
             {zipped.substr(0, zipped.size() - 8) + "12345678", "damaged"}};
