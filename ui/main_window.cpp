@@ -24,6 +24,7 @@
 #include "ui/state/lesson_session.h"
 #include <QBoxLayout>
 #include <QCloseEvent>
+#include <QCoreApplication>
 #include <QMenuBar>
 #include <QMimeData>
 #include <QPainter>
@@ -86,6 +87,8 @@ bool MainWindow::isSettled() const {
 }
 
 QImage MainWindow::screenshot() {
+    // Text that has just changed has its room only once the layouts have caught up.
+    QCoreApplication::sendPostedEvents(nullptr, QEvent::LayoutRequest);
     QImage image = grab().toImage().convertToFormat(QImage::Format_RGB32);
     if (fabricView_->isVisible()) {
         QPainter(&image).drawImage(fabricView_->mapTo(this, QPoint()), fabricView_->picture());

@@ -1,5 +1,6 @@
 #include "ui/fabric/fabric_layout.h"
 
+#include "core/base/connected_parts.h"
 #include <algorithm>
 #include <bit>
 #include <compare>
@@ -18,8 +19,33 @@ constexpr double nodeFill = 0.88;
 using Address = std::array<std::uint32_t, 4>;
 enum Part : std::size_t { Pod, Block, Node, Member };
 
-/// Names each block by the lowest leaf that its nodes reach. Unconnected nodes make a last block.
-std::vector<std::uint32_t> findBlocks(const Fabric& fabric) {
+/// In any graph, a block is the nodes and leaves that hang together without the spines. Nodes that are cut
+/// off make a last block.
+std::vector<std::uint32_t> findConnectedBlocks(const Fabric& fabric) {
+    const auto vertices = fabric.vertices();
+    std::vector<std::pair<std::uint32_t, std::uint32_t>> joins;
+    for (GpuId gpu = 1; gpu < fabric.gpuCount(); ++gpu) {
+        if (vertices[gpu].node != noId && vertices[gpu].node == vertices[gpu - 1].node) {
+            joins.emplace_back(gpu - 1, gpu);
+        }
+    }
+    for (const Link& link : fabric.links()) {
+        if (link.lower < fabric.gpuCount() && vertices[link.upper].tier == Tier::Leaf) {
+            joins.emplace_back(link.lower, link.upper);
+        }
+    }
+    std::vector<std::uint32_t> blocks = connectedParts(vertices.size(), joins);
+    std::vector<bool> hasLeaf(vertices.size());
+    for (std::uint32_t leaf = 0; leaf < fabric.count(Tier::Leaf); ++leaf) {
+        hasLeaf[blocks[fabric.vertexOf(Tier::Leaf, leaf)]] = true;
+    }
+    std::ranges::replace_if(
+        blocks, [&](std::uint32_t block) { return !hasLeaf[block]; }, noId);
+    return blocks;
+}
+
+/// Names each block by the lowest leaf that its nodes reach.
+std::vector<std::uint32_t> findClosBlocks(const Fabric& fabric) {
     const auto vertices = fabric.vertices();
     const auto nodeOf = [&](VertexId gpu) { return vertices[gpu].node == noId ? gpu : vertices[gpu].node; };
     std::uint32_t nodes = 0;
@@ -144,7 +170,8 @@ std::vector<SlotRange> Row::groupsBetween(double left, double right, int level) 
 
 FabricLayout::FabricLayout(const Fabric& fabric) : slotOf(fabric.vertices().size()) {
     const auto vertices = fabric.vertices();
-    const std::vector<std::uint32_t> blocks = findBlocks(fabric);
+    const std::vector<std::uint32_t> blocks =
+        fabric.shape() ? findClosBlocks(fabric) : findConnectedBlocks(fabric);
     std::array<std::vector<Address>, tierCount> addresses;
     for (VertexId id = 0; id < vertices.size(); ++id) {
         const Vertex& vertex = vertices[id];

@@ -149,6 +149,10 @@ void addNodeLabels(const SceneContext& context, const RowView& view) {
     const QRectF& area = context.projection.area();
     for (const SlotRange group : view.row->groupsBetween((area.left() - view.origin) / view.scale,
                                                          (area.right() - view.origin) / view.scale, level)) {
+        // In an imported fabric, neighbours on screen need not have neighbouring numbers.
+        if (view.row->vertices[group.last()] - view.row->vertices[group.first] + 1 != group.size()) {
+            continue;
+        }
         QRectF label = boxAround(view, group, std::max(view.pitch(), nodeWidth / 4));
         label.moveTop(view.bottom() + 3);
         label.setHeight(context.metrics.height());

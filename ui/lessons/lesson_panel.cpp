@@ -29,7 +29,6 @@ public:
         place_->fitInto(1);
         title_->setFont(scaledFont(1.3, QFont::DemiBold));
         title_->setWordWrap(true);
-        title_->setContentsMargins(14, 0, 14, 4);
         watch_->setFont(scaledFont(0.9));
         watch_->fitInto(1);
         scroller_->setFrameShape(QFrame::NoFrame);
@@ -41,7 +40,6 @@ public:
         column->setContentsMargins(0, 6, 0, 8);
         column->setSpacing(2);
         column->addLayout(makeHeader());
-        column->addWidget(title_);
         column->addWidget(scroller_, 1);
         column->addLayout(makeFooter());
         connect(&session_, &LessonSession::changed, this, &LessonPanel::refresh);
@@ -85,10 +83,13 @@ private:
         leave->setToolTip(tr("End the lesson, and go on with this scenario and all controls"));
         connect(leave, &QToolButton::clicked, &session_, &LessonSession::leave);
         auto* row = new QHBoxLayout;
-        row->setContentsMargins(14, 0, 14, 0);
         row->addWidget(place_, 1);
         row->addWidget(leave);
-        return row;
+        auto* column = new QVBoxLayout;
+        column->setContentsMargins(14, 0, 14, 4);
+        column->addLayout(row);
+        column->addWidget(title_);
+        return column;
     }
 
     QLayout* makeFooter() {

@@ -151,10 +151,12 @@ void BenchmarkView::showWords() {
         words = toQString(calibration_->sentence());
     } else if (!rows_.empty()) {
         const SimulatedRow& last = rows_.back();
-        words = tr("At %1: %2 GB/s measured, %3 simulated. To begin with: %4")
+        const Document& document = workspace().document;
+        const bool isAsAssumed = document.scenario().fabric == document.measurements()->scenario.fabric;
+        words = tr("At %1: %2 GB/s measured, %3 simulated. %4")
                     .arg(toQString(formatBytes(last.measured.size)),
                          toQString(formatNumber(last.measured.busBandwidth)),
-                         toQString(formatNumber(last.busBandwidth)), assumptions_);
+                         toQString(formatNumber(last.busBandwidth)), isAsAssumed ? assumptions_ : QString());
     }
     words_->setText(words);
     warnings_->setText(warnings.join('\n'));

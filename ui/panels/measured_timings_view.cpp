@@ -30,7 +30,7 @@ QString detailsOf(const MeasuredTimings& measured, std::optional<Rank> selected)
         lines << QObject::tr("Row %1 is %2.").arg(*selected).arg(describe(*selected));
     }
     for (const Suspect& suspect : measured.diagnosis.suspects) {
-        lines << QObject::tr("%1 %2, and is waited for in %3 of steps.")
+        lines << QObject::tr("%1 %2, and is behind all sound ranks in %3 of steps.")
                      .arg(describe(std::ranges::find(measured.names, suspect.element) -
                                    measured.names.begin()),
                           toQString(suspect.evidence), toQString(formatPercent(suspect.share)));
@@ -52,6 +52,7 @@ MeasuredTimingsView::MeasuredTimingsView(Workspace& workspace)
     measure_->setAccessibleName(tr("What the measured heat map shows"));
     measure_->setToolTip(tr("Which of each rank's times the heat map shows"));
     measure_->addItems({labelOf(RankMeasure::Compute), labelOf(RankMeasure::Send)});
+    measure_->setMinimumWidth(fontMetrics().horizontalAdvance(labelOf(RankMeasure::Compute)) + 34);
     tail_->setTextScale(0.9);
     tail_->setFixedHeight(4 * tail_->fontMetrics().height());
     summary_->setObjectName("measuredSummary");
