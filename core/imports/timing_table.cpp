@@ -169,6 +169,7 @@ public:
                 line.blaming([&] { readRow(std::move(cells)); });
             }
         }
+        dropStepsWithGaps();
         describeColumns();
     }
 
@@ -182,6 +183,13 @@ private:
                              stallscope::quoted(cell) + " is not a number from 0 to 1e15");
         }
         return *number;
+    }
+
+    /// A cell's own unit, as in "17 ms", goes before the column's.
+    double secondsAt(const std::string& cell, const Column& column) const {
+        const std::size_t end = cell.find_last_of("0123456789") + 1;
+        const std::optional<double> unit = secondsIn(lowerCase(trimmed(std::string_view(cell).substr(end))));
+        return numberAt(unit ? cell.substr(0, end) : cell, column) * unit.value_or(column.unit.value_or(1));
     }
 
     std::int64_t stepAt(const std::string& cell, const Column& column) const {
@@ -238,17 +246,27 @@ private:
         if (column.role < Role::Time) {
             return;
         }
+        const std::string name = column.role == Role::TimeOfRank ? std::to_string(column.number) : rank;
+        step = column.role == Role::TimeOfStep ? column.number : step;
         if (cell.empty() || isOneOf(lowerCase(cell), {"nan", "na", "n/a", "null", "-"})) {
-            hasGaps_ = true;
+            gaps_.emplace_back(name, &column, step);
             return;
         }
-        const double seconds = numberAt(cell, column) * column.unit.value_or(1);
-        TimingSheet::Cell& times =
-            sheet.cellAt(column.role == Role::TimeOfRank ? std::to_string(column.number) : rank,
-                         column.role == Role::TimeOfStep ? column.number : step);
+        filled_.emplace(name, &column);
+        const double seconds = secondsAt(cell, column);
+        TimingSheet::Cell& times = sheet.cellAt(name, step);
         const TimedWork work = workNamed(column.title + " " + phase);
         times.compute += work == TimedWork::Compute ? seconds : 0;
         times.communication += work == TimedWork::Communication ? seconds : 0;
+    }
+
+    /// A sum that lacks a part would pass for a fast step. A part that a rank never has is no gap.
+    void dropStepsWithGaps() {
+        for (const auto& [rank, column, step] : gaps_) {
+            if (filled_.contains({rank, column})) {
+                sheet.ranks[rank].erase(step);
+            }
+        }
     }
 
     void describeColumns() {
@@ -267,14 +285,12 @@ private:
             sheet.assumptions.emplace_back(
                 "A time whose title has no unit, such as _ms, is taken to be in seconds.");
         }
-        if (hasGaps_) {
-            sheet.assumptions.emplace_back("Some cells hold no time, and add nothing.");
-        }
     }
 
     Header header_;
     std::set<std::tuple<std::string, std::int64_t, std::string>> rows_;
-    bool hasGaps_ = false;
+    std::vector<std::tuple<std::string, const Column*, std::int64_t>> gaps_;
+    std::set<std::pair<std::string, const Column*>> filled_;
 };
 
 } // namespace

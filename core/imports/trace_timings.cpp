@@ -4,6 +4,7 @@
 #include "core/imports/trace_events.h"
 
 #include <algorithm>
+#include <set>
 
 namespace stallscope {
 namespace {
@@ -31,6 +32,34 @@ std::string rankOf(const TraceEvents& events, const TraceEvents::Thread& thread)
     const std::vector<std::string_view> words = splitWords(lower);
     return words.size() > 1 && words[0] == "rank" && readIndex(words[1]) ? std::string(words[1])
                                                                          : thread.process;
+}
+
+/// By thread. Empty for one that is no rank's: the critical path of our own export, and any without a rank
+/// in a process whose other threads have theirs.
+std::vector<std::string> ranksOfThreads(const TraceEvents& events, std::vector<std::string>& assumptions) {
+    const auto namesRank = [](const TraceEvents::Thread& thread) {
+        return containsAny(lowerCase(thread.name), {"rank"});
+    };
+    std::set<std::string> subdivided;
+    for (const TraceEvents::Thread& thread : events.threads) {
+        if (namesRank(thread)) {
+            subdivided.insert(thread.process);
+        }
+    }
+    std::vector<std::string> ranks;
+    for (const TraceEvents::Thread& thread : events.threads) {
+        const auto named = events.processNames.find(thread.process);
+        const bool isPath = named != events.processNames.end() && named->second == "critical path";
+        ranks.push_back(isPath || (subdivided.contains(thread.process) && !namesRank(thread))
+                            ? ""
+                            : rankOf(events, thread));
+    }
+    if (std::ranges::any_of(events.slices, [&](const Slice& slice) {
+            return ranks[slice.thread].empty() && subdivided.contains(events.threads[slice.thread].process);
+        })) {
+        assumptions.emplace_back("Threads that name no rank, beside others that do, are left out.");
+    }
+    return ranks;
 }
 
 /// PyTorch's profiler marks each step as "ProfilerStep#7".
@@ -98,14 +127,7 @@ TimingSheet readChromeTrace(std::string_view text) {
         sheet.assumptions.emplace_back("The trace marks no steps, so it is taken as one.");
     }
     const std::vector<TimedWork> works = workOfKinds(events);
-    std::vector<std::string> ranks;
-    for (const TraceEvents::Thread& thread : events.threads) {
-        const auto named = events.processNames.find(thread.process);
-        // Our own export has the path as a process.
-        ranks.push_back(named != events.processNames.end() && named->second == "critical path"
-                            ? ""
-                            : rankOf(events, thread));
-    }
+    const std::vector<std::string> ranks = ranksOfThreads(events, sheet.assumptions);
     std::ranges::sort(events.slices, {}, &Slice::begin);
     // Slices that nest or overlap count once.
     std::map<std::pair<const TimingSheet::Cell*, TimedWork>, double> countedUntil;

@@ -129,15 +129,17 @@ private slots:
 
     static void tablesOfEveryShapeGiveTheSameTimes() {
         const std::vector<float> expected{1.5F, 2.25F, 1.25F, 3};
-        for (const char* text : {"step,rank,compute_s\n7,2,1.5\n7,10,2.25\n8,2,1.25\n8,10,3\n",
-                                 "My run\n\nRank;Iteration;Forward (ms);Backward (ms);Total "
-                                 "(ms);loss;wait_ms\n10;8;1000;2000;9;0,1;5\n;;;\n"
-                                 "2;7;500,0;1000;9;0,1;5\n10;7;250;2000;9;0,1;5\n2;8;250;1000;9;0,1;5\n",
-                                 "step,phase,gpu "
-                                 "id,duration_us\n7,forward,2,1500000\n7,all_reduce,2,9\n7,forward,10,2."
-                                 "25e6\n8,forward,2,1250000\n8,forward,10,3000000\n",
-                                 "\"Step\"\t\"rank 2\"\trank10\n7\t1.5\t2.25\n8\t1.25\t3\n9\t1\t\n",
-                                 "worker,step7,step8\n2,\"1,5\",1.25\n10,2.25,3"}) {
+        for (const char* text :
+             {"step,rank,compute_s\n7,2,1.5\n7,10,2.25\n8,2,1.25\n8,10,3\n",
+              "My run\n\nRank;Iteration;Forward (ms);Backward (ms);Total "
+              "(ms);loss;wait_ms\n10;8;1000;2000;9;0,1;5\n;;;\n"
+              "2;7;500,0;1000;9;0,1;5\n10;7;250;2000;9;0,1;5\n2;8;250;1000;9;0,1;5\n",
+              "step,phase,gpu "
+              "id,duration_us\n7,forward,2,1500000\n7,all_reduce,2,9\n7,forward,10,2."
+              "25e6\n8,forward,2,1250000\n8,forward,10,3000000\n",
+              "\"Step\"\t\"rank 2\"\trank10\n7\t1.5\t2.25\n8\t1.25\t3\n9\t1\t\n",
+              "worker,step7,step8\n2,\"1,5\",1250 ms\n10,2.25,3",
+              "step,rank,a_s,b_s\n7,2,1.5,\n7,10,2,0.25\n8,2,1.25,\n8,10,2,1\n9,2,1,\n9,10,2,NaN\n"}) {
             const MeasuredTimings measured = timingsIn(text);
             QVERIFY2(computeOf(measured) == expected, text);
             QCOMPARE(measured.names, (std::vector<std::string>{"rank2", "rank10"}));
