@@ -119,7 +119,7 @@ std::string join(std::span<const std::string> parts, std::string_view separator)
     return text;
 }
 
-std::string quoted(std::string_view text) {
+std::string inQuotes(std::string_view text) {
     constexpr std::size_t longest = 60;
     std::string shown = boost::locale::conv::utf_to_utf<char>(std::string(text.substr(0, longest)));
     std::erase_if(shown, [](char letter) { return static_cast<unsigned char>(letter) < ' '; });

@@ -23,7 +23,7 @@ bool containsAny(std::string_view text, std::initializer_list<std::string_view> 
 std::string naturalKey(std::string_view name);
 std::string join(std::span<const std::string> parts, std::string_view separator);
 /// In quotes for a message, shortened and with control characters removed.
-std::string quoted(std::string_view text);
+std::string inQuotes(std::string_view text);
 
 /// Single-character edits between two names.
 std::size_t editDistance(std::string_view left, std::string_view right);

@@ -189,9 +189,9 @@ StepId stepToTrace(const JobResult& job, std::optional<double> percentile) {
     const std::optional<StepId> step =
         percentile ? findStep(job, StepMeasure::StepTime, time, time) : typicalStep(job);
     if (!step) {
-        throw InputError("job " + stallscope::quoted(job.name),
-                         job.serving ? "it serves requests, so it has no step to show"
-                                     : "no step finishes, so there is none to show");
+        throw InputError("job " + inQuotes(job.name), job.serving
+                                                          ? "it serves requests, so it has no step to show"
+                                                          : "no step finishes, so there is none to show");
     }
     return *step;
 }

@@ -72,7 +72,7 @@ Shard readShard(std::string_view text) {
     const Shard shard = parts.size() == 2 ? Shard{numberIn(parts[0]), numberIn(parts[1])} : Shard{0, 0};
     if (shard.number < 1 || shard.number > shard.count || shard.count > mostSweepPoints) {
         throw InputError("--shard",
-                         stallscope::quoted(text) +
+                         inQuotes(text) +
                              " is not allowed; use I/N with I from 1 to N, such as 3/8, and N up to " +
                              formatCount(mostSweepPoints));
     }

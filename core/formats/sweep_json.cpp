@@ -91,7 +91,7 @@ Engine engineInShard(const std::string& name) {
             return engine;
         }
     }
-    throw InputError("engine", stallscope::quoted(name) + " is neither flow nor packet");
+    throw InputError("engine", inQuotes(name) + " is neither flow nor packet");
 }
 
 /// Gives `read` the line's JSON, and turns whatever is amiss in it into `problem`.

@@ -137,7 +137,7 @@ private:
     /// A log may end amid its last row, as when the job is killed. Anywhere else such a row is an error.
     void finishBroken() const {
         if (!broken_.empty() && (inTable_ || log_.tables.empty())) {
-            brokenAt_.fail(stallscope::quoted(brokenAt_.text) +
+            brokenAt_.fail(inQuotes(brokenAt_.text) +
                            " has no time in µs that agrees with its size and bandwidth");
         }
     }

@@ -76,10 +76,10 @@ bool usesTwoNodeTree(const Scenario& scenario, const BenchmarkTable& table) {
 
 Scenario runningTable(Scenario scenario, const BenchmarkTable& table) {
     if (!table.kind()) {
-        throw InputError(
-            {}, table.collective.empty()
-                    ? "the log does not tell the collective, and its figures fit several; name it"
-                    : "the collective " + quoted(std::string_view(table.collective)) + " is not simulated");
+        throw InputError({},
+                         table.collective.empty()
+                             ? "the log does not tell the collective, and its figures fit several; name it"
+                             : "the collective " + inQuotes(table.collective) + " is not simulated");
     }
     scenario.jobs.resize(1);
     JobSpec& job = scenario.jobs.front();

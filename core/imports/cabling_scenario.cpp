@@ -122,7 +122,7 @@ private:
                                  [](const Host& host) { return std::pair(!host.isUsual, host.home); });
         for (const Host& host : hosts_) {
             if (static_cast<double>(host.endpoints.size()) > mostInNode) {
-                throw InputError(quoted(host.name),
+                throw InputError(inQuotes(host.name),
                                  "the node is over the limit of " + formatCount(mostInNode, "GPU"));
             }
             fabric.nodes.push_back({host.name, static_cast<int>(host.endpoints.size())});

@@ -41,7 +41,7 @@ std::optional<double> numberInCell(std::string_view cell, char separator) {
     const std::optional<double> number = readPlainNumber(text);
     if (number && mayBeGrouped) {
         throw InputError(
-            {}, quoted(cell) +
+            {}, inQuotes(cell) +
                     " may be grouped or have a decimal comma; write it with a point, or without the comma");
     }
     return number;

@@ -23,7 +23,7 @@ std::vector<std::string> expandRanges(std::string_view ranges, std::size_t most)
         const std::optional<std::uint32_t> first = readIndex(ends.front());
         const std::optional<std::uint32_t> last = readIndex(ends.back());
         if (ends.size() > 2 || !first || !last || *last < *first || ends.front().size() > longestHostName) {
-            throw InputError({}, quoted(range) + " is not a range, such as 1-8");
+            throw InputError({}, inQuotes(range) + " is not a range, such as 1-8");
         }
         if (numbers.size() + *last - *first >= most) {
             refuseAsTooMany(most);
@@ -43,7 +43,7 @@ std::vector<std::string> takeEndings(std::string_view& list, std::size_t most) {
     const bool isBracket = list.starts_with('[');
     const std::size_t end = isBracket ? list.find(']') : std::min(list.find_first_of("[],"), list.size());
     if (end == std::string_view::npos || end == 0) {
-        throw InputError({}, "the brackets of " + quoted(list) + " do not match");
+        throw InputError({}, "the brackets of " + inQuotes(list) + " do not match");
     }
     const std::string_view piece = list.substr(0, end);
     list.remove_prefix(isBracket ? end + 1 : end);

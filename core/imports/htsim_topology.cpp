@@ -19,7 +19,7 @@ public:
 
     void add(const TextLine& line, const std::string& key, std::uint32_t value) {
         if (!values_.emplace(key, value).second) {
-            line.fail(quoted(line.text) + " is set twice in " + name_);
+            line.fail(inQuotes(line.text) + " is set twice in " + name_);
         }
     }
 
@@ -60,7 +60,7 @@ TopoFile readSections(const TextLines& lines) {
         const std::optional<std::uint32_t> value = readIndex(words.size() == 2 ? words.back() : "");
         if (std::ranges::find(known, key) == known.end() || !value ||
             (key == "tier" && *value >= file.tiers.size())) {
-            line.fail(quoted(line.text) +
+            line.fail(inQuotes(line.text) +
                       " is not a setting of htsim's with a whole number, such as Radix_Down 8");
         }
         if (key == "tier") {

@@ -84,7 +84,7 @@ Port readPort(const TextLine& line) {
     const std::optional<std::string_view> peer = takeBetween(rest, '"', '"');
     const auto peerNumber = readIndex(takeBetween(rest, '[', ']').value_or(""));
     if (!number || !peer || !peerNumber) {
-        line.fail(quoted(line.text) + R"( is not a port, such as [1] "S-0002c9"[7])");
+        line.fail(inQuotes(line.text) + R"( is not a port, such as [1] "S-0002c9"[7])");
     }
     return {line, *number, *peer, *peerNumber, rateAmong(rest)};
 }
@@ -170,7 +170,7 @@ Cabling readIbnetdiscover(const TextLines& lines) {
     std::map<std::string_view, const Device*> byId;
     for (const Device& device : devices) {
         if (!byId.emplace(device.id, &device).second) {
-            throw InputError({}, quoted(device.id) + " is listed twice; give one run's output");
+            throw InputError({}, inQuotes(device.id) + " is listed twice; give one run's output");
         }
     }
     std::set<std::pair<std::string_view, std::uint32_t>> cabled;
@@ -180,7 +180,7 @@ Cabling readIbnetdiscover(const TextLines& lines) {
         for (const Port& port : device.ports) {
             const auto peer = byId.find(port.peer);
             if (peer == byId.end()) {
-                port.line.fail("the peer " + quoted(port.peer) +
+                port.line.fail("the peer " + inQuotes(port.peer) +
                                " is not in the file, which may be cut short");
             }
             // Each cable is listed from both ends.

@@ -51,11 +51,11 @@ double readQuantity(std::string_view word, bool isRate) {
     try {
         value = isRate ? readRate(word) : readTime(word, isBare ? 0 : -6);
     } catch (const AmbiguousNumber& unclear) {
-        throw InputError(quoted(word), std::string(unclear.reason));
+        throw InputError(inQuotes(word), std::string(unclear.reason));
     }
     if (!value || *value < 0) {
-        throw InputError({}, quoted(word) + (isRate ? " is not a rate, such as 100Gbps"
-                                                    : " is not a delay, such as 1000ns"));
+        throw InputError({}, inQuotes(word) + (isRate ? " is not a rate, such as 100Gbps"
+                                                      : " is not a delay, such as 1000ns"));
     }
     return isBare ? shiftDecimalPoint(*value, isRate ? -9 : 6) : *value;
 }
@@ -96,7 +96,7 @@ private:
     std::uint32_t readId(std::string_view word) const {
         const std::optional<std::uint32_t> id = readIndex(word);
         if (!id || *id >= header_.nodes) {
-            throw InputError({}, quoted(word) + " is not a node; the header allows " +
+            throw InputError({}, inQuotes(word) + " is not a node; the header allows " +
                                      formatCount(header_.nodes) + ", from 0");
         }
         return *id;
@@ -110,7 +110,7 @@ private:
                 Role& role = roles_[line.blaming([&] { return readId(word); })];
                 if (role != Role::Host || count == all) {
                     line.fail("the header promises " + formatCount(all) + " different switches, and " +
-                              quoted(word) + " does not fit that");
+                              inQuotes(word) + " does not fit that");
                 }
                 role = count++ < header_.scaleUpSwitches ? Role::ScaleUp : Role::Switch;
             }

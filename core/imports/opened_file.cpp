@@ -41,7 +41,9 @@ bool looksLikeTaggedOutput(std::string_view text) {
 
 OpenedFile ofTimings(FileFormat format, const TimingSheet& sheet) {
     MeasuredTimings measured(sheet);
-    return {.format = format, .scenario = scenarioLike(measured), .timings = std::move(measured)};
+    OpenedFile file{format, scenarioLike(measured)};
+    file.timings = std::move(measured);
+    return file;
 }
 
 OpenedFile openText(const std::string& text) {
@@ -54,8 +56,8 @@ OpenedFile openText(const std::string& text) {
     }
     const TextLines lines = linesOf(text);
     if (looksLikeBenchmarkLog(lines)) {
-        BenchmarkLog log = readBenchmarkLog(lines);
-        return {.format = FileFormat::NcclTests, .scenario = benchmarkScenario(log), .log = std::move(log)};
+        const BenchmarkLog log = readBenchmarkLog(lines);
+        return {.format = FileFormat::NcclTests, .scenario = benchmarkScenario(log), .log = log};
     }
     for (const TopologyFormat& known : topologyFormats) {
         if (known.looksLikeIt(lines)) {

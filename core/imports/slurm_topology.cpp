@@ -63,7 +63,7 @@ TreeSwitch readSwitch(const TextLine& line, std::string_view statement) {
             line.fail("topology/block groups nodes and says nothing of switches; a file with SwitchName "
                       "lines is needed");
         } else if (key != "linkspeed" && key != "level") {
-            line.fail(quoted(word) + " is unknown; a line has SwitchName=, and Nodes= or Switches=");
+            line.fail(inQuotes(word) + " is unknown; a line has SwitchName=, and Nodes= or Switches=");
         }
     }
     if (found.name.empty() || (found.nodes.empty() && found.switches.empty())) {
@@ -94,7 +94,7 @@ private:
     void declare(const TreeSwitch& found) {
         if (!numbers_.emplace(found.name, found.line.blaming([&] { return cabling.addSwitch(found.name); }))
                  .second) {
-            found.line.fail("the switch " + quoted(found.name) + " is defined twice");
+            found.line.fail("the switch " + inQuotes(found.name) + " is defined twice");
         }
         switches_.push_back(found);
     }
@@ -116,7 +116,7 @@ private:
         for (const std::string& name : distinctNames(parent.switches)) {
             const auto child = numbers_.find(name);
             if (child == numbers_.end()) {
-                throw InputError({}, "no line defines the switch " + quoted(name));
+                throw InputError({}, "no line defines the switch " + inQuotes(name));
             }
             parents_[child->second].push_back(index);
         }

@@ -179,8 +179,7 @@ private:
     double numberAt(const std::string& cell, const Column& column) const {
         const std::optional<double> number = numberInCell(cell, header_.separator);
         if (!number || *number < 0 || *number > 1e15) {
-            throw InputError(stallscope::quoted(column.title),
-                             stallscope::quoted(cell) + " is not a number from 0 to 1e15");
+            throw InputError(inQuotes(column.title), inQuotes(cell) + " is not a number from 0 to 1e15");
         }
         return *number;
     }
@@ -195,15 +194,14 @@ private:
     std::int64_t stepAt(const std::string& cell, const Column& column) const {
         const double number = numberAt(cell, column);
         if (number != std::floor(number)) {
-            throw InputError(stallscope::quoted(column.title),
-                             stallscope::quoted(cell) + " is not a whole number");
+            throw InputError(inQuotes(column.title), inQuotes(cell) + " is not a whole number");
         }
         return static_cast<std::int64_t>(number);
     }
 
     std::string rankPartAt(const std::string& cell, const Column& column) const {
         if (cell.empty()) {
-            throw InputError(stallscope::quoted(column.title), "the cell is empty");
+            throw InputError(inQuotes(column.title), "the cell is empty");
         }
         const std::optional<double> number = readPlainNumber(cell);
         const bool isWhole = number && *number == std::floor(*number) && std::abs(*number) < 1e15;
@@ -274,7 +272,7 @@ private:
         bool lacksUnit = false;
         for (const Column& column : header_.columns) {
             if (column.role == Role::Ignored && !column.title.empty() && ignored.size() < 10) {
-                ignored.push_back(stallscope::quoted(column.title));
+                ignored.push_back(inQuotes(column.title));
             }
             lacksUnit = lacksUnit || (column.role >= Role::Time && !column.unit);
         }

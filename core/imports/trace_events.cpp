@@ -43,7 +43,7 @@ public:
         const std::optional<double> begin = numberAt(event, "ts");
         const std::optional<double> length = phase == "X" ? numberAt(event, "dur") : 0;
         if (!begin || !length || *length < 0) {
-            throw InputError({}, "the event " + stallscope::quoted(textAt(event, "name")) +
+            throw InputError({}, "the event " + inQuotes(textAt(event, "name")) +
                                      " lacks a ts or dur that is a time");
         }
         std::vector<TraceEvents::Slice>& open = open_[thread];

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 namespace stallscope {
@@ -19,7 +20,9 @@ struct TraceEvents {
         std::string name;
         std::string category;
 
-        auto operator<=>(const Kind&) const = default;
+        bool operator<(const Kind& other) const {
+            return std::tie(name, category) < std::tie(other.name, other.category);
+        }
     };
     struct Slice {
         std::uint32_t thread = 0;

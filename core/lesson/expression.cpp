@@ -46,7 +46,7 @@ private:
     [[noreturn]] void fail(const std::string& wanted) const {
         throw InputError({},
                          wanted + " is missing " +
-                             (trimmed(rest_).empty() ? "at the end" : "before " + quoted(trimmed(rest_))));
+                             (trimmed(rest_).empty() ? "at the end" : "before " + inQuotes(trimmed(rest_))));
     }
 
     bool take(std::string_view token) {
@@ -182,7 +182,7 @@ auto quotingSource(const std::string& source, Action action) {
     try {
         return action();
     } catch (const InputError& error) {
-        throw InputError(quoted(source), error.what());
+        throw InputError(inQuotes(source), error.what());
     }
 }
 

@@ -35,7 +35,7 @@ void readCases(const json& cases, LessonStep& step) {
     for (const auto& entry : cases.items()) {
         if (!canNameCase(entry.key())) {
             throw InputError({},
-                             stallscope::quoted(entry.key()) +
+                             inQuotes(entry.key()) +
                                  " cannot name a case; use lower-case letters, digits and _, and not start, "
                                  "solved or a part of a scenario");
         }

@@ -19,7 +19,7 @@ ReadingUnit formNamed(std::string_view name) {
             return unit;
         }
     }
-    throw InputError({}, quoted(name) + " is not a form; use percent, times, number or count");
+    throw InputError({}, inQuotes(name) + " is not a form; use percent, times, number or count");
 }
 
 } // namespace
@@ -35,7 +35,7 @@ LessonText::LessonText(std::string_view source) {
         }
         const std::size_t close = source.find('}');
         if (close == std::string_view::npos) {
-            throw InputError({}, "the { before " + quoted(source) + " is not closed; {{ shows a brace");
+            throw InputError({}, "the { before " + inQuotes(source) + " is not closed; {{ shows a brace");
         }
         const std::string_view inside = source.substr(0, close);
         const std::size_t colon = inside.find(':');
@@ -63,7 +63,7 @@ std::string LessonText::filledIn(const Lookup& lookup) const {
         try {
             text += blank.before + (blank.form ? Reading{*blank.form, numberOf(value)} : value).text();
         } catch (const InputError& error) {
-            throw InputError(quoted(blank.figure.source()), error.what());
+            throw InputError(inQuotes(blank.figure.source()), error.what());
         }
     }
     return text + end_;

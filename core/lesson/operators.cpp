@@ -45,7 +45,7 @@ ReadingUnit unitOfQuotient(const Reading& left, const Reading& right) {
 
 double numberOf(const Reading& reading) {
     if (reading.unit == ReadingUnit::Word || reading.unit == ReadingUnit::Truth) {
-        throw InputError({}, reading.unit == ReadingUnit::Word ? quoted(reading.word) + " is not a number"
+        throw InputError({}, reading.unit == ReadingUnit::Word ? inQuotes(reading.word) + " is not a number"
                                                                : "a condition is not a number");
     }
     return reading.number;

@@ -54,7 +54,7 @@ bool isCulprit(std::string_view element, const Scenario& scenario, const Fabric&
     const std::optional<VertexId> vertex = node.size() == 1 ? node.front() : fabric.findVertex(element);
     const std::optional<LinkId> link = fabric.findLink(element);
     if (!vertex && !link) {
-        throw InputError({}, quoted(element) +
+        throw InputError({}, inQuotes(element) +
                                  " is not a GPU, switch or link here; name one like gpu17 or leaf3-spine1");
     }
     const FaultSpec& fault = scenario.faults.back();

@@ -104,8 +104,10 @@ PacketRun Simulation::play(const PacketHooks& hooks) {
                 throw InputError("packet engine", "a run would last over " + formatDuration(longestRun) +
                                                       ", which is the limit of its clock");
             }
-            recorder->reach(event.time);
-            frameEnd = std::min(longestRun, recorder->frameEnd());
+            if (recorder) {
+                recorder->reach(event.time);
+                frameEnd = std::min(longestRun, recorder->frameEnd());
+            }
         }
         handle(event);
         if (count % eventsBetweenChecks == 0) {

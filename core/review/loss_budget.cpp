@@ -51,9 +51,9 @@ double readLimit(std::optional<double> (*read)(std::string_view), std::string_vi
             return limit;
         }
     } catch (const AmbiguousNumber& doubt) {
-        throw InputError(place, quoted(text) + " is ambiguous: " + std::string(doubt.reason));
+        throw InputError(place, inQuotes(text) + " is ambiguous: " + std::string(doubt.reason));
     }
-    throw InputError(place, quoted(text) + " is not allowed; use " + advice + ", such as 1%");
+    throw InputError(place, inQuotes(text) + " is not allowed; use " + advice + ", such as 1%");
 }
 
 } // namespace

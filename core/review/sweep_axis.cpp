@@ -66,7 +66,7 @@ std::vector<Value> readValueRange(const Setting& setting, std::string_view text,
         const bool isDigits = typed.find_first_not_of("0123456789") == std::string_view::npos;
         const double given = isDigits ? readCount(typed).value_or(0) : 0;
         if (given < 2 || given > mostSweepValues) {
-            throw InputError(setting.path(), quoted(typed) + " after @ is not allowed; use 2 to " +
+            throw InputError(setting.path(), inQuotes(typed) + " after @ is not allowed; use 2 to " +
                                                  formatCount(mostSweepValues, "value"));
         }
         count = static_cast<int>(given);
@@ -77,7 +77,7 @@ std::vector<Value> readValueRange(const Setting& setting, std::string_view text,
     const auto* high = std::get_if<double>(&to);
     if (low == nullptr || high == nullptr || *low >= *high) {
         throw InputError(setting.path(),
-                         quoted(text) + " is not a range; write LOW..HIGH, the lower number first");
+                         inQuotes(text) + " is not a range; write LOW..HIGH, the lower number first");
     }
     return spreadValues(*setting.parameter, *low, *high, count);
 }
@@ -87,15 +87,16 @@ std::vector<Value> readValueList(const Setting& setting, std::string_view text) 
     std::vector<Value> values;
     for (const std::string_view item : split(text, separator)) {
         if (!values.empty() && item.size() > 1 && item[0] == '0' && item[1] >= '0' && item[1] <= '9') {
-            throw InputError(setting.path(), quoted(text) + " is ambiguous: commas part the values, so write "
-                                                            "4096 for 4,096, or part them with semicolons");
+            throw InputError(setting.path(), inQuotes(text) +
+                                                 " is ambiguous: commas part the values, so write "
+                                                 "4096 for 4,096, or part them with semicolons");
         }
         if (trimmed(item).empty()) {
             continue;
         }
         values.push_back(readAllowedValue(setting, item));
         if (std::ranges::count(values, values.back()) > 1) {
-            throw InputError(setting.path(), quoted(trimmed(item)) + " is listed twice");
+            throw InputError(setting.path(), inQuotes(trimmed(item)) + " is listed twice");
         }
         if (values.size() > mostSweepValues) {
             throw InputError(setting.path(),

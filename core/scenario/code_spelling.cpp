@@ -53,11 +53,11 @@ void requirePrefix(std::string_view code, std::string_view letters) {
         return;
     }
     if (letters.size() > 1 && letters[0] == 'S' && letters[1] >= '2' && letters[1] <= '9') {
-        throw InputError({}, quoted(code) +
+        throw InputError({}, inQuotes(code) +
                                  " is mistyped, or from a newer release; this one reads codes that "
                                  "start with S1");
     }
-    throw InputError({}, quoted(code) + " is not a scenario code, which starts with S1");
+    throw InputError({}, inQuotes(code) + " is not a scenario code, which starts with S1");
 }
 
 } // namespace
@@ -82,15 +82,15 @@ BitString readSpelling(std::string_view code) {
     const std::string_view letters = std::string_view(whole).substr(codePrefix.size());
     if (const std::size_t stray = letters.find_first_not_of(codeAlphabet); stray != std::string_view::npos) {
         const bool isAscii = static_cast<unsigned char>(letters[stray]) < 0x80;
-        throw InputError({}, "the code is mistyped: group " + std::to_string(stray / groupLength + 1) +
-                                 " after S1 has " + (isAscii ? quoted(letters.substr(stray, 1)) : "a sign") +
-                                 ", which no code has");
+        throw InputError(
+            {}, "the code is mistyped: group " + std::to_string(stray / groupLength + 1) + " after S1 has " +
+                    (isAscii ? inQuotes(letters.substr(stray, 1)) : "a sign") + ", which no code has");
     }
     const std::size_t length = letters.size() - std::min(letters.size(), checkLetters);
     BitString bits = bitsOf(letters.substr(0, length));
     if (letters.size() < checkLetters ||
         bits.checksum() != bitsOf(letters.substr(length)).read(BitString::checksumWidth)) {
-        throw InputError({}, "the code " + quoted(code) + " is mistyped or cut short: it fails its check");
+        throw InputError({}, "the code " + inQuotes(code) + " is mistyped or cut short: it fails its check");
     }
     return bits;
 }

@@ -42,7 +42,7 @@ public:
                 return starts_.at(tier) + *index;
             }
         }
-        throw InputError({}, "the fabric has no " + stallscope::quoted(name));
+        throw InputError({}, "the fabric has no " + inQuotes(name));
     }
 
 private:
@@ -66,15 +66,14 @@ CustomFabric::Cables readCables(std::string_view text, const VertexNames& names,
     const std::vector<std::string_view> words = splitWords(text);
     const std::vector<std::string_view> ends = split(words.empty() ? text : words.front(), '-');
     if (ends.size() != 2 || words.size() > 3) {
-        throw InputError({}, stallscope::quoted(text) +
+        throw InputError({}, inQuotes(text) +
                                  R"( is not a link; use the form "leaf0-spine1" or "leaf0-spine1 x2 800G")");
     }
     const VertexId first = names.find(ends[0]);
     const VertexId second = names.find(ends[1]);
     CustomFabric::Cables cables{std::min(first, second), std::max(first, second), 1, usualRate};
     if (first == second || names.isGpu(cables.upper)) {
-        throw InputError({},
-                         stallscope::quoted(text) + " must lead to a switch, from a GPU or another switch");
+        throw InputError({}, inQuotes(text) + " must lead to a switch, from a GPU or another switch");
     }
     for (const std::string_view word : std::span(words).subspan(1)) {
         if (!word.starts_with('x') && !word.starts_with('X')) {
@@ -82,7 +81,7 @@ CustomFabric::Cables readCables(std::string_view text, const VertexNames& names,
         } else if (const auto count = readIndex(word.substr(1)); count > 0U && count <= mostCustomCables) {
             cables.count = static_cast<int>(*count);
         } else {
-            throw InputError({}, stallscope::quoted(word) + " is not a number of cables, such as x2");
+            throw InputError({}, inQuotes(word) + " is not a number of cables, such as x2");
         }
     }
     return cables;

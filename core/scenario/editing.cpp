@@ -104,7 +104,7 @@ Scenario withOverrides(Scenario scenario, std::span<const std::string> assignmen
     for (const std::string_view assignment : assignments) {
         const std::size_t equals = assignment.find('=');
         if (equals == std::string_view::npos) {
-            throw InputError("--set", quoted(assignment) + " is not KEY=VALUE, such as fabric.gpus=512");
+            throw InputError("--set", inQuotes(assignment) + " is not KEY=VALUE, such as fabric.gpus=512");
         }
         const Setting setting = findSetting(assignment.substr(0, equals));
         const Value value = parseValue(setting, assignment.substr(equals + 1));
@@ -136,7 +136,7 @@ void validate(const Scenario& scenario) {
     for (std::size_t index = 0; index < scenario.faults.size(); ++index) {
         if (const FaultSpec& fault = scenario.faults[index]; !canStrike(fault.kind, placeKindOf(fault.at))) {
             throw InputError("faults." + std::to_string(index) + ".at",
-                             quoted(fault.at) + " is not allowed for " +
+                             inQuotes(fault.at) + " is not allowed for " +
                                  std::string(choiceOf("faults.0.kind", fault.kind).name) +
                                  "; use random, or " + std::string(describePlaces(fault.kind)));
         }

@@ -27,7 +27,7 @@ JsonFields::JsonFields(const nlohmann::json& json, std::initializer_list<std::st
         const std::string_view nearest = *std::ranges::min_element(
             keys, {}, [&](std::string_view key) { return editDistance(foldedName(key), folded); });
         if (foldedName(nearest) != folded) {
-            throw InputError({}, "unknown key " + stallscope::quoted(member.key()) + "; the nearest is " +
+            throw InputError({}, "unknown key " + inQuotes(member.key()) + "; the nearest is " +
                                      std::string(nearest));
         }
         if (!member.value().is_null()) {

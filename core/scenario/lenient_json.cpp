@@ -74,7 +74,7 @@ std::string toStrictJson(std::string text) {
 using Json = nlohmann::json;
 
 std::string quotedJson(const Json& json) {
-    return stallscope::quoted(json.is_string() ? json.get<std::string>() : json.dump());
+    return inQuotes(json.is_string() ? json.get<std::string>() : json.dump());
 }
 
 Json parseLenientJson(std::string_view bytes, const std::string& whenEmpty) {

@@ -126,8 +126,7 @@ std::string_view Setting::whyInactive(const Scenario& scenario) const {
 void Setting::check(const Value& value) const {
     if (!isAllowed(*parameter, value)) {
         const auto* number = std::get_if<double>(&value);
-        const std::string shown =
-            number ? formatExact(*number) : stallscope::quoted(formatValue(*parameter, value));
+        const std::string shown = number ? formatExact(*number) : inQuotes(formatValue(*parameter, value));
         throw InputError(path(), shown + " is not allowed; use " + describeAllowed(*parameter));
     }
 }
@@ -166,7 +165,7 @@ Setting findSetting(std::string_view path) {
         }
     }
     setting.parameter = &nearestParameter(key);
-    throw InputError({}, "unknown key " + quoted(path) + "; the nearest known one is " + setting.path());
+    throw InputError({}, "unknown key " + inQuotes(path) + "; the nearest known one is " + setting.path());
 }
 
 } // namespace stallscope

@@ -97,7 +97,7 @@ const Preset& findPreset(std::string_view name) {
         }
         names.emplace_back(preset.name);
     }
-    throw InputError("--preset", quoted(name) + " is not allowed; use one of " + join(names, ", "));
+    throw InputError("--preset", inQuotes(name) + " is not allowed; use one of " + join(names, ", "));
 }
 
 Scenario withPreset(Scenario scenario, const Preset& preset, std::size_t job) {

@@ -164,10 +164,10 @@ Value parseValue(const Setting& setting, std::string_view text) {
             return *std::move(value);
         }
     } catch (const AmbiguousNumber& doubt) {
-        throw InputError(setting.path(), quoted(text) + " is ambiguous: " + std::string(doubt.reason));
+        throw InputError(setting.path(), inQuotes(text) + " is ambiguous: " + std::string(doubt.reason));
     }
     throw InputError(setting.path(),
-                     quoted(text) + " is not allowed; use " + describeAllowed(*setting.parameter));
+                     inQuotes(text) + " is not allowed; use " + describeAllowed(*setting.parameter));
 }
 
 std::string formatValue(const Parameter& parameter, const Value& value) {

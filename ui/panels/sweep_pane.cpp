@@ -274,8 +274,7 @@ std::optional<double> SweepPane::readContour() {
     const SweepFigure& figure = sweepFigures()[figure_->currentIndex()];
     const std::optional<double> level = figure.read(text);
     if (!level) {
-        showStatus(tr("Contour: %1 is not a value of this figure.").arg(toQString(stallscope::quoted(text))),
-                   true);
+        showStatus(tr("Contour: %1 is not a value of this figure.").arg(toQString(inQuotes(text))), true);
     }
     return level;
 }
