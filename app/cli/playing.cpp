@@ -4,6 +4,8 @@
 #include "app/cli/terminal.h"
 #include "core/base/format.h"
 #include "core/base/input_error.h"
+#include "core/scenario/custom_fabric.h"
+#include "core/scenario/parameter.h"
 #include "core/scenario/presets.h"
 #include "core/scenario/scenario_code.h"
 #include "core/scenario/text_file.h"
@@ -28,6 +30,15 @@ Scenario scenarioNamed(const std::string& argument) {
     }
 }
 
+void warnOfKeysThatTheFabricSets(const std::vector<std::string>& assignments) {
+    for (const std::string& assignment : assignments) {
+        const Setting setting = findSetting(assignment.substr(0, assignment.find('=')));
+        if (isSetByCustomFabric(setting.parameter->key)) {
+            std::cerr << "warning: --set " << setting.path() << " has no effect on an imported fabric.\n";
+        }
+    }
+}
+
 } // namespace
 
 OpenedFile openArgument(const std::string& argument) {
@@ -47,7 +58,11 @@ Scenario scenarioOf(const PlayOptions& options) {
     if (options.runs) {
         overrides.push_back("runs=" + *options.runs);
     }
-    return withPresets(std::move(scenario), options.presets, overrides);
+    scenario = withPresets(std::move(scenario), options.presets, overrides);
+    if (scenario.fabric.custom) {
+        warnOfKeysThatTheFabricSets(options.overrides);
+    }
+    return scenario;
 }
 
 void requireJob(const Scenario& scenario, std::size_t job) {

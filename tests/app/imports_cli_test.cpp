@@ -1,0 +1,63 @@
+#include "tests/support/checks.h"
+
+#include "tests/support/measurements.h"
+#include "tests/support/program_run.h"
+#include "tests/support/topologies.h"
+
+#include <QJsonDocument>
+#include <QJsonValue>
+
+namespace stallscope::test {
+namespace {
+
+ProgramRun withFabric(const QStringList& arguments) {
+    return {CLI_PROGRAM, arguments, QByteArray::fromStdString(smallIbnetdiscover)};
+}
+
+} // namespace
+
+class ImportsCliTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    static void inspectCountsWhatTheFileLists() {
+        const QJsonDocument contents = QJsonDocument::fromJson(withFabric({"inspect", "-", "--json"}).output);
+        QCOMPARE(contents["format"].toString(), "ibnetdiscover");
+        QCOMPARE(contents["leaves"].toInt(), 2);
+        QCOMPARE(contents["spines"].toInt(), 1);
+        QCOMPARE(contents["nodes"].toInt(), 3);
+    }
+
+    static void anImportedScenarioPlaysAsItsFileDoes() {
+        const ProgramRun imported = withFabric({"import", "-"});
+        VERIFY_CONTAINS(imported.errors, "assumed: ");
+        const QStringList run{"run", "-", "--runs", "3", "--json"};
+        const ProgramRun direct = withFabric(run);
+        QCOMPARE(direct.status, 0);
+        QCOMPARE(ProgramRun(CLI_PROGRAM, run, imported.output).output, direct.output);
+    }
+
+    static void aKeyThatTheFabricSetsIsWarnedOf() {
+        const std::string warning = "--set fabric.oversubscription has no effect";
+        const QStringList set{"import", "-", "--set", "fabric.oversubscription=4"};
+        VERIFY_CONTAINS(withFabric(set).errors, warning);
+        const ProgramRun generated = withFabric(set + QStringList{"--set", "fabric.topology=leaf-spine"});
+        QCOMPARE(generated.status, 0);
+        QCOMPARE(generated.errors, "");
+    }
+
+    static void calibrateFindsTheRateOfALog() {
+        const ProgramRun call(CLI_PROGRAM, {"calibrate", "-", "--json"},
+                              QByteArray::fromStdString(ringLog(8, 300, 10)));
+        const QJsonDocument fit = QJsonDocument::fromJson(call.output);
+        QCOMPARE(fit["fits"].toString(), "nic");
+        // The link is faster than the log's payload rate by its headers, a few percent.
+        QVERIFY(fit["gbps"].toDouble() >= 300 && fit["gbps"].toDouble() < 315);
+        QVERIFY(fit["worst_error"].toDouble(1) < 0.02);
+    }
+};
+
+} // namespace stallscope::test
+
+QTEST_GUILESS_MAIN(stallscope::test::ImportsCliTest)
+#include "imports_cli_test.moc"
