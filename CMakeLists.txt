@@ -4,6 +4,7 @@ project(Stallscope VERSION 0.1.0 LANGUAGES CXX)
 option(STALLSCOPE_WINDOW "Build the Qt window" ON)
 option(STALLSCOPE_TESTS "Build the tests and benchmarks" ON)
 option(STALLSCOPE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(STALLSCOPE_FUZZ "Instrument for libFuzzer, which needs Clang" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -36,6 +37,9 @@ if(STALLSCOPE_SANITIZE)
     add_link_options(-fsanitize=address,undefined)
     # Sanitizers make GCC raise it falsely, as its manual says. The release build keeps it.
     add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+endif()
+if(STALLSCOPE_FUZZ)
+    add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
 add_subdirectory(core)

@@ -1,0 +1,35 @@
+#include "tests/support/checks.h"
+
+#include "tests/fuzz/every_reader.h"
+
+#include <QDirIterator>
+#include <QFile>
+
+namespace stallscope::test {
+
+class SeedsTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    /// A seed that is refused would leave the fuzzer at the reader's door.
+    static void seedsAreTakenAndMayBeCutAnywhere() {
+        int seeds = 0;
+        for (QDirIterator paths(STALLSCOPE_SOURCE_DIR "/tests/fuzz/seeds", QDir::Files,
+                                QDirIterator::Subdirectories);
+             paths.hasNext(); ++seeds) {
+            QFile file(paths.next());
+            QVERIFY(file.open(QIODevice::ReadOnly));
+            const std::string bytes = file.readAll().toStdString();
+            QVERIFY2(offerToEveryReader(bytes), qPrintable(file.fileName()));
+            for (std::size_t length = 0; length < bytes.size(); length += 7) {
+                QVERIFY_THROWS_NO_EXCEPTION(offerToEveryReader(bytes.substr(0, length)));
+            }
+        }
+        QVERIFY(seeds > 0);
+    }
+};
+
+} // namespace stallscope::test
+
+QTEST_GUILESS_MAIN(stallscope::test::SeedsTest)
+#include "seeds_test.moc"
