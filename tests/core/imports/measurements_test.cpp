@@ -186,7 +186,7 @@ private slots:
             {heading + "host:1:1 [0] NCCL WARN Cuda failure\n", "no row of results"},
             {heading + "1000000 250000 float sum -1 0.01 100.00 175.00 0\n# Avg bus bandwidth", "line 2"},
             {ringLog(4, 300, 20) + ringLog(2, 300, 20), "different numbers of ranks"},
-            {"step,rank,time_s\n1,0,fast\n", "line 2: \"time_s\": \"fast\" is not a number"},
+            {"step,rank,time_s\n1,0,fast\n", R"(line 2: "time_s": "fast" is not a number)"},
             {"step,rank,time_s\n1,0,1,5\n", "more cells than the header"},
             {"step,rank,time_s\n1,0,\"1,500\"\n", "may be grouped"},
             {"step,rank,time_s\n1,0,1\n1,0,2\n", "line 3: an earlier row"},

@@ -235,12 +235,12 @@ private slots:
     static void theFlowEngineSaysWhereItIsInDoubt() {
         const std::string incast = "runs=1; fabric.gpus=64; fabric.gpus_per_node=1; "
                                    "jobs.0.collectives.0.kind=incast; transport.timeout_us=1e5;";
+        const char* const bystander = "jobs.0.gpus=32; jobs.0.placement=strided; jobs.1.placement=strided; "
+                                      "jobs.1.collectives.0.kind=all-to-all; fabric.oversubscription=8";
         QVERIFY(!advisesPackets(defaultsWith({"runs=1"})));
         QVERIFY(!advisesPackets(defaultsWith({incast})));
         for (const std::string more : {"transport.pfc=off", "transport.timeout_us=1000",
-                                       "transport.pfc_headroom_bytes=0", "routing.scheme=spray",
-                                       "jobs.0.gpus=32; jobs.0.placement=strided; jobs.1.placement=strided; "
-                                       "jobs.1.collectives.0.kind=all-to-all; fabric.oversubscription=8"}) {
+                                       "transport.pfc_headroom_bytes=0", "routing.scheme=spray", bystander}) {
             QVERIFY2(advisesPackets(defaultsWith({incast, more})), more.c_str());
         }
     }

@@ -77,9 +77,9 @@ private slots:
                                                      {"fabric.gpus", "8,8", "twice"},
                                                      {"fabric.gpus", ",", "no value"},
                                                      {"jobs.1.steps", "1,2", "no such job"}}) {
-            const std::string refusal = refusalOf([&] { sweptValues(bad[0], bad[1]); });
-            VERIFY_CONTAINS(refusal, bad[0]);
-            VERIFY_CONTAINS(refusal, bad[2]);
+            const auto sweep = [&] { sweptValues(bad[0], bad[1]); };
+            VERIFY_CONTAINS(refusalOf(sweep), bad[0]);
+            VERIFY_CONTAINS(refusalOf(sweep), bad[2]);
         }
     }
 
