@@ -2,7 +2,7 @@
 
 #include "core/base/input_error.h"
 #include "core/scenario/scenario_code.h"
-#include "ui/state/focus.h"
+#include "ui/state/keyboard_focus.h"
 #include "ui/state/qt_text.h"
 #include "ui/theme/text_label.h"
 #include "ui/theme/theme.h"

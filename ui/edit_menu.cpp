@@ -3,12 +3,11 @@
 #include "core/scenario/scenario_code.h"
 #include "ui/code_dialog.h"
 #include "ui/puzzle_guard.h"
-#include "ui/state/focus.h"
+#include "ui/state/keyboard_focus.h"
 
 namespace stallscope::ui {
 
-EditMenu::EditMenu(Document& document, QWidget* window)
-    : QMenu(tr("&Edit"), window), document_(document), origin_(document.scenario()) {
+EditMenu::EditMenu(Document& document, QWidget* window) : QMenu(tr("&Edit"), window), document_(document) {
     setToolTipsVisible(true);
     QAction* undo = document.undoStack().createUndoAction(this, tr("&Undo"));
     QAction* redo = document.undoStack().createRedoAction(this, tr("&Redo"));
@@ -24,21 +23,18 @@ EditMenu::EditMenu(Document& document, QWidget* window)
 void EditMenu::addResets() {
     QAction* reset = addAction(tr("Re&set"), QKeySequence(tr("Ctrl+Shift+R")), this, [this] {
         finishTyping();
-        document_.edit(origin_, tr("Reset"));
+        document_.edit(document_.savedScenario(), tr("Reset"));
     });
     reset->setToolTip(tr("Go back to the scenario as it was opened or last saved"));
     QAction* opening = addAction(tr("Back to the &Opening Scenario"), QKeySequence(tr("Alt+Home")), this,
                                  [this] { replaceScenario({}, tr("Back to the Opening Scenario")); });
     opening->setToolTip(tr("Give every setting its default"));
     const auto enable = [this, reset, opening] {
-        reset->setEnabled(document_.scenario() != origin_);
+        reset->setEnabled(document_.scenario() != document_.savedScenario());
         opening->setEnabled(document_.scenario() != Scenario{} || document_.use() != DocumentUse::Work);
     };
     connect(&document_, &Document::scenarioChanged, this, enable);
-    connect(&document_, &Document::fileChanged, this, [this, enable] {
-        origin_ = document_.scenario();
-        enable();
-    });
+    connect(&document_, &Document::fileChanged, this, enable);
     enable();
 }
 

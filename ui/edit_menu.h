@@ -8,7 +8,7 @@ namespace stallscope::ui {
 
 class CodeDialog;
 
-/// Undo, the ways back to a known scenario, and codes. Make it before anything is edited.
+/// Undo, the ways back to a known scenario, and codes.
 class EditMenu : public QMenu {
     Q_OBJECT
 
@@ -25,8 +25,6 @@ private:
     void replaceScenario(const Scenario& scenario, const QString& description);
 
     Document& document_;
-    /// As it was opened or last saved.
-    Scenario origin_;
     CodeDialog* codeDialog_ = nullptr;
 };
 

@@ -6,7 +6,7 @@
 #include "ui/puzzle_guard.h"
 #include "ui/state/autosave.h"
 #include "ui/state/examples.h"
-#include "ui/state/focus.h"
+#include "ui/state/keyboard_focus.h"
 #include "ui/state/preferences.h"
 #include "ui/state/qt_text.h"
 
@@ -22,7 +22,14 @@ constexpr auto fileFilter = "Scenarios (*.json);;All files (*)";
 
 } // namespace
 
-FileMenu::FileMenu(Document& document, QWidget* window) : QMenu(tr("&File"), window), document_(document) {
+FileMenu::FileMenu(Document& document, QWidget* window)
+    : QMenu(tr("&File"), window), document_(document),
+      reader_([this](const auto& file, const QStringList& paths) { takeOpened(file, paths); }) {
+    connect(&reader_, &FileReader::becameSlow, this,
+            [this] { emit slow(tr("Opening…"), [this] { reader_.cancel(); }); });
+    connect(&reader_, &FileReader::slowReadingEnded, this, &FileMenu::slowOpeningEnded);
+    connect(&reader_, &FileReader::failed, this,
+            [this](const QString& cause) { emit failed(tr("Not opened. %1").arg(cause)); });
     addAction(tr("&New"), QKeySequence::New, this, [this] {
         if (mayDiscardEdits()) {
             document_.reset({});
@@ -46,11 +53,6 @@ FileMenu::FileMenu(Document& document, QWidget* window) : QMenu(tr("&File"), win
     lastSeparator_ = addSeparator();
     addAction(tr("&Quit"), window, &QWidget::close)
         ->setShortcuts({QKeySequence(tr("Ctrl+Q")), QKeySequence(tr("Ctrl+W"))});
-}
-
-void FileMenu::addExports(QMenu* exports) {
-    exports->setTitle(tr("&Export"));
-    insertMenu(lastSeparator_, exports);
 }
 
 void FileMenu::offerRestoring(Autosave& autosave) {
@@ -122,12 +124,12 @@ bool FileMenu::mayClose() {
     return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save());
 }
 
-void FileMenu::open(const QString& filePath) {
-    try {
-        document_.open(filePath);
-        rememberFile(QFileInfo(filePath).absoluteFilePath());
-    } catch (const InputError& error) {
-        emit failed(tr("Not opened. %1").arg(QString::fromUtf8(error.what())));
+void FileMenu::takeOpened(const std::shared_ptr<const OpenedFile>& file, const QStringList& paths) {
+    if (mayDiscardEdits()) {
+        document_.open(file, paths.front());
+        if (paths.size() == 1) {
+            rememberFile(QFileInfo(paths.front()).absoluteFilePath());
+        }
     }
 }
 
@@ -156,11 +158,11 @@ QMenu* FileMenu::makeExamplesMenu() {
 }
 
 void FileMenu::chooseAndOpen() {
-    const QString filePath =
-        QFileDialog::getOpenFileName(parentWidget(), tr("Open a scenario, a topology or measurements"),
-                                     document_.filePath(), "All files (*);;Scenarios (*.json)");
-    if (!filePath.isEmpty() && mayDiscardEdits()) {
-        open(filePath);
+    const QStringList paths =
+        QFileDialog::getOpenFileNames(parentWidget(), tr("Open a scenario, a topology or measurements"),
+                                      document_.filePath(), "All files (*);;Scenarios (*.json)");
+    if (!paths.isEmpty()) {
+        open(paths);
     }
 }
 
@@ -192,11 +194,8 @@ void FileMenu::listRecentFiles(QMenu& menu) {
     menu.clear();
     const QStringList files = recentFiles();
     for (const QString& filePath : files) {
-        menu.addAction(plainMenuText(QDir::toNativeSeparators(filePath)), this, [this, filePath] {
-            if (mayDiscardEdits()) {
-                open(filePath);
-            }
-        });
+        menu.addAction(plainMenuText(QDir::toNativeSeparators(filePath)), this,
+                       [this, filePath] { open({filePath}); });
     }
     menu.addAction(tr("&Clear the Files"), this, &forgetRecentFiles)->setEnabled(!files.isEmpty());
     listSetAside(menu);

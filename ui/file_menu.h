@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ui/file_reader.h"
 #include "ui/state/document.h"
 
 #include <QMenu>
@@ -20,9 +21,11 @@ public:
     /// Likewise, before another scenario is opened. Edits that have no file are set aside instead, so that no
     /// question interrupts someone who tries one example after another.
     bool mayDiscardEdits();
-    /// A file that cannot be read leaves the open scenario as it was.
-    void open(const QString& filePath);
-    void addExports(QMenu* exports);
+    /// Reads in the background what `openFiles` takes, and then asks about edits. A file that cannot be read
+    /// leaves the open scenario as it was.
+    void open(const QStringList& paths) { reader_.read(paths); }
+    bool isOpening() const { return reader_.isReading(); }
+    void addExports(QMenu* exports) { insertMenu(lastSeparator_, exports); }
     /// Offers the work that crashed windows have left. `autosave` must outlive the menu.
     void offerRestoring(Autosave& autosave);
     /// Does so without a question, and says so. With a `filePath`, only work on that file.
@@ -35,11 +38,15 @@ signals:
     /// To stay until it is dismissed.
     void noted(const QString& message);
     void news(const QString& message);
+    /// Once opening has taken long enough to be noticed.
+    void slow(const QString& message, std::function<void()> cancel);
+    void slowOpeningEnded();
 
 private:
     QMenu* makeExamplesMenu();
     QString describeAbandonedWork() const;
     void chooseAndOpen();
+    void takeOpened(const std::shared_ptr<const OpenedFile>& file, const QStringList& paths);
     bool save();
     bool chooseAndSave();
     bool saveTo(const QString& filePath);
@@ -51,6 +58,7 @@ private:
     Autosave* autosave_ = nullptr;
     QAction* restore_ = nullptr;
     QAction* lastSeparator_ = nullptr;
+    FileReader reader_;
 };
 
 } // namespace stallscope::ui

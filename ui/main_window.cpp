@@ -6,22 +6,22 @@
 #include "ui/file_menu.h"
 #include "ui/help_dialogs.h"
 #include "ui/lessons/lesson_views.h"
-#include "ui/panels/comparison_panel.h"
+#include "ui/panels/both_engines_panel.h"
 #include "ui/panels/control_panel.h"
 #include "ui/panels/fabric_panel.h"
 #include "ui/panels/headline_panel.h"
+#include "ui/panels/measured_page.h"
 #include "ui/panels/notice_bar.h"
 #include "ui/panels/status_line.h"
 #include "ui/presenter.h"
 #include "ui/puzzle_guard.h"
 #include "ui/result_tabs.h"
-#include "ui/state/focus.h"
+#include "ui/state/keyboard_focus.h"
+#include "ui/state/lesson_session.h"
 #include "ui/state/qt_text.h"
 #include "ui/theme/theme.h"
 #include "ui/view_menu.h"
 
-#include "ui/panels/measured_page.h"
-#include "ui/state/lesson_session.h"
 #include <QBoxLayout>
 #include <QCloseEvent>
 #include <QCoreApplication>
@@ -31,7 +31,6 @@
 #include <QPushButton>
 #include <QSlider>
 #include <QSplitter>
-#include <QTimer>
 
 namespace stallscope::ui {
 
@@ -53,6 +52,8 @@ MainWindow::MainWindow(Workspace& workspace)
 
     connect(presenter_.get(), &Presenter::stepWanted, tabs_, &ResultTabs::step);
     connect(&workspace.document, &Document::fileChanged, notice_, &QWidget::hide);
+    connect(fileMenu_, &FileMenu::slow, notice_, &NoticeBar::showProgress);
+    connect(fileMenu_, &FileMenu::slowOpeningEnded, notice_, &QWidget::hide);
     connect(&workspace.document, &Document::fileChanged, this, &MainWindow::showTitle);
     workspace.watchScenario(this, [this] { showTitle(); });
 }
@@ -80,9 +81,9 @@ void MainWindow::applyLayout(const WindowLayout& layout) {
 }
 
 bool MainWindow::isSettled() const {
-    return workspace_.runner.isSettled() && workspace_.check.isSettled() && workspace_.step.isSettled() &&
-           workspace_.remedies.isSettled() && workspace_.baseline.isSettled() &&
-           workspace_.lesson->isSettled() && fabricView_->isUpToDate() &&
+    return !fileMenu_->isOpening() && workspace_.runner.isSettled() && workspace_.check.isSettled() &&
+           workspace_.step.isSettled() && workspace_.remedies.isSettled() &&
+           workspace_.baseline.isSettled() && workspace_.lesson->isSettled() && fabricView_->isUpToDate() &&
            tabs_->findChild<MeasuredPage*>()->isSettled();
 }
 
@@ -101,7 +102,8 @@ void MainWindow::closeEvent(QCloseEvent* event) {
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
-    if (const QList<QUrl> urls = event->mimeData()->urls(); urls.size() == 1 && urls.front().isLocalFile()) {
+    if (const QList<QUrl> urls = event->mimeData()->urls();
+        !urls.isEmpty() && std::ranges::all_of(urls, &QUrl::isLocalFile)) {
         // Were it taken as a move, the file manager would delete the file.
         event->setDropAction(Qt::CopyAction);
         event->accept();
@@ -111,12 +113,13 @@ void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
 void MainWindow::dropEvent(QDropEvent* event) {
     event->setDropAction(Qt::CopyAction);
     event->accept();
-    // Later, since a question here would hold up the program that the file came from.
-    QTimer::singleShot(0, this, [this, path = event->mimeData()->urls().value(0).toLocalFile()] {
-        if (fileMenu_->mayDiscardEdits()) {
-            fileMenu_->open(path);
-        }
-    });
+    QStringList paths;
+    for (const QUrl& url : event->mimeData()->urls()) {
+        paths << url.toLocalFile();
+    }
+    if (!paths.isEmpty()) {
+        fileMenu_->open(paths);
+    }
 }
 
 QWidget* MainWindow::makeResultsColumn() {
@@ -136,7 +139,7 @@ QWidget* MainWindow::makeResultsColumn() {
     column->setSpacing(0);
     column->addWidget(notice_);
     auto* headline = new HeadlinePanel(workspace_);
-    auto* comparison = new ComparisonPanel(workspace_);
+    auto* comparison = new BothEnginesPanel(workspace_);
     column->addWidget(headline);
     column->addWidget(comparison);
     comparison->hide();

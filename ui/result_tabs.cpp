@@ -5,6 +5,7 @@
 #include "ui/panels/details_page.h"
 #include "ui/panels/diagnose_page.h"
 #include "ui/panels/jobs_page.h"
+#include "ui/panels/measured_page.h"
 #include "ui/panels/overview_page.h"
 #include "ui/panels/packets_page.h"
 #include "ui/panels/slow_event_page.h"
@@ -13,7 +14,6 @@
 #include "ui/puzzle_guard.h"
 #include "ui/state/tab_names.h"
 
-#include "ui/panels/measured_page.h"
 #include <QBoxLayout>
 #include <QMenu>
 #include <QToolButton>

@@ -3,7 +3,7 @@
 #include "ui/fabric/fabric_view.h"
 #include "ui/puzzle_guard.h"
 #include "ui/result_tabs.h"
-#include "ui/state/focus.h"
+#include "ui/state/keyboard_focus.h"
 #include "ui/state/preferences.h"
 #include "ui/theme/theme.h"
 

@@ -1,8 +1,8 @@
 #include "app/cli/commands.h"
 #include "app/cli/table.h"
 #include "core/base/format.h"
+#include "core/formats/result_json.h"
 #include "core/scenario/value_text.h"
-#include "core/study/result_json.h"
 
 #include <iostream>
 

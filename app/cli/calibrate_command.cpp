@@ -2,12 +2,10 @@
 #include "app/cli/table.h"
 #include "core/base/format.h"
 #include "core/imports/calibration.h"
-#include "core/scenario/editing.h"
-#include "core/scenario/presets.h"
 #include "core/scenario/scenario_json.h"
+#include "core/scenario/text_file.h"
 #include "core/study/engine_gap.h"
 
-#include <fstream>
 #include <iostream>
 
 namespace stallscope::cli {
@@ -36,29 +34,13 @@ Scenario clusterFor(const OpenedFile& file, const CalibrateOptions& options) {
     Scenario scenario = options.scenario.empty() ? file.scenario : scenarioOf({.file = options.scenario});
     if (!options.scenario.empty() && file.log->ranks && scenario.jobs.front().gpuIds.empty()) {
         scenario.jobs.front().gpus = *file.log->ranks;
+        if (*file.log->ranks > scenario.fabric.gpus && options.play.presets.empty() &&
+            options.play.overrides.empty()) {
+            throw InputError(options.scenario, "has " + formatCount(scenario.fabric.gpus, "GPU") +
+                                                   ", and the log ran on " + formatCount(*file.log->ranks));
+        }
     }
-    std::vector<std::string> overrides = options.play.overrides;
-    if (options.play.runs) {
-        overrides.push_back("runs=" + *options.play.runs);
-    }
-    return withPresets(scenario, options.play.presets, overrides);
-}
-
-/// The old file stays whole unless the new one is complete.
-void saveScenario(const Scenario& scenario, const std::filesystem::path& file) {
-    const std::filesystem::path partial = file.string() + ".part";
-    std::ofstream out(partial, std::ios::binary);
-    out << scenarioToJson(scenario);
-    out.close();
-    std::error_code problem(out ? 0 : errno, std::generic_category());
-    if (out) {
-        std::filesystem::rename(partial, file, problem);
-    }
-    if (!out || problem) {
-        std::error_code absent;
-        std::filesystem::remove(partial, absent);
-        throw InputError(file.string(), "cannot be saved: " + problem.message());
-    }
+    return withChanges(std::move(scenario), options.play);
 }
 
 std::string rowsText(const Calibration& calibration) {
@@ -95,7 +77,7 @@ ExitStatus calibrateLog(const CalibrateOptions& options) {
     const BenchmarkTable table = chosenTable(*file.log, options);
     const Calibration calibration = calibrate(clusterFor(file, options), table);
     if (!options.output.empty()) {
-        saveScenario(calibration.scenario, options.output);
+        saveTextFile(options.output, scenarioToJson(calibration.scenario));
     }
     std::cout << (options.play.json ? calibrationToJson(calibration, table)
                                     : printable(table.collective) + ": " + calibration.sentence() + "\n\n" +

@@ -1,8 +1,8 @@
 #include "app/cli/playing.h"
 #include "app/cli/table.h"
+#include "core/formats/result_json.h"
 #include "core/study/engine_gap.h"
 #include "core/study/explanation.h"
-#include "core/study/result_json.h"
 
 #include <iostream>
 

@@ -2,7 +2,6 @@
 #include "app/cli/table.h"
 #include "core/base/input_error.h"
 #include "core/formats/trade_off_json.h"
-#include "core/scenario/presets.h"
 
 #include <iostream>
 
@@ -32,16 +31,6 @@ std::string comparisonToTable(const Comparison& comparison) {
            figures.text();
 }
 
-/// Puts "A" or "B" before what `action` refuses.
-template <typename Action>
-auto onSide(const std::string& side, Action action) {
-    try {
-        return action();
-    } catch (const InputError& error) {
-        throw InputError(side, error.what());
-    }
-}
-
 } // namespace
 
 ExitStatus compare(const CompareOptions& options) {
@@ -52,15 +41,16 @@ ExitStatus compare(const CompareOptions& options) {
     if (options.fileOfB == "-" && options.play.file == "-") {
         throw InputError("compare", "only one of A and B can come from standard input");
     }
-    const Scenario a = onSide("A", [&] { return scenarioOf(options.play); });
-    const Scenario b = onSide("B", [&] {
+    const Scenario a = blaming("A", [&] { return scenarioOf(options.play); });
+    const Scenario b = blaming("B", [&] {
         PlayOptions own = options.play;
         own.file = options.fileOfB;
-        return withPresets(own.file.empty() ? a : scenarioOf(own), options.presetsOfB, options.overridesOfB);
+        return withChanges(own.file.empty() ? a : scenarioOf(own),
+                           {.presets = options.presetsOfB, .overrides = options.overridesOfB});
     });
     requireJob(b, options.job);
-    const auto before = onSide("A", [&] { return playFlows(a, options.play.threads, false); });
-    const auto after = onSide("B", [&] { return playFlows(b, options.play.threads, false); });
+    const auto before = blaming("A", [&] { return playFlows(a, options.play.threads, false); });
+    const auto after = blaming("B", [&] { return playFlows(b, options.play.threads, false); });
     const Comparison comparison = compareResults(*before, *after, options.job);
     std::cout << (options.play.json ? comparisonToJson(comparison, options.job)
                                     : comparisonToTable(comparison))

@@ -2,12 +2,12 @@
 #include "app/cli/table.h"
 #include "core/base/input_error.h"
 #include "core/base/version.h"
+#include "core/formats/scenario_schema.h"
 #include "core/lesson/puzzle.h"
 #include "core/review/sweep.h"
 
 #include <CLI/CLI.hpp>
 
-#include "core/formats/scenario_schema.h"
 #include <iostream>
 
 namespace stallscope::cli {
@@ -63,12 +63,16 @@ void addScenarioOptions(CLI::App* command, PlayOptions& options) {
                 "Take on a cluster, model or timeout, before any --set");
     addRepeated(command, "--set", "KEY=VALUE", options.overrides, "Change a key, such as fabric.gpus=4096");
     command->add_option("--runs", options.runs, "Runs, in place of the scenario's")->type_name("N");
+}
+
+void addThreadedOptions(CLI::App* command, PlayOptions& options) {
+    addScenarioOptions(command, options);
     command->add_option("--threads", options.threads, "Threads; all cores by default")
         ->check(CLI::Range(1, 1024));
 }
 
 void addPlayOptions(CLI::App* command, PlayOptions& options) {
-    addScenarioOptions(command, options);
+    addThreadedOptions(command, options);
     command->add_flag("--json", options.json, "Print JSON");
 }
 
@@ -117,7 +121,7 @@ CLI::App* addDiagnose(CLI::App& app, DiagnoseOptions& options) {
 
 CLI::App* addTimeline(CLI::App& app, TimelineOptions& options) {
     CLI::App* command = app.add_subcommand("timeline", "Print one step as a Chrome trace, for Perfetto");
-    addScenarioOptions(command, options.play);
+    addThreadedOptions(command, options.play);
     addJob(command, options.job);
     command
         ->add_option("--percentile", options.percentile,
@@ -129,7 +133,7 @@ CLI::App* addTimeline(CLI::App& app, TimelineOptions& options) {
 
 CLI::App* addSamples(CLI::App& app, SamplesOptions& options) {
     CLI::App* command = app.add_subcommand("samples", "Print the samples behind the charts as CSV");
-    addScenarioOptions(command, options.play);
+    addThreadedOptions(command, options.play);
     command->add_option("--of", options.of, "Step times, completion times, or times by rank and step")
         ->transform(CLI::IsMember({"steps", "jobs", "ranks"}, CLI::ignore_case))
         ->capture_default_str();
@@ -138,7 +142,7 @@ CLI::App* addSamples(CLI::App& app, SamplesOptions& options) {
 
 CLI::App* addReport(CLI::App& app, ReportOptions& options) {
     CLI::App* command = app.add_subcommand("report", "Write a PDF for a design review");
-    addScenarioOptions(command, options.play);
+    addThreadedOptions(command, options.play);
     addJob(command, options.job);
     command->add_option("-o,--output", options.output, "The PDF to write")->type_name("OUT.pdf")->required();
     command->add_option("--against", options.against, "A scenario to compare with, as A")->type_name("FILE");
@@ -229,7 +233,6 @@ CLI::App* addCode(CLI::App& app, CodeOptions& options) {
     CLI::App* command =
         app.add_subcommand("code", "Print a short code that any command takes in place of FILE");
     addScenarioOptions(command, options.play);
-    command->remove_option(command->get_option("--threads"));
     command->add_flag("--with-title", options.withTitle, "Keep the name and the description in it")
         ->excludes(command->add_flag("--json", options.play.json, "Print the scenario as a file instead"));
     return command;
@@ -238,8 +241,9 @@ CLI::App* addCode(CLI::App& app, CodeOptions& options) {
 CLI::App* addInspect(CLI::App& app, InspectOptions& options) {
     CLI::App* command = app.add_subcommand("inspect", "Say what a file holds");
     command
-        ->add_option("FILE", options.file,
-                     "A scenario, topology, nccl-tests log or timings, or - for standard input")
+        ->add_option(
+            "FILE", options.file,
+            "A scenario, topology, nccl-tests log, timings or a folder of them, or - for standard input")
         ->required();
     command->add_flag("--json", options.json, "Print JSON");
     return command;
@@ -249,15 +253,14 @@ CLI::App* addImport(CLI::App& app, ImportOptions& options) {
     CLI::App* command =
         app.add_subcommand("import", "Print a topology, an nccl-tests log or timings as a scenario");
     addScenarioOptions(command, options.play);
-    command->remove_option(command->get_option("--threads"));
     command->get_option("FILE")->required()->description("The file, or - for standard input");
     return command;
 }
 
 CLI::App* addCalibrate(CLI::App& app, CalibrateOptions& options) {
     CLI::App* command = app.add_subcommand("calibrate", "Fit latency and efficiency to an nccl-tests log");
-    addPlayOptions(command, options.play);
-    command->remove_option(command->get_option("--threads"));
+    addScenarioOptions(command, options.play);
+    command->add_flag("--json", options.play.json, "Print JSON");
     command->get_option("FILE")->required()->description("The log, or - for standard input");
     command->add_option("--scenario", options.scenario, "The cluster that ran it, as a scenario or topology")
         ->type_name("FILE");
@@ -277,7 +280,6 @@ CLI::App* addCalibrate(CLI::App& app, CalibrateOptions& options) {
 CLI::App* addGraph(CLI::App& app, GraphOptions& options) {
     CLI::App* command = app.add_subcommand("graph", "Print the fabric as GraphML or DOT");
     addScenarioOptions(command, options.play);
-    command->remove_option(command->get_option("--threads"));
     command->add_option("--format", options.format, "The graph's format")
         ->transform(CLI::IsMember({"graphml", "dot"}, CLI::ignore_case))
         ->capture_default_str();

@@ -4,6 +4,7 @@
 #include "app/cli/terminal.h"
 #include "core/base/format.h"
 #include "core/base/input_error.h"
+#include "core/imports/import_bytes.h"
 #include "core/scenario/custom_fabric.h"
 #include "core/scenario/parameter.h"
 #include "core/scenario/presets.h"
@@ -30,10 +31,10 @@ Scenario scenarioNamed(const std::string& argument) {
     }
 }
 
-void warnOfKeysThatTheFabricSets(const std::vector<std::string>& assignments) {
+void warnOfKeysThatTheFabricSets(const FabricSpec& fabric, const std::vector<std::string>& assignments) {
     for (const std::string& assignment : assignments) {
         const Setting setting = findSetting(assignment.substr(0, assignment.find('=')));
-        if (isSetByCustomFabric(setting.parameter->key)) {
+        if (isSetByCustomFabric(fabric, setting.parameter->key)) {
             std::cerr << "warning: --set " << setting.path() << " has no effect on an imported fabric.\n";
         }
     }
@@ -53,15 +54,16 @@ bool isCode(const std::string& argument) {
 }
 
 Scenario scenarioOf(const PlayOptions& options) {
-    Scenario scenario = options.file.empty() ? Scenario{} : scenarioNamed(options.file);
+    return withChanges(options.file.empty() ? Scenario{} : scenarioNamed(options.file), options);
+}
+
+Scenario withChanges(Scenario scenario, const PlayOptions& options) {
     std::vector<std::string> overrides = options.overrides;
     if (options.runs) {
         overrides.push_back("runs=" + *options.runs);
     }
     scenario = withPresets(std::move(scenario), options.presets, overrides);
-    if (scenario.fabric.custom) {
-        warnOfKeysThatTheFabricSets(options.overrides);
-    }
+    warnOfKeysThatTheFabricSets(scenario.fabric, options.overrides);
     return scenario;
 }
 

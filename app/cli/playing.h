@@ -14,6 +14,8 @@ bool isCode(const std::string& argument);
 /// A file of any format, or "-".
 OpenedFile openArgument(const std::string& argument);
 Scenario scenarioOf(const PlayOptions& options);
+/// With the options' presets, settings and runs. Warns of a setting that an imported fabric overrules.
+Scenario withChanges(Scenario scenario, const PlayOptions& options);
 /// Throws InputError where `--job` names none.
 void requireJob(const Scenario& scenario, std::size_t job);
 std::shared_ptr<const Result> playFlows(const Scenario& scenario, int threads, bool diagnoses = true);

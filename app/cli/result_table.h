@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/study/result_json.h"
+#include "core/formats/result_json.h"
 
 #include <string>
 

@@ -1,11 +1,11 @@
 #include "app/window/options.h"
 
 #include "core/base/version.h"
+#include "core/lesson/puzzle.h"
 #include "ui/state/tab_names.h"
 
 #include <CLI/CLI.hpp>
 
-#include "core/lesson/puzzle.h"
 #include <sstream>
 
 namespace stallscope::window {

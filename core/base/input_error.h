@@ -12,4 +12,14 @@ public:
         : std::runtime_error(place.empty() ? problem : place + ": " + problem) {}
 };
 
+/// Runs `action`, and puts `place` before any InputError that it throws.
+template <typename Action>
+auto blaming(const std::string& place, Action action) {
+    try {
+        return action();
+    } catch (const InputError& error) {
+        throw InputError(place, error.what());
+    }
+}
+
 } // namespace stallscope

@@ -29,14 +29,6 @@ bool isDigit(char letter) {
     return letter >= '0' && letter <= '9';
 }
 
-std::optional<double> fromChars(std::string_view text) {
-    double value = 0;
-    const char* end = text.data() + text.size();
-    const auto read = std::from_chars(text.data(), end, value);
-    return read.ec == std::errc{} && read.ptr == end && std::isfinite(value) ? std::optional(value)
-                                                                             : std::nullopt;
-}
-
 /// True for "1,234,567" with a comma: one to three digits, then groups of three.
 bool isGrouped(std::string_view digits, char mark) {
     const std::vector<std::string_view> groups = split(digits, mark);
@@ -96,7 +88,7 @@ std::optional<Measure> readMeasure(std::string_view typed, Expected withoutUnit)
     const bool isBare = unit.empty() && end == digitsEnd;
     const std::string digits = inPlainDigits(std::string(trimmed(text.substr(start, digitsEnd - start))),
                                              isBare ? withoutUnit : Expected::AnyNumber);
-    const std::optional<double> value = fromChars(digits + text.substr(digitsEnd, end - digitsEnd));
+    const std::optional<double> value = readPlainNumber(digits + text.substr(digitsEnd, end - digitsEnd));
     if (!value) {
         return std::nullopt;
     }
@@ -123,6 +115,10 @@ std::optional<double> quotient(std::optional<double> above, std::optional<double
 }
 
 } // namespace
+
+std::string AmbiguousNumber::problemWith(std::string_view text) const {
+    return inQuotes(text) + " is ambiguous: " + std::string(reason);
+}
 
 std::optional<std::uint32_t> readIndex(std::string_view digits) {
     std::uint32_t index = 0;
@@ -207,7 +203,7 @@ double shiftDecimalPoint(double value, int exponent) {
     }
     const std::string shifted =
         text.substr(0, mark + 1) + std::to_string(std::stoi(text.substr(mark + 1)) + exponent);
-    return fromChars(shifted).value_or(value * std::pow(10.0, exponent));
+    return readPlainNumber(shifted).value_or(value * std::pow(10.0, exponent));
 }
 
 } // namespace stallscope

@@ -3,6 +3,7 @@
 #include "core/base/units.h"
 
 #include <optional>
+#include <string>
 #include <string_view>
 
 /// Numbers as people type them. Each reader gives nothing for text that it cannot read, and throws
@@ -12,6 +13,9 @@ namespace stallscope {
 /// `reason` says what is unclear and how to write it.
 struct AmbiguousNumber {
     std::string_view reason;
+
+    /// For an InputError.
+    std::string problemWith(std::string_view text) const;
 };
 
 /// "4096", "4,096", "4 096", "1e6"

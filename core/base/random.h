@@ -58,6 +58,7 @@ public:
     explicit RandomStream(RandomKey key) : key_(key) {}
 
     RandomKey next() { return key_ / drawn_++; }
+    void skip(std::uint64_t draws) { drawn_ += draws; }
     double uniform() { return next().uniform(); }
     std::uint32_t below(std::uint32_t count) { return next().below(count); }
     double exponential();

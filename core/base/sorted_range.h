@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <span>
+#include <vector>
 
 namespace stallscope {
 
@@ -11,6 +12,12 @@ template <typename Items, typename Key, typename Member>
 auto itemsWith(const Items& items, Member member, const Key& key) {
     return std::span(std::ranges::lower_bound(items, key, {}, member),
                      std::ranges::upper_bound(items, key, {}, member));
+}
+
+template <typename Item>
+void sortOutRepeats(std::vector<Item>& items) {
+    std::ranges::sort(items);
+    items.erase(std::unique(items.begin(), items.end()), items.end());
 }
 
 } // namespace stallscope

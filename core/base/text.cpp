@@ -28,9 +28,14 @@ std::string fromLatin1(std::string_view bytes) {
 }
 
 bool isUtf8(std::string_view bytes) {
-    // Converting skips what is not valid.
-    return boost::locale::conv::utf_to_utf<char>(bytes.data(), bytes.data() + bytes.size()).size() ==
-           bytes.size();
+    namespace utf = boost::locale::utf;
+    for (const auto *at = bytes.data(), *const end = at + bytes.size(); at != end;) {
+        if (const utf::code_point letter = utf::utf_traits<char>::decode(at, end);
+            letter == utf::illegal || letter == utf::incomplete) {
+            return false;
+        }
+    }
+    return true;
 }
 
 } // namespace

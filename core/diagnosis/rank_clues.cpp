@@ -1,6 +1,7 @@
 #include "core/base/format.h"
 #include "core/base/statistics.h"
 #include "core/diagnosis/clues.h"
+#include "core/diagnosis/timing_figures.h"
 
 #include <cmath>
 #include <numeric>
@@ -15,15 +16,9 @@ constexpr double leastSlowness = 0.005;
 
 /// By rank, the mean logarithm of its compute time, and that mean's standard error.
 std::pair<std::vector<double>, double> logComputeTimes(const StepTimings& timings) {
-    std::vector<Moments> logs(timings.ranks());
-    for (std::size_t step = 0; step < timings.steps.size(); ++step) {
-        for (Rank rank = 0; rank < timings.ranks(); ++rank) {
-            logs[rank].add(std::log(std::max(timings.compute.inStep(step)[rank], 1e-12F)));
-        }
-    }
     std::vector<double> means;
     double variance = 0;
-    for (const Moments& own : logs) {
+    for (const Moments& own : logComputeByRank(timings)) {
         means.push_back(own.mean());
         variance += own.variance() / timings.ranks();
     }

@@ -54,4 +54,14 @@ std::vector<NodeTimes> nodesSlowestFirst(const StepTimings& timings, const Fabri
     return nodes;
 }
 
+std::vector<Moments> logComputeByRank(const StepTimings& timings) {
+    std::vector<Moments> logs(timings.ranks());
+    for (std::size_t step = 0; step < timings.steps.size(); ++step) {
+        for (Rank rank = 0; rank < timings.ranks(); ++rank) {
+            logs[rank].add(std::log(std::max(timings.compute.inStep(step)[rank], 1e-12F)));
+        }
+    }
+    return logs;
+}
+
 } // namespace stallscope

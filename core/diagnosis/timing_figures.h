@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/statistics.h"
 #include "core/diagnosis/step_timings.h"
 #include "core/fabric/fabric.h"
 
@@ -26,5 +27,8 @@ struct NodeTimes {
 
 /// By the longer of send and receive.
 std::vector<NodeTimes> nodesSlowestFirst(const StepTimings& timings, const Fabric& fabric);
+
+/// Over the steps, of the logarithm of each rank's compute time.
+std::vector<Moments> logComputeByRank(const StepTimings& timings);
 
 } // namespace stallscope

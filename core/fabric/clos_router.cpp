@@ -3,46 +3,75 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <unordered_map>
 
 namespace stallscope {
 namespace {
-
-/// The switch-to-switch channels of one path.
-struct Climb {
-    std::array<ChannelId, 4> channels{};
-    std::size_t count = 0;
-};
 
 /// What one spine group can carry at each of the four stages between two leaves:
 /// up from the leaf, up from the pod, down to the pod, down to the leaf.
 using StageCapacities = std::array<double, 4>;
 
+/// Member by member: a pair that is put together first is read back at once, which stalls the processor.
+void addShare(std::vector<Share>& shares, ChannelId channel, float fraction) {
+    Share& share = shares.emplace_back();
+    share.channel = channel;
+    share.fraction = fraction;
+}
+
 class ClosRouter final : public Router {
 public:
     explicit ClosRouter(const Network& network) : network_(network), shape_(*network.fabric().shape()) {}
 
-    std::optional<int> hashed(GpuId from, GpuId to, RandomKey key, int queuePairs,
-                              std::vector<Share>& shares) override {
+    [[gnu::flatten]] int hashed(GpuId from, GpuId to, RandomKey key, int queuePairs,
+                                std::vector<Share>& shares) override {
         return overPlanes(from, to, shares, [&](std::uint32_t source, std::uint32_t target, float part) {
             const RandomKey planeKey = shape_.planes > 1 ? key / Purpose::Hash / source : key;
-            Climb climb;
+            const float each = queuePairs > 1 ? part / static_cast<float>(queuePairs) : part;
+            const auto add = [&](ChannelId channel) { addShare(shares, channel, each); };
+            std::size_t start = 0;
             for (int queuePair = 0; queuePair < queuePairs; ++queuePair) {
                 // Drawing again only for broken paths leaves the other flows where they were.
                 RandomStream attempts(planeKey / queuePair);
-                climb =
-                    drawClimb(source, target, attempts.next(), network_.scheme() == RoutingScheme::Flowlet);
-                while (network_.isImpaired() && !works(climb)) {
-                    climb = drawClimb(source, target, attempts.next(), false);
-                }
-                for (std::size_t at = 0; at < climb.count; ++at) {
-                    shares.push_back({climb.channels[at], part / static_cast<float>(queuePairs)});
+                start = shares.size();
+                climb(source, target, attempts.next(), network_.scheme() == RoutingScheme::Flowlet, add);
+                while (network_.isImpaired() && !works(std::span(shares).subspan(start))) {
+                    shares.resize(start);
+                    climb(source, target, attempts.next(), false, add);
                 }
             }
-            return static_cast<int>(climb.count);
+            return static_cast<int>(shares.size() - start);
         });
     }
 
-    std::optional<int> spread(GpuId from, GpuId to, std::vector<Share>& shares) override {
+    /// The commonest case, of one whole path for each trip, takes a third of the time in a loop of its own.
+    [[gnu::flatten]] void hashEach(std::span<Trip> trips, int queuePairs,
+                                   std::vector<Share>& shares) override {
+        if (queuePairs > 1 || shape_.copies > 1 || network_.isImpaired() ||
+            network_.scheme() == RoutingScheme::Flowlet) {
+            Router::hashEach(trips, queuePairs, shares);
+            return;
+        }
+        const std::size_t room = trips.size() * (shape_.coresPerGroup > 0 ? 6 : 4);
+        shares.resize(shares.size() + room);
+        auto next = shares.end() - static_cast<std::ptrdiff_t>(room);
+        const auto add = [&](ChannelId channel) { next++->channel = channel; };
+        for (Trip& trip : trips) {
+            const auto first = next;
+            const std::uint32_t source = shape_.leafOf(trip.from);
+            const std::uint32_t target = shape_.leafOf(trip.to);
+            add(channelOf(shape_.hostLink(trip.from), Direction::Up));
+            add(channelOf(shape_.hostLink(trip.to), Direction::Down));
+            if (source != target) {
+                climb(source, target, RandomStream(trip.key / 0).next(), false, add);
+            }
+            trip.links = static_cast<int>(next - first);
+            trip.shareCount = trip.links;
+        }
+        shares.erase(next, shares.end());
+    }
+
+    int spread(GpuId from, GpuId to, std::vector<Share>& shares) override {
         return overPlanes(from, to, shares, [&](std::uint32_t source, std::uint32_t target, float part) {
             const std::array<LinkId, 4> pools = poolsBetween(source, target);
             const StageCapacities charges = *poolCharges(source, target);
@@ -59,13 +88,21 @@ private:
     /// Divides a connection among the planes that work. `joinLeaves` adds one plane's shares between two
     /// different leaves, and gives their number of links.
     template <typename JoinLeaves>
-    std::optional<int> overPlanes(GpuId from, GpuId to, std::vector<Share>& shares, JoinLeaves joinLeaves) {
+    int overPlanes(GpuId from, GpuId to, std::vector<Share>& shares, JoinLeaves joinLeaves) {
         const LinkId out = shape_.hostLink(from);
         const LinkId in = shape_.hostLink(to);
         const std::uint32_t source = shape_.leafOf(from);
         const std::uint32_t target = shape_.leafOf(to);
         if (shape_.copies > 1 && source % shape_.copies != target % shape_.copies) {
-            return std::nullopt;
+            return 0;
+        }
+        const auto addPlane = [&](std::uint32_t plane, float part) {
+            addShare(shares, channelOf(out + plane, Direction::Up), part);
+            addShare(shares, channelOf(in + plane, Direction::Down), part);
+            return 2 + (source == target ? 0 : joinLeaves(source + plane, target + plane, part));
+        };
+        if (shape_.planes == 1 && !network_.isImpaired()) {
+            return addPlane(0, 1);
         }
         const auto weightOf = [&](std::uint32_t plane) {
             if (!network_.isImpaired()) {
@@ -81,18 +118,18 @@ private:
         for (std::uint32_t plane = 0; plane < shape_.planes; ++plane) {
             allWeights += weightOf(plane);
         }
-        std::optional<int> links;
+        int links = 0;
         for (std::uint32_t plane = 0; allWeights > 0 && plane < shape_.planes; ++plane) {
             if (const auto part = static_cast<float>(weightOf(plane) / allWeights); part > 0) {
-                shares.push_back({channelOf(out + plane, Direction::Up), part});
-                shares.push_back({channelOf(in + plane, Direction::Down), part});
-                links = 2 + (source == target ? 0 : joinLeaves(source + plane, target + plane, part));
+                links = addPlane(plane, part);
             }
         }
         return links;
     }
 
-    Climb drawClimb(std::uint32_t source, std::uint32_t target, RandomKey key, bool byLoad) {
+    /// Hands `add` the switch-to-switch channels of one path.
+    template <typename Add>
+    void climb(std::uint32_t source, std::uint32_t target, RandomKey key, bool byLoad, Add add) {
         const auto pickUplink = [&](std::uint32_t count, RandomKey own, LinkId first) {
             const auto channelAt = [=](std::uint32_t at) { return channelOf(first + at, Direction::Up); };
             return byLoad ? leastLoaded(network_, count, own, channelAt) : own.below(count);
@@ -106,23 +143,19 @@ private:
             const std::uint32_t spine = firstLane % spines;
             return spine + spines * (key / hop).below(divideRoundingUp(shape_.lanes - spine, spines));
         };
-        Climb climb{{channelOf(shape_.leafLink(source, firstLane), Direction::Up),
-                     channelOf(shape_.leafLink(target, parallelLane(1)), Direction::Down)},
-                    2};
+        add(channelOf(shape_.leafLink(source, firstLane), Direction::Up));
+        add(channelOf(shape_.leafLink(target, parallelLane(1)), Direction::Down));
         if (shape_.coresPerGroup > 0 && shape_.podOf(source) != shape_.podOf(target)) {
             const LinkId firstToCore = shape_.coreLink(shape_.podOf(source), parallelLane(2), 0);
             const std::uint32_t core = pickUplink(shape_.coresPerGroup, key / 0, firstToCore);
-            climb.channels[2] = channelOf(firstToCore + core, Direction::Up);
-            climb.channels[3] =
-                channelOf(shape_.coreLink(shape_.podOf(target), parallelLane(3), core), Direction::Down);
-            climb.count = 4;
+            add(channelOf(firstToCore + core, Direction::Up));
+            add(channelOf(shape_.coreLink(shape_.podOf(target), parallelLane(3), core), Direction::Down));
         }
-        return climb;
     }
 
-    bool works(const Climb& climb) const {
-        return std::ranges::all_of(std::span(climb.channels).first(climb.count),
-                                   [&](ChannelId channel) { return network_.capacities()[channel] > 0; });
+    bool works(std::span<const Share> path) const {
+        return std::ranges::all_of(
+            path, [&](const Share& share) { return network_.capacities()[share.channel] > 0; });
     }
 
     std::array<LinkId, 4> poolsBetween(std::uint32_t source, std::uint32_t target) const {
@@ -160,13 +193,21 @@ private:
 
     /// How much of each pool a byte takes. It is 1 on a sound fabric, and more where the traffic has to
     /// crowd onto some of the pool's links.
-    std::optional<StageCapacities> poolCharges(std::uint32_t source, std::uint32_t target) {
-
+    [[gnu::noinline]] std::optional<StageCapacities> poolCharges(std::uint32_t source, std::uint32_t target) {
         const std::array<LinkId, 4> pools = poolsBetween(source, target);
         if (!network_.isImpaired() ||
             std::ranges::none_of(pools, [&](LinkId pool) { return network_.isUneven(pool); })) {
             return StageCapacities{1, 1, 1, 1};
         }
+        const auto [entry, isNew] = unevenCharges_.try_emplace(std::uint64_t{source} << 32U | target);
+        if (isNew) {
+            entry->second = chargesBySpine(source, target);
+        }
+        return entry->second;
+    }
+
+    std::optional<StageCapacities> chargesBySpine(std::uint32_t source, std::uint32_t target) {
+        const std::array<LinkId, 4> pools = poolsBetween(source, target);
         const auto* cores =
             pools[1] == pools[2] ? nullptr : &coreCapacities(shape_.podOf(source), shape_.podOf(target));
         constexpr double unlimited = std::numeric_limits<double>::infinity();
@@ -203,8 +244,10 @@ private:
     }
 
     const Network& network_;
-    const ClosShape& shape_;
+    const ClosShape shape_;
     std::map<std::pair<std::uint32_t, std::uint32_t>, std::vector<std::array<double, 2>>> coreCapacities_;
+    /// By both leaves.
+    std::unordered_map<std::uint64_t, std::optional<StageCapacities>> unevenCharges_;
 };
 
 } // namespace

@@ -30,18 +30,6 @@ Fabric::Fabric(std::vector<Vertex> vertices, std::vector<Link> links, std::optio
     }
 }
 
-std::uint32_t Fabric::count(Tier tier) const {
-    return tierStart_.at(static_cast<std::size_t>(tier) + 1) - vertexOf(tier, 0);
-}
-
-VertexId Fabric::vertexOf(Tier tier, std::uint32_t index) const {
-    return tierStart_.at(static_cast<std::size_t>(tier)) + index;
-}
-
-std::span<const LinkId> Fabric::linksAt(VertexId vertex) const {
-    return std::span(ports_).subspan(portStart_[vertex], portStart_[vertex + 1] - portStart_[vertex]);
-}
-
 std::string Fabric::vertexName(VertexId vertex) const {
     return std::string(tierName(vertices_[vertex].tier)) + std::to_string(vertices_[vertex].index);
 }

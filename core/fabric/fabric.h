@@ -44,9 +44,13 @@ public:
     std::span<const Link> links() const { return links_; }
     const std::optional<ClosShape>& shape() const { return shape_; }
 
-    std::uint32_t count(Tier tier) const;
+    std::uint32_t count(Tier tier) const {
+        return tierStart_.at(static_cast<std::size_t>(tier) + 1) - vertexOf(tier, 0);
+    }
     std::uint32_t gpuCount() const { return count(Tier::Gpu); }
-    VertexId vertexOf(Tier tier, std::uint32_t index) const;
+    VertexId vertexOf(Tier tier, std::uint32_t index) const {
+        return tierStart_.at(static_cast<std::size_t>(tier)) + index;
+    }
     /// The vertices that a direction of a cable leads from and to.
     VertexId tailOf(ChannelId channel) const { return headOf(reverseOf(channel)); }
     VertexId headOf(ChannelId channel) const {
@@ -54,7 +58,9 @@ public:
         return directionOf(channel) == Direction::Up ? link.upper : link.lower;
     }
     /// The cables plugged into a vertex, in ascending order.
-    std::span<const LinkId> linksAt(VertexId vertex) const;
+    std::span<const LinkId> linksAt(VertexId vertex) const {
+        return std::span(ports_).subspan(portStart_[vertex], portStart_[vertex + 1] - portStart_[vertex]);
+    }
     /// The GPU at whose vertex the cables of a GPU's NIC end: itself, unless the NIC is shared.
     GpuId nicHolder(GpuId gpu) const { return shape_ ? shape_->holderOf(shape_->nicOf(gpu)) : gpu; }
 

@@ -2,7 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/scenario/fault_place.h"
-#include "core/scenario/parameter.h"
+#include "core/scenario/fault_types.h"
 
 #include <set>
 
@@ -18,8 +18,8 @@ void addCablesOf(PlacedFault& fault, const Fabric& fabric, VertexId vertex) {
 }
 
 PlacedFault atGpus(PlacedFault fault, const Fabric& fabric, std::vector<GpuId> gpus) {
-    const FaultKind kind = fault.spec.kind;
-    if (kind == FaultKind::SlowGpu || kind == FaultKind::HostDelay || kind == FaultKind::LateProcess) {
+    // One that does nothing to a link strikes the GPUs themselves, and not their cables.
+    if (typeOf(fault.spec.kind).damage == nullptr && !canStrike(fault.spec.kind, PlaceKind::Link)) {
         fault.gpus = std::move(gpus);
         return fault;
     }
@@ -112,14 +112,10 @@ bool isRandom(const FaultSpec& fault) {
 std::vector<Impairment> impairmentsOf(std::span<const PlacedFault> faults) {
     std::vector<Impairment> impairments;
     for (const PlacedFault& fault : faults) {
-        const FaultKind kind = fault.spec.kind;
-        for (const LinkId link : fault.links) {
-            if (kind == FaultKind::SlowNic || kind == FaultKind::DegradedLink) {
-                impairments.push_back({link, fault.spec.capacity});
-            } else if (kind == FaultKind::LossyLink) {
-                impairments.push_back({link, 1, fault.spec.loss.value});
-            } else if (kind == FaultKind::LinkDown || kind == FaultKind::SwitchDown) {
-                impairments.push_back({link, 0});
+        if (const auto damageOf = typeOf(fault.spec.kind).damage) {
+            const LinkDamage damage = damageOf(fault.spec);
+            for (const LinkId link : fault.links) {
+                impairments.push_back({link, damage.health, damage.loss});
             }
         }
     }
@@ -127,7 +123,7 @@ std::vector<Impairment> impairmentsOf(std::span<const PlacedFault> faults) {
 }
 
 std::string faultName(FaultKind kind) {
-    const std::string_view label = choiceOf("faults.0.kind", kind).label;
+    const std::string_view label = typeOf(kind).choice.label;
     return lowerCase(label.substr(0, 1)) + std::string(label.substr(1));
 }
 

@@ -1,32 +1,33 @@
 #include "core/fabric/router.h"
 
-#include "core/fabric/next_hops.h"
+#include "core/fabric/forks.h"
 
 #include <algorithm>
-#include <map>
+#include <utility>
 
 namespace stallscope {
 namespace {
 
 class GraphRouter final : public Router {
 public:
-    explicit GraphRouter(const Network& network) : network_(network), nextHops_(network) {}
+    explicit GraphRouter(const Network& network)
+        : network_(network), nextHops_(network), forks_(network, nextHops_),
+          parts_(network.fabric().vertices().size()) {}
 
-    std::optional<int> hashed(GpuId from, GpuId to, RandomKey key, int queuePairs,
-                              std::vector<Share>& shares) override {
+    int hashed(GpuId from, GpuId to, RandomKey key, int queuePairs, std::vector<Share>& shares) override {
         const std::size_t first = shares.size();
         int links = 0;
         const int planes = network_.planes();
         for (int queuePair = 0; queuePair < queuePairs * planes; ++queuePair) {
             links = 0;
             for (VertexId at = from; at != to; ++links) {
-                hops_ = nextHops_.find(at, to);
-                if (hops_.empty()) {
-                    return std::nullopt;
+                const std::span<const NextHop> hops = nextHops_.find(at, to);
+                if (hops.empty()) {
+                    return 0;
                 }
                 // A NIC with several ports has each queue pair once on each.
-                const NextHop hop = at == from && planes > 1 ? hops_[queuePair % hops_.size()]
-                                                             : pickHop(key / queuePair / at);
+                const NextHop hop = at == from && planes > 1 ? hops[queuePair % hops.size()]
+                                                             : pickHop(hops, key / queuePair / at);
                 addShare(shares, first, hop.channel, 1.0F / static_cast<float>(queuePairs * planes));
                 at = hop.next;
             }
@@ -34,32 +35,47 @@ public:
         return links;
     }
 
-    std::optional<int> spread(GpuId from, GpuId to, std::vector<Share>& shares) override {
-        std::map<VertexId, double> front{{from, 1.0}};
+    int spread(GpuId from, GpuId to, std::vector<Share>& shares) override {
+        front_.assign(1, {from, 1.0});
         int links = 0;
-        for (; !front.contains(to); ++links) {
-            std::map<VertexId, double> next;
-            for (const auto& [at, part] : front) {
-                hops_ = nextHops_.find(at, to);
-                if (hops_.empty()) {
-                    return std::nullopt;
-                }
-                double allWeights = 0;
-                for (const NextHop& hop : hops_) {
-                    allWeights += weightOf(hop);
-                }
-                for (const NextHop& hop : hops_) {
-                    const double fraction = part * weightOf(hop) / allWeights;
-                    shares.push_back({hop.channel, static_cast<float>(fraction)});
-                    next[hop.next] += fraction;
+        for (; front_.front().first != to; ++links) {
+            for (const auto& [at, part] : front_) {
+                // Only the sender can have no way on, so nothing has been reached yet.
+                if (!passOn(at, to, part, shares)) {
+                    return 0;
                 }
             }
-            front = std::move(next);
+            std::ranges::sort(reached_);
+            front_.clear();
+            for (const VertexId vertex : reached_) {
+                front_.emplace_back(vertex, std::exchange(parts_[vertex], 0));
+            }
+            reached_.clear();
         }
         return links;
     }
 
 private:
+    /// Divides the part of a connection that has come to a vertex and its twins among the next hops. False if
+    /// there are none.
+    bool passOn(VertexId at, GpuId to, double part, std::vector<Share>& shares) {
+        const std::span<const Way> ways = forks_.find(at, to);
+        double allWeights = 0;
+        for (const Way& way : ways) {
+            allWeights += way.weight;
+        }
+        for (const Way& way : ways) {
+            const double fraction = part * way.weight / allWeights;
+            Share& share = shares.emplace_back();
+            share.channel = way.channel;
+            share.fraction = static_cast<float>(fraction);
+            if (std::exchange(parts_[way.next], parts_[way.next] + fraction) == 0) {
+                reached_.push_back(way.next);
+            }
+        }
+        return !ways.empty();
+    }
+
     static void addShare(std::vector<Share>& shares, std::size_t first, ChannelId channel, float fraction) {
         const std::span own = std::span(shares).subspan(first);
         if (const auto found = std::ranges::find(own, channel, &Share::channel); found != own.end()) {
@@ -69,21 +85,21 @@ private:
         }
     }
 
-    double weightOf(const NextHop& hop) const {
-        return network_.followsCapacity() ? network_.capacities()[hop.channel] : 1;
-    }
-
-    NextHop pickHop(RandomKey key) {
-        const auto count = static_cast<std::uint32_t>(hops_.size());
+    NextHop pickHop(std::span<const NextHop> hops, RandomKey key) {
+        const auto count = static_cast<std::uint32_t>(hops.size());
         if (network_.scheme() != RoutingScheme::Flowlet) {
-            return hops_[key.below(count)];
+            return hops[key.below(count)];
         }
-        return hops_[leastLoaded(network_, count, key, [&](std::uint32_t at) { return hops_[at].channel; })];
+        return hops[leastLoaded(network_, count, key, [&](std::uint32_t at) { return hops[at].channel; })];
     }
 
     const Network& network_;
     NextHops nextHops_;
-    std::span<const NextHop> hops_;
+    Forks forks_;
+    /// While a connection is spread: where it stands, what it has reached from there, and by vertex how much.
+    std::vector<std::pair<VertexId, double>> front_;
+    std::vector<VertexId> reached_;
+    std::vector<double> parts_;
 };
 
 } // namespace

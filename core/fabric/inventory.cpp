@@ -2,8 +2,8 @@
 
 #include "core/base/format.h"
 #include "core/fabric/bisection.h"
-
 #include "core/scenario/custom_fabric.h"
+
 #include <algorithm>
 #include <cmath>
 

@@ -1,6 +1,9 @@
 #include "core/fabric/network.h"
 
+#include "core/fabric/twins.h"
+
 #include <algorithm>
+#include <numeric>
 
 namespace stallscope {
 
@@ -8,49 +11,84 @@ Network::Network(const Fabric& fabric, const Scenario& scenario, RoutingScheme s
                  std::span<const Impairment> impairments)
     : fabric_(&fabric), scheme_(scheme), planes_(scenario.fabric.planes),
       impaired_(std::ranges::any_of(impairments, [](const Impairment& own) { return own.health < 1; })),
-      firstPool_(static_cast<LinkId>(fabric.links().size())),
-      firstPodPool_(firstPool_ + (fabric.shape() ? fabric.shape()->leaves : 0)),
-      poolEnd_(firstPodPool_ + (fabric.shape() ? fabric.shape()->pods : 0)),
-      capacities_(2 * (poolEnd_ + scenario.jobs.size()), scenario.fabric.scaleUpRate.bytesPerSecond()) {
+      firstPool_(static_cast<LinkId>(fabric.links().size())), members_(firstPool_) {
+    std::iota(members_.begin(), members_.end(), 0);
+    capacities_.reserve(2 *
+                        (firstPool_ + fabric.vertices().size() - fabric.gpuCount() + scenario.jobs.size()));
+    capacities_.resize(2 * members_.size());
     for (LinkId link = 0; link < firstPool_; ++link) {
         setCapacity(link, fabric.links()[link].rate.bytesPerSecond());
     }
     for (const Impairment& impairment : impairments) {
         setCapacity(impairment.link, capacityOf(impairment.link) * impairment.health);
         if (impairment.loss > 0) {
-            losses_.resize(capacities_.size() / 2);
+            losses_.resize(firstPool_);
             losses_[impairment.link] += (1 - losses_[impairment.link]) * impairment.loss;
         }
     }
+    if (fabric.shape()) {
+        listClosPools(*fabric.shape());
+    } else {
+        listTwinPools();
+    }
+    poolEnd_ = firstPool_ + static_cast<LinkId>(pools_.size());
+    capacities_.resize(2 * (poolEnd_ + scenario.jobs.size()), scenario.fabric.scaleUpRate.bytesPerSecond());
+    losses_.resize(hasLossyLinks() ? capacities_.size() / 2 : 0);
     for (LinkId pool = firstPool_; pool < poolEnd_; ++pool) {
-        const LinkRange links = linksOf(pool);
-        Bundle bundle;
-        bool uneven = false;
-        for (LinkId link = links.first; link < links.first + links.count; ++link) {
-            bundle.add(capacityOf(link));
-            uneven = uneven || capacityOf(link) != capacityOf(links.first) || capacityOf(link) == 0;
-        }
-        setCapacity(pool, bundle.capacity(*this));
-        uneven_.push_back(uneven);
-        workingLinks_.push_back(bundle.working());
-        for (LinkId link = links.first; hasLossyLinks() && link < links.first + links.count; ++link) {
-            losses_[pool] += partOfPool(pool, link) * losses_[link];
-        }
+        measurePool(pool);
     }
 }
 
-LinkRange Network::linksOf(LinkId pool) const {
-    const ClosShape& shape = *fabric_->shape();
-    if (pool < firstPodPool_) {
-        return {shape.leafLink(pool - firstPool_, 0), shape.lanes};
+void Network::listClosPools(const ClosShape& shape) {
+    for (std::uint32_t leaf = 0; leaf < shape.leaves; ++leaf) {
+        pools_.push_back({shape.leafLink(leaf, 0), shape.lanes});
     }
-    return {shape.coreLink(pool - firstPodPool_, 0, 0), shape.lanes * shape.coresPerGroup};
+    for (std::uint32_t pod = 0; pod < shape.pods; ++pod) {
+        pools_.push_back({shape.coreLink(pod, 0, 0), shape.lanes * shape.coresPerGroup});
+    }
+}
+
+void Network::listTwinPools() {
+    Twins twins = findTwins(*fabric_, capacities_, losses_);
+    firstTwins_ = std::move(twins.firstOf);
+    twinCounts_ = std::move(twins.countOf);
+    twinPools_.assign(firstPool_, noId);
+    for (const std::vector<LinkId>& links : twins.links) {
+        for (const LinkId link : links) {
+            twinPools_[link] = firstPool_ + static_cast<LinkId>(pools_.size());
+        }
+        pools_.push_back(
+            {static_cast<std::uint32_t>(members_.size()), static_cast<std::uint32_t>(links.size())});
+        members_.insert(members_.end(), links.begin(), links.end());
+    }
+}
+
+void Network::measurePool(LinkId pool) {
+    const std::span<const LinkId> links = linksOf(pool);
+    Pool& own = pools_[pool - firstPool_];
+    Bundle bundle;
+    for (const LinkId link : links) {
+        bundle.add(capacityOf(link));
+        own.isUneven = own.isUneven || capacityOf(link) != capacityOf(links.front()) || capacityOf(link) == 0;
+    }
+    setCapacity(pool, bundle.capacity(*this));
+    own.working = bundle.working();
+    for (const LinkId link : links.first(hasLossyLinks() ? links.size() : 0)) {
+        losses_[pool] += partOfPool(pool, link) * losses_[link];
+    }
+}
+
+std::span<const LinkId> Network::linksOf(LinkId id) const {
+    if (isPool(id)) {
+        return std::span(members_).subspan(pools_[id - firstPool_].first, pools_[id - firstPool_].count);
+    }
+    return id < firstPool_ ? std::span(members_).subspan(id, 1) : std::span<const LinkId>();
 }
 
 LinkId Network::poolOf(LinkId link) const {
     const std::optional<ClosShape>& shape = fabric_->shape();
     if (!shape || link < shape->leafLink(0, 0)) {
-        return noId;
+        return twinPools_.empty() ? noId : twinPools_[link];
     }
     const LinkId firstToCore = shape->coreLink(0, 0, 0);
     return link < firstToCore ? leafPool((link - shape->leafLink(0, 0)) / shape->lanes)
@@ -61,17 +99,30 @@ double Network::partOfPool(LinkId pool, LinkId link) const {
     if (capacityOf(link) == 0) {
         return 0;
     }
-    return followsCapacity() ? capacityOf(link) / capacityOf(pool) : 1.0 / workingLinksOf(pool);
+    return followsCapacity() ? capacityOf(link) / capacityOf(pool)
+                             : 1 / linksIn(channelOf(pool, Direction::Up));
+}
+
+Heads Network::headsOf(ChannelId channel) const {
+    if (!isPool(linkOf(channel))) {
+        return {fabric_->headOf(channel), 1};
+    }
+    const VertexId head = fabric_->headOf(channelOf(linksOf(linkOf(channel)).front(), directionOf(channel)));
+    if (!fabric_->shape()) {
+        return {firstTwins_[head], linksIn(channel) / twinCounts_[head]};
+    }
+    const ClosShape& shape = *fabric_->shape();
+    const std::array<std::uint32_t, tierCount> switches{1, 1, shape.spinesPerPod,
+                                                        shape.spinesPerPod * shape.coresPerGroup};
+    return {head, linksIn(channel) / switches.at(static_cast<std::size_t>(fabric_->vertices()[head].tier))};
 }
 
 int Network::hopOf(ChannelId channel) const {
-    const LinkId id = linkOf(channel);
-    Tier lower = Tier::Gpu;
-    if (isPool(id)) {
-        lower = id < firstPodPool_ ? Tier::Leaf : Tier::Spine;
-    } else if (id < firstPool_) {
-        lower = std::min(fabric_->vertices()[fabric_->links()[id].lower].tier, Tier::Spine);
-    }
+    const std::span<const LinkId> links = linksOf(linkOf(channel));
+    const Tier lower =
+        links.empty()
+            ? Tier::Gpu
+            : std::min(fabric_->vertices()[fabric_->links()[links.front()].lower].tier, Tier::Spine);
     return directionOf(channel) == Direction::Up ? static_cast<int>(lower)
                                                  : lastHop - static_cast<int>(lower);
 }

@@ -20,15 +20,18 @@ struct Impairment {
     double loss = 0;
 };
 
-struct LinkRange {
-    LinkId first = 0;
-    std::uint32_t count = 0;
+/// The switches that a channel leads into. Channels into the same ones have the same `id`.
+struct Heads {
+    VertexId id = 0;
+    /// The channel's links into each.
+    double linksEach = 1;
 };
 
 /// A fabric as one run finds it: the capacity of every channel.
 ///
 /// In a Clos, traffic that is spread over all paths loads a leaf's uplinks alike, and a pod's core links too.
 /// Each such set is a *pool*, numbered after the links, so a spread route has six shares and not thousands.
+/// In any other graph the pools are the sets of twin links.
 class Network {
 public:
     Network(const Fabric& fabric, const Scenario& scenario, RoutingScheme scheme,
@@ -57,16 +60,29 @@ public:
     double capacityOf(LinkId linkOrPool) const { return capacities_[channelOf(linkOrPool, Direction::Up)]; }
 
     LinkId leafPool(std::uint32_t leaf) const { return firstPool_ + leaf; }
-    LinkId podPool(std::uint32_t pod) const { return firstPodPool_ + pod; }
+    LinkId podPool(std::uint32_t pod) const { return firstPool_ + fabric_->shape()->leaves + pod; }
     bool isPool(LinkId id) const { return id >= firstPool_ && id < poolEnd_; }
-    LinkRange linksOf(LinkId pool) const;
+    /// A pool's links, a link itself, or none for NVLink.
+    std::span<const LinkId> linksOf(LinkId id) const;
     /// None for a link that is in no pool.
     LinkId poolOf(LinkId link) const;
     /// True when a pool's links differ, so that routes through it have to be worked out lane by lane.
-    bool isUneven(LinkId pool) const { return uneven_[pool - firstPool_]; }
+    bool isUneven(LinkId pool) const { return pools_[pool - firstPool_].isUneven; }
     /// The part of a pool's traffic that one of its links carries.
     double partOfPool(LinkId pool, LinkId link) const;
-    std::uint32_t workingLinksOf(LinkId pool) const { return workingLinks_[pool - firstPool_]; }
+    /// The working links of a pool's channel, and 1 for any other.
+    double linksIn(ChannelId channel) const {
+        return isPool(linkOf(channel)) ? pools_[linkOf(channel) - firstPool_].working : 1;
+    }
+    /// Not for NVLink.
+    Heads headsOf(ChannelId channel) const;
+
+    /// For a walk through the graph: the first twin stands for all, and a pool for its links.
+    VertexId standInFor(VertexId vertex) const { return firstTwins_.empty() ? vertex : firstTwins_[vertex]; }
+    ChannelId carrierOf(ChannelId channel) const {
+        const LinkId pool = twinPools_.empty() ? noId : twinPools_[linkOf(channel)];
+        return pool == noId ? channel : channelOf(pool, directionOf(channel));
+    }
 
     /// Stands for the busiest NVLink port of a job. Jobs share no such port.
     ChannelId scaleUpChannel(std::size_t job) const {
@@ -89,19 +105,34 @@ public:
     };
 
 private:
+    struct Pool {
+        /// Its part of `members_`.
+        std::uint32_t first = 0;
+        std::uint32_t count = 0;
+        std::uint32_t working = 0;
+        bool isUneven = false;
+    };
+
     void setCapacity(LinkId linkOrPool, double capacity);
+    void listClosPools(const ClosShape& shape);
+    void listTwinPools();
+    void measurePool(LinkId pool);
 
     const Fabric* fabric_;
     RoutingScheme scheme_;
     int planes_;
     bool impaired_;
     LinkId firstPool_;
-    LinkId firstPodPool_;
-    LinkId poolEnd_;
+    LinkId poolEnd_ = 0;
     std::vector<double> capacities_;
     std::vector<double> losses_;
-    std::vector<bool> uneven_;
-    std::vector<std::uint32_t> workingLinks_;
+    std::vector<Pool> pools_;
+    /// All links in order, and then the twins by pool.
+    std::vector<LinkId> members_;
+    /// Empty for a Clos. By vertex, by vertex and by link.
+    std::vector<VertexId> firstTwins_;
+    std::vector<std::uint32_t> twinCounts_;
+    std::vector<LinkId> twinPools_;
 };
 
 } // namespace stallscope

@@ -22,7 +22,7 @@ public:
     std::span<const NextHop> find(VertexId at, GpuId to);
 
 private:
-    struct Search;
+    class Search;
     std::unique_ptr<Search> search_;
 };
 

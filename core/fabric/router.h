@@ -4,23 +4,38 @@
 #include "core/fabric/network.h"
 
 #include <memory>
-#include <optional>
 #include <vector>
 
 namespace stallscope {
 
+/// One of many pairs that are routed in one call. The router fills in the two counts.
+struct Trip {
+    GpuId from = 0;
+    GpuId to = 0;
+    RandomKey key;
+    std::uint32_t shareCount = 0;
+    int links = 0;
+};
+
 /// Finds the equal-cost paths between two GPUs' NICs. It caches, so each thread needs its own.
-/// Both calls append to `shares` and give the number of links on a path, or nothing when there is no path.
+/// It appends to `shares`, and gives the number of links on a path, or 0 when there is no path.
 class Router {
 public:
     virtual ~Router() = default;
 
     /// One path for each of `queuePairs` equal parts in each plane, hashed independently at each switch.
     /// A flowlet takes instead the least loaded of the links that lead up, given the calls so far.
-    virtual std::optional<int> hashed(GpuId from, GpuId to, RandomKey key, int queuePairs,
-                                      std::vector<Share>& shares) = 0;
+    virtual int hashed(GpuId from, GpuId to, RandomKey key, int queuePairs, std::vector<Share>& shares) = 0;
+    /// `hashed` for each trip in turn.
+    virtual void hashEach(std::span<Trip> trips, int queuePairs, std::vector<Share>& shares) {
+        for (Trip& trip : trips) {
+            const std::size_t first = shares.size();
+            trip.links = hashed(trip.from, trip.to, trip.key, queuePairs, shares);
+            trip.shareCount = static_cast<std::uint32_t>(shares.size() - first);
+        }
+    }
     /// All paths at once.
-    virtual std::optional<int> spread(GpuId from, GpuId to, std::vector<Share>& shares) = 0;
+    virtual int spread(GpuId from, GpuId to, std::vector<Share>& shares) = 0;
     /// Forgets the flowlets placed so far.
     void forgetLoad() { placed_.clear(); }
 

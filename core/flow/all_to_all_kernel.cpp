@@ -71,7 +71,7 @@ double AllToAllKernel::play(const Stage& stage, const StageTiming& timing, const
 
 void AllToAllKernel::addListed(const Stage& stage, const StageTiming& timing, std::span<const double> clock,
                                RandomKey key) {
-    sortByMessage(events_);
+    sortByMessage(events_, stage.connections.size());
     auto strand = stage.strands.begin();
     double pairs = 0;
     for (std::span<const MishapEvent> pending = events_; !pending.empty();) {

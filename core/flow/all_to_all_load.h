@@ -10,8 +10,8 @@ namespace stallscope {
 enum class LoadMethod {
     /// Routes every pair.
     EveryPair,
-    /// Counts the pairs that leave each leaf and pod of a Clos. That is exact for spread traffic; hashed
-    /// traffic is then dealt onto the links at random.
+    /// Counts the pairs that leave each leaf and pod of a Clos, or each switch of another graph. That is
+    /// exact for spread traffic; hashed traffic is then dealt onto the links at random.
     Counted,
 };
 

@@ -1,11 +1,14 @@
 #include "core/flow/backlogs.h"
 
+#include "core/base/cancellation.h"
+
 #include <algorithm>
 
 namespace stallscope {
 namespace {
 
 constexpr double levelTolerance = 1e-6;
+constexpr std::uint8_t unknownHop = 255;
 
 bool isHeldBack(const Demand& demand, double rate, const Backlogs::Queue& queue, double capacity) {
     return queue.used >= capacity * (1 - levelTolerance) && queue.top.first == -demand.priority &&
@@ -13,19 +16,24 @@ bool isHeldBack(const Demand& demand, double rate, const Backlogs::Queue& queue,
 }
 
 void measureQueues(Backlogs& backlogs, const Network& network, std::span<const Demand> demands,
-                   std::span<const BacklogSource> sources, std::span<const double> rates) {
+                   std::span<const BacklogSource> sources, std::span<const double> rates,
+                   const std::stop_token& stop) {
     for (std::uint32_t index = 0; index < demands.size(); ++index) {
+        throwNowAndThenIfStopped(stop, index);
         const Demand& demand = demands[index];
         for (const Share& share : demand.shares) {
             Backlogs::Queue& queue = backlogs.queues[share.channel];
-            if (queue.hop < 0) {
-                queue.hop = network.hopOf(share.channel);
+            if (queue.slot == noId) {
+                if (std::uint8_t& hop = backlogs.hops[share.channel]; hop == unknownHop) {
+                    hop = static_cast<std::uint8_t>(network.hopOf(share.channel));
+                }
                 queue.slot = static_cast<std::uint32_t>(backlogs.touched.size());
                 backlogs.touched.push_back(share.channel);
             }
             queue.used += rates[index] * share.fraction;
             queue.top = std::max(queue.top, {-demand.priority, rates[index] / demand.weight});
-            if (&share == demand.shares.data() || (queue.hop == 0 && !sources[index].isSummed)) {
+            if (&share == demand.shares.data() ||
+                (backlogs.hops[share.channel] == 0 && !sources[index].isSummed)) {
                 backlogs.paths.push_back({index, {&share, 0}, sources[index].trafficClass});
             }
             backlogs.paths.back().shares = {backlogs.paths.back().shares.data(), &share + 1};
@@ -33,19 +41,19 @@ void measureQueues(Backlogs& backlogs, const Network& network, std::span<const D
     }
 }
 
-void addBacklog(std::span<Backlogs::Queue> queues, Backlogs::Path& path, std::span<const double> capacities,
+void addBacklog(Backlogs& backlogs, Backlogs::Path& path, std::span<const double> capacities,
                 const QueueRules& rules, const Demand& demand, const BacklogSource& source, double rate) {
     int bottleneck = Network::lastHop + 1;
     for (const Share& share : path.shares) {
-        const Backlogs::Queue& queue = queues[share.channel];
-        if (queue.hop == 0) {
+        const Backlogs::Queue& queue = backlogs.queues[share.channel];
+        const int hop = backlogs.hops[share.channel];
+        if (hop == 0) {
             path.nicFraction = std::max<double>(path.nicFraction, share.fraction);
             path.nicUsed = std::max(path.nicUsed, queue.used);
             path.nicBusy = std::max(path.nicBusy, queue.used / capacities[share.channel]);
         }
-        bottleneck = isHeldBack(demand, rate, queue, capacities[share.channel])
-                         ? std::min(bottleneck, queue.hop)
-                         : bottleneck;
+        bottleneck = isHeldBack(demand, rate, queue, capacities[share.channel]) ? std::min(bottleneck, hop)
+                                                                                : bottleneck;
     }
     if (rate <= 0 || path.nicUsed <= 0) {
         return;
@@ -64,12 +72,12 @@ void addBacklog(std::span<Backlogs::Queue> queues, Backlogs::Path& path, std::sp
     path.bottleneck = path.backlog > 0 ? bottleneck : 0;
     const double unchecked = std::min(source.message, rules.window(part, source.queuePairs)) * excess;
     for (const Share& share : path.shares) {
-        Backlogs::Queue& queue = queues[share.channel];
-        double fraction =
-            queue.hop == bottleneck && isHeldBack(demand, rate, queue, capacities[share.channel])
-                ? share.fraction
-                : 0;
-        if (source.isSummed && queue.hop == bottleneck) {
+        if (backlogs.hops[share.channel] != bottleneck) {
+            continue;
+        }
+        Backlogs::Queue& queue = backlogs.queues[share.channel];
+        double fraction = isHeldBack(demand, rate, queue, capacities[share.channel]) ? share.fraction : 0;
+        if (source.isSummed) {
             // Its pairs do not wait for each other, so each link that is busier than the NICs gets a backlog.
             fraction = share.fraction *
                        std::max(0.0, 1 - path.nicBusy * capacities[share.channel] / queue.used) / excess;
@@ -88,16 +96,20 @@ void addBacklog(std::span<Backlogs::Queue> queues, Backlogs::Path& path, std::sp
 } // namespace
 
 void Backlogs::find(const Network& network, const QueueRules& rules, std::span<const Demand> demands,
-                    std::span<const BacklogSource> sources, std::span<const double> rates) {
+                    std::span<const BacklogSource> sources, std::span<const double> rates,
+                    const std::stop_token& stop) {
     for (const ChannelId channel : touched) {
         queues[channel] = {};
     }
     touched.clear();
     queues.resize(network.capacities().size());
+    hops.resize(queues.size(), unknownHop);
     paths.clear();
-    measureQueues(*this, network, demands, sources, rates);
+    paths.reserve(demands.size());
+    measureQueues(*this, network, demands, sources, rates, stop);
     for (Path& path : paths) {
-        addBacklog(queues, path, network.capacities(), rules, demands[path.demand], sources[path.demand],
+        throwNowAndThenIfStopped(stop, &path - paths.data());
+        addBacklog(*this, path, network.capacities(), rules, demands[path.demand], sources[path.demand],
                    rates[path.demand]);
     }
 }
@@ -116,13 +128,9 @@ void Backlogs::retally(std::span<const double> rates) {
 int Backlogs::hopBefore(const Path& path, int hop) const {
     int before = -1;
     for (const Share& share : path.shares) {
-        before = queues[share.channel].hop < hop ? std::max(before, queues[share.channel].hop) : before;
+        before = hops[share.channel] < hop ? std::max<int>(before, hops[share.channel]) : before;
     }
     return before;
-}
-
-double linksIn(const Network& network, ChannelId channel) {
-    return network.isPool(linkOf(channel)) ? network.workingLinksOf(linkOf(channel)) : 1;
 }
 
 } // namespace stallscope

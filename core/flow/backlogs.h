@@ -47,9 +47,8 @@ struct Backlogs {
         bool isOverfull = false;
         /// Without PFC: the backlog of all queues in its switch over its own, as far as they are as long.
         double rivals = 1;
-        int hop = -1;
         /// Its place in `touched`.
-        std::uint32_t slot = 0;
+        std::uint32_t slot = noId;
     };
     /// One connection in one plane, or all of a summed flow.
     struct Path {
@@ -70,8 +69,10 @@ struct Backlogs {
         double standing = 0;
     };
 
+    /// Always with the same network.
     void find(const Network& network, const QueueRules& rules, std::span<const Demand> demands,
-              std::span<const BacklogSource> sources, std::span<const double> rates);
+              std::span<const BacklogSource> sources, std::span<const double> rates,
+              const std::stop_token& stop);
     /// Sets the queues' `used` for other rates.
     void retally(std::span<const double> rates);
     /// A path's last hop before `hop`, or −1.
@@ -79,11 +80,10 @@ struct Backlogs {
 
     /// By channel. Only the touched ones hold anything.
     std::vector<Queue> queues;
+    /// Where each comes on a path. Apart from the queues, so that looking for a hop stays in the cache.
+    std::vector<std::uint8_t> hops;
     std::vector<ChannelId> touched;
     std::vector<Path> paths;
 };
-
-/// 1 for a link, and for a pool its working links.
-double linksIn(const Network& network, ChannelId channel);
 
 } // namespace stallscope

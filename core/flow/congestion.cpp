@@ -19,7 +19,7 @@ std::optional<Congestion::Outcome> Congestion::apply(std::span<const Demand> dem
     capped_.assign(demands.begin(), demands.end());
     passages_.assign(demands.size(), {});
     holdsFor_ = std::numeric_limits<double>::infinity();
-    backlogs_.find(network_, rules_, demands, sources, rates_);
+    backlogs_.find(network_, rules_, demands, sources, rates_, stop_);
     const bool meetsOthers =
         scope_ == Scope::SeveralJobs &&
         std::ranges::adjacent_find(sources, std::not_equal_to{}, &BacklogSource::traffic) != sources.end();
@@ -57,29 +57,35 @@ void Congestion::solve(MaxMinSolver& solver) {
 /// The share of a queue's backlog that its switch has no room for.
 double Congestion::droppedShare(ChannelId channel) const {
     const Backlogs::Queue& queue = backlogs_.queues[channel];
-    // Each link of a pool that leads down starts in a switch of its own.
-    const double switches = directionOf(channel) == Direction::Down ? linksIn(network_, channel) : 1;
-    const double backlog = std::min(queue.backlog + std::min(rules_.unmarked, queue.backlog) * switches,
+    const double links = network_.linksIn(channel);
+    const double backlog = std::min(queue.backlog + std::min(rules_.unmarked * links, queue.backlog),
                                     std::max(queue.backlog, queue.unchecked)) /
-                           switches;
-    const double limit = rules_.limit(std::min(queue.ports, rules_.radix)) * 2 / (1 + queue.rivals);
+                           links;
+    const double limit = rules_.limit(std::min(queue.ports / links, rules_.radix)) * 2 / (1 + queue.rivals);
     return backlog > limit * QueueRules::limitMargin ? 1 - limit / backlog : 0;
 }
 
 /// With k equal queues in a switch, a dynamic threshold leaves each 1 / (1 + k) of the buffer.
 void Congestion::countRivals() {
-    std::map<VertexId, std::vector<Backlogs::Queue*>> bySwitch;
+    /// A channel's queues in one switch.
+    struct Rival {
+        Backlogs::Queue* queue;
+        double count;
+        double backlogEach;
+    };
+    std::map<VertexId, std::vector<Rival>> bySwitch;
     for (const ChannelId channel : backlogs_.touched) {
-        if (Backlogs::Queue& queue = backlogs_.queues[channel];
-            queue.backlog > 0 && linkOf(channel) < network_.fabric().links().size()) {
-            bySwitch[network_.fabric().tailOf(channel)].push_back(&queue);
+        if (Backlogs::Queue& queue = backlogs_.queues[channel]; queue.backlog > 0) {
+            const Heads tails = network_.headsOf(reverseOf(channel));
+            bySwitch[tails.id].push_back(
+                {&queue, tails.linksEach, queue.backlog / network_.linksIn(channel)});
         }
     }
     for (const auto& entry : bySwitch) {
-        for (Backlogs::Queue* own : entry.second) {
-            own->rivals = 0;
-            for (const Backlogs::Queue* other : entry.second) {
-                own->rivals += std::min(1.0, other->backlog / own->backlog);
+        for (const Rival& own : entry.second) {
+            own.queue->rivals = 0;
+            for (const Rival& other : entry.second) {
+                own.queue->rivals += other.count * std::min(1.0, other.backlogEach / own.backlogEach);
             }
         }
     }
@@ -90,7 +96,7 @@ bool Congestion::findOverfull() {
         countRivals();
     }
     double drainTime = 0;
-    int count = 0;
+    double count = 0;
     for (const ChannelId channel : backlogs_.touched) {
         Backlogs::Queue& queue = backlogs_.queues[channel];
         if (queue.backlog == 0) {
@@ -104,8 +110,8 @@ bool Congestion::findOverfull() {
         if (queue.isOverfull && !rules_.thresholds.pauses) {
             marks_[channel].dropped = std::max(marks_[channel].dropped, dropped);
             queue.standing = std::min(queue.standing, queue.backlog * (1 - dropped));
-            drainTime += queue.backlog * dropped / queue.draining;
-            ++count;
+            drainTime += network_.linksIn(channel) * queue.backlog * dropped / queue.draining;
+            count += network_.linksIn(channel);
         }
     }
     if (count > 0 && !rules_.persists) {
@@ -115,12 +121,15 @@ bool Congestion::findOverfull() {
 }
 
 bool Congestion::capByPauses(std::span<const BacklogSource> sources, bool meetsOthers) {
-    pauses_.spread(backlogs_, sources, rates_);
+    pauses_.spread(backlogs_, sources, rates_, stop_);
     if (pauses_.channels().empty()) {
         return false;
     }
+    auto next = marks_.begin();
     for (const ChannelId channel : pauses_.channels()) {
-        marks_[channel].paused = true;
+        // They come in ascending runs, so the hint mostly holds.
+        next = marks_.try_emplace(next, channel);
+        next++->second.paused = true;
     }
     if (meetsOthers || !rules_.persists) {
         holdsFor_ = std::min(holdsFor_, pauses_.meanLength());
@@ -157,8 +166,8 @@ bool Congestion::shareByPort(MaxMinSolver& solver) {
             continue;
         }
         const auto shareAt = [&](int hop) {
-            return *std::ranges::find(
-                path.shares, hop, [&](const Share& share) { return backlogs_.queues[share.channel].hop; });
+            return *std::ranges::find(path.shares, hop,
+                                      [&](const Share& share) { return int{backlogs_.hops[share.channel]}; });
         };
         const Share full = shareAt(path.bottleneck);
         const Share port = shareAt(backlogs_.hopBefore(path, path.bottleneck));
@@ -189,11 +198,12 @@ bool Congestion::findPassages() {
         std::array<double, Network::lastHop + 1> waits{};
         Passage& passage = passages_[path.demand];
         for (const Share& share : path.shares) {
+            const int hop = backlogs_.hops[share.channel];
             if (const Backlogs::Queue& queue = backlogs_.queues[share.channel];
-                queue.hop > 0 && queue.used > 0 && queue.trafficClass == path.trafficClass) {
-                waits[queue.hop] = std::max(waits[queue.hop], queue.standing / queue.used);
+                hop > 0 && queue.used > 0 && queue.trafficClass == path.trafficClass) {
+                waits[hop] = std::max(waits[hop], queue.standing / queue.used);
                 passage.isMarked = passage.isMarked || queue.unchecked > rules_.thresholds.markFrom *
-                                                                             linksIn(network_, share.channel);
+                                                                             network_.linksIn(share.channel);
             }
         }
         passage.wait = std::max(passage.wait, std::accumulate(waits.begin(), waits.end(), 0.0));
@@ -206,7 +216,7 @@ void Congestion::dropExcess() {
     for (const Backlogs::Path& path : backlogs_.paths) {
         for (const Share& share : path.shares) {
             if (const Backlogs::Queue& queue = backlogs_.queues[share.channel];
-                rules_.goesBack && queue.isOverfull && queue.hop == path.bottleneck) {
+                rules_.goesBack && queue.isOverfull && backlogs_.hops[share.channel] == path.bottleneck) {
                 const double dropped = std::min(droppedShare(share.channel), 1 - path.nicBusy);
                 const double useful = (1 - dropped) / (1 + dropped * (rules_.packetsInRoundTrip - 1));
                 rates_[path.demand] =

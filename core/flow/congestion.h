@@ -40,8 +40,9 @@ public:
     /// Only between jobs do queues below their limit matter, and DCQCN's slow recovery.
     enum class Scope { OneJob, SeveralJobs };
 
-    Congestion(const Scenario& scenario, const Network& network, Scope scope)
-        : network_(network), scope_(scope), rules_(scenario, network.fabric()), pauses_(network, rules_) {}
+    Congestion(const Scenario& scenario, const Network& network, Scope scope, std::stop_token stop)
+        : network_(network), scope_(scope), stop_(std::move(stop)), rules_(scenario, network.fabric()),
+          pauses_(network, rules_) {}
     Congestion(const Congestion&) = delete;
     Congestion& operator=(const Congestion&) = delete;
 
@@ -71,6 +72,7 @@ private:
 
     const Network& network_;
     Scope scope_;
+    std::stop_token stop_;
     QueueRules rules_;
     QueueMarks marks_;
     Backlogs backlogs_;

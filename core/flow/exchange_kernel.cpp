@@ -10,7 +10,7 @@ double ExchangeKernel::play(const Stage& stage, const StageTiming& timing, const
                             std::span<double> clock) {
     events_.clear();
     const double losses = drawMishaps(timing.mishaps, draw, events_);
-    sortByMessage(events_);
+    sortByMessage(events_, stage.connections.size());
 
     const std::size_t count = stage.connections.size();
     queueStart_.assign(count, std::numeric_limits<double>::infinity());
@@ -21,13 +21,15 @@ double ExchangeKernel::play(const Stage& stage, const StageTiming& timing, const
     sent_.resize(count);
     std::span<const MishapEvent> pending = events_;
     for (std::size_t index = 0; index < count; ++index) {
-        const bool isStruck = !pending.empty() && pending.front().connection == index;
-        const std::span<const MishapEvent> own = isStruck ? firstMessageOf(pending) : pending.first(0);
         const ConnectionTiming& message = timing.connections[index];
-        sent_[index] =
-            finishOfMessage(message, queueStart_[message.queue], clock[stage.connections[index].from], own);
-        sent_[index] = std::max(sent_[index], clock[stage.connections[index].from] + timing.roundTime);
-        pending = pending.subspan(own.size());
+        const double start = clock[stage.connections[index].from];
+        double sent = finishOfMessage(message, queueStart_[message.queue], start, {});
+        if (!pending.empty() && pending.front().connection == index) {
+            const std::span<const MishapEvent> own = firstMessageOf(pending);
+            sent = finishOfMessage(message, queueStart_[message.queue], start, own);
+            pending = pending.subspan(own.size());
+        }
+        sent_[index] = std::max(sent, start + timing.roundTime);
     }
     for (std::size_t index = 0; index < count; ++index) {
         const Connection& connection = stage.connections[index];

@@ -28,6 +28,7 @@ void FluidNetwork::reset(std::span<const double> capacities, Congestion* congest
     demands_.clear();
     progress_.clear();
     rates_.clear();
+    fairRates_.clear();
 }
 
 void FluidNetwork::start(const Traffic& traffic, const Admission& admission) {
@@ -38,16 +39,21 @@ void FluidNetwork::start(const Traffic& traffic, const Admission& admission) {
     *idle = {admission, &traffic, now_, traffic.flows.size()};
     lastStart_ = now_;
     const auto sender = static_cast<std::uint32_t>(idle - senders_.begin());
+    const std::size_t first = demands_.size();
+    demands_.reserve(first + traffic.flows.size());
+    progress_.reserve(first + traffic.flows.size());
     for (std::uint32_t index = 0; index < traffic.flows.size(); ++index) {
         const Flow& flow = traffic.flows[index];
-        demands_.push_back(
-            {traffic.sharesOf(flow), flow.weight * admission.weight, flow.maxRate, admission.priority});
-        progress_.push_back({sender, index, flow.bytes * admission.volume});
-        if (const auto known = ceilings_.find({&traffic, index}); known != ceilings_.end()) {
-            progress_.back().ceiling = known->second;
-        }
+        demands_.emplace_back() = {traffic.sharesOf(flow), flow.weight * admission.weight, flow.maxRate,
+                                   admission.priority};
+        progress_.emplace_back() = {sender, index, flow.bytes * admission.volume};
+    }
+    for (auto known = ceilings_.lower_bound({&traffic, 0});
+         known != ceilings_.end() && known->first.first == &traffic; ++known) {
+        progress_[first + known->first.second].ceiling = known->second;
     }
     rates_.clear();
+    fairRates_.clear();
 }
 
 std::optional<std::uint32_t> FluidNetwork::advance(double until) {
@@ -79,6 +85,9 @@ void FluidNetwork::solve() {
         Progress& progress = progress_[at];
         progress.heldUntil = std::max(0.0, progress.heldUntil);
         progress.isMarked = progress.isMarked && !wireRates_.empty();
+        if (!hasLimits_) {
+            continue;
+        }
         const Flow& flow = senders_[progress.sender].traffic->flows[progress.flow];
         if (progress.heldUntil > now_) {
             ratesExpire_ = std::min(ratesExpire_, progress.heldUntil);
@@ -100,14 +109,18 @@ void FluidNetwork::solveUnderLimits() {
                 ? 0
                 : std::min(flow.maxRate, (progress.ceiling.rate + regained) * (1 + ceilingStep / 2));
     }
-    const std::span<const double> fair = solver_.solve(capacities_, demands_);
-    rates_.assign(fair.begin(), fair.end());
+    if (hasLimits_ || fairRates_.empty()) {
+        const std::span<const double> fair = solver_.solve(capacities_, demands_);
+        fairRates_.assign(fair.begin(), fair.end());
+    }
+    rates_ = fairRates_;
     ratesExpire_ = std::numeric_limits<double>::infinity();
 }
 
 /// True when it holds new flows back, so that the rates have to be solved again.
 bool FluidNetwork::applyQueues() {
     sources_.clear();
+    sources_.reserve(progress_.size());
     for (const Progress& progress : progress_) {
         const Sender& sender = senders_[progress.sender];
         const double volume = sender.admission.volume;
@@ -128,8 +141,7 @@ bool FluidNetwork::applyQueues() {
     const Congestion::Outcome& outcome = *found;
     rates_.assign(outcome.rates.begin(), outcome.rates.end());
     wireRates_ = outcome.wireRates;
-    // The floor bounds the number of solves.
-    ratesExpire_ = now_ + std::max(outcome.holdsFor, (now_ - lastStart_) / 4);
+    ratesExpire_ = now_ + std::max(outcome.holdsFor, leastHold());
     bool holdsAny = false;
     for (std::size_t at = 0; at < progress_.size(); ++at) {
         Progress& progress = progress_[at];
@@ -142,6 +154,20 @@ bool FluidNetwork::applyQueues() {
         }
     }
     return holdsAny;
+}
+
+/// It bounds the number of solves while a backlog drains.
+double FluidNetwork::leastHold() const {
+    const double byAge = (now_ - lastStart_) / 4;
+    if (progress_.size() <= exactFlows_ * exactFlows_) {
+        return byAge;
+    }
+    double firstEnd = std::numeric_limits<double>::infinity();
+    for (std::size_t at = 0; at < progress_.size(); ++at) {
+        firstEnd =
+            fairRates_[at] > 0 ? std::min(firstEnd, progress_[at].bytesLeft / fairRates_[at]) : firstEnd;
+    }
+    return std::isfinite(firstEnd) ? std::max(byAge, batchWindow * firstEnd) : byAge;
 }
 
 bool FluidNetwork::mayCongest() const {
@@ -160,21 +186,21 @@ bool FluidNetwork::mayCongest() const {
 
 FluidNetwork::Event FluidNetwork::nextEvent(double until) {
     const double window = demands_.size() > exactFlows_ ? batchWindow : 0;
-    for (Sender& sender : senders_) {
-        sender.lastEnd = 0;
-    }
-    const auto endOf = [&](std::size_t at) {
-        return rates_[at] > 0 ? now_ + progress_[at].bytesLeft / rates_[at]
-                              : std::numeric_limits<double>::infinity();
-    };
+    constexpr double never = std::numeric_limits<double>::infinity();
+    ends_.resize(progress_.size());
     double reach = until;
-    for (std::size_t at = 0; at < progress_.size(); ++at) {
+    // A sender's flows stand together.
+    for (std::size_t at = 0; at < progress_.size();) {
         Sender& sender = senders_[progress_[at].sender];
-        const double end = endOf(at);
-        sender.lastEnd = std::max(sender.lastEnd, end);
-        if (std::isfinite(end)) {
-            reach = std::min(reach, end + window * (end - sender.started));
+        double firstEnd = never;
+        double lastEnd = 0;
+        for (const std::size_t end = at + sender.flowsLeft; at < end; ++at) {
+            ends_[at] = rates_[at] > 0 ? now_ + progress_[at].bytesLeft / rates_[at] : never;
+            firstEnd = std::min(firstEnd, ends_[at]);
+            lastEnd = std::max(lastEnd, ends_[at]);
         }
+        sender.lastEnd = lastEnd;
+        reach = firstEnd < never ? std::min(reach, firstEnd + window * (firstEnd - sender.started)) : reach;
     }
     double exact = until;
     for (const Sender& sender : senders_) {
@@ -187,17 +213,16 @@ FluidNetwork::Event FluidNetwork::nextEvent(double until) {
     double bytes = 0;
     double rate = 0;
     for (std::size_t at = 0; at < progress_.size(); ++at) {
-        if (endOf(at) <= reach) {
-            bytes += progress_[at].bytesLeft;
-            rate += rates_[at];
-        }
+        const double ends = ends_[at] <= reach ? 1 : 0;
+        bytes += ends * std::min(progress_[at].bytesLeft, std::numeric_limits<double>::max());
+        rate += ends * rates_[at];
     }
     return {now_ + bytes / rate, reach};
 }
 
 void FluidNetwork::updateCeiling(Progress& flow, double rate, double until) {
     const Sender& sender = senders_[flow.sender];
-    if (!flow.isMarked || rate <= 0 || sender.traffic->isSummed) {
+    if (rate <= 0 || sender.traffic->isSummed) {
         return;
     }
     flow.markedBytes += rate * (until - now_) / sender.admission.volume;
@@ -207,37 +232,55 @@ void FluidNetwork::updateCeiling(Progress& flow, double rate, double until) {
     }
 }
 
+void FluidNetwork::endFlow(const Progress& flow, double end) {
+    Sender& sender = senders_[flow.sender];
+    if (!sender.admission.durations.empty()) {
+        sender.admission.durations[flow.flow] = end - sender.started;
+    } else if (std::isfinite(flow.ceiling.rate)) {
+        ceilings_[{sender.traffic, flow.flow}] = flow.ceiling;
+    }
+    if (--sender.flowsLeft == 0) {
+        endedTags_.push_back(sender.admission.tag);
+    }
+}
+
+bool FluidNetwork::hasOneClass() const {
+    return std::ranges::all_of(senders_, [this](const Sender& sender) {
+        return sender.flowsLeft == 0 || sender.admission.priority == demands_.front().priority;
+    });
+}
+
 void FluidNetwork::moveTo(const Event& event) {
     std::size_t kept = 0;
     double slowestEnded = std::numeric_limits<double>::infinity();
     double fastestLeft = 0;
-    const int priority = demands_.front().priority;
-    const bool isOneClass =
-        std::ranges::all_of(demands_, [&](const Demand& demand) { return demand.priority == priority; });
+    const bool isOneClass = hasOneClass();
+    const double elapsed = event.time - now_;
+    const std::span<const double> wireRates = wireRates_.empty() ? rates_ : wireRates_;
     for (std::size_t at = 0; at < progress_.size(); ++at) {
-        Progress flow = progress_[at];
-        Sender& sender = senders_[flow.sender];
-        const double end = now_ + flow.bytesLeft / rates_[at];
-        updateCeiling(flow, rates_[at], event.time);
-        if (!(end <= event.reach + 1e-9 * (event.reach - sender.started))) {
-            flow.bytesLeft -= rates_[at] * (event.time - now_);
-            flow.bytesSent += (wireRates_.empty() ? rates_[at] : wireRates_[at]) * (event.time - now_);
-            fastestLeft = std::max(fastestLeft, rates_[at] / demands_[at].weight);
-            rates_[kept] = rates_[at];
-            demands_[kept] = demands_[at];
-            progress_[kept++] = flow;
+        Progress& flow = progress_[at];
+        const double rate = rates_[at];
+        if (flow.isMarked) {
+            updateCeiling(flow, rate, event.time);
+        }
+        if (ends_[at] <= event.reach + 1e-9 * (event.reach - senders_[flow.sender].started) && rate > 0) {
+            slowestEnded = std::min(slowestEnded, rate / demands_[at].weight);
+            endFlow(flow, ends_[at]);
             continue;
         }
-        slowestEnded = std::min(slowestEnded, rates_[at] / demands_[at].weight);
-        if (std::isfinite(flow.ceiling.rate) && sender.admission.durations.empty()) {
-            ceilings_[{sender.traffic, flow.flow}] = flow.ceiling;
+        const double left = flow.bytesLeft - rate * elapsed;
+        const double sent = flow.bytesSent + wireRates[at] * elapsed;
+        fastestLeft = std::max(fastestLeft, rate / demands_[at].weight);
+        if (kept != at) {
+            rates_[kept] = rate;
+            demands_[kept] = demands_[at];
+            progress_[kept] = flow;
         }
-        if (!sender.admission.durations.empty()) {
-            sender.admission.durations[flow.flow] = end - sender.started;
-        }
-        if (--sender.flowsLeft == 0) {
-            endedTags_.push_back(sender.admission.tag);
-        }
+        progress_[kept].bytesLeft = left;
+        progress_[kept++].bytesSent = sent;
+    }
+    if (kept < progress_.size()) {
+        fairRates_.clear();
     }
     // A flow is held back only by links on which no flow is faster, so the end of faster ones leaves it as it
     // is.

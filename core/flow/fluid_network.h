@@ -25,10 +25,11 @@ struct Admission {
 class FluidNetwork {
 public:
     /// Among more flows than this, those that end within a few percent of each other make one event.
+    /// Among more than its square, what queues do to the rates holds for as long, too.
     static constexpr std::size_t mostExactFlows = 64;
 
-    explicit FluidNetwork(std::stop_token stop = {}, std::size_t exactFlows = mostExactFlows)
-        : stop_(std::move(stop)), exactFlows_(exactFlows) {}
+    explicit FluidNetwork(const std::stop_token& stop = {}, std::size_t exactFlows = mostExactFlows)
+        : stop_(stop), exactFlows_(exactFlows), solver_(stop) {}
 
     /// Drops all traffic and sets the clock to 0. Without `congestion`, queues neither pause nor overflow.
     void reset(std::span<const double> capacities, Congestion* congestion = nullptr);
@@ -75,9 +76,12 @@ private:
     bool mayCongest() const;
     void solveUnderLimits();
     bool applyQueues();
+    double leastHold() const;
     Event nextEvent(double until);
     void updateCeiling(Progress& flow, double rate, double until);
     void moveTo(const Event& event);
+    void endFlow(const Progress& flow, double end);
+    bool hasOneClass() const;
 
     std::stop_token stop_;
     std::size_t exactFlows_;
@@ -94,6 +98,10 @@ private:
     std::vector<Progress> progress_;
     /// Empty when the flows have changed since the last solve.
     std::vector<double> rates_;
+    /// The same before queues act on them, which they do anew as backlogs drain.
+    std::vector<double> fairRates_;
+    /// When each flow would end at its rate.
+    std::vector<double> ends_;
     /// What flows put on the wire, which is more than their rates where buffers overflow. Empty where
     /// queues change nothing.
     std::span<const double> wireRates_;

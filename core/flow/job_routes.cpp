@@ -1,8 +1,6 @@
 #include "core/flow/job_routes.h"
 
-#include "core/base/format.h"
-#include "core/scenario/editing.h"
-#include "core/scenario/value_text.h"
+#include "core/flow/no_path.h"
 
 namespace stallscope {
 namespace {
@@ -10,58 +8,14 @@ namespace {
 /// More paths than this would even the load out no further than collisions that last a whole message allow.
 constexpr std::uint32_t mostFlowlets = 8;
 
-bool areOnOneRail(const JobRoutes& routes, GpuId left, GpuId right) {
-    const std::span<const Vertex> vertices = routes.network.fabric().vertices();
-    return routes.scenario.fabric.topology != Topology::RailOnly ||
-           vertices[left].rail == vertices[right].rail;
-}
-
-bool areJoined(const JobRoutes& routes, GpuId left, GpuId right) {
-    std::vector<Share> shares;
-    return left == right || routes.router.spread(left, right, shares);
-}
-
-/// A GPU in the largest part of the fabric, or of `gpu`'s rail, as far as a sample tells.
-GpuId mainlandFor(const JobRoutes& routes, GpuId gpu) {
-    constexpr std::uint32_t sampleSize = 64;
-    const std::uint32_t count = routes.network.fabric().gpuCount();
-    std::vector<GpuId> sample{gpu};
-    for (std::uint32_t at = 0; at < count && sample.size() < sampleSize; ++at) {
-        if (const GpuId other = count <= sampleSize ? at : RandomKey(at).below(count);
-            areOnOneRail(routes, gpu, other)) {
-            sample.push_back(other);
-        }
+/// What switches hash. The same ends use the same queue pairs in every collective.
+inline std::uint64_t identityOf(const JobRoutes& routes, const Connection& connection) {
+    if (routes.scenario.hashTellsFlowsApart()) [[likely]] {
+        return (std::uint64_t{connection.from} * maxGpus + connection.to) * maxGpus + connection.exit;
     }
-    return std::ranges::max(sample, {}, [&](GpuId candidate) {
-        return std::ranges::count_if(sample,
-                                     [&](GpuId other) { return areJoined(routes, other, candidate); });
-    });
-}
-
-std::string reasonForNoPath(const JobRoutes& routes, const Connection& connection) {
-    const GpuId exit = routes.gpus[connection.exit];
-    if (!areOnOneRail(routes, exit, routes.gpus[connection.entry])) {
-        return std::string("no link joins their rails, and ") +
-               (routes.layout.relays() ? "the job has no GPU on their nodes to relay"
-                                       : "the PXN relay is off");
-    }
-    const GpuId mainland = mainlandFor(routes, exit);
-    std::vector<GpuId> cutOff;
-    std::ranges::copy_if(routes.gpus, std::back_inserter(cutOff), [&](GpuId gpu) {
-        return areOnOneRail(routes, gpu, exit) && !areJoined(routes, gpu, mainland);
-    });
-    if (cutOff.empty()) {
-        return "they have no working spine in common";
-    }
-    std::ranges::sort(cutOff);
-    constexpr std::size_t longestList = 120;
-    std::string list = formatValue(*findSetting("jobs.0.gpu_ids").parameter, cutOff);
-    if (list.size() > longestList) {
-        list = list.substr(0, list.rfind(',', longestList)) + ", …";
-    }
-    return cutOff.size() == 1
-               ? "gpu" + list + " is cut off"
-               : formatCount(static_cast<double>(cutOff.size())) + " GPUs are cut off from the rest: " + list;
+    const Fabric& fabric = routes.network.fabric();
+    return std::uint64_t{fabric.nicHolder(routes.gpus[connection.exit])} * maxGpus +
+           fabric.nicHolder(routes.gpus[connection.entry]);
 }
 
 } // namespace
@@ -78,22 +32,41 @@ int JobRoutes::pathsOf(const Strand& strand) const {
 int JobRoutes::route(const Connection& connection, int paths, std::vector<Share>& shares) const {
     const GpuId exit = gpus[connection.exit];
     const GpuId entry = gpus[connection.entry];
-    const Fabric& fabric = network.fabric();
-    // The same ends use the same queue pairs in every collective.
-    const std::uint64_t identity =
-        scenario.hashTellsFlowsApart()
-            ? (std::uint64_t{connection.from} * maxGpus + connection.to) * maxGpus + connection.exit
-            : std::uint64_t{fabric.nicHolder(exit)} * maxGpus + fabric.nicHolder(entry);
-    const std::optional<int> links = network.hashesFlows()
-                                         ? router.hashed(exit, entry, hashKey / identity, paths, shares)
-                                         : router.spread(exit, entry, shares);
-    if (!links) {
-        throw Unreachable(jobName(scenario, job), "no path leads from " +
-                                                      fabric.vertexName(gpus[connection.from]) + " to " +
-                                                      fabric.vertexName(gpus[connection.to]) + "; " +
-                                                      reasonForNoPath(*this, connection));
+    const int links = network.hashesFlows()
+                          ? router.hashed(exit, entry, hashKey / identityOf(*this, connection), paths, shares)
+                          : router.spread(exit, entry, shares);
+    if (links == 0) {
+        throwUnreachable(*this, connection);
     }
-    return *links;
+    return links;
+}
+
+void JobRoutes::routeEach(std::span<const Connection> connections, int paths, std::vector<Share>& shares,
+                          std::vector<Trip>& trips) const {
+    trips.resize(connections.size());
+    auto trip = trips.begin();
+    const bool hashes = network.hashesFlows();
+    for (const Connection& connection : connections) {
+        if (connection.crossesFabric() && hashes) {
+            trip->from = gpus[connection.exit];
+            trip->to = gpus[connection.entry];
+            trip++->key = hashKey / identityOf(*this, connection);
+        } else if (connection.crossesFabric()) {
+            const std::size_t first = shares.size();
+            trip->links = route(connection, paths, shares);
+            trip++->shareCount = static_cast<std::uint32_t>(shares.size() - first);
+        }
+    }
+    trips.erase(trip, trips.end());
+    if (hashes) {
+        router.hashEach(trips, paths, shares);
+    }
+    if (auto cut = std::ranges::find(trips, 0, &Trip::links); cut != trips.end()) {
+        throwUnreachable(*this, *std::ranges::find_if(connections, [&](const Connection& connection) {
+            return connection.crossesFabric() && gpus[connection.exit] == cut->from &&
+                   gpus[connection.entry] == cut->to;
+        }));
+    }
 }
 
 void JobRoutes::requireJoined(std::span<const Rank> ranks) const {

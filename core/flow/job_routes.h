@@ -29,10 +29,15 @@ struct JobRoutes {
     bool reorders = false;
 
     int queuePairs() const { return network.hashesFlows() ? scenario.routing.queuePairs : 1; }
+    /// False where `pathCost` is nothing on any path.
+    bool mayPayForPaths() const { return reorders || network.scheme() == RoutingScheme::Scheduled; }
     /// The paths that a connection takes in each plane, where paths are picked.
     int pathsOf(const Strand& strand) const;
     /// Appends a connection's shares and gives its number of links. Throws Unreachable.
     int route(const Connection& connection, int paths, std::vector<Share>& shares) const;
+    /// The same for many. `trips` becomes one for each that crosses the fabric.
+    void routeEach(std::span<const Connection> connections, int paths, std::vector<Share>& shares,
+                   std::vector<Trip>& trips) const;
     /// Throws Unreachable if the faults part any two of the ranks.
     void requireJoined(std::span<const Rank> ranks) const;
 };

@@ -1,5 +1,6 @@
 #include "core/flow/job_timer.h"
 
+#include "core/base/cancellation.h"
 #include "core/flow/shared_play.h"
 
 namespace stallscope {
@@ -51,7 +52,7 @@ void JobTimer::time(std::size_t job, const Conditions& conditions, RandomKey run
     timing.faults = faultsOfRanks(conditions.faults, std::span(timing.gpus).first(plan.ranks));
     const std::vector<float> hostDelays = hostDelaysOf(timing.faults, timing.gpus.size());
     const std::unique_ptr<Router> router = makeRouter(network);
-    Congestion congestion(scenario, network, Congestion::Scope::OneJob);
+    Congestion congestion(scenario, network, Congestion::Scope::OneJob, stop_);
     const JobRoutes routes{.scenario = scenario,
                            .network = network,
                            .router = *router,
@@ -130,6 +131,7 @@ double JobTimer::busiestLinkTime(const JobPlan& plan, const JobTiming& timing,
     bytes_.reset(capacities.size());
     const std::vector<double> plays = plan.playsPerStep();
     for (std::size_t stage = 0; stage < plays.size(); ++stage) {
+        throwIfStopped(stop_);
         const Traffic& traffic = timing.stages[stage].traffic;
         for (const Flow& flow : traffic.flows) {
             bytes_.add(traffic.sharesOf(flow), plays[stage] * flow.bytes);

@@ -18,7 +18,10 @@ struct Conditions {
 class JobTimer {
 public:
     JobTimer(const Experiment& experiment, const std::stop_token& stop)
-        : experiment_(experiment), stages_(stop), fluid_(stop), passes_(stop), steps_(stop) {}
+        : experiment_(experiment), stop_(stop), fluid_(stop), stages_(fluid_, stop), passes_(stop),
+          steps_(stop) {}
+    JobTimer(const JobTimer&) = delete;
+    JobTimer& operator=(const JobTimer&) = delete;
 
     /// `timing.gpus` must be set, and the faults must outlive it. Throws Unreachable.
     void time(std::size_t job, const Conditions& conditions, RandomKey runKey, JobTiming& timing);
@@ -31,9 +34,10 @@ private:
     double busiestLinkTime(const JobPlan& plan, const JobTiming& timing, std::span<const double> capacities);
 
     const Experiment& experiment_;
+    std::stop_token stop_;
     ChannelTally bytes_;
-    StageTimer stages_;
     FluidNetwork fluid_;
+    StageTimer stages_;
     StagePlayer passes_;
     StepPlayer steps_;
 };

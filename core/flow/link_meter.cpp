@@ -1,5 +1,7 @@
 #include "core/flow/link_meter.h"
 
+#include "core/base/cancellation.h"
+
 #include <algorithm>
 
 namespace stallscope {
@@ -25,10 +27,7 @@ double unhinderedTime(const Traffic& traffic, const Network& network, std::size_
 
 void addMarks(LinkLoads& loads, const QueueMarks& marks, const Network& network) {
     for (const auto& entry : marks) {
-        const LinkId id = linkOf(entry.first);
-        const LinkRange links = network.isPool(id) ? network.linksOf(id) : LinkRange{id, 1};
-        for (LinkId link = links.first; link < links.first + links.count && link < loads.channels.size() / 2;
-             ++link) {
+        for (const LinkId link : network.linksOf(linkOf(entry.first))) {
             ChannelLoad& load = loads.channels[channelOf(link, directionOf(entry.first))];
             load.paused = load.paused || (entry.second.paused && network.capacityOf(link) > 0);
             load.overflows = load.overflows || (entry.second.dropped > 0 && network.capacityOf(link) > 0);
@@ -38,11 +37,12 @@ void addMarks(LinkLoads& loads, const QueueMarks& marks, const Network& network)
 
 /// Offered load is that of the job's heaviest stage, and adds up over jobs.
 void addSteps(LinkLoads& loads, std::size_t job, const JobPlan& plan, const JobTiming& timing,
-              const Network& network, double stepsPerSecond) {
+              const Network& network, double stepsPerSecond, const std::stop_token& stop) {
     const std::vector<double> plays = plan.playsPerStep();
     std::vector<float> offered(loads.channels.size());
     ChannelTally bytes;
     for (std::size_t index = 0; index < timing.stages.size(); ++index) {
+        throwIfStopped(stop);
         const StageTiming& stage = timing.stages[index];
         tallyOnLinks(stage.traffic, &Flow::bytes, network, bytes);
         const double unhindered = unhinderedTime(stage.traffic, network, job, bytes);
@@ -89,8 +89,7 @@ void tallyOnLinks(const Traffic& traffic, double Flow::*amount, const Network& n
     const std::vector<ChannelId> channels(bytes.touched().begin(), bytes.touched().end());
     for (const ChannelId channel : channels) {
         const LinkId pool = linkOf(channel);
-        const LinkRange links = network.isPool(pool) ? network.linksOf(pool) : LinkRange{};
-        for (LinkId link = links.first; link < links.first + links.count; ++link) {
+        for (const LinkId link : network.isPool(pool) ? network.linksOf(pool) : std::span<const LinkId>()) {
             bytes.add(channelOf(link, directionOf(channel)), bytes[channel] * network.partOfPool(pool, link));
         }
     }
@@ -110,7 +109,7 @@ LinkLoads measureLinks(const Experiment& experiment, const RunPlayer& player, co
     for (std::size_t job = 0; job < record.jobs.size(); ++job) {
         if (!experiment.serves(job)) {
             addSteps(loads, job, experiment.jobs[job].plan, player.setup().timings()[job], network,
-                     stepsOf(job) / runTime);
+                     stepsOf(job) / runTime, player.stopToken());
         }
     }
     for (const Background& meanLoad : player.setup().meanLoads()) {

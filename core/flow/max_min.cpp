@@ -1,5 +1,7 @@
 #include "core/flow/max_min.h"
 
+#include "core/base/cancellation.h"
+
 #include <algorithm>
 #include <set>
 
@@ -8,12 +10,17 @@ namespace {
 
 /// Levels this close count as equal, and this little of a channel as nothing.
 constexpr double tolerance = 1e-9;
+constexpr std::uint32_t marksBeforePlaces = 2;
+
+double levelOf(double free, double weight) {
+    return std::max(free, 0.0) / std::max(weight, 1e-30);
+}
 
 } // namespace
 
 std::span<const double> MaxMinSolver::solve(std::span<const double> capacities,
                                             std::span<const Demand> demands) {
-    indexChannels(capacities, demands);
+    countUses(capacities.size(), demands);
     rates_.assign(demands.size(), 0);
     std::set<int, std::greater<>> priorities;
     for (const Demand& demand : demands) {
@@ -22,94 +29,131 @@ std::span<const double> MaxMinSolver::solve(std::span<const double> capacities,
         }
     }
     for (const int priority : priorities) {
-        contested_.clear();
-        for (std::size_t slot = 0; slot < channels_.size(); ++slot) {
-            Channel& channel = channels_[slot];
-            channel.weight = 0;
-            contested_.push_back(static_cast<std::uint32_t>(slot));
-            channel.free = channel.free > capacities[usedChannels_[slot]] * tolerance ? channel.free : 0;
-        }
-        for (std::uint32_t index = 0; index < demands.size(); ++index) {
-            if (demands[index].priority == priority) {
-                rising_.push_back(index);
-                const std::uint32_t* slot = slots_.data() + firstSlot_[index];
-                for (const Share& share : demands[index].shares) {
-                    Channel& channel = channels_[*slot++];
-                    channel.weight += demands[index].weight * share.fraction;
-                    ++channel.rising;
-                }
-            }
-        }
-        while (!rising_.empty()) {
-            settleRound(demands);
+        admit(capacities, demands, priority);
+        while (!risers_.empty()) {
+            throwIfStopped(stop_);
+            findLevels();
+            settleLowest(demands);
         }
     }
     return rates_;
 }
 
-void MaxMinSolver::indexChannels(std::span<const double> capacities, std::span<const Demand> demands) {
-    for (const ChannelId channel : usedChannels_) {
-        slotOfChannel_[channel] = noId;
+void MaxMinSolver::countUses(std::size_t channels, std::span<const Demand> demands) {
+    firstMark_ += marksBeforePlaces + static_cast<std::uint32_t>(shared_.size());
+    if (firstMark_ > noId / 2) {
+        marks_.clear();
+        firstMark_ = 1;
     }
-    slotOfChannel_.resize(std::max(slotOfChannel_.size(), capacities.size()), noId);
-    usedChannels_.clear();
-    channels_.clear();
-    slots_.clear();
-    firstSlot_.assign(1, 0);
+    marks_.resize(std::max(marks_.size(), channels));
+    shared_.clear();
+    const std::uint32_t once = firstMark_;
+    std::size_t shares = 0;
     for (const Demand& demand : demands) {
+        shares += demand.shares.size();
         for (const Share& share : demand.shares) {
-            std::uint32_t& slot = slotOfChannel_[share.channel];
-            if (slot == noId) {
-                slot = static_cast<std::uint32_t>(channels_.size());
-                usedChannels_.push_back(share.channel);
-                channels_.push_back({.free = capacities[share.channel]});
-            }
-            slots_.push_back(slot);
+            std::uint32_t& mark = marks_[share.channel];
+            mark = once + (mark >= once ? 1 : 0);
         }
-        firstSlot_.push_back(slots_.size());
+    }
+    uses_.resize(std::max(uses_.size(), shares));
+}
+
+void MaxMinSolver::admit(std::span<const double> capacities, std::span<const Demand> demands, int priority) {
+    risers_.clear();
+    risers_.reserve(demands.size());
+    contested_.clear();
+    const std::uint32_t once = firstMark_;
+    std::uint32_t uses = 0;
+    for (std::uint32_t index = 0; index < demands.size(); ++index) {
+        const Demand& demand = demands[index];
+        if (demand.priority != priority) {
+            continue;
+        }
+        throwNowAndThenIfStopped(stop_, index);
+        const std::uint32_t firstUse = uses;
+        double alone = std::numeric_limits<double>::infinity();
+        for (const Share& share : demand.shares) {
+            const double capacity = capacities[share.channel];
+            const double weight = demand.weight * share.fraction;
+            std::uint32_t& mark = marks_[share.channel];
+            if (mark == once) {
+                alone = std::min(alone, levelOf(capacity, weight));
+                continue;
+            }
+            if (mark < once + marksBeforePlaces) {
+                mark = once + marksBeforePlaces + static_cast<std::uint32_t>(shared_.size());
+                shared_.emplace_back().free = capacity;
+            }
+            const std::uint32_t place = mark - once - marksBeforePlaces;
+            SharedChannel& channel = shared_[place];
+            if (channel.rising++ == 0) {
+                channel.weight = 0;
+                channel.free = channel.free > capacity * tolerance ? channel.free : 0;
+                contested_.push_back(place);
+            }
+            channel.weight += weight;
+            uses_[uses].channel = place;
+            uses_[uses++].fraction = share.fraction;
+        }
+        const double limit = demand.maxRate / demand.weight;
+        Riser& riser = risers_.emplace_back();
+        riser.ownLevel = std::min(limit, alone);
+        riser.settlesFrom = std::min(limit, alone * (1 - tolerance));
+        riser.demand = index;
+        riser.firstUse = firstUse;
+        riser.useCount = uses - firstUse;
     }
 }
 
-void MaxMinSolver::settleRound(std::span<const Demand> demands) {
-    const auto slotsOf = [&](std::uint32_t index) {
-        return std::span(slots_).subspan(firstSlot_[index], firstSlot_[index + 1] - firstSlot_[index]);
-    };
+void MaxMinSolver::findLevels() {
     // A channel on which nothing rises any more has no part in later rounds.
-    std::erase_if(contested_, [&](std::uint32_t slot) {
-        Channel& channel = channels_[slot];
-        channel.level = std::max(channel.free, 0.0) / std::max(channel.weight, 1e-30);
-        channel.lowestSeen = channel.level;
-        return channel.rising == 0;
-    });
-    // Until a demand settles, its entry in `rates_` holds the lowest level on its path.
-    for (const std::uint32_t index : rising_) {
-        double level = demands[index].maxRate / demands[index].weight;
-        for (const std::uint32_t slot : slotsOf(index)) {
-            level = std::min(level, channels_[slot].level);
-        }
-        for (const std::uint32_t slot : slotsOf(index)) {
-            channels_[slot].lowestSeen = std::min(channels_[slot].lowestSeen, level);
-        }
-        rates_[index] = level;
+    std::size_t kept = 0;
+    for (const std::uint32_t place : contested_) {
+        SharedChannel& channel = shared_[place];
+        channel.level = levelOf(channel.free, channel.weight);
+        channel.mayRise = false;
+        contested_[kept] = place;
+        kept += channel.rising > 0 ? 1 : 0;
     }
-    std::erase_if(rising_, [&](std::uint32_t index) {
-        const Demand& demand = demands[index];
-        const bool settles = rates_[index] >= demand.maxRate / demand.weight ||
-                             std::ranges::any_of(slotsOf(index), [&](std::uint32_t slot) {
-                                 return channels_[slot].lowestSeen >= channels_[slot].level * (1 - tolerance);
-                             });
-        if (settles) {
-            rates_[index] *= demand.weight;
-            const std::uint32_t* slot = slots_.data() + firstSlot_[index];
-            for (const Share& share : demand.shares) {
-                Channel& channel = channels_[*slot++];
-                channel.free -= rates_[index] * share.fraction;
-                channel.weight -= demand.weight * share.fraction;
-                --channel.rising;
-            }
+    contested_.resize(kept);
+    for (Riser& riser : risers_) {
+        const std::span<const Share> uses = usesOf(riser);
+        double level = riser.ownLevel;
+        for (const Share& use : uses) {
+            level = std::min(level, shared_[use.channel].level);
         }
-        return settles;
-    });
+        for (const Share& use : uses) {
+            SharedChannel& channel = shared_[use.channel];
+            channel.mayRise |= level < channel.level * (1 - tolerance);
+        }
+        riser.level = level;
+    }
+}
+
+void MaxMinSolver::settleLowest(std::span<const Demand> demands) {
+    std::size_t kept = 0;
+    for (const Riser& riser : risers_) {
+        const std::span<const Share> uses = usesOf(riser);
+        // Without branches, which the processor could not predict here.
+        bool mayRise = riser.level < riser.settlesFrom;
+        for (const Share& use : uses) {
+            mayRise &= shared_[use.channel].mayRise;
+        }
+        if (mayRise) {
+            risers_[kept++] = riser;
+            continue;
+        }
+        const double weight = demands[riser.demand].weight;
+        const double rate = rates_[riser.demand] = riser.level * weight;
+        for (const Share& use : uses) {
+            SharedChannel& channel = shared_[use.channel];
+            channel.free -= rate * use.fraction;
+            channel.weight -= weight * use.fraction;
+            --channel.rising;
+        }
+    }
+    risers_.resize(kept);
 }
 
 } // namespace stallscope

@@ -4,6 +4,7 @@
 
 #include <limits>
 #include <span>
+#include <stop_token>
 #include <vector>
 
 namespace stallscope {
@@ -23,28 +24,53 @@ struct Demand {
 /// every channel whose level is the lowest that any of its demands sees, which needs no heap.
 class MaxMinSolver {
 public:
-    /// In bytes a second, by demand. Valid until the next call.
+    explicit MaxMinSolver(std::stop_token stop = {}) : stop_(std::move(stop)) {}
+
+    /// In bytes a second, by demand. Valid until the next call. Throws Cancelled when stopped.
     std::span<const double> solve(std::span<const double> capacities, std::span<const Demand> demands);
 
 private:
-    struct Channel {
+    /// One that is listed more than once. Any other is only a limit on its demand.
+    struct SharedChannel {
         double free = 0;
         double weight = 0;
         double level = 0;
-        double lowestSeen = 0;
         std::uint32_t rising = 0;
+        /// True when one of its demands is held lower elsewhere in this round.
+        bool mayRise = false;
+    };
+    /// A demand that has not settled.
+    struct Riser {
+        /// What its own limit and its own channels allow, and from where on it counts as there.
+        double ownLevel = 0;
+        double settlesFrom = 0;
+        /// The lowest on its path in this round.
+        double level = 0;
+        std::uint32_t demand = 0;
+        /// Its part of `uses_`.
+        std::uint32_t firstUse = 0;
+        std::uint32_t useCount = 0;
     };
 
-    void indexChannels(std::span<const double> capacities, std::span<const Demand> demands);
-    void settleRound(std::span<const Demand> demands);
+    void countUses(std::size_t channels, std::span<const Demand> demands);
+    void admit(std::span<const double> capacities, std::span<const Demand> demands, int priority);
+    std::span<const Share> usesOf(const Riser& riser) const {
+        return std::span(uses_).subspan(riser.firstUse, riser.useCount);
+    }
+    void findLevels();
+    void settleLowest(std::span<const Demand> demands);
 
-    std::vector<std::uint32_t> slotOfChannel_;
-    std::vector<ChannelId> usedChannels_;
-    std::vector<Channel> channels_;
-    /// The slot of every share of every demand, and where each demand's slots start.
-    std::vector<std::uint32_t> slots_;
-    std::vector<std::size_t> firstSlot_;
-    std::vector<std::uint32_t> rising_;
+    std::stop_token stop_;
+    /// By channel: marks of this solve, which lie above those of all earlier ones and so need no clearing.
+    /// `firstMark_` is for a channel that is listed once, the next for one that is listed again, and those
+    /// after it for the places in `shared_`.
+    std::vector<std::uint32_t> marks_;
+    std::uint32_t firstMark_ = 0;
+    /// In the order of their first use, which keeps a round's reading nearly sequential.
+    std::vector<SharedChannel> shared_;
+    /// Shares whose channel is a place in `shared_`.
+    std::vector<Share> uses_;
+    std::vector<Riser> risers_;
     std::vector<std::uint32_t> contested_;
     std::vector<double> rates_;
 };

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <limits>
 #include <span>
+#include <stop_token>
 #include <vector>
 
 /// Random events that delay a message. Times are seconds.
@@ -81,8 +82,9 @@ struct MishapEvent {
 class MishapMap {
 public:
     void reset(int retries);
-    /// In order of connection.
-    void add(MishapSite site);
+    /// Gives the site to each of `count` connections from `first` on, where it stands for `copies` like it.
+    /// Call in order of connection.
+    void add(const MishapSite& site, std::uint32_t first, std::uint32_t count, double copies);
 
     std::span<const MishapSite> sites() const { return sites_; }
     /// In a pass that finishes.
@@ -97,6 +99,9 @@ public:
 
     /// Appends the events of a pass whose first lies at `firstArrival` < hazard, and gives their count.
     double draw(double firstArrival, RandomStream& random, std::vector<MishapEvent>& events) const;
+    /// The same losses, for a kernel that asks only how long each message is delayed. Throws Cancelled.
+    double drawDelays(double firstArrival, RandomStream& random, std::vector<MishapEvent>& events,
+                      const std::stop_token& stop) const;
     /// The sites on `count` connections from `first` on, and their hazard.
     std::span<const MishapSite> sitesOn(std::uint32_t first, std::uint32_t count) const;
     double hazardOf(std::span<const MishapSite> sites) const;
@@ -104,16 +109,37 @@ public:
     /// which preserves the variance.
     void drawThinned(std::span<const MishapSite> sites, double kept, RandomStream& random,
                      std::vector<MishapEvent>& events) const;
+    /// The same on all sites, for a kernel that asks only how long each message is delayed. It goes site by
+    /// site, which is several times faster. Throws Cancelled.
+    void drawThinnedDelays(double kept, RandomStream& random, std::vector<MishapEvent>& events,
+                           const std::stop_token& stop) const;
     /// The number of losses in a pass, where they are too many to list.
     double drawCount(RandomStream& random) const;
     /// The losses of one message, given that it has any.
     double drawPositiveCount(const Setback& setback, RandomStream& random) const;
 
 private:
+    struct Odds {
+        double chance = 0;
+        /// Hazards for each trial: of a loss that is mended, of any loss, and of running out of retries.
+        double mended = 0;
+        double lost = 0;
+        double fatal = 0;
+        /// Of the losses in one message.
+        double mean = 0;
+        double variance = 0;
+    };
+
+    void takeOddsOf(const Setback& setback);
+    /// Adds that many messages to the totals, and gives their hazard.
+    double tally(const Setback& setback, double messages);
     double drawPoints(std::span<const MishapSite> sites, double firstArrival, double kept,
-                      RandomStream& random, std::vector<MishapEvent>& events) const;
-    double drawEveryMessage(RandomStream& random, std::vector<MishapEvent>& events) const;
-    double drawMessageCount(const Setback& setback, RandomStream& random) const;
+                      RandomStream& random, std::vector<MishapEvent>& events,
+                      const std::stop_token& stop) const;
+    bool isDense() const;
+    /// Calls `visit(site, message, count)` for each message with a loss, of which there is at least one.
+    template <typename Visit>
+    double drawEveryMessage(RandomStream& random, const std::stop_token& stop, Visit visit) const;
 
     int retries_ = 0;
     std::vector<MishapSite> sites_;
@@ -125,9 +151,9 @@ private:
     double countVariance_ = 0;
     double largestChance_ = 0;
     double largestSingleChance_ = 0;
-    /// Hazards for each trial at the last chance seen, since most sites have the same.
-    double lastChance_ = -1;
-    std::array<double, 3> unitHazards_{};
+    /// What follows from the last setback seen, since most sites have the same.
+    Setback last_;
+    Odds lastOdds_;
 };
 
 /// The luck of one pass through a stage.

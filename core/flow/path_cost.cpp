@@ -7,8 +7,7 @@ namespace {
 
 bool takesSeveralPaths(const Network& network, std::span<const Share> shares, int links) {
     return std::ssize(shares) > links || std::ranges::any_of(shares, [&](const Share& share) {
-               return network.isPool(linkOf(share.channel)) &&
-                      network.workingLinksOf(linkOf(share.channel)) > 1;
+               return network.linksIn(share.channel) > 1;
            });
 }
 

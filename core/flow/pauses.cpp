@@ -1,23 +1,34 @@
 #include "core/flow/pauses.h"
 
+#include "core/base/cancellation.h"
+
 #include <algorithm>
 #include <cmath>
 #include <unordered_map>
+#include <utility>
 
 namespace stallscope {
 
-void Pauses::spread(Backlogs& backlogs, std::span<const BacklogSource> sources,
-                    std::span<const double> rates) {
+void Pauses::spread(Backlogs& backlogs, std::span<const BacklogSource> sources, std::span<const double> rates,
+                    const std::stop_token& stop) {
     ingress_.assign(backlogs.touched.size(), {});
     remainders_.clear();
+    remainders_.reserve(backlogs.paths.size());
     paused_.clear();
+    isPaused_.assign(backlogs.queues.size(), false);
     lengths_ = 0;
+    pausedLinks_ = 0;
     for (const Backlogs::Path& path : backlogs.paths) {
         remainders_.push_back({path.bottleneck, path.backlog, path.standing});
     }
     for (int hop = Network::lastHop; hop > 0; --hop) {
+        if (std::ranges::none_of(backlogs.touched,
+                                 [&](ChannelId channel) { return backlogs.hops[channel] == hop; })) {
+            continue;
+        }
         fed_.clear();
         for (std::size_t index = 0; index < remainders_.size(); ++index) {
+            throwNowAndThenIfStopped(stop, index);
             if (const std::uint32_t demand = backlogs.paths[index].demand;
                 remainders_[index].hop == hop || !paused_.empty()) {
                 feed(backlogs, index, hop, rates[demand], sources[demand].volume);
@@ -39,13 +50,16 @@ void Pauses::feed(Backlogs& backlogs, std::size_t index, int hop, double rate, d
     double nicRate = rate * path.nicFraction;
     double unmarked = 0;
     for (const Share& share : path.shares) {
-        const Backlogs::Queue& queue = backlogs.queues[share.channel];
-        const Ingress& own = ingress_[queue.slot];
-        if (queue.hop == hop && own.spilled > 0 && own.trafficClass == path.trafficClass) {
-            nicRate = std::min(nicRate, own.nicRate);
+        if (backlogs.hops[share.channel] != hop) {
+            continue;
         }
-        if (queue.hop == hop && hop == path.bottleneck && queue.backlog > 0) {
-            unmarked = std::max(unmarked, std::min(1.0, rules_.unmarked / queue.backlog));
+        const Backlogs::Queue& queue = backlogs.queues[share.channel];
+        if (isPaused_[share.channel] && ingress_[queue.slot].trafficClass == path.trafficClass) {
+            nicRate = std::min(nicRate, ingress_[queue.slot].nicRate);
+        }
+        if (hop == path.bottleneck && queue.backlog > 0) {
+            unmarked = std::max(
+                unmarked, std::min(1.0, rules_.unmarked * network_.linksIn(share.channel) / queue.backlog));
         }
     }
     if (rest.hop != hop && nicRate < rate * path.nicFraction) {
@@ -58,10 +72,11 @@ void Pauses::feed(Backlogs& backlogs, std::size_t index, int hop, double rate, d
     rest.backlog *= 1 + unmarked;
     const int before = backlogs.hopBefore(path, hop);
     for (const Share& share : path.shares) {
-        if (const Backlogs::Queue& queue = backlogs.queues[share.channel];
-            queue.hop == before && rest.backlog > 0) {
-            Ingress& own = ingress_[queue.slot];
-            fed_.push_back(share.channel);
+        if (backlogs.hops[share.channel] == before && rest.backlog > 0) {
+            Ingress& own = ingress_[backlogs.queues[share.channel].slot];
+            if (std::exchange(own.lastFedAt, hop) != hop) {
+                fed_.push_back(share.channel);
+            }
             own.backlog += rest.backlog * share.fraction;
             own.standing += rest.standing * share.fraction;
             own.draining += nicRate / path.nicFraction * share.fraction / volume;
@@ -73,46 +88,43 @@ void Pauses::feed(Backlogs& backlogs, std::size_t index, int hop, double rate, d
 
 void Pauses::fillSwitches(const Backlogs& backlogs) {
     std::ranges::sort(fed_);
-    fed_.erase(std::unique(fed_.begin(), fed_.end()), fed_.end());
-    // A pool that leads up has one link into each of the switches that all such pools share.
-    const auto leadsDown = [](ChannelId channel) { return directionOf(channel) == Direction::Down; };
-    const auto switchOf = [&](ChannelId channel) -> std::int64_t {
-        if (network_.isPool(linkOf(channel))) {
-            return leadsDown(channel) ? -std::int64_t{channel} : -std::int64_t{noId};
-        }
-        return network_.fabric().headOf(channel);
-    };
     struct Switch {
         double ports = 0;
         double pausedPorts = 0;
         double pausedRate = 0;
     };
-    std::unordered_map<std::int64_t, Switch> switches;
+    std::unordered_map<VertexId, Switch> switches;
     for (const ChannelId channel : fed_) {
-        switches[switchOf(channel)].ports += leadsDown(channel) ? linksIn(network_, channel) : 1;
+        const Heads heads = network_.headsOf(channel);
+        switches[heads.id].ports += heads.linksEach;
     }
     for (const ChannelId channel : fed_) {
         Ingress& own = ingress_[backlogs.queues[channel].slot];
-        Switch& next = switches[switchOf(channel)];
+        const Heads heads = network_.headsOf(channel);
+        Switch& next = switches[heads.id];
         const double feeding = next.ports;
-        const double part = linksIn(network_, channel) / feeding;
+        const double links = network_.linksIn(channel);
+        const double part = links / feeding;
         if (own.spilled == 0 && own.backlog > rules_.limit(feeding) * part * QueueRules::limitMargin) {
             const double held = rules_.held(feeding) * part;
             own.spilled = 1 - held / own.backlog;
             own.standingSpilled = std::max(0.0, 1 - held / std::max(1.0, own.standing));
-            lengths_ += (own.backlog - held) / own.draining;
+            lengths_ += links * (own.backlog - held) / own.draining;
+            pausedLinks_ += links;
             paused_.push_back(channel);
-            ++next.pausedPorts;
-            next.pausedRate += own.draining;
+            isPaused_[channel] = true;
+            next.pausedPorts += heads.linksEach;
+            next.pausedRate += own.draining / links * heads.linksEach;
         }
     }
     for (const ChannelId channel : std::span(fed_).first(rules_.sharesByPort ? fed_.size() : 0)) {
         if (Ingress& own = ingress_[backlogs.queues[channel].slot]; own.spilled > 0) {
-            const Switch& next = switches[switchOf(channel)];
+            const Switch& next = switches[network_.headsOf(channel).id];
+            const double portRate = own.draining / network_.linksIn(channel);
             // The packet engine shows a share half way between an equal one for each port and for each flow.
-            own.squeeze = std::min(
-                own.squeeze,
-                next.pausedPorts > 0 ? std::sqrt(next.pausedRate / next.pausedPorts / own.draining) : 1);
+            own.squeeze =
+                std::min(own.squeeze,
+                         next.pausedPorts > 0 ? std::sqrt(next.pausedRate / next.pausedPorts / portRate) : 1);
         }
     }
 }
@@ -125,7 +137,8 @@ void Pauses::moveUpstream(Backlogs& backlogs, std::size_t index, int hop) {
     double spilled = 0;
     double standingSpilled = 0;
     for (const Share& share : path.shares) {
-        if (const Backlogs::Queue& queue = backlogs.queues[share.channel]; queue.hop == before) {
+        if (const Backlogs::Queue& queue = backlogs.queues[share.channel];
+            backlogs.hops[share.channel] == before) {
             fractions += share.fraction;
             spilled += share.fraction * ingress_[queue.slot].spilled;
             standingSpilled += share.fraction * ingress_[queue.slot].standingSpilled;
@@ -138,9 +151,9 @@ void Pauses::moveUpstream(Backlogs& backlogs, std::size_t index, int hop) {
     rest = {before, rest.backlog * spilled / fractions, rest.standing * standingSpilled / fractions};
     for (const Share& share : path.shares) {
         Backlogs::Queue& queue = backlogs.queues[share.channel];
-        if (queue.hop == hop) {
+        if (backlogs.hops[share.channel] == hop) {
             queue.standing = std::max(0.0, queue.standing - rest.standing * share.fraction);
-        } else if (queue.hop == before && ingress_[queue.slot].spilled > 0) {
+        } else if (backlogs.hops[share.channel] == before && isPaused_[share.channel]) {
             queue.standing += rest.standing * share.fraction;
             queue.unchecked += rest.backlog * share.fraction;
             queue.trafficClass = path.trafficClass;
@@ -151,8 +164,11 @@ void Pauses::moveUpstream(Backlogs& backlogs, std::size_t index, int hop) {
 double Pauses::mostRateOf(const Backlogs& backlogs, const Backlogs::Path& path) const {
     double most = std::numeric_limits<double>::infinity();
     for (const Share& share : path.shares) {
+        if (!isPaused_[share.channel]) {
+            continue;
+        }
         if (const Ingress& own = ingress_[backlogs.queues[share.channel].slot];
-            own.spilled > 0 && own.trafficClass == path.trafficClass) {
+            own.trafficClass == path.trafficClass) {
             most = std::min(most, own.nicRate / path.nicFraction * (path.bottleneck == 0 ? own.squeeze : 1));
         }
     }

@@ -11,12 +11,13 @@ public:
     Pauses(const Network& network, const QueueRules& rules) : network_(network), rules_(rules) {}
 
     /// Moves what stands in the queues upstream with the pauses.
-    void spread(Backlogs& backlogs, std::span<const BacklogSource> sources, std::span<const double> rates);
+    void spread(Backlogs& backlogs, std::span<const BacklogSource> sources, std::span<const double> rates,
+                const std::stop_token& stop);
 
     /// The channels that are paused.
     std::span<const ChannelId> channels() const { return paused_; }
     /// Seconds until the average pause has receded.
-    double meanLength() const { return lengths_ / static_cast<double>(paused_.size()); }
+    double meanLength() const { return lengths_ / pausedLinks_; }
     /// A paused link serves its ports in turn, so a bystander gets no more than the NIC that caused the
     /// pause.
     double mostRateOf(const Backlogs& backlogs, const Backlogs::Path& path) const;
@@ -35,6 +36,8 @@ private:
         double standingSpilled = 0;
         /// What is left of a bystander's rate on a port that carries more than its switch's others.
         double squeeze = 1;
+        /// The hop whose backlog it got last.
+        int lastFedAt = 0;
     };
     /// The part of a path's backlog that has not found room yet, and the hop that it has come back to.
     struct Remainder {
@@ -55,7 +58,10 @@ private:
     /// Those that were fed at the current hop.
     std::vector<ChannelId> fed_;
     std::vector<ChannelId> paused_;
+    /// The same by channel, to ask without a look at the queue.
+    std::vector<bool> isPaused_;
     double lengths_ = 0;
+    double pausedLinks_ = 0;
 };
 
 } // namespace stallscope

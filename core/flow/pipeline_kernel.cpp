@@ -4,7 +4,7 @@
 #include "core/flow/node_times.h"
 
 #include <cmath>
-#include <utility>
+#include <numeric>
 
 namespace stallscope {
 namespace {
@@ -57,34 +57,46 @@ double PipelineKernel::drawEvents(const Stage& stage, const StageTiming& timing,
     double losses = 0;
     for (std::size_t kind = 0; kind < lossKinds; ++kind) {
         const MishapMap& map = timing.mishaps[kind];
+        throwIfStopped(stop_);
         RandomStream random(draw.key / kind);
         if (draw.firstArrival[kind] >= map.hazard()) {
             continue;
         }
         if (map.drawCost() <= eventLimit_ || kind == indexOf(Mishap::TailTimeout)) {
-            losses += map.draw(draw.firstArrival[kind], random, events_);
+            losses += map.drawDelays(draw.firstArrival[kind], random, events_, stop_);
             continue;
         }
         const double kept = eventLimit_ / map.hazard();
         losses += map.drawCount(random);
-        map.drawThinned(map.sites(), kept, random, events_);
+        map.drawThinnedDelays(kept, random, events_, stop_);
         for (const MishapSite& site : map.sites()) {
             drift_[site.connection] += static_cast<float>(site.setback.meanDelay() * (1 - std::sqrt(kept)));
         }
     }
-    firstEvent_.assign(stage.connections.size(), noId);
-    nextEvent_.resize(events_.size());
-    for (std::uint32_t at = 0; at < events_.size(); ++at) {
-        nextEvent_[at] = std::exchange(firstEvent_[events_[at].connection], at);
-    }
+    sortEvents(stage.connections.size());
     return losses;
+}
+
+/// By counting, since there may be millions.
+void PipelineKernel::sortEvents(std::size_t connections) {
+    firstEvent_.assign(connections + 1, 0);
+    for (const MishapEvent& event : events_) {
+        ++firstEvent_[event.connection];
+    }
+    std::partial_sum(firstEvent_.begin(), firstEvent_.end(), firstEvent_.begin());
+    sorted_.resize(events_.size());
+    for (std::size_t at = 0; at < events_.size(); ++at) {
+        throwNowAndThenIfStopped(stop_, at);
+        const MishapEvent& event = events_[at];
+        sorted_[--firstEvent_[event.connection]] = {static_cast<std::uint32_t>(event.message),
+                                                    static_cast<float>(event.delay)};
+    }
 }
 
 /// Cell 0 is the first message, and each later cell the last of an equal share of the others.
 void PipelineKernel::playStrand(const Stage& stage, const Strand& strand, const StageTiming& timing) {
     const Group& group = stage.groups[strand.group];
-    const bool isStruck = std::ranges::any_of(std::span(firstEvent_).subspan(strand.first, strand.count),
-                                              [](std::uint32_t event) { return event != noId; });
+    const bool isStruck = firstEvent_[strand.first + strand.count] > firstEvent_[strand.first];
     const std::size_t cells = isStruck ? cellsFor(stage, strand, cells_) : std::min(strand.messages, 2U);
     const double inCell = cells > 1 ? (strand.messages - 1.0) / static_cast<double>(cells - 1) : 1;
 
@@ -99,15 +111,17 @@ void PipelineKernel::playStrand(const Stage& stage, const Strand& strand, const 
     }
 
     for (std::uint32_t index = strand.first; index < strand.first + strand.count; ++index) {
+        throwIfStopped(stop_);
         const Connection& connection = stage.connections[index];
         const ConnectionTiming& own = timing.connections[index];
         const std::uint32_t from = nodeOfRank_[connection.from];
         const float* in = &arrivals_[from * cells];
         float* out = &arrivals_[nodeOfRank_[connection.to] * cells];
         delays_.assign(cells, 0);
-        for (std::uint32_t at = firstEvent_[index]; at != noId; at = nextEvent_[at]) {
-            delays_[std::min(cells - 1, static_cast<std::size_t>(std::ceil(events_[at].message / inCell)))] +=
-                static_cast<float>(events_[at].delay);
+        for (std::uint32_t at = firstEvent_[index]; at < firstEvent_[index + 1]; ++at) {
+            const std::uint32_t message = sorted_[at].message;
+            const auto cell = inCell == 1 ? message : static_cast<std::size_t>(std::ceil(message / inCell));
+            delays_[std::min(cells - 1, cell)] += sorted_[at].time;
         }
         // While the pipeline fills, traffic up and down a tree does not yet meet.
         const bool passesNode = !stage.reduces && connection.from != connection.exit;

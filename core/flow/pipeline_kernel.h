@@ -30,6 +30,12 @@ public:
     static std::uint32_t cellsFor(const Stage& stage, const Strand& strand, double cells = mostCells);
 
 private:
+    struct Delay {
+        std::uint32_t message = 0;
+        float time = 0;
+    };
+
+    void sortEvents(std::size_t connections);
     double drawEvents(const Stage& stage, const StageTiming& timing, const MishapDraw& draw);
     void playStrand(const Stage& stage, const Strand& strand, const StageTiming& timing);
 
@@ -37,9 +43,9 @@ private:
     double cells_;
     double eventLimit_;
     std::vector<MishapEvent> events_;
-    /// Linked lists of each connection's events.
+    /// The events by connection, and where each connection's start.
+    std::vector<Delay> sorted_;
     std::vector<std::uint32_t> firstEvent_;
-    std::vector<std::uint32_t> nextEvent_;
     /// By connection, the mean delay for each message that the events leave out.
     std::vector<float> drift_;
     std::vector<std::uint32_t> nodeOfRank_;

@@ -35,6 +35,10 @@ Recovery::Recovery(const Scenario& scenario)
     : scenario_(scenario), chancePerTrial_(chancePerTrial(scenario.loss).value) {}
 
 std::span<const Recovery::Site> Recovery::sitesOf(const Exposure& exposure) {
+    // Only where packets are lost does the rate that it gets matter, and that is what differs most.
+    if (last_ && scenario_.loss.per == LossUnit::Operation && exposure.linkLoss == 0) {
+        last_->sendTime = exposure.sendTime;
+    }
     if (last_ == exposure) {
         return sites_;
     }

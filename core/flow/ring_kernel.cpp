@@ -74,6 +74,20 @@ void keepLongestOfLastPhase(const RingView& ring, std::vector<RingDelay>& delays
     delays.erase(last + std::min(kept, delays.end() - last), delays.end());
 }
 
+/// A node has one ring, whose hops are all alike and lose nothing. So the longest path starts at the latest
+/// rank, and moves on in every phase.
+void playInsideNode(const Group& group, const Strand& ring, const ConnectionTiming& hop,
+                    std::span<double> clock) {
+    double finish = 0;
+    for (const Rank rank : group.ranks) {
+        finish = std::max(finish, clock[rank]);
+    }
+    finish += ring.messages * (static_cast<double>(hop.send) + hop.latency);
+    for (const Rank rank : group.ranks) {
+        clock[rank] = finish;
+    }
+}
+
 /// Tail timeouts all lie in the last phase, so they have no pace.
 bool isThinned(const Stage& stage, const StageTiming& timing, std::size_t kind) {
     return kind != indexOf(Mishap::TailTimeout) &&
@@ -121,6 +135,10 @@ double RingKernel::play(const Stage& stage, const StageTiming& timing, const Mis
     for (std::size_t index = 0; index < stage.strands.size();) {
         const std::uint32_t groupIndex = stage.strands[index].group;
         const Group& group = stage.groups[groupIndex];
+        if (group.nodeCount() == 1) {
+            playInsideNode(group, stage.strands[index++], timing.scaleUp, clock);
+            continue;
+        }
         if (method != RingMethod::Recurrence) {
             findNodeReady(group, clock, nodeReady_);
         }

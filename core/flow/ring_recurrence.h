@@ -14,6 +14,17 @@ InstructionSet bestInstructionSet();
 /// Works through every cell of a ring's lattice. Exact; the cost is hops × phases.
 class RingRecurrence {
 public:
+    static constexpr std::size_t lanes = 8;
+    /// A vector as GCC and Clang have them on any processor.
+    using Lanes [[gnu::vector_size(lanes * sizeof(float))]] = float;
+    /// In seconds, for one hop in each lane.
+    struct alignas(sizeof(Lanes)) Row {
+        Lanes send;
+        /// When it has sent the latest phase's message, less the latencies of the hops above it in its lane.
+        /// So a message takes no time to go down a row.
+        Lanes sent;
+    };
+
     explicit RingRecurrence(InstructionSet instructions = bestInstructionSet())
         : instructions_(instructions) {}
 
@@ -22,7 +33,9 @@ public:
 
 private:
     InstructionSet instructions_;
-    std::vector<float> cells_;
+    std::vector<Row> rows_;
+    /// By hop, the latencies of its lane up to and with its own.
+    std::vector<float> latencies_;
     std::vector<std::uint32_t> firstInPhase_;
     std::vector<std::uint32_t> nextInPhase_;
 };

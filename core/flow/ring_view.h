@@ -31,7 +31,13 @@ struct RingView {
     std::uint32_t hopOf(std::uint32_t node) const { return group->nodeStart[node + 1] - 1; }
     /// The hop may be counted through laps.
     std::uint32_t nodeOf(std::int64_t hop) const {
-        return static_cast<std::uint32_t>(std::ranges::upper_bound(group->nodeStart, hop % hops()) -
+        const auto place = static_cast<std::uint32_t>(hop % hops());
+        // Nodes mostly have as many ranks as the first.
+        if (const std::uint32_t guess = place / group->nodeStart[1];
+            guess < nodes() && group->nodeStart[guess] <= place && place < group->nodeStart[guess + 1]) {
+            return guess;
+        }
+        return static_cast<std::uint32_t>(std::ranges::upper_bound(group->nodeStart, place) -
                                           group->nodeStart.begin() - 1);
     }
 };

@@ -51,11 +51,15 @@ std::vector<WeightedSample> inFewLevels(std::vector<WeightedSample> waits) {
 
 } // namespace
 
-RunRecord RunPlayer::play(int run) {
+RunRecord RunPlayer::play(int run, std::launch causes) {
     const RandomKey key = experiment_.keyOfRun(run);
+    std::future<void> causesFound;
     if (!timingsHoldForAllRuns_) {
-        setup_.timeJobs(key, run < runsWithCauses || !experiment_.variesByRun());
+        setup_.timeJobs(key);
         timingsHoldForAllRuns_ = !experiment_.variesByRun();
+        if (run < runsWithCauses || timingsHoldForAllRuns_) {
+            causesFound = std::async(causes, [&] { setup_.findCauses(key); });
+        }
     }
     RunRecord record{.jobs = std::vector<JobRun>(experiment_.jobs.size())};
     for (std::size_t job = 0; job < record.jobs.size(); ++job) {
@@ -76,6 +80,12 @@ RunRecord RunPlayer::play(int run) {
         shareNetwork(key, record);
     }
     playInference(key, record);
+    if (causesFound.valid()) {
+        causesFound.get();
+    }
+    for (std::size_t job = 0; job < record.jobs.size(); ++job) {
+        record.jobs[job].causes = setup_.causes()[job];
+    }
     return record;
 }
 
@@ -83,10 +93,10 @@ void RunPlayer::playTraining(std::size_t job, int run, JobRun& own) {
     const RandomKey key = experiment_.keyOfRun(run) / job;
     const CompiledJob& compiled = experiment_.jobs[job];
     own.quietStep = setup_.timings()[job].quiet.duration;
-    own.causes = setup_.causes()[job];
     sampleSteps(compiled, setup_.timings()[job], experiment_.scenario.jobs[job].steps, key, steps_, own);
     if (!own.steps.empty()) {
-        own.transfers = sampleTransfers(compiled.plan, setup_.timings()[job], key / Purpose::Transfers);
+        own.transfers =
+            sampleTransfers(compiled.plan, setup_.timings()[job], key / Purpose::Transfers, stop_);
     }
     if (run >= runsWithTransferSamples) {
         own.transfers.samples = std::vector<WeightedSample>();
@@ -107,7 +117,7 @@ void RunPlayer::shareNetwork(RandomKey key, RunRecord& record) {
             backgrounds.push_back(setup_.meanLoads()[job]);
         }
     }
-    Congestion congestion(experiment_.scenario, setup_.network(), Congestion::Scope::SeveralJobs);
+    Congestion congestion(experiment_.scenario, setup_.network(), Congestion::Scope::SeveralJobs, stop_);
     SharingWaits waits =
         findSharingWaits(jobs,
                          {setup_.network().capacities(),

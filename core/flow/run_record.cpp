@@ -4,13 +4,6 @@
 
 namespace stallscope {
 
-void TransferRecord::add(double time, double transfers) {
-    count += transfers;
-    total += time * transfers;
-    min = std::min(min, time);
-    max = std::max(max, time);
-}
-
 bool JobRun::fails(RandomKey key, std::int64_t stepCount) const {
     return steps.empty() || RandomStream(key / Purpose::Completion).exponential() <
                                 fatalHazard * static_cast<double>(stepCount);

@@ -3,6 +3,7 @@
 #include "core/base/distribution.h"
 #include "core/flow/mishaps.h"
 
+#include <algorithm>
 #include <array>
 #include <limits>
 #include <optional>
@@ -36,7 +37,12 @@ struct TransferRecord {
     std::vector<WeightedSample> samples;
 
     /// Counts in that many transfers, but no sample.
-    void add(double time, double transfers);
+    void add(double time, double transfers) {
+        count += transfers;
+        total += time * transfers;
+        min = std::min(min, time);
+        max = std::max(max, time);
+    }
 };
 
 /// A run's quiet step as causes are switched on, one after the other. With faults too, it is `quietStep`.

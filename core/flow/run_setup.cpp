@@ -67,9 +67,9 @@ Seconds RunSetup::timeUndrawn(std::size_t job, const Network& network) {
                                            : scratch_.quiet.duration};
 }
 
-const JobTiming& RunSetup::idealTiming(std::size_t job) {
+JobTiming RunSetup::idealTiming(std::size_t job) {
     timeUndrawn(job, evenNetwork({}));
-    return scratch_;
+    return std::exchange(scratch_, {});
 }
 
 std::vector<IdealStep> RunSetup::idealSteps() {
@@ -94,7 +94,7 @@ Conditions RunSetup::fullConditions() const {
             .loses = true};
 }
 
-void RunSetup::timeJobs(RandomKey key, bool withCauses) {
+void RunSetup::timeJobs(RandomKey key) {
     if (timings_.empty() || experiment_.hasRandomFaults) {
         faults_ = placeFaults(*experiment_.fabric, experiment_.scenario, key);
         impaired_.reset();
@@ -128,7 +128,14 @@ void RunSetup::timeJobs(RandomKey key, bool withCauses) {
             continue;
         }
         addUpsets(job, key);
-        causes_[job] = withCauses ? std::optional(findCauses(job, key)) : std::nullopt;
+    }
+}
+
+void RunSetup::findCauses(RandomKey key) {
+    for (std::size_t job = 0; job < timings_.size(); ++job) {
+        if (timings_[job].cut.empty() && !experiment_.serves(job)) {
+            causes_[job] = causesOf(job, key);
+        }
     }
 }
 
@@ -142,7 +149,7 @@ std::optional<double> RunSetup::quietStepUnder(std::size_t job, const Conditions
     return scratch_.quiet.duration;
 }
 
-QuietSteps RunSetup::findCauses(std::size_t job, RandomKey key) {
+QuietSteps RunSetup::causesOf(std::size_t job, RandomKey key) {
     const JobTiming* latest = &timings_[job];
     Conditions conditions = fullConditions();
     conditions.loses = false;

@@ -21,11 +21,14 @@ public:
         : experiment_(experiment), timer_(experiment, stop) {}
 
     /// Throws InputError where a job's GPUs can talk in no run.
-    void timeJobs(RandomKey key, bool withCauses);
+    void timeJobs(RandomKey key);
+    /// After `timeJobs`. Another thread may meanwhile read all but `causes`, and call nothing that is not
+    /// const.
+    void findCauses(RandomKey key);
     /// By job.
     std::vector<IdealStep> idealSteps();
-    /// The timing behind a job's ideal step. Valid until the next call of any function.
-    const JobTiming& idealTiming(std::size_t job);
+    /// The timing behind a job's ideal step.
+    JobTiming idealTiming(std::size_t job);
 
     const Network& network() const { return impaired_ ? *impaired_ : experiment_.network; }
     std::span<const PlacedFault> faults() const { return faults_; }
@@ -39,7 +42,7 @@ private:
     Network evenNetwork(std::span<const Impairment> changes) const;
     Seconds timeUndrawn(std::size_t job, const Network& network);
     std::optional<double> quietStepUnder(std::size_t job, const Conditions& conditions, RandomKey key);
-    QuietSteps findCauses(std::size_t job, RandomKey key);
+    QuietSteps causesOf(std::size_t job, RandomKey key);
     void addUpsets(std::size_t job, RandomKey key);
 
     const Experiment& experiment_;

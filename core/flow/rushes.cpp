@@ -13,13 +13,14 @@ void Rushes::find(const Backlogs& backlogs, const QueueRules& rules, std::span<c
         for (const Share& share : path.shares.first(path.nicBusy > 0 && rate > 0 ? path.shares.size() : 0)) {
             const Backlogs::Queue& queue = backlogs.queues[share.channel];
             Rush& rush = rushes_[queue.slot];
+            const int hop = backlogs.hops[share.channel];
             const double offered = rate / path.nicBusy * share.fraction;
             rush.allOffered += offered;
-            if (queue.hop > 0 && queue.hop < path.bottleneck && !source.isSummed) {
+            if (hop > 0 && hop < path.bottleneck && !source.isSummed) {
                 rush.offered += offered;
                 // Pauses end it when the switches further on are full.
                 const double room = rules.thresholds.pauses
-                                        ? rules.limit(1) * (path.bottleneck - queue.hop) / path.nicFraction
+                                        ? rules.limit(1) * (path.bottleneck - hop) / path.nicFraction
                                         : path.firstBacklog;
                 rush.bytes += std::min(path.firstBacklog, room) / (1 - path.nicBusy) * share.fraction;
                 rush.age = std::min(rush.age, source.sent / rate);

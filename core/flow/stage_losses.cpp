@@ -11,25 +11,29 @@ namespace {
 class LossFinder {
 public:
     LossFinder(const Stage& stage, const JobRoutes& routes, const StageRoutes& paths, StageTiming& timing)
-        : stage_(stage), routes_(routes), paths_(paths), timing_(timing), recovery_(routes.scenario) {}
+        : stage_(stage), routes_(routes), paths_(paths), timing_(timing), recovery_(routes.scenario),
+          meetsTrouble_(routes.network.hasLossyLinks() ||
+                        std::ranges::any_of(timing.queueMarks,
+                                            [](const auto& mark) { return mark.second.dropped > 0; })) {}
 
     void addListed(std::size_t strandIndex) {
         const Strand& strand = stage_.strands[strandIndex];
-        const bool meetsTrouble = routes_.network.hasLossyLinks() || !timing_.queueMarks.empty();
-        for (std::uint32_t index = strand.first; index < strand.first + strand.count; ++index) {
+        const std::uint32_t end = strand.first + strand.count;
+        for (std::uint32_t index = strand.first, alike = 1; index < end; index += alike) {
             const StageRoutes::Route& route = paths_[index];
+            alike = route.links == 0 ? 1 : countAlike(index, end);
             if (route.links == 0) {
                 continue;
             }
             Exposure exposure = exposureOf(strandIndex, index);
             for (const Share& share : std::span(timing_.traffic.shares)
-                                          .subspan(route.firstShare, meetsTrouble ? route.shareCount : 0)) {
+                                          .subspan(route.firstShare, meetsTrouble_ ? route.shareCount : 0)) {
                 const double part = std::min(1.0F, share.fraction);
                 exposure.linkLoss +=
                     (1 - exposure.linkLoss) * part * routes_.network.lossOf(linkOf(share.channel));
                 exposure.overflow = std::max(exposure.overflow, part * droppedOn(share.channel));
             }
-            add(index, exposure, 1);
+            add(exposure, index, alike, 1);
         }
     }
 
@@ -42,17 +46,29 @@ public:
             Exposure exposure = exposureOf(strandIndex, 0);
             const std::int64_t troubled =
                 std::min(pairs, countTroubled(exposure, static_cast<double>(pairs)));
-            add(0, exposure, static_cast<double>(troubled));
+            add(exposure, 0, 1, static_cast<double>(troubled));
             pairs -= troubled;
         }
         for (std::uint32_t at = 0; at < strand.count; ++at) {
             // Whole pairs, dealt evenly to the sampled connections.
             const std::int64_t dealt = pairs * (at + 1) / strand.count - pairs * at / strand.count;
-            add(strand.first + at, exposureOf(strandIndex, strand.first + at), static_cast<double>(dealt));
+            add(exposureOf(strandIndex, strand.first + at), strand.first + at, 1, static_cast<double>(dealt));
         }
     }
 
 private:
+    /// The connections from `first` on that lose what it does. Where only whole operations are lost, that
+    /// depends on nothing but their time alone.
+    std::uint32_t countAlike(std::uint32_t first, std::uint32_t end) const {
+        std::uint32_t next = first + 1;
+        if (!meetsTrouble_ && routes_.scenario.loss.per == LossUnit::Operation) {
+            while (next < end && paths_[next].alone == paths_[first].alone) {
+                ++next;
+            }
+        }
+        return next - first;
+    }
+
     double droppedOn(ChannelId channel) const {
         const auto mark = timing_.queueMarks.find(channel);
         return mark == timing_.queueMarks.end() ? 0 : mark->second.dropped;
@@ -75,7 +91,7 @@ private:
 
     /// Sets the losses of the troubled pairs so that, at most `most` in number, they lose as much as all do.
     std::int64_t countTroubled(Exposure& exposure, double most) const {
-        if (!routes_.network.hasLossyLinks() && timing_.queueMarks.empty()) {
+        if (!meetsTrouble_) {
             return 0;
         }
         double pairs = 0;
@@ -94,15 +110,12 @@ private:
         return static_cast<std::int64_t>(pairs);
     }
 
-    /// `connection` stands for `copies` like it.
-    void add(std::uint32_t connection, const Exposure& exposure, double copies) {
+    /// For `count` connections from `first` on, each of which stands for `copies` like it.
+    void add(const Exposure& exposure, std::uint32_t first, std::uint32_t count, double copies) {
         for (const Recovery::Site& found : recovery_.sitesOf(exposure)) {
-            MishapSite site = found.site;
-            site.connection = connection;
-            site.messages *= copies;
-            timing_.mishaps.at(indexOf(found.kind)).add(site);
+            timing_.mishaps[indexOf(found.kind)].add(found.site, first, count, copies);
         }
-        const double messages = copies * exposure.messages;
+        const double messages = count * copies * exposure.messages;
         timing_.operations += messages * exposure.message.operations;
         timing_.lossTrials +=
             messages * lossTrials(exposure.message, exposure.links, routes_.scenario.loss.per);
@@ -113,6 +126,8 @@ private:
     const StageRoutes& paths_;
     StageTiming& timing_;
     Recovery recovery_;
+    /// True where a link loses packets, or a buffer overflows.
+    bool meetsTrouble_;
 };
 
 } // namespace

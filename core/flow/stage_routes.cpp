@@ -7,26 +7,18 @@
 namespace stallscope {
 namespace {
 
-constexpr std::uint32_t connectionsBetweenStops = 4096;
+/// Connections are routed so many at a time, which stay in the cache and are soon done.
+constexpr std::uint32_t batchSize = 256;
 
-StageRoutes::Route routeOne(const JobRoutes& routes, const Connection& connection, int paths,
-                            const WireMessage& message, std::vector<Share>& shares) {
-    StageRoutes::Route route{.firstShare = static_cast<std::uint32_t>(shares.size())};
-    if (!connection.crossesFabric()) {
-        return route;
-    }
-    route.links = routes.route(connection, paths, shares);
-    const std::span<Share> own = std::span(shares).subspan(route.firstShare);
-    route.shareCount = static_cast<std::uint32_t>(own.size());
-    const PathCost cost = pathCost(routes, message, own, route.links);
-    for (Share& share : own.first(cost.addsBytes() ? own.size() : 0)) {
+void addPathCost(const JobRoutes& routes, const WireMessage& message, std::span<Share> shares,
+                 StageRoutes::Route& route) {
+    const PathCost cost = pathCost(routes, message, shares, route.links);
+    for (Share& share : shares.first(cost.addsBytes() ? shares.size() : 0)) {
         share.fraction *= static_cast<float>(cost.factorOn(share.channel, routes.network));
     }
-    route.overhead = Seconds{routes.scenario.transport.messageOverhead}.count() + cost.idleTime +
-                     (routes.hostDelays.empty() ? 0 : routes.hostDelays[connection.exit]);
+    route.overhead += cost.idleTime;
     route.grantTime = cost.grantTime;
     route.rewinding = cost.idleTime;
-    return route;
 }
 
 } // namespace
@@ -37,26 +29,53 @@ void StageRoutes::find(const Stage& stage, const JobRoutes& routes, std::vector<
     load_.reset(routes.network.capacities().size());
     messages_.clear();
     routes_.resize(stage.connections.size());
+    shares.reserve(4 * stage.connections.size());
     routes.router.forgetLoad();
     loadsAreSampled_ = false;
     for (const Strand& strand : stage.strands) {
         messages_.push_back(onTheWire(strand.message, routes.scenario.transport));
-        const std::size_t strandStart = shares.size();
-        const int paths = routes.pathsOf(strand);
-        for (std::uint32_t index = strand.first; index < strand.first + strand.count; ++index) {
-            if (index % connectionsBetweenStops == 0) {
-                throwIfStopped(stop);
+        const std::uint32_t end = strand.first + strand.count;
+        for (std::uint32_t first = strand.first; first < end; first += batchSize) {
+            throwIfStopped(stop);
+            const std::size_t firstShare = shares.size();
+            const std::uint32_t count = std::min(batchSize, end - first);
+            routeBatch(std::span(stage.connections).subspan(first, count), routes, routes.pathsOf(strand),
+                       shares, std::span(routes_).subspan(first, count));
+            if (stage.shape != StageShape::AllToAll) {
+                load_.add(std::span(shares).subspan(firstShare), messages_.back().bytes);
             }
-            routes_[index] = routeOne(routes, stage.connections[index], paths, messages_.back(), shares);
-        }
-        if (stage.shape != StageShape::AllToAll) {
-            load_.add(std::span(shares).subspan(strandStart), messages_.back().bytes);
         }
     }
     if (stage.shape == StageShape::AllToAll) {
         tallyPairs(stage, routes, shares, stop);
     }
     measure(stage, routes.network, shares);
+}
+
+void StageRoutes::routeBatch(std::span<const Connection> connections, const JobRoutes& routes, int paths,
+                             std::vector<Share>& shares, std::span<Route> found) {
+    auto nextShare = static_cast<std::uint32_t>(shares.size());
+    routes.routeEach(connections, paths, shares, trips_);
+    const double overhead = Seconds{routes.scenario.transport.messageOverhead}.count();
+    const bool mayPay = routes.mayPayForPaths();
+    auto trip = trips_.begin();
+    for (std::size_t at = 0; at < connections.size(); ++at) {
+        Route& route = found[at] = {.firstShare = nextShare};
+        if (!connections[at].crossesFabric()) {
+            continue;
+        }
+        route.links = trip->links;
+        route.shareCount = trip++->shareCount;
+        route.overhead = overhead;
+        if (mayPay) {
+            addPathCost(routes, messages_.back(), std::span(shares).subspan(nextShare, route.shareCount),
+                        route);
+        }
+        if (!routes.hostDelays.empty()) {
+            route.overhead += routes.hostDelays[connections[at].exit];
+        }
+        nextShare += route.shareCount;
+    }
 }
 
 void StageRoutes::tallyPairs(const Stage& stage, const JobRoutes& routes, std::span<const Share> shares,
@@ -90,15 +109,19 @@ void StageRoutes::measure(const Stage& stage, const Network& network, std::span<
     for (std::size_t index = 0; index < stage.strands.size(); ++index) {
         const Strand& strand = stage.strands[index];
         for (Route& route : std::span(routes_).subspan(strand.first, strand.count)) {
+            double alone = 0;
+            double crowded = -1;
+            ChannelId busiest = 0;
             for (const Share& share : shares.subspan(route.firstShare, route.shareCount)) {
                 const double perByte = 1 / capacities[share.channel];
-                route.alone = std::max(route.alone, messages_[index].bytes * share.fraction * perByte);
-                if (route.crowded == 0 || load_[share.channel] * perByte > route.crowded) {
-                    route.crowded = load_[share.channel] * perByte;
-                    route.busiest = share.channel;
-                }
+                const double busy = load_[share.channel] * perByte;
+                alone = std::max(alone, messages_[index].bytes * share.fraction * perByte);
+                busiest = busy > crowded ? share.channel : busiest;
+                crowded = std::max(crowded, busy);
             }
-            route.crowded = std::max(route.crowded, route.alone);
+            route.alone = alone;
+            route.crowded = std::max(crowded, alone);
+            route.busiest = busiest;
         }
     }
 }

@@ -17,6 +17,7 @@ public:
         std::uint32_t firstShare = 0;
         std::uint32_t shareCount = 0;
         int links = 0; ///< 0 on NVLink
+        ChannelId busiest = 0;
         /// Before the first byte leaves, and on top of the path's latency.
         double overhead = 0;
         double grantTime = 0;
@@ -25,7 +26,6 @@ public:
         /// On the wire: alone, and beside one message of every other connection.
         double alone = 0;
         double crowded = 0;
-        ChannelId busiest = 0;
     };
 
     /// Replaces `shares` with those of all connections, in order.
@@ -39,6 +39,8 @@ public:
     bool loadsAreSampled() const { return loadsAreSampled_; }
 
 private:
+    void routeBatch(std::span<const Connection> connections, const JobRoutes& routes, int paths,
+                    std::vector<Share>& shares, std::span<Route> found);
     void tallyPairs(const Stage& stage, const JobRoutes& routes, std::span<const Share> shares,
                     const std::stop_token& stop);
     void measure(const Stage& stage, const Network& network, std::span<const Share> shares);
@@ -46,6 +48,7 @@ private:
     ChannelTally load_;
     std::vector<WireMessage> messages_;
     std::vector<Route> routes_;
+    std::vector<Trip> trips_;
     bool loadsAreSampled_ = false;
 };
 

@@ -1,5 +1,6 @@
 #include "core/flow/stage_timer.h"
 
+#include "core/base/cancellation.h"
 #include "core/flow/stage_losses.h"
 
 namespace stallscope {
@@ -33,8 +34,9 @@ void findFanIn(const ChannelTally& load, Traffic& traffic) {
     }
     traffic.fanIn = 0;
     for (const ChannelId channel : load.touched()) {
-        traffic.fanIn = std::max(traffic.fanIn, load[channel] / smallest);
+        traffic.fanIn = std::max(traffic.fanIn, load[channel]);
     }
+    traffic.fanIn = traffic.fanIn > 0 ? traffic.fanIn / smallest : 0;
 }
 
 } // namespace
@@ -59,7 +61,9 @@ void StageTimer::time(const Stage& stage, const JobRoutes& routes, bool withLoss
     routes_.find(stage, routes, timing.traffic.shares, stop_);
     timing.loadsAreSampled = routes_.loadsAreSampled();
     timeConnections(stage, routes, timing);
+    throwIfStopped(stop_);
     timing.traffic.flows.clear();
+    timing.traffic.flows.reserve(1 + (stage.shape == StageShape::Exchange ? stage.connections.size() : 0));
     timing.traffic.leastTime = 0;
     timing.roundTime = 0;
     timing.traffic.isSummed = stage.shape == StageShape::AllToAll;
@@ -85,6 +89,7 @@ void StageTimer::time(const Stage& stage, const JobRoutes& routes, bool withLoss
     }
     clearLosses(scenario, timing);
     if (withLosses) {
+        throwIfStopped(stop_);
         addLosses(stage, routes, routes_, timing);
     }
 }
@@ -95,6 +100,9 @@ void StageTimer::timeConnections(const Stage& stage, const JobRoutes& routes, St
     timing.connections.assign(stage.connections.size(), timing.scaleUp);
     for (std::size_t strandIndex = 0; strandIndex < stage.strands.size(); ++strandIndex) {
         const Strand& strand = stage.strands[strandIndex];
+        const double relayTime = (strand.message / fabric.scaleUpRate).count();
+        // Neighbours' paths are mostly as long.
+        std::pair<int, Seconds> lastPath;
         for (std::uint32_t index = strand.first; index < strand.first + strand.count; ++index) {
             const Route& route = routes_[index];
             ConnectionTiming& own = timing.connections[index];
@@ -106,11 +114,12 @@ void StageTimer::timeConnections(const Stage& stage, const JobRoutes& routes, St
                 queues_.add(route.busiest, index + 1);
             }
             const int relays = stage.connections[index].relayHops();
-            const double relayTime = relays > 0 ? (strand.message / fabric.scaleUpRate).count() : 0;
-            const Seconds latency = pathLatency(route.links, routes_.messageOf(strandIndex), fabric) +
-                                    relays * Seconds{fabric.scaleUpLatency};
+            if (route.links != lastPath.first) {
+                lastPath = {route.links, pathLatency(route.links, routes_.messageOf(strandIndex), fabric)};
+            }
+            const Seconds latency = lastPath.second + relays * Seconds{fabric.scaleUpLatency};
             own.queue = static_cast<std::uint32_t>(queues_[route.busiest]) - 1;
-            own.solo = static_cast<float>(route.overhead + std::max(route.alone, relayTime));
+            own.solo = static_cast<float>(route.overhead + std::max(route.alone, relays > 0 ? relayTime : 0));
             own.latency = static_cast<float>(latency.count() + route.grantTime);
         }
     }
@@ -226,6 +235,9 @@ void StageTimer::addStragglers(const Stage& stage, const JobRoutes& routes, Stag
         const Strand& strand = stage.strands[strandIndex];
         const double bytes = routes_.messageOf(strandIndex).bytes * strand.messages / routes.queuePairs() /
                              routes.scenario.fabric.planes;
+        if (bytes <= routes.congestion->rules().settlingBytes) {
+            continue;
+        }
         for (std::uint32_t index = strand.first; index < strand.first + strand.count; ++index) {
             ConnectionTiming& own = timing.connections[index];
             const Route& route = routes_[index];

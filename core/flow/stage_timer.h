@@ -8,7 +8,8 @@ namespace stallscope {
 /// Routes a stage, plays it alone on the network, and records what each connection gets.
 class StageTimer {
 public:
-    explicit StageTimer(const std::stop_token& stop) : stop_(stop), fluid_(stop) {}
+    /// It resets `fluid` for each stage, and so can share it.
+    StageTimer(FluidNetwork& fluid, std::stop_token stop) : stop_(std::move(stop)), fluid_(fluid) {}
 
     /// Reuses the memory of `timing`. Without `withLosses`, it has no mishaps.
     void time(const Stage& stage, const JobRoutes& routes, bool withLosses, StageTiming& timing);
@@ -23,7 +24,7 @@ private:
     void addStragglers(const Stage& stage, const JobRoutes& routes, StageTiming& timing);
 
     std::stop_token stop_;
-    FluidNetwork fluid_;
+    FluidNetwork& fluid_;
     StageRoutes routes_;
     ChannelTally queues_;
     std::vector<double> durations_; ///< by flow

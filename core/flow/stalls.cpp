@@ -1,30 +1,37 @@
 #include "core/flow/stalls.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace stallscope {
 
-double finishOfMessage(const ConnectionTiming& timing, double queueStart, double start,
-                       std::span<const MishapEvent> events) {
-    const double waiting = static_cast<double>(timing.send) - timing.solo;
-    double resending = 0;
-    double stalled = 0;
-    double released = queueStart + waiting;
-    for (const MishapEvent& event : events) {
-        if (event.keepsPathBusy) {
-            resending += event.delay;
-        } else {
-            stalled += event.delay;
-            released = std::max(released, queueStart + event.progress * waiting + stalled);
-        }
+void sortByMessage(std::vector<MishapEvent>& events, std::size_t connections) {
+    const auto sort = [](auto first, auto end) {
+        std::ranges::sort(first, end, {}, [](const MishapEvent& event) {
+            return std::tuple(event.connection, event.message, -event.progress, event.delay);
+        });
+    };
+    if (events.size() * 16 < connections) {
+        sort(events.begin(), events.end());
+        return;
     }
-    return std::max(released, start + stalled) + timing.solo + resending;
-}
-
-void sortByMessage(std::span<MishapEvent> events) {
-    std::ranges::sort(events, {}, [](const MishapEvent& event) {
-        return std::tuple(event.connection, event.message, -event.progress, event.delay);
-    });
+    // Many are dealt to their connections first.
+    std::vector<std::uint32_t> ends(connections + 1);
+    for (const MishapEvent& event : events) {
+        ++ends[event.connection + 1];
+    }
+    std::partial_sum(ends.begin(), ends.end(), ends.begin());
+    std::vector<MishapEvent> dealt(events.size());
+    for (const MishapEvent& event : events) {
+        dealt[ends[event.connection]++] = event;
+    }
+    for (std::uint32_t first = 0; const std::uint32_t end : ends) {
+        if (end > first + 1) {
+            sort(dealt.begin() + first, dealt.begin() + end);
+        }
+        first = end;
+    }
+    events = std::move(dealt);
 }
 
 std::span<const MishapEvent> firstMessageOf(std::span<const MishapEvent> events) {

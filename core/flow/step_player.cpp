@@ -1,8 +1,10 @@
 #include "core/flow/step_player.h"
 
 #include "core/base/cancellation.h"
+#include "core/base/largest.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace stallscope {
 
@@ -16,6 +18,7 @@ const StepOutcome& StepPlayer::play(const CompiledJob& job, const JobTiming& tim
     outcome_.nodeTimes.resize(plan.nodes.size());
     outcome_.passTimes.resize(plan.passes.size());
     clocks_.resize(std::max(clocks_.size(), plan.nodes.size()));
+    finishes_.resize(plan.nodes.size());
     if (log) {
         log->nodes.resize(plan.nodes.size());
         log->passes.resize(plan.passes.size());
@@ -26,15 +29,7 @@ const StepOutcome& StepPlayer::play(const CompiledJob& job, const JobTiming& tim
         throwIfStopped(stop_);
         const PlanNode& node = plan.nodes[index];
         std::vector<double>& clock = clocks_[index];
-        clock.assign(plan.ranks, 0);
-        if (node.after.empty()) {
-            outcome_.upsetTime = timing.upsets.delayStarts(luck.mishaps, clock);
-        }
-        for (const std::uint32_t earlier : node.after) {
-            std::ranges::transform(clock, clocks_[earlier], clock.begin(),
-                                   [](double own, double other) { return std::max(own, other); });
-        }
-        const double start = std::ranges::max(clock);
+        const double start = findStarts(plan, node, timing, luck, clock);
         if (log) {
             log->nodes[index].begin = clock;
         }
@@ -42,11 +37,12 @@ const StepOutcome& StepPlayer::play(const CompiledJob& job, const JobTiming& tim
         for (Rank rank = 0; node.kind != NodeKind::Collective && rank < plan.ranks; ++rank) {
             clock[rank] += node.compute.count() * factors_[rank] + idle;
         }
-        playStages(job, timing, node, ahead, clock, log);
+        const double finish = playStages(job, timing, node, ahead, clock,
+                                         node.kind == NodeKind::Collective ? start : largestOf(clock), log);
         if (log) {
             log->nodes[index].end = clock;
         }
-        const double finish = std::ranges::max(clock);
+        finishes_[index] = finish;
         outcome_.nodeTimes[index] = finish - start;
         outcome_.duration = std::max(outcome_.duration, finish);
     }
@@ -60,6 +56,24 @@ const StepOutcome& StepPlayer::play(const CompiledJob& job, const JobTiming& tim
     return outcome_;
 }
 
+/// Gives the latest.
+double StepPlayer::findStarts(const JobPlan& plan, const PlanNode& node, const JobTiming& timing,
+                              const StepLuck& luck, std::vector<double>& clock) {
+    if (node.after.empty()) {
+        clock.assign(plan.ranks, 0);
+        outcome_.upsetTime = timing.upsets.delayStarts(luck.mishaps, clock);
+        return largestOf(clock);
+    }
+    clock = clocks_[node.after.front()];
+    double latest = finishes_[node.after.front()];
+    for (const std::uint32_t earlier : std::span(node.after).subspan(1)) {
+        std::ranges::transform(clock, clocks_[earlier], clock.begin(),
+                               [](double own, double other) { return std::max(own, other); });
+        latest = std::max(latest, finishes_[earlier]);
+    }
+    return latest;
+}
+
 void StepPlayer::drawComputeFactors(const CompiledJob& job, const JobTiming& timing, const StepLuck& luck) {
     factors_.assign(job.plan.ranks, 1);
     if (luck.jitter) {
@@ -70,13 +84,14 @@ void StepPlayer::drawComputeFactors(const CompiledJob& job, const JobTiming& tim
     }
 }
 
-/// `ahead` holds the hazard still to pass before the next mishap of each kind.
-void StepPlayer::playStages(const CompiledJob& job, const JobTiming& timing, const PlanNode& node,
-                            MishapDraw& ahead, std::span<double> clock, StepLog* log) {
+/// `ahead` holds the hazard still to pass before the next mishap of each kind. `latest` is the latest of
+/// the clocks, which it gives anew.
+double StepPlayer::playStages(const CompiledJob& job, const JobTiming& timing, const PlanNode& node,
+                              MishapDraw& ahead, std::span<double> clock, double latest, StepLog* log) {
     for (std::uint32_t index = node.firstPass; index < node.firstPass + node.passCount; ++index) {
+        throwIfStopped(stop_);
         const StageTiming& stage = timing.stages[job.plan.passes[index]];
         const MishapDraw draw{ahead.firstArrival, ahead.key / index};
-        const double start = std::ranges::max(clock);
         if (log) {
             log->passes[index].begin.assign(clock.begin(), clock.end());
         }
@@ -89,7 +104,8 @@ void StepPlayer::playStages(const CompiledJob& job, const JobTiming& timing, con
             log->passes[index].end.assign(clock.begin(), clock.end());
             log->struck[index] = stages_.struckPasses();
         }
-        outcome_.passTimes[index] = std::ranges::max(clock) - start;
+        const double start = std::exchange(latest, largestOf(clock));
+        outcome_.passTimes[index] = latest - start;
         for (std::size_t kind = 0; kind < lossKinds; ++kind) {
             double& arrival = ahead.firstArrival[kind];
             const double hazard = node.repeats * stage.mishaps[kind].hazard();
@@ -97,6 +113,7 @@ void StepPlayer::playStages(const CompiledJob& job, const JobTiming& timing, con
                                        : arrival - hazard;
         }
     }
+    return latest;
 }
 
 } // namespace stallscope

@@ -42,13 +42,16 @@ public:
 
 private:
     void drawComputeFactors(const CompiledJob& job, const JobTiming& timing, const StepLuck& luck);
-    void playStages(const CompiledJob& job, const JobTiming& timing, const PlanNode& node, MishapDraw& ahead,
-                    std::span<double> clock, StepLog* log);
+    double findStarts(const JobPlan& plan, const PlanNode& node, const JobTiming& timing,
+                      const StepLuck& luck, std::vector<double>& clock);
+    double playStages(const CompiledJob& job, const JobTiming& timing, const PlanNode& node,
+                      MishapDraw& ahead, std::span<double> clock, double latest, StepLog* log);
 
     std::stop_token stop_;
     StagePlayer stages_;
     std::vector<double> factors_;
     std::vector<std::vector<double>> clocks_; ///< by node and rank
+    std::vector<double> finishes_;            ///< by node
     StepOutcome outcome_;
 };
 

@@ -1,5 +1,6 @@
 #include "core/flow/transfer_sampler.h"
 
+#include "core/base/cancellation.h"
 #include "core/base/statistics.h"
 #include "core/flow/stalls.h"
 
@@ -59,8 +60,9 @@ void addPick(TransferRecord& record, const Stage& stage, const StageTiming& timi
 
 void addStage(TransferRecord& record, const Stage& stage, const StageTiming& timing, double repeats,
               RandomStream& random) {
-    std::vector<double> messagesBefore{0};
+    std::vector<double> messagesBefore(stage.connections.size() + 1);
     const double headBefore = record.min;
+    double total = 0;
     for (const Strand& strand : stage.strands) {
         const bool isSample = stage.shape == StageShape::AllToAll;
         const double each = repeats * (isSample ? stage.fabricMessages(strand) / std::max(1U, strand.count)
@@ -72,10 +74,9 @@ void addStage(TransferRecord& record, const Stage& stage, const StageTiming& tim
                                timing.connections[index].latency,
                            each);
             }
-            messagesBefore.push_back(messagesBefore.back() + (counts ? each : 0));
+            messagesBefore[index + 1] = total += counts ? each : 0;
         }
     }
-    const double total = messagesBefore.back();
     double hazard = 0;
     for (const MishapMap& map : timing.mishaps) {
         hazard += repeats * map.hazard();
@@ -101,11 +102,13 @@ void addStage(TransferRecord& record, const Stage& stage, const StageTiming& tim
 
 } // namespace
 
-TransferRecord sampleTransfers(const JobPlan& plan, const JobTiming& timing, RandomKey key) {
+TransferRecord sampleTransfers(const JobPlan& plan, const JobTiming& timing, RandomKey key,
+                               const std::stop_token& stop) {
     TransferRecord record;
     RandomStream random(key);
     const std::vector<double> plays = plan.playsPerStep();
     for (std::size_t stage = 0; stage < plays.size(); ++stage) {
+        throwIfStopped(stop);
         addStage(record, plan.stages[stage], timing.stages[stage], plays[stage], random);
     }
     if (record.count == 0) {

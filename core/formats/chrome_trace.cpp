@@ -3,7 +3,7 @@
 #include "core/base/format.h"
 #include "core/base/input_error.h"
 #include "core/base/text.h"
-#include "core/scenario/editing.h"
+#include "core/scenario/jobs.h"
 #include "core/study/sampled_steps.h"
 
 #include <nlohmann/json.hpp>
@@ -67,9 +67,9 @@ struct RankTrack {
     }
 };
 
-class TraceEvents {
+class TraceWriter {
 public:
-    TraceEvents(const StepTrace& trace, const TextSink& sink)
+    TraceWriter(const StepTrace& trace, const TextSink& sink)
         : trace_(trace), sink_(sink), nextTrack_(firstRankProcess + trace.gpus.size()) {
         for (const Phase& phase : trace.phases) {
             titles_.push_back(sliceTitle(phase.label, phase.activity));
@@ -163,7 +163,7 @@ private:
 void writeChromeTrace(const StepTrace& trace, const Scenario& scenario, std::size_t job,
                       const TextSink& sink) {
     sink(R"({"traceEvents":[)");
-    TraceEvents events(trace, sink);
+    TraceWriter events(trace, sink);
     events.writeCriticalPath();
     for (Rank rank = 0; rank < trace.gpus.size(); ++rank) {
         events.writeRank(rank);

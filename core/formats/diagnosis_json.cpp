@@ -1,18 +1,15 @@
 #include "core/formats/diagnosis_json.h"
 
 #include "core/diagnosis/timing_figures.h"
+#include "core/formats/result_json.h"
+#include "core/scenario/json_output.h"
 #include "core/scenario/scenario_json.h"
-#include "core/study/result_json.h"
-
-#include <nlohmann/json.hpp>
 
 namespace stallscope {
 namespace {
 
-using Document = nlohmann::ordered_json;
-
-Document stepsToJson(const StepTimings& timings) {
-    Document list = Document::array();
+OrderedJson stepsToJson(const StepTimings& timings) {
+    OrderedJson list = OrderedJson::array();
     const std::vector<CommunicationSpread> spreads = communicationByStep(timings);
     for (std::size_t at = 0; at < spreads.size(); ++at) {
         const TimedStep& step = timings.steps[at];
@@ -27,8 +24,8 @@ Document stepsToJson(const StepTimings& timings) {
     return list;
 }
 
-Document nodesToJson(const StepTimings& timings, const Fabric& fabric) {
-    Document list = Document::array();
+OrderedJson nodesToJson(const StepTimings& timings, const Fabric& fabric) {
+    OrderedJson list = OrderedJson::array();
     for (const NodeTimes& node : nodesSlowestFirst(timings, fabric)) {
         list.push_back({{"node", "node" + std::to_string(node.node)},
                         {"compute_us", Microseconds{node.compute}.count()},
@@ -38,14 +35,14 @@ Document nodesToJson(const StepTimings& timings, const Fabric& fabric) {
     return list;
 }
 
-Document remediesToJson(const RemedyTrial& trial) {
-    Document list = Document::array();
+OrderedJson remediesToJson(const RemedyTrial& trial) {
+    OrderedJson list = OrderedJson::array();
     for (const RemedyOutcome& outcome : trial.outcomes) {
-        Document regained;
+        OrderedJson regained;
         if (const std::optional<PairedDifference>& change = outcome.change) {
             // Adding zero keeps −0 out.
             const auto bound = [&](double value) {
-                return change->pairs > 1 ? Document(-value + 0.0) : Document();
+                return change->pairs > 1 ? OrderedJson(-value + 0.0) : OrderedJson();
             };
             regained = {{"value", -change->difference.value + 0.0},
                         {"low", bound(change->difference.high)},
@@ -57,10 +54,10 @@ Document remediesToJson(const RemedyTrial& trial) {
                         {"change", outcome.remedy.change},
                         {"verdict", outcome.verdict},
                         {"regained_s", regained},
-                        {"failed_runs", ran ? Document(outcome.failedRuns) : Document()},
-                        {"switches", ran ? Document(outcome.inventory.switches()) : Document()},
-                        {"cables", ran ? Document(outcome.inventory.cables) : Document()},
-                        {"scenario", Document::parse(scenarioToJson(outcome.remedy.scenario))}});
+                        {"failed_runs", ran ? OrderedJson(outcome.failedRuns) : OrderedJson()},
+                        {"switches", ran ? OrderedJson(outcome.inventory.switches()) : OrderedJson()},
+                        {"cables", ran ? OrderedJson(outcome.inventory.cables) : OrderedJson()},
+                        {"scenario", OrderedJson::parse(scenarioToJson(outcome.remedy.scenario))}});
     }
     return list;
 }
@@ -68,8 +65,8 @@ Document remediesToJson(const RemedyTrial& trial) {
 } // namespace
 
 std::string diagnosisToJson(const Result& result, std::size_t job, const RemedyTrial* trial) {
-    const Document whole = Document::parse(resultToJson(result));
-    Document json;
+    const OrderedJson whole = OrderedJson::parse(resultToJson(result));
+    OrderedJson json;
     for (const char* key : {"version", "seed", "runs", "warnings"}) {
         json[key] = whole[key];
     }
@@ -77,11 +74,11 @@ std::string diagnosisToJson(const Result& result, std::size_t job, const RemedyT
         json[key] = whole["jobs"][job][key];
     }
     const StepTimings* timings = result.jobs[job].timings.get();
-    json["steps"] = timings ? stepsToJson(*timings) : Document();
-    json["nodes"] = timings ? nodesToJson(*timings, *result.fabric) : Document();
-    json["remedy_runs"] = trial ? Document(trial->runs) : Document();
-    json["remedies"] = trial ? remediesToJson(*trial) : Document();
-    return json.dump(2) + "\n";
+    json["steps"] = timings ? stepsToJson(*timings) : OrderedJson();
+    json["nodes"] = timings ? nodesToJson(*timings, *result.fabric) : OrderedJson();
+    json["remedy_runs"] = trial ? OrderedJson(trial->runs) : OrderedJson();
+    json["remedies"] = trial ? remediesToJson(*trial) : OrderedJson();
+    return documentText(json);
 }
 
 } // namespace stallscope

@@ -18,7 +18,7 @@ double totalWeight(const std::vector<Sample>& samples) {
     return total;
 }
 
-std::string inMicroseconds(Seconds time) {
+std::string microsecondsCell(Seconds time) {
     return formatExact(Microseconds(time).count());
 }
 
@@ -45,13 +45,13 @@ struct RowWriter {
 void writeStepRows(const JobResult& job, const RowWriter& rows) {
     if (job.sampledSteps.empty()) {
         for (const WeightedSample& request : job.stepTime.samples()) {
-            rows.write({"", "", formatExact(request.weight), inMicroseconds(Seconds{request.value}), ""});
+            rows.write({"", "", formatExact(request.weight), microsecondsCell(Seconds{request.value}), ""});
         }
     }
     const double total = totalWeight(job.sampledSteps);
     for (const SampledStep& step : job.sampledSteps) {
         rows.write({std::to_string(step.id.run), std::to_string(step.id.step),
-                    formatExact(step.weight / total), inMicroseconds(step.duration),
+                    formatExact(step.weight / total), microsecondsCell(step.duration),
                     formatExact(step.losses)});
     }
 }
@@ -69,7 +69,7 @@ void writeRankRows(const StepTimings& timings, const RowWriter& rows) {
     for (std::size_t at = 0; at < timings.steps.size(); ++at) {
         const TimedStep& step = timings.steps[at];
         const RowWriter ofStep = rows.with(
-            {std::to_string(step.number), formatExact(step.weight / total), inMicroseconds(step.duration)});
+            {std::to_string(step.number), formatExact(step.weight / total), microsecondsCell(step.duration)});
         for (Rank rank = 0; rank < timings.ranks(); ++rank) {
             ofStep.write({std::to_string(rank), std::to_string(timings.gpus[rank]),
                           profiledTime(timings.lateStart, at, rank), profiledTime(timings.compute, at, rank),

@@ -2,11 +2,11 @@
 
 #include "core/base/format.h"
 #include "core/base/input_error.h"
+#include "core/base/number_text.h"
 #include "core/base/text.h"
 #include "core/base/version.h"
 #include "core/review/input_differences.h"
 
-#include <charconv>
 #include <fstream>
 #include <numeric>
 
@@ -64,11 +64,7 @@ std::optional<ShardFile> takeUpShard(const std::filesystem::path& path, const Sh
 
 Shard readShard(std::string_view text) {
     const std::vector<std::string_view> parts = split(text, '/');
-    const auto numberIn = [](std::string_view digits) {
-        std::size_t number = 0;
-        const char* end = digits.data() + digits.size();
-        return std::from_chars(digits.data(), end, number).ptr == end ? number : 0;
-    };
+    const auto numberIn = [](std::string_view digits) { return readIndex(digits).value_or(0); };
     const Shard shard = parts.size() == 2 ? Shard{numberIn(parts[0]), numberIn(parts[1])} : Shard{0, 0};
     if (shard.number < 1 || shard.number > shard.count || shard.count > mostSweepPoints) {
         throw InputError("--shard",

@@ -1,40 +1,28 @@
 #include "core/formats/trade_off_json.h"
 
+#include "core/scenario/json_output.h"
 #include "core/scenario/parameter.h"
-
-#include <nlohmann/json.hpp>
 
 namespace stallscope {
 namespace {
 
-using TradeOffJson = nlohmann::ordered_json;
-
 constexpr int tradeOffVersion = 1;
 
-template <typename Number>
-TradeOffJson numberOrNull(const std::optional<Number>& number) {
-    return number ? TradeOffJson(*number) : TradeOffJson();
-}
-
-std::string tradeOffText(const TradeOffJson& json) {
-    return json.dump(2, ' ', false, TradeOffJson::error_handler_t::replace) + "\n";
-}
-
-TradeOffJson changesToJson(const std::vector<FigureChange>& figures) {
-    TradeOffJson json;
+OrderedJson changesToJson(const std::vector<FigureChange>& figures) {
+    OrderedJson json;
     for (const FigureChange& figure : figures) {
-        json[figure.key] = {{"a", numberOrNull(figure.a)},
-                            {"b", numberOrNull(figure.b)},
-                            {"change", figure.a && figure.b ? TradeOffJson(*figure.b - *figure.a) : nullptr}};
+        json[figure.key] = {{"a", orNull(figure.a)},
+                            {"b", orNull(figure.b)},
+                            {"change", figure.a && figure.b ? OrderedJson(*figure.b - *figure.a) : nullptr}};
     }
     return json;
 }
 
-TradeOffJson pairsToJson(const std::optional<PairedDifference>& paired) {
+OrderedJson pairsToJson(const std::optional<PairedDifference>& paired) {
     if (!paired) {
         return {};
     }
-    const auto end = [&](double value) { return paired->pairs > 1 ? TradeOffJson(value) : nullptr; };
+    const auto end = [&](double value) { return paired->pairs > 1 ? OrderedJson(value) : nullptr; };
     return {{"pairs", paired->pairs},
             {"a_s", paired->a.count()},
             {"b_s", paired->b.count()},
@@ -43,20 +31,20 @@ TradeOffJson pairsToJson(const std::optional<PairedDifference>& paired) {
             {"high_s", end(paired->difference.high)}};
 }
 
-TradeOffJson tolerableToJson(const TolerableLoss& loss) {
+OrderedJson tolerableToJson(const TolerableLoss& loss) {
     constexpr std::array bounds{"target", "failed-runs", "nothing", "unreachable"};
-    return {{"loss_rate", loss.rate ? TradeOffJson(loss.rate->value) : nullptr},
-            {"low", loss.interval ? TradeOffJson(loss.interval->first.value) : nullptr},
-            {"high", loss.interval ? TradeOffJson(loss.interval->second.value) : nullptr},
+    return {{"loss_rate", loss.rate ? OrderedJson(loss.rate->value) : nullptr},
+            {"low", loss.interval ? OrderedJson(loss.interval->first.value) : nullptr},
+            {"high", loss.interval ? OrderedJson(loss.interval->second.value) : nullptr},
             {"limited_by", bounds.at(static_cast<std::size_t>(loss.bound))},
             {"runs", loss.runs},
-            {"note", loss.note.empty() ? nullptr : TradeOffJson(loss.note)}};
+            {"note", loss.note.empty() ? nullptr : OrderedJson(loss.note)}};
 }
 
 /// The keys are those of `loss` in a result.
-TradeOffJson unitsToJson(const LossBudget& budget, Protocol protocol, std::span<const LossUnit> units) {
+OrderedJson unitsToJson(const LossBudget& budget, Protocol protocol, std::span<const LossUnit> units) {
     constexpr std::array keys{"per_operation", "per_packet", "per_bit", "per_bit_before_fec"};
-    TradeOffJson json;
+    OrderedJson json;
     for (const LossUnit unit : units) {
         json[keys.at(static_cast<std::size_t>(unit))] = tolerableToJson(*budget.find(unit, protocol));
     }
@@ -66,17 +54,17 @@ TradeOffJson unitsToJson(const LossBudget& budget, Protocol protocol, std::span<
 } // namespace
 
 std::string comparisonToJson(const Comparison& comparison, std::size_t job) {
-    TradeOffJson inputs = TradeOffJson::array();
+    OrderedJson inputs = OrderedJson::array();
     for (const InputDifference& input : comparison.inputs) {
         inputs.push_back({{"key", input.key}, {"label", input.label}, {"a", input.a}, {"b", input.b}});
     }
     const bool isDecided = comparison.better != Better::Neither;
-    return tradeOffText(
+    return documentText(
         {{"version", tradeOffVersion},
          {"job", job},
-         {"job_in_a", numberOrNull(comparison.jobInA)},
+         {"job_in_a", orNull(comparison.jobInA)},
          {"verdict", comparison.verdict},
-         {"better", isDecided ? TradeOffJson(comparison.better == Better::A ? "a" : "b") : nullptr},
+         {"better", isDecided ? OrderedJson(comparison.better == Better::A ? "a" : "b") : nullptr},
          {"same_seed", comparison.sameSeed},
          {"inputs", inputs},
          {"paired", pairsToJson(comparison.paired)},
@@ -87,24 +75,24 @@ std::string comparisonToJson(const Comparison& comparison, std::size_t job) {
 
 std::string budgetToJson(const LossBudget& budget, std::size_t job) {
     const auto limitOf = [&](BudgetFigure figure) {
-        return budget.target.figure == figure ? TradeOffJson(budget.target.limit) : nullptr;
+        return budget.target.figure == figure ? OrderedJson(budget.target.limit) : nullptr;
     };
-    TradeOffJson json{{"version", tradeOffVersion},
-                      {"job", job},
-                      {"max_slowdown", limitOf(BudgetFigure::Slowdown)},
-                      {"max_stall_probability", limitOf(BudgetFigure::StallProbability)},
-                      {"max_failed_runs", budget.target.mostFailures.value},
-                      {"verdict", budget.sentence()},
-                      {"loss_per", choiceOf("loss.per", budget.unit).name},
-                      {"protocol", choiceOf("transport.protocol", budget.protocol).name}};
+    OrderedJson json{{"version", tradeOffVersion},
+                     {"job", job},
+                     {"max_slowdown", limitOf(BudgetFigure::Slowdown)},
+                     {"max_stall_probability", limitOf(BudgetFigure::StallProbability)},
+                     {"max_failed_runs", budget.target.mostFailures.value},
+                     {"verdict", budget.sentence()},
+                     {"loss_per", choiceOf("loss.per", budget.unit).name},
+                     {"protocol", choiceOf("transport.protocol", budget.protocol).name}};
     json.update(tolerableToJson(*budget.find(budget.unit, budget.protocol)));
     json["units"] = unitsToJson(budget, budget.protocol, allLossUnits);
     for (const Protocol protocol : allProtocols) {
-        TradeOffJson transport{{"protocol", choiceOf("transport.protocol", protocol).name}};
+        OrderedJson transport{{"protocol", choiceOf("transport.protocol", protocol).name}};
         transport.update(unitsToJson(budget, protocol, std::array{LossUnit::Packet, LossUnit::Bit}));
         json["transports"].push_back(transport);
     }
-    return tradeOffText(json);
+    return documentText(json);
 }
 
 } // namespace stallscope

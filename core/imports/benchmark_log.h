@@ -21,6 +21,8 @@ struct BenchmarkTable {
     bool isInferred = false;
     /// At least one, in ascending order of size.
     std::vector<BenchmarkRow> rows;
+    /// The program found errors in the data that it got back.
+    bool hasWrongResults = false;
 
     const BenchmarkRow& largest() const { return rows.back(); }
     /// Unset where it is unknown, or not simulated.
@@ -29,8 +31,10 @@ struct BenchmarkTable {
 
 /// The output of nccl-tests or rccl-tests.
 struct BenchmarkLog {
+    /// Of one group, where several ran the collective side by side.
     std::optional<int> ranks;
     std::optional<int> nodes;
+    std::size_t groups = 1;
     /// "NVIDIA H100 80GB HBM3", or empty.
     std::string gpu;
     /// At least one.

@@ -4,6 +4,7 @@
 #include "core/base/input_error.h"
 #include "core/scenario/custom_fabric.h"
 #include "core/scenario/parameter.h"
+
 #include <numeric>
 
 namespace stallscope {

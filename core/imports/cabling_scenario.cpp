@@ -132,7 +132,9 @@ private:
             fabric.assumptions.push_back(
                 "The job starts on the " + formatCount(usualGpus, "GPU") + " of the nodes with " +
                 formatCount(fabric.nodes.front().gpus, "NIC") + ". The other " +
-                formatCount(static_cast<double>(others), "node") + " differ or are cut off, and come last.");
+                formatCount(static_cast<double>(others), "node differs or is cut off, and comes",
+                            "nodes differ or are cut off, and come") +
+                " last.");
         }
     }
 
@@ -182,12 +184,15 @@ private:
         }
         if (irregular > 0) {
             fabric.assumptions.push_back("Tiers are guessed from the cables, and " +
-                                         formatCount(irregular, "cable stays", "cables stay") +
-                                         " within a tier or skip one. Routes take any shortest path.");
+                                         formatCount(irregular, "cable stays within a tier or skips",
+                                                     "cables stay within a tier or skip") +
+                                         " one. Routes take any shortest path.");
         }
         if (const auto useless = static_cast<double>(cabling_.uselessCables()); useless > 0) {
-            fabric.assumptions.push_back("The fabric is simulated without " + formatCount(useless, "link") +
-                                         " that loop back or join two hosts.");
+            fabric.assumptions.push_back(
+                "The fabric is simulated without " +
+                formatCount(useless, "link that loops back or joins", "links that loop back or join") +
+                " two hosts.");
         }
     }
 
@@ -200,16 +205,6 @@ private:
     std::vector<std::uint32_t> inOrder_;
 };
 
-int radixFor(const Cabling& cabling) {
-    std::vector<int> ports(cabling.elements().size());
-    for (const Cabling::Cable& cable : cabling.cables()) {
-        ports[cable.one] += cable.count;
-        ports[cable.other] += cable.count;
-    }
-    return std::clamp(std::ranges::max(ports), FabricSpec{}.switchRadix,
-                      static_cast<int>(findSetting("fabric.switch_radix").parameter->allowed.high));
-}
-
 } // namespace
 
 Scenario scenarioOn(const Cabling& cabling) {
@@ -219,8 +214,8 @@ Scenario scenarioOn(const Cabling& cabling) {
     scenario.loss.rate = {0};
     FabricSpec& spec = scenario.fabric;
     spec.linkRate = arranged.fabric.nicRate;
-    spec.switchRadix = radixFor(cabling);
     adoptCustomFabric(spec, std::make_shared<CustomFabric>(std::move(arranged.fabric)));
+    widenRadix(spec);
     if (arranged.usualGpus < spec.gpus) {
         scenario.jobs.front().gpus = arranged.usualGpus;
     }

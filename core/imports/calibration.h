@@ -1,11 +1,11 @@
 #pragma once
 
-#include "core/imports/benchmark_scenario.h"
+#include "core/imports/simulated_rows.h"
 
 namespace stallscope {
 
 struct Calibration {
-    /// Runs the table, with the fitted latency and rate.
+    /// Runs the table, with the fitted latency, rate and efficiency by size.
     Scenario scenario;
     /// True where the job stays inside one NVLink domain, so that NVLink was fitted and not the NICs.
     bool isOfScaleUp = false;
@@ -13,7 +13,7 @@ struct Calibration {
     DataRate rate;
     /// The fitted rate over the one that the scenario had.
     double efficiency = 1;
-    /// From 1 MiB up, every second size is fitted, starting from the largest, and the others are held out.
+    /// From 1 MiB up, both ends are fitted, and every second size from the largest. The others are held out.
     std::vector<SimulatedRow> fitted;
     std::vector<SimulatedRow> heldOut;
     /// Of the held-out times, without their signs.

@@ -13,7 +13,8 @@
 namespace stallscope {
 namespace {
 
-void inflateAll(std::string_view bytes, const std::function<void(std::string_view)>& sink) {
+/// Until the end, or until `sink` returns false.
+void inflateAll(std::string_view bytes, const std::function<bool(std::string_view)>& sink) {
     constexpr int gzipOnly = 16;
     z_stream stream{};
     if (inflateInit2(&stream, MAX_WBITS + gzipOnly) != Z_OK) {
@@ -31,7 +32,9 @@ void inflateAll(std::string_view bytes, const std::function<void(std::string_vie
             throw InputError({}, status == Z_BUF_ERROR ? "the gzip data is cut short"
                                                        : "the gzip data is damaged");
         }
-        sink({block.data(), block.size() - stream.avail_out});
+        if (!sink({block.data(), block.size() - stream.avail_out})) {
+            return;
+        }
         // Files that were joined hold one stream after another.
         goesOn = status == Z_OK ||
                  (isGzipped(bytes.substr(bytes.size() - stream.avail_in)) && inflateReset(&stream) == Z_OK);
@@ -51,11 +54,24 @@ std::string gunzip(std::string_view bytes, std::size_t mostBytes) {
             throw InputError({}, "the unzipped size is over the limit of " +
                                      formatBytes(Bytes{static_cast<std::int64_t>(mostBytes)}));
         }
+        return true;
     });
     std::string text;
     text.reserve(size);
-    inflateAll(bytes, [&](std::string_view piece) { text += piece; });
+    inflateAll(bytes, [&](std::string_view piece) {
+        text += piece;
+        return true;
+    });
     return text;
+}
+
+std::string gunzipStart(std::string_view bytes) {
+    std::string start;
+    inflateAll(bytes, [&](std::string_view piece) {
+        start = piece;
+        return false;
+    });
+    return start;
 }
 
 } // namespace stallscope

@@ -4,6 +4,7 @@
 #include "core/base/input_error.h"
 #include "core/base/number_text.h"
 #include "core/base/text.h"
+
 #include <algorithm>
 
 namespace stallscope {

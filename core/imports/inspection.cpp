@@ -1,33 +1,26 @@
 #include "core/imports/inspection.h"
 
 #include "core/base/format.h"
-#include "core/base/text.h"
-#include "core/base/version.h"
 #include "core/fabric/inventory.h"
-#include "core/scenario/custom_fabric.h"
-
+#include "core/imports/benchmark_health.h"
 #include "core/imports/benchmark_scenario.h"
-#include <nlohmann/json.hpp>
+#include "core/scenario/custom_fabric.h"
+#include "core/scenario/json_output.h"
 
 namespace stallscope {
 namespace {
 
-using Contents = nlohmann::ordered_json;
+constexpr int contentsVersion = 1;
 
-template <typename Value>
-Contents orNull(const std::optional<Value>& value) {
-    return value ? Contents(*value) : Contents();
-}
-
-void addLog(Contents& contents, const BenchmarkLog& log, const Scenario& scenario) {
+void addLog(OrderedJson& contents, const BenchmarkLog& log, const Scenario& scenario) {
     contents["ranks"] = orNull(log.ranks);
     contents["nodes"] = orNull(log.nodes);
-    contents["gpu"] = log.gpu.empty() ? Contents() : Contents(log.gpu);
+    contents["gpu"] = log.gpu.empty() ? OrderedJson() : OrderedJson(log.gpu);
     for (const BenchmarkTable& table : log.tables) {
         const BenchmarkRow& row = table.largest();
         const bool canJudge = table.kind() && log.ranks > 1;
         contents["tables"].push_back(
-            {{"collective", table.collective.empty() ? Contents() : Contents(table.collective)},
+            {{"collective", table.collective.empty() ? OrderedJson() : OrderedJson(table.collective)},
              {"inferred", table.isInferred},
              {"rows", table.rows.size()},
              {"largest",
@@ -37,27 +30,27 @@ void addLog(Contents& contents, const BenchmarkLog& log, const Scenario& scenari
              {"warnings", canJudge ? healthWarnings(scenario, table, simulateTable(scenario, table))
                                    : std::vector<std::string>()}});
     }
-    contents["assumptions"] = Contents::array({scenario.description});
+    contents["assumptions"] = OrderedJson::array({scenario.description});
 }
 
-Contents tailOf(const Distribution& seconds) {
+OrderedJson tailOf(const Distribution& seconds) {
     return {{"mean", seconds.mean()},
             {"p50", seconds.quantile(0.5)},
             {"p99", seconds.quantile(0.99)},
             {"max", seconds.max()}};
 }
 
-void addTimings(Contents& contents, const MeasuredTimings& measured) {
+void addTimings(OrderedJson& contents, const MeasuredTimings& measured) {
     contents["ranks"] = measured.timings->ranks();
     contents["steps"] = measured.timings->steps.size();
     contents["rank_s"] = tailOf(measured.rankTime);
     contents["slowest_rank_s"] = tailOf(measured.slowestTime);
-    Contents suspects = Contents::array();
+    OrderedJson suspects = OrderedJson::array();
     for (const Suspect& suspect : measured.diagnosis.suspects) {
         const std::string& label =
             measured.labels[std::ranges::find(measured.names, suspect.element) - measured.names.begin()];
         suspects.push_back({{"element", suspect.element},
-                            {"label", label.empty() ? Contents() : Contents(label)},
+                            {"label", label.empty() ? OrderedJson() : OrderedJson(label)},
                             {"layer", nameOf(layerOf(suspect.finding))},
                             {"share", suspect.share},
                             {"finding", nameOf(suspect.finding)},
@@ -71,7 +64,7 @@ void addTimings(Contents& contents, const MeasuredTimings& measured) {
 }
 
 void addRows(std::vector<std::pair<std::string, std::string>>& rows, const std::string& path,
-             const Contents& value) {
+             const OrderedJson& value) {
     if (value.is_structured()) {
         for (const auto& member : value.items()) {
             const bool isText = value.is_array() && member.value().is_string();
@@ -84,8 +77,8 @@ void addRows(std::vector<std::pair<std::string, std::string>>& rows, const std::
     }
 }
 
-Contents contentsOf(const OpenedFile& file) {
-    Contents contents{{"format", nameOf(file.format)}};
+OrderedJson contentsOf(const OpenedFile& file) {
+    OrderedJson contents{{"format", nameOf(file.format)}};
     const Scenario& scenario = file.scenario;
     if (file.hasMeasurements()) {
         file.log ? addLog(contents, *file.log, scenario) : addTimings(contents, *file.timings);
@@ -123,9 +116,9 @@ std::vector<std::pair<std::string, std::string>> describeContents(const OpenedFi
 }
 
 std::string contentsToJson(const OpenedFile& file) {
-    Contents root{{"version", productVersion()}};
+    OrderedJson root{{"version", contentsVersion}};
     root.update(contentsOf(file));
-    return root.dump(2, ' ', false, Contents::error_handler_t::replace) + "\n";
+    return documentText(root);
 }
 
 } // namespace stallscope

@@ -6,6 +6,7 @@
 #include "core/base/statistics.h"
 #include "core/base/text.h"
 #include "core/diagnosis/diagnose.h"
+#include "core/diagnosis/timing_figures.h"
 #include "core/scenario/parameter.h"
 
 #include <cmath>
@@ -47,8 +48,9 @@ std::vector<std::int64_t> wholeSteps(const TimingSheet& sheet, std::vector<std::
     }
     if (steps.size() < ranksInStep.size()) {
         assumptions.push_back("Some rank has no time in " +
-                              formatCount(static_cast<double>(ranksInStep.size() - steps.size()), "step") +
-                              ", which are left out.");
+                              formatCount(static_cast<double>(ranksInStep.size() - steps.size()),
+                                          "step, which is", "steps, which are") +
+                              " left out.");
     }
     return steps;
 }
@@ -72,17 +74,6 @@ StepTimings timingsOf(const std::vector<const SheetRank*>& ranks, const std::vec
     }
     timings.receive = timings.send;
     return timings;
-}
-
-/// By rank, of the logarithm of its compute time.
-std::vector<Moments> logTimesOf(const StepTimings& timings) {
-    std::vector<Moments> logs(timings.ranks());
-    for (std::size_t step = 0; step < timings.steps.size(); ++step) {
-        for (Rank rank = 0; rank < timings.ranks(); ++rank) {
-            logs[rank].add(std::log(std::max(timings.compute.inStep(step)[rank], 1e-12F)));
-        }
-    }
-    return logs;
 }
 
 /// The mean over the steps of the median rank.
@@ -160,7 +151,7 @@ MeasuredTimings::MeasuredTimings(const TimingSheet& sheet) : assumptions(sheet.a
 
 Scenario scenarioLike(const MeasuredTimings& measured) {
     const StepTimings& timings = *measured.timings;
-    const std::vector<Moments> logs = logTimesOf(timings);
+    const std::vector<Moments> logs = logComputeByRank(timings);
     Moments variances;
     for (const Moments& own : logs) {
         variances.add(timings.steps.size() > 1 ? own.variance() : 0);

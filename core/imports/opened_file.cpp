@@ -1,14 +1,16 @@
 #include "core/imports/opened_file.h"
 
+#include "core/base/cancellation.h"
+#include "core/base/format.h"
 #include "core/base/text.h"
+#include "core/imports/benchmark_scenario.h"
 #include "core/imports/cabling_scenario.h"
+#include "core/imports/import_bytes.h"
+#include "core/imports/timing_readers.h"
 #include "core/imports/topology_readers.h"
 #include "core/scenario/scenario_json.h"
 #include "core/scenario/text_file.h"
 
-#include "core/imports/benchmark_scenario.h"
-#include "core/imports/gzip.h"
-#include "core/imports/timing_readers.h"
 #include <array>
 
 namespace stallscope {
@@ -46,9 +48,9 @@ OpenedFile ofTimings(FileFormat format, const TimingSheet& sheet) {
     return file;
 }
 
-OpenedFile openText(const std::string& text) {
+OpenedFile openText(const std::string& text, const std::stop_token& stop) {
     if (looksLikeChromeTrace(text)) {
-        return ofTimings(FileFormat::ChromeTrace, readChromeTrace(text));
+        return ofTimings(FileFormat::ChromeTrace, readChromeTrace(text, stop));
     }
     if (looksLikeJson(text) && !looksLikeTaggedOutput(text)) {
         requireSizeWithin(text.size(), largestScenario, {});
@@ -68,12 +70,87 @@ OpenedFile openText(const std::string& text) {
     if (looksLikeTimingTable(lines)) {
         return ofTimings(FileFormat::TimingTable, readTimingTable(lines));
     }
-    throw InputError(
-        {},
-        "the format is unknown. It is not valid JSON for a scenario or a trace, nor the output of nccl-tests "
-        "or "
-        "ibnetdiscover, a topology of Slurm, ns-3 or htsim, or a table with columns for step, rank and time");
+    throw InputError({},
+                     "the format is unknown. It is not valid JSON for a scenario or a trace, nor the output "
+                     "of nccl-tests or ibnetdiscover, a topology of Slurm, ns-3 or htsim, or a table with "
+                     "columns for step, rank and time");
 }
+
+std::string titleOf(const std::filesystem::path& path) {
+    return decodeText((path.has_filename() ? path : path.parent_path()).stem().string());
+}
+
+/// A profiler's folder also holds logs and summaries, so only these names are looked into.
+std::vector<std::filesystem::path> timingFilesIn(const std::filesystem::path& folder) {
+    std::vector<std::filesystem::path> files;
+    std::error_code problem;
+    for (const auto& entry : std::filesystem::directory_iterator(folder, problem)) {
+        const std::string name = lowerCase(entry.path().filename().string());
+        std::error_code gone;
+        if (entry.is_regular_file(gone) && !name.starts_with('.') &&
+            containsAny(name, {".json", ".csv", ".tsv"})) {
+            files.push_back(entry.path());
+        }
+    }
+    if (problem) {
+        throw InputError(folder.string(), "cannot be opened: " + problem.message());
+    }
+    std::ranges::sort(files);
+    return files;
+}
+
+/// The timings of one job, file by file.
+class TimingFiles {
+public:
+    explicit TimingFiles(std::stop_token stop) : stop_(std::move(stop)) {}
+
+    void addFileOrFolder(const std::filesystem::path& path) {
+        std::error_code absent;
+        if (!std::filesystem::is_directory(path, absent)) {
+            if (!add(path)) {
+                throw InputError(path.string(), "holds no timings, and only those can be opened together");
+            }
+            return;
+        }
+        const std::vector<std::filesystem::path> files = timingFilesIn(path);
+        const auto others = std::ranges::count_if(files, [this](const auto& file) { return !add(file); });
+        if (others == std::ssize(files)) {
+            throw InputError(path.string(), "is a folder, and holds no Chrome trace or table of timings");
+        }
+        if (others > 0) {
+            sheet_.assumptions.push_back(
+                "Left out, for holding no timings: " + formatCount(static_cast<double>(others), "file") +
+                " of the folder.");
+        }
+    }
+
+    OpenedFile finish() const { return ofTimings(format_, sheet_); }
+
+private:
+    /// False for a file of another format.
+    bool add(const std::filesystem::path& file) {
+        throwIfStopped(stop_);
+        return parseNamed(file.string(), readImport(file), [&](std::string bytes) {
+            const std::string text = textOfImport(std::move(bytes));
+            const std::string name = decodeText(file.filename().string());
+            if (looksLikeChromeTrace(text)) {
+                format_ = FileFormat::ChromeTrace;
+                sheet_.add(readChromeTrace(text, stop_), name);
+                return true;
+            }
+            const TextLines lines = looksLikeJson(text) ? TextLines() : linesOf(text);
+            const bool isTable = looksLikeTimingTable(lines);
+            if (isTable) {
+                sheet_.add(readTimingTable(lines), name);
+            }
+            return isTable;
+        });
+    }
+
+    std::stop_token stop_;
+    FileFormat format_ = FileFormat::TimingTable;
+    TimingSheet sheet_;
+};
 
 } // namespace
 
@@ -83,18 +160,30 @@ std::string_view nameOf(FileFormat format) {
     return names.at(static_cast<std::size_t>(format));
 }
 
-OpenedFile openBytes(const std::string& bytes, const std::string& name) {
-    OpenedFile file = parseNamed(name, bytes, [](const std::string& stored) {
-        return openText(isGzipped(stored) ? decodeText(gunzip(stored, largestImport)) : decodeText(stored));
+OpenedFile openBytes(std::string bytes, const std::string& name, const std::stop_token& stop) {
+    OpenedFile file = parseNamed(name, std::move(bytes), [&](std::string stored) {
+        return openText(textOfImport(std::move(stored)), stop);
     });
     if (file.format != FileFormat::Scenario) {
-        file.scenario.name = decodeText(std::filesystem::path(name).stem().string());
+        file.scenario.name = titleOf(name);
     }
     return file;
 }
 
-OpenedFile openFile(const std::filesystem::path& file) {
-    return openBytes(readTextFile(file, "scenario", largestImport), file.string());
+OpenedFile openFiles(std::span<const std::filesystem::path> paths, const std::stop_token& stop) {
+    const std::filesystem::path& first = paths.front();
+    if (std::error_code absent; paths.size() == 1 && !std::filesystem::is_directory(first, absent)) {
+        return openBytes(readImport(first), first.string(), stop);
+    }
+    TimingFiles files(stop);
+    for (const std::filesystem::path& path : paths) {
+        files.addFileOrFolder(path);
+    }
+    const std::filesystem::path place =
+        paths.size() == 1 ? first : std::filesystem::absolute(first).parent_path();
+    OpenedFile file = parseNamed(place.string(), files, [](const TimingFiles& all) { return all.finish(); });
+    file.scenario.name = titleOf(place);
+    return file;
 }
 
 } // namespace stallscope

@@ -1,11 +1,13 @@
 #pragma once
 
+#include "core/imports/benchmark_log.h"
 #include "core/imports/cabling.h"
+#include "core/imports/measured_timings.h"
 #include "core/scenario/scenario.h"
 
-#include "core/imports/benchmark_log.h"
-#include "core/imports/measured_timings.h"
 #include <filesystem>
+#include <span>
+#include <stop_token>
 
 namespace stallscope {
 
@@ -19,9 +21,6 @@ enum class FileFormat {
     TimingTable,
     ChromeTrace
 };
-
-/// In bytes, zipped or unzipped.
-constexpr std::size_t largestImport = 128U << 20U;
 
 /// As in JSON: "ibnetdiscover"
 std::string_view nameOf(FileFormat format);
@@ -38,8 +37,13 @@ struct OpenedFile {
     bool hasMeasurements() const { return log || timings; }
 };
 
-/// These tell the format by the content alone. They throw InputError, which starts with the name.
-OpenedFile openBytes(const std::string& bytes, const std::string& name);
-OpenedFile openFile(const std::filesystem::path& file);
+/// These tell the format by the content alone. They throw InputError, which starts with the name, or
+/// Cancelled when stopped.
+OpenedFile openBytes(std::string bytes, const std::string& name, const std::stop_token& stop = {});
+/// One file of any format. Or several files, or folders of them, with the timings of one job.
+OpenedFile openFiles(std::span<const std::filesystem::path> paths, const std::stop_token& stop = {});
+inline OpenedFile openFile(const std::filesystem::path& path) {
+    return openFiles({&path, 1});
+}
 
 } // namespace stallscope

@@ -177,9 +177,10 @@ bool looksLikeSlurmTopology(const TextLines& lines) {
 
 Cabling readSlurmTopology(const TextLines& lines) {
     Cabling cabling = TreeReader(lines).cabling;
-    cabling.assumptions.push_back("Slurm gives only the tree, so each node is one GPU, each link has " +
-                                  formatNumber(assumedRate.gbps) +
-                                  " Gb/s, and each switch has as many cables up as down.");
+    cabling.assumptions.push_back(
+        "Slurm gives only the tree, so each link has " + formatNumber(assumedRate.gbps) +
+        " Gb/s, and each switch has as many cables up as down. A node has one GPU unless you set "
+        "the GPUs per node.");
     return cabling;
 }
 

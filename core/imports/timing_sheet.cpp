@@ -32,4 +32,22 @@ TimingSheet::Cell& TimingSheet::cellAt(const std::string& rank, std::int64_t ste
     return cell->second;
 }
 
+void TimingSheet::add(const TimingSheet& other, const std::string& fileName) {
+    for (const auto& [ownName, steps] : other.ranks) {
+        const std::string& rank = other.namesItsRanks ? ownName : fileName;
+        for (const auto& [step, cell] : steps) {
+            if (ranks[rank].contains(step)) {
+                throw InputError({}, "an earlier file has a time for rank " + inQuotes(rank) + " in step " +
+                                         std::to_string(step) + " too; give the files of one run only");
+            }
+            cellAt(rank, step) = cell;
+        }
+    }
+    for (const std::string& assumption : other.assumptions) {
+        if (std::ranges::count(assumptions, assumption) == 0) {
+            assumptions.push_back(assumption);
+        }
+    }
+}
+
 } // namespace stallscope

@@ -24,10 +24,14 @@ struct TimingSheet {
 
     /// Throws InputError past the limits.
     Cell& cellAt(const std::string& rank, std::int64_t step);
+    /// Takes in another file's times. Throws InputError where both have one for a rank and step.
+    void add(const TimingSheet& other, const std::string& fileName);
 
     /// A rank's name is its id, or its parts: "5", "dp_rank 0, pp_rank 3".
     std::map<std::string, std::map<std::int64_t, Cell>> ranks;
     std::vector<std::string> assumptions;
+    /// False for the trace of one process that does not tell its rank. Among others, its file then names it.
+    bool namesItsRanks = true;
 
 private:
     std::size_t cells_ = 0;

@@ -1,6 +1,6 @@
 #include "core/base/number_text.h"
 #include "core/base/text.h"
-#include "core/imports/csv_rows.h"
+#include "core/imports/csv_cells.h"
 #include "core/imports/timing_readers.h"
 
 #include <algorithm>

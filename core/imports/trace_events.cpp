@@ -1,55 +1,87 @@
 #include "core/imports/trace_events.h"
 
+#include "core/base/cancellation.h"
+#include "core/base/format.h"
 #include "core/base/input_error.h"
 #include "core/base/number_text.h"
 #include "core/base/text.h"
+#include "core/scenario/lenient_json.h"
 
 #include <nlohmann/json.hpp>
+#include <utility>
 
 namespace stallscope {
 namespace {
 
-using Event = nlohmann::json;
+/// A value that files give as a number or as text.
+struct Scalar {
+    std::string text;
+    std::optional<double> number;
 
-std::string textAt(const Event& object, const char* key) {
-    const auto found = object.find(key);
-    if (found == object.end() || found->is_structured()) {
-        return {};
+    std::string asText() const { return number ? formatExact(*number) : text; }
+    std::optional<double> asNumber() const {
+        const std::optional<double> read = number ? number : readPlainNumber(text);
+        return read && std::abs(*read) < 1e18 ? read : std::nullopt;
     }
-    return found->is_string() ? found->get<std::string>() : found->dump();
-}
+    std::optional<std::int64_t> asWhole() const {
+        const std::optional<double> read = asNumber();
+        return read ? std::optional(static_cast<std::int64_t>(*read)) : std::nullopt;
+    }
+};
 
-std::optional<double> numberAt(const Event& object, const char* key) {
-    const auto found = object.find(key);
-    const std::optional<double> number = found != object.end() && found->is_number()
-                                             ? found->get<double>()
-                                             : readPlainNumber(textAt(object, key));
-    return number && std::abs(*number) < 1e18 ? number : std::nullopt;
-}
+struct Event {
+    Scalar phase, name, category, process, thread, begin, length;
+    /// From `args`.
+    Scalar givenName, step, correlation;
 
-class EventReader {
+    /// Both are null for a key that timings do not need.
+    Scalar* field(std::string_view key) {
+        for (const auto& [known, field] :
+             {std::pair("ph", &phase), std::pair("name", &name), std::pair("cat", &category),
+              std::pair("pid", &process), std::pair("tid", &thread), std::pair("ts", &begin),
+              std::pair("dur", &length)}) {
+            if (key == known) {
+                return field;
+            }
+        }
+        return nullptr;
+    }
+    Scalar* argument(std::string_view key) {
+        if (key == "step" || (!step.asNumber() && (key == "iteration" || key == "iter"))) {
+            return &step;
+        }
+        if (key == "name") {
+            return &givenName;
+        }
+        return key == "correlation" ? &correlation : nullptr;
+    }
+};
+
+class EventCollector {
 public:
     void take(const Event& event) {
-        const std::string phase = textAt(event, "ph");
+        const std::string& phase = event.phase.text;
         if (phase != "X" && phase != "B" && phase != "E" && phase != "M") {
             return;
         }
         const std::uint32_t thread = threadOf(event);
-        const Event& arguments = event.contains("args") ? event["args"] : none_;
         if (phase == "M") {
-            name(thread, textAt(event, "name"), textAt(arguments, "name"));
+            name(thread, event.name.text, event.givenName.asText());
             return;
         }
-        const std::optional<double> begin = numberAt(event, "ts");
-        const std::optional<double> length = phase == "X" ? numberAt(event, "dur") : 0;
-        if (!begin || !length || *length < 0) {
-            throw InputError({}, "the event " + inQuotes(textAt(event, "name")) +
+        const std::optional<double> begin = event.begin.asNumber();
+        const std::optional<double> length = phase == "X" ? event.length.asNumber() : 0;
+        if (!begin || !length) {
+            throw InputError({}, "the event " + inQuotes(event.name.asText()) +
                                      " lacks a ts or dur that is a time");
         }
         std::vector<TraceEvents::Slice>& open = open_[thread];
-        if (phase != "E") {
+        if (*length < 0) {
+            ++events.unfinished;
+        } else if (phase != "E") {
             (phase == "X" ? events.slices : open)
-                .push_back({thread, kindOf(event), *begin, *begin + *length, stepIn(arguments)});
+                .push_back({thread, kindOf(event), *begin, *begin + *length, event.step.asWhole(),
+                            event.correlation.asWhole()});
         } else if (!open.empty()) {
             open.back().end = std::max(*begin, open.back().begin);
             events.slices.push_back(open.back());
@@ -57,18 +89,16 @@ public:
         }
     }
 
+    TraceEvents finish() {
+        for (const auto& entry : open_) {
+            events.unfinished += entry.second.size();
+        }
+        return std::move(events);
+    }
+
     TraceEvents events;
 
 private:
-    static std::optional<std::int64_t> stepIn(const Event& arguments) {
-        for (const char* key : {"step", "iteration", "iter"}) {
-            if (const std::optional<double> step = numberAt(arguments, key)) {
-                return static_cast<std::int64_t>(*step);
-            }
-        }
-        return std::nullopt;
-    }
-
     void name(std::uint32_t thread, const std::string& what, const std::string& given) {
         if (what == "thread_name") {
             events.threads[thread].name = given;
@@ -79,64 +109,137 @@ private:
 
     std::uint32_t threadOf(const Event& event) {
         const auto [entry, isNew] =
-            threads_.try_emplace({textAt(event, "pid"), textAt(event, "tid")}, events.threads.size());
+            threads_.try_emplace({event.process.asText(), event.thread.asText()}, events.threads.size());
         if (isNew) {
-            events.threads.push_back({entry->first.first});
+            // An event need not have a pid.
+            events.threads.push_back({entry->first.first.empty() ? "0" : entry->first.first});
         }
         return entry->second;
     }
 
     std::uint32_t kindOf(const Event& event) {
         const auto [entry, isNew] =
-            kinds_.try_emplace({textAt(event, "name"), textAt(event, "cat")}, events.kinds.size());
+            kinds_.try_emplace({event.name.asText(), event.category.asText()}, events.kinds.size());
         if (isNew) {
             events.kinds.push_back(entry->first);
         }
         return entry->second;
     }
 
-    const Event none_ = Event::object();
     std::map<std::pair<std::string, std::string>, std::uint32_t> threads_;
     std::map<TraceEvents::Kind, std::uint32_t> kinds_;
     std::map<std::uint32_t, std::vector<TraceEvents::Slice>> open_;
 };
 
-/// The format lets a bare array end without its bracket, for programs that are killed.
-std::string closedArray(std::string_view text) {
-    text = text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
-    text.remove_suffix(text.ends_with(']') ? 1 : 0);
-    return std::string(text.substr(0, text.find_last_not_of(" \t\r\n,") + 1)) + "]";
-}
+/// Follows the parser through the file, and holds one event at a time.
+class TraceWalker final : public nlohmann::json_sax<nlohmann::json> {
+public:
+    TraceWalker(std::string_view text, std::stop_token stop) : text_(text), stop_(std::move(stop)) {}
 
-} // namespace
+    bool null() override { return true; }
+    bool boolean(bool /*value*/) override { return true; }
+    bool binary(binary_t& /*value*/) override { return true; }
+    bool number_integer(number_integer_t value) override { return keep({{}, static_cast<double>(value)}); }
+    bool number_unsigned(number_unsigned_t value) override { return keep({{}, static_cast<double>(value)}); }
+    bool number_float(number_float_t value, const string_t& /*text*/) override { return keep({{}, value}); }
+    bool string(string_t& value) override { return wanted_ == nullptr || keep({value}); }
 
-TraceEvents readTraceEvents(std::string_view text) {
-    constexpr int deepestNesting = 32;
-    const bool isBare = text[text.find_first_of("[{")] == '[';
-    EventReader reader;
-    bool inEvents = isBare;
-    const auto onToken = [&](int depth, Event::parse_event_t token, Event& parsed) {
-        if (depth > deepestNesting) {
-            throw InputError({}, "nesting is deeper than the limit of " + std::to_string(deepestNesting) +
-                                     " levels");
+    bool key(string_t& name) override {
+        key_ = name;
+        wanted_ = nullptr;
+        if (places_.back() == Place::Event) {
+            wanted_ = event_.field(name);
+        } else if (places_.back() == Place::Arguments) {
+            wanted_ = event_.argument(name);
+        } else if (places_.back() == Place::DistributedInfo && name == "rank") {
+            wanted_ = &rank_;
         }
-        if (!isBare && depth == 1 && token == Event::parse_event_t::key) {
-            return inEvents = parsed == "traceEvents";
+        return true;
+    }
+
+    bool start_array(std::size_t /*size*/) override {
+        const bool holdsEvents = places_.empty() || (places_.back() == Place::Root && key_ == "traceEvents");
+        return enter(holdsEvents ? Place::Events : Place::Other);
+    }
+    bool start_object(std::size_t /*size*/) override {
+        if (places_.empty()) {
+            return enter(Place::Root);
         }
-        if (inEvents && depth == (isBare ? 1 : 2) && token == Event::parse_event_t::object_end) {
-            reader.take(parsed);
+        if (places_.back() == Place::Events) {
+            throwIfStopped(stop_);
+            event_ = {};
+            return enter(Place::Event);
+        }
+        if (places_.back() == Place::Event && key_ == "args") {
+            return enter(Place::Arguments);
+        }
+        return enter(places_.back() == Place::Root && key_ == "distributedInfo" ? Place::DistributedInfo
+                                                                                : Place::Other);
+    }
+    bool end_array() override { return leave(); }
+    bool end_object() override { return leave(); }
+
+    /// The format lets a bare array end after any event or comma, for programs that are killed.
+    bool parse_error(std::size_t position, const std::string& /*token*/,
+                     const nlohmann::json::exception& error) override {
+        const std::string_view rest = trimmed(text_.substr(std::min(position - 1, text_.size())));
+        const std::string_view whole = trimmed(text_);
+        const bool endsBetweenEvents = rest.empty() && (whole.ends_with(',') || whole.ends_with('}'));
+        if (places_ == std::vector{Place::Events} && endsBetweenEvents) {
             return false;
         }
-        return !(depth == (isBare ? 1 : 2) &&
-                 (token == Event::parse_event_t::value || token == Event::parse_event_t::array_end));
-    };
-    try {
-        const Event rest = isBare ? Event::parse(closedArray(text), onToken) : Event::parse(text, onToken);
-    } catch (const Event::exception& error) {
         const std::string message = error.what();
         throw InputError("not a valid trace", decodeText(message.substr(message.find("] ") + 2, 300)));
     }
-    return std::move(reader.events);
+
+    TraceEvents finish() {
+        collector_.events.rank = readIndex(rank_.asText());
+        return collector_.finish();
+    }
+
+private:
+    enum class Place { Root, DistributedInfo, Events, Event, Arguments, Other };
+
+    bool keep(Scalar value) {
+        if (wanted_ != nullptr) {
+            *std::exchange(wanted_, nullptr) = std::move(value);
+        }
+        return true;
+    }
+
+    bool enter(Place place) {
+        places_.push_back(place);
+        wanted_ = nullptr;
+        return true;
+    }
+
+    bool leave() {
+        if (places_.back() == Place::Event) {
+            collector_.take(event_);
+        }
+        places_.pop_back();
+        wanted_ = nullptr;
+        return true;
+    }
+
+    std::string_view text_;
+    std::stop_token stop_;
+    EventCollector collector_;
+    std::vector<Place> places_;
+    std::string key_;
+    Event event_;
+    Scalar rank_;
+    /// Where the next value goes, or null.
+    Scalar* wanted_ = nullptr;
+};
+
+} // namespace
+
+TraceEvents readTraceEvents(std::string_view text, const std::stop_token& stop) {
+    const std::string strict = toStrictJson(std::string(text));
+    TraceWalker walker(strict, stop);
+    nlohmann::json::sax_parse(strict, &walker);
+    return walker.finish();
 }
 
 } // namespace stallscope

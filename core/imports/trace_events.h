@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -31,16 +32,22 @@ struct TraceEvents {
         double begin = 0;
         double end = 0;
         std::optional<std::int64_t> step;
+        /// Pairs a GPU's kernel with the host's call that launched it.
+        std::optional<std::int64_t> correlation;
     };
 
     std::vector<Thread> threads;
     std::vector<Kind> kinds;
     std::vector<Slice> slices;
+    /// Slices that began and never ended, or have a negative length. They are not among the others.
+    std::size_t unfinished = 0;
     /// By pid.
     std::map<std::string, std::string> processNames;
+    /// PyTorch writes a file for each rank, and says which in `distributedInfo`.
+    std::optional<std::uint32_t> rank;
 };
 
-/// Holds one event at a time as JSON. Throws InputError.
-TraceEvents readTraceEvents(std::string_view text);
+/// Throws InputError, or Cancelled when stopped.
+TraceEvents readTraceEvents(std::string_view text, const std::stop_token& stop);
 
 } // namespace stallscope

@@ -37,6 +37,10 @@ std::string rankOf(const TraceEvents& events, const TraceEvents::Thread& thread)
 /// By thread. Empty for one that is no rank's: the critical path of our own export, and any without a rank
 /// in a process whose other threads have theirs.
 std::vector<std::string> ranksOfThreads(const TraceEvents& events, std::vector<std::string>& assumptions) {
+    if (events.rank) {
+        std::vector<std::string> same(events.threads.size(), std::to_string(*events.rank));
+        return same;
+    }
     const auto namesRank = [](const TraceEvents::Thread& thread) {
         return containsAny(lowerCase(thread.name), {"rank"});
     };
@@ -64,12 +68,33 @@ std::vector<std::string> ranksOfThreads(const TraceEvents& events, std::vector<s
 
 /// PyTorch's profiler marks each step as "ProfilerStep#7".
 std::optional<std::uint32_t> stepMarkedBy(const TraceEvents::Kind& kind) {
-    constexpr std::string_view mark = "ProfilerStep#";
-    return kind.name.starts_with(mark) ? readIndex(std::string_view(kind.name).substr(mark.size()))
-                                       : std::nullopt;
+    constexpr std::string_view mark = "profilerstep#";
+    return lowerCase(kind.name).starts_with(mark) ? readIndex(std::string_view(kind.name).substr(mark.size()))
+                                                  : std::nullopt;
 }
 
-/// Gives a slice without a step that of the last mark before it. False where no slice has one.
+bool isKernel(const TraceEvents::Kind& kind) {
+    return lowerCase(kind.category) == "kernel";
+}
+
+/// By correlation, when the host launched it. Unset for one that several calls share, as in merged traces.
+std::map<std::int64_t, std::optional<double>> launchTimes(const TraceEvents& events) {
+    std::vector<bool> launches;
+    for (const TraceEvents::Kind& kind : events.kinds) {
+        launches.push_back(containsAny(lowerCase(kind.category), {"runtime", "driver"}));
+    }
+    std::map<std::int64_t, std::optional<double>> times;
+    for (const Slice& slice : events.slices) {
+        if (slice.correlation && launches[slice.kind]) {
+            const auto [entry, isNew] = times.try_emplace(*slice.correlation, slice.begin);
+            entry->second = isNew ? entry->second : std::nullopt;
+        }
+    }
+    return times;
+}
+
+/// Gives a slice without a step that of the last mark before it. The host runs ahead of its GPU, so a kernel
+/// goes by its launch. False where no slice has a step.
 bool assignSteps(TraceEvents& events) {
     std::map<std::int64_t, double> firstBegins;
     for (const Slice& slice : events.slices) {
@@ -82,8 +107,11 @@ bool assignSteps(TraceEvents& events) {
     for (const auto& [step, begin] : firstBegins) {
         marks[begin] = step;
     }
+    const auto launches = launchTimes(events);
     for (Slice& slice : events.slices) {
-        if (const auto next = marks.upper_bound(slice.begin); !slice.step && next != marks.begin()) {
+        const auto launch = slice.correlation ? launches.find(*slice.correlation) : launches.end();
+        const double asked = launch == launches.end() ? slice.begin : launch->second.value_or(slice.begin);
+        if (const auto next = marks.upper_bound(asked); !slice.step && next != marks.begin()) {
             slice.step = std::prev(next)->second;
         }
     }
@@ -92,11 +120,12 @@ bool assignSteps(TraceEvents& events) {
 
 /// By kind. Where a trace has the GPUs' own kernels, the host's calls do not count.
 std::vector<TimedWork> workOfKinds(const TraceEvents& events) {
-    const auto isKernel = [](const TraceEvents::Kind& kind) { return lowerCase(kind.category) == "kernel"; };
     const bool hasKernels = std::ranges::any_of(events.kinds, isKernel);
     std::vector<TimedWork> works;
     for (const TraceEvents::Kind& kind : events.kinds) {
-        const bool counts = !stepMarkedBy(kind) && (!hasKernels || isKernel(kind));
+        // PyTorch wraps its whole recording in a slice of the category "Trace".
+        const bool counts =
+            !stepMarkedBy(kind) && lowerCase(kind.category) != "trace" && (!hasKernels || isKernel(kind));
         const TimedWork work = workNamed(kind.category + " " + kind.name.substr(0, 60));
         // A kernel that is no collective computes, whatever its long name holds.
         const TimedWork ofKernel = containsAny(lowerCase(kind.name), {"nccl", "rccl"})
@@ -115,13 +144,19 @@ bool looksLikeChromeTrace(std::string_view text) {
     if (first == std::string_view::npos) {
         return false;
     }
-    return text[first] == '[' ? text.find("\"ph\"") != std::string_view::npos
-                              : text[first] == '{' && text.find("\"traceEvents\"") != std::string_view::npos;
+    const std::string_view start = text.substr(first, 2);
+    const bool startsWithComment = start == "//" || start == "/*";
+    return ((start[0] == '[' || startsWithComment) && containsAny(text, {"\"ph\""})) ||
+           ((start[0] == '{' || startsWithComment) &&
+            containsAny(text, {"\"traceEvents\"", "\"deviceProperties\""}));
 }
 
-TimingSheet readChromeTrace(std::string_view text) {
-    TraceEvents events = readTraceEvents(text);
+TimingSheet readChromeTrace(std::string_view text, const std::stop_token& stop) {
+    TraceEvents events = readTraceEvents(text, stop);
     TimingSheet sheet;
+    if (events.unfinished > 0) {
+        sheet.assumptions.emplace_back("Events that do not end are left out.");
+    }
     const bool hasSteps = assignSteps(events);
     if (!hasSteps) {
         sheet.assumptions.emplace_back("The trace marks no steps, so it is taken as one.");
@@ -143,7 +178,10 @@ TimingSheet readChromeTrace(std::string_view text) {
         until = std::max(until, slice.end);
     }
     sheet.assumptions.emplace_back(
-        "Events count as communication or waiting by their names, and all others as compute.");
+        std::ranges::any_of(events.kinds, isKernel)
+            ? "Only the GPUs' kernels count: NCCL's as communication, and all others as compute."
+            : "Events count as communication or waiting by their names, and all others as compute.");
+    sheet.namesItsRanks = events.rank || sheet.ranks.size() > 1;
     return sheet;
 }
 

@@ -177,19 +177,10 @@ private:
     std::vector<std::string>& names_;
 };
 
-template <typename Action>
-auto quotingSource(const std::string& source, Action action) {
-    try {
-        return action();
-    } catch (const InputError& error) {
-        throw InputError(inQuotes(source), error.what());
-    }
-}
-
 } // namespace
 
 Expression::Expression(std::string_view source) : source_(trimmed(source)) {
-    root_ = quotingSource(source_, [this] {
+    root_ = blaming(inQuotes(source_), [this] {
         if (source_.size() > longestExpression) {
             throw InputError({}, "is over the limit of " + std::to_string(longestExpression) + " bytes");
         }
@@ -198,11 +189,11 @@ Expression::Expression(std::string_view source) : source_(trimmed(source)) {
 }
 
 Reading Expression::evaluate(const Lookup& lookup) const {
-    return quotingSource(source_, [&] { return root_(lookup); });
+    return blaming(inQuotes(source_), [&] { return root_(lookup); });
 }
 
 bool Expression::holds(const Lookup& lookup) const {
-    return quotingSource(source_, [&] { return truthOf(root_(lookup)); });
+    return blaming(inQuotes(source_), [&] { return truthOf(root_(lookup)); });
 }
 
 } // namespace stallscope

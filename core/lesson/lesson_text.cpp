@@ -60,11 +60,10 @@ std::string LessonText::filledIn(const Lookup& lookup) const {
     std::string text;
     for (const Blank& blank : blanks_) {
         const Reading value = blank.figure.evaluate(lookup);
-        try {
-            text += blank.before + (blank.form ? Reading{*blank.form, numberOf(value)} : value).text();
-        } catch (const InputError& error) {
-            throw InputError(inQuotes(blank.figure.source()), error.what());
-        }
+        const auto shown = [&] {
+            return (blank.form ? Reading{*blank.form, numberOf(value)} : value).text();
+        };
+        text += blank.before + blaming(inQuotes(blank.figure.source()), shown);
     }
     return text + end_;
 }

@@ -83,6 +83,13 @@ public:
         return event;
     }
 
+    /// An event that is due soon after the last one, or one that is over. It is only a hint.
+    const Event& comingSoon() const {
+        constexpr std::size_t ahead = 6;
+        const Lane& lane = lanes_[current_ % mostLanes];
+        return lane.ring[(lane.first + ahead) & lane.mask];
+    }
+
     Ticks now() const { return now_; }
 
 private:

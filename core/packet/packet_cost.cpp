@@ -45,7 +45,7 @@ double meanLinks(const Stage& stage, std::span<const GpuId> gpus, Router& router
         const Connection& connection =
             stage.connections[RandomKey(sample).below(static_cast<std::uint32_t>(stage.connections.size()))];
         if (connection.crossesFabric()) {
-            links += router.spread(gpus[connection.exit], gpus[connection.entry], shares).value_or(0);
+            links += router.spread(gpus[connection.exit], gpus[connection.entry], shares);
             ++paths;
         }
     }

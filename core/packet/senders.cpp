@@ -177,7 +177,6 @@ void Senders::fillIn(QueuePairId id, Packet& packet) {
         ++run_.counts[spec.job].resent;
     } else if (operationLoss_ > 0 && isDoomed(id, place)) {
         packet.isDoomed = true;
-
         if (--end.doomedLeft == 0) {
             holdConnection(id);
         }

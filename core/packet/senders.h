@@ -54,7 +54,6 @@ private:
     Forwarding& forwarding_;
     const Receivers& receivers_;
     std::span<const QueuePairSpec> specs_;
-
     const TransportSpec& transport_;
     bool goesBack_;
     bool usesDcqcn_;

@@ -16,6 +16,8 @@ constexpr double resendingsWatched = 2e6;
 constexpr double leastUsefulShare = 1e-3;
 /// 2 GB of packets.
 constexpr std::size_t mostPacketsUnderWay = std::size_t{1} << 26U;
+/// With fewer under way, fetching them ahead costs more than it saves.
+constexpr std::size_t packetsInCache = 1U << 15U;
 /// Transfer times that a study keeps, in all its runs and in any one.
 constexpr int keptTransfers = 200'000;
 constexpr int fewestKeptTransfers = 8;
@@ -109,6 +111,9 @@ PacketRun Simulation::play(const PacketHooks& hooks) {
                 frameEnd = std::min(longestRun, recorder->frameEnd());
             }
         }
+        if (run_.packets.live() > packetsInCache) {
+            prefetchFor(run_.events.comingSoon());
+        }
         handle(event);
         if (count % eventsBetweenChecks == 0) {
             checkUp(hooks);
@@ -124,6 +129,16 @@ PacketRun Simulation::play(const PacketHooks& hooks) {
         record_.jobs[job].packets = run_.counts[job];
     }
     return std::move(record_);
+}
+
+inline void Simulation::prefetchFor(const Event& event) const {
+    const bool isOfPacket = event.kind >= EventKind::AtSwitch && event.kind <= EventKind::Answer;
+    if (const PacketId id = event.kind <= EventKind::SwitchPortFree ? ports_[event.id].sending
+                            : isOfPacket                            ? event.id
+                                                                    : noId;
+        id != noId) {
+        __builtin_prefetch(&run_.packets[id]);
+    }
 }
 
 inline void Simulation::handle(const Event& event) {

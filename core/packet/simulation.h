@@ -19,6 +19,7 @@ public:
 
 private:
     Wiring wireJobs(std::span<const std::vector<HopGraph>> graphs);
+    void prefetchFor(const Event& event) const;
     void handle(const Event& event);
     void handleForJob(const Event& event);
     void noteTransfer(std::uint32_t job, Ticks started);

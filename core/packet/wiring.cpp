@@ -58,12 +58,11 @@ std::vector<CoursePart> coursesOf(const JobRoutes& routes, std::span<Share> shar
 void addClassWeights(const JobRoutes& routes, const ChannelTally& queuePairs, Ports& ports) {
     const ClassId id = ports.classes().classOf(routes.job);
     for (const ChannelId channel : queuePairs.touched()) {
-        const LinkId owner = linkOf(channel);
-        const LinkRange links =
-            routes.network.isPool(owner) ? routes.network.linksOf(owner) : LinkRange{owner, 1};
-        for (LinkId link = links.first; link < links.first + links.count; ++link) {
+        const std::span<const LinkId> links = routes.network.linksOf(linkOf(channel));
+        for (const LinkId link : links) {
             const ChannelId port = channelOf(link, directionOf(channel));
-            ports.classes().countQueuePairs(port, id, queuePairs[channel] / links.count);
+            ports.classes().countQueuePairs(port, id,
+                                            queuePairs[channel] / static_cast<double>(links.size()));
             if (ports.creditPortOf(port) < ports.size()) {
                 ports.classes().countQueuePairs(ports.creditPortOf(port), id, queuePairs[channel]);
             }

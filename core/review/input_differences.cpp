@@ -4,6 +4,7 @@
 #include "core/review/setting_text.h"
 #include "core/scenario/custom_fabric.h"
 #include "core/scenario/editing.h"
+#include "core/scenario/jobs.h"
 
 namespace stallscope {
 namespace {

@@ -4,8 +4,8 @@
 #include "core/base/input_error.h"
 #include "core/base/number_text.h"
 #include "core/base/text.h"
-#include "core/review/in_parallel.h"
 #include "core/review/loss_search.h"
+#include "core/study/in_parallel.h"
 
 #include <cmath>
 #include <mutex>
@@ -51,7 +51,7 @@ double readLimit(std::optional<double> (*read)(std::string_view), std::string_vi
             return limit;
         }
     } catch (const AmbiguousNumber& doubt) {
-        throw InputError(place, inQuotes(text) + " is ambiguous: " + std::string(doubt.reason));
+        throw InputError(place, doubt.problemWith(text));
     }
     throw InputError(place, inQuotes(text) + " is not allowed; use " + advice + ", such as 1%");
 }

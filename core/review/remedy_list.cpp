@@ -4,6 +4,8 @@
 #include "core/review/remedies.h"
 #include "core/scenario/editing.h"
 #include "core/scenario/fault_place.h"
+#include "core/scenario/jobs.h"
+
 #include <cmath>
 
 namespace stallscope {

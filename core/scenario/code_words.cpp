@@ -1,120 +1,33 @@
 #include "core/scenario/code_words.h"
 
-#include <array>
+#include "core/scenario/parameter.h"
 
 namespace stallscope {
+namespace {
+
+std::vector<CodeWord> gatherWords() {
+    std::vector<CodeWord> words;
+    const auto add = [&](std::string_view key, const CodePlace& place) -> CodeWord& {
+        words.resize(std::max(words.size(), place.number + 1));
+        return words[place.number] = {key, std::string(place.unsaid)};
+    };
+    add("faults.#", {6, "0"});
+    add("jobs.#", {16, "1"});
+    add("jobs.#.collectives.#", {25, "1"});
+    add("jobs.#.collectives", {105, ""});
+    for (const Parameter& parameter : parameters()) {
+        CodeWord& word = add(parameter.key, parameter.inCodes);
+        for (const Choice& choice : parameter.offeredChoices()) {
+            word.unsaid += choice.name == parameter.inCodes.unsaid ? "" : "|" + std::string(choice.name);
+        }
+    }
+    return words;
+}
+
+} // namespace
 
 std::span<const CodeWord> codeWords() {
-    static constexpr auto words = std::to_array<CodeWord>({
-        {"fabric.gpus", "256"},
-        {"loss.rate", "0.1%"},
-        {"fabric.topology", "leaf-spine|fat-tree|rail-optimized|rail-only"},
-        {"routing.scheme", "ecmp|flowlet|adaptive|spray|scheduled"},
-        {"fabric.oversubscription", "1"},
-        {"loss.per", "operation|packet|bit|bit-before-fec"},
-        {"faults.#", "0"},
-        {"jobs.#.collectives.#.kind",
-         "all-reduce|all-gather|reduce-scatter|all-to-all|broadcast|shift|incast"},
-        {"faults.#.kind", "slow-gpu|slow-nic|host-delay|late-process|degraded-link|lossy-link|flapping-optic|"
-                          "link-down|switch-down"},
-        {"faults.#.at", "random"},
-        {"jobs.#.collectives.#.bytes", "1 GiB"},
-        {"routing.qps", "1"},
-        {"transport.protocol", "go-back-n|selective-repeat|trimming|tcp"},
-        {"transport.timeout_us", "1 ms"},
-        {"seed", "1"},
-        {"runs", "1000"},
-        {"jobs.#", "1"},
-        {"jobs.#.gpus", "auto"},
-        {"jobs.#.placement", "packed|strided|random"},
-        {"jobs.#.workload", "collectives|model|inference"},
-        {"jobs.#.compute_ms", "20 ms"},
-        {"jobs.#.steps", "1000"},
-        {"transport.pfc", "on"},
-        {"transport.congestion_control", "dcqcn|none|window"},
-        {"jobs.#.collectives.#.algorithm", "ring|tree|halving-doubling|hierarchical"},
-        {"jobs.#.collectives.#", "1"},
-        {"jobs.#.name", ""},
-        {"jobs.#.compute_jitter", "0.02"},
-        {"faults.#.factor", "1.3"},
-        {"faults.#.capacity", "0.5"},
-        {"faults.#.count", "1"},
-        {"faults.#.loss", "0.01%"},
-        {"name", ""},
-        {"description", ""},
-        {"gpu_hour_price", "2"},
-        {"fabric.gpus_per_node", "8"},
-        {"fabric.nics_per_node", "auto"},
-        {"fabric.scale_up_domain", "auto"},
-        {"fabric.pxn", "on"},
-        {"fabric.planes", "1"},
-        {"fabric.nics_per_leaf", "32"},
-        {"fabric.spines", "auto"},
-        {"fabric.tiers", "auto"},
-        {"fabric.leaves_per_pod", "auto"},
-        {"fabric.core_oversubscription", "1"},
-        {"fabric.switch_radix", "64"},
-        {"fabric.buffer_bytes", "122 MB"},
-        {"fabric.link_gbps", "400 Gb/s"},
-        {"fabric.link_latency_us", "0.25 µs"},
-        {"fabric.switch_latency_us", "0.6 µs"},
-        {"fabric.scale_up_gbps", "3600 Gb/s"},
-        {"fabric.scale_up_latency_us", "0.6 µs"},
-        {"routing.hash", "udp-port|flow-label|addresses"},
-        {"routing.flowlet_gap_us", "64 µs"},
-        {"routing.path_skew_us", "0.1 µs"},
-        {"routing.cell_bytes", "256 B"},
-        {"routing.cell_header_bytes", "16 B"},
-        {"routing.grant_latency_us", "2 µs"},
-        {"transport.min_rto_ms", "200 ms"},
-        {"transport.retries", "7"},
-        {"transport.operation_bytes", "256 KiB"},
-        {"transport.mtu_bytes", "4 KiB"},
-        {"transport.ip", "ipv4|ipv6"},
-        {"transport.header_bytes", "auto"},
-        {"transport.message_overhead_us", "2 µs"},
-        {"transport.pfc_xoff_bytes", "auto"},
-        {"transport.pfc_xon_bytes", "auto"},
-        {"transport.pfc_headroom_bytes", "auto"},
-        {"transport.ecn_bytes", "auto"},
-        {"transport.cnp_interval_us", "50 µs"},
-        {"jobs.#.gpu_ids", ""},
-        {"jobs.#.overlap", "0"},
-        {"jobs.#.priority", "0"},
-        {"jobs.#.weight", "1"},
-        {"jobs.#.inference.replica_gpus", "8"},
-        {"jobs.#.inference.requests_per_s", "20"},
-        {"jobs.#.inference.transfer_bytes", "128 MiB"},
-        {"jobs.#.collectives.#.distance", "1"},
-        {"jobs.#.collectives.#.group_size", "auto"},
-        {"jobs.#.collectives.#.group_stride", "1"},
-        {"jobs.#.model.tensor_parallel", "1"},
-        {"jobs.#.model.pipeline_parallel", "1"},
-        {"jobs.#.model.pipeline_chunks", "1"},
-        {"jobs.#.model.expert_parallel", "1"},
-        {"jobs.#.model.sharding", "fsdp|dp"},
-        {"jobs.#.model.overlap", "on"},
-        {"jobs.#.model.microbatches", "1"},
-        {"jobs.#.model.microbatch", "1"},
-        {"jobs.#.model.sequence", "8192"},
-        {"jobs.#.model.tflops", "500"},
-        {"jobs.#.model.layers", "32"},
-        {"jobs.#.model.hidden", "4096"},
-        {"jobs.#.model.ffn", "14336"},
-        {"jobs.#.model.gated_ffn", "on"},
-        {"jobs.#.model.heads", "32"},
-        {"jobs.#.model.kv_heads", "8"},
-        {"jobs.#.model.vocabulary", "128256"},
-        {"jobs.#.model.experts", "1"},
-        {"jobs.#.model.experts_per_token", "1"},
-        {"faults.#.delay_us", "10 µs"},
-        {"faults.#.pause_ms", "100 ms"},
-        {"faults.#.chance", "1%"},
-        {"faults.#.flaps_per_hour", "1"},
-        {"faults.#.outage_ms", "3 s"},
-        {"faults.#.reroute_ms", "50 ms"},
-        {"jobs.#.collectives", ""},
-    });
+    static const std::vector<CodeWord> words = gatherWords();
     return words;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <string_view>
 
 namespace stallscope {
@@ -10,13 +11,12 @@ struct CodeWord {
     /// A parameter's key sets that, in the last element of its lists. A list's key with ".#" adds an
     /// element, and without it empties the list.
     std::string_view key;
-    /// What holds where a code is silent, whatever the default has become since: a value, or a list's length.
-    /// A choice has all its names, parted by "|", and the first holds.
-    std::string_view unsaid;
+    /// What holds where a code is silent: a value, or a list's length. A choice has all its names, parted by
+    /// "|", and the first holds.
+    std::string unsaid;
 };
 
-/// A released format: rows and choices are only ever added at the end. A new row's `unsaid` is the value
-/// that behaves as the program did without the parameter. Early rows take the fewest bits.
+/// The parameters and the lists, each at its `CodePlace`.
 std::span<const CodeWord> codeWords();
 
 } // namespace stallscope

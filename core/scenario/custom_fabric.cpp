@@ -2,9 +2,11 @@
 
 #include "core/base/format.h"
 #include "core/base/input_error.h"
+#include "core/base/sorted_range.h"
 #include "core/scenario/parameter.h"
 
 #include <numeric>
+#include <span>
 
 namespace stallscope {
 namespace {
@@ -20,6 +22,41 @@ int cablesOfFirstGpu(const CustomFabric& fabric) {
         }
     }
     return first < fabric.gpuCount() ? cables : 1;
+}
+
+/// The GPU's links, which need the list sorted by its lower ends.
+std::span<const CustomFabric::Cables> linksOfGpu(std::span<const CustomFabric::Cables> sorted, VertexId gpu) {
+    return itemsWith(sorted, &CustomFabric::Cables::lower, gpu);
+}
+
+std::vector<CustomFabric::Cables> sortedLinks(const CustomFabric& fabric) {
+    std::vector<CustomFabric::Cables> links = fabric.links;
+    if (!std::ranges::is_sorted(links, {}, &CustomFabric::Cables::lower)) {
+        std::ranges::stable_sort(links, {}, &CustomFabric::Cables::lower);
+    }
+    return links;
+}
+
+CustomFabric withNodesOf(CustomFabric fabric, int gpusInNode) {
+    const auto before = static_cast<VertexId>(fabric.nodes.front().gpus);
+    const auto after = static_cast<VertexId>(gpusInNode);
+    const auto nodes = static_cast<VertexId>(fabric.nodes.size());
+    const auto moved = [&](VertexId someSwitch) { return someSwitch - nodes * before + nodes * after; };
+    const std::vector<CustomFabric::Cables> old = sortedLinks(fabric);
+    fabric.links.clear();
+    for (VertexId gpu = 0; gpu < nodes * after; ++gpu) {
+        fabric.nodes[gpu / after].gpus = gpusInNode;
+        for (const CustomFabric::Cables& link : linksOfGpu(old, gpu / after * before)) {
+            fabric.links.push_back({gpu, moved(link.upper), link.count, link.rate});
+        }
+    }
+    for (const CustomFabric::Cables& link : old) {
+        if (link.lower >= nodes * before) {
+            fabric.links.push_back({moved(link.lower), moved(link.upper),
+                                    link.count / static_cast<int>(before) * gpusInNode, link.rate});
+        }
+    }
+    return fabric;
 }
 
 } // namespace
@@ -40,6 +77,36 @@ std::size_t CustomFabric::cableCount() const {
 
 int CustomFabric::tiers() const {
     return static_cast<int>(std::ranges::count_if(switches, [](const auto& tier) { return !tier.empty(); }));
+}
+
+int CustomFabric::mostPorts() const {
+    std::vector<int> ports(gpuCount() + switchCount());
+    for (const Cables& link : links) {
+        ports[link.lower] += link.count;
+        ports[link.upper] += link.count;
+    }
+    return std::ranges::max(ports);
+}
+
+bool CustomFabric::hasResizableNodes() const {
+    const int size = nodes.front().gpus;
+    const VertexId gpus = gpuCount();
+    if (std::ranges::count(nodes, size, &Node::gpus) != std::ssize(nodes) ||
+        std::ranges::any_of(
+            links, [&](const Cables& link) { return link.lower >= gpus && link.count % size != 0; })) {
+        return false;
+    }
+    const std::vector<Cables> sorted = sortedLinks(*this);
+    const auto isAlike = [](const Cables& one, const Cables& other) {
+        return one.upper == other.upper && one.count == other.count && one.rate == other.rate;
+    };
+    for (VertexId gpu = 0; gpu < gpus; ++gpu) {
+        if (gpu % size != 0 &&
+            !std::ranges::equal(linksOfGpu(sorted, gpu), linksOfGpu(sorted, gpu - 1), isAlike)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 void adoptCustomFabric(FabricSpec& spec, std::shared_ptr<const CustomFabric> fabric) {
@@ -78,7 +145,27 @@ void validateCustomFabric(const FabricSpec& spec) {
     }
 }
 
-bool isSetByCustomFabric(std::string_view key) {
+void resizeNodes(FabricSpec& spec) {
+    const CustomFabric& old = *spec.custom;
+    if (!old.hasResizableNodes()) {
+        return;
+    }
+    if (old.nodes.size() * spec.gpusPerNode > maxGpus ||
+        old.cableCount() / old.nodes.front().gpus * spec.gpusPerNode > mostCustomCables) {
+        throw InputError("fabric.gpus_per_node",
+                         formatCount(spec.gpusPerNode) + " takes the fabric over the limits of " +
+                             formatCount(maxGpus, "GPU") + " and " + formatCount(mostCustomCables, "cable"));
+    }
+    adoptCustomFabric(spec, std::make_shared<CustomFabric>(withNodesOf(old, spec.gpusPerNode)));
+    widenRadix(spec);
+}
+
+void widenRadix(FabricSpec& spec) {
+    const auto widest = static_cast<int>(findSetting("fabric.switch_radix").parameter->allowed.high);
+    spec.switchRadix = std::clamp(spec.custom->mostPorts(), spec.switchRadix, widest);
+}
+
+bool isSetByCustomFabric(const FabricSpec& spec, std::string_view key) {
     constexpr std::array keys{"fabric.gpus",
                               "fabric.oversubscription",
                               "fabric.gpus_per_node",
@@ -90,7 +177,8 @@ bool isSetByCustomFabric(std::string_view key) {
                               "fabric.tiers",
                               "fabric.leaves_per_pod",
                               "fabric.core_oversubscription"};
-    return std::ranges::find(keys, key) != keys.end();
+    return spec.custom && std::ranges::find(keys, key) != keys.end() &&
+           (key != "fabric.gpus_per_node" || !spec.custom->hasResizableNodes());
 }
 
 } // namespace stallscope

@@ -42,6 +42,11 @@ struct CustomFabric {
     std::size_t cableCount() const;
     /// The tiers that have switches.
     int tiers() const;
+    /// The cables of the switch that has the most.
+    int mostPorts() const;
+    /// True where it is n copies of a fabric with one GPU a node, laid over the same switches: all nodes have
+    /// n GPUs, those of a node are cabled alike, and cables between switches come in multiples of n.
+    bool hasResizableNodes() const;
     bool operator==(const CustomFabric&) const = default;
 };
 
@@ -49,7 +54,12 @@ struct CustomFabric {
 void adoptCustomFabric(FabricSpec& spec, std::shared_ptr<const CustomFabric> fabric);
 /// Throws InputError where the topology, the custom fabric and those counts disagree.
 void validateCustomFabric(const FabricSpec& spec);
-/// True for a parameter that only shapes a generated fabric.
-bool isSetByCustomFabric(std::string_view key);
+/// Gives resizable nodes `spec.gpusPerNode` GPUs, and the switches as many more or fewer cables. Other nodes
+/// stay. Throws InputError past the limits.
+void resizeNodes(FabricSpec& spec);
+/// Raises the radix to what the custom fabric needs.
+void widenRadix(FabricSpec& spec);
+/// True where the spec has a custom fabric, and the parameter only shapes a generated one.
+bool isSetByCustomFabric(const FabricSpec& spec, std::string_view key);
 
 } // namespace stallscope

@@ -4,7 +4,6 @@
 #include "core/base/number_text.h"
 #include "core/base/text.h"
 #include "core/scenario/json_fields.h"
-#include "core/scenario/lenient_json.h"
 #include "core/scenario/parameter.h"
 #include "core/scenario/value_text.h"
 

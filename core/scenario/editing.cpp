@@ -1,40 +1,17 @@
 #include "core/scenario/editing.h"
 
-#include "core/base/format.h"
 #include "core/base/input_error.h"
 #include "core/base/text.h"
+#include "core/scenario/custom_fabric.h"
 #include "core/scenario/fault_place.h"
+#include "core/scenario/jobs.h"
 #include "core/scenario/lists.h"
 #include "core/scenario/value_text.h"
 
-#include "core/scenario/custom_fabric.h"
 #include <algorithm>
 
 namespace stallscope {
 namespace {
-
-std::string jobPath(std::size_t job, std::string_view key) {
-    return "jobs." + std::to_string(job) + "." + std::string(key);
-}
-
-/// GPUs that no job names in its list.
-int unlistedGpus(const Scenario& scenario) {
-    std::vector<bool> listed(scenario.fabric.gpus);
-    for (const JobSpec& job : scenario.jobs) {
-        for (const GpuId gpu : job.gpuIds) {
-            if (gpu < listed.size()) {
-                listed[gpu] = true;
-            }
-        }
-    }
-    return static_cast<int>(std::count(listed.begin(), listed.end(), false));
-}
-
-/// Whole nodes where there are enough, so that a job does not straddle one needlessly.
-int inWholeNodes(int gpus, const FabricSpec& fabric) {
-    const int unit = gpus >= fabric.gpusInDomain() ? fabric.gpusInDomain() : fabric.gpusPerNode;
-    return gpus >= unit ? gpus - gpus % unit : gpus;
-}
 
 void scaleJobs(Scenario& scenario, int gpusBefore) {
     const int gpus = scenario.fabric.gpus;
@@ -67,26 +44,14 @@ void addMissingElements(Scenario& scenario, const Setting& setting) {
     }
 }
 
-void validateGpuList(const Scenario& scenario, std::size_t job) {
-    std::vector<bool> seen(scenario.fabric.gpus);
-    for (const GpuId gpu : scenario.jobs[job].gpuIds) {
-        if (gpu >= seen.size()) {
-            throw InputError(jobPath(job, "gpu_ids"), "there is no gpu" + std::to_string(gpu) +
-                                                          "; fabric.gpus allows 0 to " +
-                                                          std::to_string(seen.size() - 1));
-        }
-        if (seen[gpu]) {
-            throw InputError(jobPath(job, "gpu_ids"), "gpu" + std::to_string(gpu) + " is listed twice");
-        }
-        seen[gpu] = true;
-    }
-}
-
 } // namespace
 
 Scenario withSetting(Scenario scenario, const Setting& setting, const Value& value) {
     const int gpusBefore = scenario.fabric.gpus;
     setting.assign(scenario, value);
+    if (scenario.fabric.custom && setting.parameter->key == "fabric.gpus_per_node") {
+        resizeNodes(scenario.fabric);
+    }
     if (scenario.fabric.gpus != gpusBefore) {
         scaleJobs(scenario, gpusBefore);
     }
@@ -118,64 +83,6 @@ Scenario withOverrides(Scenario scenario, std::span<const std::string> assignmen
     }
     validate(scenario);
     return scenario;
-}
-
-void validate(const Scenario& scenario) {
-    validateCustomFabric(scenario.fabric);
-    if (scenario.jobs.empty()) {
-        throw InputError("jobs", "there must be at least one job");
-    }
-    for (std::size_t job = 0; job < scenario.jobs.size(); ++job) {
-        const JobSpec& spec = scenario.jobs[job];
-        if (spec.gpuIds.empty() && spec.gpus > scenario.fabric.gpus) {
-            throw InputError(jobPath(job, "gpus"), formatCount(*spec.gpus) + " is more than the " +
-                                                       formatCount(scenario.fabric.gpus) + " of fabric.gpus");
-        }
-        validateGpuList(scenario, job);
-    }
-    for (std::size_t index = 0; index < scenario.faults.size(); ++index) {
-        if (const FaultSpec& fault = scenario.faults[index]; !canStrike(fault.kind, placeKindOf(fault.at))) {
-            throw InputError("faults." + std::to_string(index) + ".at",
-                             inQuotes(fault.at) + " is not allowed for " +
-                                 std::string(choiceOf("faults.0.kind", fault.kind).name) +
-                                 "; use random, or " + std::string(describePlaces(fault.kind)));
-        }
-    }
-    if (const TransportSpec& transport = scenario.transport;
-        transport.pfcXoff && transport.pfcXon > transport.pfcXoff) {
-        throw InputError("transport.pfc_xon_bytes", formatBytes(*transport.pfcXon) + " is more than the " +
-                                                        formatBytes(*transport.pfcXoff) +
-                                                        " of transport.pfc_xoff_bytes");
-    }
-}
-
-std::vector<int> jobSizes(const Scenario& scenario) {
-    int left = unlistedGpus(scenario);
-    int sharers = 0;
-    for (const JobSpec& job : scenario.jobs) {
-        if (job.gpuIds.empty()) {
-            left -= job.gpus.value_or(0);
-            sharers += job.gpus ? 0 : 1;
-        }
-    }
-    std::vector<int> sizes;
-    for (const JobSpec& job : scenario.jobs) {
-        if (!job.gpuIds.empty()) {
-            sizes.push_back(static_cast<int>(job.gpuIds.size()));
-        } else if (job.gpus) {
-            sizes.push_back(*job.gpus);
-        } else {
-            sizes.push_back(std::max(1, sharers > 1 ? inWholeNodes(left / sharers, scenario.fabric) : left));
-            left -= sizes.back();
-            --sharers;
-        }
-    }
-    return sizes;
-}
-
-std::string jobName(const Scenario& scenario, std::size_t job) {
-    const std::string& name = scenario.jobs.at(job).name;
-    return name.empty() ? "job " + std::to_string(job + 1) : name;
 }
 
 } // namespace stallscope

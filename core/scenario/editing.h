@@ -18,10 +18,4 @@ Scenario withOverrides(Scenario scenario, std::span<const std::string> assignmen
 /// Checks the rules that span several parameters. Throws InputError.
 void validate(const Scenario& scenario);
 
-/// How many GPUs each job gets. Jobs that give no size share what the others leave.
-std::vector<int> jobSizes(const Scenario& scenario);
-
-/// The job's own name, or "job 2" counted from 1.
-std::string jobName(const Scenario& scenario, std::size_t job);
-
 } // namespace stallscope

@@ -34,6 +34,7 @@ std::vector<Parameter> fabricParameters() {
     using accessors::member;
     return {
         {.key = "fabric.gpus",
+         .inCodes = {0, "256"},
          .label = "GPUs",
          .help = "GPUs in the cluster. The last node, leaf and pod may be part full. A rack has 8 to 72, a "
                  "training cluster 1,000 to 100,000.",
@@ -44,6 +45,7 @@ std::vector<Parameter> fabricParameters() {
          .scale = Scale::Logarithmic,
          .access = member(&FabricSpec::gpus)},
         {.key = "fabric.topology",
+         .inCodes = {2, "leaf-spine"},
          .label = "Topology",
          .help =
              "Leaf-spine has two tiers and a fat-tree three. With rails, GPU i of every node shares a leaf "
@@ -51,7 +53,7 @@ std::vector<Parameter> fabricParameters() {
              "a topology file.",
          .section = Section::Main,
          .kind = ValueKind::Choice,
-         .slider = {0, 3},
+         .slider = {0, static_cast<int>(Topology::Custom) - 1},
          .choices = {{"leaf-spine", "Leaf-spine"},
                      {"fat-tree", "Fat-tree"},
                      {"rail-optimized", "Rail-optimized"},
@@ -59,6 +61,7 @@ std::vector<Parameter> fabricParameters() {
                      {"custom", "Imported"}},
          .access = member(&FabricSpec::topology)},
         {.key = "fabric.oversubscription",
+         .inCodes = {4, "1"},
          .label = "Oversubscription",
          .help = "A leaf's NIC ports over its uplinks. 1:1 is non-blocking; 2:1 to 4:1 saves switches.",
          .section = Section::Main,
@@ -69,6 +72,7 @@ std::vector<Parameter> fabricParameters() {
          .access = member(&FabricSpec::oversubscription),
          .inactive = needsTraffic},
         {.key = "fabric.gpus_per_node",
+         .inCodes = {35, "8"},
          .label = "GPUs per node",
          .help = "GPUs that share NVLink in one server, usually 8 or 4.",
          .section = Section::Fabric,
@@ -78,6 +82,7 @@ std::vector<Parameter> fabricParameters() {
          .scale = Scale::Logarithmic,
          .access = member(&FabricSpec::gpusPerNode)},
         {.key = "fabric.nics_per_node",
+         .inCodes = {36, "auto"},
          .label = "NICs per node",
          .help = "With fewer NICs than GPUs, neighbouring GPUs share one. Training servers usually have one "
                  "for each GPU.",
@@ -88,6 +93,7 @@ std::vector<Parameter> fabricParameters() {
          .access = member(&FabricSpec::nicsPerNode),
          .inactive = needsTraffic},
         {.key = "fabric.scale_up_domain",
+         .inCodes = {37, "auto"},
          .label = "NVLink domain",
          .help = "GPUs that share NVLink, in whole nodes: 72 in a GB200 NVL72 rack. Elsewhere it is usually "
                  "one node.",
@@ -97,6 +103,7 @@ std::vector<Parameter> fabricParameters() {
          .automatic = "one node",
          .access = member(&FabricSpec::scaleUpDomain)},
         {.key = "fabric.pxn",
+         .inCodes = {38, "on"},
          .label = "PXN relay",
          .help = "A GPU reaches another rail over NVLink first, through the NIC of a neighbour in its job. "
                  "On by default in NCCL.",
@@ -105,6 +112,7 @@ std::vector<Parameter> fabricParameters() {
          .access = member(&FabricSpec::pxn),
          .inactive = needsRelays},
         {.key = "fabric.planes",
+         .inCodes = {39, "1"},
          .label = "Planes",
          .help = "Separate copies of the fabric. Each NIC has one port of the link speed in each. Alibaba's "
                  "HPN has 2. Most fabrics have 1.",
@@ -115,6 +123,7 @@ std::vector<Parameter> fabricParameters() {
          .access = member(&FabricSpec::planes),
          .inactive = needsTraffic},
         {.key = "fabric.nics_per_leaf",
+         .inCodes = {40, "32"},
          .label = "NICs per leaf",
          .help = "Ports of a leaf that face the GPUs, usually half its radix: 32 or 64.",
          .section = Section::Fabric,
@@ -124,6 +133,7 @@ std::vector<Parameter> fabricParameters() {
          .scale = Scale::Logarithmic,
          .access = member(&FabricSpec::nicsPerLeaf)},
         {.key = "fabric.spines",
+         .inCodes = {41, "auto"},
          .label = "Spines",
          .help = "Spines, in each pod if there are pods. Fewer spines than a leaf has uplinks gives parallel "
                  "cables. Usually 16 to 64.",
@@ -134,6 +144,7 @@ std::vector<Parameter> fabricParameters() {
          .access = member(&FabricSpec::spines),
          .inactive = needsTraffic},
         {.key = "fabric.tiers",
+         .inCodes = {42, "auto"},
          .label = "Tiers",
          .help = "Tiers of switches in a fabric with rails: 2 or 3.",
          .section = Section::Fabric,
@@ -143,6 +154,7 @@ std::vector<Parameter> fabricParameters() {
          .access = member(&FabricSpec::tiers),
          .inactive = needsRails},
         {.key = "fabric.leaves_per_pod",
+         .inCodes = {43, "auto"},
          .label = "Leaves per pod",
          .help = "Leaves that share a set of spines under the cores, usually half the radix.",
          .section = Section::Fabric,
@@ -152,6 +164,7 @@ std::vector<Parameter> fabricParameters() {
          .access = member(&FabricSpec::leavesPerPod),
          .inactive = needsPods},
         {.key = "fabric.core_oversubscription",
+         .inCodes = {44, "1"},
          .label = "Core oversubscription",
          .help = "A spine's links down over its links up. Meta's 24K cluster has 7:1, Alibaba's HPN 15:1.",
          .section = Section::Fabric,
@@ -162,6 +175,7 @@ std::vector<Parameter> fabricParameters() {
          .access = member(&FabricSpec::coreOversubscription),
          .inactive = needsPods},
         {.key = "fabric.switch_radix",
+         .inCodes = {45, "64"},
          .label = "Switch radix",
          .help =
              "Ports on a switch: 64 × 400G on Tomahawk 4, 128 on Tomahawk 5. A design that needs more still "
@@ -173,6 +187,7 @@ std::vector<Parameter> fabricParameters() {
          .scale = Scale::Logarithmic,
          .access = member(&FabricSpec::switchRadix)},
         {.key = "fabric.buffer_bytes",
+         .inCodes = {46, "122 MB"},
          .label = "Switch buffer",
          .help = "Packet memory that a switch's ports share. A Tomahawk 5 under SONiC has 122 MB.",
          .section = Section::Fabric,
@@ -183,6 +198,7 @@ std::vector<Parameter> fabricParameters() {
          .access = member(&FabricSpec::buffer),
          .inactive = needsQueues},
         {.key = "fabric.link_gbps",
+         .inCodes = {47, "400 Gb/s"},
          .label = "Link speed",
          .help = "The rate of every cable in each direction, usually 200, 400 or 800 Gb/s.",
          .section = Section::Fabric,
@@ -193,6 +209,7 @@ std::vector<Parameter> fabricParameters() {
          .access = member(&FabricSpec::linkRate),
          .inactive = needsTraffic},
         {.key = "fabric.link_latency_us",
+         .inCodes = {48, "0.25 µs"},
          .label = "Link latency",
          .help = "Time on one cable. Light takes 5 ns a metre, so 50 m is 0.25 µs.",
          .section = Section::Fabric,
@@ -203,6 +220,7 @@ std::vector<Parameter> fabricParameters() {
          .access = member(&FabricSpec::linkLatency),
          .inactive = needsTraffic},
         {.key = "fabric.switch_latency_us",
+         .inCodes = {49, "0.6 µs"},
          .label = "Switch latency",
          .help = "Time through one switch, on top of storing and forwarding the packet. Usually under 1 µs.",
          .section = Section::Fabric,
@@ -213,6 +231,7 @@ std::vector<Parameter> fabricParameters() {
          .access = member(&FabricSpec::switchLatency),
          .inactive = needsTraffic},
         {.key = "fabric.scale_up_gbps",
+         .inCodes = {50, "3600 Gb/s"},
          .label = "NVLink speed",
          .help =
              "Per GPU and direction, without loss or headers: 2,400 Gb/s on A100, 3,600 on H100, 7,200 on "
@@ -225,6 +244,7 @@ std::vector<Parameter> fabricParameters() {
          .access = member(&FabricSpec::scaleUpRate),
          .inactive = needsScaleUp},
         {.key = "fabric.scale_up_latency_us",
+         .inCodes = {51, "0.6 µs"},
          .label = "NVLink latency",
          .help = "One hop between GPUs. NCCL's tuner assumes 0.6 to 3.4 µs, by protocol.",
          .section = Section::Fabric,

@@ -1,6 +1,7 @@
 #include "core/scenario/fault_place.h"
 
 #include "core/base/text.h"
+#include "core/scenario/fault_types.h"
 
 namespace stallscope {
 namespace {
@@ -13,11 +14,6 @@ bool isNumbered(std::string_view text, std::string_view word) {
 
 bool namesSwitch(std::string_view text) {
     return isNumbered(text, "leaf") || isNumbered(text, "spine") || isNumbered(text, "core");
-}
-
-bool strikesHosts(FaultKind kind) {
-    return kind == FaultKind::SlowGpu || kind == FaultKind::SlowNic || kind == FaultKind::HostDelay ||
-           kind == FaultKind::LateProcess;
 }
 
 } // namespace
@@ -47,18 +43,19 @@ bool canStrike(FaultKind kind, PlaceKind place) {
     if (place == PlaceKind::Unreadable || place == PlaceKind::Random) {
         return place == PlaceKind::Random;
     }
-    if (strikesHosts(kind)) {
+    if (typeOf(kind).target == FaultTarget::Hosts) {
         return place == PlaceKind::Gpu || place == PlaceKind::Node;
     }
-    return kind != FaultKind::SwitchDown || place == PlaceKind::Switch;
+    return typeOf(kind).target == FaultTarget::Links || place == PlaceKind::Switch;
 }
 
 std::string_view describePlaces(FaultKind kind) {
-    if (strikesHosts(kind)) {
+    if (typeOf(kind).target == FaultTarget::Hosts) {
         return "a GPU or a node, such as gpu17 or node2";
     }
-    return kind == FaultKind::SwitchDown ? "a switch, such as spine1"
-                                         : "a link such as leaf3-spine1, or a switch, GPU or node";
+    return typeOf(kind).target == FaultTarget::Switches
+               ? "a switch, such as spine1"
+               : "a link such as leaf3-spine1, or a switch, GPU or node";
 }
 
 } // namespace stallscope

@@ -45,12 +45,14 @@ std::vector<Parameter> jobParameters() {
     using accessors::member;
     return {
         {.key = "jobs.#.name",
+         .inCodes = {26, ""},
          .label = "Job name",
          .help = "What results call this job.",
          .section = Section::Workload,
          .kind = ValueKind::Text,
          .access = member(&JobSpec::name)},
         {.key = "jobs.#.workload",
+         .inCodes = {19, "collectives"},
          .label = "Workload",
          .help = "Training, from a list of collectives or derived from a model and its split; or inference, "
                  "with independent requests and no barrier.",
@@ -59,6 +61,7 @@ std::vector<Parameter> jobParameters() {
          .choices = {{"collectives", "Collectives"}, {"model", "Model"}, {"inference", "Inference"}},
          .access = member(&JobSpec::workload)},
         {.key = "jobs.#.gpus",
+         .inCodes = {17, "auto"},
          .label = "Job GPUs",
          .help = "GPUs that the job runs on, one rank each. Usually whole nodes.",
          .section = Section::Workload,
@@ -68,6 +71,7 @@ std::vector<Parameter> jobParameters() {
          .access = member(&JobSpec::gpus),
          .inactive = needsNoGpuList},
         {.key = "jobs.#.placement",
+         .inCodes = {18, "packed"},
          .label = "Placement",
          .help = "Packed takes neighbouring nodes. Strided puts each next node under another leaf. Random "
                  "draws the nodes anew for each run. Schedulers aim for packed, and a busy cluster drifts "
@@ -78,6 +82,7 @@ std::vector<Parameter> jobParameters() {
          .access = member(&JobSpec::placement),
          .inactive = needsNoGpuList},
         {.key = "jobs.#.gpu_ids",
+         .inCodes = {70, ""},
          .label = "GPU list",
          .help = "The job's GPUs in rank order, such as 0-7, 16-23. It overrides the size and the placement.",
          .section = Section::Workload,
@@ -85,6 +90,7 @@ std::vector<Parameter> jobParameters() {
          .allowed = {0, maxGpus - 1},
          .access = member(&JobSpec::gpuIds)},
         {.key = "jobs.#.steps",
+         .inCodes = {21, "1000"},
          .label = "Steps",
          .help = "A step is compute, then the collectives in order, then a barrier. Long jobs cost no more "
                  "to simulate than short ones. In inference, the requests that each replica serves. A large "
@@ -96,6 +102,7 @@ std::vector<Parameter> jobParameters() {
          .scale = Scale::Logarithmic,
          .access = member(&JobSpec::steps)},
         {.key = "jobs.#.compute_ms",
+         .inCodes = {20, "20 ms"},
          .label = "Compute",
          .help = "The median time that a GPU computes in one step, or for one request. From tens of ms for a "
                  "small model to seconds for a large one.",
@@ -107,6 +114,7 @@ std::vector<Parameter> jobParameters() {
          .access = member(&JobSpec::compute),
          .applies = givesComputeTime},
         {.key = "jobs.#.compute_jitter",
+         .inCodes = {27, "0.02"},
          .label = "Compute jitter",
          .help = "The sigma of each GPU's lognormal compute time: 0.02 is about ±2%. Healthy GPUs stay "
                  "within a few percent.",
@@ -117,6 +125,7 @@ std::vector<Parameter> jobParameters() {
          .access = member(&JobSpec::computeJitter),
          .inactive = needsCompute},
         {.key = "jobs.#.overlap",
+         .inCodes = {71, "0"},
          .label = "Overlap",
          .help = "The share of the compute that runs beside the collectives instead of before them. At 0 all "
                  "communication is exposed; at 1 compute hides as much as it can.",
@@ -127,6 +136,7 @@ std::vector<Parameter> jobParameters() {
          .inactive = needsCompute,
          .applies = listsCollectives},
         {.key = "jobs.#.priority",
+         .inCodes = {72, "0"},
          .label = "Priority",
          .help = "A higher class is served strictly first on every link. Ethernet has classes 0 to 7.",
          .section = Section::Workload,
@@ -136,6 +146,7 @@ std::vector<Parameter> jobParameters() {
          .access = member(&JobSpec::priority),
          .inactive = needsOtherJobs},
         {.key = "jobs.#.weight",
+         .inCodes = {73, "1"},
          .label = "Weight",
          .help = "Within a priority, a job's queue pairs get this many shares of a full link. Usually 1; 2 "
                  "takes twice the share.",
@@ -146,6 +157,7 @@ std::vector<Parameter> jobParameters() {
          .access = member(&JobSpec::weight),
          .inactive = needsOtherJobs},
         {.key = "jobs.#.inference.replica_gpus",
+         .inCodes = {74, "8"},
          .label = "GPUs per replica",
          .help = "GPUs that serve one request together. Usually 1 to 8.",
          .section = Section::Workload,
@@ -156,6 +168,7 @@ std::vector<Parameter> jobParameters() {
          .access = member(&InferenceSpec::replicaGpus),
          .applies = serves},
         {.key = "jobs.#.inference.requests_per_s",
+         .inCodes = {75, "20"},
          .label = "Requests",
          .help = "The mean rate at which requests reach each replica, at random times. A replica serves one "
                  "at a time. At 20 ms a request it keeps up with fewer than 50 a second.",
@@ -167,6 +180,7 @@ std::vector<Parameter> jobParameters() {
          .access = member(&InferenceSpec::requestsPerSecond),
          .applies = serves},
         {.key = "jobs.#.inference.transfer_bytes",
+         .inCodes = {76, "128 MiB"},
          .label = "Transfer",
          .help = "What a replica sends to another for each request, such as its KV cache: 128 MiB for 1,024 "
                  "tokens of Llama 3 8B.",
@@ -178,6 +192,7 @@ std::vector<Parameter> jobParameters() {
          .access = member(&InferenceSpec::transfer),
          .applies = serves},
         {.key = "jobs.#.collectives.#.kind",
+         .inCodes = {7, "all-reduce"},
          .label = "Collective",
          .help = "A broadcast starts at rank 0. In a shift, rank r sends to rank r + distance. In an incast, "
                  "every other rank sends to rank 0. Gradients use all-reduce, FSDP all-gather and "
@@ -194,6 +209,7 @@ std::vector<Parameter> jobParameters() {
          .access = member(&CollectiveSpec::kind),
          .applies = listsCollectives},
         {.key = "jobs.#.collectives.#.algorithm",
+         .inCodes = {24, "ring"},
          .label = "Algorithm",
          .help = "Rings move the least data and trees have the least latency. Halving-doubling pairs ranks "
                  "in log n rounds. Hierarchical works inside nodes, then between them.",
@@ -206,6 +222,7 @@ std::vector<Parameter> jobParameters() {
          .access = member(&CollectiveSpec::algorithm),
          .applies = hasAlgorithm},
         {.key = "jobs.#.collectives.#.bytes",
+         .inCodes = {10, "1 GiB"},
          .label = "Size",
          .help = "As nccl-tests counts it: one rank's buffer, or all shards together in an all-gather or "
                  "reduce-scatter. For a shift or incast, what each sender sends. Usually 1 MiB to a few GiB.",
@@ -217,6 +234,7 @@ std::vector<Parameter> jobParameters() {
          .access = member(&CollectiveSpec::size),
          .applies = listsCollectives},
         {.key = "jobs.#.collectives.#.distance",
+         .inCodes = {77, "1"},
          .label = "Distance",
          .help = "How many ranks ahead each rank sends. A leaf's worth moves all traffic through the spines.",
          .section = Section::Workload,
@@ -227,6 +245,7 @@ std::vector<Parameter> jobParameters() {
          .access = member(&CollectiveSpec::distance),
          .applies = shifts},
         {.key = "jobs.#.collectives.#.group_size",
+         .inCodes = {78, "auto"},
          .label = "Group size",
          .help = "The job splits into groups of this many ranks, which all run the collective at once. "
                  "Usually a node, or the whole job.",
@@ -237,6 +256,7 @@ std::vector<Parameter> jobParameters() {
          .access = member(&CollectiveSpec::groupSize),
          .applies = listsCollectives},
         {.key = "jobs.#.collectives.#.group_stride",
+         .inCodes = {79, "1"},
          .label = "Group stride",
          .help = "The distance between a group's ranks. 1 takes neighbours; the GPUs per node gives one "
                  "group for each rail.",

@@ -6,17 +6,6 @@
 #include <nlohmann/json.hpp>
 
 namespace stallscope {
-namespace {
-
-void readAt(const std::string& place, const nlohmann::json& json, const JsonFields::Reader& reader) {
-    try {
-        reader(json);
-    } catch (const InputError& error) {
-        throw InputError(place, error.what());
-    }
-}
-
-} // namespace
 
 JsonFields::JsonFields(const nlohmann::json& json, std::initializer_list<std::string_view> keys) {
     if (!json.is_object()) {
@@ -44,7 +33,7 @@ void JsonFields::require(std::string_view key, const std::string& why) const {
 
 void JsonFields::read(std::string_view key, const Reader& reader) const {
     if (has(key)) {
-        readAt(std::string(key), *members_.at(key), reader);
+        blaming(std::string(key), [&] { reader(*members_.at(key)); });
     }
 }
 
@@ -54,7 +43,7 @@ void JsonFields::readEach(std::string_view key, std::size_t most, const Reader& 
             throw InputError({}, "use a list in [ ], of at most " + std::to_string(most));
         }
         for (std::size_t index = 0; index < list.size(); ++index) {
-            readAt("number " + std::to_string(index + 1), list[index], reader);
+            blaming("number " + std::to_string(index + 1), [&] { reader(list[index]); });
         }
     });
 }

@@ -34,7 +34,57 @@ std::size_t endOfComment(const std::string& text, std::size_t at) {
     return at;
 }
 
-/// Blanks out comments and trailing commas, keeping every line and column where it was.
+/// A pass of its own, since the parser's callbacks cost the square of a list's length. It also refuses more
+/// values than any file within the limits has, before they take memory.
+class KeyChecker final : public nlohmann::json_sax<nlohmann::json> {
+public:
+    bool null() override { return count(); }
+    bool boolean(bool /*value*/) override { return count(); }
+    bool number_integer(number_integer_t /*value*/) override { return count(); }
+    bool number_unsigned(number_unsigned_t /*value*/) override { return count(); }
+    bool number_float(number_float_t /*value*/, const string_t& /*text*/) override { return count(); }
+    bool string(string_t& /*value*/) override { return count(); }
+    bool binary(binary_t& /*value*/) override { return count(); }
+    bool start_array(std::size_t /*size*/) override { return count(); }
+    bool end_array() override { return true; }
+
+    bool start_object(std::size_t /*size*/) override {
+        openObjects_.emplace_back();
+        return count();
+    }
+    bool key(string_t& name) override {
+        if (!openObjects_.back().insert(foldedName(name)).second) {
+            throw InputError({}, "the key " + inQuotes(name) + " appears twice in one object");
+        }
+        return true;
+    }
+    bool end_object() override {
+        openObjects_.pop_back();
+        return true;
+    }
+    /// The second pass reports it.
+    bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
+                     const nlohmann::json::exception& /*error*/) override {
+        return false;
+    }
+
+private:
+    bool count() {
+        constexpr std::size_t mostValues = 2'000'000;
+        if (++values_ > mostValues) {
+            throw InputError({}, "the file is over the limit of 2,000,000 values");
+        }
+        return true;
+    }
+
+    std::vector<std::set<std::string>> openObjects_;
+    std::size_t values_ = 0;
+};
+
+} // namespace
+
+using Json = nlohmann::json;
+
 std::string toStrictJson(std::string text) {
     int depth = 0;
     std::size_t pendingComma = std::string::npos;
@@ -69,10 +119,6 @@ std::string toStrictJson(std::string text) {
     return text;
 }
 
-} // namespace
-
-using Json = nlohmann::json;
-
 std::string quotedJson(const Json& json) {
     return inQuotes(json.is_string() ? json.get<std::string>() : json.dump());
 }
@@ -82,20 +128,10 @@ Json parseLenientJson(std::string_view bytes, const std::string& whenEmpty) {
     if (trimmed(text).empty()) {
         throw InputError({}, "the file is empty; " + whenEmpty);
     }
-    std::vector<std::set<std::string>> openObjects;
-    const auto refuseRepeats = [&](int /*depth*/, Json::parse_event_t event, Json& token) {
-        if (event == Json::parse_event_t::object_start) {
-            openObjects.emplace_back();
-        } else if (event == Json::parse_event_t::object_end) {
-            openObjects.pop_back();
-        } else if (event == Json::parse_event_t::key &&
-                   !openObjects.back().insert(foldedName(token.get<std::string>())).second) {
-            throw InputError({}, "the key " + quotedJson(token) + " appears twice in one object");
-        }
-        return true;
-    };
     try {
-        return Json::parse(text, refuseRepeats);
+        KeyChecker checker;
+        Json::sax_parse(text, &checker);
+        return Json::parse(text);
     } catch (const Json::exception& error) {
         // "[json.exception.parse_error.101] parse error at line 3, column 12: ..." less its tag.
         const std::string message = error.what();

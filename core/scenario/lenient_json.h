@@ -7,6 +7,10 @@
 
 namespace stallscope {
 
+/// Blanks out comments and trailing commas, keeping every line and column where it was. Throws InputError for
+/// nesting that is too deep.
+std::string toStrictJson(std::string text);
+
 /// Reads JSON as people save it: in any usual encoding, with comments and trailing commas. Throws InputError
 /// naming the line, a repeated key, or nesting that is too deep. `whenEmpty` is advice for an empty file.
 nlohmann::json parseLenientJson(std::string_view bytes, const std::string& whenEmpty);

@@ -3,11 +3,11 @@
 #include "core/base/format.h"
 #include "core/base/input_error.h"
 #include "core/base/text.h"
+#include "core/scenario/custom_fabric.h"
 #include "core/scenario/lists.h"
 #include "core/scenario/parameter_tables.h"
 #include "core/scenario/value_text.h"
 
-#include "core/scenario/custom_fabric.h"
 #include <algorithm>
 #include <charconv>
 #include <cmath>
@@ -20,7 +20,7 @@ constexpr std::size_t longestText = 10000;
 std::vector<Parameter> collectParameters() {
     std::vector<Parameter> all;
     for (const auto table : {generalParameters, fabricParameters, routingParameters, transportParameters,
-                             jobParameters, modelParameters, faultParameters}) {
+                             lossParameters, jobParameters, modelParameters, faultParameters}) {
         std::ranges::move(table(), std::back_inserter(all));
     }
     return all;
@@ -117,7 +117,7 @@ Value Setting::defaultValue() const {
 }
 
 std::string_view Setting::whyInactive(const Scenario& scenario) const {
-    if (scenario.fabric.custom && isSetByCustomFabric(parameter->key)) {
+    if (isSetByCustomFabric(scenario.fabric, parameter->key)) {
         return "The imported fabric sets it.";
     }
     return parameter->inactive != nullptr && existsIn(scenario) ? parameter->inactive(scenario, indices) : "";

@@ -11,7 +11,8 @@
 #include <variant>
 #include <vector>
 
-/// Each parameter is declared once, here. Files, `--set`, controls, tooltips and the reference page follow.
+/// Each parameter is declared once, here. Files, `--set`, codes, controls, tooltips and the reference page
+/// follow.
 namespace stallscope {
 
 enum class ValueKind { Count, Number, Size, Probability, Choice, Flag, Text, GpuList };
@@ -44,8 +45,18 @@ struct Accessor {
     std::function<void(Scenario&, Indices, const Value&)> set;
 };
 
+/// A parameter's place in scenario codes. Both members are a released format, and never change.
+struct CodePlace {
+    /// A new parameter takes the next free one. Low numbers take the fewest bits.
+    std::size_t number = 0;
+    /// What holds where a code is silent, whatever the default has become since. For a new parameter, the
+    /// value that behaves as the program did without it.
+    std::string_view unsaid;
+};
+
 struct Parameter {
     std::string_view key; ///< "fabric.gpus", "jobs.#.collectives.#.bytes"
+    CodePlace inCodes;
     std::string_view label;
     std::string_view help; ///< what it is, and its usual values
     Section section = Section::Simulation;
@@ -56,7 +67,7 @@ struct Parameter {
     /// first stop at zero where zero is allowed.
     Range slider;
     Scale scale = Scale::Linear;
-    std::vector<Choice> choices; ///< in the order of the enum
+    std::vector<Choice> choices; ///< in the order of the enum, which codes rely on: add to its end
     /// What an unset value means. Empty for a parameter that always has a value.
     std::string_view automatic;
     Accessor access;

@@ -11,6 +11,7 @@ std::vector<Parameter> generalParameters();
 std::vector<Parameter> fabricParameters();
 std::vector<Parameter> routingParameters();
 std::vector<Parameter> transportParameters();
+std::vector<Parameter> lossParameters();
 std::vector<Parameter> jobParameters();
 std::vector<Parameter> modelParameters();
 std::vector<Parameter> faultParameters();

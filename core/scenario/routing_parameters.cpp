@@ -33,6 +33,7 @@ std::vector<Parameter> routingParameters() {
     using accessors::member;
     return {
         {.key = "routing.scheme",
+         .inCodes = {3, "ecmp"},
          .label = "Load balancing",
          .help = "ECMP hashes each queue pair onto one path. A flowlet takes the least loaded uplink after a "
                  "gap. Adaptive routing sends packets where there is room; spraying gives all paths equal "
@@ -46,6 +47,7 @@ std::vector<Parameter> routingParameters() {
                      {"scheduled", "Scheduled"}},
          .access = member(&RoutingSpec::scheme)},
         {.key = "routing.qps",
+         .inCodes = {11, "1"},
          .label = "Queue pairs",
          .help = "Queue pairs per connection and plane. Each carries an equal share and is hashed on its "
                  "own. NCCL uses 1 unless told otherwise; Meta uses 16.",
@@ -57,6 +59,7 @@ std::vector<Parameter> routingParameters() {
          .access = member(&RoutingSpec::queuePairs),
          .inactive = needsEntropy},
         {.key = "routing.hash",
+         .inCodes = {52, "udp-port"},
          .label = "Hash sees",
          .help = "What a switch hashes beside the two addresses. Only IPv6 has a flow label. RoCEv2 fabrics "
                  "usually hash the UDP source port.",
@@ -66,6 +69,7 @@ std::vector<Parameter> routingParameters() {
          .access = member(&RoutingSpec::hash),
          .inactive = needsHashing},
         {.key = "routing.flowlet_gap_us",
+         .inCodes = {53, "64 µs"},
          .label = "Flowlet gap",
          .help = "The silence after which a flow may change path. RDMA falls silent only between messages "
                  "and between collectives. Usually tens to hundreds of µs.",
@@ -77,6 +81,7 @@ std::vector<Parameter> routingParameters() {
          .access = member(&RoutingSpec::flowletGap),
          .applies = routesBy<RoutingScheme::Flowlet>},
         {.key = "routing.path_skew_us",
+         .inCodes = {54, "0.1 µs"},
          .label = "Path skew",
          .help = "The mean difference in delay between two paths, from queues and cable lengths. 0.1 µs is "
                  "about one packet at 400G, or 20 m of fibre.",
@@ -88,6 +93,7 @@ std::vector<Parameter> routingParameters() {
          .access = member(&RoutingSpec::pathSkew),
          .inactive = needsReordering},
         {.key = "routing.cell_bytes",
+         .inCodes = {55, "256 B"},
          .label = "Cell size",
          .help = "The payload of a cell. Each packet is cut into whole cells. Usually a few hundred bytes.",
          .section = Section::Routing,
@@ -98,6 +104,7 @@ std::vector<Parameter> routingParameters() {
          .access = member(&RoutingSpec::cell),
          .applies = routesBy<RoutingScheme::Scheduled>},
         {.key = "routing.cell_header_bytes",
+         .inCodes = {56, "16 B"},
          .label = "Cell header",
          .help = "Wire bytes of a cell beyond its payload. The default of 16 is an assumption.",
          .section = Section::Routing,
@@ -106,6 +113,7 @@ std::vector<Parameter> routingParameters() {
          .access = member(&RoutingSpec::cellHeader),
          .applies = routesBy<RoutingScheme::Scheduled>},
         {.key = "routing.grant_latency_us",
+         .inCodes = {57, "2 µs"},
          .label = "Grant latency",
          .help = "From a leaf's request for credit to the grant: about one round trip between leaves. That "
                  "is a few µs.",

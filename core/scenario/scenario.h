@@ -90,6 +90,8 @@ struct TransportSpec {
     std::optional<Bytes> header;
     Bytes operationSize = kibibytes(256);
     Microseconds messageOverhead{2};
+    /// As `EfficiencyCurve` reads it.
+    std::string efficiencyBySize;
     Microseconds timeout{1000};
     Milliseconds minimumRto{200};
     int retries = 7;

@@ -32,7 +32,7 @@ struct Word {
             if (row.key == known.key || row.key == std::string(known.key) + ".#") {
                 verb = row.key == known.key ? Verb::Empty : Verb::Add;
                 list = &known;
-                unsaidLength = verb == Verb::Add ? std::stoul(std::string(row.unsaid)) : 0;
+                unsaidLength = verb == Verb::Add ? std::stoul(row.unsaid) : 0;
                 return;
             }
         }
@@ -78,7 +78,7 @@ Value hearValue(BitString& bits, const Word& word) {
     case ValueKind::Choice:
         return std::string(word.choices.at(bits.readCount(choiceOrder) + 1));
     case ValueKind::Text:
-        return readCodeText(bits);
+        return parseValue({word.parameter}, readCodeText(bits));
     case ValueKind::GpuList:
         return readCodeGpus(bits);
     case ValueKind::Flag:

@@ -2,20 +2,18 @@
 
 #include "core/base/input_error.h"
 #include "core/base/text.h"
+#include "core/scenario/custom_fabric_json.h"
 #include "core/scenario/editing.h"
+#include "core/scenario/json_output.h"
 #include "core/scenario/lenient_json.h"
 #include "core/scenario/lists.h"
 #include "core/scenario/text_file.h"
 #include "core/scenario/value_text.h"
 
-#include "core/scenario/custom_fabric_json.h"
-#include <nlohmann/json.hpp>
-
 namespace stallscope {
 namespace {
 
 using Json = nlohmann::json;
-using OrderedJson = nlohmann::ordered_json;
 
 constexpr std::string_view customKey = "fabric.custom";
 
@@ -126,30 +124,17 @@ const Json* findCustomFabric(const Json& json, const std::string& path = {}) {
 /// It comes first and sets the counts that follow from it, so that a file need not repeat them.
 void readCustomFabric(const Json& root, FabricSpec& spec) {
     if (const Json* json = findCustomFabric(root)) {
-        try {
+        blaming(std::string(customKey), [&] {
             adoptCustomFabric(spec, std::make_shared<CustomFabric>(customFabricFromJson(*json)));
-        } catch (const InputError& error) {
-            throw InputError(std::string(customKey), error.what());
-        }
+        });
         spec.linkRate = spec.custom->nicRate;
     }
 }
 
+/// A probability keeps its point even at 0 and 1.
 OrderedJson toJson(const Parameter& parameter, const Value& value) {
-    if (const auto* number = std::get_if<double>(&value)) {
-        const bool isWhole = *number == std::floor(*number) && parameter.kind != ValueKind::Probability;
-        return isWhole ? OrderedJson(static_cast<std::int64_t>(*number)) : OrderedJson(*number);
-    }
-    if (const auto* flag = std::get_if<bool>(&value)) {
-        return *flag;
-    }
-    if (const auto* text = std::get_if<std::string>(&value)) {
-        return *text;
-    }
-    if (const auto* gpus = std::get_if<std::vector<GpuId>>(&value)) {
-        return *gpus;
-    }
-    return nullptr;
+    const auto* number = std::get_if<double>(&value);
+    return number && parameter.kind == ValueKind::Probability ? OrderedJson(*number) : valueToJson(value);
 }
 
 OrderedJson::json_pointer pointerTo(std::string path) {
@@ -217,7 +202,7 @@ std::string scenarioToJson(const Scenario& scenario) {
     if (scenario.fabric.custom) {
         root[pointerTo(std::string(customKey))] = customFabricToJson(*scenario.fabric.custom);
     }
-    return root.dump(2, ' ', false, OrderedJson::error_handler_t::replace) + "\n";
+    return documentText(root);
 }
 
 } // namespace stallscope

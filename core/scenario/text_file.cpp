@@ -1,6 +1,7 @@
 #include "core/scenario/text_file.h"
 
 #include <fstream>
+#include <random>
 
 namespace stallscope {
 
@@ -38,6 +39,33 @@ std::string readTextFile(const std::filesystem::path& file, const std::string& k
         throw InputError(file.string(), "cannot be opened: " + std::generic_category().message(errno));
     }
     return readTextStream(input, file.string(), mostBytes);
+}
+
+void saveTextFile(const std::filesystem::path& file, std::string_view text) {
+    namespace fs = std::filesystem;
+    std::error_code absent;
+    const fs::file_status old = fs::status(file, absent);
+    // The new file would take the very place of a device or a pipe.
+    if (fs::exists(old) && !fs::is_regular_file(old)) {
+        throw InputError(file.string(),
+                         "cannot be saved: it is a folder, a device or a pipe, and not a file");
+    }
+    const fs::path target = fs::exists(old) ? fs::canonical(file) : file;
+    const fs::path partial = fs::path(target) += "." + std::to_string(std::random_device()()) + ".part";
+    std::ofstream out(partial, std::ios::binary);
+    out << text;
+    out.close();
+    std::error_code problem(out ? 0 : errno, std::generic_category());
+    if (out && fs::exists(old)) {
+        fs::permissions(partial, old.permissions(), absent);
+    }
+    if (out) {
+        fs::rename(partial, target, problem);
+    }
+    if (!out || problem) {
+        fs::remove(partial, absent);
+        throw InputError(file.string(), "cannot be saved: " + problem.message());
+    }
 }
 
 } // namespace stallscope

@@ -20,14 +20,13 @@ std::string readTextStream(std::istream& input, const std::string& sourceName,
 std::string readTextFile(const std::filesystem::path& file, const std::string& kind,
                          std::size_t mostBytes = largestScenario);
 
+/// The old file stays whole unless the new one is complete. Throws InputError, which starts with the name.
+void saveTextFile(const std::filesystem::path& file, std::string_view text);
+
 /// Puts `sourceName` before any InputError of `parse`.
-template <typename Parse>
-auto parseNamed(const std::string& sourceName, const std::string& text, Parse parse) {
-    try {
-        return parse(text);
-    } catch (const InputError& error) {
-        throw InputError(sourceName, error.what());
-    }
+template <typename Text, typename Parse>
+auto parseNamed(const std::string& sourceName, Text&& text, Parse parse) {
+    return blaming(sourceName, [&] { return parse(std::forward<Text>(text)); });
 }
 
 } // namespace stallscope

@@ -33,6 +33,7 @@ std::vector<Parameter> transportParameters() {
     using accessors::member;
     return {
         {.key = "transport.protocol",
+         .inCodes = {12, "go-back-n"},
          .label = "Protocol",
          .help = "How a sender recovers a lost packet. RoCEv2 goes back and resends all from there on. "
                  "Trimming, as in Ultra Ethernet, forwards the header of a packet that finds no room. A lost "
@@ -45,6 +46,7 @@ std::vector<Parameter> transportParameters() {
                      {"tcp", "TCP"}},
          .access = member(&TransportSpec::protocol)},
         {.key = "transport.timeout_us",
+         .inCodes = {13, "1 ms"},
          .label = "Timeout",
          .help = "How long a sender waits before it sends again. NCCL's default is 4.3 s; a tuned NIC takes "
                  "about 1 ms.",
@@ -56,6 +58,7 @@ std::vector<Parameter> transportParameters() {
          .access = member(&TransportSpec::timeout),
          .inactive = needsLoss},
         {.key = "transport.min_rto_ms",
+         .inCodes = {58, "200 ms"},
          .label = "Minimum RTO",
          .help = "TCP waits at least this long for a lost packet that nothing follows. Linux has 200 ms.",
          .section = Section::Transport,
@@ -67,6 +70,7 @@ std::vector<Parameter> transportParameters() {
          .inactive = needsLoss,
          .applies = usesTcp},
         {.key = "transport.retries",
+         .inCodes = {59, "7"},
          .label = "Retries",
          .help = "How often the same data is sent again before the job fails. NCCL allows 7.",
          .section = Section::Transport,
@@ -76,6 +80,7 @@ std::vector<Parameter> transportParameters() {
          .access = member(&TransportSpec::retries),
          .inactive = needsLoss},
         {.key = "transport.operation_bytes",
+         .inCodes = {60, "256 KiB"},
          .label = "Operation size",
          .help = "A message is split into RDMA operations of at most this size. NCCL uses 128 KiB to 1 MiB.",
          .section = Section::Transport,
@@ -85,6 +90,7 @@ std::vector<Parameter> transportParameters() {
          .scale = Scale::Logarithmic,
          .access = member(&TransportSpec::operationSize)},
         {.key = "transport.mtu_bytes",
+         .inCodes = {61, "4 KiB"},
          .label = "MTU",
          .help = "The payload of a full packet. RoCE allows 256 to 4,096 bytes.",
          .section = Section::Transport,
@@ -94,6 +100,7 @@ std::vector<Parameter> transportParameters() {
          .scale = Scale::Logarithmic,
          .access = member(&TransportSpec::mtu)},
         {.key = "transport.ip",
+         .inCodes = {62, "ipv4"},
          .label = "IP version",
          .help = "IPv6 has a header 20 bytes longer, and a flow label that switches may hash.",
          .section = Section::Transport,
@@ -101,6 +108,7 @@ std::vector<Parameter> transportParameters() {
          .choices = {{"ipv4", "IPv4"}, {"ipv6", "IPv6"}},
          .access = member(&TransportSpec::ip)},
         {.key = "transport.header_bytes",
+         .inCodes = {63, "auto"},
          .label = "Header",
          .help = "Wire bytes of a packet beyond its payload, with preamble and gap.",
          .section = Section::Transport,
@@ -109,6 +117,7 @@ std::vector<Parameter> transportParameters() {
          .automatic = "as RoCEv2: 82 bytes over IPv4, 102 over IPv6",
          .access = member(&TransportSpec::header)},
         {.key = "transport.message_overhead_us",
+         .inCodes = {64, "2 µs"},
          .label = "Message overhead",
          .help = "Host time for each message, during which its connection sends nothing. Usually a few µs.",
          .section = Section::Transport,
@@ -117,7 +126,16 @@ std::vector<Parameter> transportParameters() {
          .slider = {0.1, 100},
          .scale = Scale::Logarithmic,
          .access = member(&TransportSpec::messageOverhead)},
+        {.key = "transport.efficiency_by_size",
+         .inCodes = {106, ""},
+         .label = "Efficiency by size",
+         .help = "The share of the links' rate that a collective of each size reaches, such as 1 MiB: 45%, "
+                 "1 GiB: 100%. Calibration sets it. Usually empty, for 100% at every size.",
+         .section = Section::Transport,
+         .kind = ValueKind::Text,
+         .access = member(&TransportSpec::efficiencyBySize)},
         {.key = "transport.pfc",
+         .inCodes = {22, "on"},
          .label = "PFC",
          .help = "Priority flow control pauses the sender upstream before a buffer overflows. It does not "
                  "prevent corruption. RoCEv2 fabrics usually have it on.",
@@ -126,6 +144,7 @@ std::vector<Parameter> transportParameters() {
          .access = member(&TransportSpec::pfc),
          .inactive = needsQueues},
         {.key = "transport.pfc_xoff_bytes",
+         .inCodes = {65, "auto"},
          .label = "PFC XOFF",
          .help =
              "Queued bytes from one port at which the switch pauses it. Usually hundreds of kB to a few MB.",
@@ -137,6 +156,7 @@ std::vector<Parameter> transportParameters() {
          .inactive = needsQueues,
          .applies = usesPfc},
         {.key = "transport.pfc_xon_bytes",
+         .inCodes = {66, "auto"},
          .label = "PFC XON",
          .help = "Queued bytes from a paused port at which it may send again. At most XOFF. Usually a packet "
                  "or two below it.",
@@ -148,6 +168,7 @@ std::vector<Parameter> transportParameters() {
          .inactive = needsQueues,
          .applies = usesPfc},
         {.key = "transport.pfc_headroom_bytes",
+         .inCodes = {67, "auto"},
          .label = "PFC headroom",
          .help = "Room for what a port still sends after XOFF, until the pause takes hold. With too little, "
                  "a lossless fabric drops packets. Only the packet engine plays that. About 100 kB at 400G "
@@ -160,6 +181,7 @@ std::vector<Parameter> transportParameters() {
          .inactive = needsQueues,
          .applies = usesPfc},
         {.key = "transport.congestion_control",
+         .inCodes = {23, "dcqcn"},
          .label = "Congestion control",
          .help = "What slows senders down when queues grow. DCQCN starts at line rate and halves on each "
                  "notification. A window holds each sender to one round trip of data from the start. RoCEv2 "
@@ -170,6 +192,7 @@ std::vector<Parameter> transportParameters() {
          .access = member(&TransportSpec::congestionControl),
          .inactive = needsQueues},
         {.key = "transport.ecn_bytes",
+         .inCodes = {68, "auto"},
          .label = "ECN threshold",
          .help = "The queue at which a switch starts to mark packets. Usually a few hundred kB, and well "
                  "below XOFF.",
@@ -181,6 +204,7 @@ std::vector<Parameter> transportParameters() {
          .inactive = needsQueues,
          .applies = usesEcn},
         {.key = "transport.cnp_interval_us",
+         .inCodes = {69, "50 µs"},
          .label = "CNP interval",
          .help = "The least time between two congestion notifications to one sender, usually 4 to 50 µs.",
          .section = Section::Transport,
@@ -191,27 +215,6 @@ std::vector<Parameter> transportParameters() {
          .access = member(&TransportSpec::cnpInterval),
          .inactive = needsQueues,
          .applies = usesDcqcn},
-        {.key = "loss.rate",
-         .label = "Loss rate",
-         .help = "The chance of losing one operation, packet or bit, such as 0.1% or 1 in 1000. 400G "
-                 "Ethernet aims at 1e-13 per bit after FEC.",
-         .section = Section::Main,
-         .kind = ValueKind::Probability,
-         .allowed = {0, 1},
-         .slider = {1e-15, 0.1},
-         .scale = Scale::Logarithmic,
-         .access = member(&LossSpec::rate)},
-        {.key = "loss.per",
-         .label = "Loss unit",
-         .help = "What the loss rate counts: operations or packets end to end, or bits on each link, after "
-                 "or before the RS(544,514) error correction.",
-         .section = Section::Main,
-         .kind = ValueKind::Choice,
-         .choices = {{"operation", "per operation"},
-                     {"packet", "per packet"},
-                     {"bit", "per bit"},
-                     {"bit-before-fec", "per bit, pre-FEC"}},
-         .access = member(&LossSpec::per)},
     };
 }
 

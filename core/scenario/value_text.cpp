@@ -6,7 +6,6 @@
 #include "core/base/text.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 namespace stallscope {
@@ -27,6 +26,11 @@ std::optional<double> readWithUnit(std::string_view text, std::string_view unit)
         text.remove_suffix(unit.size());
     }
     return readNumber(text);
+}
+
+/// Valid UTF-8 stays as it is. The spaces keep its start from being taken for a file's encoding.
+std::string asUtf8(std::string_view text) {
+    return decodeText("  " + std::string(text)).substr(2);
 }
 
 std::optional<Value> readFlag(const std::string& word) {
@@ -51,10 +55,8 @@ std::optional<Value> readChoice(const Parameter& parameter, const std::string& w
 std::optional<GpuId> readGpuId(std::string_view text) {
     text = trimmed(text);
     text.remove_prefix(text.starts_with("gpu") ? 3 : 0);
-    GpuId gpu = 0;
-    const auto read = std::from_chars(text.data(), text.data() + text.size(), gpu);
-    const bool isId = read.ec == std::errc{} && read.ptr == text.data() + text.size() && gpu < maxGpus;
-    return isId ? std::optional(gpu) : std::nullopt;
+    const std::optional<GpuId> gpu = readIndex(text);
+    return gpu && *gpu < maxGpus ? gpu : std::nullopt;
 }
 
 std::optional<Value> readGpuList(std::string_view text) {
@@ -99,7 +101,7 @@ std::optional<Value> readValue(const Parameter& parameter, std::string_view type
     case ValueKind::Flag:
         return readFlag(word);
     case ValueKind::Text:
-        return decodeText(typed);
+        return asUtf8(typed);
     case ValueKind::GpuList:
         return readGpuList(text);
     }
@@ -164,7 +166,7 @@ Value parseValue(const Setting& setting, std::string_view text) {
             return *std::move(value);
         }
     } catch (const AmbiguousNumber& doubt) {
-        throw InputError(setting.path(), inQuotes(text) + " is ambiguous: " + std::string(doubt.reason));
+        throw InputError(setting.path(), doubt.problemWith(text));
     }
     throw InputError(setting.path(),
                      inQuotes(text) + " is not allowed; use " + describeAllowed(*setting.parameter));

@@ -3,7 +3,7 @@
 #include "core/base/format.h"
 #include "core/flow/loss_units.h"
 #include "core/flow/queue_rules.h"
-#include "core/scenario/editing.h"
+#include "core/scenario/jobs.h"
 #include "core/study/communication_summary.h"
 #include "core/study/completion_times.h"
 #include "core/study/sampled_steps.h"

@@ -4,12 +4,12 @@
 #include "core/base/input_error.h"
 #include "core/packet/packet_cost.h"
 #include "core/packet/packet_player.h"
+#include "core/study/in_parallel.h"
 #include "core/study/packet_summary.h"
 #include "core/study/study.h"
 
 #include <atomic>
 #include <future>
-#include <thread>
 
 namespace stallscope {
 namespace {
@@ -21,40 +21,25 @@ std::vector<PacketRun> playPacketRuns(const Experiment& experiment, const Packet
                                       const std::stop_token& stop) {
     const PacketPlayer player(experiment, stop);
     std::vector<PacketRun> runs(experiment.scenario.runs);
-    std::atomic<int> nextRun = 0;
     std::atomic<double> done = 0;
-    // A run that throws stops the others.
-    std::stop_source halt;
-    const std::stop_callback forwardStop(stop, [&] { halt.request_stop(); });
-    const auto work = [&] {
-        try {
-            for (int run = nextRun++; run < std::ssize(runs); run = nextRun++) {
-                runs[run] =
-                    player.play(run, {[&](double more) { done += more; }, run == 0 ? recording : nullptr},
-                                halt.get_token());
-            }
-        } catch (const Cancelled&) {
-            return;
-        } catch (...) {
-            halt.request_stop();
-            throw;
-        }
+    const auto play = [&](std::size_t run, const std::stop_token& halt) {
+        runs[run] = player.play(static_cast<int>(run),
+                                {[&](double more) { done += more; }, run == 0 ? recording : nullptr}, halt);
     };
-    const int threads =
-        options.threads > 0 ? options.threads : static_cast<int>(std::thread::hardware_concurrency());
-    std::vector<std::future<void>> workers(std::clamp(threads, 1, experiment.scenario.runs));
-    std::ranges::generate(workers, [&] { return std::async(std::launch::async, work); });
+    // This thread stays free to report the progress.
+    std::future<bool> finishes = std::async(
+        std::launch::async, [&] { return runInParallel(runs.size(), options.threads, stop, play); });
+
     const PacketCost::Work inRun = cost.workOfRun(experiment.scenario);
     const double total = std::max(1.0, (inRun.packets + inRun.messages) * experiment.scenario.runs);
-    for (std::future<void>& worker : workers) {
-        while (worker.wait_for(progressInterval) != std::future_status::ready) {
-            if (options.onProgress) {
-                options.onProgress(std::min(1.0, done / total));
-            }
+    while (finishes.wait_for(progressInterval) != std::future_status::ready) {
+        if (options.onProgress) {
+            options.onProgress(std::min(1.0, done / total));
         }
-        worker.get();
     }
-    throwIfStopped(stop);
+    if (!finishes.get()) {
+        throw Cancelled();
+    }
     return runs;
 }
 

@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 #include "core/packet/packet_cost.h"
 #include "core/scenario/editing.h"
+#include "core/scenario/jobs.h"
 
 #include <algorithm>
 #include <array>

@@ -168,7 +168,7 @@ struct JobResult {
     // Only from the flow engine, and not for inference.
     std::vector<SampledStep> sampledSteps;
     std::vector<SampledJob> sampledJobs;
-    /// Of the first run. Null in an early estimate, and when no step of that run finishes.
+    /// Of the first run. Null in the earliest estimates, and when no step of that run finishes.
     std::shared_ptr<const StepTimings> timings;
     std::shared_ptr<const Diagnosis> diagnosis;
     /// Replays each of `timings->steps`.

@@ -1,21 +1,22 @@
 #include "core/study/run_pool.h"
 
 #include "core/base/cancellation.h"
+#include "core/study/in_parallel.h"
 
 #include <algorithm>
 
 namespace stallscope {
 
-RunPool::RunPool(const Experiment& experiment, FirstRunHook onFirstRun, const std::stop_token& stop)
-    : experiment_(experiment), onFirstRun_(std::move(onFirstRun)), records_(experiment.scenario.runs),
-      isFinished_(records_.size()), failedRun_(records_.size()),
+RunPool::RunPool(const Experiment& experiment, int threads, FirstRunHook onFirstRun,
+                 const std::stop_token& stop)
+    : experiment_(experiment), threads_(threadsFor(threads)), onFirstRun_(std::move(onFirstRun)),
+      records_(experiment.scenario.runs), isFinished_(records_.size()), failedRun_(records_.size()),
       forwardStop_(stop, [this] { stop_.request_stop(); }) {
-    growTo(1);
+    workers_.emplace_back([this] { work(); });
 }
 
-void RunPool::growTo(int threads) {
-    const std::size_t wanted = threads > 0 ? threads : std::max(1U, std::thread::hardware_concurrency());
-    while (workers_.size() < std::min(wanted, records_.size())) {
+void RunPool::useThreads(std::size_t spared) {
+    while (workers_.size() < std::min(threads_ - spared, records_.size())) {
         workers_.emplace_back([this] { work(); });
     }
 }
@@ -24,13 +25,17 @@ RunPool::~RunPool() {
     stop_.request_stop();
 }
 
-std::span<const RunRecord> RunPool::waitForMore(std::chrono::steady_clock::time_point notBefore) {
+void RunPool::waitForAll(std::chrono::steady_clock::time_point until) {
     std::unique_lock lock(mutex_);
-    const auto hasEnough = [&] { return finished_ >= std::min(wanted_, failedRun_); };
     wanted_ = records_.size();
-    changed_.wait_until(lock, stop_.get_token(), notBefore, hasEnough);
+    changed_.wait_until(lock, stop_.get_token(), until, [this] { return hasEnough(); });
+}
+
+std::span<const RunRecord> RunPool::waitForMore(std::chrono::steady_clock::time_point notBefore) {
+    waitForAll(notBefore);
+    std::unique_lock lock(mutex_);
     wanted_ = given_ + 1;
-    changed_.wait(lock, stop_.get_token(), hasEnough);
+    changed_.wait(lock, stop_.get_token(), [this] { return hasEnough(); });
     throwIfStopped(stop_.get_token());
     if (failure_ && finished_ == failedRun_) {
         std::rethrow_exception(failure_);
@@ -45,7 +50,8 @@ void RunPool::work() {
     for (std::size_t run = nextRun_++; run < records_.size() && !stop_.stop_requested(); run = nextRun_++) {
         std::exception_ptr failure;
         try {
-            records_[run] = player.play(static_cast<int>(run));
+            records_[run] = player.play(
+                static_cast<int>(run), run == 0 && threads_ > 1 ? std::launch::async : std::launch::deferred);
             if (run == 0) {
                 onFirstRun_(player, records_[run]);
             }
@@ -61,7 +67,7 @@ void RunPool::work() {
         while (finished_ < records_.size() && isFinished_[finished_]) {
             ++finished_;
         }
-        if (finished_ >= std::min(wanted_, failedRun_)) {
+        if (hasEnough()) {
             changed_.notify_all();
         }
         if (failure_) {

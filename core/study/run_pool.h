@@ -17,12 +17,15 @@ public:
     /// Called for run 0, on the thread that played it and before that run counts as finished.
     using FirstRunHook = std::function<void(RunPlayer&, const RunRecord&)>;
 
-    /// It starts with one thread, which has a core to itself for the first run.
-    RunPool(const Experiment& experiment, FirstRunHook onFirstRun, const std::stop_token& stop);
+    /// It starts with one of its `threads`, of which 0 means one for each core. The first run may use a
+    /// second.
+    RunPool(const Experiment& experiment, int threads, FirstRunHook onFirstRun, const std::stop_token& stop);
     ~RunPool();
 
-    /// 0 uses every core.
-    void growTo(int threads);
+    /// Starts the others, but for `spared`.
+    void useThreads(std::size_t spared = 0);
+    /// Returns early when all runs have finished, one has failed, or it is stopped.
+    void waitForAll(std::chrono::steady_clock::time_point until);
 
     /// Waits until at least one more run has finished and `notBefore` has passed, or until all have finished.
     /// Gives the runs from 0 up to the first unfinished one. Throws Cancelled when stopped, and whatever the
@@ -31,8 +34,10 @@ public:
 
 private:
     void work();
+    bool hasEnough() const { return finished_ >= std::min(wanted_, failedRun_); }
 
     const Experiment& experiment_;
+    std::size_t threads_;
     FirstRunHook onFirstRun_;
     std::vector<RunRecord> records_;
     std::atomic<std::size_t> nextRun_ = 0;

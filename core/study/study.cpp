@@ -1,6 +1,7 @@
 #include "core/study/study.h"
 
 #include "core/base/cancellation.h"
+#include "core/base/free_memory.h"
 #include "core/diagnosis/diagnose.h"
 #include "core/flow/link_meter.h"
 #include "core/study/job_summary.h"
@@ -14,10 +15,14 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr std::size_t hotLinkCount = 10;
+/// Above this, what a diagnosis and earlier studies leave behind is hundreds of megabytes.
+constexpr std::uint32_t gpusWorthTidying = 16384;
 constexpr auto shortestInterval = std::chrono::milliseconds(40);
 constexpr auto longestInterval = std::chrono::milliseconds(400);
 /// Estimates take at most this part of one thread's time.
 constexpr int intervalsPerSummary = 10;
+/// The first estimate is played and then painted while only one thread plays runs.
+constexpr auto timeToShow = std::chrono::milliseconds(30);
 /// A drag replaces the study sooner than this, and so does not pay for the diagnosis.
 constexpr auto timeBeforeDiagnosis = std::chrono::milliseconds(150);
 
@@ -38,6 +43,10 @@ std::shared_ptr<const Result> summarize(const Experiment& experiment, Result res
 }
 
 void addDiagnoses(const Experiment& experiment, Result& outline, const std::stop_token& stop) {
+    const bool isLarge = experiment.fabric->gpuCount() > gpusWorthTidying;
+    if (isLarge) {
+        releaseFreeMemory();
+    }
     for (std::size_t job = 0; job < outline.jobs.size(); ++job) {
         if (std::optional<ObservedRun> observed = observeFirstRun(experiment, job, stop)) {
             JobResult& own = outline.jobs[job];
@@ -45,6 +54,9 @@ void addDiagnoses(const Experiment& experiment, Result& outline, const std::stop
             own.timings = std::make_shared<const StepTimings>(std::move(observed->observations.timings));
             own.timedSteps = std::move(observed->steps);
         }
+    }
+    if (isLarge) {
+        releaseFreeMemory();
     }
 }
 
@@ -62,21 +74,20 @@ std::shared_ptr<const Result> playAllRuns(const Experiment& experiment, const St
             outline.jobs.push_back({.gpus = player.setup().timings()[job].gpus});
         }
     };
-    RunPool pool(experiment, describeFirstRun, stop);
+    RunPool pool(experiment, options.threads, describeFirstRun, stop);
     const std::vector<IdealStep> idealSteps = RunSetup(experiment, stop).idealSteps();
     const Inventory inventory = takeInventory(*experiment.fabric);
-    pool.growTo(options.threads);
+    if (!options.onEstimate) {
+        pool.useThreads();
+    }
 
     Clock::time_point nextEstimate = began;
     bool owesDiagnosis = options.diagnoses;
-    for (;;) {
+    for (bool isFirst = true;; isFirst = false) {
         const std::span<const RunRecord> records = pool.waitForMore(nextEstimate);
         const bool isLast = std::ssize(records) == experiment.scenario.runs;
-        // The first estimate never waits for it.
-        if (owesDiagnosis &&
-            (isLast || (nextEstimate > began && Clock::now() - began > timeBeforeDiagnosis))) {
+        if (owesDiagnosis && isLast) {
             addDiagnoses(experiment, outline, stop);
-            owesDiagnosis = false;
         }
         const Clock::time_point before = Clock::now();
         if (isLast || options.onEstimate) {
@@ -96,6 +107,16 @@ std::shared_ptr<const Result> playAllRuns(const Experiment& experiment, const St
         nextEstimate =
             now + std::max(std::clamp<Clock::duration>((now - began) / 2, shortestInterval, longestInterval),
                            (now - before) * intervalsPerSummary);
+        if (isFirst && options.onEstimate) {
+            pool.waitForAll(now + timeToShow);
+        }
+        if (owesDiagnosis && Clock::now() - began > timeBeforeDiagnosis) {
+            // It takes a core, and as much memory as a run.
+            pool.useThreads(1);
+            addDiagnoses(experiment, outline, stop);
+            owesDiagnosis = false;
+        }
+        pool.useThreads();
     }
 }
 

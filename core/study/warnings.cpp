@@ -5,7 +5,7 @@
 #include "core/flow/pipeline_kernel.h"
 #include "core/flow/recovery.h"
 #include "core/flow/requests.h"
-#include "core/scenario/editing.h"
+#include "core/scenario/jobs.h"
 
 #include <algorithm>
 

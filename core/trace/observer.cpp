@@ -153,8 +153,7 @@ std::optional<ObservedRun> observeFirstRun(const Experiment& experiment, std::si
         experiment.repicksPathsEachStep(job) ? std::min<std::int64_t>(pathSets, steps) : 1);
     std::vector<std::unique_ptr<ReplayedRun>> runs;
     std::vector<StageCounters> counters;
-    RunSetup idealSetup(experiment, stop);
-    const JobTiming& ideal = idealSetup.idealTiming(job);
+    const JobTiming ideal = RunSetup(experiment, stop).idealTiming(job);
     for (std::uint32_t number = 0; number < sets; ++number) {
         runs.push_back(std::make_unique<ReplayedRun>(experiment, job, number, stop));
         if (!runs.back()->hasSteps()) {

@@ -37,10 +37,8 @@ std::vector<LinkId> StagePaths::linksOf(std::uint32_t stage, std::uint32_t conne
     const StageRoutes::Route& route = own.routes[connection];
     std::vector<ChannelId> channels;
     for (const Share& share : std::span(own.shares).subspan(route.firstShare, route.shareCount)) {
-        const LinkId id = linkOf(share.channel);
-        const LinkRange links = network.isPool(id) ? network.linksOf(id) : LinkRange{id, 1};
         std::vector<ChannelId> lanes;
-        for (LinkId link = links.first; link < links.first + links.count; ++link) {
+        for (const LinkId link : network.linksOf(linkOf(share.channel))) {
             lanes.push_back(channelOf(link, directionOf(share.channel)));
         }
         channels.push_back(std::ranges::max(lanes, {}, [&](ChannelId lane) { return busyTime(own, lane); }));

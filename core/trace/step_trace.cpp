@@ -2,8 +2,9 @@
 
 #include "core/base/cancellation.h"
 #include "core/base/input_error.h"
-#include "core/scenario/editing.h"
+#include "core/scenario/jobs.h"
 #include "core/trace/critical_path.h"
+
 #include <cmath>
 
 namespace stallscope {

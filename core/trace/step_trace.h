@@ -45,7 +45,7 @@ struct PathLeg {
     Rank to = 0;
     Seconds begin{};
     Seconds end{};
-    /// "gpu17 computes", "gpu7 sends to gpu8 over leaf0-spine3", "gpu7 recovers from a loss"
+    /// "gpu17 computes", "gpu7 sends to gpu8 over leaf0-spine3", "gpu7 recovers from loss"
     std::string what;
     /// The cables that it waits on. Empty where it only passes through.
     std::vector<LinkId> links;

@@ -29,12 +29,31 @@ Stage directStage(const CollectiveSpec& collective, const RankLayout& layout, co
     return exchange.finish();
 }
 
+/// Along the rings, or for a kind that has no algorithm, straight from rank to rank.
+Stage usualStage(const CollectiveSpec& collective, const RankLayout& layout, const RankLists& groups,
+                 Bytes chunk) {
+    switch (collective.kind) {
+    case CollectiveKind::AllReduce:
+        return ringStage(layout, byNode(layout, groups), collective.size, 2);
+    case CollectiveKind::AllGather:
+    case CollectiveKind::ReduceScatter:
+        return ringStage(layout, byNode(layout, groups), collective.size, 1);
+    case CollectiveKind::Broadcast:
+        return chainStage(layout, byNode(layout, groups), collective.size, chunk);
+    case CollectiveKind::AllToAll:
+        return allToAllStage(layout, byNode(layout, groups), collective.size);
+    case CollectiveKind::Shift:
+    case CollectiveKind::Incast:
+        break;
+    }
+    return directStage(collective, layout, groups);
+}
+
 /// Each node has as many leaders as the smallest node has ranks. The others hand their data to a leader.
 /// Leaders reduce-scatter inside their node, then each ring of like leaders all-reduces one slice between
 /// nodes, and the leaders gather the slices again.
 Schedule hierarchical(const CollectiveSpec& collective, const RankLayout& layout,
                       const std::vector<Group>& groups) {
-
     std::uint32_t leaders = noId;
     for (const Group& group : groups) {
         for (std::uint32_t node = 0; node < group.nodeCount(); ++node) {
@@ -47,7 +66,6 @@ Schedule hierarchical(const CollectiveSpec& collective, const RankLayout& layout
     RankLists inside;
     RankLists between;
     for (const Group& group : groups) {
-
         between.resize(between.size() + leaders);
         for (std::uint32_t node = 0; node < group.nodeCount(); ++node) {
             const std::span<const Rank> local = group.ranksOn(node);
@@ -107,19 +125,9 @@ Schedule scheduleCollective(const CollectiveSpec& collective, const RankLayout& 
         return hierarchical(collective, layout, byNode(layout, groups));
     }
     Schedule schedule;
-    if (algorithm == Algorithm::Tree) {
-        schedule.add(treeStage(layout, byNode(layout, groups), collective.size, chunk,
-                               kind == CollectiveKind::AllReduce));
-    } else if (kind == CollectiveKind::Broadcast) {
-        schedule.add(chainStage(layout, byNode(layout, groups), collective.size, chunk));
-    } else if (kind == CollectiveKind::AllToAll) {
-        schedule.add(allToAllStage(layout, byNode(layout, groups), collective.size));
-    } else if (kind == CollectiveKind::Shift || kind == CollectiveKind::Incast) {
-        schedule.add(directStage(collective, layout, groups));
-    } else {
-        schedule.add(ringStage(layout, byNode(layout, groups), collective.size,
-                               kind == CollectiveKind::AllReduce ? 2 : 1));
-    }
+    schedule.add(algorithm == Algorithm::Tree ? treeStage(layout, byNode(layout, groups), collective.size,
+                                                          chunk, kind == CollectiveKind::AllReduce)
+                                              : usualStage(collective, layout, groups, chunk));
     return schedule;
 }
 

@@ -3,24 +3,9 @@
 #include <algorithm>
 
 namespace stallscope {
+namespace {
 
-void ExchangeBuilder::send(Rank from, Rank to, Bytes message) {
-    if (from == to || message.count == 0) {
-        return;
-    }
-    if (stage_.strands.empty() || stage_.strands.back().message != message) {
-        stage_.strands.push_back(
-            {.first = static_cast<std::uint32_t>(stage_.connections.size()), .message = message});
-    }
-    ++stage_.strands.back().count;
-    stage_.connections.push_back(layout_.connect(from, to));
-}
-
-Stage ExchangeBuilder::finish() {
-    stage_.busiestScaleUpPort = busiestListedPort(stage_, layout_.ranks());
-    return std::move(stage_);
-}
-
+/// The NVLink bytes of the busiest port.
 Bytes busiestListedPort(const Stage& stage, std::uint32_t ranks) {
     std::vector<double> sent(ranks);
     std::vector<double> received(ranks);
@@ -41,6 +26,25 @@ Bytes busiestListedPort(const Stage& stage, std::uint32_t ranks) {
         }
     }
     return {static_cast<std::int64_t>(std::max(std::ranges::max(sent), std::ranges::max(received)))};
+}
+
+} // namespace
+
+void ExchangeBuilder::send(Rank from, Rank to, Bytes message) {
+    if (from == to || message.count == 0) {
+        return;
+    }
+    if (stage_.strands.empty() || stage_.strands.back().message != message) {
+        stage_.strands.push_back(
+            {.first = static_cast<std::uint32_t>(stage_.connections.size()), .message = message});
+    }
+    ++stage_.strands.back().count;
+    stage_.connections.push_back(layout_.connect(from, to));
+}
+
+Stage ExchangeBuilder::finish() {
+    stage_.busiestScaleUpPort = busiestListedPort(stage_, layout_.ranks());
+    return std::move(stage_);
 }
 
 } // namespace stallscope

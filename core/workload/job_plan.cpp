@@ -50,7 +50,7 @@ void planRequest(PlanBuilder& plan, const JobSpec& job, const RankLayout& layout
 } // namespace
 
 JobPlan planJob(const JobSpec& job, const RankLayout& layout, const TransportSpec& transport) {
-    PlanBuilder plan(layout, transport.operationSize);
+    PlanBuilder plan(layout, transport);
     switch (job.workload) {
     case Workload::Collectives:
         planCollectives(plan, job, layout.ranks());

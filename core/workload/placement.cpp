@@ -1,6 +1,6 @@
 #include "core/workload/placement.h"
 
-#include "core/scenario/editing.h"
+#include "core/scenario/jobs.h"
 
 #include <algorithm>
 #include <numeric>

@@ -4,7 +4,10 @@ namespace stallscope {
 
 PlanBuilder::Prepared PlanBuilder::prepare(std::string label, const CollectiveSpec& collective,
                                            const std::vector<std::vector<Rank>>& groups) {
-    return prepare(std::move(label), scheduleCollective(collective, layout_, groups, chunk_), collective.size,
+    // What the library wastes is sent too, so it loads the links and can be lost.
+    CollectiveSpec sent = collective;
+    sent.size = efficiency_.bytesSentFor(collective.size);
+    return prepare(std::move(label), scheduleCollective(sent, layout_, groups, chunk_), collective.size,
                    busFactor(collective.kind, static_cast<double>(groups.front().size())));
 }
 

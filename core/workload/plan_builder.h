@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/scenario/efficiency_curve.h"
 #include "core/workload/collectives.h"
 
 namespace stallscope {
@@ -17,8 +18,9 @@ public:
         double busFactor = 1;
     };
 
-    PlanBuilder(const RankLayout& layout, Bytes chunk)
-        : layout_(layout), chunk_(chunk), plan_{.ranks = layout.ranks()} {}
+    PlanBuilder(const RankLayout& layout, const TransportSpec& transport)
+        : layout_(layout), chunk_(transport.operationSize),
+          efficiency_(transport.efficiencyBySize), plan_{.ranks = layout.ranks()} {}
 
     Prepared prepare(std::string label, const CollectiveSpec& collective,
                      const std::vector<std::vector<Rank>>& groups);
@@ -39,6 +41,7 @@ private:
 
     const RankLayout& layout_;
     Bytes chunk_;
+    EfficiencyCurve efficiency_;
     JobPlan plan_;
 };
 

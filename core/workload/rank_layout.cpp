@@ -1,5 +1,6 @@
 #include "core/workload/rank_layout.h"
 
+#include <algorithm>
 #include <numeric>
 #include <unordered_map>
 
@@ -54,10 +55,7 @@ Rank RankLayout::exitTowards(Rank from, std::uint32_t rail) const {
     return relay == noId ? from : relay;
 }
 
-Connection RankLayout::connect(Rank from, Rank to) const {
-    if (nodeOf(from) == nodeOf(to)) {
-        return {from, to};
-    }
+Connection RankLayout::connectByRelay(Rank from, Rank to) const {
     const Connection direct{from, to, exitTowards(from, railOf(to)), to};
     // With no way between rails, any rail that the job has at both ends will do, the sender's own first.
     for (std::uint32_t step = 0; railsStandApart_ && railOf(direct.exit) != railOf(to) && step < rails_;
@@ -72,6 +70,15 @@ Connection RankLayout::connect(Rank from, Rank to) const {
 }
 
 Group RankLayout::group(std::span<const Rank> ranks) const {
+    if (std::ranges::is_sorted(ranks, {}, [this](Rank rank) { return nodeOf(rank); })) {
+        Group ordered{.ranks = {ranks.begin(), ranks.end()}, .nodeStart = {0}};
+        for (std::uint32_t end = 1; end <= ranks.size(); ++end) {
+            if (end == ranks.size() || nodeOf(ranks[end]) != nodeOf(ranks[end - 1])) {
+                ordered.nodeStart.push_back(end);
+            }
+        }
+        return ordered;
+    }
     std::unordered_map<std::uint32_t, std::uint32_t> placeOfNode;
     std::vector<std::uint32_t> places;
     Group group{.ranks = std::vector<Rank>(ranks.size()), .nodeStart = {0}};

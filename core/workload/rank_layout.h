@@ -23,7 +23,12 @@ public:
 
     /// The rank whose NIC sends from `from` towards a rail. Only a job's own GPUs relay for it.
     Rank exitTowards(Rank from, std::uint32_t rail) const;
-    Connection connect(Rank from, Rank to) const;
+    Connection connect(Rank from, Rank to) const {
+        if (nodeOf(from) == nodeOf(to)) {
+            return {from, to};
+        }
+        return relays_ ? connectByRelay(from, to) : Connection{from, to, from, to};
+    }
     /// Orders ranks by node, nodes and ranks each as they first appear.
     Group group(std::span<const Rank> ranks) const;
 
@@ -33,6 +38,8 @@ private:
         std::uint32_t nic = 0; ///< counted through the whole fabric
         std::uint32_t rail = 0;
     };
+
+    Connection connectByRelay(Rank from, Rank to) const;
 
     std::uint32_t rails_;
     std::uint32_t nicsInDomain_;

@@ -15,7 +15,7 @@ std::vector<std::uint32_t> nicHolders(const RankLayout& layout, std::span<const 
         places[place] = place;
     }
     const auto nic = [&](std::uint32_t place) { return layout.nicOf(ranks[place]); };
-    std::ranges::stable_sort(places, {}, nic);
+    std::ranges::sort(places, {}, [&](std::uint32_t place) { return std::pair(nic(place), place); });
     const auto sameNic = [&](std::uint32_t left, std::uint32_t right) { return nic(left) == nic(right); };
     places.erase(std::unique(places.begin(), places.end(), sameNic), places.end());
     return places;
@@ -35,8 +35,10 @@ std::vector<std::vector<std::uint32_t>> channelEntries(const RankLayout& layout,
         }
     }
     for (std::uint32_t node = 0; node < group.nodeCount(); ++node) {
-        std::ranges::stable_sort(entries[node], std::greater{}, [&](std::uint32_t place) {
-            return nodesWithNic[layout.nicOf(group.ranksOn(node)[place])];
+        // The NICs that most nodes have come first.
+        std::ranges::sort(entries[node], {}, [&](std::uint32_t place) {
+            const std::uint32_t nic = layout.nicOf(group.ranksOn(node)[place]);
+            return std::pair(group.nodeCount() - nodesWithNic[nic], nic);
         });
         entries[node].resize(rings);
     }

@@ -43,7 +43,4 @@ private:
     Stage stage_;
 };
 
-/// The NVLink bytes of the busiest port, for stages that list all their connections.
-Bytes busiestListedPort(const Stage& stage, std::uint32_t ranks);
-
 } // namespace stallscope

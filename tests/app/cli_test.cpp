@@ -17,8 +17,6 @@ namespace {
 struct Call : ProgramRun {
     explicit Call(const QStringList& arguments, const QByteArray& input = {})
         : ProgramRun(CLI_PROGRAM, arguments, input) {}
-
-    QJsonValue operator[](const char* key) const { return QJsonDocument::fromJson(output)[key]; }
 };
 
 } // namespace

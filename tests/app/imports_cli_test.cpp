@@ -1,11 +1,13 @@
 #include "tests/support/checks.h"
 
+#include "core/scenario/text_file.h"
 #include "tests/support/measurements.h"
 #include "tests/support/program_run.h"
 #include "tests/support/topologies.h"
 
 #include <QJsonDocument>
 #include <QJsonValue>
+#include <QTemporaryDir>
 
 namespace stallscope::test {
 namespace {
@@ -41,6 +43,8 @@ private slots:
         const std::string warning = "--set fabric.oversubscription has no effect";
         const QStringList set{"import", "-", "--set", "fabric.oversubscription=4"};
         VERIFY_CONTAINS(withFabric(set).errors, warning);
+        const QStringList setB{"compare", "-", "--runs", "2", "--set-b", "fabric.oversubscription=4"};
+        VERIFY_CONTAINS(withFabric(setB).errors, warning);
         const ProgramRun generated = withFabric(set + QStringList{"--set", "fabric.topology=leaf-spine"});
         QCOMPARE(generated.status, 0);
         QCOMPARE(generated.errors, "");
@@ -54,6 +58,15 @@ private slots:
         // The link is faster than the log's payload rate by its headers, a few percent.
         QVERIFY(fit["gbps"].toDouble() >= 300 && fit["gbps"].toDouble() < 315);
         QVERIFY(fit["worst_error"].toDouble(1) < 0.02);
+    }
+
+    static void calibrateNamesAClusterThatIsTooSmallForTheLog() {
+        const QTemporaryDir scratch;
+        const QString cluster = scratch.filePath("small.json");
+        saveTextFile(cluster.toStdString(), R"({"fabric": {"gpus": 3}})");
+        const ProgramRun call(CLI_PROGRAM, {"calibrate", "-", "--scenario", cluster},
+                              QByteArray::fromStdString(ringLog(8, 300, 10)));
+        VERIFY_CONTAINS(call.errors, "small.json: has 3 GPUs, and the log ran on 8");
     }
 };
 

@@ -4,7 +4,6 @@
 
 #include <QFile>
 #include <QJsonArray>
-#include <QJsonDocument>
 #include <QTemporaryDir>
 
 namespace stallscope::test {
@@ -14,8 +13,6 @@ namespace {
 struct TradeOffCall : ProgramRun {
     explicit TradeOffCall(const QString& line, const QStringList& more = {}, const QByteArray& input = {})
         : ProgramRun(CLI_PROGRAM, line.split(' ') + more, input) {}
-
-    QJsonValue operator[](const char* key) const { return QJsonDocument::fromJson(output)[key]; }
 };
 
 /// Twelve points, of which the three with 64 GPUs in the job and 16 in the fabric cannot run.

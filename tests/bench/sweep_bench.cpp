@@ -1,40 +1,48 @@
-// Times a sweep against its goal, and the loss budget.
+// Times what threads gain, a sweep against its goal, and the loss budget.
 
-#include "core/base/format.h"
 #include "core/review/loss_budget.h"
 #include "core/review/sweep.h"
+#include "tests/bench/timing.h"
 #include "tests/support/scenarios.h"
-
-#include <ctime>
-#include <iostream>
 
 namespace stallscope::test {
 namespace {
 
-struct SweepTiming {
-    Seconds wall{};
-    Seconds cpu{};
-
-    std::string describe() const { return formatDuration(wall) + " (" + formatDuration(cpu) + " of CPU)"; }
-};
-
-/// The median of three.
-SweepTiming timeThrice(const std::function<void()>& work) {
-    std::array<SweepTiming, 3> timings;
-    for (SweepTiming& timing : timings) {
-        const auto start = std::chrono::steady_clock::now();
-        const std::clock_t startOfCpu = std::clock();
-        work();
-        timing = {std::chrono::steady_clock::now() - start,
-                  Seconds{static_cast<double>(std::clock() - startOfCpu) / CLOCKS_PER_SEC}};
+void benchThreads(Scoreboard& board) {
+    for (const char* settings : {"runs=3000", "runs=300; fabric.gpus=4096"}) {
+        const Scenario scenario = defaultsWith({settings});
+        const auto timeOn = [&](int threads) {
+            return timeOnce([&] { runStudy(scenario, {.threads = threads}); }).wall;
+        };
+        // In turns, so that both meet the same spells of a shared machine.
+        std::array<double, 5> gains{};
+        std::ranges::generate(gains, [&] { return timeOn(1) / timeOn(2); });
+        std::ranges::sort(gains);
+        const double gain = gains[gains.size() / 2];
+        board.report("Two threads against one, " + formatCount(scenario.fabric.gpus, "GPU") + ": " +
+                         formatNumber(gain) + " times as fast",
+                     "1.8", gain >= 1.8);
     }
-    std::ranges::sort(timings, {}, &SweepTiming::wall);
-    return timings[1];
 }
 
-bool benchSweep() {
+/// From 1,280 GPUs to 12,800, and on to 128,000.
+void benchSizes(Scoreboard& board) {
+    for (const std::string kind : {"all-reduce", "all-to-all"}) {
+        std::vector<Seconds> costs;
+        for (const std::string gpus : {"1280", "12800", "128000"}) {
+            const Scenario scenario =
+                defaultsWith({"runs=4; fabric.gpus=" + gpus, "jobs.0.collectives.0.kind=" + kind});
+            costs.push_back(
+                medianTiming(3, [&] { runStudy(scenario, {.threads = 1, .diagnoses = false}); }).cpu);
+        }
+        board.report("Ten times the GPUs, " + kind + ": " + formatNumber(costs[1] / costs[0]) + " and " +
+                         formatNumber(costs[2] / costs[1]) + " times the cost",
+                     "15", std::max(costs[1] / costs[0], costs[2] / costs[1]) <= 15);
+    }
+}
+
+void benchSweep(Scoreboard& board) {
     constexpr int threads = 2;
-    constexpr Seconds goal{10};
     SweepPlan plan;
     for (const char* key : {"loss.rate", "fabric.gpus"}) {
         plan.axes.push_back(readSweepAxis(findSetting(key), "", plan.scenario));
@@ -46,30 +54,31 @@ bool benchSweep() {
                              ? step.interval->second / step.value - 1
                              : throw std::runtime_error("a point has no step time. " + point.problem));
     };
-    const SweepTiming sweep = timeThrice([&] { playSweep(plan, Sweep(plan).pending(), noteError, threads); });
+    const Timing sweep = medianTiming(3, [&] { playSweep(plan, Sweep(plan).pending(), noteError, threads); });
     std::ranges::sort(errors);
-    std::cout << "Sweep of " << plan.columns() << " loss rates by " << plan.rows() << " GPU counts up to "
-              << formatCount(std::get<double>(plan.axes[1].values.back())) << ", " << plan.runs
-              << " runs each, two threads: " << sweep.describe() << ", mean step within ±"
-              << formatPercent(errors[errors.size() / 2]) << " (at worst ±" << formatPercent(errors.back())
-              << "); goal " << formatDuration(goal) << (sweep.wall < goal ? "\n" : "  MISSED\n");
+    board.reportTime(
+        "Sweep of " + std::to_string(plan.columns()) + " loss rates by " + std::to_string(plan.rows()) +
+            " GPU counts up to " + formatCount(std::get<double>(plan.axes[1].values.back())) + ", " +
+            std::to_string(plan.runs) + " runs each, two threads, mean step within ±" +
+            formatPercent(errors[errors.size() / 2]) + " (at worst ±" + formatPercent(errors.back()) + ")",
+        sweep.wall, Seconds{10});
     for (const std::string gpus : {"256", "4,096"}) {
         const Scenario scenario = defaultsWith({"fabric.gpus=" + gpus});
         std::cout << "Loss budget, all ten searches at " << gpus << " GPUs: "
-                  << timeThrice([&] { findLossBudget(scenario, 0, {}, {.threads = threads}); }).describe()
+                  << formatDuration(
+                         medianTiming(3, [&] { findLossBudget(scenario, 0, {}, {.threads = threads}); }).wall)
                   << "\n";
     }
-    return sweep.wall < goal;
 }
 
 } // namespace
 } // namespace stallscope::test
 
 int main() {
-    try {
-        return stallscope::test::benchSweep() ? 0 : 1;
-    } catch (const std::exception& error) {
-        std::cerr << error.what() << "\n";
-        return 1;
-    }
+    using namespace stallscope::test;
+    return Scoreboard::run([](Scoreboard& board) {
+        benchThreads(board);
+        benchSizes(board);
+        benchSweep(board);
+    });
 }

@@ -1,119 +1,104 @@
-// Times the real window from input event to painted result. --large adds 16,384 and 131,072 GPUs.
+// Times the real window from input event to painted result.
+// --large adds 16,384 and 131,072 GPUs. --long drags for ten minutes instead.
 
-#include "core/base/format.h"
+#include "tests/bench/window_watchers.h"
+
 #include "core/scenario/presets.h"
-#include "tests/ui/window_driver.h"
-#include "ui/theme/theme.h"
+#include "tests/bench/interactive_goals.h"
+#include "tests/bench/timing.h"
+#include "ui/state/tab_names.h"
 
-#include <QAbstractScrollArea>
 #include <QApplication>
-#include <QElapsedTimer>
 
-#include <algorithm>
-#include <iomanip>
-#include <iostream>
+#include <fstream>
 
 namespace stallscope::ui {
 namespace {
 
+using test::InteractiveGoal;
+using test::Scoreboard;
+
 constexpr QSize windowSize(1600, 900);
-constexpr int dragMilliseconds = 3000;
+constexpr Seconds dragTime{3};
 constexpr int mouseMilliseconds = 8; ///< a 125 Hz mouse
+constexpr double framesGoal = 30;
+constexpr Seconds blockGoal{0.05};
+constexpr Seconds patience{90};
 
-/// Follows the painting of one chart. All four are painted together.
-class ChartWatcher : public QObject {
-public:
-    explicit ChartWatcher(const WindowDriver& ui) : workspace_(ui.workspace) {
-        ui.find("Stall probability").findChild<QAbstractScrollArea*>()->viewport()->installEventFilter(this);
-        connect(&workspace_.runner, &StudyRunner::changed, this,
-                [this] { announced_ = workspace_.runner.result()->scenario; });
-    }
-
-    bool showsCurrentScenario() const { return painted_ == workspace_.document.scenario(); }
-    /// Frames that showed another scenario than the frame before.
-    int newFrames() const { return newFrames_; }
-
-protected:
-    bool eventFilter(QObject* /*watched*/, QEvent* event) override {
-        if (event->type() == QEvent::Paint && painted_ != announced_) {
-            painted_ = announced_;
-            ++newFrames_;
-        }
-        return false;
-    }
-
-private:
-    const Workspace& workspace_;
-    Scenario announced_;
-    Scenario painted_;
-    int newFrames_ = 0;
-};
+Seconds elapsedOn(const QElapsedTimer& clock) {
+    return std::chrono::nanoseconds(clock.nsecsElapsed());
+}
 
 /// QTest's waits sleep for 10 ms at a time, which would be counted.
 template <typename Condition>
-double millisecondsUntil(const QElapsedTimer& clock, Condition done) {
+Seconds timeUntil(const QElapsedTimer& clock, Condition done) {
     while (!done()) {
+        if (elapsedOn(clock) > patience) {
+            throw std::runtime_error("the window never got there");
+        }
         QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
     }
-    return static_cast<double>(clock.nsecsElapsed()) / 1e6;
+    return elapsedOn(clock);
 }
 
-double median(std::vector<double> values) {
-    std::ranges::sort(values);
-    return values[values.size() / 2];
+Seconds median(std::vector<Seconds> times) {
+    std::ranges::sort(times);
+    return times[times.size() / 2];
 }
 
-void report(const std::string& what, double figure, const std::string& unit, double goal, bool met) {
-    std::cout << std::left << std::setw(58) << what << std::right << std::setw(7) << formatNumber(figure)
-              << ' ' << std::left << std::setw(4) << unit << " goal " << std::setw(10)
-              << formatNumber(goal, 4) + ' ' + unit << (met ? "met" : "MISSED") << std::endl;
-}
-
-Scenario withGpus(int gpus) {
-    Scenario scenario;
-    scenario.fabric.gpus = gpus;
-    return scenario;
+std::vector<std::pair<std::string, Scenario>> workloadsOn(int gpus) {
+    Scenario ring;
+    ring.fabric.gpus = gpus;
+    Scenario allToAll = ring;
+    allToAll.jobs[0].collectives[0].kind = CollectiveKind::AllToAll;
+    return {{"ring", ring},
+            {"all-to-all", allToAll},
+            {"Llama 3 405B", withPreset(ring, findPreset("llama3-405b"))}};
 }
 
 /// The GPU slider steps up to the size, so that fabric, picture and charts are all new.
-void timeFirstEstimate(WindowDriver& ui, int gpus, double goal, const std::string& preset = {}) {
+void timeAnswers(Scoreboard& board, WindowDriver& ui, const InteractiveGoal& goal) {
     const ChartWatcher charts(ui);
-    const auto painted = [&] { return charts.showsCurrentScenario() && ui.window.fabricView().isUpToDate(); };
-    ui.workspace.document.reset(preset.empty() ? withGpus(gpus)
-                                               : withPreset(withGpus(gpus), findPreset(preset)));
-    std::vector<double> times;
-    for (int repeat = 0; repeat < (gpus > 16384 ? 3 : 11); ++repeat) {
+    const BlockWatcher blocks;
+    for (const auto& [name, scenario] : workloadsOn(goal.gpus)) {
+        ui.workspace.document.reset(scenario);
+        std::vector<Seconds> toCharts(goal.gpus > 4096 ? 5 : 11);
+        std::vector<Seconds> toFabric(toCharts.size());
         QElapsedTimer clock;
-        for (const Qt::Key key : {Qt::Key_Left, Qt::Key_Right}) {
-            QTest::qWait(100);
-            clock.start();
-            QTest::keyClick(&ui.slider("fabric.gpus"), key);
-            const double time = millisecondsUntil(clock, painted);
-            if (key == Qt::Key_Right) {
-                times.push_back(time);
+        for (std::size_t repeat = 0; repeat < toCharts.size(); ++repeat) {
+            for (const Qt::Key key : {Qt::Key_Left, Qt::Key_Right}) {
+                QTest::qWait(100);
+                clock.start();
+                QTest::keyClick(&ui.slider("fabric.gpus"), key);
+                toCharts[repeat] = timeUntil(clock, [&] { return charts.showsCurrentScenario(); });
+                toFabric[repeat] = timeUntil(clock, [&] { return ui.window.fabricView().isUpToDate(); });
             }
         }
+        const Seconds settling = timeUntil(
+            clock, [&] { return test::isWithinOnePercent(charts.painted()) || charts.painted().settled(); });
+        const std::string what = formatCount(goal.gpus, "GPU") + ", " + name;
+        board.reportTime(what + ", first estimate (the fabric after " + formatDuration(median(toFabric)) +
+                             ")",
+                         median(toCharts), goal.firstEstimate);
+        board.reportTime(what + ", JCT within ±" +
+                             formatPercent(charts.painted().jobs[0].meanJct.relativeError()) + " from " +
+                             formatCount(charts.painted().runs, "run"),
+                         settling, goal.settling);
     }
-    report("Painted first estimate, " + formatCount(gpus, "GPU") + (preset.empty() ? "" : ", " + preset),
-           median(times), "ms", goal, median(times) <= goal);
+    const std::string size = formatCount(goal.gpus, "GPU");
+    board.reportTime(size + ", longest block of the UI thread", blocks.longest(), blockGoal);
+    board.report(size + ", peak memory so far: " + formatNumber(test::peakMebibytes()) + " MiB",
+                 formatCount(goal.peakMebibytes) + " MiB", test::peakMebibytes() <= goal.peakMebibytes);
 }
 
-void timeOpeningScenario(WindowDriver& ui) {
-    std::vector<double> times;
-    for (int repeat = 0; repeat < 5; ++repeat) {
-        ui.workspace.document.reset(withGpus(8));
-        ui.settle();
-        QElapsedTimer clock;
-        clock.start();
-        ui.workspace.document.reset({});
-        times.push_back(millisecondsUntil(clock, [&] { return ui.window.isSettled(); }));
-    }
-    report("All 1,000 runs of the opening scenario, painted", median(times), "ms", 1000,
-           median(times) <= 1000);
+void reportFrames(Scoreboard& board, const std::string& what, double rate) {
+    board.report(what + ": " + formatNumber(rate) + " frames a second", formatNumber(framesGoal),
+                 rate >= framesGoal);
 }
 
-/// Sweeps a slider to and fro over the stops next to its opening one, without resting.
-void timeDrag(WindowDriver& ui, const QString& key, int reach, const std::string& what) {
+/// Sweeps a slider to and fro over the stops next to its opening one, without resting. Gives the new results
+/// a second.
+double drag(WindowDriver& ui, const QString& key, int reach, Seconds duration) {
     ui.workspace.document.reset({});
     ui.settle();
     const ChartWatcher charts(ui);
@@ -128,60 +113,115 @@ void timeDrag(WindowDriver& ui, const QString& key, int reach, const std::string
     mouse.start(mouseMilliseconds);
     QElapsedTimer clock;
     clock.start();
-    const double time = millisecondsUntil(clock, [&] { return clock.elapsed() >= dragMilliseconds; });
+    const Seconds time = timeUntil(clock, [&] { return elapsedOn(clock) >= duration; });
     WindowDriver::release(slider);
-    const double rate = charts.newFrames() / time * 1000;
-    report("New results shown while dragging " + what, rate, "fps", 30, rate >= 30);
+    return charts.newFrames() / time.count();
 }
 
-void timePan(WindowDriver& ui, int gpus) {
-    Scenario scenario = withGpus(gpus);
-    scenario.runs = 10;
+void timePanAndZoom(Scoreboard& board, WindowDriver& ui, int gpus) {
+    Scenario scenario{.runs = 2};
+    scenario.fabric.gpus = gpus;
     ui.workspace.document.reset(scenario);
     ui.settle();
     FabricView& view = ui.window.fabricView();
+    const auto framesOf = [&](const std::function<void(int)>& move) {
+        QElapsedTimer clock;
+        clock.start();
+        int frames = 0;
+        for (; elapsedOn(clock) < dragTime / 2; ++frames) {
+            move(frames);
+            timeUntil(clock, [&] { return view.isUpToDate(); });
+        }
+        view.fit();
+        return frames / elapsedOn(clock).count();
+    };
     view.zoomBy(1.2);
-    QElapsedTimer clock;
-    clock.start();
-    int frames = 0;
-    for (; clock.elapsed() < dragMilliseconds / 2; ++frames) {
-        QTest::keyClick(&view, frames % 2 == 0 ? Qt::Key_Left : Qt::Key_Right);
-        millisecondsUntil(clock, [&] { return view.isUpToDate(); });
-    }
-    const double rate = frames * 1000.0 / static_cast<double>(clock.elapsed());
-    report("Panning the fabric, " + formatCount(gpus, "GPU"), rate, "fps", 30, rate >= 30);
-    view.fit();
+    reportFrames(board, formatCount(gpus, "GPU") + ", panning", framesOf([&](int frame) {
+                     QTest::keyClick(&view, frame % 2 == 0 ? Qt::Key_Left : Qt::Key_Right);
+                 }));
+    // All the way in and out again.
+    const int steps = static_cast<int>(std::log2(gpus)) - 4;
+    reportFrames(board, formatCount(gpus, "GPU") + ", zooming",
+                 framesOf([&](int frame) { view.zoomBy(frame / steps % 2 == 0 ? 2 : 0.5); }));
 }
 
-void runAll(bool large) {
-    applyTheme(ThemeKind::Light);
-    WindowDriver ui({}, windowSize);
-    std::cout << "Window of 1600x900, drawn with "
-              << (ui.window.fabricView().usesOpenGl() ? "OpenGL" : "QPainter") << "; times are medians\n";
-    timeFirstEstimate(ui, 256, 50);
-    timeFirstEstimate(ui, 4096, 100);
-    timeFirstEstimate(ui, 16384, 250, "llama3-405b");
-    if (large) {
-        timeFirstEstimate(ui, 16384, 250);
-        timeFirstEstimate(ui, maxGpus, 1000);
+/// Each tab comes to the front, and stays there while a new result arrives.
+void timeTabs(Scoreboard& board, WindowDriver& ui, int gpus) {
+    std::pair<Seconds, std::string> longest;
+    for (const std::string_view tab : tabNames) {
+        const BlockWatcher blocks;
+        ui.workspace.navigation.showNamed(tab);
+        Scenario scenario = ui.scenario();
+        ++scenario.seed;
+        ui.workspace.document.edit(scenario, "another seed");
+        QElapsedTimer clock;
+        clock.start();
+        timeUntil(clock, [&] { return ui.workspace.runner.isSettled(); });
+        // What a tab works out for itself may take far longer.
+        const Seconds enough = 1.5 * elapsedOn(clock) + Seconds{0.2};
+        timeUntil(clock, [&] { return elapsedOn(clock) > enough; });
+        longest = std::max(longest, {blocks.longest(), std::string(tab)});
+        if (blocks.longest() > blockGoal) {
+            std::cerr << "    " << formatDuration(blocks.longest()) << "  " << tab << "\n";
+        }
     }
-    timeOpeningScenario(ui);
-    timeDrag(ui, "loss.rate", 6, "the loss rate");
-    timeDrag(ui, "fabric.gpus", 4, "the GPU count");
-    timePan(ui, 256);
-    timePan(ui, large ? maxGpus : 4096);
+    ui.workspace.navigation.show(Tab::Overview);
+    board.reportTime(formatCount(gpus, "GPU") + ", longest block under any tab (" + longest.second + ")",
+                     longest.first, blockGoal);
+}
+
+/// The peak includes the start, so this tells what is held now. 0 without Linux's /proc.
+double residentMebibytes() {
+    std::ifstream status("/proc/self/status");
+    double kibibytes = 0;
+    for (std::string word; status >> word && word != "VmRSS:";) {
+    }
+    status >> kibibytes;
+    return kibibytes / 1024;
+}
+
+void watchLongDrag(Scoreboard& board, WindowDriver& ui) {
+    constexpr Seconds halfMinute{30};
+    std::vector<double> held;
+    for (int minute = 0; minute < 10; ++minute) {
+        drag(ui, "loss.rate", 6, halfMinute);
+        drag(ui, "fabric.gpus", 4, halfMinute);
+        held.push_back(residentMebibytes());
+    }
+    board.report("Memory after 1, 5 and 10 minutes of dragging: " + formatNumber(held[0], 4) + ", " +
+                     formatNumber(held[4], 4) + " and " + formatNumber(held[9], 4) + " MiB",
+                 "under 2% more", held.back() < 1.02 * held.front());
+}
+
+void benchWindow(Scoreboard& board, const QElapsedTimer& sinceStart) {
+    const TestFolder preferences;
+    WindowDriver ui({}, windowSize);
+    board.reportTime(std::string("Up at 1600x900 with ") +
+                         (ui.window.fabricView().usesOpenGl() ? "OpenGL" : "QPainter") +
+                         ", and all 1,000 runs painted",
+                     elapsedOn(sinceStart), Seconds{1});
+    if (QApplication::arguments().contains("--long")) {
+        watchLongDrag(board, ui);
+        return;
+    }
+    reportFrames(board, "New results while dragging the loss rate", drag(ui, "loss.rate", 6, dragTime));
+    for (const InteractiveGoal& goal : test::interactiveGoals) {
+        if (goal.gpus <= 4096 || QApplication::arguments().contains("--large")) {
+            timeAnswers(board, ui, goal);
+            timePanAndZoom(board, ui, goal.gpus);
+            timeTabs(board, ui, goal.gpus);
+        }
+    }
+    reportFrames(board, "New results while dragging the GPU count", drag(ui, "fabric.gpus", 4, dragTime));
 }
 
 } // namespace
 } // namespace stallscope::ui
 
 int main(int argc, char** argv) {
-    try {
-        const QApplication application(argc, argv);
-        stallscope::ui::runAll(QApplication::arguments().contains("--large"));
-        return 0;
-    } catch (const std::exception& error) {
-        std::cerr << error.what() << '\n';
-        return 1;
-    }
+    QElapsedTimer sinceStart;
+    sinceStart.start();
+    const QApplication application(argc, argv);
+    return stallscope::test::Scoreboard::run(
+        [&](stallscope::test::Scoreboard& board) { stallscope::ui::benchWindow(board, sinceStart); });
 }

@@ -1,9 +1,12 @@
 #include "tests/fuzz/every_reader.h"
 
 #include "core/base/input_error.h"
+#include "core/base/text.h"
 #include "core/fabric/fabric.h"
+#include "core/formats/shard_file.h"
 #include "core/imports/opened_file.h"
 #include "core/lesson/lesson_json.h"
+#include "core/scenario/code_spelling.h"
 #include "core/scenario/scenario_code.h"
 #include "core/scenario/scenario_json.h"
 
@@ -23,24 +26,65 @@ auto unlessRefused(const Read& read) -> std::optional<decltype(read())> {
 }
 
 void checkOpened(const Scenario& scenario) {
+    // Most changes to a log leave its scenario as it was.
+    static Scenario lastChecked;
+    if (scenario.fabric.gpus > mostGpusChecked || scenario == lastChecked) {
+        return;
+    }
     if (scenario.fabric.custom) {
         buildFabric(scenario.fabric);
     }
     if (parseScenario(scenarioToJson(scenario)) != scenario) {
         throw std::logic_error("the scenario changes when it is saved and loaded");
     }
+    lastChecked = scenario;
+}
+
+std::size_t pointsOfShard(std::string_view bytes) {
+    const std::vector<std::string_view> lines = splitLines(bytes);
+    const ShardHeading heading = headingFromLine(lines.front());
+    for (const std::string_view line : std::span(lines).subspan(1)) {
+        if (!line.empty()) {
+            pointFromLine(line);
+        }
+    }
+    return dealPoints(heading.plan.size(), heading.shard.count).size();
+}
+
+/// With the check that fits its letters, which the fuzzer would hardly ever guess.
+std::string withCheckMended(std::string_view code) {
+    constexpr std::string_view base32 = "0123456789ABCDEFGHJKMNPQRSTVWXYZ";
+    constexpr std::size_t checkLetters = 3;
+    std::string letters(code.substr(2));
+    std::erase_if(letters, [&](char letter) { return base32.find(letter) == std::string_view::npos; });
+    BitString bits;
+    for (std::size_t at = 0; at + checkLetters < letters.size(); ++at) {
+        bits.write(base32.find(letters[at]), 5);
+    }
+    return spellCode(bits);
 }
 
 } // namespace
 
 bool offerToEveryReader(const std::string& bytes) {
-    const auto file = unlessRefused([&] { return openBytes(bytes, "input"); });
-    if (file && file->format != FileFormat::Scenario && file->scenario.fabric.gpus <= mostGpusChecked) {
-        checkOpened(file->scenario);
+    // A refusal costs more than most readings, so these three get only what could be theirs.
+    if (bytes.starts_with(R"({"format")")) {
+        return unlessRefused([&] { return pointsOfShard(bytes); }).has_value();
     }
-    const auto lesson = unlessRefused([&] { return parseLesson(bytes); });
-    const auto coded = unlessRefused([&] { return scenarioFromCode(bytes); });
-    return file || lesson || coded;
+    if (bytes.find(R"("title")") != std::string::npos) {
+        return unlessRefused([&] { return parseLesson(bytes); }).has_value();
+    }
+    std::optional<Scenario> scenario;
+    if (looksLikeCode(bytes)) {
+        unlessRefused([&] { return readSpelling(bytes); });
+        scenario = unlessRefused([&] { return scenarioFromCode(withCheckMended(bytes)); });
+    } else {
+        scenario = unlessRefused([&] { return openBytes(bytes, "input").scenario; });
+    }
+    if (scenario) {
+        checkOpened(*scenario);
+    }
+    return scenario.has_value();
 }
 
 } // namespace stallscope::test

@@ -27,6 +27,17 @@ private slots:
         }
         QVERIFY(seeds > 0);
     }
+
+    static void whatTheFuzzerFoundIsMended() {
+        const QFileInfoList found =
+            QDir(STALLSCOPE_SOURCE_DIR "/tests/fuzz/found").entryInfoList(QDir::Files);
+        QVERIFY(!found.isEmpty());
+        for (const QFileInfo& path : found) {
+            QFile file(path.filePath());
+            QVERIFY(file.open(QIODevice::ReadOnly));
+            QVERIFY_THROWS_NO_EXCEPTION(offerToEveryReader(file.readAll().toStdString()));
+        }
+    }
 };
 
 } // namespace stallscope::test

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/fabric/fabric.h"
+#include "core/scenario/custom_fabric.h"
 
 #include <memory>
 
@@ -33,6 +34,45 @@ inline std::shared_ptr<const Fabric> irregularFabric() {
                                                                       {5, 7, 0, fast},
                                                                       {5, 8, 0, fast},
                                                                       {5, 6, 0, DataRate{100}}});
+}
+
+/// A Clos as a plain graph, with its last cable at a share of the rate. Link i is faster by i × `spread`.
+inline std::shared_ptr<const Fabric> withoutShape(const FabricSpec& spec, double lastShare = 1,
+                                                  double spread = 0) {
+    const Fabric clos = buildClos(spec);
+    std::vector<Link> links(clos.links().begin(), clos.links().end());
+    links.back().rate.gbps *= lastShare;
+    for (LinkId link = 0; link < links.size(); ++link) {
+        links[link].rate.gbps *= 1 + link * spread;
+    }
+    return std::make_shared<const Fabric>(std::vector(clos.vertices().begin(), clos.vertices().end()),
+                                          std::move(links));
+}
+
+/// The same fabric as an imported one, which has no arithmetic to route it.
+inline FabricSpec asImported(FabricSpec spec) {
+    const Fabric clos = buildClos(spec);
+    auto custom = std::make_shared<CustomFabric>();
+    custom->nicRate = spec.linkRate;
+    for (const Vertex& vertex : clos.vertices()) {
+        if (vertex.tier != Tier::Gpu) {
+            custom->switches.at(static_cast<std::size_t>(vertex.tier) - 1).emplace_back();
+        } else if (vertex.node == custom->nodes.size()) {
+            custom->nodes.emplace_back();
+        } else {
+            ++custom->nodes.back().gpus;
+        }
+    }
+    for (const Link& link : clos.links()) {
+        if (link.cable > 0 && custom->links.back().lower == link.lower &&
+            custom->links.back().upper == link.upper) {
+            ++custom->links.back().count;
+        } else {
+            custom->links.push_back({link.lower, link.upper, 1, link.rate});
+        }
+    }
+    adoptCustomFabric(spec, std::move(custom));
+    return spec;
 }
 
 } // namespace stallscope::test

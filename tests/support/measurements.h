@@ -59,4 +59,22 @@ inline const std::string pyTorchTrace = R"({"deviceProperties": [{"id": 0}], "tr
     {"ph":"X","cat":"kernel","name":"gemm_async_send","pid":0,"tid":7,"ts":2,"dur":1e6},
     {"ph":"X","cat":"kernel","name":"ncclDevKernel","pid":0,"tid":8,"ts":2,"dur":4e6}]})";
 
+/// One rank's file from PyTorch's profiler, with three steps of 1 s. Each launches a kernel of so many µs
+/// just before its end, which runs only in the next.
+inline std::string pyTorchTraceOf(int rank, int kernelMicroseconds) {
+    std::ostringstream trace;
+    trace
+        << R"({"schemaVersion": 1, "traceEvents": [{"ph":"X","cat":"Trace","pid":"Spans","ts":0,"dur":4e6})";
+    for (int step = 0; step < 3; ++step) {
+        const std::string launch = R"(,"args":{"grid":[1,2],"correlation":)" + std::to_string(step) + "}}";
+        trace << R"(,{"ph":"X","name":"ProfilerStep#)" << step << R"(","pid":99,"dur":1e6,"ts":)" << step
+              << "e6}"
+              << R"(,{"ph":"X","cat":"cuda_runtime","pid":99,"dur":5,"ts":)" << step << ".9e6" << launch
+              << R"(,{"ph":"X","cat":"kernel","pid":0,"dur":)" << kernelMicroseconds << R"(,"ts":)"
+              << step + 1 << ".1e6" << launch;
+    }
+    trace << R"(], "distributedInfo": {"backend": "nccl", "rank": )" << rank << "}}";
+    return trace.str();
+}
+
 } // namespace stallscope::test

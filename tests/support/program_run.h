@@ -1,5 +1,7 @@
 #pragma once
 
+#include <QJsonDocument>
+#include <QJsonValue>
 #include <QProcess>
 
 #include <string>
@@ -23,6 +25,9 @@ struct ProgramRun {
         output = process.readAllStandardOutput();
         errors = process.readAllStandardError().toStdString();
     }
+
+    /// Of the output as a JSON object.
+    QJsonValue operator[](const char* key) const { return QJsonDocument::fromJson(output)[key]; }
 
     int status = -1;
     QByteArray output;

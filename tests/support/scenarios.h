@@ -72,6 +72,10 @@ inline JobResult packetsOf(const Scenario& scenario) {
     return bothOf(scenario).packet->jobs.front();
 }
 
+inline PacketCounts countsOf(const JobResult& job) {
+    return job.packets.value_or(PacketCounts{});
+}
+
 /// The first stage of a scenario as its first run routes it, for tests of single kernels.
 struct RoutedStage {
     explicit RoutedStage(const Scenario& scenario) : experiment(scenario), player(experiment) {

@@ -1,19 +1,16 @@
 // First, because moc 6.4 fails on <concepts> when the core's headers lead.
 #include "tests/ui/window_driver.h"
 
-#include "core/scenario/editing.h"
 #include "core/trace/step_trace.h"
+#include "tests/support/scenarios.h"
 #include "ui/charts/bar_list.h"
 #include "ui/charts/rank_heat_map.h"
 #include "ui/charts/step_plots.h"
 #include "ui/state/tab_names.h"
-#include "ui/theme/theme.h"
 
 #include <QAbstractButton>
 #include <QComboBox>
-#include <QSettings>
 #include <QTabWidget>
-#include <QTemporaryDir>
 #include <QTreeWidget>
 
 namespace stallscope::ui {
@@ -21,11 +18,10 @@ namespace {
 
 /// 64 GPUs that compute for 1 s in each of 900 steps, with nothing in their way.
 Scenario perfect(const std::vector<std::string>& assignments = {}) {
-    return withOverrides(
-        withOverrides({}, std::vector<std::string>{"runs=10", "fabric.gpus=64", "loss.rate=0",
-                                                   "routing.scheme=scheduled", "jobs.0.steps=900",
-                                                   "jobs.0.compute_ms=1000", "jobs.0.compute_jitter=0",
-                                                   "gpu_hour_price=2"}),
+    return test::with(
+        test::defaultsWith({"runs=10", "fabric.gpus=64", "loss.rate=0", "routing.scheme=scheduled",
+                            "jobs.0.steps=900", "jobs.0.compute_ms=1000", "jobs.0.compute_jitter=0",
+                            "gpu_hour_price=2"}),
         assignments);
 }
 
@@ -48,14 +44,9 @@ BarListContent::Row rowNamed(const BarList& list, const QString& part) {
 class DiagnoseTest : public QObject {
     Q_OBJECT
 
-    QTemporaryDir folder_;
+    TestFolder folder_;
 
 private slots:
-    void initTestCase() {
-        QSettings::setPath(QSettings::IniFormat, QSettings::UserScope, folder_.path());
-        applyTheme(ThemeKind::Light);
-    }
-
     static void namesTheCulpritAndSelectsIt() {
         WindowDriver ui(withSlowGpu());
         QCOMPARE(ui.text("Pace-setter"), "gpu17");
@@ -89,9 +80,7 @@ private slots:
             }
         });
         ui.workspace.document.edit(
-            withOverrides(ui.scenario(),
-                          std::vector<std::string>{"runs=20000", "fabric.gpus=4096", "loss.rate=0.1%"}),
-            "Grow");
+            test::with(ui.scenario(), {"runs=20000", "fabric.gpus=4096", "loss.rate=0.1%"}), "Grow");
         WindowDriver::waitFor([&] { return estimates > 0; });
         QCOMPARE(wrong, 0);
     }

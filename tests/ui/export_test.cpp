@@ -9,6 +9,7 @@
 #include "ui/export/export_menu.h"
 #include "ui/export/typesetter.h"
 #include "ui/fabric/fabric_picture.h"
+#include "ui/state/output_file.h"
 #include "ui/state/tab_names.h"
 #include "ui/theme/theme.h"
 
@@ -20,7 +21,6 @@
 #include <QJsonValue>
 #include <QPainter>
 #include <QPushButton>
-#include <QSettings>
 #include <QSvgRenderer>
 #include <QTemporaryDir>
 #include <QXmlStreamReader>
@@ -135,15 +135,10 @@ QStringList textsReadAsMarkup(const QWidget& window) {
 class ExportTest : public QObject {
     Q_OBJECT
 
-    QTemporaryDir folder_;
+    TestFolder folder_;
 
 private slots:
-    void init() {
-        QCoreApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
-        QSettings::setPath(QSettings::IniFormat, QSettings::UserScope, folder_.path());
-        QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, folder_.path());
-        applyTheme(ThemeKind::Light);
-    }
+    static void init() { applyTheme(ThemeKind::Light); }
 
     void aChartsMenuSavesAndCopiesIt() {
         const WindowDriver driver(exportedScenario());
@@ -303,9 +298,7 @@ private slots:
         code.emplace_back("] }] }");
         page.addTable(table);
         page.addCode(code);
-        OutputFile file(folder_.filePath("long.pdf"));
-        file.write(toPdf(page.strips(), "Long", {}));
-        file.commit();
+        saveFile(folder_.filePath("long.pdf"), toPdf(page.strips(), "Long", {}));
         const std::string text = textOfPdf(folder_.filePath("long.pdf"));
         QCOMPARE(QString::fromStdString(text).count(QRegularExpression(R"(row\d+)")), 200);
         QCOMPARE(QString::fromStdString(text).count('w'), 9000 + 200);

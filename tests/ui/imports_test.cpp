@@ -5,35 +5,22 @@
 #include "tests/support/program_run.h"
 #include "tests/support/topologies.h"
 #include "ui/file_menu.h"
-#include "ui/theme/theme.h"
 
 #include <QAbstractButton>
 #include <QJsonDocument>
 #include <QJsonObject>
 #include <QMimeData>
-#include <QSettings>
-#include <QTemporaryDir>
 
 namespace stallscope::ui {
 
 class ImportsTest : public QObject {
     Q_OBJECT
 
-    QTemporaryDir folder_;
-    QString topology_ = saved("é fabric.out", test::smallIbnetdiscover);
-    QString log_ = saved("ring.log", test::ringLog(4, 100, 20));
-
-    QString saved(const QString& name, const std::string& text) const {
-        QFile file(folder_.filePath(name));
-        return file.open(QIODevice::WriteOnly) && file.write(text.c_str()) > 0 ? file.fileName() : QString();
-    }
+    TestFolder folder_;
+    QString topology_ = folder_.write("é fabric.out", test::smallIbnetdiscover);
+    QString log_ = folder_.write("ring.log", test::ringLog(4, 100, 20));
 
 private slots:
-    void initTestCase() {
-        QSettings::setPath(QSettings::IniFormat, QSettings::UserScope, folder_.path());
-        applyTheme(ThemeKind::Light);
-    }
-
     void aDroppedTopologyRunsAndGivesWayToAGeneratedOne() {
         WindowDriver driver;
         QMimeData files;
@@ -65,7 +52,7 @@ private slots:
 
     void aLogIsPlottedFlaggedAndCalibrated() {
         WindowDriver driver;
-        driver.window.fileMenu().open(log_);
+        driver.window.fileMenu().open({log_});
         driver.settle();
         const Plot& plot = driver.find<Plot>("benchmarkPlot");
         QVERIFY(plot.isVisible());
@@ -82,12 +69,39 @@ private slots:
         driver.workspace.document.undoStack().undo();
         QCOMPARE(driver.scenario().fabric.linkRate.gbps, 400);
 
-        driver.window.fileMenu().open(saved("times.csv", test::timingTable(1.5)));
+        driver.window.fileMenu().open({folder_.write("times.csv", test::timingTable(1.5))});
         driver.settle();
         QVERIFY(driver.find("measuredHeatMap").isVisible());
         QVERIFY(driver.text("measuredSummary").contains("rank5"));
         driver.workspace.document.reset({});
         QVERIFY(driver.find("measured hint").isVisible());
+    }
+
+    void theTracesOfSeveralRanksOpenAsOneJob() {
+        WindowDriver driver;
+        QStringList traces;
+        for (int rank = 0; rank < 4; ++rank) {
+            traces << folder_.write(QString("trace%1.json").arg(rank),
+                                    test::pyTorchTraceOf(rank, rank == 2 ? 1500 : 1000));
+        }
+        driver.window.fileMenu().open(traces);
+        driver.settle();
+        QCOMPARE(driver.scenario().fabric.gpus, 4);
+        QVERIFY(driver.text("measuredSummary").contains("rank2"));
+        driver.window.fileMenu().open(traces << log_);
+        driver.settle();
+        QVERIFY(driver.text("notice").contains("ring.log: holds no timings"));
+        QCOMPARE(driver.scenario().fabric.gpus, 4);
+    }
+
+    void slurmNodesTakeTheGpusThatAreTyped() {
+        WindowDriver driver;
+        driver.window.fileMenu().open({folder_.write("topology.conf", "SwitchName=s Nodes=n[1-3]\n")});
+        driver.settle();
+        QVERIFY(driver.field("fabric.gpus_per_node").isEnabled());
+        WindowDriver::type(driver.field("fabric.gpus_per_node"), "8");
+        driver.settle();
+        QCOMPARE(driver.workspace.runner.result()->inventory.cables, 24U);
     }
 
     void theCommandLineCalibrates() {

@@ -8,14 +8,11 @@
 #include "ui/state/built_in_lessons.h"
 #include "ui/state/lesson_session.h"
 #include "ui/state/qt_text.h"
-#include "ui/theme/theme.h"
 
 #include <QCheckBox>
 #include <QComboBox>
 #include <QDialog>
 #include <QMenu>
-#include <QSettings>
-#include <QTemporaryDir>
 #include <QTextBrowser>
 #include <QTreeWidget>
 
@@ -120,14 +117,9 @@ std::shared_ptr<const Lesson> smallLesson() {
 class LessonsTest : public QObject {
     Q_OBJECT
 
-    QTemporaryDir settings_;
+    TestFolder folder_;
 
 private slots:
-    void initTestCase() {
-        QSettings::setPath(QSettings::IniFormat, QSettings::UserScope, settings_.path());
-        applyTheme(ThemeKind::Light);
-    }
-
     static void everyLessonCanBeCompletedByKeyboard_data() {
         QTest::addColumn<int>("number");
         for (int number = 1; number <= std::ssize(builtInLessons()); ++number) {
@@ -257,8 +249,8 @@ private slots:
 
     void theProgramStartsOnALesson() {
         const auto start = [&](const QStringList& arguments) {
-            return test::ProgramRun(
-                WINDOW_PROGRAM, arguments + QStringList{"--screenshot", settings_.filePath("lesson.png")});
+            return test::ProgramRun(WINDOW_PROGRAM,
+                                    arguments + QStringList{"--screenshot", folder_.filePath("lesson.png")});
         };
         QCOMPARE(start({"--lesson", "11", "--step", "2", "--puzzle", "7"}).status, 0);
         QVERIFY(start({"--lesson", "12"}).errors.ends_with("allowed: 1 to 11\n"));

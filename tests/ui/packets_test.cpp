@@ -4,30 +4,26 @@
 #include "core/base/format.h"
 #include "core/scenario/editing.h"
 #include "core/study/engine_gap.h"
+#include "tests/support/scenarios.h"
 #include "ui/state/qt_text.h"
 #include "ui/state/replay_text.h"
 #include "ui/theme/theme.h"
 
 #include <QComboBox>
 #include <QProcess>
-#include <QProgressBar>
 #include <QPushButton>
-#include <QSettings>
 #include <QSignalSpy>
 #include <QTabWidget>
-#include <QTemporaryDir>
 #include <QTreeWidget>
 
 namespace stallscope::ui {
 namespace {
 
-Scenario openingWith(const std::vector<std::string>& assignments) {
-    return withOverrides({}, assignments);
-}
+using test::defaultsWith;
 
 /// Fifteen GPUs send to one, twice, through buffers that are far too small for that.
 Scenario smallIncast(const std::vector<std::string>& assignments = {}) {
-    const Scenario incast = openingWith(
+    const Scenario incast = defaultsWith(
         {"runs=2", "loss.rate=0", "fabric.gpus_per_node=1", "fabric.gpus=16", "fabric.nics_per_leaf=8",
          "fabric.buffer_bytes=2 MB", "transport.ecn_bytes=100 kB", "transport.timeout_us=100000",
          "jobs.0.steps=2", "jobs.0.compute_ms=10", "jobs.0.compute_jitter=0",
@@ -39,7 +35,6 @@ class PacketsDriver : public WindowDriver {
 public:
     using WindowDriver::WindowDriver;
 
-    void press(const QString& button) const { QTest::mouseClick(&find<QPushButton>(button), Qt::LeftButton); }
     void showTab(const QString& name) const {
         auto* pages = window.findChild<QTabWidget*>();
         for (int page = 0; page < pages->count(); ++page) {
@@ -49,14 +44,14 @@ public:
         }
     }
     void check() const {
-        press("checkWithPackets");
+        click("checkWithPackets");
         settle();
     }
     /// One that takes minutes, so that it is sure to be running when the test goes on.
     void startLongCheck() const {
         showTab("Packets");
         QTest::keyClick(&find("checkBudget"), Qt::Key_End);
-        press("startOrCancel");
+        click("startOrCancel");
         waitFor([this] { return workspace.check.progress() > 0; });
     }
     void seek(std::size_t place) const {
@@ -92,14 +87,9 @@ double peakOfSeries(const PlotContent& chart, const QString& name) {
 class PacketsTest : public QObject {
     Q_OBJECT
 
-    QTemporaryDir folder_;
+    TestFolder folder_;
 
 private slots:
-    void initTestCase() {
-        QSettings::setPath(QSettings::IniFormat, QSettings::UserScope, folder_.path());
-        applyTheme(ThemeKind::Light);
-    }
-
     static void showsBothAnswersAndTheirDifference() {
         const PacketsDriver ui(smallIncast());
         ui.check();
@@ -117,7 +107,7 @@ private slots:
     }
 
     static void estimatesOnlyWhileItsTabIsShown() {
-        const PacketsDriver ui(openingWith({"runs=40"}));
+        const PacketsDriver ui(defaultsWith({"runs=40"}));
         QTest::qWait(300);
         QVERIFY(ui.workspace.check.plan() == nullptr);
         ui.showTab("Packets");
@@ -132,11 +122,11 @@ private slots:
     }
 
     static void isCancelledByHandAndByAnEdit() {
-        const PacketsDriver ui(openingWith({"runs=40"}));
+        const PacketsDriver ui(defaultsWith({"runs=40"}));
         ui.startLongCheck();
         QVERIFY(ui.find("checkProgress").isVisible());
         QCOMPARE(ui.find<QPushButton>("startOrCancel").text(), "Cancel");
-        ui.press("startOrCancel");
+        ui.click("startOrCancel");
         QVERIFY(!ui.workspace.check.isRunning() && !ui.find("checkProgress").isVisible());
         QCOMPARE(ui.text("checkHistory"), "The check was cancelled.");
 
@@ -148,7 +138,7 @@ private slots:
     }
 
     static void closingStopsARunningCheck() {
-        std::optional<PacketsDriver> ui(openingWith({"runs=40"}));
+        std::optional<PacketsDriver> ui(defaultsWith({"runs=40"}));
         ui->startLongCheck();
         QVERIFY(ui->workspace.check.plan()->cost > Seconds{200});
         QElapsedTimer closing;
@@ -214,12 +204,12 @@ private slots:
         ui.check();
         const Replay& replay = ui.workspace.replay;
         ui.seek(replay.frameCount() - 4);
-        ui.press("play");
+        ui.click("play");
         QCOMPARE(ui.find<QPushButton>("play").text(), "Pause");
         PacketsDriver::waitFor([&] { return !replay.isPlaying(); });
         QCOMPARE(replay.cursor(), replay.frameCount() - 1);
 
-        ui.press("play");
+        ui.click("play");
         QVERIFY(replay.isPlaying() && replay.cursor() == 0);
         ui.showTab("Overview");
         QVERIFY(!replay.isPlaying() && ui.find("sentence").isVisible());
@@ -271,7 +261,7 @@ private slots:
     }
 
     static void saysWhenThereIsNothingToReplayOrToCheck() {
-        PacketsDriver ui(openingWith({"runs=2", "fabric.gpus=8", "jobs.0.steps=2"}));
+        PacketsDriver ui(defaultsWith({"runs=2", "fabric.gpus=8", "jobs.0.steps=2"}));
         ui.check();
         QVERIFY(ui.find("nothingToReplay").isVisible() && ui.find("engineVerdict").isVisible());
 

@@ -1,7 +1,6 @@
 // First, because moc 6.4 fails on <concepts> when the core's headers lead.
 #include "tests/ui/window_driver.h"
 
-#include "core/scenario/scenario_code.h"
 #include "tests/support/checks.h"
 #include "tests/support/scenarios.h"
 #include "ui/charts/plot_labels.h"
@@ -11,7 +10,6 @@
 #include "ui/state/autosave.h"
 #include "ui/state/tab_names.h"
 #include "ui/theme/magnification.h"
-#include "ui/theme/theme.h"
 
 #include <QAbstractButton>
 #include <QClipboard>
@@ -20,10 +18,8 @@
 #include <QMenuBar>
 #include <QProcess>
 #include <QScreen>
-#include <QSettings>
 #include <QSplitter>
 #include <QTabBar>
-#include <QTemporaryDir>
 
 namespace stallscope::ui {
 namespace {
@@ -88,14 +84,9 @@ void waitForCopies(const QString& folder, int count) {
 class RoomTest : public QObject {
     Q_OBJECT
 
-    QTemporaryDir folder_;
+    TestFolder folder_;
 
 private slots:
-    void initTestCase() {
-        QSettings::setPath(QSettings::IniFormat, QSettings::UserScope, folder_.path());
-        applyTheme(ThemeKind::Light);
-    }
-
     static void theFirstScreenIsSimpleAndTheRestInReach() {
         RoomDriver ui;
         QStringList menus;

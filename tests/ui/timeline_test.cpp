@@ -1,7 +1,7 @@
 // First, because moc 6.4 fails on <concepts> when the core's headers lead.
 #include "tests/ui/window_driver.h"
 
-#include "core/scenario/editing.h"
+#include "tests/support/scenarios.h"
 #include "ui/charts/plot_labels.h"
 #include "ui/charts/rank_heat_map.h"
 #include "ui/charts/timeline_chart.h"
@@ -10,17 +10,14 @@
 #include <QAbstractButton>
 #include <QPaintEngine>
 #include <QPainterPath>
-#include <QSettings>
 #include <QTabBar>
-#include <QTemporaryDir>
 #include <QTreeWidget>
 
 namespace stallscope::ui {
 namespace {
 
 Scenario smallScenario(const std::vector<std::string>& assignments = {}) {
-    return withOverrides(withOverrides({}, std::vector<std::string>{"runs=20", "fabric.gpus=64"}),
-                         assignments);
+    return test::with(test::defaultsWith({"runs=20; fabric.gpus=64"}), assignments);
 }
 
 /// All compute for 1 s and one for 3 s. Then all communicate for 1 s.
@@ -88,14 +85,9 @@ std::pair<double, double> clickLastBar(Plot& plot) {
 class TimelineTest : public QObject {
     Q_OBJECT
 
-    QTemporaryDir folder_;
+    TestFolder folder_;
 
 private slots:
-    void initTestCase() {
-        QSettings::setPath(QSettings::IniFormat, QSettings::UserScope, folder_.path());
-        applyTheme(ThemeKind::Light);
-    }
-
     static void everyRankHasOneRow() {
         for (const Rank ranks : {1, 7, 100, 4097}) {
             const RankRows rows({5, 5 + ranks}, {0, 10, 100, 133}, 2, 1000);

@@ -8,12 +8,10 @@
 #include "ui/charts/sweep_chart.h"
 #include "ui/panels/figure_table.h"
 #include "ui/panels/sweep_pane.h"
-#include "ui/theme/theme.h"
 
 #include <QAbstractButton>
 #include <QComboBox>
 #include <QFile>
-#include <QTemporaryDir>
 
 namespace stallscope::ui {
 namespace {
@@ -27,7 +25,6 @@ public:
         workspace.navigation.show(tab);
     }
 
-    void press(const QString& button) const { find<QAbstractButton>(button).click(); }
     void change(const std::string& settings) {
         workspace.document.edit(test::with(scenario(), {settings}), "a change");
     }
@@ -65,13 +62,14 @@ public:
 class TradeOffsTest : public QObject {
     Q_OBJECT
 
+    TestFolder folder_;
+
 private slots:
-    static void initTestCase() { applyTheme(ThemeKind::Light); }
 
     static void bShowsOverAAndOneCanGoBack() {
         TradeOffDriver driver(Tab::Compare);
         const Scenario a = driver.scenario();
-        driver.press("pinFirst");
+        driver.click("pinFirst");
         VERIFY_CONTAINS(driver.text("compareVerdict").toStdString(), "Change anything");
         driver.change("jobs.0.compute_ms=10; fabric.oversubscription=2");
         driver.waitForText("compareVerdict", "B is better");
@@ -84,11 +82,11 @@ private slots:
         QVERIFY(driver.window.minimumSizeHint().height() <= 720 &&
                 driver.window.minimumSizeHint().width() <= 1280);
 
-        driver.press("backToA");
+        driver.click("backToA");
         QVERIFY(driver.scenario() == a);
         driver.workspace.document.undoStack().undo();
         QCOMPARE(driver.scenario().fabric.oversubscription, 2.0);
-        driver.press("unpin");
+        driver.click("unpin");
         QVERIFY(driver.find("pinFirst").isVisible());
     }
 
@@ -112,7 +110,7 @@ private slots:
     static void oneClickMapsGpusAgainstLossAndAnotherLoadsAPoint() {
         TradeOffDriver driver(Tab::Sweep, "runs=1");
         const Scenario before = driver.scenario();
-        driver.press("gpusAgainstLoss");
+        driver.click("gpusAgainstLoss");
         const SweepView view = driver.finishedSweep();
         QCOMPARE(view.style, SweepStyle::Map);
         QCOMPARE(view.sweep.points.size(), 400U);
@@ -125,7 +123,7 @@ private slots:
         QVERIFY(driver.scenario() == before);
     }
 
-    static void curvesFollowTheScenarioAndTheKeyboard() {
+    void curvesFollowTheScenarioAndTheKeyboard() {
         TradeOffDriver driver(Tab::Sweep);
         driver.sweep("Swept parameter", "routing.qps", "1, 2, 4");
         driver.sweep("Second parameter", "routing.scheme", "ecmp, flowlet");
@@ -141,8 +139,7 @@ private slots:
         const SweepView view = driver.finishedSweep();
         QCOMPARE(view.sweep.plan.scenario.jobs[0].compute.count(), 200.0);
 
-        const QTemporaryDir folder;
-        QFile file(folder.filePath("sweep.csv"));
+        QFile file(folder_.filePath("sweep.csv"));
         driver.find<SweepPane>("sweepPane").saveTo(file.fileName());
         QVERIFY(file.open(QIODevice::ReadOnly));
         QCOMPARE(file.readAll().toStdString(), sweepToCsv(view.sweep));
@@ -173,7 +170,7 @@ private slots:
 
     static void aClickLoadsABudgetsRate() {
         TradeOffDriver driver(Tab::Sweep, "fabric.gpus=16; jobs.0.collectives.0.bytes=1 MiB");
-        driver.press("sweepBudget");
+        driver.click("sweepBudget");
         driver.find<QComboBox>("budgetFigure").setCurrentIndex(1);
         WindowDriver::type(driver.find<QLineEdit>("budgetLimit"), "50%");
         driver.waitForText("budgetSentence", "stall probability under 50%");

@@ -3,16 +3,41 @@
 #include "ui/charts/plot.h"
 #include "ui/fabric/fabric_view.h"
 #include "ui/main_window.h"
+#include "ui/theme/theme.h"
 
+#include <QAbstractButton>
 #include <QLabel>
 #include <QLineEdit>
+#include <QSettings>
 #include <QSlider>
 #include <QStyle>
+#include <QTemporaryDir>
 #include <QTest>
 
 #include <stdexcept>
 
 namespace stallscope::ui {
+
+/// A test's scratch folder. It takes the window's preferences too, so that the user's own stay untouched.
+class TestFolder : public QTemporaryDir {
+public:
+    TestFolder() {
+        QSettings::setPath(QSettings::IniFormat, QSettings::UserScope, path());
+        // Qt's file dialog keeps its history there.
+        QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, path());
+        QCoreApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
+        applyTheme(ThemeKind::Light);
+    }
+
+    /// Gives the file's path.
+    QString write(const QString& name, QByteArrayView bytes) const {
+        QFile file(filePath(name));
+        if (!file.open(QIODevice::WriteOnly) || file.write(bytes.data(), bytes.size()) != bytes.size()) {
+            throw std::runtime_error("cannot write " + name.toStdString());
+        }
+        return file.fileName();
+    }
+};
 
 /// The real window on screen, worked with the mouse and keys. Parts are found by their object names.
 class WindowDriver {
@@ -26,6 +51,8 @@ public:
         }
         settle();
     }
+
+    void click(const QString& button) const { find<QAbstractButton>(button).click(); }
 
     template <typename Condition>
     static void waitFor(Condition condition) {

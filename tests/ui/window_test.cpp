@@ -4,7 +4,7 @@
 #include "core/base/format.h"
 #include "core/scenario/editing.h"
 #include "core/scenario/presets.h"
-#include "core/scenario/scenario_json.h"
+#include "tests/support/program_run.h"
 #include "ui/charts/lanes.h"
 #include "ui/file_menu.h"
 #include "ui/state/examples.h"
@@ -12,17 +12,12 @@
 #include "ui/state/qt_text.h"
 #include "ui/theme/theme.h"
 
-#include <QAbstractButton>
 #include <QComboBox>
-#include <QJsonArray>
 #include <QJsonDocument>
 #include <QJsonObject>
 #include <QMenu>
 #include <QMessageBox>
 #include <QProcess>
-#include <QSettings>
-#include <QTabWidget>
-#include <QTemporaryDir>
 #include <QToolButton>
 #include <QTreeWidget>
 
@@ -30,9 +25,7 @@ namespace stallscope::ui {
 namespace {
 
 Scenario quickScenario(const std::vector<std::string>& assignments = {}) {
-    Scenario scenario;
-    scenario.runs = 40;
-    return withOverrides(scenario, assignments);
+    return withOverrides({.runs = 40}, assignments);
 }
 
 int pixelsOf(const QImage& image, const QColor& color) {
@@ -56,22 +49,9 @@ void answerNextQuestion(QMessageBox::StandardButton answer) {
 class WindowTest : public QObject {
     Q_OBJECT
 
-    QTemporaryDir folder_;
-
-    QString writeFile(const QString& name, const std::string& text) const {
-        QFile file(folder_.filePath(name));
-        if (!file.open(QIODevice::WriteOnly) || file.write(text.c_str()) < 0) {
-            throw std::runtime_error("cannot write a test file");
-        }
-        return file.fileName();
-    }
+    TestFolder folder_;
 
 private slots:
-    void initTestCase() {
-        QSettings::setPath(QSettings::IniFormat, QSettings::UserScope, folder_.path());
-        applyTheme(ThemeKind::Light);
-    }
-
     static void slidersChangeFabricAndCharts() {
         WindowDriver ui(quickScenario());
         const auto nudge = [&](const QString& key) {
@@ -153,11 +133,8 @@ private slots:
         WindowDriver::type(ui.field("loss.rate"), "1 in 100000");
         ui.settle();
         ui.workspace.document.saveAs(folder_.filePath("agree.json"));
-        QProcess cli;
-        cli.start(CLI_PROGRAM, {"run", folder_.filePath("agree.json"), "--json"});
-        QVERIFY(cli.waitForFinished(-1));
-        const QJsonValue job = QJsonDocument::fromJson(cli.readAllStandardOutput())["jobs"][0];
-
+        const test::ProgramRun cli(CLI_PROGRAM, {"run", folder_.filePath("agree.json"), "--json"});
+        const QJsonValue job = QJsonDocument::fromJson(cli.output)["jobs"][0];
         const auto step = [&](const char* key) { return Seconds{job["step_us"][key].toDouble() / 1e6}; };
         QCOMPARE(ui.text("P(stall) per step"),
                  toQString(formatProbability({job["stall_probability"]["formula"].toDouble()})));
@@ -199,11 +176,13 @@ private slots:
         document.saveAs(folder_.filePath("é saved.json"));
         QVERIFY(!ui.window.isWindowModified());
         document.reset(quickScenario());
-        ui.window.fileMenu().open(folder_.filePath("é saved.json"));
+        ui.window.fileMenu().open({folder_.filePath("é saved.json")});
+        ui.settle();
         QVERIFY(ui.scenario() == edited);
         QCOMPARE(recentFiles().value(0), folder_.filePath("é saved.json"));
 
-        ui.window.fileMenu().open(writeFile("bad.json", R"({"fabric": {"gpsu": 8}})"));
+        ui.window.fileMenu().open({folder_.write("bad.json", R"({"fabric": {"gpsu": 8}})")});
+        ui.settle();
         QVERIFY(ui.find("notice").isVisible());
         QVERIFY(ui.text("notice").contains("bad.json") && ui.text("notice").contains("gpsu"));
         WindowDriver::type(ui.field("fabric.gpus"), "many");

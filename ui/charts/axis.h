@@ -21,6 +21,8 @@ struct Axis {
     QString title;
     std::vector<Tick> ticks;
 
+    /// 0 at the low end, and 1 at the high one.
+    double shareOf(double value) const { return (value - low) / (high - low); }
     bool operator==(const Axis&) const = default;
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/imports/benchmark_scenario.h"
+#include "core/imports/simulated_rows.h"
 #include "ui/charts/plot.h"
 
 namespace stallscope::ui {

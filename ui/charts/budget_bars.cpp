@@ -34,7 +34,6 @@ BudgetBars::BudgetBars(const QString& name, std::function<void(const TolerableLo
     setMinimumSize(190, 130);
     setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     setMouseTracking(true);
-    setFocusPolicy(Qt::StrongFocus);
 }
 
 void BudgetBars::setBars(const QString& title, std::vector<BudgetBar> bars, bool stale) {

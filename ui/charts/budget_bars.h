@@ -19,7 +19,6 @@ public:
     BudgetBars(const QString& name, std::function<void(const TolerableLoss&)> choose);
 
     void setBars(const QString& title, std::vector<BudgetBar> bars, bool stale);
-    const std::vector<BudgetBar>& bars() const { return bars_; }
     QRectF rowOf(std::size_t bar) const;
 
 protected:

@@ -1,6 +1,6 @@
 #include "ui/charts/chart.h"
 
-#include "ui/state/focus.h"
+#include "ui/state/keyboard_focus.h"
 
 #include <QContextMenuEvent>
 #include <QMenu>

@@ -49,8 +49,7 @@ void paintBottomAxis(QPainter& painter, const Axis& axis, const QRectF& area, co
     painter.fillRect(QRectF(area.left(), area.bottom(), area.width(), 1), ink);
     double taken = 0;
     for (const Tick& tick : axis.ticks) {
-        const double x =
-            std::round(area.left() + (tick.value - axis.low) / (axis.high - axis.low) * area.width());
+        const double x = std::round(area.left() + axis.shareOf(tick.value) * area.width());
         const double width = metrics.horizontalAdvance(tick.label);
         const double left = std::min(x - width / 2, area.right() + 6 - width);
         painter.fillRect(QRectF(x, area.bottom(), 1, 4), ink);
@@ -73,10 +72,6 @@ void paintStaleVeil(QPainter& painter, const QRectF& view) {
     QColor veil = currentTheme().canvas;
     veil.setAlphaF(static_cast<float>(1 - staleOpacity));
     painter.fillRect(view, veil);
-}
-
-void paintFocusBar(QPainter& painter, const QRectF& view) {
-    painter.fillRect(QRectF(view.left() + 1, view.top() + 8, 3, view.height() - 16), currentTheme().accent);
 }
 
 } // namespace stallscope::ui

@@ -20,7 +20,5 @@ void paintBottomAxis(QPainter& painter, const Axis& axis, const QRectF& area, co
 double bottomAxisHeight();
 /// Dims all that has been painted.
 void paintStaleVeil(QPainter& painter, const QRectF& view);
-/// The bar at the left edge that shows where the keyboard is.
-void paintFocusBar(QPainter& painter, const QRectF& view);
 
 } // namespace stallscope::ui

@@ -1,5 +1,6 @@
 #include "ui/charts/lanes.h"
 
+#include "ui/charts/axis.h"
 #include "ui/charts/plot_labels.h"
 #include "ui/theme/theme.h"
 

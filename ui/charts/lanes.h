@@ -1,10 +1,8 @@
 #pragma once
 
-#include "ui/charts/axis.h"
 #include "ui/charts/chart.h"
 
 #include <QColor>
-#include <QWidget>
 
 namespace stallscope::ui {
 

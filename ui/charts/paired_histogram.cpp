@@ -54,6 +54,14 @@ QList<QPointF> staircaseOf(const std::vector<double>& shares, double low, double
 
 } // namespace
 
+HistogramSide sideOfJct(const JobResult& job) {
+    return {&job.jct, job.failedRuns.value, job.jct.mean()};
+}
+
+HistogramSide sideOfSteps(const JobResult& job) {
+    return {&job.stepTime, 0, job.stepTime.quantile(0.99)};
+}
+
 PlotContent plotPairedHistogram(const HistogramSide& a, const HistogramSide& b, const QString& axisName,
                                 int mostTicks) {
     const Theme& theme = currentTheme();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/base/distribution.h"
+#include "core/study/result.h"
 #include "ui/charts/plot.h"
 
 namespace stallscope::ui {
@@ -13,6 +13,11 @@ struct HistogramSide {
     /// Where its marker stands.
     double marked = 0;
 };
+
+/// Marked at the mean. The job must outlive the side.
+HistogramSide sideOfJct(const JobResult& job);
+/// Marked at the 99th percentile. Likewise.
+HistogramSide sideOfSteps(const JobResult& job);
 
 /// B's bars under A's outline, on the same bins and a logarithmic axis of shares. One side must have a time
 /// above zero.

@@ -3,6 +3,7 @@
 #include "ui/charts/svg_writer.h"
 #include "ui/state/notice_board.h"
 #include "ui/state/output_file.h"
+#include "ui/state/save_dialog.h"
 #include "ui/theme/magnification.h"
 #include "ui/theme/theme.h"
 
@@ -43,9 +44,7 @@ void offerToSave(QWidget& source, const QString& name, const FileType& type, con
         return;
     }
     try {
-        OutputFile file(path);
-        file.write(bytes);
-        file.commit();
+        saveFile(path, bytes);
     } catch (const std::runtime_error& error) {
         if (NoticeBoard* board = NoticeBoard::of(*window)) {
             board->showProblem(QString::fromUtf8(error.what()));

@@ -6,7 +6,6 @@
 #include <QColor>
 #include <QList>
 #include <QPointF>
-#include <QWidget>
 
 #include <functional>
 #include <optional>

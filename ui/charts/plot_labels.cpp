@@ -24,11 +24,11 @@ double lineHeight() {
 }
 
 double xOf(const Axis& axis, double value, const QRectF& area) {
-    return area.left() + (value - axis.low) / (axis.high - axis.low) * area.width();
+    return area.left() + axis.shareOf(value) * area.width();
 }
 
 double yOf(const Axis& axis, double value, const QRectF& area) {
-    return area.bottom() - (value - axis.low) / (axis.high - axis.low) * area.height();
+    return area.bottom() - axis.shareOf(value) * area.height();
 }
 
 double widthOf(const QPainter& painter, const QString& text) {

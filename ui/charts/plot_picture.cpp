@@ -1,5 +1,6 @@
 #include "ui/charts/plot_picture.h"
 
+#include "ui/charts/chart_text.h"
 #include "ui/charts/plot_labels.h"
 #include "ui/theme/magnification.h"
 #include "ui/theme/theme.h"
@@ -12,9 +13,8 @@ namespace {
 void paintSeries(QPainter& painter, const Series& series, const PlotContent& content, const QRectF& area) {
     QPolygonF points;
     for (const QPointF& point : series.points) {
-        points << QPointF(
-            area.left() + (point.x() - content.x.low) / (content.x.high - content.x.low) * area.width(),
-            area.bottom() - (point.y() - content.y.low) / (content.y.high - content.y.low) * area.height());
+        points << QPointF(area.left() + content.x.shareOf(point.x()) * area.width(),
+                          area.bottom() - content.y.shareOf(point.y()) * area.height());
     }
     painter.setBrush(series.color);
     if (series.style == Series::Style::Dots) {
@@ -59,9 +59,7 @@ Picture pictureOf(const PlotContent& content, QSize size, std::optional<double> 
 void paintForeground(QPainter& painter, const PlotContent& content, QSize size) {
     paintLabels(painter, content, size);
     if (content.stale) {
-        QColor veil = currentTheme().canvas;
-        veil.setAlphaF(static_cast<float>(1 - staleOpacity));
-        painter.fillRect(QRect({}, size), veil);
+        paintStaleVeil(painter, QRect({}, size));
     }
 }
 

@@ -187,9 +187,6 @@ void RankHeatMap::paintEvent(QPaintEvent* /*event*/) {
     if (stale_) {
         paintStaleVeil(painter, rect());
     }
-    if (hasFocus()) {
-        paintFocusBar(painter, rect());
-    }
 }
 
 void RankHeatMap::paintCells(QPainter& painter) const {

@@ -2,7 +2,6 @@
 
 #include "core/base/format.h"
 #include "core/scenario/parameter.h"
-#include "core/scenario/value_text.h"
 #include "core/study/calculator.h"
 #include "ui/state/qt_text.h"
 #include "ui/theme/theme.h"

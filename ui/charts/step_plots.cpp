@@ -1,7 +1,6 @@
 #include "ui/charts/step_plots.h"
 
 #include "core/base/format.h"
-#include "core/diagnosis/timing_figures.h"
 #include "ui/state/qt_text.h"
 #include "ui/theme/theme.h"
 
@@ -22,10 +21,14 @@ Axis stepAxis(const StepTimings& timings, int mostTicks) {
 }
 
 PlotContent plotCommunicationByStep(const StepTimings& timings, int mostTicks) {
+    return plotCommunicationByStep(timings, communicationByStep(timings), mostTicks);
+}
+
+PlotContent plotCommunicationByStep(const StepTimings& timings,
+                                    const std::vector<CommunicationSpread>& spreads, int mostTicks) {
     const Theme& theme = currentTheme();
     PlotContent content;
     content.title = "Communication";
-    const std::vector<CommunicationSpread> spreads = communicationByStep(timings);
     const double highest =
         spreads.empty() ? 0 : std::ranges::max(spreads, {}, &CommunicationSpread::max).max.count();
     if (highest <= 0) {

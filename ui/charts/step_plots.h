@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/diagnosis/step_timings.h"
+#include "core/diagnosis/timing_figures.h"
 #include "ui/charts/plot.h"
 
 namespace stallscope::ui {
@@ -10,5 +10,8 @@ Axis stepAxis(const StepTimings& timings, int mostTicks);
 
 /// The mean, the 99th percentile and the maximum over the ranks of each step, on `stepAxis`.
 PlotContent plotCommunicationByStep(const StepTimings& timings, int mostTicks = 5);
+/// From `communicationByStep`, which takes time in step with the number of ranks.
+PlotContent plotCommunicationByStep(const StepTimings& timings,
+                                    const std::vector<CommunicationSpread>& spreads, int mostTicks);
 
 } // namespace stallscope::ui

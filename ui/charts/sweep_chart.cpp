@@ -1,5 +1,6 @@
 #include "ui/charts/sweep_chart.h"
 
+#include "ui/charts/chart_text.h"
 #include "ui/charts/plot_labels.h"
 #include "ui/state/qt_text.h"
 #include "ui/theme/theme.h"
@@ -16,7 +17,6 @@ SweepChart::SweepChart(std::function<void(std::size_t)> choose)
     setMinimumSize(320, 150);
     setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     setMouseTracking(true);
-    setFocusPolicy(Qt::StrongFocus);
 }
 
 void SweepChart::showSweep(SweepView view) {
@@ -46,16 +46,14 @@ void SweepChart::setStale(bool stale) {
 
 void SweepChart::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(this);
-    QColor canvas = currentTheme().canvas;
-    painter.fillRect(rect(), canvas);
+    painter.fillRect(rect(), currentTheme().canvas);
     if (view_) {
         SweepPicture(*view_, size()).paint(painter, isStale_ ? std::nullopt : pointed_);
     } else {
         paintLabels(painter, {.message = message_}, size());
     }
     if (isStale_) {
-        canvas.setAlphaF(static_cast<float>(1 - staleOpacity));
-        painter.fillRect(rect(), canvas);
+        paintStaleVeil(painter, rect());
     }
 }
 
@@ -118,8 +116,7 @@ bool SweepChart::event(QEvent* event) {
         // The line in the chart may be too short for the reason that a point cannot run.
         QStringList lines{describePoint(*view_, *pointed_)};
         if (const std::optional<SweepPoint>& point = view_->sweep.points[*pointed_]) {
-            std::ranges::transform(point->warnings, std::back_inserter(lines),
-                                   [](const std::string& warning) { return "⚠ " + toQString(warning); });
+            lines << warningLines(point->warnings);
         }
         lines << tr("A click loads it.");
         QToolTip::showText(static_cast<QHelpEvent*>(event)->globalPos(), plainTooltip(lines.join('\n')),

@@ -103,11 +103,11 @@ Axis SweepPicture::figureAxis() const {
 }
 
 double SweepPicture::xAt(double place) const {
-    return area_.left() + (place - frame_.x.low) / (frame_.x.high - frame_.x.low) * area_.width();
+    return area_.left() + frame_.x.shareOf(place) * area_.width();
 }
 
 double SweepPicture::yAt(double place) const {
-    return area_.bottom() - (place - frame_.y.low) / (frame_.y.high - frame_.y.low) * area_.height();
+    return area_.bottom() - frame_.y.shareOf(place) * area_.height();
 }
 
 std::optional<SweepReading> SweepPicture::readingAt(std::size_t point) const {

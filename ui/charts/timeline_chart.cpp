@@ -41,7 +41,6 @@ TimelineChart::TimelineChart(std::shared_ptr<const StepTrace> trace, QString tit
     setObjectName("timeline");
     setMinimumSize(300, 150);
     setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
-    setFocusPolicy(Qt::StrongFocus);
     setMouseTracking(true);
     setTrace(std::move(trace), std::move(title));
 }
@@ -270,8 +269,7 @@ void TimelineChart::hover(QPointF point) {
     }
     const QStringList lines =
         describeRow(*trace_, rows().ranksOf(rows().rowAt(point.y())), timeAt(point.x()));
-    QToolTip::showText(mapToGlobal(point.toPoint()),
-                       "<p style='white-space:pre'>" + lines.join('\n').toHtmlEscaped() + "</p>", this);
+    QToolTip::showText(mapToGlobal(point.toPoint()), figuresTooltip(lines), this);
 }
 
 void TimelineChart::pick(std::optional<Rank> rank) {

@@ -99,9 +99,6 @@ void TimelineChart::paintEvent(QPaintEvent* /*event*/) {
     if (stale_) {
         paintStaleVeil(painter, rect());
     }
-    if (hasFocus()) {
-        paintFocusBar(painter, rect());
-    }
 }
 
 void TimelineChart::paintKey(QPainter& painter) const {
@@ -212,9 +209,9 @@ void TimelineChart::paintPath(QPainter& painter, const RankRows& rows) const {
         }
         QLineF cut = cutToWidth(line, inside.left(), inside.right());
         const bool isLevel = cut.dy() == 0;
-        // SVG has no clipping, so the line is cut here.
-        const double top = cut.dy() == 0 ? 0 : (inside.top() - cut.y1()) / cut.dy();
-        const double bottom = cut.dy() == 0 ? 1 : (inside.bottom() - cut.y1()) / cut.dy();
+        // Cut here, as not every viewer of SVG clips.
+        const double top = isLevel ? 0 : (inside.top() - cut.y1()) / cut.dy();
+        const double bottom = isLevel ? 1 : (inside.bottom() - cut.y1()) / cut.dy();
         const double from = std::max(0.0, std::min(top, bottom));
         const double to = std::min(1.0, std::max(top, bottom));
         if (from < to && (!isLevel || (cut.y1() >= inside.top() && cut.y1() <= inside.bottom()))) {

@@ -6,11 +6,12 @@
 #include "ui/charts/chart.h"
 #include "ui/export/report.h"
 #include "ui/fabric/fabric_picture.h"
-#include "ui/state/focus.h"
+#include "ui/state/keyboard_focus.h"
 #include "ui/state/notice_board.h"
 #include "ui/state/qt_text.h"
 
 #include <QDir>
+
 #include <sstream>
 
 namespace stallscope::ui {
@@ -28,7 +29,7 @@ void requireSamples(const Result& result, SampleKind kind) {
 } // namespace
 
 ExportMenu::ExportMenu(Workspace& workspace, FabricView& fabric, QWidget* window)
-    : QMenu(tr("Exp&ort"), window), workspace_(workspace), fabric_(fabric) {
+    : QMenu(tr("&Export"), window), workspace_(workspace), fabric_(fabric) {
     addAction(tr("&Report as PDF…"), QKeySequence(tr("Ctrl+P")), this, &ExportMenu::askForReport);
     addSeparator();
     addAction(tr("&Step Times as CSV…"), this, [this] { askForSamples(SampleKind::Steps, tr("steps")); });
@@ -160,11 +161,13 @@ void ExportMenu::showNews(const QString& message) {
 
 void ExportMenu::listPictures() {
     qDeleteAll(findChildren<QMenu*>(Qt::FindDirectChildrenOnly));
-    if (fabric_.isVisible()) {
+    // A splitter can squeeze a visible view to nothing.
+    const auto isOnScreen = [](const QWidget& view) { return view.isVisible() && !view.size().isEmpty(); };
+    if (isOnScreen(fabric_)) {
         addPictureActions(*addMenu(tr("&Fabric")), fabric_, [this] { return pictureOf(fabric_); });
     }
     for (QWidget* widget : parentWidget()->findChildren<QWidget*>()) {
-        if (auto* chart = dynamic_cast<Chart*>(widget); chart != nullptr && chart->isVisible()) {
+        if (auto* chart = dynamic_cast<Chart*>(widget); chart != nullptr && isOnScreen(*chart)) {
             const QString name = fontMetrics().elidedText(chart->picture().name, Qt::ElideRight, 400);
             addPictureActions(*addMenu(plainMenuText(name)), *chart, [chart] { return chart->picture(); });
         }

@@ -1,11 +1,11 @@
 #pragma once
 
+#include "core/formats/fabric_graph.h"
 #include "core/formats/samples_csv.h"
 #include "ui/export/export_runner.h"
-#include "ui/state/output_file.h"
+#include "ui/state/save_dialog.h"
 #include "ui/state/workspace.h"
 
-#include "core/formats/fabric_graph.h"
 #include <QMenu>
 
 namespace stallscope::ui {
@@ -20,14 +20,13 @@ class ExportMenu : public QMenu {
 public:
     ExportMenu(Workspace& workspace, FabricView& fabric, QWidget* window);
 
-    /// Asks for a file, and writes the PDF report there.
-    void askForReport();
     bool isWriting() const { return runner_.isRunning(); }
 
 signals:
     void failed(const QString& message);
 
 private:
+    void askForReport();
     void askForSamples(SampleKind kind, const QString& name);
     void askForTrace();
     void askForGraph(GraphFormat format, const FileType& type);

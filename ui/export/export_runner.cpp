@@ -8,63 +8,49 @@
 
 namespace stallscope::ui {
 
+ExportRunner::ExportRunner() {
+    connect(&work_, &BackgroundWork::failed, this, &ExportRunner::fail);
+}
+
 void ExportRunner::start(const QString& path, Work work) {
     cancel();
     std::shared_ptr<OutputFile> file;
     try {
         file = std::make_shared<OutputFile>(path);
     } catch (const std::runtime_error& error) {
-        fail(error);
+        fail(QString::fromUtf8(error.what()));
         return;
     }
-    isRunning_ = true;
     const QString writing = tr("Writing %1").arg(QFileInfo(path).fileName());
-    emit progressed(writing + "…");
-    worker_.replace([this, path, file, writing, work = std::move(work)](const std::stop_token& stop) {
+    work_.start([this, path, file, writing, work = std::move(work)](const std::stop_token& stop) {
         const auto sink = [&](std::string_view text) {
             throwIfStopped(stop);
             file->write(text);
         };
         const auto tell = [&](double /*share*/, const std::string& doing) {
-            post(stop,
-                 [this, message = writing + ": " + toQString(doing) + "…"] { emit progressed(message); });
-        };
-        try {
-            post(stop, [this, path, file, finish = work(sink, tell, stop)] {
-                if (finish) {
-                    file->write(finish());
-                }
-                file->commit();
-                isRunning_ = false;
-                emit saved(path);
+            work_.post(stop, [this, message = writing + ": " + toQString(doing) + "…"] {
+                emit progressed(message);
             });
-        } catch (const std::exception&) {
-            post(stop, [problem = std::current_exception()] { std::rethrow_exception(problem); });
-        }
+        };
+        return [this, path, file, finish = work(sink, tell, stop)] { complete(*file, finish, path); };
     });
+    emit progressed(writing + "…");
 }
 
-void ExportRunner::cancel() {
-    worker_.replace({});
-    isRunning_ = false;
-}
-
-void ExportRunner::post(const std::stop_token& stop, const std::function<void()>& action) {
-    const auto guarded = [this, stop, action] {
-        try {
-            if (!stop.stop_requested()) {
-                action();
-            }
-        } catch (const std::exception& error) {
-            fail(error);
+void ExportRunner::complete(OutputFile& file, const Finish& finish, const QString& path) {
+    try {
+        if (finish) {
+            file.write(finish());
         }
-    };
-    QMetaObject::invokeMethod(this, guarded, Qt::QueuedConnection);
+        file.commit();
+        emit saved(path);
+    } catch (const std::exception& error) {
+        fail(QString::fromUtf8(error.what()));
+    }
 }
 
-void ExportRunner::fail(const std::exception& error) {
-    isRunning_ = false;
-    emit failed(tr("Not exported. %1").arg(QString::fromUtf8(error.what())));
+void ExportRunner::fail(const QString& cause) {
+    emit failed(tr("Not exported. %1").arg(cause));
 }
 
 } // namespace stallscope::ui

@@ -2,11 +2,13 @@
 
 #include "core/formats/text_sink.h"
 #include "ui/export/report_facts.h"
-#include "ui/state/background_worker.h"
+#include "ui/state/background_work.h"
 
 #include <QObject>
 
 namespace stallscope::ui {
+
+class OutputFile;
 
 /// Writes one file at a time in the background.
 class ExportRunner : public QObject {
@@ -18,10 +20,12 @@ public:
     /// Runs in the background, and may return nothing. The sink throws once the export is cancelled.
     using Work = std::function<Finish(const TextSink&, const ExportProgress&, const std::stop_token&)>;
 
+    ExportRunner();
+
     /// Cancels any earlier export. A file at `path` stays as it is until the new one is complete.
     void start(const QString& path, Work work);
-    void cancel();
-    bool isRunning() const { return isRunning_; }
+    void cancel() { work_.cancel(); }
+    bool isRunning() const { return work_.isBusy(); }
 
 signals:
     void progressed(const QString& message);
@@ -29,12 +33,10 @@ signals:
     void failed(const QString& message);
 
 private:
-    /// On the UI thread, unless the export has been cancelled by then. What `action` throws ends the export.
-    void post(const std::stop_token& stop, const std::function<void()>& action);
-    void fail(const std::exception& error);
+    void complete(OutputFile& file, const Finish& finish, const QString& path);
+    void fail(const QString& cause);
 
-    bool isRunning_ = false;
-    BackgroundWorker worker_; ///< last, so that it has stopped before the rest goes
+    BackgroundWork work_; ///< last, so that it has stopped before the rest goes
 };
 
 } // namespace stallscope::ui

@@ -3,7 +3,6 @@
 #include "core/diagnosis/diagnosis.h"
 #include "core/diagnosis/timing_figures.h"
 #include "core/review/first_run.h"
-#include "core/scenario/parameter.h"
 #include "core/study/lost_costs.h"
 #include "ui/charts/plot_picture.h"
 #include "ui/charts/rank_heat_map.h"
@@ -147,14 +146,6 @@ void addStepByStep(Typesetter& page, const ReportFacts& facts) {
     page.addTable(table);
 }
 
-std::string extraHardware(const RemedyOutcome& outcome, const Inventory& before) {
-    const double switches = static_cast<double>(outcome.inventory.switches()) - before.switches();
-    const double cables = static_cast<double>(outcome.inventory.cables) - before.cables;
-    return cables > 0 ? " It takes " + formatCount(switches, "more switch", "more switches") + " and " +
-                            formatCount(cables, "more cable") + "."
-                      : "";
-}
-
 } // namespace
 
 void addDiagnosis(Typesetter& page, const ReportFacts& facts) {
@@ -177,60 +168,6 @@ void addDiagnosis(Typesetter& page, const ReportFacts& facts) {
     }
     if (job.timings) {
         addStepByStep(page, facts);
-    }
-}
-
-void addRemedies(Typesetter& page, const ReportFacts& facts) {
-    const RemedyTrial& trial = facts.remedies;
-    page.addText("Remedies", TextStyle::Heading);
-    if (trial.outcomes.empty()) {
-        page.addText("No remedy applies to this job.");
-        return;
-    }
-    page.addIntroduction("Each remedy alone, best first, on the same " + formatCount(trial.runs, "run") +
-                         ", with 95% intervals.");
-    PrintedTable table{
-        {{"Remedy"}, {facts.jobResult().serving ? "Effect on request time" : "Effect on JCT"}, {"Change"}}};
-    for (const RemedyOutcome& outcome : trial.outcomes) {
-        table.rows.push_back({outcome.remedy.title, outcome.verdict,
-                              outcome.remedy.change + extraHardware(outcome, trial.inventory)});
-    }
-    page.addTable(table);
-}
-
-void addLossBudget(Typesetter& page, const ReportFacts& facts) {
-    const LossBudget& budget = facts.budget;
-    page.addText("Loss budget", TextStyle::Heading);
-    page.addIntroduction("The highest rates that keep " + budget.target.describe() +
-                         " against the same job without loss, with 95% intervals. The other transports are "
-                         "compared per packet and per bit." +
-                         (budget.othersAreIdle ? " Other jobs are idle." : ""));
-    PrintedTable table{{{"Transport"}}};
-    for (const LossUnit unit : allLossUnits) {
-        table.columns.push_back({std::string(budgetLabelOf(unit)), Qt::AlignRight});
-    }
-    std::vector<std::string> notes;
-    for (const Protocol protocol : allProtocols) {
-        const std::string transport(choiceOf("transport.protocol", protocol).label);
-        std::vector<std::string> row{transport + (protocol == budget.protocol ? ", in use" : "")};
-        for (const LossUnit unit : allLossUnits) {
-            const TolerableLoss* loss = budget.find(unit, protocol);
-            if (loss == nullptr) {
-                row.emplace_back();
-                continue;
-            }
-            if (!loss->note.empty() && std::ranges::count(notes, loss->note) == 0) {
-                notes.push_back(loss->note);
-            }
-            const auto note = std::ranges::find(notes, loss->note);
-            row.push_back(loss->rateText() + " " + loss->errorText() +
-                          (note == notes.end() ? "" : " (" + std::to_string(note - notes.begin() + 1) + ")"));
-        }
-        table.rows.push_back(row);
-    }
-    page.addTable(table);
-    for (std::size_t note = 0; note < notes.size(); ++note) {
-        page.addText("(" + std::to_string(note + 1) + ") " + notes[note], TextStyle::Note);
     }
 }
 

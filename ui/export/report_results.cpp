@@ -88,10 +88,8 @@ std::vector<PlotContent> pairedPlots(const JobResult& a, const JobResult& b) {
             plots.push_back(titled(title, plotPairedHistogram(ofA, ofB, axis, printedTicks)));
         }
     };
-    add("JCT", {&a.jct, a.failedRuns.value, a.jct.mean()}, {&b.jct, b.failedRuns.value, b.jct.mean()},
-        "JCT, marked at the mean");
-    add(b.serving ? "Request time" : "Step time", {&a.stepTime, 0, a.stepTime.quantile(0.99)},
-        {&b.stepTime, 0, b.stepTime.quantile(0.99)}, "time, marked at p99");
+    add("JCT", sideOfJct(a), sideOfJct(b), "JCT, marked at the mean");
+    add(b.serving ? "Request time" : "Step time", sideOfSteps(a), sideOfSteps(b), "time, marked at p99");
     return plots;
 }
 

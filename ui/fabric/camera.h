@@ -8,8 +8,6 @@ namespace stallscope::ui {
 class Camera {
 public:
     double zoom() const { return zoom_; }
-    /// The position at the left edge, from 0 to 1.
-    double left() const { return left_; }
     /// How far the view has been panned, from 0 at the left end to 1 at the right.
     double travel() const { return zoom_ > 1 ? left_ / (1 - 1 / zoom_) : 0; }
 
@@ -31,7 +29,7 @@ private:
     void moveTo(double left) { left_ = std::clamp(left, 0.0, 1 - 1 / zoom_); }
 
     double zoom_ = 1;
-    double left_ = 0;
+    double left_ = 0; ///< the position at the left edge, from 0 to 1
 };
 
 } // namespace stallscope::ui

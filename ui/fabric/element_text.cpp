@@ -1,6 +1,7 @@
 #include "ui/fabric/element_text.h"
 
 #include "core/base/format.h"
+#include "core/scenario/fault_types.h"
 #include "ui/state/qt_text.h"
 #include "ui/state/replay_text.h"
 #include "ui/theme/theme.h"
@@ -57,26 +58,7 @@ QString countInTier(Tier tier, std::uint32_t count) {
 }
 
 QString faultTag(const FaultSpec& fault) {
-    switch (fault.kind) {
-    case FaultKind::SlowGpu:
-        return toQString("slow ×" + formatNumber(fault.factor));
-    case FaultKind::SlowNic:
-        return toQString("NIC at " + formatPercent(fault.capacity));
-    case FaultKind::HostDelay:
-        return toQString("host +" + formatDuration(fault.delay));
-    case FaultKind::LateProcess:
-        return toQString("late " + formatDuration(fault.pause));
-    case FaultKind::DegradedLink:
-        return toQString(formatPercent(fault.capacity) + " rate");
-    case FaultKind::LossyLink:
-        return toQString("loses " + formatProbability(fault.loss));
-    case FaultKind::FlappingOptic:
-        return toQString("flaps " + formatNumber(fault.flapsPerHour) + "/h");
-    case FaultKind::LinkDown:
-    case FaultKind::SwitchDown:
-        break;
-    }
-    return "down";
+    return toQString(typeOf(fault.kind).tag(fault));
 }
 
 QString describeFrame(const ReplayFrame& replay) {

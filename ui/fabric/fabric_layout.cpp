@@ -1,6 +1,7 @@
 #include "ui/fabric/fabric_layout.h"
 
 #include "core/base/connected_parts.h"
+
 #include <algorithm>
 #include <bit>
 #include <compare>

@@ -1,6 +1,6 @@
 #include "ui/fabric/fabric_picture.h"
 
-#include "ui/state/focus.h"
+#include "ui/state/keyboard_focus.h"
 
 #include <QAbstractButton>
 #include <QPainter>

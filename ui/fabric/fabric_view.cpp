@@ -137,17 +137,14 @@ void FabricView::followResult() {
         const std::shared_ptr<const Result> result = wantedResult();
         if (result->fabric->links().size() <= mostLinksBuiltInPlace) {
             adopt(std::make_shared<FabricModel>(*result, wantedFrame()));
-        } else if (!std::exchange(buildingModel_, true)) {
-            modelBuilder_.replace([this, result, frame = wantedFrame()](const std::stop_token& /*stop*/) {
-                const auto model = std::make_shared<FabricModel>(*result, frame);
-                const auto deliver = [this, model] {
-                    buildingModel_ = false;
+        } else if (!modelBuilder_.isBusy()) {
+            modelBuilder_.start([this, result, frame = wantedFrame()](const std::stop_token& /*stop*/) {
+                return [this, model = std::make_shared<FabricModel>(*result, frame)] {
                     if (!modelMatchesResult()) {
                         adopt(model);
                     }
                     followResult();
                 };
-                QMetaObject::invokeMethod(this, deliver, Qt::QueuedConnection);
             });
         }
     }

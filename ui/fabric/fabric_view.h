@@ -3,6 +3,7 @@
 #include "ui/fabric/camera.h"
 #include "ui/fabric/canvas.h"
 #include "ui/fabric/fabric_model.h"
+#include "ui/state/background_work.h"
 #include "ui/state/workspace.h"
 
 #include <QWidget>
@@ -79,7 +80,6 @@ private:
 
     Workspace& workspace_;
     std::shared_ptr<const FabricModel> model_;
-    bool buildingModel_ = false;
     Camera camera_;
     Scene scene_;
     bool drawnStale_ = false;
@@ -87,7 +87,7 @@ private:
     std::optional<QPointF> pressedAt_;
     bool panning_ = false;
     std::unique_ptr<Canvas> canvas_;
-    BackgroundWorker modelBuilder_;
+    BackgroundWork modelBuilder_; ///< last, so that it has stopped before the rest goes
 };
 
 } // namespace stallscope::ui

@@ -2,6 +2,7 @@
 #include "ui/fabric/fabric_view.h"
 #include "ui/fabric/fault_menu.h"
 #include "ui/fabric/scene_builder.h"
+#include "ui/state/qt_text.h"
 
 #include <QApplication>
 #include <QContextMenuEvent>
@@ -125,8 +126,7 @@ void FabricView::hover(QPointF point) {
         return;
     }
     setCursor(Qt::PointingHandCursor);
-    const QString figures = describeTarget(*model_, *target).join('\n').toHtmlEscaped();
-    QToolTip::showText(mapToGlobal(point.toPoint()), "<p style='white-space:pre'>" + figures + "</p>", this);
+    QToolTip::showText(mapToGlobal(point.toPoint()), figuresTooltip(describeTarget(*model_, *target)), this);
 }
 
 void FabricView::click(QPointF point) {

@@ -33,6 +33,10 @@ Shape Shape::box(const QRectF& area, double cornerRadius, const QColor& fill) {
             fill};
 }
 
+Shape Shape::disc(QPointF centre, double radius, const QColor& fill) {
+    return box({centre - QPointF(radius, radius), QSizeF(2 * radius, 2 * radius)}, radius, fill);
+}
+
 const Target* Scene::targetAt(QPointF point) const {
     const Target* nearest = nullptr;
     double reach = pointerReach;

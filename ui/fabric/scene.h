@@ -22,6 +22,7 @@ struct Shape {
     QColor color;
 
     static Shape box(const QRectF& area, double cornerRadius, const QColor& fill);
+    static Shape disc(QPointF centre, double radius, const QColor& fill);
 };
 
 struct Caption {

@@ -1,5 +1,4 @@
 #include "ui/fabric/scene_parts.h"
-
 #include "ui/theme/magnification.h"
 
 #include <algorithm>

@@ -26,8 +26,7 @@ public:
         for (const auto& [radius, ink] :
              {std::pair(magnified(7.5), context_.theme.canvas), std::pair(magnified(6), color),
               std::pair(magnified(2.5), context_.theme.canvas)}) {
-            context_.scene.shapes.push_back(
-                Shape::box({place - QPointF(radius, radius), QSizeF(2 * radius, 2 * radius)}, radius, ink));
+            context_.scene.shapes.push_back(Shape::disc(place, radius, ink));
         }
         const QSizeF size(context_.metrics.horizontalAdvance(text) + 12, context_.metrics.height() + 2);
         const double gap = magnified(8);

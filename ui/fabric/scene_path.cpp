@@ -1,5 +1,4 @@
 #include "ui/fabric/scene_parts.h"
-
 #include "ui/theme/magnification.h"
 
 #include <algorithm>
@@ -52,8 +51,7 @@ void addPathBeads(const SceneContext& context) {
             const QPointF at = line.pointAt((bead + 0.5) / beads);
             for (const auto& [radius, ink] :
                  {std::pair(lineWidth(5), pathColor(context)), std::pair(lineWidth(3), core)}) {
-                context.scene.shapes.push_back(
-                    Shape::box({at - QPointF(radius, radius), QSizeF(2 * radius, 2 * radius)}, radius, ink));
+                context.scene.shapes.push_back(Shape::disc(at, radius, ink));
             }
         }
     }

@@ -4,7 +4,6 @@
 #include "ui/state/qt_text.h"
 
 #include <QAbstractButton>
-#include <QApplication>
 #include <QComboBox>
 #include <QContextMenuEvent>
 #include <QLabel>

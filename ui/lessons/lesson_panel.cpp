@@ -1,11 +1,11 @@
 #include "ui/lessons/lesson_views.h"
 #include "ui/lessons/step_sheet.h"
 #include "ui/lessons/view_pointer.h"
+#include "ui/state/built_in_lessons.h"
 #include "ui/state/qt_text.h"
 #include "ui/theme/text_label.h"
 #include "ui/theme/theme.h"
 
-#include "ui/state/built_in_lessons.h"
 #include <QBoxLayout>
 #include <QPushButton>
 #include <QScrollArea>

@@ -6,10 +6,10 @@
 #include "ui/lessons/puzzle_desk.h"
 #include "ui/panels/parameter_control.h"
 #include "ui/state/qt_text.h"
+#include "ui/theme/magnification.h"
 #include "ui/theme/text_label.h"
 #include "ui/theme/theme.h"
 
-#include "ui/theme/magnification.h"
 #include <QLabel>
 #include <QSlider>
 #include <QVBoxLayout>

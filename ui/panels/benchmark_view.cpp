@@ -1,6 +1,7 @@
 #include "ui/panels/benchmark_view.h"
 
 #include "core/base/format.h"
+#include "core/imports/benchmark_health.h"
 #include "core/imports/opened_file.h"
 #include "ui/charts/benchmark_plot.h"
 #include "ui/panels/input_widgets.h"
@@ -29,7 +30,7 @@ BenchmarkView::BenchmarkView(Workspace& workspace)
         {"all_reduce", "all_gather", "reduce_scatter", "alltoall", "broadcast", "sendrecv"});
     calibrate_->setObjectName("calibrate");
     calibrate_->setToolTip(
-        tr("Fit the scenario's latency and link speed to this table. Ctrl+Z takes it back."));
+        tr("Fit the scenario's latency, link speed and efficiency to this table. Ctrl+Z takes it back."));
     words_->setObjectName("benchmarkWords");
     warnings_->setObjectName("benchmarkWarnings");
 
@@ -138,12 +139,9 @@ void BenchmarkView::refresh() {
 
 void BenchmarkView::showWords() {
     const bool isCalibrated = calibration_ && calibration_->scenario == workspace().document.scenario();
-    QStringList warnings;
-    for (const std::string& warning : isCalibrated
-                                          ? calibration_->warnings
-                                          : healthWarnings(workspace().document.scenario(), table(), rows_)) {
-        warnings << "⚠ " + toQString(warning);
-    }
+    const QStringList warnings =
+        warningLines(isCalibrated ? calibration_->warnings
+                                  : healthWarnings(workspace().document.scenario(), table(), rows_));
     QString words = assumptions_;
     if (!problem_.isEmpty()) {
         words = tr("Not simulated: %1.").arg(problem_);

@@ -198,17 +198,12 @@ void ComparePage::showPlots(const JobResult* a, const JobResult& b) {
                    ? plotPairedHistogram(ofA, ofB, axis, plot.roomForTicks("0.00"))
                    : PlotContent{.message = whenEmpty};
     };
-    const auto jctOf = [](const JobResult& job) {
-        return HistogramSide{&job.jct, job.failedRuns.value, job.jct.mean()};
-    };
-    const auto stepsOf = [](const JobResult& job) {
-        return HistogramSide{&job.stepTime, 0, job.stepTime.quantile(0.99)};
-    };
     jct_->setVisible(!b.serving);
     present(*jct_, tr("JCT"),
-            plotOrSay(*jct_, jctOf(before), jctOf(b), tr("JCT, marked at the mean"), tr("No run finishes.")));
+            plotOrSay(*jct_, sideOfJct(before), sideOfJct(b), tr("JCT, marked at the mean"),
+                      tr("No run finishes.")));
     present(*stepTime_, b.serving ? tr("Request time") : tr("Step time"),
-            plotOrSay(*stepTime_, stepsOf(before), stepsOf(b), tr("time, marked at p99"),
+            plotOrSay(*stepTime_, sideOfSteps(before), sideOfSteps(b), tr("time, marked at p99"),
                       tr("Nothing finishes.")));
 }
 

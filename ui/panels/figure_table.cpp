@@ -20,8 +20,7 @@ FigureTable::FigureTable(const QStringList& headings) {
     setTextScale(0.95);
     header()->setStretchLastSection(false);
     header()->setSectionsMovable(false);
-    header()->setSectionResizeMode(QHeaderView::ResizeToContents);
-    header()->setSectionResizeMode(0, QHeaderView::Stretch);
+    fitColumns();
     for (int column = 1; column < columnCount(); ++column) {
         headerItem()->setText(column, "    " + headings[column]);
         headerItem()->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
@@ -33,7 +32,14 @@ void FigureTable::setTextScale(double scale) {
     header()->setFont(scaledFont(scale, QFont::DemiBold));
 }
 
+void FigureTable::fitColumns() {
+    header()->setSectionResizeMode(QHeaderView::ResizeToContents);
+    header()->setSectionResizeMode(std::max(0, proseColumn_), QHeaderView::Stretch);
+}
+
 void FigureTable::setRows(const Rows& rows) {
+    // Or else each cell that changes has its whole column measured anew.
+    header()->setSectionResizeMode(QHeaderView::Fixed);
     while (topLevelItemCount() > std::ssize(rows)) {
         delete takeTopLevelItem(topLevelItemCount() - 1);
     }
@@ -50,12 +56,12 @@ void FigureTable::setRows(const Rows& rows) {
             item->setToolTip(proseColumn_, plainTooltip(item->text(proseColumn_).trimmed()));
         }
     }
+    fitColumns();
 }
 
 void FigureTable::setProseColumn(int column) {
     proseColumn_ = column;
-    header()->setSectionResizeMode(QHeaderView::ResizeToContents);
-    header()->setSectionResizeMode(column, QHeaderView::Stretch);
+    fitColumns();
     headerItem()->setText(column, (column > 0 ? "  " : "") + headerItem()->text(column).trimmed());
     headerItem()->setTextAlignment(column, Qt::AlignLeft | Qt::AlignVCenter);
 }

@@ -27,6 +27,8 @@ public:
     void markRow(const std::string& name);
 
 private:
+    void fitColumns();
+
     int proseColumn_ = -1;
 };
 

@@ -1,8 +1,8 @@
 #include "ui/panels/input_widgets.h"
 
+#include <QKeyEvent>
 #include <QWheelEvent>
 
-#include <QKeyEvent>
 #include <algorithm>
 
 namespace stallscope::ui {

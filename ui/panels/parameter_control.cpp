@@ -185,8 +185,9 @@ void ParameterControl::refresh() {
 }
 
 void ParameterControl::showValue(const Value& value) {
-    if (field_ != nullptr && (field_->text() != textOf(value) || field_->isModified())) {
-        field_->setText(textOf(value));
+    if (const QString text = textOf(value);
+        field_ != nullptr && (field_->text() != text || field_->isModified())) {
+        field_->setText(text);
         field_->setCursorPosition(0);
     }
     if (choices_) {

@@ -2,15 +2,14 @@
 
 #include "core/base/format.h"
 #include "core/diagnosis/diagnosis.h"
-#include "core/diagnosis/timing_figures.h"
 #include "ui/charts/step_plots.h"
 #include "ui/panels/figure_table.h"
 #include "ui/panels/input_widgets.h"
 #include "ui/state/qt_text.h"
 #include "ui/theme/text_label.h"
-#include "ui/theme/theme.h"
 
 #include <QBoxLayout>
+#include <QHeaderView>
 
 #include <cmath>
 
@@ -66,6 +65,9 @@ StepsView::StepsView(Workspace& workspace)
     nodes_->setToolTip(
         plainTooltip(tr("In a step. Collectives that overlap are added up, and so can exceed it.")));
     nodes_->setTextScale(0.9);
+    // Measuring hundreds of rows would hold up the window, and a time is hardly wider than this.
+    nodes_->header()->setResizeContentsPrecision(0);
+    nodes_->header()->setMinimumSectionSize(nodes_->fontMetrics().horizontalAdvance("    88.8 ms"));
     nodes_->setFixedWidth(nodes_->fontMetrics().horizontalAdvance("Slowest first     88.8 ms     Receive") +
                           50);
 
@@ -104,10 +106,10 @@ StepsView::StepsView(Workspace& workspace)
 void StepsView::present(const Result& result, const JobResult& job, bool isCurrent) {
     isCurrent_ = isCurrent;
     const bool isNew = std::exchange(timings_, job.timings) != job.timings;
-    const std::pair look(spread_->roomForTicks("0,000"), currentTheme().canvas);
-    PlotContent content = std::exchange(look_, look) != look || isNew
-                              ? plotCommunicationByStep(*timings_, look.first)
-                              : spread_->content();
+    if (isNew) {
+        spreads_ = communicationByStep(*timings_);
+    }
+    PlotContent content = plotCommunicationByStep(*timings_, spreads_, spread_->roomForTicks("0,000"));
     content.stale = !isCurrent;
     spread_->setContent(std::move(content));
 

@@ -1,7 +1,8 @@
 #pragma once
 
+#include "core/diagnosis/timing_figures.h"
 #include "ui/charts/rank_heat_map.h"
-#include "ui/panels/hinted_page.h"
+#include "ui/panels/observed_page.h"
 
 class QComboBox;
 
@@ -27,9 +28,9 @@ private:
     FigureTable* nodes_;
     /// Until the user chooses, the heat map shows the measure in which the first suspect stands out.
     std::optional<RankMeasure> chosen_;
-    /// What the plot and the table were made for. Making them takes time in step with the number of ranks.
+    /// What the spreads and the table were made for. Making them takes time in step with the number of ranks.
     std::shared_ptr<const StepTimings> timings_;
-    std::pair<int, QColor> look_;
+    std::vector<CommunicationSpread> spreads_;
     bool isCurrent_ = false;
 };
 

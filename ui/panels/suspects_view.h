@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/panels/hinted_page.h"
+#include "ui/panels/observed_page.h"
 
 namespace stallscope::ui {
 

@@ -9,6 +9,7 @@
 #include "ui/panels/input_widgets.h"
 #include "ui/state/output_file.h"
 #include "ui/state/qt_text.h"
+#include "ui/state/save_dialog.h"
 #include "ui/theme/text_label.h"
 #include "ui/theme/theme.h"
 
@@ -309,9 +310,7 @@ void SweepPane::load(std::size_t point) {
 void SweepPane::saveTo(const QString& path) {
     try {
         if (const std::optional<Sweep>& sweep = runner_.sweep()) {
-            OutputFile file(path);
-            file.write(QByteArray::fromStdString(sweepToCsv(*sweep)));
-            file.commit();
+            saveFile(path, sweepToCsv(*sweep));
             const auto played = static_cast<double>(runner_.playedPoints());
             showStatus(tr("Saved %1 to %2.").arg(toQString(formatCount(played, "point")), path), false);
         }

@@ -4,11 +4,11 @@
 #include "core/base/text.h"
 #include "ui/charts/timeline_chart.h"
 #include "ui/panels/figure_table.h"
+#include "ui/panels/step_play_button.h"
 #include "ui/state/qt_text.h"
 #include "ui/theme/text_label.h"
 #include "ui/theme/theme.h"
 
-#include "ui/panels/step_play_button.h"
 #include <QBoxLayout>
 #include <QButtonGroup>
 #include <QToolButton>

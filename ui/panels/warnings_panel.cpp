@@ -32,12 +32,8 @@ void WarningsPanel::resizeEvent(QResizeEvent* event) {
 }
 
 void WarningsPanel::refresh() {
-    QStringList warnings;
-    if (const auto& result = workspace_.runner.result()) {
-        for (const std::string& warning : result->warnings) {
-            warnings << "⚠ " + toQString(warning);
-        }
-    }
+    const std::shared_ptr<const Result>& result = workspace_.runner.result();
+    const QStringList warnings = result ? warningLines(result->warnings) : QStringList();
     text_->setText(warnings.join("\n\n"));
     text_->setEnabled(workspace_.runner.isCurrent());
     if (parentWidget() != nullptr && !warnings.isEmpty()) {

@@ -3,7 +3,6 @@
 #include "core/base/input_error.h"
 #include "core/scenario/scenario_json.h"
 #include "ui/state/output_file.h"
-#include "ui/state/qt_text.h"
 
 #include <QJsonDocument>
 #include <QJsonObject>
@@ -39,17 +38,14 @@ QJsonObject toJsonObject(const Scenario& scenario) {
 } // namespace
 
 Autosave::Autosave(Document& document, const QString& folder)
-    : document_(document), origin_(document.scenario()), folder_(folder),
+    : document_(document), folder_(folder),
       copyPath_(folder_.filePath(QUuid::createUuid().toString(QUuid::Id128) + ".json")),
       lock_(lockPathOf(copyPath_)), writer_(std::in_place) {
     pause_.setSingleShot(true);
     pause_.setInterval(pauseBeforeCopy);
     connect(&pause_, &QTimer::timeout, this, &Autosave::keepInBackground);
     connect(&document, &Document::scenarioChanged, this, &Autosave::keepSoon);
-    connect(&document, &Document::fileChanged, this, [this] {
-        origin_ = document_.scenario();
-        keepInBackground();
-    });
+    connect(&document, &Document::fileChanged, this, &Autosave::keepInBackground);
 }
 
 QString Autosave::usualFolder() {
@@ -84,7 +80,7 @@ bool Autosave::restore(const QString& filePath) {
         }
         // The old copy goes only once this window has its own.
         writer_.reset();
-        const QString problem = store(describeWork());
+        const QString problem = store(unsavedWork());
         writer_.emplace();
         if (problem.isEmpty()) {
             copy.remove();
@@ -109,14 +105,18 @@ QStringList Autosave::otherCopies() const {
     return paths;
 }
 
-QByteArray Autosave::describeWork() const {
-    if (!document_.isModified()) {
-        return {};
-    }
-    return QJsonDocument(QJsonObject{{"file", document_.filePath()},
-                                     {"saved", toJsonObject(origin_)},
-                                     {"edited", toJsonObject(document_.scenario())}})
+QByteArray Autosave::Work::toJson() const {
+    return QJsonDocument(QJsonObject{{"file", filePath},
+                                     {"saved", toJsonObject(saved)},
+                                     {"edited", toJsonObject(edited)}})
         .toJson();
+}
+
+std::optional<Autosave::Work> Autosave::unsavedWork() const {
+    if (!document_.isModified()) {
+        return std::nullopt;
+    }
+    return Work{document_.filePath(), document_.savedScenario(), document_.scenario()};
 }
 
 /// A running timer is left alone, so that a drag without a rest is kept too.
@@ -128,15 +128,15 @@ void Autosave::keepSoon() {
 
 void Autosave::keepInBackground() {
     if (writer_) {
-        writer_->replace([this, work = describeWork()](const std::stop_token& /*stop*/) {
+        writer_->replace([this, work = unsavedWork()](const std::stop_token& /*stop*/) {
             QMetaObject::invokeMethod(
                 this, [this, problem = store(work)] { report(problem); }, Qt::QueuedConnection);
         });
     }
 }
 
-QString Autosave::store(const QByteArray& work) {
-    if (work.isEmpty()) {
+QString Autosave::store(const std::optional<Work>& work) {
+    if (!work) {
         QFile::remove(copyPath_);
         lock_.unlock();
         return {};
@@ -145,9 +145,7 @@ QString Autosave::store(const QByteArray& work) {
         return tr("%1 cannot be written to.").arg(QDir::toNativeSeparators(folder));
     }
     try {
-        OutputFile file(copyPath_);
-        file.write(work);
-        file.commit();
+        saveFile(copyPath_, work->toJson());
         return {};
     } catch (const std::runtime_error& error) {
         return QString::fromUtf8(error.what());

@@ -10,7 +10,7 @@
 namespace stallscope::ui {
 
 /// Keeps a copy of unsaved work, for the next start after a crash. Each window has a file of its own, and
-/// holds a lock on it. A copy whose lock has no living owner is abandoned. Make it before anything is edited.
+/// holds a lock on it. A copy whose lock has no living owner is abandoned.
 class Autosave : public QObject {
     Q_OBJECT
 
@@ -31,17 +31,24 @@ signals:
     void failed(const QString& message);
 
 private:
+    struct Work {
+        QString filePath;
+        Scenario saved;
+        Scenario edited;
+
+        /// Takes time in step with an imported fabric, and so belongs in the background.
+        QByteArray toJson() const;
+    };
+
     QStringList otherCopies() const;
-    QByteArray describeWork() const;
+    std::optional<Work> unsavedWork() const;
     void keepSoon();
     void keepInBackground();
-    /// Empty `work` removes the copy. Returns the problem, if any.
-    QString store(const QByteArray& work);
+    /// Unset `work` removes the copy. Returns the problem, if any.
+    QString store(const std::optional<Work>& work);
     void report(const QString& problem);
 
     Document& document_;
-    /// As it was opened or last saved.
-    Scenario origin_;
     QDir folder_;
     QString copyPath_;
     QLockFile lock_;

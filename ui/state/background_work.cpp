@@ -6,7 +6,7 @@ namespace stallscope::ui {
 
 void BackgroundWork::start(std::function<Change(const std::stop_token&)> work) {
     isBusy_ = true;
-    worker_.replace([this, task = ++newest_, run = std::move(work)](const std::stop_token& stop) {
+    worker_.replace([this, run = std::move(work)](const std::stop_token& stop) {
         Change change;
         try {
             change = run(stop);
@@ -15,19 +15,25 @@ void BackgroundWork::start(std::function<Change(const std::stop_token&)> work) {
         } catch (const std::exception& error) {
             change = [this, cause = QString::fromUtf8(error.what())] { emit failed(cause); };
         }
-        const auto deliver = [this, task, change] {
-            if (task == newest_) {
-                isBusy_ = false;
-                change();
-                emit ended();
-            }
-        };
-        QMetaObject::invokeMethod(this, deliver, Qt::QueuedConnection);
+        post(stop, [this, apply = std::move(change)] {
+            isBusy_ = false;
+            apply();
+            emit ended();
+        });
     });
 }
 
+/// Stops are requested on this object's thread, so a change is never applied once newer work has begun.
+void BackgroundWork::post(const std::stop_token& stop, Change change) {
+    const auto deliver = [stop, apply = std::move(change)] {
+        if (!stop.stop_requested()) {
+            apply();
+        }
+    };
+    QMetaObject::invokeMethod(this, deliver, Qt::QueuedConnection);
+}
+
 void BackgroundWork::cancel() {
-    ++newest_;
     isBusy_ = false;
     worker_.replace({});
 }

@@ -15,6 +15,9 @@ public:
     using Change = std::function<void()>;
 
     void start(std::function<Change(const std::stop_token&)> work);
+    /// For work that has something to show before it ends, from any thread. `stop` is the work's own.
+    void post(const std::stop_token& stop, Change change);
+    /// Changes that are on their way are dropped too.
     void cancel();
     bool isBusy() const { return isBusy_; }
 
@@ -25,7 +28,6 @@ signals:
 
 private:
     bool isBusy_ = false;
-    std::uint64_t newest_ = 0;
     BackgroundWorker worker_; ///< last, so that it has stopped before the rest goes
 };
 

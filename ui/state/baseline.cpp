@@ -6,6 +6,8 @@ namespace stallscope::ui {
 
 Baseline::Baseline(const Document& document, const StudyRunner& runner)
     : document_(document), runner_(runner) {
+    connect(&work_, &BackgroundWork::failed, this, [this](const QString& cause) { error_ = cause; });
+    connect(&work_, &BackgroundWork::ended, this, &Baseline::changed);
     connect(&runner, &StudyRunner::changed, this, [this] {
         if (!isSettled()) {
             obtainResult();
@@ -29,9 +31,7 @@ void Baseline::clear() {
 }
 
 void Baseline::forget() {
-    worker_.replace({});
-    ++newestPin_;
-    isSimulating_ = false;
+    work_.cancel();
     scenario_.reset();
     result_.reset();
     error_.clear();
@@ -39,7 +39,7 @@ void Baseline::forget() {
 
 void Baseline::obtainResult() {
     const std::shared_ptr<const Result>& newest = runner_.result();
-    if (isSimulating_) {
+    if (work_.isBusy()) {
         return;
     }
     if (newest && newest->settled() && newest->scenario == scenario_) {
@@ -50,23 +50,8 @@ void Baseline::obtainResult() {
 }
 
 void Baseline::simulate() {
-    isSimulating_ = true;
-    worker_.replace([this, pin = newestPin_, scenario = *scenario_](const std::stop_token& stop) {
-        std::shared_ptr<const Result> result;
-        QString error;
-        try {
-            result = runStudy(scenario, {}, stop);
-        } catch (const std::exception& problem) {
-            error = QString::fromUtf8(problem.what());
-        }
-        const auto receive = [this, pin, result, error] {
-            if (pin == newestPin_) {
-                result_ = result;
-                error_ = error;
-                emit changed();
-            }
-        };
-        QMetaObject::invokeMethod(this, receive, Qt::QueuedConnection);
+    work_.start([this, scenario = *scenario_](const std::stop_token& stop) {
+        return [this, result = runStudy(scenario, {}, stop)] { result_ = result; };
     });
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ui/state/background_work.h"
 #include "ui/state/study_runner.h"
 
 namespace stallscope::ui {
@@ -37,9 +38,7 @@ private:
     std::optional<Scenario> scenario_;
     std::shared_ptr<const Result> result_;
     QString error_;
-    bool isSimulating_ = false;
-    std::uint64_t newestPin_ = 0;
-    BackgroundWorker worker_; ///< last, so that it has stopped before the rest goes
+    BackgroundWork work_; ///< last, so that it has stopped before the rest goes
 };
 
 } // namespace stallscope::ui

@@ -9,6 +9,10 @@ bool BudgetQuestion::sharesAnswersWith(const BudgetQuestion& other) const {
     return job == other.job && target == other.target && alike == other.scenario;
 }
 
+BudgetRunner::BudgetRunner() {
+    connect(&work_, &BackgroundWork::failed, this, [this](const QString& cause) { receive({}, cause); });
+}
+
 bool BudgetRunner::answers(const BudgetQuestion& question) const {
     return answered_ && answered_->sharesAnswersWith(question);
 }
@@ -20,32 +24,27 @@ void BudgetRunner::ask(const BudgetQuestion& question) {
     }
     asked_ = question;
     isSearching_ = true;
-    const auto deliver = [this, search = ++newestSearch_](const LossBudget& budget, const QString& error) {
-        const auto receive = [this, search, budget, error] {
-            if (search == newestSearch_) {
-                answered_ = asked_;
-                budget_ = budget;
-                error_ = error;
-                emit changed();
-            }
+    const std::vector<TolerableLoss> known = answers(question) ? budget_.found : std::vector<TolerableLoss>();
+    work_.start([this, question, known](const std::stop_token& stop) {
+        const auto show = [&](const LossBudget& budget) {
+            work_.post(stop, [this, budget] { receive(budget, {}); });
         };
-        QMetaObject::invokeMethod(this, receive, Qt::QueuedConnection);
-    };
-    const BudgetOptions options{.known = answers(question) ? budget_.found : std::vector<TolerableLoss>(),
-                                .onProgress = [deliver](const LossBudget& budget) { deliver(budget, {}); }};
-    worker_.replace([question, options, deliver](const std::stop_token& stop) {
-        try {
-            findLossBudget(question.scenario, question.job, question.target, options, stop);
-        } catch (const std::exception& problem) {
-            deliver({}, QString::fromUtf8(problem.what()));
-        }
+        findLossBudget(question.scenario, question.job, question.target, {.known = known, .onProgress = show},
+                       stop);
+        return [] {};
     });
 }
 
 void BudgetRunner::pause() {
     isSearching_ = false;
-    ++newestSearch_;
-    worker_.replace({});
+    work_.cancel();
+}
+
+void BudgetRunner::receive(const LossBudget& budget, const QString& error) {
+    answered_ = asked_;
+    budget_ = budget;
+    error_ = error;
+    emit changed();
 }
 
 } // namespace stallscope::ui

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/review/loss_budget.h"
-#include "ui/state/background_worker.h"
+#include "ui/state/background_work.h"
 
 #include <QObject>
 
@@ -21,6 +21,8 @@ class BudgetRunner : public QObject {
     Q_OBJECT
 
 public:
+    BudgetRunner();
+
     /// Starts on a new question, or goes on with the one that it has. Answers that still hold are kept.
     void ask(const BudgetQuestion& question);
     void pause();
@@ -37,13 +39,15 @@ signals:
     void changed();
 
 private:
+    void receive(const LossBudget& budget, const QString& error);
+
     BudgetQuestion asked_;
     std::optional<BudgetQuestion> answered_;
     LossBudget budget_;
     QString error_;
+    /// From `ask` to `pause`, even once the search has ended.
     bool isSearching_ = false;
-    std::uint64_t newestSearch_ = 0;
-    BackgroundWorker worker_; ///< last, so that it has stopped before the rest goes
+    BackgroundWork work_; ///< last, so that it has stopped before the rest goes
 };
 
 } // namespace stallscope::ui

@@ -1,5 +1,6 @@
 #include "ui/state/document.h"
 
+#include "core/imports/opened_file.h"
 #include "core/scenario/editing.h"
 #include "core/scenario/scenario_json.h"
 #include "ui/state/output_file.h"
@@ -7,7 +8,6 @@
 
 #include <QFileInfo>
 
-#include "core/imports/opened_file.h"
 #include <utility>
 
 namespace stallscope::ui {
@@ -95,21 +95,18 @@ void Document::reset(Scenario scenario, const QString& filePath, DocumentUse use
     emit fileChanged();
 }
 
-void Document::open(const QString& filePath) {
-    OpenedFile file = openFile(filePath.toStdU16String());
+void Document::open(const std::shared_ptr<const OpenedFile>& file, const QString& path) {
     // Saving must not write a scenario over a file of another format.
-    reset(file.scenario,
-          file.format == FileFormat::Scenario ? QFileInfo(filePath).absoluteFilePath() : QString());
-    if (file.hasMeasurements()) {
-        measurements_ = std::make_shared<OpenedFile>(std::move(file));
+    reset(file->scenario,
+          file->format == FileFormat::Scenario ? QFileInfo(path).absoluteFilePath() : QString());
+    if (file->hasMeasurements()) {
+        measurements_ = file;
         emit measurementsOpened();
     }
 }
 
 void Document::saveAs(const QString& filePath) {
-    OutputFile file(filePath);
-    file.write(scenarioToJson(scenario_));
-    file.commit();
+    saveFile(filePath, scenarioToJson(scenario_));
     saved_ = scenario_;
     filePath_ = QFileInfo(filePath).absoluteFilePath();
     emit fileChanged();

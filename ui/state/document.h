@@ -25,6 +25,8 @@ public:
     explicit Document(Scenario scenario = {});
 
     const Scenario& scenario() const { return scenario_; }
+    /// As it was opened or last saved.
+    const Scenario& savedScenario() const { return saved_; }
     /// Empty until the scenario has been opened from a file or saved to one.
     const QString& filePath() const { return filePath_; }
     QString title() const;
@@ -48,8 +50,8 @@ public:
 
     /// Starts afresh, with no history.
     void reset(Scenario scenario, const QString& filePath = {}, DocumentUse use = DocumentUse::Work);
-    /// A file of any format that is read. Only a scenario's becomes `filePath`.
-    void open(const QString& filePath);
+    /// A file of any format that is read. Only a scenario's path becomes `filePath`.
+    void open(const std::shared_ptr<const OpenedFile>& file, const QString& path);
     /// The old file stays whole unless the new one is complete. Throws as `OutputFile` does.
     void saveAs(const QString& filePath);
 

@@ -2,8 +2,7 @@
 
 #include "core/base/input_error.h"
 
-#include <QFileDialog>
-#include <QRegularExpression>
+#include <QFileInfo>
 
 namespace stallscope::ui {
 
@@ -35,16 +34,10 @@ std::string OutputFile::problem() const {
     return (file_.fileName() + ": cannot be saved: " + file_.errorString()).toStdString();
 }
 
-QString askWhereToSave(QWidget* parent, const QString& title, const FileType& type) {
-    constexpr qsizetype longestName = 60;
-    const QStringList words =
-        title.toLower().split(QRegularExpression(R"([^\p{L}\p{N}]+)"), Qt::SkipEmptyParts);
-    QFileDialog dialog(parent, QFileDialog::tr("Export as %1").arg(type.suffix.toUpper()), {},
-                       QString("%1 (*.%2)").arg(type.name, type.suffix));
-    dialog.setAcceptMode(QFileDialog::AcceptSave);
-    dialog.setDefaultSuffix(type.suffix);
-    dialog.selectFile(words.join('-').right(longestName) + '.' + type.suffix);
-    return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().value(0) : QString();
+void saveFile(const QString& path, QByteArrayView bytes) {
+    OutputFile file(path);
+    file.write(bytes);
+    file.commit();
 }
 
 } // namespace stallscope::ui

@@ -2,8 +2,6 @@
 
 #include <QSaveFile>
 
-class QWidget;
-
 namespace stallscope::ui {
 
 /// Replaces a file only once the new one is complete. Errors name the file and the cause.
@@ -22,13 +20,7 @@ private:
     QSaveFile file_;
 };
 
-struct FileType {
-    QString name; ///< "PNG pictures"
-    QString suffix;
-};
-
-/// Asks where to save, and offers a file name made from `title` in the folder last used. Empty when the user
-/// cancels.
-QString askWhereToSave(QWidget* parent, const QString& title, const FileType& type);
+/// All at once. Throws as `OutputFile` does.
+void saveFile(const QString& path, QByteArrayView bytes);
 
 } // namespace stallscope::ui

@@ -2,7 +2,6 @@
 
 #include "core/base/cancellation.h"
 
-#include <exception>
 #include <utility>
 
 namespace stallscope::ui {
@@ -30,6 +29,11 @@ PacketCheck::PacketCheck(const Document& document) : document_(document) {
     planDelay_.setInterval(quietBeforePlanning);
     connect(&planDelay_, &QTimer::timeout, this, &PacketCheck::launch);
     connect(&document, &Document::scenarioChanged, this, &PacketCheck::forgetPlan);
+    connect(&work_, &BackgroundWork::failed, this, [this](const QString& cause) {
+        error_ = cause;
+        running_ = false;
+    });
+    connect(&work_, &BackgroundWork::ended, this, &PacketCheck::changed);
 }
 
 void PacketCheck::setBudget(Seconds budget) {
@@ -74,8 +78,7 @@ void PacketCheck::forgetPlan() {
 }
 
 void PacketCheck::restartPlanning() {
-    ++newestTask_;
-    worker_.replace({});
+    work_.cancel();
     if (lacksPlan()) {
         planDelay_.start();
     } else {
@@ -84,39 +87,26 @@ void PacketCheck::restartPlanning() {
 }
 
 void PacketCheck::launch() {
-    worker_.replace([this, task = ++newestTask_, scenario = document_.scenario(), budget = budget_,
-                     known = plan_, plays = running_](const std::stop_token& stop) {
-        try {
-            const std::shared_ptr<const Reduction> reduction =
-                known ? known : std::make_shared<const Reduction>(reduceForPackets(scenario, budget, stop));
-            post(task, [this, reduction] { plan_ = reduction; });
-            if (!plays) {
-                return;
-            }
-            const auto onProgress = [&](double share) { post(task, [this, share] { progress_ = share; }); };
-            post(task, [this, check = playCheck(scenario, *reduction, onProgress, stop)] {
-                finished_ = check;
-                running_ = false;
-            });
-        } catch (const Cancelled&) {
-            return;
-        } catch (const std::exception& problem) {
-            post(task, [this, message = QString::fromUtf8(problem.what())] {
-                error_ = message;
-                running_ = false;
-            });
+    work_.start([this, scenario = document_.scenario(), budget = budget_, known = plan_,
+                 plays = running_](const std::stop_token& stop) -> BackgroundWork::Change {
+        const std::shared_ptr<const Reduction> reduction =
+            known ? known : std::make_shared<const Reduction>(reduceForPackets(scenario, budget, stop));
+        if (!plays) {
+            return [this, reduction] { plan_ = reduction; };
         }
+        const auto show = [&](double share) {
+            work_.post(stop, [this, reduction, share] {
+                plan_ = reduction;
+                progress_ = share;
+                emit changed();
+            });
+        };
+        show(0);
+        return [this, check = playCheck(scenario, *reduction, show, stop)] {
+            finished_ = check;
+            running_ = false;
+        };
     });
-}
-
-void PacketCheck::post(std::uint64_t task, std::function<void()> change) {
-    const auto deliver = [this, task, apply = std::move(change)] {
-        if (task == newestTask_) {
-            apply();
-            emit changed();
-        }
-    };
-    QMetaObject::invokeMethod(this, deliver, Qt::QueuedConnection);
 }
 
 } // namespace stallscope::ui

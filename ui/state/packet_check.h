@@ -2,7 +2,7 @@
 
 #include "core/study/packet_study.h"
 #include "core/study/reduction.h"
-#include "ui/state/background_worker.h"
+#include "ui/state/background_work.h"
 #include "ui/state/document.h"
 #include "ui/state/recording_summary.h"
 
@@ -66,8 +66,6 @@ private:
     void forgetPlan();
     void restartPlanning();
     void launch();
-    /// From any thread: applies a change on the UI thread, unless a newer task has started by then.
-    void post(std::uint64_t task, std::function<void()> change);
 
     const Document& document_;
     Seconds budget_ = checkBudgets.front();
@@ -79,9 +77,8 @@ private:
     QString error_;
     std::shared_ptr<const FinishedCheck> finished_;
 
-    std::uint64_t newestTask_ = 0;
     QTimer planDelay_;
-    BackgroundWorker worker_; ///< last, so that it has stopped before the rest goes
+    BackgroundWork work_; ///< last, so that it has stopped before the rest goes
 };
 
 } // namespace stallscope::ui

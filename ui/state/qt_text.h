@@ -1,8 +1,10 @@
 #pragma once
 
-#include <QString>
+#include <QStringList>
 
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace stallscope::ui {
 
@@ -14,6 +16,20 @@ inline QString toQString(std::string_view text) {
 /// Tooltips guess whether their text is markup. This one shows as written, and wraps.
 inline QString plainTooltip(const QString& text) {
     return "<qt>" + text.toHtmlEscaped().replace('\n', "<br>") + "</qt>";
+}
+
+/// Like a plain tooltip, but no line wraps.
+inline QString figuresTooltip(const QStringList& lines) {
+    return "<p style='white-space:pre'>" + lines.join('\n').toHtmlEscaped() + "</p>";
+}
+
+/// Each after a warning sign.
+inline QStringList warningLines(const std::vector<std::string>& warnings) {
+    QStringList lines;
+    for (const std::string& warning : warnings) {
+        lines << "⚠ " + toQString(warning);
+    }
+    return lines;
 }
 
 /// In menus and on buttons a single ampersand would mark a shortcut.

@@ -1,11 +1,13 @@
 #include "ui/state/remedy_runner.h"
 
+#include "core/base/cancellation.h"
 #include "core/review/remedies.h"
 
 namespace stallscope::ui {
 
 RemedyRunner::RemedyRunner(const StudyRunner& runner, const Selection& selection)
     : runner_(runner), selection_(selection) {
+    connect(&work_, &BackgroundWork::failed, this, [this](const QString& cause) { receive(nullptr, cause); });
     connect(&runner, &StudyRunner::changed, this, &RemedyRunner::follow);
     connect(&selection, &Selection::indicesChanged, this, &RemedyRunner::follow);
 }
@@ -21,10 +23,8 @@ bool RemedyRunner::isWanted(const std::optional<Subject>& subject) const {
 }
 
 void RemedyRunner::follow() {
-    if (isRunning_ && !(shown_ && isWanted(asked_))) {
-        worker_.replace({});
-        ++newestTrial_;
-        isRunning_ = false;
+    if (work_.isBusy() && !(shown_ && isWanted(asked_))) {
+        work_.cancel();
         asked_.reset();
     }
     if (shown_ && runner_.isCurrent() && runner_.result()->settled() && !isWanted(asked_)) {
@@ -34,38 +34,29 @@ void RemedyRunner::follow() {
 
 void RemedyRunner::start() {
     asked_ = {runner_.result()->scenario, selection_.job()};
-    isRunning_ = true;
     problem_.clear();
-    const auto deliver = [this, number = ++newestTrial_](const std::shared_ptr<const RemedyTrial>& trial,
-                                                         const QString& problem) {
-        const auto receive = [this, number, trial, problem] {
-            if (number != newestTrial_) {
-                return;
-            }
-            isRunning_ = trial && trial->pending > 0;
-            // A trial that was broken off starts again, and its list must not shrink meanwhile.
-            if (!isRunning_ || !isCurrent() || trial->pending < trial_->pending) {
-                tried_ = asked_;
-                trial_ = trial;
-                problem_ = problem;
-                emit changed();
-            }
+    work_.start([this, subject = *asked_](const std::stop_token& stop) {
+        const auto show = [&](const RemedyTrial& partial) {
+            work_.post(stop,
+                       [this, trial = std::make_shared<const RemedyTrial>(partial)] { receive(trial); });
         };
-        QMetaObject::invokeMethod(this, receive, Qt::QueuedConnection);
-    };
-    worker_.replace([deliver, subject = *asked_](const std::stop_token& stop) {
-        RemedyOptions options;
-        options.onProgress = [&](const RemedyTrial& trial) {
-            deliver(std::make_shared<RemedyTrial>(trial), {});
-        };
-        try {
-            if (const auto trial = tryRemedies(subject.scenario, subject.job, options, stop)) {
-                options.onProgress(*trial);
-            }
-        } catch (const std::exception& problem) {
-            deliver(nullptr, QString::fromUtf8(problem.what()));
+        std::optional<RemedyTrial> whole =
+            tryRemedies(subject.scenario, subject.job, {.onProgress = show}, stop);
+        if (!whole) {
+            throw Cancelled();
         }
+        return [this, trial = std::make_shared<const RemedyTrial>(*std::move(whole))] { receive(trial); };
     });
+}
+
+void RemedyRunner::receive(const std::shared_ptr<const RemedyTrial>& trial, const QString& problem) {
+    // A trial that was broken off starts again, and its list must not shrink meanwhile.
+    if (!work_.isBusy() || !isCurrent() || trial->pending < trial_->pending) {
+        tried_ = asked_;
+        trial_ = trial;
+        problem_ = problem;
+        emit changed();
+    }
 }
 
 } // namespace stallscope::ui

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ui/state/background_work.h"
 #include "ui/state/selection.h"
 #include "ui/state/study_runner.h"
 
@@ -24,7 +25,7 @@ public:
     bool isCurrent() const { return trial_ && isWanted(tried_); }
     /// Why the remedies cannot be tried, or empty.
     const QString& problem() const { return problem_; }
-    bool isSettled() const { return !isRunning_; }
+    bool isSettled() const { return !work_.isBusy(); }
 
 signals:
     void changed();
@@ -38,17 +39,16 @@ private:
     bool isWanted(const std::optional<Subject>& subject) const;
     void follow();
     void start();
+    void receive(const std::shared_ptr<const RemedyTrial>& trial, const QString& problem = {});
 
     const StudyRunner& runner_;
     const Selection& selection_;
     bool shown_ = false;
     std::optional<Subject> asked_;
-    std::uint64_t newestTrial_ = 0;
-    bool isRunning_ = false;
     std::optional<Subject> tried_;
     std::shared_ptr<const RemedyTrial> trial_;
     QString problem_;
-    BackgroundWorker worker_; ///< last, so that it has stopped before the rest goes
+    BackgroundWork work_; ///< last, so that it has stopped before the rest goes
 };
 
 } // namespace stallscope::ui

@@ -29,6 +29,8 @@ bool StepFocus::Subject::isOfSameJob(const Subject& other) const {
 
 StepFocus::StepFocus(const StudyRunner& runner, const Selection& selection)
     : runner_(runner), selection_(selection) {
+    connect(&work_, &BackgroundWork::failed, this, [this](const QString& cause) { receive(nullptr, cause); });
+    connect(&work_, &BackgroundWork::ended, this, &StepFocus::changed);
     connect(&runner, &StudyRunner::changed, this, &StepFocus::follow);
     connect(&selection, &Selection::indicesChanged, this, &StepFocus::follow);
 }
@@ -82,10 +84,8 @@ void StepFocus::follow() {
         opened_.reset();
     }
     const std::optional<Subject> subject = shown_ ? wanted() : std::nullopt;
-    if (!subject && isTracing_) {
-        worker_.replace({});
-        ++newestTracing_;
-        isTracing_ = false;
+    if (!subject && work_.isBusy()) {
+        work_.cancel();
         asked_.reset();
     } else if (subject && !(asked_ && asked_->isOfSameJob(*subject) && asked_->id == subject->id &&
                             asked_->title == subject->title)) {
@@ -98,38 +98,26 @@ void StepFocus::follow() {
 
 void StepFocus::start(const Subject& subject) {
     asked_ = subject;
-    const std::uint64_t tracing = ++newestTracing_;
-    isTracing_ = subject.id.has_value();
     problem_.clear();
     if (!subject.id) {
-        worker_.replace({});
-        traced_ = subject;
-        trace_.reset();
-        problem_ = runner_.result()->jobs[subject.job].serving
-                       ? tr("An inference job has requests, and no steps to draw. Training vs inference "
-                            "shows its queues.")
-                       : tr("No step finishes, so there is none to draw.");
+        work_.cancel();
+        receive(nullptr,
+                runner_.result()->jobs[subject.job].serving
+                    ? tr("An inference job has requests, and no steps to draw. Training vs inference "
+                         "shows its queues.")
+                    : tr("No step finishes, so there is none to draw."));
         return;
     }
-    worker_.replace([this, subject, tracing](const std::stop_token& stop) {
-        std::shared_ptr<const StepTrace> trace;
-        QString problem;
-        try {
-            trace = traceStep(subject.scenario, subject.job, *subject.id, stop);
-        } catch (const std::exception& error) {
-            problem = QString::fromUtf8(error.what());
-        }
-        const auto receive = [this, subject, tracing, trace, problem] {
-            if (tracing == newestTracing_) {
-                isTracing_ = false;
-                traced_ = subject;
-                trace_ = trace;
-                problem_ = problem;
-                emit changed();
-            }
-        };
-        QMetaObject::invokeMethod(this, receive, Qt::QueuedConnection);
+    work_.start([this, subject](const std::stop_token& stop) {
+        return
+            [this, trace = traceStep(subject.scenario, subject.job, *subject.id, stop)] { receive(trace); };
     });
+}
+
+void StepFocus::receive(std::shared_ptr<const StepTrace> trace, const QString& problem) {
+    traced_ = *asked_;
+    trace_ = std::move(trace);
+    problem_ = problem;
 }
 
 } // namespace stallscope::ui

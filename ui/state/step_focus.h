@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/flow/step_id.h"
+#include "ui/state/background_work.h"
 #include "ui/state/selection.h"
 #include "ui/state/study_runner.h"
 
@@ -45,8 +46,8 @@ public:
     /// Why there is no trace, or empty.
     const QString& problem() const { return problem_; }
     /// True when the trace is of the step that is wanted. Views dim it otherwise.
-    bool isCurrent() const { return runner_.isCurrent() && !isTracing_; }
-    bool isSettled() const { return !isTracing_; }
+    bool isCurrent() const { return runner_.isCurrent() && !work_.isBusy(); }
+    bool isSettled() const { return !work_.isBusy(); }
 
 signals:
     void changed();
@@ -64,6 +65,8 @@ private:
     std::optional<Subject> wanted() const;
     void follow();
     void start(const Subject& subject);
+    /// The answer for the subject that was last asked for.
+    void receive(std::shared_ptr<const StepTrace> trace, const QString& problem = {});
 
     const StudyRunner& runner_;
     const Selection& selection_;
@@ -72,12 +75,10 @@ private:
     bool shown_ = false;
 
     std::optional<Subject> asked_;
-    std::uint64_t newestTracing_ = 0;
-    bool isTracing_ = false;
     Subject traced_;
     std::shared_ptr<const StepTrace> trace_;
     QString problem_;
-    BackgroundWorker worker_; ///< last, so that it has stopped before the rest goes
+    BackgroundWork work_; ///< last, so that it has stopped before the rest goes
 };
 
 } // namespace stallscope::ui

@@ -4,7 +4,6 @@
 #include "core/study/study.h"
 
 #include <algorithm>
-#include <exception>
 
 namespace stallscope::ui {
 namespace {
@@ -42,6 +41,7 @@ StudyRunner::StudyRunner(const Document& document) : document_(document) {
         sinceAnnouncement_.start();
         emit changed();
     });
+    connect(&work_, &BackgroundWork::failed, this, [this](const QString& cause) { receive(nullptr, cause); });
     connect(&document, &Document::scenarioChanged, this, &StudyRunner::followDocument);
     connect(&document, &Document::dragEnded, this, &StudyRunner::followDocument);
     start();
@@ -82,28 +82,16 @@ void StudyRunner::start() {
     studied_ = document_.scenario();
     newestHasAnswered_ = false;
     error_.clear();
-    const auto deliver = [this, study = ++newestStudy_](const std::shared_ptr<const Result>& result,
-                                                        const QString& error) {
-        QMetaObject::invokeMethod(
-            this, [this, study, result, error] { receive(study, result, error); }, Qt::QueuedConnection);
-    };
-    worker_.replace([deliver, scenario = studied_](const std::stop_token& stop) {
+    work_.start([this, scenario = studied_](const std::stop_token& stop) -> BackgroundWork::Change {
         StudyOptions options;
-        options.onEstimate = [&](const std::shared_ptr<const Result>& estimate) { deliver(estimate, {}); };
-        try {
-            if (const auto result = runStudy(scenario, options, stop)) {
-                deliver(result, {});
-            }
-        } catch (const std::exception& problem) {
-            deliver(nullptr, QString::fromUtf8(problem.what()));
-        }
+        options.onEstimate = [&](const std::shared_ptr<const Result>& estimate) {
+            work_.post(stop, [this, estimate] { receive(estimate, {}); });
+        };
+        return [this, result = runStudy(scenario, options, stop)] { receive(result, {}); };
     });
 }
 
-void StudyRunner::receive(std::uint64_t study, std::shared_ptr<const Result> result, const QString& error) {
-    if (study != newestStudy_) {
-        return;
-    }
+void StudyRunner::receive(std::shared_ptr<const Result> result, const QString& error) {
     newestHasAnswered_ = true;
     error_ = error;
     if (result) {

@@ -1,14 +1,13 @@
 #pragma once
 
 #include "core/study/result.h"
-#include "ui/state/background_worker.h"
+#include "ui/state/background_work.h"
 #include "ui/state/document.h"
 
 #include <QElapsedTimer>
 #include <QObject>
 #include <QTimer>
 
-#include <cstdint>
 #include <memory>
 
 namespace stallscope::ui {
@@ -41,20 +40,19 @@ private:
     bool reprice();
     bool deservesToFinishEstimate() const;
     void start();
-    void receive(std::uint64_t study, std::shared_ptr<const Result> result, const QString& error);
+    void receive(std::shared_ptr<const Result> result, const QString& error);
     void announceWithin(std::chrono::milliseconds delay);
 
     const Document& document_;
     std::shared_ptr<const Result> result_;
     QString error_;
 
-    std::uint64_t newestStudy_ = 0;
     Scenario studied_;
     bool newestHasAnswered_ = false;
 
     QTimer announcement_;
     QElapsedTimer sinceAnnouncement_;
-    BackgroundWorker worker_; ///< last, so that it has stopped before the rest goes
+    BackgroundWork work_; ///< last, so that it has stopped before the rest goes
 };
 
 } // namespace stallscope::ui

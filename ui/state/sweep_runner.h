@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/review/sweep.h"
-#include "ui/state/background_worker.h"
+#include "ui/state/background_work.h"
 
 #include <QObject>
 #include <QTimer>
@@ -18,7 +18,7 @@ public:
     /// Starts on a new plan, or goes on with the one that it has.
     void play(const SweepPlan& plan);
     /// Keeps the points so far.
-    void pause();
+    void pause() { work_.cancel(); }
 
     /// Unset before the first plan.
     const std::optional<Sweep>& sweep() const { return sweep_; }
@@ -31,15 +31,12 @@ signals:
     void changed();
 
 private:
-    /// Runs `action` on the UI thread, unless the plan has changed by then.
-    void deliver(std::uint64_t plan, std::function<void()> action);
+    void announceSoon();
 
     std::optional<Sweep> sweep_;
     QString error_;
-    bool isPlaying_ = false;
-    std::uint64_t newestPlan_ = 0;
     QTimer announcement_;
-    BackgroundWorker worker_; ///< last, so that it has stopped before the rest goes
+    BackgroundWork work_; ///< last, so that it has stopped before the rest goes
 };
 
 } // namespace stallscope::ui

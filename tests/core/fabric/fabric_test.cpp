@@ -2,11 +2,13 @@
 
 #include "core/base/text.h"
 #include "core/fabric/inventory.h"
+#include "core/fabric/next_hops.h"
 #include "core/fabric/router.h"
 #include "tests/support/fabrics.h"
 #include "tests/support/scenarios.h"
 
 #include <map>
+#include <utility>
 
 namespace stallscope::test {
 namespace {
@@ -32,8 +34,7 @@ std::map<ChannelId, double> onLinks(const Network& network, const std::vector<Sh
     std::map<ChannelId, double> parts;
     for (const Share& share : shares) {
         const LinkId id = linkOf(share.channel);
-        const LinkRange links = network.isPool(id) ? network.linksOf(id) : LinkRange{id, 1};
-        for (LinkId link = links.first; link < links.first + links.count; ++link) {
+        for (const LinkId link : network.linksOf(id)) {
             parts[channelOf(link, directionOf(share.channel))] +=
                 share.fraction * (network.isPool(id) ? network.partOfPool(id, link) : 1);
         }
@@ -53,6 +54,58 @@ bool conservesFlow(const Fabric& fabric, const std::map<ChannelId, double>& part
         surplus[link.upper] += upward;
     }
     return std::ranges::all_of(surplus, [](double left) { return std::abs(left) < 1e-5; });
+}
+
+/// GPUs with one to three cables, under switches that are cabled at random.
+Fabric anyGraph(VertexId gpus, VertexId switches) {
+    std::vector<Vertex> vertices;
+    std::vector<Link> links;
+    const auto anySwitch = [&] { return gpus + anyOf(0, static_cast<int>(switches) - 1); };
+    for (VertexId vertex = 0; vertex < gpus + switches; ++vertex) {
+        vertices.push_back({.tier = vertex < gpus ? Tier::Gpu : Tier::Leaf, .node = vertex});
+        for (int cables = anyOf(1, 3); cables > 0; --cables) {
+            if (const VertexId other = anySwitch(); other != vertex) {
+                links.push_back({std::min(vertex, other), std::max(vertex, other), 0, {400}});
+            }
+        }
+    }
+    return {vertices, links};
+}
+
+/// By vertex, the channels that lead one link nearer to a GPU, found by relaxing every channel in turn.
+std::map<VertexId, std::vector<ChannelId>> plainNextHops(const Network& network, GpuId to) {
+    const Fabric& fabric = network.fabric();
+    std::vector<int> distances(fabric.vertices().size(), 1000);
+    distances[to] = 0;
+    std::map<VertexId, std::vector<ChannelId>> hops;
+    for (std::size_t round = 0; round <= distances.size(); ++round) {
+        hops.clear();
+        for (ChannelId channel = 0; channel < 2 * fabric.links().size(); ++channel) {
+            const VertexId tail = fabric.tailOf(channel);
+            const VertexId head = fabric.headOf(channel);
+            if (network.capacities()[channel] > 0 && (head == to || head >= fabric.gpuCount()) &&
+                distances[head] < distances[tail]) {
+                distances[tail] = distances[head] + 1;
+                hops[tail].push_back(channel);
+            }
+        }
+    }
+    return hops;
+}
+
+/// Hands a unit on from vertex to vertex, in equal shares, until all of it has arrived.
+std::map<ChannelId, double> plainSpread(const Network& network, GpuId from, GpuId to) {
+    std::map<VertexId, std::vector<ChannelId>> hops = plainNextHops(network, to);
+    std::map<ChannelId, double> parts;
+    for (std::map<VertexId, double> front{{from, 1}}; !front.empty();) {
+        for (const auto& reached : std::exchange(front, {})) {
+            for (const ChannelId hop : hops[reached.first]) {
+                parts[hop] = reached.second / static_cast<double>(hops[reached.first].size());
+                front[network.fabric().headOf(hop)] += parts[hop];
+            }
+        }
+    }
+    return parts;
 }
 
 std::string warningsOf(const Overrides& overrides) {
@@ -120,8 +173,8 @@ private slots:
 
             std::vector<Share> byArithmetic;
             std::vector<Share> bySearch;
-            const std::optional<int> links = makeClosRouter(network)->spread(from, to, byArithmetic);
-            RC_ASSERT(makeGraphRouter(network)->spread(from, to, bySearch).value_or(0) == links.value_or(0));
+            const int links = makeClosRouter(network)->spread(from, to, byArithmetic);
+            RC_ASSERT(makeGraphRouter(network)->spread(from, to, bySearch) == links);
             RC_SUCCEED_IF(!links);
             std::map<ChannelId, double> expected = onLinks(network, bySearch);
             RC_ASSERT(conservesFlow(fabric, expected, from, to));
@@ -135,11 +188,97 @@ private slots:
         }));
     }
 
+    static void hashingManyGivesThePathsOfHashingEach() {
+        QVERIFY(holds([] {
+            const Scenario scenario{.fabric = anyClos()};
+            const Fabric fabric = buildClos(scenario.fabric);
+            const Network network(fabric, scenario, RoutingScheme::Ecmp);
+            const auto anyGpu = [&] { return static_cast<GpuId>(anyOf(0, scenario.fabric.gpus - 1)); };
+            std::vector<Trip> trips(8);
+            std::ranges::generate(trips, [&] { return Trip{anyGpu(), anyGpu(), RandomKey(anyOf(0, 999))}; });
+            std::vector<Share> together;
+            std::vector<Share> singly;
+            makeClosRouter(network)->hashEach(trips, 1, together);
+            for (const Trip& trip : trips) {
+                const std::size_t before = singly.size();
+                RC_ASSERT(makeClosRouter(network)->hashed(trip.from, trip.to, trip.key, 1, singly) ==
+                          trip.links);
+                RC_ASSERT(singly.size() - before == trip.shareCount);
+            }
+            RC_ASSERT(std::ranges::equal(together, singly, [](const Share& left, const Share& right) {
+                return left.channel == right.channel && left.fraction == right.fraction;
+            }));
+        }));
+    }
+
+    static void sharedSearchesFindTheNextHopsOfAnyGraph() {
+        QVERIFY(holds([] {
+            const Fabric fabric = anyGraph(anyOf(2, 6), anyOf(1, 12));
+            const Impairment cut{static_cast<LinkId>(anyOf(0, static_cast<int>(fabric.links().size()) - 1)),
+                                 0};
+            const Network network(fabric, {}, RoutingScheme::Ecmp, {&cut, 1});
+            NextHops search(network);
+            for (GpuId to = 0; to < fabric.gpuCount(); ++to) {
+                std::map<VertexId, std::vector<ChannelId>> expected = plainNextHops(network, to);
+                for (VertexId at = 0; at < fabric.vertices().size(); ++at) {
+                    RC_ASSERT(at == to ||
+                              std::ranges::equal(search.find(at, to), expected[at], {}, &NextHop::channel));
+                }
+            }
+        }));
+    }
+
+    static void poolsOfTwinsCarryWhatTheirLinksWould() {
+        QVERIFY(holds([] {
+            const Fabric fabric =
+                anyOf(0, 1) == 0 ? anyGraph(anyOf(2, 4), anyOf(1, 12)) : *withoutShape(anyClos());
+            std::vector<Impairment> faults(anyOf(0, 3));
+            for (Impairment& fault : faults) {
+                fault = {static_cast<LinkId>(anyOf(0, static_cast<int>(fabric.links().size()) - 1)),
+                         anyOf({0.0, 0.5, 1.0}), anyOf({0.0, 0.1})};
+            }
+            const Network network(fabric, {}, RoutingScheme::Spray, faults);
+            const auto anyGpu = [&] {
+                return static_cast<GpuId>(anyOf(0, static_cast<int>(fabric.gpuCount()) - 1));
+            };
+            const GpuId from = anyGpu();
+            const GpuId to = anyGpu();
+            std::vector<Share> shares;
+            makeRouter(network)->spread(from, to, shares);
+            const Network adaptive(fabric, {}, RoutingScheme::Adaptive, faults);
+            std::vector<Share> steered;
+            makeRouter(adaptive)->spread(from, to, steered);
+            RC_ASSERT(steered.empty() == shares.empty());
+            RC_ASSERT(steered.empty() || conservesFlow(fabric, onLinks(adaptive, steered), from, to));
+            RC_ASSERT(std::ranges::equal(onLinks(network, shares), plainSpread(network, from, to),
+                                         [](const auto& pooled, const auto& plain) {
+                                             return pooled.first == plain.first &&
+                                                    isNear(pooled.second, plain.second, 1e-5);
+                                         }));
+        }));
+    }
+
+    static void aRouteOverThreeImportedTiersHasAShareForEachHop() {
+        const Scenario scenario = defaultsWith({"fabric.topology=fat-tree; fabric.gpus=4096"});
+        const auto fabric = withoutShape(scenario.fabric);
+        const auto sharesWith = [&](std::span<const Impairment> faults) {
+            const Network network(*fabric, scenario, RoutingScheme::Spray, faults);
+            std::vector<Share> shares;
+            makeRouter(network)->spread(0, 4095, shares);
+            return std::ssize(shares);
+        };
+        QCOMPARE(sharesWith({}), 6);
+        // A slow uplink sets its spine apart, with that spine's cores and their spines: two of each inner
+        // hop.
+        const Impairment slow{*fabric->findLink("leaf0-spine0"), 0.5};
+        QCOMPARE(sharesWith({&slow, 1}), 2 + 2 * 4);
+    }
+
     static void routesOverAnIrregularGraph() {
         const auto fabric = irregularFabric();
         const Network network(*fabric, {}, RoutingScheme::Spray);
         std::vector<Share> shares;
-        QCOMPARE(makeRouter(network)->spread(1, 3, shares).value_or(0), 5);
+        QCOMPARE(makeRouter(network)->spread(1, 3, shares), 5);
         std::map<ChannelId, double> parts = onLinks(network, shares);
         QVERIFY(conservesFlow(*fabric, parts, 1, 3));
         // Two of leaf0's three cables lead to spine0. The way through gpu0 is as short, but GPUs do not

@@ -1,18 +1,24 @@
 #include "tests/support/properties.h"
 
+#include "core/base/largest.h"
 #include "core/flow/all_to_all_load.h"
+#include "tests/support/fabrics.h"
 #include "tests/support/scenarios.h"
 
 namespace stallscope::test {
 namespace {
 
-/// F[r,k] = max(F[r,k−1], F[r−1,k−1] + l) + s[r] + d[r,k], cell by cell, for ranks that start together.
-double plainRing(const RingView& ring, const std::vector<RingDelay>& delays) {
+/// F[r,k] = max(F[r,k−1], F[r−1,k−1] + l) + s[r] + d[r,k], cell by cell.
+double plainRing(const RingView& ring, std::span<const double> starts, const std::vector<RingDelay>& delays) {
     std::vector<ConnectionTiming> hops(ring.hops(), ring.scaleUp);
+    std::vector<double> sent;
     for (std::uint32_t node = 0; node < ring.nodes(); ++node) {
         hops[ring.hopOf(node)] = ring.timings[node];
+        // The rank that sends out of a node comes last in it.
+        std::vector<Rank> ranks(ring.group->ranksOn(node).begin(), ring.group->ranksOn(node).end());
+        std::rotate(ranks.begin(), std::ranges::find(ranks, ring.connections[node].from) + 1, ranks.end());
+        std::ranges::transform(ranks, std::back_inserter(sent), [&](Rank rank) { return starts[rank]; });
     }
-    std::vector<double> sent(hops.size());
     std::vector<double> arrived(hops.size());
     for (std::uint32_t phase = 0; phase < ring.phases; ++phase) {
         for (std::size_t hop = 0; hop < hops.size(); ++hop) {
@@ -89,16 +95,48 @@ private slots:
                          static_cast<std::uint32_t>(anyOf(0, static_cast<int>(ring.phases) - 1)),
                          1e-4 * anyOf(1, 30)};
             }
-            const double expected = plainRing(ring, delays);
-            const std::vector<double> together(ring.hops());
-            const double vectorised = RingRecurrence().finish(ring, together, delays);
-            RC_ASSERT(isNear(vectorised, expected, 1e-5));
-            RC_ASSERT(RingRecurrence(InstructionSet::Baseline).finish(ring, together, delays) == vectorised);
+            const std::vector<double> starts = routed.starts(RandomKey(scenario.seed));
+            const double vectorised = RingRecurrence().finish(ring, starts, delays);
+            const double latest = std::ranges::max(starts);
+            RC_ASSERT(isNear(vectorised - latest, plainRing(ring, starts, delays) - latest, 1e-5));
+            RC_ASSERT(RingRecurrence(InstructionSet::Baseline).finish(ring, starts, delays) == vectorised);
 
+            const std::vector<double> together(ring.hops());
+            const double expected = plainRing(ring, together, delays);
             RingChain chain;
             chain.prepare(ring);
             RC_ASSERT(isNear(chain.finish(std::span(together).first(ring.nodes()), delays), expected, 0.01));
         }));
+    }
+
+    static void findsTheLargestAtAnyPlace() {
+        QVERIFY(holds([] {
+            std::vector<double> values(anyOf(1, 40));
+            std::ranges::generate(values, [] { return anyOf(-999, 999); });
+            RC_ASSERT(largestOf(values) == std::ranges::max(values));
+        }));
+    }
+
+    static void eachConnectionPaysForItsOwnResending() {
+        // A lost message costs the timeout and its time on the wire, which a NIC at half the rate doubles.
+        const RoutedStage routed(withCollective(
+            bareScenario({"fabric.gpus=8; loss.rate=1%; faults.0.kind=slow-nic; faults.0.at=gpu3"}),
+            shiftBy(1)));
+        const std::span<const MishapSite> sites = routed.timing().mishaps[indexOf(Mishap::Timeout)].sites();
+        QCOMPARE(sites.size(), 8U);
+        for (const MishapSite& site : sites) {
+            const double rate = site.connection == 2 || site.connection == 3 ? lineRate / 2 : lineRate;
+            VERIFY_NEAR(site.setback.cost, 1e-3 + mebibytes(256).asDouble() / rate, 1e-9);
+        }
+    }
+
+    static void aRingInsideANodeMatchesThePlainRecurrence() {
+        const RoutedStage routed(defaultsWith({"fabric.gpus=8"}));
+        std::vector<double> clock = routed.starts(RandomKey(1));
+        const double expected =
+            plainRing({routed.stage(), routed.timing(), routed.stage().strands[0]}, clock, {});
+        RingKernel().play(routed.stage(), routed.timing(), {}, RingMethod::Recurrence, clock);
+        VERIFY_NEAR(clock.front(), expected, 1e-9);
     }
 
     static void aRingPaysForItsLongestChainOfLosses() {
@@ -149,6 +187,62 @@ private slots:
         VERIFY_NEAR(timeWith(0, 1e9), exact, 0.03);
         VERIFY_NEAR(timeWith(1e9, routed.timing().mishaps[indexOf(Mishap::Timeout)].hazard() / 2), exact,
                     0.03);
+    }
+
+    static void countingPairsOnAnyGraphMatchesRoutingThem() {
+        QVERIFY(holds([] {
+            Scenario scenario =
+                defaultsWith({"fabric.nics_per_leaf=4; jobs.0.collectives.0.kind=all-to-all"});
+            scenario.routing.scheme = anyOf({RoutingScheme::Spray, RoutingScheme::Adaptive});
+            scenario.fabric.topology =
+                anyOf({Topology::LeafSpine, Topology::FatTree, Topology::RailOptimized});
+            scenario.fabric.gpusPerNode = anyOf(1, 4);
+            scenario.fabric.planes = anyOf(1, 2);
+            scenario.fabric.gpus = anyOf(5, 70);
+            scenario.jobs[0].gpus = anyOf(5, scenario.fabric.gpus);
+            scenario.jobs[0].placement = anyOf({Placement::Packed, Placement::Strided});
+            scenario.jobs[0].collectives[0].groupSize = anyOf<std::optional<int>>({std::nullopt, 7});
+            const Experiment experiment(scenario, withoutShape(scenario.fabric, anyOf({1.0, 0.25})));
+            const AllToAllLoad counted(experiment, LoadMethod::Counted, 0);
+            const AllToAllLoad routed(experiment, LoadMethod::EveryPair, 0);
+            for (ChannelId channel = 0; channel < experiment.network.capacities().size(); ++channel) {
+                RC_ASSERT(std::abs(counted.bytes[channel] - routed.bytes[channel]) <
+                          1 + 1e-5 * routed.bytes[channel]);
+            }
+        }));
+    }
+
+    static void countedPairsSpareAReceiversSlowPort() {
+        const Scenario scenario =
+            bareScenario({"fabric.gpus=16; fabric.nics_per_leaf=4; fabric.planes=2; routing.scheme=adaptive",
+                          "jobs.0.collectives.0.kind=all-to-all"});
+        Experiment experiment(scenario, withoutShape(scenario.fabric));
+        // gpu1's two ports, the first at half its rate.
+        const Impairment slow{2, 0.5};
+        experiment.network = Network(*experiment.fabric, scenario, scenario.routing.scheme, {&slow, 1});
+        const AllToAllLoad counted(experiment, LoadMethod::Counted, 0);
+        VERIFY_NEAR(counted.bytes[channelOf(2, Direction::Down)] /
+                        counted.bytes[channelOf(3, Direction::Down)],
+                    0.5, 1e-6);
+    }
+
+    static void dealingPairsOnAGraphStaysWithinThreePercent() {
+        const Scenario scenario =
+            defaultsWith({"fabric.gpus=64; fabric.gpus_per_node=2; fabric.nics_per_leaf=8;"
+                          "fabric.topology=fat-tree; jobs.0.collectives.0.kind=all-to-all"});
+        // With all twins, with a link that parts them, and with none.
+        for (const auto& fabric : {withoutShape(scenario.fabric), withoutShape(scenario.fabric, 0.9),
+                                   withoutShape(scenario.fabric, 1, 1e-13)}) {
+            const Experiment experiment(scenario, fabric);
+            const auto timeBy = [&](LoadMethod method) {
+                double total = 0;
+                for (int run = 0; run < 60; ++run) {
+                    total += AllToAllLoad(experiment, method, run).time;
+                }
+                return total;
+            };
+            VERIFY_NEAR(timeBy(LoadMethod::Counted), timeBy(LoadMethod::EveryPair), 0.03);
+        }
     }
 
     static void countingPairsMatchesRoutingThem() {

@@ -1,19 +1,9 @@
-#include "tests/support/properties.h"
+#include "tests/support/any_path.h"
 
-#include "core/flow/fluid_network.h"
 #include "core/flow/max_min.h"
 
 namespace stallscope::test {
 namespace {
-
-std::vector<Share> anyPath(int channels) {
-    std::vector<Share> path;
-    for (int hop = anyOf(1, 3); hop > 0; --hop) {
-        path.push_back(
-            {static_cast<ChannelId>(anyOf(0, channels - 1)), 1.0F / static_cast<float>(anyOf(1, 2))});
-    }
-    return path;
-}
 
 /// Max-min fairness: at its own limit, or on a full channel that no flow of its class gets more of.
 bool isHeldBack(std::size_t index, const std::vector<Demand>& demands, std::span<const double> rates,
@@ -35,16 +25,6 @@ bool isHeldBack(std::size_t index, const std::vector<Demand>& demands, std::span
                }
                return leads && used >= capacities[place.channel] * (1 - 1e-6);
            });
-}
-
-std::vector<double> durationsOf(const Traffic& traffic, const std::vector<double>& capacities,
-                                std::size_t exactFlows) {
-    std::vector<double> durations(traffic.flows.size());
-    FluidNetwork fluid({}, exactFlows);
-    fluid.reset(capacities);
-    fluid.start(traffic, {.durations = durations});
-    fluid.advance();
-    return durations;
 }
 
 } // namespace
@@ -76,59 +56,14 @@ private slots:
         }));
     }
 
-    static void aFinishedFlowHandsItsShareOn() {
-        // Both get 5 of 10 until the short one ends at 2; the long one has 20 left, at 10.
-        const Traffic traffic{{{0}}, {{0, 1, 10}, {0, 1, 30}}};
-        const std::vector<double> durations = durationsOf(traffic, {10}, 64);
-        VERIFY_NEAR(durations[0], 2, 1e-9);
-        VERIFY_NEAR(durations[1], 4, 1e-9);
-    }
-
-    static void skippedSolvesChangeNoDuration() {
-        QVERIFY(holds([] {
-            const std::vector<double> capacities(6, 10);
-            Traffic traffic;
-            std::vector<double> left;
-            for (int flow = anyOf(1, 12); flow > 0; --flow) {
-                const std::vector<Share> path = anyPath(6);
-                left.push_back(anyOf({50, 50, 80}));
-                traffic.flows.push_back({static_cast<std::uint32_t>(traffic.shares.size()),
-                                         static_cast<std::uint32_t>(path.size()), left.back()});
-                traffic.shares.insert(traffic.shares.end(), path.begin(), path.end());
-            }
-            const std::vector<double> durations = durationsOf(traffic, capacities, 64);
-
-            // Solving anew at every end, each flow has sent its bytes by the time given for it.
-            std::vector<double> ends = durations;
-            std::ranges::sort(ends);
-            double now = 0;
-            for (const double end : ends) {
-                std::vector<Demand> demands;
-                for (std::size_t flow = 0; flow < left.size(); ++flow) {
-                    demands.push_back(
-                        {traffic.sharesOf(traffic.flows[flow]), 1, durations[flow] >= end ? 1e9 : 0});
-                }
-                MaxMinSolver solver;
-                std::ranges::transform(left, solver.solve(capacities, demands), left.begin(),
-                                       [&](double bytes, double rate) { return bytes - rate * (end - now); });
-                now = end;
-            }
-            RC_ASSERT(std::ranges::max(left) < 1e-4 && std::ranges::min(left) > -1e-4);
-        }));
-    }
-
-    static void batchingEventsBarelyMovesTheLastFlow() {
-        QVERIFY(holds([] {
-            const std::vector<double> capacities(40, 10);
-            Traffic traffic;
-            for (int flow = 0; flow < 100; ++flow) {
-                const std::vector<Share> path = anyPath(40);
-                traffic.flows.push_back({static_cast<std::uint32_t>(traffic.shares.size()),
-                                         static_cast<std::uint32_t>(path.size()), 1.0 * anyOf(50, 100)});
-                traffic.shares.insert(traffic.shares.end(), path.begin(), path.end());
-            }
-            RC_ASSERT(isNear(std::ranges::max(durationsOf(traffic, capacities, 0)),
-                             std::ranges::max(durationsOf(traffic, capacities, 1000)), 0.04));
+    static void aSolverThatIsUsedAgainForgetsAll() {
+        MaxMinSolver used;
+        QVERIFY(holds([&] {
+            const std::vector<double> capacities(6, anyOf(1, 20));
+            const std::array paths{anyPath(6), anyPath(6), anyPath(6)};
+            const std::vector<Demand> demands{{paths[0]}, {paths[1], 2}, {paths[2], 1, 1e9, anyOf(0, 1)}};
+            MaxMinSolver fresh;
+            RC_ASSERT(std::ranges::equal(used.solve(capacities, demands), fresh.solve(capacities, demands)));
         }));
     }
 };

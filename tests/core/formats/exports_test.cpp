@@ -3,7 +3,9 @@
 #include "core/formats/chrome_trace.h"
 #include "core/formats/samples_csv.h"
 #include "core/formats/scenario_listing.h"
+#include "core/formats/scenario_schema.h"
 #include "core/scenario/scenario_json.h"
+#include "core/scenario/text_file.h"
 #include "tests/support/scenarios.h"
 
 #include <QJsonArray>
@@ -208,6 +210,13 @@ private slots:
         copy.jobs[0].name = scenario.jobs[0].name;
         copy.description = scenario.description;
         QVERIFY(copy == scenario);
+    }
+
+    static void theSchemaInTheDocsIsCurrent() {
+        QVERIFY2(readTextFile(STALLSCOPE_SOURCE_DIR "/docs/scenario.schema.json", "schema") ==
+                     scenarioSchema(),
+                 "run: stallscope-cli schema > docs/scenario.schema.json");
+        QCOMPARE(parseScenario(R"({"$schema": "scenario.schema.json", "runs": 3})").runs, 3);
     }
 };
 

@@ -105,6 +105,24 @@ private slots:
         QCOMPARE(join(expandHostList("r[1-2]n[9-10],,x", 99), " "), "r1n9 r1n10 r2n9 r2n10 x");
     }
 
+    static void nodesThatAreCabledAlikeCanBeResized() {
+        const std::string tree =
+            "SwitchName=a Nodes=n[1-2]\nSwitchName=b Nodes=n3\nSwitchName=top Switches=a,b\n";
+        const Scenario doubled = imported(tree, {"fabric.gpus_per_node=2"});
+        QCOMPARE(doubled.fabric.gpus, 6);
+        const Texts cables = cablesOf(doubled);
+        QCOMPARE(cables.size(), 12U);
+        QVERIFY(std::ranges::count(cables, "gpu3-leaf0 400") == 1 &&
+                std::ranges::count(cables, "gpu4-leaf1 400") == 1);
+        QVERIFY(parseScenario(scenarioToJson(doubled)) == doubled);
+        QVERIFY(with(doubled, {"fabric.gpus_per_node=1"}) == imported(tree));
+        VERIFY_CONTAINS(
+            refusalOf([] { imported("SwitchName=a Nodes=n[1-2000]", {"fabric.gpus_per_node=128"}); }),
+            "over the limits");
+        VERIFY_CONTAINS(refusalOf([] { imported(smallIbnetdiscover, {"fabric.gpus_per_node=4"}); }),
+                        "the custom fabric has 2");
+    }
+
     static void simAiListsGiveServersAndNvLink() {
         const OpenedFile file =
             openBytes("7 2 2 1 8 H100\n4 5\n6\n0 4 2880Gbps 0.000025ms 0\n1 4 2880Gbps 0.000025ms 0\n"
@@ -157,7 +175,8 @@ private slots:
                                                 {3, 4}}));
         QCOMPARE(odd.fabric.custom->switches[0], (Texts{"switch 9", "switch 10", "switch 11"}));
         QCOMPARE(odd.fabric.custom->switches[1].size(), 2U);
-        VERIFY_CONTAINS(assumptionsOf(odd), "1 cable stays within a tier or skip");
+        VERIFY_CONTAINS(assumptionsOf(odd), "1 cable stays within a tier or skips one");
+        VERIFY_CONTAINS(assumptionsOf(odd), "1 link that loops back or joins two hosts");
         QVERIFY(meanStepOf(odd) > 0);
         const Scenario islands = imported(linkList(4, 2, {{0, 4}, {1, 5}, {2, 5}}));
         QCOMPARE(islands.jobs[0].gpus, 2);

@@ -1,10 +1,10 @@
 #include "tests/support/properties.h"
 
+#include "core/formats/result_json.h"
 #include "core/packet/event_queue.h"
 #include "core/packet/packet_cost.h"
 #include "core/scenario/scenario_json.h"
 #include "core/study/engine_gap.h"
-#include "core/study/result_json.h"
 #include "core/study/warnings.h"
 #include "tests/support/any_scenario.h"
 #include "tests/support/scenarios.h"
@@ -44,6 +44,7 @@ Scenario anySmallScenario() {
     for (FaultSpec& fault : scenario.faults) {
         fault.pause = fault.outage = Milliseconds{1};
         fault.reroute = Milliseconds{0.1};
+        // Once a millisecond, past what the key allows, so that a short run meets some.
         fault.flapsPerHour = 3.6e6;
     }
     return scenario;
@@ -102,6 +103,7 @@ private slots:
                     RC_ASSERT(counts.dropped + counts.trimmed == 0);
                 }
                 RC_ASSERT(!engineVerdict(both, index).empty());
+                RC_ASSERT(std::isfinite(job.meanStep.high + job.meanJct.high));
             }
             RC_ASSERT(checkToJson({}, both).find("nan") == std::string::npos);
         }));

@@ -15,7 +15,7 @@ Scenario incastOfEight(const std::string& size, const std::string& overrides = {
 }
 
 double droppedIn(const Scenario& scenario) {
-    return packetsOf(scenario).packets.value_or(PacketCounts{}).dropped;
+    return countsOf(packetsOf(scenario)).dropped;
 }
 
 /// gpu1 sends to gpu16, and shares only an uplink with one of eight senders to gpu8.
@@ -80,7 +80,7 @@ private slots:
                                  "fabric.gpus=3; transport.congestion_control=dcqcn; fabric.link_gbps=" +
                                      std::to_string(gbps)))
                 .packet;
-        QVERIFY(result->jobs[0].packets.value_or(PacketCounts{}).marked > 0);
+        QVERIFY(countsOf(result->jobs[0]).marked > 0);
         QCOMPARE(result->activity.value_or(FabricActivity{1, 1}).pauseFrames, 0.0);
         VERIFY_NEAR(result->jobs[0].meanStep.value, 800e-6, 0.15);
     }
@@ -95,7 +95,7 @@ private slots:
     static void trimmingNeedsNoTimer() {
         const JobResult job = packetsOf(incastOfEight(
             "1 MiB", "transport.pfc=off; fabric.buffer_bytes=1 MB; transport.protocol=trimming"));
-        const PacketCounts counts = job.packets.value_or(PacketCounts{});
+        const PacketCounts counts = countsOf(job);
         QVERIFY(counts.trimmed > 0);
         QCOMPARE(counts.resent, counts.trimmed);
         QCOMPARE(counts.timeouts, 0.0);
@@ -191,7 +191,7 @@ private slots:
         QCOMPARE(bothOf(windowed, {.fabric = ringOfSwitches()}).packet->jobs[0].failedRuns.value, 0.0);
     }
 
-    static void anyGraphIsRouted() {
+    static void anIrregularGraphIsRouted() {
         for (const std::string scheme : {"ecmp", "flowlet", "spray", "adaptive", "scheduled"}) {
             // gpu3's messages both cross the 100G link.
             const Scenario scenario =

@@ -16,10 +16,6 @@ Scenario oneFlow(const std::string& size, const std::string& overrides = {}) {
          "jobs.0.collectives.0.bytes=" + size, overrides});
 }
 
-PacketCounts countsOf(const JobResult& job) {
-    return job.packets.value_or(PacketCounts{});
-}
-
 } // namespace
 
 class TransportTest : public QObject {

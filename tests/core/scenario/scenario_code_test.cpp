@@ -5,11 +5,11 @@
 #include "core/scenario/lists.h"
 #include "core/scenario/scenario_code.h"
 #include "core/scenario/scenario_json.h"
+#include "core/scenario/text_file.h"
 #include "tests/support/any_scenario.h"
 #include "tests/support/any_value.h"
 #include "tests/support/scenarios.h"
 
-#include <QCryptographicHash>
 #include <QDir>
 
 namespace stallscope::test {
@@ -79,27 +79,27 @@ private slots:
         }
     }
 
-    /// Only a row or a choice added at the end may change the count or the digest.
     static void releasedWordsStayAsTheyAre() {
-        QByteArray rows;
-        for (const CodeWord& word : codeWords().first(106)) {
-            rows += std::string(word.key) + '=' + std::string(word.unsaid) + '\n';
+        const std::string released =
+            readTextFile(STALLSCOPE_SOURCE_DIR "/tests/saved/version-1/code-words.txt", "list");
+        const std::vector<std::string_view> rows = split(trimmed(released), '\n');
+        QVERIFY(rows.size() > 100 && rows.size() <= codeWords().size());
+        for (std::size_t number = 0; number < rows.size(); ++number) {
+            // Choices may have been added at its end.
+            const std::string today =
+                std::string(codeWords()[number].key) + '=' + codeWords()[number].unsaid + '|';
+            QVERIFY2(today.starts_with(std::string(rows[number]) + '|'), today.c_str());
         }
-        QCOMPARE(QCryptographicHash::hash(rows, QCryptographicHash::Md5).toHex(),
-                 "05eaf6f2fdb043f98bd1acfe2e787ad7");
     }
 
-    static void everyParameterAndChoiceHasItsWord() {
+    static void everyParameterHasAWordOfItsOwn() {
         const std::span<const CodeWord> words = codeWords();
+        QVERIFY(std::ranges::none_of(words, &std::string_view::empty, &CodeWord::key));
         for (const Parameter& parameter : parameters()) {
-            const auto word = std::ranges::find(words, parameter.key, &CodeWord::key);
-            const std::string advice = "add to the end of code_words.cpp: " + std::string(parameter.key);
-            QVERIFY2(word != words.end(), advice.c_str());
-            for (const Choice& choice : parameter.offeredChoices()) {
-                QVERIFY2(std::ranges::count(split(word->unsaid, '|'), choice.name) == 1, advice.c_str());
-            }
+            const std::string advice = "its number is taken: " + std::string(parameter.key);
+            QVERIFY2(words[parameter.inCodes.number].key == parameter.key, advice.c_str());
             // A code has no way to say "auto" but silence.
-            QCOMPARE(word->unsaid == "auto", !parameter.automatic.empty());
+            QCOMPARE(parameter.inCodes.unsaid == "auto", !parameter.automatic.empty());
         }
     }
 
@@ -137,6 +137,15 @@ private slots:
         unknownWord.writeCount(codeWords().size(), 3);
         VERIFY_CONTAINS(refusalOfCode(spellCode(unknownWord)), "newer");
         QVERIFY(looksLikeCode("s1-haja") && !looksLikeCode("s1-design.json") && !looksLikeCode("slides"));
+    }
+
+    static void textInACodeSurvivesAFile() {
+        for (const std::string& name : {std::string("\xff\xfe"
+                                                    "ab"),
+                                        std::string("a\0b", 3), std::string("\ufeff\ufeffa")}) {
+            const Scenario read = scenarioFromCode(scenarioToCode({.name = name}, CodeTitle::Kept));
+            QVERIFY(parseScenario(scenarioToJson(read)) == read);
+        }
     }
 
     static void anyBitsGiveAScenarioOrARefusal() {

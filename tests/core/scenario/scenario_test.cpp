@@ -1,5 +1,7 @@
 #include "tests/support/properties.h"
 
+#include "core/scenario/efficiency_curve.h"
+#include "core/scenario/jobs.h"
 #include "core/scenario/lists.h"
 #include "core/scenario/scenario_json.h"
 #include "core/scenario/value_text.h"
@@ -77,6 +79,21 @@ private slots:
     static void jobsScaleWithTheFabric() {
         const Scenario halved = defaultsWith({"jobs.0.gpus=64", "jobs.1.steps=1", "fabric.gpus=128"});
         QCOMPARE(jobSizes(halved), (std::vector{32, 96}));
+    }
+
+    static void anEfficiencyCurveIsReadAsTyped() {
+        for (const char* text :
+             {"1 MiB: 25%, 16 MiB: 100%", "16MiB:1;1048576:0,25;", "1 MiB:25%,16 MiB:100%"}) {
+            const EfficiencyCurve curve(text);
+            QCOMPARE(curve.text(), "1 MiB: 25%, 16 MiB: 100%");
+            QCOMPARE(curve.shareAt(mebibytes(4)), 0.5);
+            QCOMPARE(curve.bytesSentFor(Bytes{100}), Bytes{400});
+        }
+        for (const std::string text :
+             {"fast", "1 MiB", "1 MiB: 50", "1 MiB: 0%", "1 MiB: 5%, 1024 KiB: 6%"}) {
+            VERIFY_CONTAINS(refusalOf([&] { defaultsWith({"transport.efficiency_by_size=" + text}); }),
+                            "efficiency_by_size");
+        }
     }
 };
 

@@ -103,6 +103,7 @@ std::vector<Effect> transportEffects() {
         {"transport.ip", "ipv4", "ipv6", "transport.header_bytes=auto; transport.mtu_bytes=1024"},
         {"transport.header_bytes", "0", "400", ""},
         {"transport.message_overhead_us", "0", "20", ""},
+        {"transport.efficiency_by_size", "1 MiB: 90%", "1 MiB: 50%", ""},
         {"transport.pfc", "on", "off", incast},
         {"fabric.buffer_bytes", "2 GB", "32 MB", incast},
         {"transport.pfc_xoff_bytes", "100 MB", "100 kB", bystander},

@@ -1,6 +1,7 @@
-#include "tests/support/checks.h"
+#include "tests/support/properties.h"
 
 #include "core/scenario/presets.h"
+#include "tests/support/fabrics.h"
 #include "tests/support/scenarios.h"
 
 namespace stallscope::test {
@@ -55,6 +56,50 @@ private slots:
                           "routing.scheme=adaptive; faults.0.kind=link-down; faults.0.at=spine0-core0"}),
             shiftBy(64));
         VERIFY_NEAR(meanStep(pods), shiftTime * 64 / 63, 1e-3);
+    }
+
+    static void adaptiveRoutingOnAnImportedFabricSeesAWeakLinkFurtherOn() {
+        const auto importedStep = [](const std::string& overrides, int distance) {
+            Scenario scenario = withCollective(
+                bareScenario({"routing.scheme=adaptive; faults.0.kind=degraded-link; faults.0.capacity=0.25",
+                              overrides}),
+                shiftBy(distance));
+            scenario.fabric = asImported(scenario.fabric);
+            return meanStep(scenario);
+        };
+        // Each loses three quarters of one link, of a leaf's 32 or 16, a pod's 64, or a NIC's two.
+        const std::string pods =
+            "fabric.topology=fat-tree; fabric.nics_per_leaf=16; fabric.leaves_per_pod=4;";
+        VERIFY_NEAR(importedStep("faults.0.at=leaf1-spine2", 32), shiftTime * 32 / 31.25, 1e-3);
+        VERIFY_NEAR(importedStep(pods + "faults.0.at=leaf1-spine2", 64), shiftTime * 16 / 15.25, 1e-3);
+        VERIFY_NEAR(importedStep(pods + "faults.0.at=spine0-core0", 64), shiftTime * 64 / 63.25, 1e-3);
+        VERIFY_NEAR(importedStep("fabric.planes=2; faults.0.at=gpu0-leaf0", 32), shiftTime / 1.25, 1e-3);
+    }
+
+    static void poolsOfLinksQueueAndDropAsSingleLinksDo() {
+        QVERIFY(holds([] {
+            Scenario scenario =
+                bareScenario({"runs=1; fabric.gpus=48; fabric.nics_per_leaf=8; fabric.link_latency_us=1",
+                              "fabric.buffer_bytes=2 MB; fabric.oversubscription=2"});
+            scenario.fabric.topology = anyOf({Topology::LeafSpine, Topology::FatTree});
+            scenario.fabric.spines = anyOf({2, 4});
+            scenario.transport.pfc = anyOf(0, 1) == 1;
+            scenario.transport.protocol = anyOf({Protocol::GoBackN, Protocol::SelectiveRepeat});
+            scenario.transport.congestionControl = anyOf({CongestionControl::None, CongestionControl::Dcqcn});
+            scenario.jobs[0].collectives = {
+                {.kind = anyOf({CollectiveKind::AllToAll, CollectiveKind::Incast, CollectiveKind::Shift}),
+                 .size = mebibytes(anyOf({1, 64})),
+                 .distance = anyOf({5, 24})}};
+            const auto stepOn = [&](std::shared_ptr<const Fabric> fabric) {
+                const Experiment experiment(scenario, std::move(fabric));
+                return RunPlayer(experiment).play(0).jobs.front().quietStep;
+            };
+            // Links whose rates differ in the thirteenth digit are no twins.
+            const double singly = stepOn(withoutShape(scenario.fabric, 1, 1e-13));
+            RC_ASSERT(isNear(stepOn(withoutShape(scenario.fabric)), singly, 1e-4));
+            RC_ASSERT(
+                isNear(stepOn(std::make_shared<const Fabric>(buildClos(scenario.fabric))), singly, 1e-4));
+        }));
     }
 
     static void flowletsAvoidCollisionsOnTheWayUp() {

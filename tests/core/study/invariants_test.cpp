@@ -1,8 +1,8 @@
 #include "tests/support/properties.h"
 
+#include "core/formats/result_json.h"
 #include "core/scenario/scenario_json.h"
 #include "core/study/explanation.h"
-#include "core/study/result_json.h"
 #include "core/study/slow_event.h"
 #include "tests/support/any_scenario.h"
 #include "tests/support/scenarios.h"

@@ -1,7 +1,7 @@
 #include "tests/support/checks.h"
 
+#include "core/formats/result_json.h"
 #include "core/scenario/scenario_json.h"
-#include "core/study/result_json.h"
 #include "core/study/slow_event.h"
 #include "tests/support/scenarios.h"
 

@@ -1,5 +1,6 @@
-#include "core/imports/csv_rows.h"
+#include "core/imports/csv_cells.h"
 
+#include "core/base/input_error.h"
 #include "core/base/number_text.h"
 #include "core/base/text.h"
 

@@ -1,34 +1,31 @@
-#include "core/study/result_json.h"
+#include "core/formats/result_json.h"
 
 #include "core/diagnosis/diagnosis.h"
+#include "core/scenario/json_output.h"
 #include "core/scenario/parameter.h"
 #include "core/study/engine_gap.h"
 #include "core/study/explanation.h"
 #include "core/study/loss_conversion.h"
 #include "core/study/lost_costs.h"
 
-#include <nlohmann/json.hpp>
-
 namespace stallscope {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 constexpr int resultVersion = 1;
 
-Json nullUnless(bool applies, Json value) {
-    return applies ? std::move(value) : Json();
+OrderedJson nullUnless(bool applies, OrderedJson value) {
+    return applies ? std::move(value) : OrderedJson();
 }
 
 double inMicroseconds(Seconds time) {
     return Microseconds{time}.count();
 }
 
-Json toJson(const Estimate& estimate) {
+OrderedJson toJson(const Estimate& estimate) {
     return {{"value", estimate.value}, {"low", estimate.low}, {"high", estimate.high}};
 }
 
-Json spreadOf(const Distribution& distribution, double scale) {
+OrderedJson spreadOf(const Distribution& distribution, double scale) {
     const auto figure = [&](double value) { return nullUnless(!distribution.empty(), value * scale); };
     return {{"min", figure(distribution.min())},         {"mean", figure(distribution.mean())},
             {"stddev", figure(distribution.stddev())},   {"p50", figure(distribution.quantile(0.5))},
@@ -36,17 +33,18 @@ Json spreadOf(const Distribution& distribution, double scale) {
             {"max", figure(distribution.max())}};
 }
 
-Json timesOf(const Distribution& times, const Estimate& mean, Seconds ideal, double scale, bool hasInterval) {
-    Json json{{"ideal", ideal.count() * scale}};
+OrderedJson timesOf(const Distribution& times, const Estimate& mean, Seconds ideal, double scale,
+                    bool hasInterval) {
+    OrderedJson json{{"ideal", ideal.count() * scale}};
     json.update(spreadOf(times, scale));
     json["mean_low"] = nullUnless(hasInterval && !times.empty(), mean.low * scale);
     json["mean_high"] = nullUnless(hasInterval && !times.empty(), mean.high * scale);
     return json;
 }
 
-Json toJson(const std::optional<TransferTimes>& transfers) {
+OrderedJson toJson(const std::optional<TransferTimes>& transfers) {
     const auto figure = [&](Seconds TransferTimes::*time) {
-        return transfers ? Json(inMicroseconds(*transfers.*time)) : Json();
+        return transfers ? OrderedJson(inMicroseconds(*transfers.*time)) : OrderedJson();
     };
     return {{"min", figure(&TransferTimes::min)},
             {"mean", figure(&TransferTimes::mean)},
@@ -54,25 +52,27 @@ Json toJson(const std::optional<TransferTimes>& transfers) {
             {"max", figure(&TransferTimes::max)}};
 }
 
-Json toJson(const CollectiveResult& collective) {
-    const auto gigabytes = [](std::optional<DataRate> rate) { return rate ? Json(rate->gbps / 8) : Json(); };
+OrderedJson toJson(const CollectiveResult& collective) {
+    const auto gigabytes = [](std::optional<DataRate> rate) {
+        return rate ? OrderedJson(rate->gbps / 8) : OrderedJson();
+    };
     return {{"name", collective.label},
             {"bytes", collective.size.count},
             {"per_step", collective.perStep},
-            {"time_us", collective.time ? Json(inMicroseconds(*collective.time)) : Json()},
+            {"time_us", collective.time ? OrderedJson(inMicroseconds(*collective.time)) : OrderedJson()},
             {"algbw_gbytes_per_s", gigabytes(collective.algorithmBandwidth)},
             {"busbw_gbytes_per_s", gigabytes(collective.busBandwidth)}};
 }
 
-Json toJson(const TimeLost& lost) {
-    Json json;
+OrderedJson toJson(const TimeLost& lost) {
+    OrderedJson json;
     for (const LostTimeCause& cause : lostTimeCauses) {
         json[std::string(cause.key)] = inMicroseconds(lost.*cause.time);
     }
     return json;
 }
 
-Json servingToJson(const JobResult& job, bool hasInterval) {
+OrderedJson servingToJson(const JobResult& job, bool hasInterval) {
     if (!job.serving) {
         return {};
     }
@@ -82,7 +82,7 @@ Json servingToJson(const JobResult& job, bool hasInterval) {
             {"failed_requests", job.serving->failedRequests.value}};
 }
 
-Json toJson(const LossConversion& loss) {
+OrderedJson toJson(const LossConversion& loss) {
     return {{"per_operation", loss.operation.value},
             {"per_packet", loss.packet.value},
             {"per_bit", loss.bit.value},
@@ -91,8 +91,8 @@ Json toJson(const LossConversion& loss) {
             {"links", loss.links}};
 }
 
-Json faultsToJson(const Result& result) {
-    Json list = Json::array();
+OrderedJson faultsToJson(const Result& result) {
+    OrderedJson list = OrderedJson::array();
     for (const PlacedFault& fault : *result.faults) {
         list.push_back({{"index", fault.index},
                         {"kind", choiceOf("faults.0.kind", fault.spec.kind).name},
@@ -102,19 +102,19 @@ Json faultsToJson(const Result& result) {
 }
 
 /// A count, as an integer while one can hold it.
-Json countOf(double count) {
-    return count < 0x1p53 ? Json(static_cast<std::int64_t>(count)) : Json(count);
+OrderedJson countOf(double count) {
+    return count < 0x1p53 ? OrderedJson(static_cast<std::int64_t>(count)) : OrderedJson(count);
 }
 
-Json toJson(const std::optional<PacketCounts>& counts) {
-    Json json;
+OrderedJson toJson(const std::optional<PacketCounts>& counts) {
+    OrderedJson json;
     for (const PacketCounter& counter : std::span(packetCounters).first(counts ? packetCounters.size() : 0)) {
         json[std::string(counter.name)] = *counts.*counter.count;
     }
     return json;
 }
 
-Json toJson(const std::optional<FabricActivity>& activity) {
+OrderedJson toJson(const std::optional<FabricActivity>& activity) {
     if (!activity) {
         return {};
     }
@@ -123,15 +123,11 @@ Json toJson(const std::optional<FabricActivity>& activity) {
             {"paused_us", inMicroseconds(activity->pausedTime)}};
 }
 
-Json orNull(std::optional<double> value) {
-    return value ? Json(*value) : Json();
-}
-
-Json toJson(const Diagnosis* diagnosis) {
+OrderedJson toJson(const Diagnosis* diagnosis) {
     if (!diagnosis) {
         return {};
     }
-    Json suspects = Json::array();
+    OrderedJson suspects = OrderedJson::array();
     for (const Suspect& suspect : diagnosis->suspects) {
         suspects.push_back({{"element", suspect.element},
                             {"layer", nameOf(layerOf(suspect.finding))},
@@ -143,8 +139,8 @@ Json toJson(const Diagnosis* diagnosis) {
     return {{"verdict", nameOf(diagnosis->verdict)}, {"summary", diagnosis->summary}, {"suspects", suspects}};
 }
 
-Json toJson(const LostCosts& costs, double LostCost::*figure) {
-    Json json;
+OrderedJson toJson(const LostCosts& costs, double LostCost::*figure) {
+    OrderedJson json;
     for (const LostCost& part : costs.parts) {
         json[std::string(part.key)] = part.*figure;
     }
@@ -152,13 +148,13 @@ Json toJson(const LostCosts& costs, double LostCost::*figure) {
     return json;
 }
 
-Json jobToJson(const Result& result, std::size_t index) {
+OrderedJson jobToJson(const Result& result, std::size_t index) {
     const JobResult& job = result.jobs[index];
     const bool hasSteps = !job.stepTime.empty();
     const bool hasCauses = hasSteps && result.engine == Engine::Flow;
     const bool severalFinished = result.runs * (1 - job.failedRuns.value) > 1.5;
     const LostCosts costs = priceTimeLost(result, index);
-    Json collectives = Json::array();
+    OrderedJson collectives = OrderedJson::array();
     for (const CollectiveResult& collective : job.collectives) {
         collectives.push_back(toJson(collective));
     }
@@ -193,7 +189,7 @@ Json jobToJson(const Result& result, std::size_t index) {
             {"packets", toJson(job.packets)}};
 }
 
-Json toJson(const Inventory& inventory) {
+OrderedJson toJson(const Inventory& inventory) {
     return {{"gpus", inventory.gpus},
             {"nodes", inventory.nodes},
             {"tiers", inventory.tiers},
@@ -207,8 +203,8 @@ Json toJson(const Inventory& inventory) {
             {"bisection_gbps", inventory.bisection.gbps}};
 }
 
-Json linksToJson(const Result& result, std::span<const LinkId> links) {
-    Json list = Json::array();
+OrderedJson linksToJson(const Result& result, std::span<const LinkId> links) {
+    OrderedJson list = OrderedJson::array();
     for (const LinkId link : links) {
         list.push_back({{"link", result.fabric->linkName(link)},
                         {"utilization", result.loads->utilization(link)},
@@ -219,22 +215,18 @@ Json linksToJson(const Result& result, std::span<const LinkId> links) {
     return list;
 }
 
-std::string toText(const Json& json) {
-    return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
-}
-
-Json toJson(const Result& result, LinkDetail detail) {
-    Json json{{"version", resultVersion},
-              {"engine", nameOf(result.engine)},
-              {"seed", result.scenario.seed},
-              {"runs", result.runs},
-              {"fabric", toJson(result.inventory)},
-              {"hot_links", linksToJson(result, result.hotLinks)},
-              {"loss", toJson(LossConversion(result.scenario))},
-              {"faults", faultsToJson(result)},
-              {"activity", toJson(result.activity)},
-              {"warnings", result.warnings},
-              {"jobs", Json::array()}};
+OrderedJson toJson(const Result& result, LinkDetail detail) {
+    OrderedJson json{{"version", resultVersion},
+                     {"engine", nameOf(result.engine)},
+                     {"seed", result.scenario.seed},
+                     {"runs", result.runs},
+                     {"fabric", toJson(result.inventory)},
+                     {"hot_links", linksToJson(result, result.hotLinks)},
+                     {"loss", toJson(LossConversion(result.scenario))},
+                     {"faults", faultsToJson(result)},
+                     {"activity", toJson(result.activity)},
+                     {"warnings", result.warnings},
+                     {"jobs", OrderedJson::array()}};
     for (std::size_t job = 0; job < result.jobs.size(); ++job) {
         json["jobs"].push_back(jobToJson(result, job));
     }
@@ -249,11 +241,11 @@ Json toJson(const Result& result, LinkDetail detail) {
 } // namespace
 
 std::string resultToJson(const Result& result, LinkDetail detail) {
-    return toText(toJson(result, detail));
+    return documentText(toJson(result, detail));
 }
 
 std::string checkToJson(const Reduction& reduction, const BothResults& results) {
-    Json jobs = Json::array();
+    OrderedJson jobs = OrderedJson::array();
     for (std::size_t job = 0; job < results.flow->jobs.size(); ++job) {
         const EngineGap gap(results, job);
         jobs.push_back({{"name", results.flow->jobs[job].name},
@@ -262,21 +254,21 @@ std::string checkToJson(const Reduction& reduction, const BothResults& results) 
                         {"excess_error", orNull(gap.excess)},
                         {"noise", orNull(gap.noise)}});
     }
-    return toText({{"version", resultVersion},
-                   {"reduction", reduction.changes},
-                   {"jobs", jobs},
-                   {"flow", toJson(*results.flow, LinkDetail::Hottest)},
-                   {"packet", toJson(*results.packet, LinkDetail::Hottest)}});
+    return documentText({{"version", resultVersion},
+                         {"reduction", reduction.changes},
+                         {"jobs", jobs},
+                         {"flow", toJson(*results.flow, LinkDetail::Hottest)},
+                         {"packet", toJson(*results.packet, LinkDetail::Hottest)}});
 }
 
 std::string calculationToJson(const StallCalculation& calculation) {
-    return toText({{"version", resultVersion},
-                   {"gpus", calculation.gpus},
-                   {"operations_per_gpu", calculation.operationsPerGpu},
-                   {"loss_rate", calculation.loss.value},
-                   {"stall_probability", calculation.cluster().value},
-                   {"single_gpu_stall_probability", calculation.singleGpu().value},
-                   {"verdict", calculation.verdict()}});
+    return documentText({{"version", resultVersion},
+                         {"gpus", calculation.gpus},
+                         {"operations_per_gpu", calculation.operationsPerGpu},
+                         {"loss_rate", calculation.loss.value},
+                         {"stall_probability", calculation.cluster().value},
+                         {"single_gpu_stall_probability", calculation.singleGpu().value},
+                         {"verdict", calculation.verdict()}});
 }
 
 } // namespace stallscope

@@ -1,4 +1,4 @@
-#include "core/review/in_parallel.h"
+#include "core/study/in_parallel.h"
 
 #include "core/base/cancellation.h"
 

@@ -11,9 +11,9 @@ class TextLabel;
 
 /// Both engines' answers for the selected job. It stands in for the headline while a check is on show, so
 /// that the figures over the fabric are always those of the scenario that it draws.
-class ComparisonPanel : public QWidget {
+class BothEnginesPanel : public QWidget {
 public:
-    explicit ComparisonPanel(const Workspace& workspace);
+    explicit BothEnginesPanel(const Workspace& workspace);
 
 protected:
     void resizeEvent(QResizeEvent* event) override;

@@ -2,20 +2,17 @@
 
 #include "core/base/text.h"
 #include "core/formats/chrome_trace.h"
-#include "core/formats/scenario_schema.h"
-#include "core/imports/calibration.h"
 #include "core/imports/gzip.h"
+#include "core/imports/import_bytes.h"
 #include "core/imports/opened_file.h"
 #include "core/scenario/text_file.h"
 #include "tests/support/measurements.h"
 #include "tests/support/scenarios.h"
 
+#include <QTemporaryDir>
+
 namespace stallscope::test {
 namespace {
-
-BenchmarkLog logIn(const std::string& text) {
-    return *openBytes(text, "test.log").log;
-}
 
 MeasuredTimings timingsIn(const std::string& text) {
     return *openBytes(text, "times.csv").timings;
@@ -51,82 +48,10 @@ std::string gzipped(const std::string& text) {
 
 } // namespace
 
-class MeasurementsTest : public QObject {
+class TimingsTest : public QObject {
     Q_OBJECT
 
 private slots:
-    static void rowsAreFoundAmidTagsAndMessages() {
-        const BenchmarkLog log =
-            logIn("[1,0]<stdout>:#  size  count  type  redop  time  algbw  busbw  error  time  algbw  busbw  "
-                  "error\r\n"
-                  "[1,0]<stdout>:  0  0  float  sum  11.5  0.00  0.00  0e+00  11.4  0.00  0.00  0e+00\r\n"
-                  "[1,0]<stdout>:  1000000  250000  float  sum [1,3]<stdout>:n1:7:7 [3] NCCL INFO comm 0x1 "
-                  "rank 3 nranks 4 cudaDev 3\r\n"
-                  "[1,0]<stdout>:  100.0[1,0]<stdout>:  10.00  15.00  2e-07  99.0  10.10  15.15  2e-07\r\n"
-                  " 0: 20000000000  5000000000  float  sum  1.0e+07  1.92  2.88  2e-07  1.0e+07  1.92  2.88  "
-                  "2e-07\r\n"
-                  " 0: counter_of_something  16  55  21.5\r\n"
-                  " 0: 40000000000  10000000000  float  su");
-        QCOMPARE(log.ranks, 4);
-        QCOMPARE(log.tables.size(), 1U);
-        const BenchmarkTable& table = log.tables[0];
-        QVERIFY(table.collective == "all_reduce" && table.isInferred);
-        QCOMPARE(table.rows.size(), 3U);
-        QCOMPARE(table.rows[1].time.count(), 100);
-        QCOMPARE(table.largest().busBandwidth, 2.88);
-    }
-
-    static void collectivesAreInferredOrLeftOpen() {
-        const auto tableOf = [](const std::string& row) {
-            return logIn("# size count type redop root time algbw busbw #wrong time algbw busbw "
-                         "#wrong\n1000000 250000 float " +
-                         row);
-        };
-        QCOMPARE(tableOf("sum -1 10.0 100.00 175.00 0 10.0 100.00 175.00 0").ranks, 8);
-        QCOMPARE(tableOf("sum -1 10.0 100.00 87.50 0 10.0 100.00 87.50 0").tables[0].collective,
-                 "reduce_scatter");
-        QCOMPARE(tableOf("none -1 10.0 100.00 87.50 0 10.0 100.00 87.50 0").tables[0].collective,
-                 "all_gather");
-        QCOMPARE(tableOf("none -1 10.0 100.00 87.50 0 10.0 100.00 87.50 N/A").tables[0].collective,
-                 "alltoall");
-        QCOMPARE(tableOf("none -1 10.0 100.00 87.50 N/A 10.0 100.00 87.50 N/A").tables[0].collective, "");
-        const BenchmarkTable rooted = tableOf("none 3 10.0 100.00 100.00 0 10.0 100.00 100.00 0").tables[0];
-        QCOMPARE(rooted.rows[0].time.count(), 10);
-        VERIFY_CONTAINS(refusalOf([&] { runningTable({}, rooted); }), "name it");
-    }
-
-    static void calibrationFindsTheLatencyAndRateThatMadeTheLog() {
-        const OpenedFile file = openBytes(ringLog(4, 300, 20), "ring.log");
-        QCOMPARE(file.scenario.fabric.gpusPerNode, 1);
-        const Scenario bare =
-            with(file.scenario,
-                 {"transport.header_bytes=0; fabric.link_latency_us=0; fabric.switch_latency_us=0"});
-        const Calibration found = calibrate(bare, file.log->tables[0]);
-        VERIFY_NEAR(found.rate.gbps, 300, 0.01);
-        VERIFY_NEAR(found.latency.count(), 20, 0.03);
-        VERIFY_NEAR(found.efficiency, 0.75, 0.01);
-        QCOMPARE(found.heldOut.size(), 5U);
-        QVERIFY(found.worstError < 0.02 && found.warnings.empty());
-    }
-
-    static void heldOutSizesPlayNoPartInTheFit() {
-        const OpenedFile file = openBytes(ringLog(4, 300, 20), "ring.log");
-        BenchmarkTable spoilt = file.log->tables[0];
-        spoilt.rows[spoilt.rows.size() - 2].time *= 2;
-        const Calibration found = calibrate(file.scenario, spoilt);
-        QVERIFY(found.scenario == calibrate(file.scenario, file.log->tables[0]).scenario);
-        VERIFY_NEAR(found.worstError, 0.5, 0.02);
-        VERIFY_CONTAINS(join(found.warnings, " "), "within 10%");
-    }
-
-    static void aSlowLogIsFlaggedAndTwoNodesGetATree() {
-        const OpenedFile file = openBytes(ringLog(2, 40, 5), "slow.log");
-        const Calibration found = calibrate(file.scenario, file.log->tables[0]);
-        QCOMPARE(found.scenario.jobs[0].collectives[0].algorithm, Algorithm::Tree);
-        VERIFY_CONTAINS(join(found.warnings, " "), "only 10% of the");
-        VERIFY_CONTAINS(join(found.warnings, " "), "a tree was fitted");
-    }
-
     static void tablesOfEveryShapeGiveTheSameTimes() {
         const std::vector<float> expected{1.5F, 2.25F, 1.25F, 3};
         for (const char* text :
@@ -169,6 +94,58 @@ private slots:
         QCOMPARE(torch.timings->steps[0].number, 4);
     }
 
+    static void aTraceMayHaveCommentsAndTrailingCommas() {
+        const std::string event = R"({"ph": "X", "name": "a//b", "ts": 0, "dur": 2e6, /* two seconds */},)";
+        for (const std::string& text :
+             {"// mine\n[" + event + "]", "/* mine */ {\"traceEvents\": [" + event + "],}"}) {
+            QCOMPARE(computeOf(timingsIn(text)), std::vector<float>{2});
+        }
+    }
+
+    static void aFolderOfTracesIsOneJob() {
+        const QTemporaryDir scratch;
+        const std::filesystem::path folder = scratch.path().toStdString();
+        VERIFY_CONTAINS(refusalOf([&] { openFile(folder); }), "is a folder, and holds no");
+        saveTextFile(folder / "a.pt.trace.json.gz", gzipped(pyTorchTraceOf(10, 2000)));
+        saveTextFile(folder / "b.pt.trace.json", pyTorchTraceOf(9, 1000));
+        saveTextFile(folder / "config.json", "{}");
+        const MeasuredTimings measured = *openFile(folder).timings;
+        QCOMPARE(measured.names, (std::vector<std::string>{"rank9", "rank10"}));
+        QCOMPARE(computeOf(measured), (std::vector{1e-3F, 2e-3F, 1e-3F, 2e-3F, 1e-3F, 2e-3F}));
+        VERIFY_CONTAINS(join(measured.assumptions, " "), "1 file of the folder");
+        saveTextFile(folder / "c.json", pyTorchTraceOf(9, 1000));
+        VERIFY_CONTAINS(refusalOf([&] { openFile(folder); }), "c.json: an earlier file has a time for rank");
+    }
+
+    static void namesInATraceMayHaveAnyLetterCase() {
+        const QTemporaryDir scratch;
+        const std::filesystem::path file = scratch.filePath("rank.json").toStdString();
+        const QString trace = QString::fromStdString(pyTorchTraceOf(9, 1000))
+                                  .replace("Trace", "TRACE")
+                                  .replace("ProfilerStep", "profilerstep");
+        saveTextFile(file, trace.toStdString());
+        QCOMPARE(computeOf(*openFile(file).timings), (std::vector{1e-3F, 1e-3F, 1e-3F}));
+    }
+
+    static void tracesWithoutARankAreNamedByTheirFiles() {
+        const QTemporaryDir scratch;
+        const std::filesystem::path folder = scratch.path().toStdString();
+        saveTextFile(folder / "node10.json", pyTorchTrace);
+        saveTextFile(folder / "node2.json", pyTorchTrace);
+        QCOMPARE(openFile(folder).timings->labels, (std::vector<std::string>{"node2.json", "node10.json"}));
+    }
+
+    static void onlyATraceMayPassTheUsualSize() {
+        const QTemporaryDir scratch;
+        const std::filesystem::path file = scratch.filePath("large").toStdString();
+        saveTextFile(file, "step,rank,time\n");
+        std::filesystem::resize_file(file, largestImport + 1);
+        VERIFY_CONTAINS(refusalOf([&] { openFile(file); }), "over the limit of 128 MiB");
+        saveTextFile(file, pyTorchTrace);
+        std::filesystem::resize_file(file, largestTrace + 1);
+        VERIFY_CONTAINS(refusalOf([&] { openFile(file); }), "over the limit of 512 MiB");
+    }
+
     static void ourOwnTraceReadsBack() {
         const Scenario scenario = defaultsWith({"fabric.gpus=16; faults.0.at=gpu11; faults.0.factor=2"});
         std::string text;
@@ -180,12 +157,8 @@ private slots:
     }
 
     static void badInputIsRefusedByItsCause() {
-        const std::string heading = "# size count type redop root time algbw busbw #wrong\n";
         const std::string zipped = gzipped(timingTable(1));
         const std::vector<std::pair<std::string, std::string>> mistakes{
-            {heading + "host:1:1 [0] NCCL WARN Cuda failure\n", "no row of results"},
-            {heading + "1000000 250000 float sum -1 0.01 100.00 175.00 0\n# Avg bus bandwidth", "line 2"},
-            {ringLog(4, 300, 20) + ringLog(2, 300, 20), "different numbers of ranks"},
             {"step,rank,time_s\n1,0,fast\n", R"(line 2: "time_s": "fast" is not a number)"},
             {"step,rank,time_s\n1,0,1,5\n", "more cells than the header"},
             {"step,rank,time_s\n1,0,\"1,500\"\n", "may be grouped"},
@@ -194,6 +167,8 @@ private slots:
             {"step,rank,time_s\n", "holds no times"},
             {R"([{"ph":"X","name":"a","ts":1}])", "lacks a ts or dur"},
             {R"({"traceEvents":[{"ph":"M"}, )", "not a valid trace"},
+            {R"([{"ph":"X","ts":1,"dur":1}, {"ph":"X")", "not a valid trace"},
+            {R"([{"ph":"X","ts":1,"dur":1},] {"ph":"X"})", "not a valid trace"},
             {R"({"traceEvents":)" + std::string(99, '['), "nesting"},
             {zipped.substr(0, zipped.size() / 2), "cut short"},
             {zipped.substr(0, zipped.size() - 8) + "12345678", "damaged"}};
@@ -203,16 +178,9 @@ private slots:
         VERIFY_CONTAINS(refusalOf([&] { gunzip(zipped, 1024); }), "unzipped size is over the limit of 1 KiB");
         QCOMPARE(gunzip(gzipped("ab") + gzipped("cd"), 4), "abcd");
     }
-
-    static void theSchemaInTheDocsIsCurrent() {
-        QVERIFY2(readTextFile(STALLSCOPE_SOURCE_DIR "/docs/scenario.schema.json", "schema") ==
-                     scenarioSchema(),
-                 "run: stallscope-cli schema > docs/scenario.schema.json");
-        QCOMPARE(openBytes(R"({"$schema": "scenario.schema.json", "runs": 3})", "file").scenario.runs, 3);
-    }
 };
 
 } // namespace stallscope::test
 
-QTEST_GUILESS_MAIN(stallscope::test::MeasurementsTest)
-#include "measurements_test.moc"
+QTEST_GUILESS_MAIN(stallscope::test::TimingsTest)
+#include "timings_test.moc"

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/imports/text_lines.h"
-
 #include <optional>
+#include <string>
+#include <vector>
 
 namespace stallscope {
 

@@ -1,15 +1,15 @@
-#include "ui/panels/comparison_panel.h"
+#include "ui/panels/both_engines_panel.h"
 
 #include "core/study/engine_gap.h"
 #include "core/study/explanation.h"
 #include "ui/panels/figure_table.h"
+#include "ui/panels/prose_area.h"
+#include "ui/state/lesson_session.h"
 #include "ui/state/qt_text.h"
 #include "ui/theme/magnification.h"
 #include "ui/theme/text_label.h"
 #include "ui/theme/theme.h"
 
-#include "ui/panels/prose_area.h"
-#include "ui/state/lesson_session.h"
 #include <QBoxLayout>
 #include <QHeaderView>
 #include <QResizeEvent>
@@ -35,7 +35,7 @@ FigureTable::Rows comparedRows(const BothResults& results, std::size_t job) {
 
 } // namespace
 
-ComparisonPanel::ComparisonPanel(const Workspace& workspace)
+BothEnginesPanel::BothEnginesPanel(const Workspace& workspace)
     : workspace_(workspace),
       table_(new FigureTable({tr("Both engines"), tr("Flow"), tr("Packet"), tr("Difference")})),
       verdict_(new TextLabel), reduction_(new TextLabel({}, Tone::Muted)), sentence_(new TextLabel),
@@ -49,18 +49,18 @@ ComparisonPanel::ComparisonPanel(const Workspace& workspace)
     row->setSpacing(20);
     row->addWidget(makeWords(), 1);
     row->addWidget(table_);
-    connect(&workspace.replay, &Replay::checkChanged, this, &ComparisonPanel::refresh);
-    connect(&workspace.selection, &Selection::indicesChanged, this, &ComparisonPanel::refresh);
-    connect(workspace.lesson.get(), &LessonSession::stepEntered, this, &ComparisonPanel::refresh);
+    connect(&workspace.replay, &Replay::checkChanged, this, &BothEnginesPanel::refresh);
+    connect(&workspace.selection, &Selection::indicesChanged, this, &BothEnginesPanel::refresh);
+    connect(workspace.lesson.get(), &LessonSession::stepEntered, this, &BothEnginesPanel::refresh);
 }
 
-void ComparisonPanel::resizeEvent(QResizeEvent* event) {
+void BothEnginesPanel::resizeEvent(QResizeEvent* event) {
     if (event->size().width() != event->oldSize().width()) {
         fitToWidth();
     }
 }
 
-QWidget* ComparisonPanel::makeWords() {
+QWidget* BothEnginesPanel::makeWords() {
     verdict_->setObjectName("engineVerdict");
     sentence_->setObjectName("packetSentence");
     reduction_->setObjectName("reduction");
@@ -70,7 +70,7 @@ QWidget* ComparisonPanel::makeWords() {
     return area;
 }
 
-void ComparisonPanel::refresh() {
+void BothEnginesPanel::refresh() {
     const FinishedCheck* check = workspace_.replay.check().get();
     const std::size_t job = workspace_.selection.job();
     if (check == nullptr || job >= check->results.packet->jobs.size()) {
@@ -86,20 +86,19 @@ void ComparisonPanel::refresh() {
     reduction_->setText(check->reduction.changes.empty() ? tr("Both engines play the whole scenario.")
                                                          : toQString(check->reduction.statement()));
     sentence_->setText(tr("With packets: %1").arg(toQString(explain(packet, job).sentence)));
-    QStringList warnings;
-    for (const std::string& warning : packet.warnings) {
-        // A failure is both the sentence and a warning.
-        if (!sentence_->text().contains(toQString(warning))) {
-            warnings << "⚠ " + toQString(warning);
-        }
-    }
+    std::vector<std::string> untold = packet.warnings;
+    // A failure is both the sentence and a warning.
+    std::erase_if(untold, [this](const std::string& warning) {
+        return sentence_->text().contains(toQString(warning));
+    });
+    const QStringList warnings = warningLines(untold);
     warnings_->setText(warnings.join('\n'));
     warnings_->setVisible(!warnings.isEmpty());
     table_->setRows(comparedRows(check->results, job));
     fitToWidth();
 }
 
-void ComparisonPanel::fitToWidth() {
+void BothEnginesPanel::fitToWidth() {
     const double scale = std::clamp(width() / magnified(narrowComparison), 1.0, largestTextScale);
     verdict_->setFont(scaledFont(1.2 * scale, QFont::DemiBold));
     sentence_->setFont(scaledFont(scale));

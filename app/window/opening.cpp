@@ -1,0 +1,90 @@
+#include "app/window/opening.h"
+
+#include "app/cli/playing.h"
+#include "app/window/report_run.h"
+#include "core/base/input_error.h"
+#include "core/imports/opened_file.h"
+#include "core/lesson/lesson_json.h"
+#include "core/scenario/presets.h"
+#include "ui/file_menu.h"
+#include "ui/main_window.h"
+#include "ui/state/built_in_lessons.h"
+#include "ui/state/lesson_session.h"
+
+#include <QFile>
+
+namespace stallscope::window {
+namespace {
+
+/// `--set` on a file is an edit to it, which can be undone and has to be saved.
+void load(ui::Document& document, const cli::PlayOptions& options) {
+    if (options.file.empty() || options.file == "-" || cli::isCode(options.file)) {
+        document.reset(cli::scenarioOf(options));
+        return;
+    }
+    document.open(std::make_shared<OpenedFile>(openFile(options.file)),
+                  QFile::decodeName(options.file.c_str()));
+    std::vector<std::string> assignments = options.overrides;
+    if (options.runs) {
+        assignments.push_back("runs=" + *options.runs);
+    }
+    document.edit(withPresets(document.scenario(), options.presets, assignments), "--set");
+}
+
+void load(ui::Workspace& workspace, const Options& options) {
+    if (!options.against.empty()) {
+        workspace.document.reset(loadScenarioA(options));
+        workspace.baseline.pin();
+    }
+    load(workspace.document, options.play);
+    cli::requireJob(workspace.document.scenario(), options.job);
+    workspace.selection.select("jobs", {options.job});
+}
+
+void beginLesson(ui::LessonSession& session, const Options& options) {
+    std::shared_ptr<const Lesson> lesson;
+    for (std::size_t index = 0; index < ui::builtInLessons().size(); ++index) {
+        lesson = options.lesson == std::to_string(index + 1) ? ui::builtInLessons()[index] : lesson;
+    }
+    if (!lesson && options.lesson.find_first_not_of("0123456789") == std::string::npos) {
+        throw InputError("--lesson", "there is no lesson " + options.lesson + "; allowed: 1 to " +
+                                         std::to_string(ui::builtInLessons().size()));
+    }
+    lesson = lesson ? lesson : std::make_shared<Lesson>(loadLesson(options.lesson));
+    if (options.step > lesson->steps.size()) {
+        throw InputError("--step", "the lesson has no step " + std::to_string(options.step) +
+                                       "; allowed: 1 to " + std::to_string(lesson->steps.size()));
+    }
+    session.setPuzzleNumber(options.puzzle);
+    session.begin(lesson, options.step - 1);
+}
+
+} // namespace
+
+void openAsAsked(ui::MainWindow& window, ui::Workspace& workspace, const Options& options) {
+    if (options.lesson.empty()) {
+        load(workspace, options);
+    } else {
+        beginLesson(*workspace.lesson, options);
+    }
+    if (options.checksWithPackets) {
+        window.checkWithPackets();
+    } else if (!options.against.empty()) {
+        workspace.navigation.show(ui::Tab::Compare);
+    }
+    workspace.navigation.showNamed(options.tab);
+}
+
+void recoverWork(ui::FileMenu& menu, const ui::Document& document, const Options& options) {
+    const cli::PlayOptions& play = options.play;
+    const bool asksForChanges = !play.overrides.empty() || !play.presets.empty() || play.runs ||
+                                options.job > 0 || !options.against.empty() || options.checksWithPackets ||
+                                !options.lesson.empty();
+    if (asksForChanges || (!play.file.empty() && document.filePath().isEmpty())) {
+        menu.mentionAbandonedWork();
+    } else {
+        menu.restore(QString(document.filePath()));
+    }
+}
+
+} // namespace stallscope::window

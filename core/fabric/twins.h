@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/fabric/fabric.h"
+
+namespace stallscope {
+
+/// The switches and links of any graph that no traffic between GPUs can tell apart, as long as it is spread
+/// over all shortest paths. In a sound Clos those are the spines of a pod, all cores, and the links between
+/// two such sets. A switch with GPUs has no twin.
+struct Twins {
+    /// By vertex: the first of its twins, and how many they are with itself.
+    std::vector<VertexId> firstOf;
+    std::vector<std::uint32_t> countOf;
+    /// Each set of two or more working links.
+    std::vector<std::vector<LinkId>> links;
+};
+
+/// `capacities` is by channel. `losses` is by link, or empty.
+Twins findTwins(const Fabric& fabric, std::span<const double> capacities, std::span<const double> losses);
+
+} // namespace stallscope

@@ -1,0 +1,44 @@
+#include "core/imports/import_bytes.h"
+
+#include "core/base/text.h"
+#include "core/imports/gzip.h"
+#include "core/imports/timing_readers.h"
+#include "core/scenario/text_file.h"
+
+#include <fstream>
+
+namespace stallscope {
+namespace {
+
+constexpr std::size_t tellingBytes = 1U << 16U;
+/// Only unzipping tells the size, and this much takes over half a second.
+constexpr std::size_t largestUnzipped = 256U << 20U;
+
+std::size_t limitFor(std::string_view bytes) {
+    const std::string start =
+        isGzipped(bytes) ? gunzipStart(bytes) : std::string(bytes.substr(0, tellingBytes));
+    return looksLikeChromeTrace(decodeText(start)) ? largestTrace : largestImport;
+}
+
+} // namespace
+
+std::string readImport(const std::filesystem::path& file) {
+    std::error_code unknown;
+    std::string start;
+    // A pipe's start cannot be read twice.
+    if (const std::uintmax_t size = std::filesystem::file_size(file, unknown);
+        !unknown && size > largestImport) {
+        start.resize(tellingBytes);
+        std::ifstream(file, std::ios::binary).read(start.data(), tellingBytes);
+    }
+    return readTextFile(file, "scenario", parseNamed(file.string(), start, limitFor));
+}
+
+std::string textOfImport(std::string bytes) {
+    if (isGzipped(bytes)) {
+        bytes = gunzip(bytes, std::min(limitFor(bytes), largestUnzipped));
+    }
+    return decodeText(bytes);
+}
+
+} // namespace stallscope

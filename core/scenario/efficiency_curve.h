@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/base/units.h"
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace stallscope {
+
+/// By a collective's size, the share of the links' rate that the library turns into progress. NCCL's
+/// low-latency protocol, for one, spends half of each word on flags.
+class EfficiencyCurve {
+public:
+    static constexpr double leastShare = 0.01;
+
+    struct Point {
+        Bytes size;
+        double share = 1;
+    };
+
+    /// In ascending order of size. None means 100% throughout.
+    explicit EfficiencyCurve(std::vector<Point> points) : points_(std::move(points)) {}
+    /// "1 MiB: 45%, 1 GiB: 100%", in any order. Throws InputError.
+    explicit EfficiencyCurve(std::string_view text);
+
+    /// Straight between two points on logarithmic axes, and level beyond the ends.
+    double shareAt(Bytes size) const;
+    /// The size over its share, as far as a collective can be that large.
+    Bytes bytesSentFor(Bytes size) const;
+    /// With shares to three digits.
+    std::string text() const;
+
+private:
+    std::vector<Point> points_;
+};
+
+} // namespace stallscope

@@ -1,0 +1,185 @@
+// Hunts for the settings that are slowest to give a first estimate, to settle, and to cancel.
+// Arguments: GPUS, one of the sizes of the interactive goals, and optionally "imported".
+
+#include "core/base/input_error.h"
+#include "core/study/study.h"
+#include "tests/bench/cliff_grid.h"
+#include "tests/bench/interactive_goals.h"
+#include "tests/bench/timing.h"
+
+#include <condition_variable>
+#include <map>
+#include <thread>
+
+namespace stallscope::test {
+namespace {
+
+using Cell = CliffGrid::Cell;
+
+/// A cell may take this many times what the goals allow.
+constexpr double allowance = 5;
+
+/// Plays one run with two threads, and asks it to stop after `patience`. Gives the time before and after
+/// that.
+std::pair<Seconds, Seconds> playAtMost(Scenario scenario, Seconds patience) {
+    using Clock = std::chrono::steady_clock;
+    scenario.runs = 1;
+    std::stop_source stop;
+    Clock::time_point asked;
+    std::jthread watchdog([&](const std::stop_token& done) {
+        std::mutex mutex;
+        std::unique_lock lock(mutex);
+        std::condition_variable_any().wait_for(lock, done, patience, [] { return false; });
+        asked = Clock::now();
+        stop.request_stop();
+    });
+    const Clock::time_point start = Clock::now();
+    try {
+        runStudy(scenario, {.threads = 2, .diagnoses = false}, stop.get_token());
+    } catch (const InputError&) {
+        // A fault may cut the job in two, and that is an answer too.
+        stop.request_stop();
+    }
+    const Clock::time_point end = Clock::now();
+    watchdog = {};
+    return {std::min(asked, end) - start, end - std::min(asked, end)};
+}
+
+/// On two threads, until the mean JCT is within ±1% or all runs are played. Past `patience` it is projected,
+/// with an error that falls as the root of the runs.
+Seconds timeToSettle(const Scenario& scenario, Seconds patience) {
+    const auto start = std::chrono::steady_clock::now();
+    std::stop_source stop;
+    double stretch = 1;
+    const auto look = [&](const std::shared_ptr<const Result>& estimate) {
+        if (isWithinOnePercent(*estimate)) {
+            stop.request_stop();
+        } else if (std::chrono::steady_clock::now() - start > patience &&
+                   estimate->runs >= fewestTrustedRuns) {
+            const double error = estimate->jobs[0].meanJct.relativeError() / 0.01;
+            stretch = std::min(static_cast<double>(scenario.runs) / estimate->runs, error * error);
+            stop.request_stop();
+        }
+    };
+    try {
+        runStudy(scenario, {.threads = 2, .onEstimate = look}, stop.get_token());
+    } catch (const InputError&) {
+        stretch = 1;
+    }
+    return stretch * (std::chrono::steady_clock::now() - start);
+}
+
+/// Prints the median and how many pass the limit.
+void describe(const std::string& what, std::vector<Seconds> times, Seconds limit) {
+    std::ranges::sort(times);
+    std::cout << "  " << what << ", " << times.size() << " random cells: median "
+              << formatDuration(times[times.size() / 2]) << ", "
+              << times.end() - std::ranges::upper_bound(times, limit) << " over " << formatDuration(limit)
+              << std::endl;
+}
+
+class CliffHunt {
+public:
+    CliffHunt(const InteractiveGoal& goal, bool isImported) : goal_(goal), grid_(goal.gpus, isImported) {}
+
+    /// Draws cells, and from the worst on lets each axis in turn take its worst value.
+    void timeFirstEstimates(Scoreboard& board, std::size_t cells) {
+        RandomStream random(RandomKey(goal_.gpus));
+        std::vector<Seconds> drawn(cells);
+        std::ranges::generate(drawn, [&] { return timeOf(grid_.draw(random)); });
+        describe("First estimate", drawn, allowance * goal_.firstEstimate);
+        for (std::size_t axis = 0; axis < grid_.axisCount(); ++axis) {
+            Cell cell = slowest(1).front();
+            for (cell[axis] = 0; cell[axis] < grid_.lengthOf(axis); ++cell[axis]) {
+                timeOf(cell);
+            }
+        }
+        const Cell worst = slowest(1).front();
+        board.reportTime("    Worst of " + std::to_string(times_.size()) + ", " + grid_.settingsOf(worst) +
+                             (timeOf(worst) > 0.9 * patience() ? ", cut off" : ""),
+                         timeOf(worst), allowance * goal_.firstEstimate);
+    }
+
+    void timeCancelling(Scoreboard& board) {
+        Seconds longest{};
+        for (const Cell& cell : slowest(3)) {
+            for (const double share : {0.2, 0.5, 0.8}) {
+                longest = std::max(longest, playAtMost(grid_.scenarioOf(cell), share * timeOf(cell)).second);
+            }
+        }
+        board.reportTime("  Cancelling the three worst", longest, cancelGoal);
+    }
+
+    void timeSettling(Scoreboard& board, std::size_t cells) {
+        RandomStream random(RandomKey(goal_.gpus));
+        std::vector<Seconds> times;
+        std::pair<Seconds, Cell> worst;
+        while (times.size() < cells) {
+            const Cell cell = grid_.draw(random);
+            times.push_back(timeToSettle(grid_.scenarioOf(cell), goal_.settling / 2));
+            worst = std::max(worst, {times.back(), cell});
+        }
+        describe("JCT within ±1%, projected past " + formatDuration(goal_.settling / 2), times,
+                 allowance * goal_.settling);
+        board.reportTime("    Worst, " + grid_.settingsOf(worst.second), worst.first,
+                         allowance * goal_.settling);
+    }
+
+private:
+    Seconds patience() const { return 8 * allowance * goal_.firstEstimate; }
+
+    Seconds timeOf(const Cell& cell) {
+        const auto [entry, isNew] = times_.try_emplace(cell);
+        if (isNew) {
+            entry->second = playAtMost(grid_.scenarioOf(cell), patience()).first;
+            if (entry->second > allowance * goal_.firstEstimate) {
+                std::cerr << "      " << formatDuration(entry->second) << "  " << grid_.settingsOf(cell)
+                          << "\n";
+            }
+        }
+        return entry->second;
+    }
+
+    std::vector<Cell> slowest(std::size_t count) const {
+        std::vector<Cell> cells;
+        for (const auto& entry : times_) {
+            cells.push_back(entry.first);
+        }
+        std::ranges::sort(cells, std::greater{}, [this](const Cell& cell) { return times_.at(cell); });
+        cells.resize(std::min(count, cells.size()));
+        return cells;
+    }
+
+    InteractiveGoal goal_;
+    CliffGrid grid_;
+    std::map<Cell, Seconds> times_;
+};
+
+void huntCliffs(Scoreboard& board, const InteractiveGoal& goal, bool isImported) {
+    std::cout << formatCount(goal.gpus, "GPU") << (isImported ? ", imported" : "") << std::endl;
+    // Larger fabrics get fewer cells, so that each hunt takes about as long.
+    const Seconds effort{isImported ? 10 : 40};
+    CliffHunt hunt(goal, isImported);
+    hunt.timeFirstEstimates(board, static_cast<std::size_t>(effort / goal.firstEstimate));
+    hunt.timeCancelling(board);
+    hunt.timeSettling(board, static_cast<std::size_t>(4 * effort / goal.settling));
+    board.report("  Peak memory: " + formatCount(peakMebibytes()) + " MiB",
+                 formatCount(allowance * goal.peakMebibytes) + " MiB",
+                 peakMebibytes() <= allowance * goal.peakMebibytes);
+}
+
+} // namespace
+} // namespace stallscope::test
+
+int main(int argc, char** argv) {
+    using namespace stallscope::test;
+    const std::vector<std::string> arguments(argv + 1, argv + argc);
+    return Scoreboard::run([&](Scoreboard& board) {
+        const auto* goal = std::ranges::find(
+            interactiveGoals, arguments.empty() ? 0 : std::stoi(arguments[0]), &InteractiveGoal::gpus);
+        if (goal == interactiveGoals.end()) {
+            throw std::invalid_argument("Give 256, 4096, 16384 or 131072 GPUs.");
+        }
+        huntCliffs(board, *goal, arguments.size() > 1 && arguments[1] == "imported");
+    });
+}

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/base/random.h"
+#include "core/scenario/scenario.h"
+
+namespace stallscope::test {
+
+/// Every topology, routing scheme, transport, collective, fault, and loss rate from 0 to 1, at one size.
+class CliffGrid {
+public:
+    /// An index into each axis.
+    using Cell = std::vector<std::size_t>;
+
+    /// With `isImported`, each fabric is given cable by cable, as one from a file is.
+    CliffGrid(int gpus, bool isImported);
+
+    std::size_t axisCount() const { return axes_.size(); }
+    std::size_t lengthOf(std::size_t axis) const { return axes_[axis].size(); }
+    /// There are too many cells to play them all.
+    Cell draw(RandomStream& random) const;
+    /// As `--set` takes them.
+    std::string settingsOf(const Cell& cell) const;
+    Scenario scenarioOf(const Cell& cell) const;
+
+private:
+    int gpus_;
+    bool isImported_;
+    std::vector<std::vector<std::string>> axes_;
+};
+
+} // namespace stallscope::test

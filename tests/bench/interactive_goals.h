@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/study/result.h"
+
+#include <array>
+
+namespace stallscope::test {
+
+/// From the slider's event to the painted charts, on two cores.
+struct InteractiveGoal {
+    int gpus;
+    Seconds firstEstimate;
+    /// Until the mean JCT is known within ±1%.
+    Seconds settling;
+    double peakMebibytes;
+};
+
+inline constexpr std::array interactiveGoals{InteractiveGoal{256, Seconds{0.033}, Seconds{0.5}, 250},
+                                             InteractiveGoal{4096, Seconds{0.1}, Seconds{2}, 300},
+                                             InteractiveGoal{16384, Seconds{0.25}, Seconds{5}, 500},
+                                             InteractiveGoal{131072, Seconds{1}, Seconds{30}, 1536}};
+
+constexpr Seconds cancelGoal{0.02};
+/// An interval from fewer runs can be narrow by chance.
+constexpr int fewestTrustedRuns = 5;
+
+inline bool isWithinOnePercent(const Result& result) {
+    return result.runs >= fewestTrustedRuns && result.jobs[0].meanJct.relativeError() <= 0.01;
+}
+
+} // namespace stallscope::test

@@ -1,0 +1,97 @@
+#include "tests/support/checks.h"
+
+#include "core/formats/shard_merge.h"
+#include "core/formats/sweep_json.h"
+#include "core/lesson/lesson_json.h"
+#include "core/scenario/scenario_code.h"
+#include "core/scenario/scenario_json.h"
+#include "core/scenario/text_file.h"
+
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QJsonObject>
+
+// The files under tests/saved stay as they were written. A new format version adds a folder and a test.
+namespace stallscope::test {
+namespace {
+
+const std::filesystem::path savedFiles = STALLSCOPE_SOURCE_DIR "/tests/saved";
+const std::filesystem::path version1 = savedFiles / "version-1";
+
+QJsonObject objectIn(std::string_view text) {
+    return QJsonDocument::fromJson(QByteArrayView(text).toByteArray()).object();
+}
+
+/// The paths of the values in `old` that `now` lacks or has otherwise.
+QStringList lostValues(const QJsonValue& old, const QJsonValue& now, const QString& path = {}) {
+    QStringList lost;
+    if (old.isObject()) {
+        for (const QString& key : old.toObject().keys()) {
+            lost << (key == "version" ? QStringList() : lostValues(old[key], now[key], path + "." + key));
+        }
+    } else if (old.isArray() && old.toArray().size() == now.toArray().size()) {
+        for (qsizetype index = 0; index < old.toArray().size(); ++index) {
+            lost << lostValues(old[index], now[index], path + "." + QString::number(index));
+        }
+    } else if (old != now) {
+        lost << path;
+    }
+    return lost;
+}
+
+} // namespace
+
+class SavedFilesTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    static void everyVersionHasItsFiles() {
+        for (int version = 1; version <= scenarioVersion; ++version) {
+            QVERIFY(std::filesystem::is_directory(savedFiles / ("version-" + std::to_string(version))));
+        }
+    }
+
+    static void scenariosOpenWhole() {
+        for (const char* name : {"every-key.json", "custom-fabric.json"}) {
+            const std::string text = readTextFile(version1 / name, "scenario");
+            QVERIFY(objectIn(text).contains("fabric"));
+            QCOMPARE(lostValues(objectIn(text), objectIn(scenarioToJson(parseScenario(text)))),
+                     QStringList());
+            QVERIFY(!lostValues(objectIn(text), objectIn(scenarioToJson({}))).isEmpty());
+        }
+    }
+
+    static void aCodeGivesItsScenario() {
+        QVERIFY(scenarioFromCode(readTextFile(version1 / "every-key.code", "code")) ==
+                loadScenario(version1 / "every-key.json"));
+    }
+
+    static void aShardKeepsItsFigures() {
+        const std::filesystem::path shard = version1 / "shard-1-of-1.jsonl";
+        const Sweep sweep = mergeShards({&shard, 1});
+        QCOMPARE(sweep.plan.scenario.fabric.gpus, 16);
+        const QStringList lines =
+            QString::fromStdString(readTextFile(shard, "shard")).split('\n', Qt::SkipEmptyParts);
+        QCOMPARE(lines.size(), 3);
+        for (const QString& line : lines.mid(1)) {
+            const QJsonObject old = objectIn(line.toStdString());
+            const auto index = static_cast<std::size_t>(old["point"].toInt());
+            QCOMPARE(lostValues(old, objectIn(pointToLine(index, sweep.points.at(index).value()))),
+                     QStringList());
+        }
+    }
+
+    static void aLessonOpens() {
+        const LessonStep step = loadLesson(version1 / "lesson.json").steps.at(0);
+        QCOMPARE(step.start.runs, 10);
+        QCOMPARE(step.solved.routing.queuePairs, 16);
+        QCOMPARE(step.cases.at("tcp").transport.protocol, Protocol::Tcp);
+        QVERIFY(step.watched == Watched::Fabric && step.goal && step.options.size() == 2 &&
+                step.claims.size() == 1);
+    }
+};
+
+} // namespace stallscope::test
+
+QTEST_GUILESS_MAIN(stallscope::test::SavedFilesTest)
+#include "saved_files_test.moc"

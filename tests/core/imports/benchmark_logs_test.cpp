@@ -1,0 +1,168 @@
+#include "tests/support/checks.h"
+
+#include "core/base/text.h"
+#include "core/imports/benchmark_health.h"
+#include "core/imports/calibration.h"
+#include "core/imports/opened_file.h"
+#include "core/scenario/efficiency_curve.h"
+#include "tests/support/measurements.h"
+#include "tests/support/scenarios.h"
+
+namespace stallscope::test {
+namespace {
+
+BenchmarkLog logIn(const std::string& text) {
+    return *openBytes(text, "test.log").log;
+}
+
+} // namespace
+
+class BenchmarkLogsTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    static void rowsAreFoundAmidTagsAndMessages() {
+        const BenchmarkLog log =
+            logIn("[1,0]<stdout>:#  size  count  type  redop  time  algbw  busbw  error  time  algbw  busbw  "
+                  "error\r\n"
+                  "[1,0]<stdout>:  0  0  float  sum  11.5  0.00  0.00  0e+00  11.4  0.00  0.00  0e+00\r\n"
+                  "[1,0]<stdout>:  1000000  250000  float  sum [1,3]<stdout>:n1:7:7 [3] NCCL INFO comm 0x1 "
+                  "rank 3 nranks 4 cudaDev 3\r\n"
+                  "[1,0]<stdout>:  100.0[1,0]<stdout>:  10.00  15.00  2e-07  99.0  10.10  15.15  2e-07\r\n"
+                  " 0: 20000000000  5000000000  float  sum  1.0e+07  1.92  2.88  2e-07  1.0e+07  1.92  2.88  "
+                  "2e-07\r\n"
+                  " 0: counter_of_something  16  55  21.5\r\n"
+                  " 0: 40000000000  10000000000  float  su");
+        QCOMPARE(log.ranks, 4);
+        QCOMPARE(log.tables.size(), 1U);
+        const BenchmarkTable& table = log.tables[0];
+        QVERIFY(table.collective == "all_reduce" && table.isInferred);
+        QCOMPARE(table.rows.size(), 3U);
+        QCOMPARE(table.rows[1].time.count(), 100);
+        QCOMPARE(table.largest().busBandwidth, 2.88);
+    }
+
+    static void collectivesAreInferredOrLeftOpen() {
+        const auto tableOf = [](const std::string& row) {
+            return logIn("# size count type redop root time algbw busbw #wrong time algbw busbw "
+                         "#wrong\n1000000 250000 float " +
+                         row);
+        };
+        QCOMPARE(tableOf("sum -1 10.0 100.00 175.00 0 10.0 100.00 175.00 0").ranks, 8);
+        QCOMPARE(tableOf("sum -1 10.0 100.00 87.50 0 10.0 100.00 87.50 0").tables[0].collective,
+                 "reduce_scatter");
+        QCOMPARE(tableOf("none -1 10.0 100.00 87.50 0 10.0 100.00 87.50 0").tables[0].collective,
+                 "all_gather");
+        QCOMPARE(tableOf("none -1 10.0 100.00 87.50 0 10.0 100.00 87.50 N/A").tables[0].collective,
+                 "alltoall");
+        QCOMPARE(tableOf("none -1 10.0 100.00 87.50 N/A 10.0 100.00 87.50 N/A").tables[0].collective, "");
+        const BenchmarkTable rooted = tableOf("none 3 10.0 100.00 100.00 0 10.0 100.00 100.00 0").tables[0];
+        QCOMPARE(rooted.rows[0].time.count(), 10);
+        VERIFY_CONTAINS(refusalOf([&] { runningTable({}, rooted); }), "name it");
+    }
+
+    /// The columns are those of src/util.cu in nccl-tests.
+    static void optionalColumnsAndRepeatedSizesAreRead() {
+        const std::string start = "# size count type redop root ";
+        const std::string row = "\n1000000 250000 float none -1 ";
+        const std::string statistics = "time algbw busbw #wrong i_min i_max i_p99 i_cv% ";
+        const std::string figures = "10.0 100.00 87.50 ";
+        QCOMPARE(logIn(start + statistics + statistics + "timestamp" + row + figures + "0 9 11 11 2 " +
+                       figures + "N/A 9 11 11 2 2026-01-05 10:00:00")
+                     .tables[0]
+                     .collective,
+                 "alltoall");
+        QCOMPARE(logIn(start + "cputime algbw busbw #wrong" + row + "2.50 100.00 87.50 0")
+                     .tables[0]
+                     .rows[0]
+                     .time.count(),
+                 10);
+        const std::string sizes = row + figures + "0\n2000000 500000 float none -1 20.0 100.00 87.50 0";
+        const BenchmarkLog types = logIn("./all_gather_perf -d all\n" + start + "time algbw busbw #wrong" +
+                                         sizes + sizes + "\n# Out of bounds values : 3 FAILED");
+        QCOMPARE(types.tables.size(), 2U);
+        QCOMPARE(types.tables[1].collective, "all_gather");
+        VERIFY_CONTAINS(join(healthWarnings({}, types.tables[1], {}), " "), "wrong data");
+    }
+
+    static void rankLinesOfSplitGroupsAndOfRcclAreCounted() {
+        const auto logWith = [](const std::function<std::string(int)>& between) {
+            std::string text = "rccl-tests: Version develop:0\n";
+            for (int rank = 0; rank < 12; ++rank) {
+                text += "# Rank " + std::to_string(rank) + between(rank) + " Pid 7 on n" +
+                        std::to_string(rank / 4) + " device 0 [0000:05:00.0] AMD Instinct MI300X\n";
+            }
+            return logIn(
+                text +
+                "# size count type redop root time algbw busbw #wrong\n8 2 float sum -1 30 0.00 0.00 0");
+        };
+        const BenchmarkLog whole = logWith([](int /*rank*/) { return ""; });
+        QVERIFY(whole.ranks == 12 && whole.nodes == 3 && whole.gpu == "AMD Instinct MI300X");
+        const BenchmarkLog rails = logWith([](int rank) { return " Group " + std::to_string(rank % 4); });
+        QVERIFY(rails.ranks == 3 && rails.nodes == 3 && rails.groups == 4);
+    }
+
+    static void calibrationFindsTheLatencyAndRateThatMadeTheLog() {
+        const OpenedFile file = openBytes(ringLog(4, 300, 20), "ring.log");
+        QCOMPARE(file.scenario.fabric.gpusPerNode, 1);
+        const Scenario bare =
+            with(file.scenario,
+                 {"transport.header_bytes=0; fabric.link_latency_us=0; fabric.switch_latency_us=0"});
+        const Calibration found = calibrate(bare, file.log->tables[0]);
+        VERIFY_NEAR(found.rate.gbps, 300, 0.01);
+        VERIFY_NEAR(found.latency.count(), 20, 0.03);
+        VERIFY_NEAR(found.efficiency, 0.75, 0.01);
+        QCOMPARE(found.heldOut.size(), 5U);
+        QVERIFY(found.worstError < 0.02 && found.warnings.empty());
+    }
+
+    static void calibrationFollowsADipInEfficiency() {
+        const OpenedFile file = openBytes(ringLog(4, 300, 2), "ring.log");
+        // The efficiency falls straight, on logarithmic axes, to a half at 16 MiB, and recovers by 256 MiB.
+        BenchmarkTable table = file.log->tables[0];
+        const Microseconds latency{6 * 2};
+        for (BenchmarkRow& row : table.rows) {
+            const double doublings = std::abs(std::log2(row.size.asDouble() / 0x1p24));
+            row.time = latency + (row.time - latency) * std::exp2(std::max(0.0, 1 - doublings / 4));
+        }
+        const Calibration found = calibrate(file.scenario, table);
+        QVERIFY(found.worstError < 0.03);
+        const EfficiencyCurve curve(found.scenario.transport.efficiencyBySize);
+        VERIFY_NEAR(curve.shareAt(mebibytes(16)), 0.5, 0.05);
+        QCOMPARE(curve.shareAt(gibibytes(1)), 1);
+    }
+
+    static void heldOutSizesPlayNoPartInTheFit() {
+        const OpenedFile file = openBytes(ringLog(4, 300, 20), "ring.log");
+        BenchmarkTable spoilt = file.log->tables[0];
+        spoilt.rows[spoilt.rows.size() - 2].time *= 2;
+        const Calibration found = calibrate(file.scenario, spoilt);
+        QVERIFY(found.scenario == calibrate(file.scenario, file.log->tables[0]).scenario);
+        VERIFY_NEAR(found.worstError, 0.5, 0.02);
+        VERIFY_CONTAINS(join(found.warnings, " "), "within 10%");
+    }
+
+    static void aSlowLogIsFlaggedAndTwoNodesGetATree() {
+        const OpenedFile file = openBytes(ringLog(2, 40, 5), "slow.log");
+        const Calibration found = calibrate(file.scenario, file.log->tables[0]);
+        QCOMPARE(found.scenario.jobs[0].collectives[0].algorithm, Algorithm::Tree);
+        VERIFY_CONTAINS(join(found.warnings, " "), "only 10% of the");
+        VERIFY_CONTAINS(join(found.warnings, " "), "a tree was fitted");
+    }
+
+    static void badInputIsRefusedByItsCause() {
+        const std::string heading = "# size count type redop root time algbw busbw #wrong\n";
+        const std::vector<std::pair<std::string, std::string>> mistakes{
+            {heading + "host:1:1 [0] NCCL WARN Cuda failure\n", "no row of results"},
+            {heading + "1000000 250000 float sum -1 0.01 100.00 175.00 0\n# Avg bus bandwidth", "line 2"},
+            {ringLog(4, 300, 20) + ringLog(2, 300, 20), "different numbers of ranks"}};
+        for (const auto& mistake : mistakes) {
+            VERIFY_CONTAINS(refusalOf([&] { logIn(mistake.first); }), mistake.second);
+        }
+    }
+};
+
+} // namespace stallscope::test
+
+QTEST_GUILESS_MAIN(stallscope::test::BenchmarkLogsTest)
+#include "benchmark_logs_test.moc"

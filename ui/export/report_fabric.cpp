@@ -1,0 +1,75 @@
+#include "core/base/format.h"
+#include "core/review/setting_text.h"
+#include "ui/export/report_sections.h"
+#include "ui/fabric/fabric_picture.h"
+#include "ui/theme/theme.h"
+
+namespace stallscope::ui {
+namespace {
+
+void addFabricKey(Typesetter& page, const Result& result) {
+    const Theme& theme = currentTheme();
+    std::vector<Swatch> loads{{"Offered load"}, {"idle", theme.loadColor(0)}};
+    for (const double load : {1.0, 1.25, 2.0, 3.0}) {
+        loads.push_back({formatPercent(load), theme.loadColor(load)});
+    }
+    const Theme::LoadStop& highest = theme.loadScale.back();
+    loads.push_back({"≥" + formatPercent(highest.load), highest.color});
+    page.addKey(loads);
+    if (result.jobs.size() > 1) {
+        std::vector<Swatch> jobs{{"Jobs"}};
+        for (std::size_t job = 0; job < result.jobs.size(); ++job) {
+            jobs.push_back({result.jobs[job].name, theme.jobColor(job)});
+        }
+        page.addKey(jobs);
+    }
+}
+
+/// The main controls, and whatever else is not as a new scenario has it.
+PrintedTable settingsTable(const Scenario& scenario) {
+    PrintedTable table{{{"Setting"}, {"Value"}, {"Key"}}};
+    for (const Parameter& parameter : parameters()) {
+        if (const Setting setting{&parameter}; parameter.section == Section::Main) {
+            table.rows.push_back({labelOf(setting, scenario),
+                                  describeValue(parameter, setting.valueIn(scenario)), setting.path()});
+        }
+    }
+    for (const InputDifference& input : listDifferences({}, scenario)) {
+        if (!input.key.ends_with(".name") &&
+            std::ranges::none_of(table.rows, [&](const auto& row) { return row.back() == input.key; })) {
+            table.rows.push_back({briefName(input.label), briefName(input.b), input.key});
+        }
+    }
+    return table;
+}
+
+} // namespace
+
+Picture printedFabric(const ReportFacts& facts, const std::optional<LitPath>& critical) {
+    constexpr std::size_t linesOnPaper = 768;
+    const QSize size = Typesetter::pictureSize(1, facts.result->inventory.tiers > 2 ? 22 : 18);
+    const SceneRequest request{
+        .size = size, .lineBudget = linesOnPaper, .faults = *facts.result->faults, .critical = critical};
+    return pictureOf(buildScene(*facts.fabric, request), size);
+}
+
+void addFabric(Typesetter& page, const ReportFacts& facts) {
+    const Result& result = *facts.result;
+    const Inventory& inventory = result.inventory;
+    page.addText("The fabric", TextStyle::Heading);
+    page.addIntroduction(formatCount(inventory.switches(), "switch", "switches") + " · " +
+                         formatCount(inventory.switchPorts, "port") + " · " +
+                         formatCount(inventory.cables, "cable") + " · bisection " +
+                         formatNumber(inventory.bisection.gbps / 1000, 4) + " Tb/s");
+    page.addPictures({printedFabric(facts)});
+    addFabricKey(page, result);
+    page.addText(
+        "Offered load is what senders would put on a link if nothing held them back, over its rate, in the "
+        "first run. Above 100%, flows collide. A line that stands for many cables shows the worst.",
+        TextStyle::Note);
+    page.addText("Settings", TextStyle::Subheading);
+    page.addIntroduction("The main ones, and those that are not the default. The last pages have all.");
+    page.addTable(settingsTable(result.scenario));
+}
+
+} // namespace stallscope::ui
