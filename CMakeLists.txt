@@ -38,6 +38,10 @@ if(STALLSCOPE_SANITIZE)
     # Sanitizers make GCC raise it falsely, as its manual says. The release build keeps it.
     add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 endif()
+if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # Joined files see each other's local names and count as headers. The release build keeps both warnings.
+    add_compile_options(-Wno-shadow -Wno-subobject-linkage)
+endif()
 if(STALLSCOPE_FUZZ)
     add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
