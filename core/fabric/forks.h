@@ -13,6 +13,14 @@ struct Way {
     double weight = 0;
 };
 
+inline double totalWeightOf(std::span<const Way> ways) {
+    double total = 0;
+    for (const Way& way : ways) {
+        total += way.weight;
+    }
+    return total;
+}
+
 /// How traffic divides at each vertex of any graph. Spraying counts links. Adaptive routing and cells follow
 /// capacity, as far on as the ways stay apart: a way weighs what its narrowest hop can carry. A NIC knows
 /// only its own ports and the receiver's.

@@ -60,10 +60,7 @@ private:
     /// there are none.
     bool passOn(VertexId at, GpuId to, double part, std::vector<Share>& shares) {
         const std::span<const Way> ways = forks_.find(at, to);
-        double allWeights = 0;
-        for (const Way& way : ways) {
-            allWeights += way.weight;
-        }
+        const double allWeights = totalWeightOf(ways);
         for (const Way& way : ways) {
             const double fraction = part * way.weight / allWeights;
             Share& share = shares.emplace_back();

@@ -129,10 +129,7 @@ void GraphPairCounter::forward(VertexId at, GpuId target, double bytes) {
         arrived_.add(at, bytes);
         return;
     }
-    double weightLeft = 0;
-    for (const Way& way : ways) {
-        weightLeft += way.weight;
-    }
+    double weightLeft = totalWeightOf(ways);
     // A NIC uses its ports alike, and flowlets even the load out.
     const bool isDrawn = network.scheme() == RoutingScheme::Ecmp && at >= network.fabric().gpuCount();
     double left = isDrawn ? std::max(1.0, std::round(bytes / unit_)) : 1;

@@ -14,8 +14,7 @@ constexpr double leastTabledTail = 1e-9;
 } // namespace
 
 void LossCounter::use(const Setback& setback) {
-    const bool isKnown = setback.trials == setback_.trials && setback.chance == setback_.chance &&
-                         setback.strikesOnce == setback_.strikesOnce;
+    const bool isKnown = setback.hasSameOdds(setback_);
     setback_ = setback;
     if (isKnown) {
         return;

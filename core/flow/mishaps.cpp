@@ -80,8 +80,7 @@ void MishapMap::takeOddsOf(const Setback& setback) {
 }
 
 double MishapMap::tally(const Setback& setback, double messages) {
-    if (setback.chance != last_.chance || setback.trials != last_.trials ||
-        setback.strikesOnce != last_.strikesOnce) {
+    if (!setback.hasSameOdds(last_)) {
         takeOddsOf(setback);
     }
     const double trials = messages * setback.trials;

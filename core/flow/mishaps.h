@@ -51,6 +51,10 @@ struct Setback {
     double meanDelay() const { return meanCount() * cost; }
     double countVariance() const { return meanCount() * (strikesOnce ? 1 - chance : 1 / (1 - chance)); }
     double delayVariance() const { return countVariance() * cost * cost; }
+    /// True where both strike a message equally often, whatever that costs.
+    bool hasSameOdds(const Setback& other) const {
+        return trials == other.trials && chance == other.chance && strikesOnce == other.strikesOnce;
+    }
     bool operator==(const Setback&) const = default;
 };
 

@@ -181,7 +181,7 @@ OpenedFile openFiles(std::span<const std::filesystem::path> paths, const std::st
     }
     const std::filesystem::path place =
         paths.size() == 1 ? first : std::filesystem::absolute(first).parent_path();
-    OpenedFile file = parseNamed(place.string(), files, [](const TimingFiles& all) { return all.finish(); });
+    OpenedFile file = blaming(place.string(), [&] { return files.finish(); });
     file.scenario.name = titleOf(place);
     return file;
 }

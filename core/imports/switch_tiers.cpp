@@ -1,5 +1,7 @@
 #include "core/imports/switch_tiers.h"
 
+#include "core/base/sorted_range.h"
+
 #include <algorithm>
 #include <set>
 
@@ -87,8 +89,7 @@ Neighbours neighboursIn(const Cabling& cabling) {
         neighbours[cable.other].push_back(cable.one);
     }
     for (std::vector<std::uint32_t>& others : neighbours) {
-        std::ranges::sort(others);
-        others.erase(std::unique(others.begin(), others.end()), others.end());
+        sortOutRepeats(others);
     }
     return neighbours;
 }

@@ -1,5 +1,7 @@
 #include "core/packet/recorder.h"
 
+#include "core/base/sorted_range.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -62,8 +64,7 @@ RecordedFlow describeFlow(const ConnectionSpec& spec, const Wiring& wiring, cons
             flow.channels.push_back(channelOf(link, Direction::Down));
         }
     }
-    std::ranges::sort(flow.channels);
-    flow.channels.erase(std::unique(flow.channels.begin(), flow.channels.end()), flow.channels.end());
+    sortOutRepeats(flow.channels);
     return flow;
 }
 

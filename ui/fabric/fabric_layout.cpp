@@ -1,6 +1,7 @@
 #include "ui/fabric/fabric_layout.h"
 
 #include "core/base/connected_parts.h"
+#include "core/base/sorted_range.h"
 
 #include <algorithm>
 #include <bit>
@@ -184,8 +185,7 @@ FabricLayout::FabricLayout(const Fabric& fabric) : slotOf(fabric.vertices().size
             pods.push_back(vertex.pod);
         }
     }
-    std::ranges::sort(pods);
-    pods.erase(std::unique(pods.begin(), pods.end()), pods.end());
+    sortOutRepeats(pods);
 
     for (std::size_t index = 0; index < tierCount; ++index) {
         std::vector<Address>& sorted = addresses[index];
