@@ -3,6 +3,7 @@ project(Stallscope VERSION 0.1.0 LANGUAGES CXX)
 
 option(STALLSCOPE_WINDOW "Build the Qt window" ON)
 option(STALLSCOPE_TESTS "Build the tests and benchmarks" ON)
+option(STALLSCOPE_UNITY "Compile each folder as one unit" ON)
 option(STALLSCOPE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(STALLSCOPE_FUZZ "Instrument for libFuzzer, which needs Clang" OFF)
 
@@ -10,6 +11,8 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# moc reads nothing that is built, so it need not wait for the libraries.
+set(CMAKE_AUTOGEN_ORIGIN_DEPENDS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -18,7 +21,8 @@ endif()
 
 find_program(CCACHE_PROGRAM ccache)
 if(CCACHE_PROGRAM AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-    set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE_PROGRAM})
+    # Without this setting it caches nothing that uses a precompiled header.
+    set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_SLOPPINESS=pch_defines,time_macros ${CCACHE_PROGRAM})
 endif()
 
 if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
@@ -28,8 +32,8 @@ if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
     add_compile_options(-ffp-contract=off -fno-math-errno)
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-    # GCC 12 raises it falsely for "text" + std::string.
-    add_compile_options(-Wno-restrict)
+    # GCC 12 raises them falsely for "text" + std::string.
+    add_compile_options(-Wno-restrict -Wno-stringop-overflow)
 endif()
 if(STALLSCOPE_SANITIZE)
     add_compile_options(-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
@@ -38,14 +42,15 @@ if(STALLSCOPE_SANITIZE)
     # Sanitizers make GCC raise it falsely, as its manual says. The release build keeps it.
     add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 endif()
-if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-    # Joined files see each other's local names and count as headers. The release build keeps both warnings.
-    add_compile_options(-Wno-shadow -Wno-subobject-linkage)
+if(STALLSCOPE_UNITY AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # It takes the joined sources for headers.
+    add_compile_options(-Wno-subobject-linkage)
 endif()
 if(STALLSCOPE_FUZZ)
     add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
+include(cmake/Folders.cmake)
 add_subdirectory(core)
 if(STALLSCOPE_WINDOW)
     add_subdirectory(ui)

@@ -2,6 +2,7 @@
 # Sourced by the other scripts: installs what is missing, builds, and provides a display.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+cores=$(getconf _NPROCESSORS_ONLN)
 
 program_packages=(g++ cmake ninja-build ccache libboost-dev nlohmann-json3-dev libcli11-dev zlib1g-dev
     qt6-base-dev libqt6opengl6-dev qt6-charts-dev qt6-svg-dev libgl1-mesa-dri fonts-dejavu-core)

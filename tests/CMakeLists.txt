@@ -1,43 +1,55 @@
 find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
+find_package(rapidcheck REQUIRED)
+find_package(Boost REQUIRED CONFIG)
 
-# "flow/ring_test.cpp" in core/ becomes the test core_flow_ring.
-function(stallscope_test_name source output)
-    file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR}/tests ${source})
-    string(REGEX REPLACE "_test\\.cpp$" "" name ${name})
-    string(REPLACE "/" "_" name ${name})
-    set(${output} ${name} PARENT_SCOPE)
+add_library(stallscope_suites OBJECT support/suites.cpp)
+target_link_libraries(stallscope_suites PUBLIC stallscope_core Qt6::Test)
+target_compile_definitions(stallscope_suites PUBLIC STALLSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+# A program that holds the suites of some folders. CTest runs each suite in a process of its own, under the
+# name of its file: core/flow/kernels_test.cpp is core/flow/kernels.
+function(stallscope_test_program program)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;LAUNCHER;PROPERTIES")
+    add_executable(${program})
+    stallscope_add_folders(${program} ${arg_FOLDERS})
+    target_link_libraries(${program} PRIVATE stallscope_suites)
+    add_dependencies(${program} stallscope-cli)
+    target_compile_definitions(${program} PRIVATE CLI_PROGRAM="$<TARGET_FILE:stallscope-cli>")
+    set_target_properties(${program} PROPERTIES AUTOMOC ON RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+    stallscope_optimise(${program} 0)
+
+    get_target_property(sources ${program} SOURCES)
+    list(FILTER sources INCLUDE REGEX "_test\\.cpp$")
+    foreach(source ${sources})
+        string(REGEX REPLACE "_test\\.cpp$" "" suite ${source})
+        if(NOT UNIX AND suite MATCHES "^(app/layer_check|ui/files/saving|ui/window/locale)$")
+            set_source_files_properties(${source} PROPERTIES HEADER_FILE_ONLY ON)
+            continue()
+        endif()
+        add_test(NAME ${suite} COMMAND ${arg_LAUNCHER} $<TARGET_FILE:${program}> ${suite})
+        set_tests_properties(${suite} PROPERTIES LABELS ${program} ${arg_PROPERTIES})
+    endforeach()
 endfunction()
 
-# A Qt Test program from one source file.
-function(stallscope_test source)
-    stallscope_test_name(${source} name)
-    add_executable(${name}_test ${source})
-    target_link_libraries(${name}_test PRIVATE Qt6::Test ${ARGN})
-    target_compile_definitions(${name}_test PRIVATE STALLSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-    set_target_properties(${name}_test PROPERTIES AUTOMOC ON
-                          RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
-    if(NOT STALLSCOPE_SANITIZE AND CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
-        # The code under test is optimised; optimising the tests too only slows the build.
-        target_compile_options(${name}_test PRIVATE -O0)
-    endif()
-    add_test(NAME ${name} COMMAND ${name}_test)
-endfunction()
+stallscope_test_program(core_tests FOLDERS core app)
+target_link_libraries(core_tests PRIVATE stallscope_fuzzing rapidcheck Boost::headers)
 
-# Gives a test the paths of programs, as CLI_PROGRAM and WINDOW_PROGRAM.
-function(stallscope_test_runs source)
-    stallscope_test_name(${source} name)
-    add_dependencies(${name}_test ${ARGN})
-    target_compile_definitions(${name}_test PRIVATE CLI_PROGRAM="$<TARGET_FILE:stallscope-cli>")
-    if(stallscope IN_LIST ARGN)
-        target_compile_definitions(${name}_test PRIVATE WINDOW_PROGRAM="$<TARGET_FILE:stallscope>")
-    endif()
-endfunction()
-
-add_subdirectory(core)
-add_subdirectory(app)
 if(STALLSCOPE_WINDOW)
-    add_subdirectory(ui)
+    find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Svg)
+    # These suites need the keyboard focus, so each gets a display of its own, or else they take turns.
+    find_program(XVFB_RUN xvfb-run)
+    if(XVFB_RUN)
+        set(display LAUNCHER ${XVFB_RUN} --auto-servernum "--server-args=-screen 0 1920x1080x24 -noreset"
+                    PROPERTIES ENVIRONMENT QT_QPA_PLATFORM=xcb)
+    else()
+        set(display PROPERTIES RESOURCE_LOCK display)
+    endif()
+    stallscope_test_program(ui_tests FOLDERS ui ${display})
+    target_link_libraries(ui_tests PRIVATE stallscope_ui Qt6::Svg)
+    add_dependencies(ui_tests stallscope)
+    target_compile_definitions(ui_tests PRIVATE WINDOW_PROGRAM="$<TARGET_FILE:stallscope>")
 endif()
+
 add_subdirectory(bench)
 add_subdirectory(fuzz)
 add_subdirectory(threads)

@@ -1,9 +1,24 @@
-find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets OpenGL Charts)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets OpenGL Charts Svg)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
-add_library(stallscope_ui STATIC ${sources})
-set_target_properties(stallscope_ui PROPERTIES AUTOMOC ON)
-target_link_libraries(stallscope_ui PUBLIC stallscope_lesson Qt6::Widgets PRIVATE Qt6::OpenGL Qt6::Charts)
+# What works through every GPU or link. The rest spends its time inside Qt.
+set(hot fabric plot tabs/timeline)
+
+add_library(stallscope_ui_hot OBJECT)
+stallscope_add_folders(stallscope_ui_hot ${hot})
+stallscope_optimise(stallscope_ui_hot 2)
+target_precompile_headers(stallscope_ui_hot PRIVATE <QApplication> <QBoxLayout> <QLabel> <QMenu> <QPainter> <QTimer>
+                          <chrono> <filesystem> <functional> <span> <stop_token> <thread>
+                          ${PROJECT_SOURCE_DIR}/core/study/result.h)
+
+add_library(stallscope_ui STATIC $<TARGET_OBJECTS:stallscope_ui_hot>)
+stallscope_add_folders(stallscope_ui * EXCEPT ${hot})
+stallscope_optimise(stallscope_ui 1)
+target_precompile_headers(stallscope_ui REUSE_FROM stallscope_ui_hot)
+
+foreach(target stallscope_ui stallscope_ui_hot)
+    set_target_properties(${target} PROPERTIES AUTOMOC ON)
+    target_link_libraries(${target} PUBLIC stallscope_core Qt6::Widgets PRIVATE Qt6::OpenGL Qt6::Charts Qt6::Svg)
+endforeach()
 
 # Built into the program under their paths in this tree, such as :/scenarios/opening.json.
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/*.vert

@@ -1,8 +1,9 @@
-# A library, because the window program writes a report in the same way as a command does its work.
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.cpp)
-add_library(stallscope_commands STATIC ${sources})
-target_link_libraries(stallscope_commands PUBLIC stallscope_lesson CLI11::CLI11)
+# A library, because the window program reads its arguments and writes a report in the same way as a command.
+add_library(stallscope_commands STATIC)
+stallscope_add_folders(stallscope_commands . EXCEPT main.cpp)
+stallscope_optimise(stallscope_commands 1)
+target_link_libraries(stallscope_commands PUBLIC stallscope_core)
 
 add_executable(stallscope-cli main.cpp)
-target_link_libraries(stallscope-cli PRIVATE stallscope_commands)
+stallscope_optimise(stallscope-cli 0)
+target_link_libraries(stallscope-cli PRIVATE stallscope_commands CLI11::CLI11)

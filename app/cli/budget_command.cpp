@@ -1,9 +1,9 @@
-#include "app/cli/playing.h"
+#include "app/cli/simulating.h"
 #include "app/cli/table.h"
 #include "app/cli/terminal.h"
 #include "core/base/format.h"
 #include "core/formats/trade_off_json.h"
-#include "core/scenario/parameter.h"
+#include "core/scenario/parameters/parameter.h"
 
 #include <iostream>
 
@@ -12,10 +12,10 @@ namespace {
 
 BudgetTarget budgetTargetOf(const BudgetCommandOptions& options) {
     BudgetTarget target{.figure =
-                            options.mostStalls ? BudgetFigure::StallProbability : BudgetFigure::Slowdown};
-    target.limit = readBudgetLimit(target.figure, options.mostStalls.value_or(options.mostSlowdown),
-                                   options.mostStalls ? "--max-stall-probability" : "--max-slowdown");
-    target.mostFailures = readFailureLimit(options.mostFailures, "--max-failed-runs");
+                            options.maxStalls ? BudgetFigure::StallProbability : BudgetFigure::Slowdown};
+    target.limit = readBudgetLimit(target.figure, options.maxStalls.value_or(options.maxSlowdown),
+                                   options.maxStalls ? "--max-stall-probability" : "--max-slowdown");
+    target.maxFailures = readFailureLimit(options.maxFailures, "--max-failed-runs");
     return target;
 }
 
@@ -50,8 +50,8 @@ LossBudget searchBudget(const Scenario& scenario, const BudgetCommandOptions& op
     };
     const std::optional<LossBudget> found =
         findLossBudget(scenario, options.job, budgetTargetOf(options),
-                       {.runs = options.play.runs ? std::optional(scenario.runs) : std::nullopt,
-                        .threads = options.play.threads,
+                       {.runs = options.common.runs ? std::optional(scenario.runs) : std::nullopt,
+                        .threads = options.common.threads,
                         .onProgress = show},
                        interruption.token());
     return found ? *found : throw std::runtime_error("interrupted");
@@ -60,10 +60,10 @@ LossBudget searchBudget(const Scenario& scenario, const BudgetCommandOptions& op
 } // namespace
 
 ExitStatus budget(const BudgetCommandOptions& options) {
-    const Scenario scenario = scenarioOf(options.play);
+    const Scenario scenario = scenarioOf(options.common);
     requireJob(scenario, options.job);
     const LossBudget found = searchBudget(scenario, options);
-    std::cout << (options.play.json ? budgetToJson(found, options.job) : budgetToTable(found));
+    std::cout << (options.common.json ? budgetToJson(found, options.job) : budgetToTable(found));
     return ExitStatus::Done;
 }
 

@@ -2,7 +2,7 @@
 #include "app/cli/table.h"
 #include "core/base/format.h"
 #include "core/formats/result_json.h"
-#include "core/scenario/value_text.h"
+#include "core/scenario/parameters/value_text.h"
 
 #include <iostream>
 

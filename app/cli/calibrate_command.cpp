@@ -1,10 +1,11 @@
-#include "app/cli/playing.h"
+#include "app/cli/simulating.h"
 #include "app/cli/table.h"
 #include "core/base/format.h"
-#include "core/imports/calibration.h"
-#include "core/scenario/scenario_json.h"
-#include "core/scenario/text_file.h"
-#include "core/study/engine_gap.h"
+#include "core/base/text_file.h"
+#include "core/imports/benchmark/calibration.h"
+#include "core/imports/calibration_json.h"
+#include "core/scenario/json/scenario_json.h"
+#include "core/study/analysis/engine_gap.h"
 
 #include <iostream>
 
@@ -16,10 +17,10 @@ BenchmarkTable chosenTable(const BenchmarkLog& log, const CalibrateOptions& opti
         throw InputError("--table", "there is no table " + std::to_string(*options.table) +
                                         "; allowed: 0 to " + std::to_string(log.tables.size() - 1));
     }
-    const auto playable = std::ranges::find_if(
+    const auto simulatable = std::ranges::find_if(
         log.tables, [](const BenchmarkTable& table) { return table.kind().has_value(); });
-    BenchmarkTable table =
-        log.tables[options.table.value_or(playable == log.tables.end() ? 0 : playable - log.tables.begin())];
+    BenchmarkTable table = log.tables[options.table.value_or(
+        simulatable == log.tables.end() ? 0 : simulatable - log.tables.begin())];
     table.collective = options.collective.empty() ? table.collective : options.collective;
     if (!table.kind()) {
         throw InputError(
@@ -34,13 +35,13 @@ Scenario clusterFor(const OpenedFile& file, const CalibrateOptions& options) {
     Scenario scenario = options.scenario.empty() ? file.scenario : scenarioOf({.file = options.scenario});
     if (!options.scenario.empty() && file.log->ranks && scenario.jobs.front().gpuIds.empty()) {
         scenario.jobs.front().gpus = *file.log->ranks;
-        if (*file.log->ranks > scenario.fabric.gpus && options.play.presets.empty() &&
-            options.play.overrides.empty()) {
+        if (*file.log->ranks > scenario.fabric.gpus && options.common.presets.empty() &&
+            options.common.overrides.empty()) {
             throw InputError(options.scenario, "has " + formatCount(scenario.fabric.gpus, "GPU") +
                                                    ", and the log ran on " + formatCount(*file.log->ranks));
         }
     }
-    return withChanges(std::move(scenario), options.play);
+    return withChanges(std::move(scenario), options.common);
 }
 
 std::string rowsText(const Calibration& calibration) {
@@ -65,13 +66,13 @@ std::string rowsText(const Calibration& calibration) {
 } // namespace
 
 ExitStatus calibrateLog(const CalibrateOptions& options) {
-    const OpenedFile file = openArgument(options.play.file);
+    const OpenedFile file = openArgument(options.common.file);
     if (!file.log) {
-        throw InputError(options.play.file, "is not the output of nccl-tests, but has the format " +
-                                                std::string(nameOf(file.format)));
+        throw InputError(options.common.file, "is not the output of nccl-tests, but has the format " +
+                                                  std::string(nameOf(file.format)));
     }
     std::error_code absent;
-    if (std::filesystem::equivalent(options.output, options.play.file, absent)) {
+    if (std::filesystem::equivalent(options.output, options.common.file, absent)) {
         throw InputError("--output", "that is the log itself");
     }
     const BenchmarkTable table = chosenTable(*file.log, options);
@@ -79,9 +80,9 @@ ExitStatus calibrateLog(const CalibrateOptions& options) {
     if (!options.output.empty()) {
         saveTextFile(options.output, scenarioToJson(calibration.scenario));
     }
-    std::cout << (options.play.json ? calibrationToJson(calibration, table)
-                                    : printable(table.collective) + ": " + calibration.sentence() + "\n\n" +
-                                          rowsText(calibration));
+    std::cout << (options.common.json ? calibrationToJson(calibration, table)
+                                      : printable(table.collective) + ": " + calibration.sentence() + "\n\n" +
+                                            rowsText(calibration));
     if (options.scenario.empty()) {
         std::cerr << "assumed, unless set: " << file.scenario.description << "\n";
     }

@@ -18,8 +18,8 @@ struct CalcOptions {
     bool json = false;
 };
 
-/// What every command that plays a scenario takes.
-struct PlayOptions {
+/// What every command that simulates a scenario takes.
+struct ScenarioOptions {
     std::string file;
     std::vector<std::string> presets;
     std::vector<std::string> overrides;
@@ -29,40 +29,40 @@ struct PlayOptions {
 };
 
 struct RunOptions {
-    PlayOptions play;
+    ScenarioOptions common;
     std::string engine = "flow";
     /// Of estimated CPU time on the packet engine.
-    double mostSeconds = 3600;
+    double maxSeconds = 3600;
     bool allLinks = false;
 };
 
 struct CheckOptions {
-    PlayOptions play;
-    double mostSeconds = 20;
+    ScenarioOptions common;
+    double maxSeconds = 20;
 };
 
 struct DiagnoseOptions {
-    PlayOptions play;
+    ScenarioOptions common;
     /// From 0.
     std::size_t job = 0;
     bool withoutRemedies = false;
 };
 
 struct TimelineOptions {
-    PlayOptions play;
+    ScenarioOptions common;
     std::size_t job = 0;
     /// Of step time, from 0 to 100. Unset for a typical step of the first run.
     std::optional<double> percentile;
 };
 
 struct SamplesOptions {
-    PlayOptions play;
+    ScenarioOptions common;
     /// "steps", "jobs" or "ranks"
     std::string of = "steps";
 };
 
 struct ReportOptions {
-    PlayOptions play;
+    ScenarioOptions common;
     std::string output;
     /// The file of scenario A, or empty.
     std::string against;
@@ -71,7 +71,7 @@ struct ReportOptions {
 
 struct CompareOptions {
     /// Its file is A. Its changes go to both.
-    PlayOptions play;
+    ScenarioOptions common;
     /// Empty for A's.
     std::string fileOfB;
     std::vector<std::string> presetsOfB;
@@ -80,13 +80,13 @@ struct CompareOptions {
 };
 
 struct SweepOptions {
-    PlayOptions play;
+    ScenarioOptions common;
     /// "KEY" or "KEY=VALUES"
     std::vector<std::string> axes;
     std::size_t job = 0;
     std::string engine = "flow";
     /// For each point, as in `RunOptions`.
-    double mostSeconds = RunOptions{}.mostSeconds;
+    double maxSeconds = RunOptions{}.maxSeconds;
     /// "3/8"
     std::optional<std::string> shard;
     std::string folder;
@@ -99,12 +99,12 @@ struct MergeOptions {
 };
 
 struct BudgetCommandOptions {
-    PlayOptions play;
+    ScenarioOptions common;
     std::size_t job = 0;
-    std::string mostSlowdown = "1%";
+    std::string maxSlowdown = "1%";
     /// Takes the slowdown's place.
-    std::optional<std::string> mostStalls;
-    std::string mostFailures = "1%";
+    std::optional<std::string> maxStalls;
+    std::string maxFailures = "1%";
 };
 
 struct LessonOptions {
@@ -114,7 +114,7 @@ struct LessonOptions {
 };
 
 struct CodeOptions {
-    PlayOptions play;
+    ScenarioOptions common;
     bool withTitle = false;
 };
 
@@ -124,12 +124,12 @@ struct InspectOptions {
 };
 
 struct ImportOptions {
-    PlayOptions play;
+    ScenarioOptions common;
 };
 
 struct CalibrateOptions {
     /// Its file is the log.
-    PlayOptions play;
+    ScenarioOptions common;
     /// The cluster to fit. Empty for the one that the log suggests.
     std::string scenario;
     /// From 0. Unset for the first that can be simulated.
@@ -139,7 +139,7 @@ struct CalibrateOptions {
 };
 
 struct GraphOptions {
-    PlayOptions play;
+    ScenarioOptions common;
     /// "graphml" or "dot"
     std::string format = "graphml";
 };

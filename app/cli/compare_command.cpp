@@ -1,4 +1,4 @@
-#include "app/cli/playing.h"
+#include "app/cli/simulating.h"
 #include "app/cli/table.h"
 #include "core/base/input_error.h"
 #include "core/formats/trade_off_json.h"
@@ -38,22 +38,22 @@ ExitStatus compare(const CompareOptions& options) {
         throw InputError("compare",
                          "there is no B; give a second file, or change A with --set-b or --preset-b");
     }
-    if (options.fileOfB == "-" && options.play.file == "-") {
+    if (options.fileOfB == "-" && options.common.file == "-") {
         throw InputError("compare", "only one of A and B can come from standard input");
     }
-    const Scenario a = blaming("A", [&] { return scenarioOf(options.play); });
-    const Scenario b = blaming("B", [&] {
-        PlayOptions own = options.play;
+    const Scenario a = withErrorPlace("A", [&] { return scenarioOf(options.common); });
+    const Scenario b = withErrorPlace("B", [&] {
+        ScenarioOptions own = options.common;
         own.file = options.fileOfB;
         return withChanges(own.file.empty() ? a : scenarioOf(own),
                            {.presets = options.presetsOfB, .overrides = options.overridesOfB});
     });
     requireJob(b, options.job);
-    const auto before = blaming("A", [&] { return playFlows(a, options.play.threads, false); });
-    const auto after = blaming("B", [&] { return playFlows(b, options.play.threads, false); });
+    const auto before = withErrorPlace("A", [&] { return simulateFlows(a, options.common.threads, false); });
+    const auto after = withErrorPlace("B", [&] { return simulateFlows(b, options.common.threads, false); });
     const Comparison comparison = compareResults(*before, *after, options.job);
-    std::cout << (options.play.json ? comparisonToJson(comparison, options.job)
-                                    : comparisonToTable(comparison))
+    std::cout << (options.common.json ? comparisonToJson(comparison, options.job)
+                                      : comparisonToTable(comparison))
               << std::flush;
     printWarnings(*before, "A: ");
     printWarnings(*after, "B: ");

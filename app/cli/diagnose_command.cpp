@@ -1,12 +1,12 @@
-#include "app/cli/playing.h"
+#include "app/cli/simulating.h"
 #include "app/cli/table.h"
 #include "app/cli/terminal.h"
 #include "core/base/format.h"
 #include "core/diagnosis/diagnosis.h"
 #include "core/diagnosis/timing_figures.h"
 #include "core/formats/diagnosis_json.h"
-#include "core/study/explanation.h"
-#include "core/study/lost_costs.h"
+#include "core/study/analysis/explanation.h"
+#include "core/study/analysis/lost_costs.h"
 
 #include <iostream>
 
@@ -79,7 +79,7 @@ std::string remedyLines(const RemedyTrial& trial) {
            table.text();
 }
 
-RemedyTrial playRemedies(const Scenario& scenario, const DiagnoseOptions& options) {
+RemedyTrial simulateRemedies(const Scenario& scenario, const DiagnoseOptions& options) {
     const Interruption interruption;
     const ProgressBar progress;
     const auto show = [&](const RemedyTrial& trial) {
@@ -89,7 +89,7 @@ RemedyTrial playRemedies(const Scenario& scenario, const DiagnoseOptions& option
     };
     const std::optional<RemedyTrial> trial = tryRemedies(
         scenario, options.job,
-        {options.play.runs ? std::optional(scenario.runs) : std::nullopt, options.play.threads, show},
+        {options.common.runs ? std::optional(scenario.runs) : std::nullopt, options.common.threads, show},
         interruption.token());
     return trial ? *trial : throw std::runtime_error("interrupted");
 }
@@ -97,13 +97,13 @@ RemedyTrial playRemedies(const Scenario& scenario, const DiagnoseOptions& option
 } // namespace
 
 ExitStatus diagnose(const DiagnoseOptions& options) {
-    const Scenario scenario = scenarioOf(options.play);
+    const Scenario scenario = scenarioOf(options.common);
     requireJob(scenario, options.job);
-    const std::shared_ptr<const Result> result = playFlows(scenario, options.play.threads);
+    const std::shared_ptr<const Result> result = simulateFlows(scenario, options.common.threads);
     const std::optional<RemedyTrial> trial =
-        options.withoutRemedies ? std::nullopt : std::optional(playRemedies(scenario, options));
+        options.withoutRemedies ? std::nullopt : std::optional(simulateRemedies(scenario, options));
     const JobResult& job = result->jobs[options.job];
-    if (options.play.json) {
+    if (options.common.json) {
         std::cout << diagnosisToJson(*result, options.job, trial ? &*trial : nullptr);
     } else {
         std::cout << printable(job.name) << "\n"

@@ -1,9 +1,13 @@
-#include "app/cli/playing.h"
+#include "app/cli/commands.h"
+#include "app/cli/simulating.h"
 #include "app/cli/table.h"
 #include "core/formats/fabric_graph.h"
 #include "core/imports/inspection.h"
+#include "core/scenario/code/scenario_code.h"
 #include "core/scenario/custom_fabric.h"
-#include "core/scenario/scenario_json.h"
+#include "core/scenario/json/scenario_json.h"
+#include "core/scenario/parameters/value_text.h"
+#include "core/scenario/presets.h"
 
 #include <iostream>
 
@@ -20,7 +24,7 @@ ExitStatus inspect(const InspectOptions& options) {
 }
 
 ExitStatus importFile(const ImportOptions& options) {
-    const Scenario scenario = scenarioOf(options.play);
+    const Scenario scenario = scenarioOf(options.common);
     std::cout << scenarioToJson(scenario);
     if (scenario.fabric.custom) {
         for (const std::string& assumption : scenario.fabric.custom->assumptions) {
@@ -31,8 +35,37 @@ ExitStatus importFile(const ImportOptions& options) {
 }
 
 ExitStatus graph(const GraphOptions& options) {
-    writeFabricGraph(std::cout, buildFabric(scenarioOf(options.play).fabric),
+    writeFabricGraph(std::cout, buildFabric(scenarioOf(options.common).fabric),
                      options.format == "dot" ? GraphFormat::Dot : GraphFormat::GraphMl);
+    return ExitStatus::Done;
+}
+
+ExitStatus code(const CodeOptions& options) {
+    const Scenario scenario = scenarioOf(options.common);
+    const CodeTitle title = options.withTitle ? CodeTitle::Kept : CodeTitle::LeftOut;
+    std::cout << (options.common.json ? scenarioToJson(scenario) : scenarioToCode(scenario, title) + "\n");
+    return ExitStatus::Done;
+}
+
+ExitStatus keys() {
+    std::cout << "# Scenario keys\n\n"
+                 "This page is the output of `stallscope-cli keys`. `#` stands for an index from 0. "
+                 "[scenarios.md](scenarios.md) describes the file.\n\n"
+                 "| Key | Default | Allowed | Meaning |\n|---|---|---|---|\n";
+    for (const Parameter& parameter : parameters()) {
+        const Value value = Setting{&parameter}.defaultValue();
+        const bool isAutomatic = std::holds_alternative<Automatic>(value);
+        std::cout << "| `" << parameter.key << "` | "
+                  << (isAutomatic ? "auto: " + std::string(parameter.automatic)
+                                  : formatValue(parameter, value))
+                  << " | " << describeAllowed(parameter) << " | " << parameter.help << " |\n";
+    }
+    std::cout
+        << "\n## Presets\n\n`--preset NAME` sets several keys at once. A model goes to the first job.\n\n"
+           "| Name | Preset | Meaning |\n|---|---|---|\n";
+    for (const Preset& preset : presets()) {
+        std::cout << "| `" << preset.name << "` | " << preset.label << " | " << preset.help << " |\n";
+    }
     return ExitStatus::Done;
 }
 

@@ -4,7 +4,7 @@
 #include "core/base/input_error.h"
 #include "core/base/text.h"
 #include "core/lesson/lesson_json.h"
-#include "core/lesson/rehearsal.h"
+#include "core/lesson/page_check.h"
 
 #include <iostream>
 
@@ -19,38 +19,38 @@ void printParagraphs(const std::string& lead, const std::string& text) {
     }
 }
 
-void printRehearsal(const Rehearsal& step) {
-    printParagraphs("  ", step.opening.text);
-    printParagraphs("  Predict: ", step.opening.question);
-    for (std::size_t option = 0; option < step.opening.options.size(); ++option) {
-        printParagraphs(option == step.rightOption ? "    [x] " : "    [ ] ", step.opening.options[option]);
+void printCheck(const PageCheck& page) {
+    printParagraphs("  ", page.opening.text);
+    printParagraphs("  Predict: ", page.opening.question);
+    for (std::size_t option = 0; option < page.opening.options.size(); ++option) {
+        printParagraphs(option == page.rightOption ? "    [x] " : "    [ ] ", page.opening.options[option]);
     }
-    printParagraphs("  Try: ", step.opening.task);
-    printParagraphs("  ", step.explanation);
+    printParagraphs("  Try: ", page.opening.task);
+    printParagraphs("  ", page.explanation);
 }
 
-/// True when no step has a problem.
+/// True when no page has a problem.
 bool printLesson(const std::string& file, PuzzleNumber number) {
-    const Lesson played = loadLesson(file);
-    printParagraphs("# ", played.title);
-    LessonLab lab;
-    bool isSound = true;
+    const Lesson simulated = loadLesson(file);
+    printParagraphs("# ", simulated.title);
+    LessonSimulator simulator;
+    bool isValid = true;
     std::size_t claims = 0;
-    for (std::size_t index = 0; index < played.steps.size(); ++index) {
-        const Rehearsal step = rehearseStep(played, index, number, lab);
-        std::cout << "\n" << index + 1 << ". " << printable(played.steps[index].title) << "\n";
-        printRehearsal(step);
-        for (const std::string& problem : step.problems) {
-            std::cerr << printable(file) << ": step " << index + 1 << ": " << printable(problem) << "\n";
+    for (std::size_t index = 0; index < simulated.pages.size(); ++index) {
+        const PageCheck page = checkPage(simulated, index, number, simulator);
+        std::cout << "\n" << index + 1 << ". " << printable(simulated.pages[index].title) << "\n";
+        printCheck(page);
+        for (const std::string& problem : page.problems) {
+            std::cerr << printable(file) << ": page " << index + 1 << ": " << printable(problem) << "\n";
         }
-        isSound = isSound && step.problems.empty();
-        claims += played.steps[index].claims.size();
+        isValid = isValid && page.problems.empty();
+        claims += simulated.pages[index].claims.size();
     }
     std::cout << "\n"
-              << (isSound
+              << (isValid
                       ? "All is well: " + formatCount(static_cast<double>(claims), "claim") + " checked.\n\n"
                       : "");
-    return isSound;
+    return isValid;
 }
 
 } // namespace
@@ -67,11 +67,11 @@ ExitStatus lesson(const LessonOptions& options) {
     if (options.files.empty()) {
         throw InputError("lesson", "name a lesson's file, or give --figures");
     }
-    bool isSound = true;
+    bool isValid = true;
     for (const std::string& file : options.files) {
-        isSound = printLesson(file, options.puzzle) && isSound;
+        isValid = printLesson(file, options.puzzle) && isValid;
     }
-    return isSound ? ExitStatus::Done : ExitStatus::BadInput;
+    return isValid ? ExitStatus::Done : ExitStatus::BadInput;
 }
 
 } // namespace stallscope::cli

@@ -55,7 +55,7 @@ CLI::Option* addRepeated(CLI::App* command, const std::string& name, const std::
         ->allow_extra_args(false);
 }
 
-void addScenarioOptions(CLI::App* command, PlayOptions& options) {
+void addScenarioOptions(CLI::App* command, ScenarioOptions& options) {
     command->add_option(
         "FILE", options.file,
         "A scenario, a topology or a code, or - for standard input; without it, the defaults");
@@ -65,13 +65,13 @@ void addScenarioOptions(CLI::App* command, PlayOptions& options) {
     command->add_option("--runs", options.runs, "Runs, in place of the scenario's")->type_name("N");
 }
 
-void addThreadedOptions(CLI::App* command, PlayOptions& options) {
+void addThreadedOptions(CLI::App* command, ScenarioOptions& options) {
     addScenarioOptions(command, options);
     command->add_option("--threads", options.threads, "Threads; all cores by default")
         ->check(CLI::Range(1, 1024));
 }
 
-void addPlayOptions(CLI::App* command, PlayOptions& options) {
+void addJsonOptions(CLI::App* command, ScenarioOptions& options) {
     addThreadedOptions(command, options);
     command->add_flag("--json", options.json, "Print JSON");
 }
@@ -84,23 +84,23 @@ void addTimeLimit(CLI::App* command, double& seconds, const std::string& help) {
 }
 
 void addEngine(CLI::App* command, std::string& engine) {
-    command->add_option("--engine", engine, "The engine that plays it")
+    command->add_option("--engine", engine, "The engine that simulates it")
         ->transform(CLI::IsMember({"flow", "packet"}, CLI::ignore_case));
 }
 
 CLI::App* addRun(CLI::App& app, RunOptions& options) {
     CLI::App* command = app.add_subcommand("run", "Simulate a scenario");
-    addPlayOptions(command, options.play);
+    addJsonOptions(command, options.common);
     addEngine(command, options.engine);
-    addTimeLimit(command, options.mostSeconds, "Refuse what would cost the packet engine more CPU time");
+    addTimeLimit(command, options.maxSeconds, "Refuse what would cost the packet engine more CPU time");
     command->add_flag("--links", options.allLinks, "List the load on every link");
     return command;
 }
 
 CLI::App* addCheck(CLI::App& app, CheckOptions& options) {
-    CLI::App* command = app.add_subcommand("check", "Play a scenario on both engines, and compare them");
-    addPlayOptions(command, options.play);
-    addTimeLimit(command, options.mostSeconds, "Reduce the scenario to about this much CPU time");
+    CLI::App* command = app.add_subcommand("check", "Simulate a scenario on both engines, and compare them");
+    addJsonOptions(command, options.common);
+    addTimeLimit(command, options.maxSeconds, "Reduce the scenario to about this much CPU time");
     return command;
 }
 
@@ -113,7 +113,7 @@ void addJob(CLI::App* command, std::size_t& job) {
 CLI::App* addDiagnose(CLI::App& app, DiagnoseOptions& options) {
     CLI::App* command =
         app.add_subcommand("diagnose", "Find who sets the pace, what it costs, and what would help");
-    addPlayOptions(command, options.play);
+    addJsonOptions(command, options.common);
     addJob(command, options.job);
     command->add_flag("--no-remedies", options.withoutRemedies, "Do not simulate the remedies");
     return command;
@@ -121,7 +121,7 @@ CLI::App* addDiagnose(CLI::App& app, DiagnoseOptions& options) {
 
 CLI::App* addTimeline(CLI::App& app, TimelineOptions& options) {
     CLI::App* command = app.add_subcommand("timeline", "Print one step as a Chrome trace, for Perfetto");
-    addThreadedOptions(command, options.play);
+    addThreadedOptions(command, options.common);
     addJob(command, options.job);
     command
         ->add_option("--percentile", options.percentile,
@@ -133,7 +133,7 @@ CLI::App* addTimeline(CLI::App& app, TimelineOptions& options) {
 
 CLI::App* addSamples(CLI::App& app, SamplesOptions& options) {
     CLI::App* command = app.add_subcommand("samples", "Print the samples behind the charts as CSV");
-    addThreadedOptions(command, options.play);
+    addThreadedOptions(command, options.common);
     command->add_option("--of", options.of, "Step times, completion times, or times by rank and step")
         ->transform(CLI::IsMember({"steps", "jobs", "ranks"}, CLI::ignore_case))
         ->capture_default_str();
@@ -142,7 +142,7 @@ CLI::App* addSamples(CLI::App& app, SamplesOptions& options) {
 
 CLI::App* addReport(CLI::App& app, ReportOptions& options) {
     CLI::App* command = app.add_subcommand("report", "Write a PDF for a design review");
-    addThreadedOptions(command, options.play);
+    addThreadedOptions(command, options.common);
     addJob(command, options.job);
     command->add_option("-o,--output", options.output, "The PDF to write")->type_name("OUT.pdf")->required();
     command->add_option("--against", options.against, "A scenario to compare with, as A")->type_name("FILE");
@@ -152,7 +152,7 @@ CLI::App* addReport(CLI::App& app, ReportOptions& options) {
 CLI::App* addCompare(CLI::App& app, CompareOptions& options) {
     CLI::App* command =
         app.add_subcommand("compare", "Say whether scenario B is better than A, on the same seeds");
-    addPlayOptions(command, options.play);
+    addJsonOptions(command, options.common);
     command->get_option("FILE")->description("Scenario A, or - for standard input; without it, the defaults");
     command->add_option("B", options.fileOfB,
                         "Scenario B; without it, A as --preset-b and --set-b change it");
@@ -166,7 +166,7 @@ CLI::App* addCompare(CLI::App& app, CompareOptions& options) {
 CLI::App* addSweep(CLI::App& app, SweepOptions& options) {
     CLI::App* command =
         app.add_subcommand("sweep", "Vary one or two keys, and print each point's figures as CSV");
-    addPlayOptions(command, options.play);
+    addJsonOptions(command, options.common);
     command->get_option("--runs")->description("Runs for each point; by default " +
                                                std::to_string(defaultSweepRuns) +
                                                ", or the scenario's if fewer");
@@ -176,10 +176,11 @@ CLI::App* addSweep(CLI::App& app, SweepOptions& options) {
         ->required();
     addJob(command, options.job);
     addEngine(command, options.engine);
-    addTimeLimit(command, options.mostSeconds,
+    addTimeLimit(command, options.maxSeconds,
                  "Leave out a point that would cost the packet engine more CPU time");
     CLI::Option* shard =
-        command->add_option("--shard", options.shard, "Play only part I of N, counted from 1, or resume it")
+        command
+            ->add_option("--shard", options.shard, "Simulate only part I of N, counted from 1, or resume it")
             ->type_name("I/N");
     CLI::Option* folder =
         command->add_option("--dir", options.folder, "The folder for the shards' files")->type_name("DIR");
@@ -199,26 +200,27 @@ CLI::App* addMerge(CLI::App& app, MergeOptions& options) {
 CLI::App* addBudget(CLI::App& app, BudgetCommandOptions& options) {
     CLI::App* command =
         app.add_subcommand("budget", "Find the highest loss that keeps a job within a target");
-    addPlayOptions(command, options.play);
+    addJsonOptions(command, options.common);
     command->get_option("--runs")->description(
         "Runs for each rate tried; by default, as the precision needs");
     addJob(command, options.job);
-    CLI::Option* slowdown = command
-                                ->add_option("--max-slowdown", options.mostSlowdown,
-                                             "Of the mean step, against that without loss")
-                                ->type_name("SHARE")
-                                ->capture_default_str();
-    command->add_option("--max-stall-probability", options.mostStalls, "For a step, in place of a slowdown")
+    CLI::Option* slowdown =
+        command
+            ->add_option("--max-slowdown", options.maxSlowdown, "Of the mean step, against that without loss")
+            ->type_name("SHARE")
+            ->capture_default_str();
+    command->add_option("--max-stall-probability", options.maxStalls, "For a step, in place of a slowdown")
         ->type_name("P")
         ->excludes(slowdown);
-    command->add_option("--max-failed-runs", options.mostFailures, "The chance that loss may fail a run")
+    command->add_option("--max-failed-runs", options.maxFailures, "The chance that loss may fail a run")
         ->type_name("P")
         ->capture_default_str();
     return command;
 }
 
 CLI::App* addLesson(CLI::App& app, LessonOptions& options) {
-    CLI::App* command = app.add_subcommand("lesson", "Play lessons, print their text and check their claims");
+    CLI::App* command =
+        app.add_subcommand("lesson", "Work through lessons, print their text and check their claims");
     CLI::Option* files = command->add_option("FILES", options.files, "Lessons");
     command->add_option("--puzzle", options.puzzle, "The puzzle number")
         ->type_name("N")
@@ -232,9 +234,9 @@ CLI::App* addLesson(CLI::App& app, LessonOptions& options) {
 CLI::App* addCode(CLI::App& app, CodeOptions& options) {
     CLI::App* command =
         app.add_subcommand("code", "Print a short code that any command takes in place of FILE");
-    addScenarioOptions(command, options.play);
+    addScenarioOptions(command, options.common);
     command->add_flag("--with-title", options.withTitle, "Keep the name and the description in it")
-        ->excludes(command->add_flag("--json", options.play.json, "Print the scenario as a file instead"));
+        ->excludes(command->add_flag("--json", options.common.json, "Print the scenario as a file instead"));
     return command;
 }
 
@@ -252,15 +254,15 @@ CLI::App* addInspect(CLI::App& app, InspectOptions& options) {
 CLI::App* addImport(CLI::App& app, ImportOptions& options) {
     CLI::App* command =
         app.add_subcommand("import", "Print a topology, an nccl-tests log or timings as a scenario");
-    addScenarioOptions(command, options.play);
+    addScenarioOptions(command, options.common);
     command->get_option("FILE")->required()->description("The file, or - for standard input");
     return command;
 }
 
 CLI::App* addCalibrate(CLI::App& app, CalibrateOptions& options) {
     CLI::App* command = app.add_subcommand("calibrate", "Fit latency and efficiency to an nccl-tests log");
-    addScenarioOptions(command, options.play);
-    command->add_flag("--json", options.play.json, "Print JSON");
+    addScenarioOptions(command, options.common);
+    command->add_flag("--json", options.common.json, "Print JSON");
     command->get_option("FILE")->required()->description("The log, or - for standard input");
     command->add_option("--scenario", options.scenario, "The cluster that ran it, as a scenario or topology")
         ->type_name("FILE");
@@ -279,7 +281,7 @@ CLI::App* addCalibrate(CLI::App& app, CalibrateOptions& options) {
 
 CLI::App* addGraph(CLI::App& app, GraphOptions& options) {
     CLI::App* command = app.add_subcommand("graph", "Print the fabric as GraphML or DOT");
-    addScenarioOptions(command, options.play);
+    addScenarioOptions(command, options.common);
     command->add_option("--format", options.format, "The graph's format")
         ->transform(CLI::IsMember({"graphml", "dot"}, CLI::ignore_case))
         ->capture_default_str();

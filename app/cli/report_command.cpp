@@ -33,23 +33,23 @@ std::vector<std::string> windowArguments(const ReportOptions& options) {
     const auto add = [&](const char* option, const std::string& value) {
         arguments.insert(arguments.end(), {option, value});
     };
-    for (const std::string& preset : options.play.presets) {
+    for (const std::string& preset : options.common.presets) {
         add("--preset", preset);
     }
-    for (const std::string& assignment : options.play.overrides) {
+    for (const std::string& assignment : options.common.overrides) {
         add("--set", assignment);
     }
-    if (options.play.runs) {
-        add("--runs", *options.play.runs);
+    if (options.common.runs) {
+        add("--runs", *options.common.runs);
     }
-    if (options.play.threads > 0) {
-        add("--threads", std::to_string(options.play.threads));
+    if (options.common.threads > 0) {
+        add("--threads", std::to_string(options.common.threads));
     }
     if (!options.against.empty()) {
         add("--against", options.against);
     }
-    if (!options.play.file.empty()) {
-        add("--", options.play.file);
+    if (!options.common.file.empty()) {
+        add("--", options.common.file);
     }
     return arguments;
 }

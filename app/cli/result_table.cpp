@@ -3,9 +3,9 @@
 #include "app/cli/table.h"
 #include "core/base/format.h"
 #include "core/diagnosis/diagnosis.h"
-#include "core/scenario/parameter.h"
-#include "core/study/explanation.h"
-#include "core/study/loss_conversion.h"
+#include "core/scenario/parameters/parameter.h"
+#include "core/study/analysis/explanation.h"
+#include "core/study/analysis/loss_conversion.h"
 
 #include <numeric>
 

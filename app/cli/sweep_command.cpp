@@ -1,4 +1,4 @@
-#include "app/cli/playing.h"
+#include "app/cli/simulating.h"
 #include "app/cli/table.h"
 #include "app/cli/terminal.h"
 #include "core/base/format.h"
@@ -13,13 +13,13 @@ namespace stallscope::cli {
 namespace {
 
 SweepPlan sweepPlanOf(const SweepOptions& options) {
-    SweepPlan plan{.scenario = scenarioOf(options.play), .job = options.job};
+    SweepPlan plan{.scenario = scenarioOf(options.common), .job = options.job};
     requireJob(plan.scenario, options.job);
-    plan.runs = options.play.runs ? plan.scenario.runs : std::min(plan.scenario.runs, defaultSweepRuns);
+    plan.runs = options.common.runs ? plan.scenario.runs : std::min(plan.scenario.runs, defaultSweepRuns);
     plan.scenario.runs = plan.runs;
     if (options.engine == nameOf(Engine::Packet)) {
         plan.engine = Engine::Packet;
-        plan.mostPacketTime = Seconds{options.mostSeconds};
+        plan.maxPacketTime = Seconds{options.maxSeconds};
     }
     for (const std::string_view axis : options.axes) {
         const std::size_t equals = axis.find('=');
@@ -39,7 +39,7 @@ void showPoints(const ProgressBar& progress, std::size_t done, std::size_t all) 
     progress.show(all > 0 ? static_cast<double>(done) / static_cast<double>(all) : 1, pointsOutOf(done, all));
 }
 
-Sweep playWholeSweep(const SweepPlan& plan, int threads) {
+Sweep simulateWholeSweep(const SweepPlan& plan, int threads) {
     const Interruption interruption;
     const ProgressBar progress;
     Sweep whole(plan);
@@ -48,13 +48,13 @@ Sweep playWholeSweep(const SweepPlan& plan, int threads) {
         whole.points[index] = std::move(point);
         showPoints(progress, ++done, plan.size());
     };
-    if (!playSweep(plan, whole.pending(), keep, threads, interruption.token())) {
+    if (!simulateSweep(plan, whole.pending(), keep, threads, interruption.token())) {
         throw std::runtime_error("interrupted. With --shard 1/1 a sweep keeps its points, and can resume");
     }
     return whole;
 }
 
-void playOneShard(const SweepPlan& plan, Shard shard, const SweepOptions& options) {
+void simulateOneShard(const SweepPlan& plan, Shard shard, const SweepOptions& options) {
     const Interruption interruption;
     const ProgressBar progress;
     const std::string name = (std::filesystem::path(options.folder) / shardFileName(shard)).string();
@@ -65,7 +65,7 @@ void playOneShard(const SweepPlan& plan, Shard shard, const SweepOptions& option
         }
         showPoints(progress, done, all);
     };
-    if (!playShard(plan, shard, options.folder, show, options.play.threads, interruption.token())) {
+    if (!simulateShard(plan, shard, options.folder, show, options.common.threads, interruption.token())) {
         throw std::runtime_error("interrupted. The same command resumes " + name);
     }
 }
@@ -92,9 +92,9 @@ ExitStatus sweep(const SweepOptions& options) {
         std::cerr << "warning: " << warning << "\n";
     }
     if (options.shard) {
-        playOneShard(plan, readShard(*options.shard), options);
+        simulateOneShard(plan, readShard(*options.shard), options);
     } else {
-        printSweep(playWholeSweep(plan, options.play.threads), options.play.json);
+        printSweep(simulateWholeSweep(plan, options.common.threads), options.common.json);
     }
     return ExitStatus::Done;
 }

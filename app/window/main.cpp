@@ -2,13 +2,13 @@
 #include "app/window/opening.h"
 #include "app/window/report_run.h"
 #include "core/base/input_error.h"
-#include "ui/file_menu.h"
-#include "ui/main_window.h"
-#include "ui/presenter.h"
-#include "ui/state/autosave.h"
+#include "ui/files/autosave.h"
+#include "ui/files/file_menu.h"
 #include "ui/state/output_file.h"
 #include "ui/state/preferences.h"
 #include "ui/theme/theme.h"
+#include "ui/window/main_window.h"
+#include "ui/window/presenter.h"
 
 #include <QApplication>
 #include <QBuffer>

@@ -1,15 +1,14 @@
 #include "app/window/opening.h"
 
-#include "app/cli/playing.h"
+#include "app/cli/simulating.h"
 #include "app/window/report_run.h"
 #include "core/base/input_error.h"
 #include "core/imports/opened_file.h"
 #include "core/lesson/lesson_json.h"
-#include "core/scenario/presets.h"
-#include "ui/file_menu.h"
-#include "ui/main_window.h"
+#include "ui/files/file_menu.h"
 #include "ui/state/built_in_lessons.h"
 #include "ui/state/lesson_session.h"
+#include "ui/window/main_window.h"
 
 #include <QFile>
 
@@ -17,18 +16,14 @@ namespace stallscope::window {
 namespace {
 
 /// `--set` on a file is an edit to it, which can be undone and has to be saved.
-void load(ui::Document& document, const cli::PlayOptions& options) {
+void load(ui::Document& document, const cli::ScenarioOptions& options) {
     if (options.file.empty() || options.file == "-" || cli::isCode(options.file)) {
         document.reset(cli::scenarioOf(options));
         return;
     }
     document.open(std::make_shared<OpenedFile>(openFile(options.file)),
                   QFile::decodeName(options.file.c_str()));
-    std::vector<std::string> assignments = options.overrides;
-    if (options.runs) {
-        assignments.push_back("runs=" + *options.runs);
-    }
-    document.edit(withPresets(document.scenario(), options.presets, assignments), "--set");
+    document.edit(cli::withChanges(document.scenario(), options), "--set");
 }
 
 void load(ui::Workspace& workspace, const Options& options) {
@@ -36,7 +31,7 @@ void load(ui::Workspace& workspace, const Options& options) {
         workspace.document.reset(loadScenarioA(options));
         workspace.baseline.pin();
     }
-    load(workspace.document, options.play);
+    load(workspace.document, options.common);
     cli::requireJob(workspace.document.scenario(), options.job);
     workspace.selection.select("jobs", {options.job});
 }
@@ -51,12 +46,12 @@ void beginLesson(ui::LessonSession& session, const Options& options) {
                                          std::to_string(ui::builtInLessons().size()));
     }
     lesson = lesson ? lesson : std::make_shared<Lesson>(loadLesson(options.lesson));
-    if (options.step > lesson->steps.size()) {
-        throw InputError("--step", "the lesson has no step " + std::to_string(options.step) +
-                                       "; allowed: 1 to " + std::to_string(lesson->steps.size()));
+    if (options.page > lesson->pages.size()) {
+        throw InputError("--step", "the lesson has no page " + std::to_string(options.page) +
+                                       "; allowed: 1 to " + std::to_string(lesson->pages.size()));
     }
     session.setPuzzleNumber(options.puzzle);
-    session.begin(lesson, options.step - 1);
+    session.begin(lesson, options.page - 1);
 }
 
 } // namespace
@@ -70,17 +65,17 @@ void openAsAsked(ui::MainWindow& window, ui::Workspace& workspace, const Options
     if (options.checksWithPackets) {
         window.checkWithPackets();
     } else if (!options.against.empty()) {
-        workspace.navigation.show(ui::Tab::Compare);
+        workspace.navigation.show(View::Compare);
     }
     workspace.navigation.showNamed(options.tab);
 }
 
 void recoverWork(ui::FileMenu& menu, const ui::Document& document, const Options& options) {
-    const cli::PlayOptions& play = options.play;
-    const bool asksForChanges = !play.overrides.empty() || !play.presets.empty() || play.runs ||
+    const cli::ScenarioOptions& common = options.common;
+    const bool asksForChanges = !common.overrides.empty() || !common.presets.empty() || common.runs ||
                                 options.job > 0 || !options.against.empty() || options.checksWithPackets ||
                                 !options.lesson.empty();
-    if (asksForChanges || (!play.file.empty() && document.filePath().isEmpty())) {
+    if (asksForChanges || (!common.file.empty() && document.filePath().isEmpty())) {
         menu.mentionAbandonedWork();
     } else {
         menu.restore(QString(document.filePath()));

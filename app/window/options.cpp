@@ -2,7 +2,7 @@
 
 #include "core/base/version.h"
 #include "core/lesson/puzzle.h"
-#include "ui/state/tab_names.h"
+#include "core/lesson/view.h"
 
 #include <CLI/CLI.hpp>
 
@@ -26,7 +26,7 @@ void addReviewOptions(CLI::App& app, Options& options) {
     const auto isNamed = [](const std::string& name) {
         return name.empty() ? "needs the name of a file" : "";
     };
-    app.add_option("--runs", options.play.runs, "Runs, in place of the scenario's and of A's")
+    app.add_option("--runs", options.common.runs, "Runs, in place of the scenario's and of A's")
         ->type_name("N");
     app.add_option("--against", options.against, "A scenario to compare with, as A")
         ->type_name("FILE")
@@ -36,14 +36,14 @@ void addReviewOptions(CLI::App& app, Options& options) {
         ->check(CLI::Range(0, 1000000));
     app.add_option("--tab", options.tab, "The tab, or the view of Diagnose, to open on")
         ->type_name("NAME")
-        ->transform(CLI::IsMember(std::vector<std::string>(ui::tabNames.begin(), ui::tabNames.end()),
-                                  CLI::ignore_case));
+        ->transform(
+            CLI::IsMember(std::vector<std::string>(tabNames.begin(), tabNames.end()), CLI::ignore_case));
     CLI::Option* report =
         app.add_option("--report", options.report, "Write a PDF for a design review, with no window")
             ->type_name("OUT.pdf")
             ->check(isNamed)
             ->excludes("--screenshot", "--check-with-packets", "--tab", "--present");
-    app.add_option("--threads", options.play.threads, "Threads for a report; all cores by default")
+    app.add_option("--threads", options.common.threads, "Threads for a report; all cores by default")
         ->check(CLI::Range(1, 1024))
         ->needs(report);
 }
@@ -54,7 +54,7 @@ void addLessonOptions(CLI::App& app, Options& options) {
             ->type_name("N|FILE")
             ->excludes("FILE", "--set", "--preset", "--runs", "--against", "--job", "--report",
                        "--check-with-packets");
-    app.add_option("--step", options.step, "The lesson's step, counted from 1")
+    app.add_option("--step", options.page, "The lesson's page, counted from 1")
         ->type_name("N")
         ->check(CLI::Range(1, 1000))
         ->needs(lesson);
@@ -71,11 +71,12 @@ std::variant<Options, int> parseOptions(int argc, char** argv) {
     CLI::App app("Shows how loss, collisions and jitter in a GPU cluster's network stall its jobs.",
                  "stallscope");
     app.set_version_flag("--version", std::string(productVersion()));
-    app.add_option("FILE", options.play.file, "A scenario file or code to open; - reads standard input");
-    app.add_option("--preset", options.play.presets, "Take on a cluster, model or timeout, before any --set")
+    app.add_option("FILE", options.common.file, "A scenario file or code to open; - reads standard input");
+    app.add_option("--preset", options.common.presets,
+                   "Take on a cluster, model or timeout, before any --set")
         ->type_name("NAME")
         ->allow_extra_args(false);
-    app.add_option("--set", options.play.overrides, "Change one setting, such as fabric.gpus=4096")
+    app.add_option("--set", options.common.overrides, "Change one setting, such as fabric.gpus=4096")
         ->type_name("KEY=VALUE")
         ->allow_extra_args(false);
     app.add_option_function<std::string>(

@@ -11,7 +11,7 @@ constexpr int exitFailure = 1;
 constexpr int exitBadInput = 2;
 
 struct Options {
-    cli::PlayOptions play;
+    cli::ScenarioOptions common;
     /// The file of scenario A, or empty.
     std::string against;
     std::size_t job = 0;
@@ -23,7 +23,7 @@ struct Options {
     bool presents = false;
     /// A built-in lesson's number, or a file. Empty for none.
     std::string lesson;
-    std::size_t step = 1;
+    std::size_t page = 1;
     std::uint32_t puzzle = 1;
     std::string screenshot;
     std::string theme; ///< empty for the one last used

@@ -1,6 +1,6 @@
 #include "app/window/report_run.h"
 
-#include "app/cli/playing.h"
+#include "app/cli/simulating.h"
 #include "app/cli/terminal.h"
 #include "core/base/cancellation.h"
 #include "core/base/input_error.h"
@@ -16,7 +16,7 @@ namespace stallscope::window {
 namespace {
 
 void refuseToReplaceInput(const Options& options) {
-    for (const std::string& input : {options.play.file, options.against}) {
+    for (const std::string& input : {options.common.file, options.against}) {
         if (std::error_code absent; std::filesystem::equivalent(input, options.report, absent)) {
             throw InputError(options.report,
                              "is the scenario, which the report would replace; name another file");
@@ -40,11 +40,11 @@ ui::ReportFacts gatherWithProgress(const ui::ReportRequest& request, const std::
 } // namespace
 
 Scenario loadScenarioA(const Options& options) {
-    if (options.against == "-" && options.play.file == "-") {
+    if (options.against == "-" && options.common.file == "-") {
         throw InputError("--against", "only one of A and B can come from standard input");
     }
     try {
-        return cli::scenarioOf({.file = options.against, .runs = options.play.runs});
+        return cli::scenarioOf({.file = options.against, .runs = options.common.runs});
     } catch (const InputError& error) {
         throw InputError("--against", error.what());
     }
@@ -52,7 +52,7 @@ Scenario loadScenarioA(const Options& options) {
 
 void writeReport(const Options& options) {
     ui::ReportRequest request{
-        .subject = {cli::scenarioOf(options.play)}, .job = options.job, .threads = options.play.threads};
+        .subject = {cli::scenarioOf(options.common)}, .job = options.job, .threads = options.common.threads};
     cli::requireJob(request.subject.scenario, options.job);
     if (!options.against.empty()) {
         request.against = {loadScenarioA(options)};

@@ -15,7 +15,7 @@ inline void throwIfStopped(const std::stop_token& stop) {
 }
 
 /// For a loop whose turns take nanoseconds.
-inline void throwNowAndThenIfStopped(const std::stop_token& stop, std::size_t turn) {
+inline void pollStop(const std::stop_token& stop, std::size_t turn) {
     constexpr std::size_t turnsBetweenLooks = 4096;
     if (turn % turnsBetweenLooks == 0) {
         throwIfStopped(stop);

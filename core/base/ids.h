@@ -14,26 +14,26 @@ using VertexId = std::uint32_t;
 /// One cable. Two vertices may be joined by several.
 using LinkId = std::uint32_t;
 /// One direction of a cable, or a pool of them that routing treats as one.
-using ChannelId = std::uint32_t;
+using PortId = std::uint32_t;
 
 constexpr std::uint32_t noId = std::numeric_limits<std::uint32_t>::max();
 
 /// Up leads from a link's lower end to its upper end.
 enum class Direction : std::uint8_t { Up, Down };
 
-constexpr ChannelId channelOf(LinkId link, Direction direction) {
+constexpr PortId portOf(LinkId link, Direction direction) {
     return 2 * link + (direction == Direction::Down ? 1 : 0);
 }
 
-constexpr LinkId linkOf(ChannelId channel) {
-    return channel / 2;
+constexpr LinkId linkOf(PortId port) {
+    return port / 2;
 }
 
-constexpr ChannelId reverseOf(ChannelId channel) {
-    return channel ^ 1U;
+constexpr PortId reverseOf(PortId port) {
+    return port ^ 1U;
 }
-constexpr Direction directionOf(ChannelId channel) {
-    return channel % 2 == 0 ? Direction::Up : Direction::Down;
+constexpr Direction directionOf(PortId port) {
+    return port % 2 == 0 ? Direction::Up : Direction::Down;
 }
 
 } // namespace stallscope

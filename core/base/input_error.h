@@ -5,7 +5,7 @@
 
 namespace stallscope {
 
-/// Something the user can mend. `what()` reads "place: problem", where the place is a key, line or file.
+/// Something the user can fix. `what()` reads "place: problem", where the place is a key, line or file.
 class InputError : public std::runtime_error {
 public:
     InputError(const std::string& place, const std::string& problem)
@@ -14,7 +14,7 @@ public:
 
 /// Runs `action`, and puts `place` before any InputError that it throws.
 template <typename Action>
-auto blaming(const std::string& place, Action action) {
+auto withErrorPlace(const std::string& place, Action action) {
     try {
         return action();
     } catch (const InputError& error) {

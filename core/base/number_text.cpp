@@ -12,7 +12,7 @@
 namespace stallscope {
 namespace {
 
-enum class Expected { WholeNumber, AnyNumber };
+enum class Expected { WholeNumber, AnyNumber, DecimalComma };
 
 struct Measure {
     double value = 0;
@@ -51,7 +51,9 @@ std::string inPlainDigits(std::string digits, Expected expected) {
     for (const char mark : {',', ' ', '\'', '_', '.'}) {
         const std::size_t wholeEnd = std::min(digits.find(mark == '.' ? ',' : '.'), digits.size());
         std::string whole = digits.substr(0, wholeEnd);
-        if (isGrouped(whole, mark) && !(mark == '.' && hasOneMark)) {
+        const bool isDecimalMark =
+            hasOneMark && (mark == '.' || (mark == ',' && expected == Expected::DecimalComma));
+        if (isGrouped(whole, mark) && !isDecimalMark) {
             std::erase(whole, mark);
             digits.replace(0, wholeEnd, whole);
         }
@@ -86,8 +88,9 @@ std::optional<Measure> readMeasure(std::string_view typed, Expected withoutUnit)
     }
     const std::string unit(trimmed(text.substr(end)));
     const bool isBare = unit.empty() && end == digitsEnd;
-    const std::string digits = inPlainDigits(std::string(trimmed(text.substr(start, digitsEnd - start))),
-                                             isBare ? withoutUnit : Expected::AnyNumber);
+    const std::string digits =
+        inPlainDigits(std::string(trimmed(text.substr(start, digitsEnd - start))),
+                      isBare || withoutUnit != Expected::WholeNumber ? withoutUnit : Expected::AnyNumber);
     const std::optional<double> value = readPlainNumber(digits + text.substr(digitsEnd, end - digitsEnd));
     if (!value) {
         return std::nullopt;
@@ -136,6 +139,15 @@ std::optional<double> readPlainNumber(std::string_view text) {
 
 std::optional<double> readCount(std::string_view text) {
     return inUnits(readMeasure(text, Expected::WholeNumber), {});
+}
+
+std::optional<double> readDecimal(std::string_view text, LoneComma comma) {
+    // Nearly all of a large table's cells are plain.
+    if (const std::optional<double> plain = readPlainNumber(text)) {
+        return plain;
+    }
+    return inUnits(
+        readMeasure(text, comma == LoneComma::IsDecimal ? Expected::DecimalComma : Expected::AnyNumber), {});
 }
 
 std::optional<double> readNumber(std::string_view text) {

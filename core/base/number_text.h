@@ -24,6 +24,10 @@ std::optional<double> readCount(std::string_view text);
 std::optional<std::uint32_t> readIndex(std::string_view digits);
 /// As a program prints it: "0.5", "1.8e+07". Only finite numbers.
 std::optional<double> readPlainNumber(std::string_view text);
+/// What a comma before exactly three digits means, as in "1,234".
+enum class LoneComma { MayGroup, IsDecimal };
+/// Without a unit: "0.5", "0,5", "1,234.5"
+std::optional<double> readDecimal(std::string_view text, LoneComma comma);
 /// "0.5", "0,5", "2%", and "3:2" for 1.5
 std::optional<double> readNumber(std::string_view text);
 /// "0.001", "0.1%", "1 in 1000", "1/1000", "5 ppm"

@@ -3,7 +3,7 @@
 #include <cstdint>
 
 /// Counter-based random numbers. A stream depends on its key alone, never on the thread or on what was
-/// drawn elsewhere, so two designs or two positions of a slider meet the same luck.
+/// drawn elsewhere, so two designs or two positions of a slider use common random numbers.
 namespace stallscope {
 
 /// The SplitMix64 finaliser (Steele, Lea and Flood, 2014).

@@ -1,44 +1,12 @@
 #include "core/base/text.h"
 
-#include <boost/locale/encoding_utf.hpp>
+#include "core/base/encoding.h"
 
 #include <algorithm>
 #include <array>
 #include <numeric>
 
 namespace stallscope {
-namespace {
-
-std::string fromUtf16(std::string_view bytes, bool littleEndian) {
-    std::u16string units;
-    for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
-        const auto low = static_cast<unsigned char>(bytes[littleEndian ? at : at + 1]);
-        const auto high = static_cast<unsigned char>(bytes[littleEndian ? at + 1 : at]);
-        units.push_back(static_cast<char16_t>(high * 256 + low));
-    }
-    return boost::locale::conv::utf_to_utf<char>(units);
-}
-
-std::string fromLatin1(std::string_view bytes) {
-    std::u16string units;
-    for (const char byte : bytes) {
-        units.push_back(static_cast<unsigned char>(byte));
-    }
-    return boost::locale::conv::utf_to_utf<char>(units);
-}
-
-bool isUtf8(std::string_view bytes) {
-    namespace utf = boost::locale::utf;
-    for (const auto *at = bytes.data(), *const end = at + bytes.size(); at != end;) {
-        if (const utf::code_point letter = utf::utf_traits<char>::decode(at, end);
-            letter == utf::illegal || letter == utf::incomplete) {
-            return false;
-        }
-    }
-    return true;
-}
-
-} // namespace
 
 std::string_view trimmed(std::string_view text) {
     constexpr std::array<std::string_view, 6> spaces{" ", "\t", "\r", "\n", "\u00a0", "\u202f"};
@@ -125,10 +93,14 @@ std::string join(std::span<const std::string> parts, std::string_view separator)
 }
 
 std::string inQuotes(std::string_view text) {
-    constexpr std::size_t longest = 60;
-    std::string shown = boost::locale::conv::utf_to_utf<char>(std::string(text.substr(0, longest)));
+    std::size_t length = std::min<std::size_t>(text.size(), 60);
+    // Not in the middle of a character.
+    while (length > 0 && length < text.size() && (static_cast<unsigned char>(text[length]) & 0xC0U) == 0x80) {
+        --length;
+    }
+    std::string shown = withStrayBytesReplaced(text.substr(0, length));
     std::erase_if(shown, [](char letter) { return static_cast<unsigned char>(letter) < ' '; });
-    return "\"" + shown + (text.size() > longest ? "…\"" : "\"");
+    return "\"" + shown + (length < text.size() ? "…\"" : "\"") + (isUtf8(text) ? "" : " (not UTF-8)");
 }
 
 std::size_t editDistance(std::string_view left, std::string_view right) {
@@ -143,19 +115,6 @@ std::size_t editDistance(std::string_view left, std::string_view right) {
         }
     }
     return row.back();
-}
-
-std::string decodeText(std::string_view bytes) {
-    if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
-        return fromUtf16(bytes.substr(2), bytes[0] == '\xFF');
-    }
-    if (bytes.size() >= 2 && (bytes[0] == '\0') != (bytes[1] == '\0')) {
-        return fromUtf16(bytes, bytes[1] == '\0');
-    }
-    if (bytes.starts_with("\xEF\xBB\xBF")) {
-        bytes.remove_prefix(3);
-    }
-    return isUtf8(bytes) ? std::string(bytes) : fromLatin1(bytes);
 }
 
 } // namespace stallscope

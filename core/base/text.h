@@ -22,13 +22,11 @@ bool containsAny(std::string_view text, std::initializer_list<std::string_view> 
 /// Sorts "node2" before "node10".
 std::string naturalKey(std::string_view name);
 std::string join(std::span<const std::string> parts, std::string_view separator);
-/// In quotes for a message, shortened and with control characters removed.
+/// In quotes for a message, shortened and with control characters removed. It says so if the text is not
+/// UTF-8.
 std::string inQuotes(std::string_view text);
 
 /// Single-character edits between two names.
 std::size_t editDistance(std::string_view left, std::string_view right);
-
-/// A file's bytes as UTF-8 without a byte-order mark. Reads UTF-8, UTF-16 and, failing those, Latin-1.
-std::string decodeText(std::string_view bytes);
 
 } // namespace stallscope

@@ -1,19 +1,19 @@
 #include "core/diagnosis/diagnose.h"
 
 #include "core/base/format.h"
-#include "core/diagnosis/clues.h"
+#include "core/diagnosis/evidence.h"
 
 namespace stallscope {
 namespace {
 
 // Shares of the ideal step.
-constexpr double leastCost = 0.005;
+constexpr double minCost = 0.005;
 /// Below the first, steps are close to ideal whoever is waited for. Below the second they are unless a fault
 /// or a fixed culprit is found.
 constexpr double closeToIdeal = 0.02;
 constexpr double closeWithoutCulprit = 0.05;
 
-constexpr std::size_t mostSuspects = 10;
+constexpr std::size_t maxSuspects = 10;
 
 bool canEndJob(const Suspect& suspect) {
     return suspect.finding == Finding::FlappingLink || suspect.finding == Finding::LossyLink;
@@ -36,16 +36,16 @@ std::vector<Suspect> ranked(std::vector<Suspect> suspects, const Observations& s
         suspect.cost = std::min(suspect.cost, std::max(excess, Seconds{}));
     }
     std::erase_if(suspects, [&](const Suspect& suspect) {
-        return suspect.cost <= leastCost * seen.idealStep && !isFatal(suspect);
+        return suspect.cost <= minCost * seen.idealStep && !isFatal(suspect);
     });
     std::ranges::stable_sort(suspects, std::greater{}, [&](const Suspect& suspect) {
         return std::tuple(isFatal(suspect), isFault(suspect.finding), suspect.cost);
     });
-    suspects.resize(std::min(suspects.size(), mostSuspects));
+    suspects.resize(std::min(suspects.size(), maxSuspects));
     return suspects;
 }
 
-std::string accuse(const Suspect& suspect) {
+std::string nameSuspect(const Suspect& suspect) {
     return suspect.element + " " + suspect.evidence + ".";
 }
 
@@ -80,12 +80,12 @@ std::string summarize(const Diagnosis& diagnosis, const Observations& seen, cons
     if (!culprit) {
         return opening +
                (first.cost > excess.whole / 2 ? ": " : ". " + describeBackground(excess) + " Besides, ") +
-               accuse(first);
+               nameSuspect(first);
     }
-    std::string text = opening + ": " + accuse(*culprit);
+    std::string text = opening + ": " + nameSuspect(*culprit);
     const Suspect& costliest = *std::ranges::max_element(diagnosis.suspects, {}, &Suspect::cost);
     if (culprit != &first) {
-        text += " Besides, " + accuse(first);
+        text += " Besides, " + nameSuspect(first);
     } else if (costliest.cost > first.cost) {
         text += " More is lost at " + costliest.element + ", which " + costliest.evidence + ".";
     } else if (std::max(excess.noise, excess.scatteredLoss) > first.cost) {

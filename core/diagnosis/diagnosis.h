@@ -27,14 +27,14 @@ enum class Finding {
     LossyLink,
     FlappingLink,
     LinkDown,
-    /// On a sound link, as are the next two.
+    /// On a healthy link, as are the next two.
     HashCollision,
     /// The job's ranks lie so that its traffic crowds the link.
     Placement,
     OtherJobs,
 };
 
-/// False where the element is sound, and only in the wrong place.
+/// False where the element is healthy, and only in the wrong place.
 constexpr bool isFault(Finding finding) {
     return finding < Finding::HashCollision;
 }
@@ -53,7 +53,7 @@ struct Suspect {
 
 struct Diagnosis {
     Verdict verdict = Verdict::None;
-    /// Likeliest first: faults, and then sound links that are crowded, each by cost. At most ten.
+    /// Likeliest first: faults, and then healthy links that are crowded, each by cost. At most ten.
     std::vector<Suspect> suspects;
     /// The verdict and its reason, in a sentence or two.
     std::string summary;

@@ -8,9 +8,9 @@ namespace stallscope {
 /// Readings within this factor of each other count as the same.
 constexpr double sameWithin = 1.02;
 
-/// One port's counters over one pass through a phase.
+/// One port's counters over one execution of a phase.
 struct PortReading {
-    ChannelId channel = 0;
+    PortId id = 0;
     /// The job's, on the wire.
     float bytes = 0;
     /// Seconds for which it sent them.
@@ -21,15 +21,15 @@ struct PortReading {
 
 /// A flow that a switch has seen at one of its ports, by the leaves that it comes from and goes to.
 struct FlowRecord {
-    ChannelId channel = 0;
+    PortId port = 0;
     VertexId from = 0;
     VertexId to = 0;
 };
 
-/// One kind of round of a collective, in a pass that meets no mishap and no other job.
+/// One phase of a collective, when it meets no stall event and no other job.
 struct PhaseReading {
     /// In the mean step.
-    double passes = 1;
+    double executions = 1;
     /// Of the steps, those that have these paths. Below 1 where paths change from step to step.
     double stepShare = 1;
     Seconds duration{};
@@ -62,7 +62,7 @@ struct LinkReading {
 
 /// A port that other jobs use too.
 struct SharedPort {
-    ChannelId channel = 0;
+    PortId id = 0;
     /// Shares of its time.
     double ownLoad = 0;
     double otherLoad = 0;

@@ -43,7 +43,7 @@ struct TimedStep {
 struct StepTimings {
     /// By rank.
     std::vector<GpuId> gpus;
-    /// The job's first `consecutive` steps, and then a few later ones that met a rare mishap.
+    /// The job's first `consecutive` steps, and then a few later ones that met a rare stall event.
     std::vector<TimedStep> steps;
     std::size_t consecutive = 0;
     /// How long after the barrier a rank begins.

@@ -20,15 +20,15 @@ struct Arc {
 
 using FlowGraph = boost::adjacency_list<boost::vecS, boost::vecS, boost::directedS, boost::no_property, Arc>;
 
-constexpr std::uint32_t source = 0;
-constexpr std::uint32_t sink = 1;
+constexpr std::uint32_t sourceVertex = 0;
+constexpr std::uint32_t sinkVertex = 1;
 
 /// Each half of the GPUs becomes one vertex. In a generated Clos so do a pod's spines, and a copy's cores:
 /// by symmetry that leaves the flow as it is, and the graph small.
 std::uint32_t mergedVertex(const Fabric& fabric, VertexId id) {
     const Vertex& vertex = fabric.vertices()[id];
     if (vertex.tier == Tier::Gpu) {
-        return id < fabric.gpuCount() / 2 ? source : sink;
+        return id < fabric.gpuCount() / 2 ? sourceVertex : sinkVertex;
     }
     if (fabric.shape() && vertex.tier != Tier::Leaf) {
         const ClosShape& shape = *fabric.shape();
@@ -65,9 +65,9 @@ DataRate bisectionBandwidth(const Fabric& fabric) {
             addArc(graph, ends.second, ends.first, capacity);
         }
     }
-    const Capacity flow = boost::push_relabel_max_flow(graph, source, sink, get(&Arc::capacity, graph),
-                                                       get(&Arc::residual, graph), get(&Arc::reverse, graph),
-                                                       get(boost::vertex_index, graph));
+    const Capacity flow = boost::push_relabel_max_flow(
+        graph, sourceVertex, sinkVertex, get(&Arc::capacity, graph), get(&Arc::residual, graph),
+        get(&Arc::reverse, graph), get(boost::vertex_index, graph));
     return DataRate{static_cast<double>(flow) / 1e3};
 }
 

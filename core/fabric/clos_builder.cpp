@@ -5,7 +5,7 @@
 namespace stallscope {
 namespace {
 
-constexpr std::uint64_t mostCables = 2'000'000;
+constexpr std::uint64_t maxCables = 2'000'000;
 
 std::vector<Vertex> closVertices(const ClosShape& shape) {
     std::vector<Vertex> vertices;
@@ -44,24 +44,24 @@ std::vector<Link> closLinks(const ClosShape& shape, DataRate rate) {
     std::vector<Link> links;
     links.reserve(shape.linkCount());
     for (std::uint32_t nic = 0; nic < shape.nics; ++nic) {
-        const GpuId holder = shape.holderOf(nic);
+        const GpuId owner = shape.ownerOf(nic);
         for (std::uint32_t plane = 0; plane < shape.planes; ++plane) {
-            links.push_back({holder, firstLeaf + shape.leafOf(holder, plane), 0, rate});
+            links.push_back({owner, firstLeaf + shape.leafOf(owner, plane), 0, rate});
         }
     }
     for (std::uint32_t leaf = 0; leaf < shape.leaves; ++leaf) {
-        for (std::uint32_t lane = 0; lane < shape.lanes; ++lane) {
-            links.push_back({firstLeaf + leaf, firstSpine + shape.podOf(leaf) * spines + lane % spines,
-                             lane / spines, rate});
+        for (std::uint32_t uplink = 0; uplink < shape.uplinks; ++uplink) {
+            links.push_back({firstLeaf + leaf, firstSpine + shape.podOf(leaf) * spines + uplink % spines,
+                             uplink / spines, rate});
         }
     }
     for (std::uint32_t pod = 0; pod < shape.pods; ++pod) {
-        for (std::uint32_t lane = 0; lane < shape.lanes; ++lane) {
+        for (std::uint32_t uplink = 0; uplink < shape.uplinks; ++uplink) {
             for (std::uint32_t core = 0; core < shape.coresPerGroup; ++core) {
                 links.push_back(
-                    {firstSpine + pod * spines + lane % spines,
-                     firstCore + (pod % shape.copies * spines + lane % spines) * shape.coresPerGroup + core,
-                     lane / spines, rate});
+                    {firstSpine + pod * spines + uplink % spines,
+                     firstCore + (pod % shape.copies * spines + uplink % spines) * shape.coresPerGroup + core,
+                     uplink / spines, rate});
             }
         }
     }
@@ -72,9 +72,9 @@ std::vector<Link> closLinks(const ClosShape& shape, DataRate rate) {
 
 Fabric buildClos(const FabricSpec& spec) {
     const ClosShape shape(spec);
-    if (shape.linkCount() > mostCables) {
+    if (shape.linkCount() > maxCables) {
         throw InputError("fabric", "the design has " + formatCount(static_cast<double>(shape.linkCount())) +
-                                       " cables, over the limit of " + formatCount(mostCables) +
+                                       " cables, over the limit of " + formatCount(maxCables) +
                                        "; raise the oversubscription");
     }
     return {closVertices(shape), closLinks(shape, spec.linkRate), shape};

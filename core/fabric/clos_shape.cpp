@@ -49,8 +49,8 @@ ClosShape::ClosShape(const FabricSpec& spec)
     }
     pods = divideRoundingUp(leavesInCopy, leavesPerPod) * copies;
     if (leavesInCopy > 1) {
-        lanes = uplinksFor(nicsPerLeaf, spec.oversubscription);
-        spinesPerPod = std::min<std::uint32_t>(lanes, spec.spines.value_or(lanes));
+        uplinks = uplinksFor(nicsPerLeaf, spec.oversubscription);
+        spinesPerPod = std::min<std::uint32_t>(uplinks, spec.spines.value_or(uplinks));
     }
     if (pods > copies) {
         coresPerGroup = uplinksFor(leavesPerPod, spec.coreOversubscription);
@@ -59,7 +59,7 @@ ClosShape::ClosShape(const FabricSpec& spec)
 
 std::uint64_t ClosShape::linkCount() const {
     return std::uint64_t{nics} * planes +
-           std::uint64_t{lanes} * (leaves + std::uint64_t{pods} * coresPerGroup);
+           std::uint64_t{uplinks} * (leaves + std::uint64_t{pods} * coresPerGroup);
 }
 
 } // namespace stallscope

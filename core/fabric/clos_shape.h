@@ -7,8 +7,8 @@ namespace stallscope {
 
 /// The arithmetic of a generated fabric: how many of everything there are, and where each is numbered.
 ///
-/// A leaf's uplinks are its *lanes*; lane u leads to spine u mod spinesPerPod of the leaf's pod. With three
-/// tiers each lane goes on to every core of that spine's group, so parallel cables stay parallel.
+/// A leaf's uplink u leads to spine u mod spinesPerPod of its pod. With three
+/// tiers each uplink goes on to every core of that spine's group, so parallel cables stay parallel.
 /// Planes, and the rails of a rail-only fabric, are *copies* of a Clos with no link between them. Leaves and
 /// pods are numbered through all copies, the copy changing fastest.
 struct ClosShape {
@@ -25,8 +25,8 @@ struct ClosShape {
     std::uint32_t nicsPerLeaf = 0;
     std::uint32_t leaves = 0;
     std::uint32_t leavesPerPod = 0;
-    std::uint32_t pods = 0;  ///< one in each copy below three tiers
-    std::uint32_t lanes = 0; ///< 0 when one leaf holds all of a copy
+    std::uint32_t pods = 0;    ///< one in each copy below three tiers
+    std::uint32_t uplinks = 0; ///< 0 when one leaf holds all of a copy
     std::uint32_t spinesPerPod = 0;
     std::uint32_t coresPerGroup = 0; ///< 0 below three tiers
 
@@ -41,7 +41,7 @@ struct ClosShape {
         return nicsPerNode == gpusPerNode ? gpu : nodeOf(gpu) * nicsPerNode + railOf(gpu);
     }
     /// The first of the GPUs that share a NIC. The cables end at its vertex.
-    GpuId holderOf(std::uint32_t nic) const {
+    GpuId ownerOf(std::uint32_t nic) const {
         return nic / nicsPerNode * gpusPerNode +
                divideRoundingUp(nic % nicsPerNode * gpusPerNode, nicsPerNode);
     }
@@ -55,11 +55,11 @@ struct ClosShape {
     }
 
     LinkId hostLink(GpuId gpu, std::uint32_t plane = 0) const { return nicOf(gpu) * planes + plane; }
-    LinkId leafLink(std::uint32_t leaf, std::uint32_t lane) const {
-        return nics * planes + leaf * lanes + lane;
+    LinkId leafLink(std::uint32_t leaf, std::uint32_t uplink) const {
+        return nics * planes + leaf * uplinks + uplink;
     }
-    LinkId coreLink(std::uint32_t pod, std::uint32_t lane, std::uint32_t core) const {
-        return leafLink(leaves, 0) + (pod * lanes + lane) * coresPerGroup + core;
+    LinkId coreLink(std::uint32_t pod, std::uint32_t uplink, std::uint32_t core) const {
+        return leafLink(leaves, 0) + (pod * uplinks + uplink) * coresPerGroup + core;
     }
 };
 

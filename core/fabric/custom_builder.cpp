@@ -1,4 +1,4 @@
-#include "core/base/connected_parts.h"
+#include "core/base/algorithms.h"
 #include "core/fabric/fabric.h"
 #include "core/scenario/custom_fabric.h"
 
@@ -49,16 +49,16 @@ void findPods(std::vector<Vertex>& vertices, std::span<const Link> links, GpuId 
 
 /// There are rails where most neighbours in a node hang on different leaves.
 void findRails(std::vector<Vertex>& vertices, std::span<const Link> links, GpuId gpus) {
-    std::vector<VertexId> homes(gpus, noId);
+    std::vector<VertexId> attachments(gpus, noId);
     for (const Link& link : links) {
         if (link.lower < gpus) {
-            homes[link.lower] = std::min(homes[link.lower], link.upper);
+            attachments[link.lower] = std::min(attachments[link.lower], link.upper);
         }
     }
     int apartLessTogether = 0;
     for (GpuId gpu = 1; gpu < gpus; ++gpu) {
         if (vertices[gpu].node == vertices[gpu - 1].node) {
-            apartLessTogether += homes[gpu] == homes[gpu - 1] ? -1 : 1;
+            apartLessTogether += attachments[gpu] == attachments[gpu - 1] ? -1 : 1;
         }
     }
     for (GpuId gpu = 0; gpu < gpus && apartLessTogether > 0; ++gpu) {

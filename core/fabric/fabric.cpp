@@ -47,12 +47,12 @@ std::string_view Fabric::givenName(VertexId vertex) const {
 std::string Fabric::linkName(LinkId link) const {
     const Link& cable = links_[link];
     return vertexName(cable.lower) + "-" + vertexName(cable.upper) +
-           (cable.cable > 0 ? "#" + std::to_string(cable.cable) : "");
+           (cable.cable > 0 ? '#' + std::to_string(cable.cable) : "");
 }
 
-std::string Fabric::channelName(ChannelId channel) const {
-    const std::uint32_t cable = links_[linkOf(channel)].cable;
-    return vertexName(tailOf(channel)) + " → " + vertexName(headOf(channel)) +
+std::string Fabric::portName(PortId port) const {
+    const std::uint32_t cable = links_[linkOf(port)].cable;
+    return vertexName(tailOf(port)) + " → " + vertexName(headOf(port)) +
            (cable > 0 ? " #" + std::to_string(cable) : "");
 }
 

@@ -52,17 +52,17 @@ public:
         return tierStart_.at(static_cast<std::size_t>(tier)) + index;
     }
     /// The vertices that a direction of a cable leads from and to.
-    VertexId tailOf(ChannelId channel) const { return headOf(reverseOf(channel)); }
-    VertexId headOf(ChannelId channel) const {
-        const Link& link = links_[linkOf(channel)];
-        return directionOf(channel) == Direction::Up ? link.upper : link.lower;
+    VertexId tailOf(PortId port) const { return headOf(reverseOf(port)); }
+    VertexId headOf(PortId port) const {
+        const Link& link = links_[linkOf(port)];
+        return directionOf(port) == Direction::Up ? link.upper : link.lower;
     }
     /// The cables plugged into a vertex, in ascending order.
     std::span<const LinkId> linksAt(VertexId vertex) const {
         return std::span(ports_).subspan(portStart_[vertex], portStart_[vertex + 1] - portStart_[vertex]);
     }
     /// The GPU at whose vertex the cables of a GPU's NIC end: itself, unless the NIC is shared.
-    GpuId nicHolder(GpuId gpu) const { return shape_ ? shape_->holderOf(shape_->nicOf(gpu)) : gpu; }
+    GpuId nicOwner(GpuId gpu) const { return shape_ ? shape_->ownerOf(shape_->nicOf(gpu)) : gpu; }
 
     /// "gpu17", "leaf3"
     std::string vertexName(VertexId vertex) const;
@@ -71,7 +71,7 @@ public:
     /// "leaf3-spine1", and "leaf3-spine1#2" for the third cable between them.
     std::string linkName(LinkId link) const;
     /// "spine1 → leaf3", with the cable's number where the link's name has one.
-    std::string channelName(ChannelId channel) const;
+    std::string portName(PortId port) const;
     std::optional<VertexId> findVertex(std::string_view name) const;
     std::optional<LinkId> findLink(std::string_view name) const;
     /// The GPUs of "node2". Empty when there is no such node.

@@ -1,7 +1,6 @@
 #include "core/fabric/faults.h"
 
 #include "core/base/text.h"
-#include "core/scenario/fault_place.h"
 #include "core/scenario/fault_types.h"
 
 #include <set>
@@ -18,13 +17,13 @@ void addCablesOf(PlacedFault& fault, const Fabric& fabric, VertexId vertex) {
 }
 
 PlacedFault atGpus(PlacedFault fault, const Fabric& fabric, std::vector<GpuId> gpus) {
-    // One that does nothing to a link strikes the GPUs themselves, and not their cables.
-    if (typeOf(fault.spec.kind).damage == nullptr && !canStrike(fault.spec.kind, PlaceKind::Link)) {
+    // One that does nothing to a link hits the GPUs themselves, and not their cables.
+    if (typeOf(fault.spec.kind).damage == nullptr && !canAffect(fault.spec.kind, PlaceKind::Link)) {
         fault.gpus = std::move(gpus);
         return fault;
     }
     for (const GpuId gpu : gpus) {
-        addCablesOf(fault, fabric, fabric.nicHolder(gpu));
+        addCablesOf(fault, fabric, fabric.nicOwner(gpu));
     }
     return fault;
 }
@@ -69,7 +68,7 @@ std::set<std::uint32_t> drawDistinct(std::uint32_t first, std::uint32_t end, std
 void addRandom(std::vector<PlacedFault>& placed, const PlacedFault& fault, const Fabric& fabric,
                RandomKey key) {
     const FaultKind kind = fault.spec.kind;
-    if (canStrike(kind, PlaceKind::Link)) {
+    if (canAffect(kind, PlaceKind::Link)) {
         // NICs' cables are numbered first.
         const auto links = fabric.links();
         const auto firstUplink = std::ranges::partition_point(

@@ -20,7 +20,7 @@ struct PlacedFault {
 
 /// The faults of the run that `key` belongs to. One whose place is not in this fabric is left out.
 ///
-/// A random fault of a host strikes any GPU, and one of a link any cable. What goes down at random is never
+/// A random fault of a host hits any GPU, and one of a link any cable. What goes down at random is never
 /// a NIC's cable or a leaf, since no job would outlive that.
 std::vector<PlacedFault> placeFaults(const Fabric& fabric, const Scenario& scenario, RandomKey key);
 

@@ -10,7 +10,7 @@
 namespace stallscope {
 namespace {
 
-std::uint32_t mostPorts(const Fabric& fabric, Tier tier) {
+std::uint32_t maxPorts(const Fabric& fabric, Tier tier) {
     std::size_t most = 0;
     for (std::uint32_t index = 0; index < fabric.count(tier); ++index) {
         most = std::max(most, fabric.linksAt(fabric.vertexOf(tier, index)).size());
@@ -37,7 +37,7 @@ Inventory takeInventory(const Fabric& fabric) {
                         .bisection = bisectionBandwidth(fabric)};
     for (const Tier tier : {Tier::Leaf, Tier::Spine, Tier::Core}) {
         inventory.tiers += fabric.count(tier) > 0 ? 1 : 0;
-        inventory.largestSwitchPorts = std::max(inventory.largestSwitchPorts, mostPorts(fabric, tier));
+        inventory.largestSwitchPorts = std::max(inventory.largestSwitchPorts, maxPorts(fabric, tier));
     }
     inventory.switchPorts = 2 * inventory.cables;
     for (GpuId gpu = 0; gpu < inventory.gpus; ++gpu) {
@@ -52,13 +52,13 @@ int countTiers(const FabricSpec& spec) {
         return spec.custom->tiers();
     }
     const ClosShape shape(spec);
-    return 1 + (shape.lanes > 0 ? 1 : 0) + (shape.coresPerGroup > 0 ? 1 : 0);
+    return 1 + (shape.uplinks > 0 ? 1 : 0) + (shape.coresPerGroup > 0 ? 1 : 0);
 }
 
 std::vector<std::string> designWarnings(const Fabric& fabric, const FabricSpec& spec) {
     std::vector<std::string> warnings = spec.custom ? spec.custom->assumptions : std::vector<std::string>();
     for (const Tier tier : {Tier::Leaf, Tier::Spine, Tier::Core}) {
-        if (const std::uint32_t ports = mostPorts(fabric, tier);
+        if (const std::uint32_t ports = maxPorts(fabric, tier);
             ports > static_cast<std::uint32_t>(spec.switchRadix)) {
             warnings.push_back("A " + std::string(tierName(tier)) + " needs " + formatCount(ports) +
                                " ports, more than the switch radix of " + formatCount(spec.switchRadix) +
@@ -69,10 +69,10 @@ std::vector<std::string> designWarnings(const Fabric& fabric, const FabricSpec& 
         return warnings;
     }
     const ClosShape& shape = *fabric.shape();
-    noteRounding(warnings, "leaves are", shape.nicsPerLeaf, shape.lanes, spec.oversubscription);
+    noteRounding(warnings, "leaves are", shape.nicsPerLeaf, shape.uplinks, spec.oversubscription);
     noteRounding(warnings, "the core is", shape.leavesPerPod, shape.coresPerGroup, spec.coreOversubscription);
-    if (shape.lanes > 0 && spec.spines > static_cast<int>(shape.lanes)) {
-        warnings.push_back("A leaf has " + formatCount(shape.lanes, "uplink") +
+    if (shape.uplinks > 0 && spec.spines > static_cast<int>(shape.uplinks)) {
+        warnings.push_back("A leaf has " + formatCount(shape.uplinks, "uplink") +
                            ", so only that many of the " + formatCount(*spec.spines) + " spines are built.");
     }
     if (spec.nicsPerNode > spec.gpusPerNode) {
@@ -83,10 +83,10 @@ std::vector<std::string> designWarnings(const Fabric& fabric, const FabricSpec& 
         warnings.push_back("An NVLink domain holds whole nodes, so it has " +
                            formatCount(spec.gpusInDomain(), "GPU") + ".");
     }
-    if (shape.lanes == 0 && shape.nodes > 1) {
+    if (shape.uplinks == 0 && shape.nodes > 1) {
         warnings.push_back(std::string(shape.copies > shape.planes ? "Each rail fits" : "All GPUs fit") +
                            " under one leaf, so there are no spines to balance or oversubscribe.");
-    } else if (shape.lanes > 0 && shape.coresPerGroup == 0 &&
+    } else if (shape.uplinks > 0 && shape.coresPerGroup == 0 &&
                (spec.topology == Topology::FatTree || spec.tiers == 3)) {
         warnings.emplace_back("All leaves fit in one pod, so there is no third tier.");
     }

@@ -1,6 +1,6 @@
 #include "core/fabric/network.h"
 
-#include "core/fabric/twins.h"
+#include "core/fabric/equivalence_classes.h"
 
 #include <algorithm>
 #include <numeric>
@@ -29,7 +29,7 @@ Network::Network(const Fabric& fabric, const Scenario& scenario, RoutingScheme s
     if (fabric.shape()) {
         listClosPools(*fabric.shape());
     } else {
-        listTwinPools();
+        listClassPools();
     }
     poolEnd_ = firstPool_ + static_cast<LinkId>(pools_.size());
     capacities_.resize(2 * (poolEnd_ + scenario.jobs.size()), scenario.fabric.scaleUpRate.bytesPerSecond());
@@ -41,21 +41,21 @@ Network::Network(const Fabric& fabric, const Scenario& scenario, RoutingScheme s
 
 void Network::listClosPools(const ClosShape& shape) {
     for (std::uint32_t leaf = 0; leaf < shape.leaves; ++leaf) {
-        pools_.push_back({shape.leafLink(leaf, 0), shape.lanes});
+        pools_.push_back({shape.leafLink(leaf, 0), shape.uplinks});
     }
     for (std::uint32_t pod = 0; pod < shape.pods; ++pod) {
-        pools_.push_back({shape.coreLink(pod, 0, 0), shape.lanes * shape.coresPerGroup});
+        pools_.push_back({shape.coreLink(pod, 0, 0), shape.uplinks * shape.coresPerGroup});
     }
 }
 
-void Network::listTwinPools() {
-    Twins twins = findTwins(*fabric_, capacities_, losses_);
-    firstTwins_ = std::move(twins.firstOf);
-    twinCounts_ = std::move(twins.countOf);
-    twinPools_.assign(firstPool_, noId);
-    for (const std::vector<LinkId>& links : twins.links) {
+void Network::listClassPools() {
+    EquivalenceClasses classes = findEquivalenceClasses(*fabric_, capacities_, losses_);
+    representatives_ = std::move(classes.firstOf);
+    classSizes_ = std::move(classes.countOf);
+    classPools_.assign(firstPool_, noId);
+    for (const std::vector<LinkId>& links : classes.links) {
         for (const LinkId link : links) {
-            twinPools_[link] = firstPool_ + static_cast<LinkId>(pools_.size());
+            classPools_[link] = firstPool_ + static_cast<LinkId>(pools_.size());
         }
         pools_.push_back(
             {static_cast<std::uint32_t>(members_.size()), static_cast<std::uint32_t>(links.size())});
@@ -88,48 +88,46 @@ std::span<const LinkId> Network::linksOf(LinkId id) const {
 LinkId Network::poolOf(LinkId link) const {
     const std::optional<ClosShape>& shape = fabric_->shape();
     if (!shape || link < shape->leafLink(0, 0)) {
-        return twinPools_.empty() ? noId : twinPools_[link];
+        return classPools_.empty() ? noId : classPools_[link];
     }
     const LinkId firstToCore = shape->coreLink(0, 0, 0);
-    return link < firstToCore ? leafPool((link - shape->leafLink(0, 0)) / shape->lanes)
-                              : podPool((link - firstToCore) / shape->lanes / shape->coresPerGroup);
+    return link < firstToCore ? leafPool((link - shape->leafLink(0, 0)) / shape->uplinks)
+                              : podPool((link - firstToCore) / shape->uplinks / shape->coresPerGroup);
 }
 
 double Network::partOfPool(LinkId pool, LinkId link) const {
     if (capacityOf(link) == 0) {
         return 0;
     }
-    return followsCapacity() ? capacityOf(link) / capacityOf(pool)
-                             : 1 / linksIn(channelOf(pool, Direction::Up));
+    return followsCapacity() ? capacityOf(link) / capacityOf(pool) : 1 / linksIn(portOf(pool, Direction::Up));
 }
 
-Heads Network::headsOf(ChannelId channel) const {
-    if (!isPool(linkOf(channel))) {
-        return {fabric_->headOf(channel), 1};
+Heads Network::headsOf(PortId port) const {
+    if (!isPool(linkOf(port))) {
+        return {fabric_->headOf(port), 1};
     }
-    const VertexId head = fabric_->headOf(channelOf(linksOf(linkOf(channel)).front(), directionOf(channel)));
+    const VertexId head = fabric_->headOf(portOf(linksOf(linkOf(port)).front(), directionOf(port)));
     if (!fabric_->shape()) {
-        return {firstTwins_[head], linksIn(channel) / twinCounts_[head]};
+        return {representatives_[head], linksIn(port) / classSizes_[head]};
     }
     const ClosShape& shape = *fabric_->shape();
     const std::array<std::uint32_t, tierCount> switches{1, 1, shape.spinesPerPod,
                                                         shape.spinesPerPod * shape.coresPerGroup};
-    return {head, linksIn(channel) / switches.at(static_cast<std::size_t>(fabric_->vertices()[head].tier))};
+    return {head, linksIn(port) / switches.at(static_cast<std::size_t>(fabric_->vertices()[head].tier))};
 }
 
-int Network::hopOf(ChannelId channel) const {
-    const std::span<const LinkId> links = linksOf(linkOf(channel));
+int Network::hopOf(PortId port) const {
+    const std::span<const LinkId> links = linksOf(linkOf(port));
     const Tier lower =
         links.empty()
             ? Tier::Gpu
             : std::min(fabric_->vertices()[fabric_->links()[links.front()].lower].tier, Tier::Spine);
-    return directionOf(channel) == Direction::Up ? static_cast<int>(lower)
-                                                 : lastHop - static_cast<int>(lower);
+    return directionOf(port) == Direction::Up ? static_cast<int>(lower) : lastHop - static_cast<int>(lower);
 }
 
 void Network::setCapacity(LinkId linkOrPool, double capacity) {
-    capacities_[channelOf(linkOrPool, Direction::Up)] = capacity;
-    capacities_[channelOf(linkOrPool, Direction::Down)] = capacity;
+    capacities_[portOf(linkOrPool, Direction::Up)] = capacity;
+    capacities_[portOf(linkOrPool, Direction::Down)] = capacity;
 }
 
 void Network::Bundle::add(double capacity) {

@@ -7,9 +7,9 @@
 
 namespace stallscope {
 
-/// The part of one connection's bytes that crosses a channel.
+/// The part of one connection's bytes that crosses a port.
 struct Share {
-    ChannelId channel = 0;
+    PortId port = 0;
     float fraction = 1;
 };
 
@@ -20,18 +20,18 @@ struct Impairment {
     double loss = 0;
 };
 
-/// The switches that a channel leads into. Channels into the same ones have the same `id`.
+/// The switches that a port leads into. Ports into the same ones have the same `id`.
 struct Heads {
     VertexId id = 0;
-    /// The channel's links into each.
+    /// The port's links into each.
     double linksEach = 1;
 };
 
-/// A fabric as one run finds it: the capacity of every channel.
+/// A fabric as one run finds it: the capacity of every port.
 ///
 /// In a Clos, traffic that is spread over all paths loads a leaf's uplinks alike, and a pod's core links too.
 /// Each such set is a *pool*, numbered after the links, so a spread route has six shares and not thousands.
-/// In any other graph the pools are the sets of twin links.
+/// In any other graph the pools are the equivalence classes of links.
 class Network {
 public:
     Network(const Fabric& fabric, const Scenario& scenario, RoutingScheme scheme,
@@ -49,15 +49,15 @@ public:
     bool hasLossyLinks() const { return !losses_.empty(); }
     /// The share of its packets that a faulty link or pool loses.
     double lossOf(LinkId linkOrPool) const { return hasLossyLinks() ? losses_[linkOrPool] : 0; }
-    /// Where a channel comes on a path: 0 out of a NIC, then up the tiers and down again to `lastHop`.
-    int hopOf(ChannelId channel) const;
+    /// Where a port comes on a path: 0 out of a NIC, then up the tiers and down again to `lastHop`.
+    int hopOf(PortId port) const;
     static constexpr int lastHop = 5;
     /// True for a link or pool between two switches.
-    bool joinsSwitches(ChannelId channel) const { return hopOf(channel) % lastHop != 0; }
+    bool joinsSwitches(PortId port) const { return hopOf(port) % lastHop != 0; }
 
     /// Bytes a second, by ChannelId.
     std::span<const double> capacities() const { return capacities_; }
-    double capacityOf(LinkId linkOrPool) const { return capacities_[channelOf(linkOrPool, Direction::Up)]; }
+    double capacityOf(LinkId linkOrPool) const { return capacities_[portOf(linkOrPool, Direction::Up)]; }
 
     LinkId leafPool(std::uint32_t leaf) const { return firstPool_ + leaf; }
     LinkId podPool(std::uint32_t pod) const { return firstPool_ + fabric_->shape()->leaves + pod; }
@@ -66,27 +66,30 @@ public:
     std::span<const LinkId> linksOf(LinkId id) const;
     /// None for a link that is in no pool.
     LinkId poolOf(LinkId link) const;
-    /// True when a pool's links differ, so that routes through it have to be worked out lane by lane.
+    /// True when a pool's links differ, so that routes through it have to be worked out uplink by uplink.
     bool isUneven(LinkId pool) const { return pools_[pool - firstPool_].isUneven; }
     /// The part of a pool's traffic that one of its links carries.
     double partOfPool(LinkId pool, LinkId link) const;
-    /// The working links of a pool's channel, and 1 for any other.
-    double linksIn(ChannelId channel) const {
-        return isPool(linkOf(channel)) ? pools_[linkOf(channel) - firstPool_].working : 1;
+    /// The working links of a pool's port, and 1 for any other.
+    double linksIn(PortId port) const {
+        return isPool(linkOf(port)) ? pools_[linkOf(port) - firstPool_].working : 1;
     }
     /// Not for NVLink.
-    Heads headsOf(ChannelId channel) const;
+    Heads headsOf(PortId port) const;
 
-    /// For a walk through the graph: the first twin stands for all, and a pool for its links.
-    VertexId standInFor(VertexId vertex) const { return firstTwins_.empty() ? vertex : firstTwins_[vertex]; }
-    ChannelId carrierOf(ChannelId channel) const {
-        const LinkId pool = twinPools_.empty() ? noId : twinPools_[linkOf(channel)];
-        return pool == noId ? channel : channelOf(pool, directionOf(channel));
+    /// For a walk through the graph: the first vertex of an equivalence class represents it, and a pool for
+    /// its links.
+    VertexId representativeOf(VertexId vertex) const {
+        return representatives_.empty() ? vertex : representatives_[vertex];
+    }
+    PortId carrierOf(PortId port) const {
+        const LinkId pool = classPools_.empty() ? noId : classPools_[linkOf(port)];
+        return pool == noId ? port : portOf(pool, directionOf(port));
     }
 
     /// Stands for the busiest NVLink port of a job. Jobs share no such port.
-    ChannelId scaleUpChannel(std::size_t job) const {
-        return channelOf(poolEnd_ + static_cast<LinkId>(job), Direction::Up);
+    PortId scaleUpPort(std::size_t job) const {
+        return portOf(poolEnd_ + static_cast<LinkId>(job), Direction::Up);
     }
 
     /// What a set of parallel links carries before the first of them is full.
@@ -115,7 +118,7 @@ private:
 
     void setCapacity(LinkId linkOrPool, double capacity);
     void listClosPools(const ClosShape& shape);
-    void listTwinPools();
+    void listClassPools();
     void measurePool(LinkId pool);
 
     const Fabric* fabric_;
@@ -127,12 +130,12 @@ private:
     std::vector<double> capacities_;
     std::vector<double> losses_;
     std::vector<Pool> pools_;
-    /// All links in order, and then the twins by pool.
+    /// All links in order, and then the equivalent ones by pool.
     std::vector<LinkId> members_;
     /// Empty for a Clos. By vertex, by vertex and by link.
-    std::vector<VertexId> firstTwins_;
-    std::vector<std::uint32_t> twinCounts_;
-    std::vector<LinkId> twinPools_;
+    std::vector<VertexId> representatives_;
+    std::vector<std::uint32_t> classSizes_;
+    std::vector<LinkId> classPools_;
 };
 
 } // namespace stallscope

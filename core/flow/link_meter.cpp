@@ -7,17 +7,17 @@
 namespace stallscope {
 namespace {
 
-/// How long the stage would take if only its senders limited it.
+/// How long the phase would take if only its senders limited it.
 double unhinderedTime(const Traffic& traffic, const Network& network, std::size_t job,
-                      const ChannelTally& bytes) {
-    const ChannelId scaleUp = network.scaleUpChannel(job);
-    double time = std::max(traffic.leastTime, bytes[scaleUp] / network.capacities()[scaleUp]);
+                      const PortTally& bytes) {
+    const PortId scaleUp = network.scaleUpPort(job);
+    double time = std::max(traffic.minTime, bytes[scaleUp] / network.capacities()[scaleUp]);
     const Fabric& fabric = network.fabric();
     for (GpuId gpu = 0; gpu < fabric.gpuCount(); ++gpu) {
         double sent = 0;
         double rate = 0;
         for (const LinkId link : fabric.linksAt(gpu)) {
-            sent += bytes[channelOf(link, Direction::Up)];
+            sent += bytes[portOf(link, Direction::Up)];
             rate += fabric.links()[link].rate.bytesPerSecond();
         }
         time = sent > 0 ? std::max(time, sent / rate) : time;
@@ -28,37 +28,37 @@ double unhinderedTime(const Traffic& traffic, const Network& network, std::size_
 void addMarks(LinkLoads& loads, const QueueMarks& marks, const Network& network) {
     for (const auto& entry : marks) {
         for (const LinkId link : network.linksOf(linkOf(entry.first))) {
-            ChannelLoad& load = loads.channels[channelOf(link, directionOf(entry.first))];
+            PortLoad& load = loads.ports[portOf(link, directionOf(entry.first))];
             load.paused = load.paused || (entry.second.paused && network.capacityOf(link) > 0);
             load.overflows = load.overflows || (entry.second.dropped > 0 && network.capacityOf(link) > 0);
         }
     }
 }
 
-/// Offered load is that of the job's heaviest stage, and adds up over jobs.
+/// Offered load is that of the job's heaviest phase, and adds up over jobs.
 void addSteps(LinkLoads& loads, std::size_t job, const JobPlan& plan, const JobTiming& timing,
               const Network& network, double stepsPerSecond, const std::stop_token& stop) {
-    const std::vector<double> plays = plan.playsPerStep();
-    std::vector<float> offered(loads.channels.size());
-    ChannelTally bytes;
-    for (std::size_t index = 0; index < timing.stages.size(); ++index) {
+    const std::vector<double> executions = plan.executionsPerStep();
+    std::vector<float> offered(loads.ports.size());
+    PortTally bytes;
+    for (std::size_t index = 0; index < timing.rates.phases.size(); ++index) {
         throwIfStopped(stop);
-        const StageTiming& stage = timing.stages[index];
-        tallyOnLinks(stage.traffic, &Flow::bytes, network, bytes);
-        const double unhindered = unhinderedTime(stage.traffic, network, job, bytes);
-        for (const ChannelId channel : bytes.touched()) {
-            if (channel < offered.size() && bytes[channel] > 0) {
-                const double busy = bytes[channel] / network.capacities()[channel];
-                offered[channel] = std::max(offered[channel], static_cast<float>(busy / unhindered));
-                loads.channels[channel].bytesPerStep += plays[index] * bytes[channel];
-                loads.channels[channel].utilization +=
-                    static_cast<float>(busy * plays[index] * stepsPerSecond);
+        const PhaseTiming& phase = timing.rates.phases[index];
+        tallyOnLinks(phase.traffic, &Flow::bytes, network, bytes);
+        const double unhindered = unhinderedTime(phase.traffic, network, job, bytes);
+        for (const PortId port : bytes.touched()) {
+            if (port < offered.size() && bytes[port] > 0) {
+                const double busy = bytes[port] / network.capacities()[port];
+                offered[port] = std::max(offered[port], static_cast<float>(busy / unhindered));
+                loads.ports[port].bytesPerStep += executions[index] * bytes[port];
+                loads.ports[port].utilization +=
+                    static_cast<float>(busy * executions[index] * stepsPerSecond);
             }
         }
-        addMarks(loads, stage.queueMarks, network);
+        addMarks(loads, phase.queueMarks, network);
     }
-    for (ChannelId channel = 0; channel < offered.size(); ++channel) {
-        loads.channels[channel].offered += offered[channel];
+    for (PortId port = 0; port < offered.size(); ++port) {
+        loads.ports[port].offered += offered[port];
     }
 }
 
@@ -67,37 +67,36 @@ void addMeanLoad(LinkLoads& loads, const Traffic& traffic, const Network& networ
     if (traffic.flows.empty()) {
         return;
     }
-    ChannelTally rates;
+    PortTally rates;
     tallyOnLinks(traffic, &Flow::maxRate, network, rates);
-    for (const ChannelId channel : rates.touched()) {
-        if (channel < loads.channels.size() && rates[channel] > 0) {
-            const auto share = static_cast<float>(rates[channel] / network.capacities()[channel]);
-            loads.channels[channel].offered += share;
-            loads.channels[channel].utilization +=
-                std::clamp(1 - loads.channels[channel].utilization, 0.0F, share);
+    for (const PortId port : rates.touched()) {
+        if (port < loads.ports.size() && rates[port] > 0) {
+            const auto share = static_cast<float>(rates[port] / network.capacities()[port]);
+            loads.ports[port].offered += share;
+            loads.ports[port].utilization += std::clamp(1 - loads.ports[port].utilization, 0.0F, share);
         }
     }
 }
 
 } // namespace
 
-void tallyOnLinks(const Traffic& traffic, double Flow::*amount, const Network& network, ChannelTally& bytes) {
+void tallyOnLinks(const Traffic& traffic, double Flow::*amount, const Network& network, PortTally& bytes) {
     bytes.reset(network.capacities().size());
     for (const Flow& flow : traffic.flows) {
         bytes.add(traffic.sharesOf(flow), flow.*amount);
     }
-    const std::vector<ChannelId> channels(bytes.touched().begin(), bytes.touched().end());
-    for (const ChannelId channel : channels) {
-        const LinkId pool = linkOf(channel);
+    const std::vector<PortId> ports(bytes.touched().begin(), bytes.touched().end());
+    for (const PortId port : ports) {
+        const LinkId pool = linkOf(port);
         for (const LinkId link : network.isPool(pool) ? network.linksOf(pool) : std::span<const LinkId>()) {
-            bytes.add(channelOf(link, directionOf(channel)), bytes[channel] * network.partOfPool(pool, link));
+            bytes.add(portOf(link, directionOf(port)), bytes[port] * network.partOfPool(pool, link));
         }
     }
 }
 
-LinkLoads measureLinks(const Experiment& experiment, const RunPlayer& player, const RunRecord& record) {
-    const Network& network = player.setup().network();
-    LinkLoads loads{std::vector<ChannelLoad>(2 * experiment.fabric->links().size())};
+LinkLoads measureLinks(const Experiment& experiment, const FlowEngine& engine, const RunRecord& record) {
+    const Network& network = engine.setup().network();
+    LinkLoads loads{std::vector<PortLoad>(2 * experiment.fabric->links().size())};
     // A job that can finish no step offers its load, and keeps no link busy.
     const auto stepsOf = [&](std::size_t job) {
         return record.jobs[job].steps.empty() ? 0 : static_cast<double>(experiment.scenario.jobs[job].steps);
@@ -108,21 +107,21 @@ LinkLoads measureLinks(const Experiment& experiment, const RunPlayer& player, co
     }
     for (std::size_t job = 0; job < record.jobs.size(); ++job) {
         if (!experiment.serves(job)) {
-            addSteps(loads, job, experiment.jobs[job].plan, player.setup().timings()[job], network,
-                     stepsOf(job) / runTime, player.stopToken());
+            addSteps(loads, job, experiment.jobs[job].plan, engine.setup().timings()[job], network,
+                     stepsOf(job) / runTime, engine.stopToken());
         }
     }
-    for (const Background& meanLoad : player.setup().meanLoads()) {
+    for (const Background& meanLoad : engine.setup().meanLoads()) {
         addMeanLoad(loads, meanLoad.traffic, network);
     }
-    addMarks(loads, player.sharedMarks(), network);
-    loads.listTroubledLinks();
+    addMarks(loads, engine.sharedMarks(), network);
+    loads.listCongestedLinks();
     return loads;
 }
 
 std::vector<LinkId> hottestLinks(const LinkLoads& loads, std::size_t count) {
     std::vector<std::tuple<float, float, LinkId>> busy;
-    for (LinkId link = 0; link < loads.channels.size() / 2; ++link) {
+    for (LinkId link = 0; link < loads.ports.size() / 2; ++link) {
         if (loads.offered(link) > 0) {
             busy.emplace_back(-loads.utilization(link), -loads.offered(link), link);
         }

@@ -4,7 +4,7 @@
 #include "core/base/input_error.h"
 #include "core/base/text.h"
 #include "core/scenario/jobs.h"
-#include "core/study/sampled_steps.h"
+#include "core/study/analysis/sampled_steps.h"
 
 #include <nlohmann/json.hpp>
 
@@ -44,7 +44,7 @@ std::string sliceTitle(const std::string& name, Activity activity) {
 }
 
 struct RankSlice {
-    std::size_t phase = 0;
+    std::size_t segment = 0;
     Ticks begin{};
     Ticks end{};
 };
@@ -71,8 +71,8 @@ class TraceWriter {
 public:
     TraceWriter(const StepTrace& trace, const TextSink& sink)
         : trace_(trace), sink_(sink), nextTrack_(firstRankProcess + trace.gpus.size()) {
-        for (const Phase& phase : trace.phases) {
-            titles_.push_back(sliceTitle(phase.label, phase.activity));
+        for (const Segment& segment : trace.segments) {
+            titles_.push_back(sliceTitle(segment.label, segment.activity));
         }
     }
 
@@ -92,7 +92,7 @@ public:
                     "step");
         std::vector<RankTrack> tracks{{process}};
         for (const RankSlice& slice : slicesOf(rank)) {
-            const bool overlaps = trace_.phases[slice.phase].overlaps;
+            const bool overlaps = trace_.segments[slice.segment].overlaps;
             auto track = std::ranges::find_if(tracks, [&](RankTrack& tried) {
                 return tried.isForOverlaps == overlaps && tried.take(slice);
             });
@@ -100,7 +100,7 @@ public:
                 track = tracks.insert(track, {nextTrack_++, overlaps, {slice.end}});
                 writeName("thread_name", process, track->id, overlaps ? "overlapping collectives" : "step");
             }
-            writeSlice(process, track->id, slice.begin, slice.end, titles_[slice.phase]);
+            writeSlice(process, track->id, slice.begin, slice.end, titles_[slice.segment]);
         }
     }
 
@@ -115,9 +115,10 @@ public:
 private:
     std::vector<RankSlice> slicesOf(Rank rank) const {
         std::vector<RankSlice> slices;
-        for (std::size_t at = 0; at < trace_.phases.size(); ++at) {
-            const Phase& phase = trace_.phases[at];
-            const RankSlice slice{at, ticksOf(Seconds{phase.begin[rank]}), ticksOf(Seconds{phase.end[rank]})};
+        for (std::size_t at = 0; at < trace_.segments.size(); ++at) {
+            const Segment& segment = trace_.segments[at];
+            const RankSlice slice{at, ticksOf(Seconds{segment.begin[rank]}),
+                                  ticksOf(Seconds{segment.end[rank]})};
             if (slice.end > slice.begin) {
                 slices.push_back(slice);
             }
@@ -153,7 +154,7 @@ private:
 
     const StepTrace& trace_;
     const TextSink& sink_;
-    std::vector<std::string> titles_; ///< by phase
+    std::vector<std::string> titles_; ///< by segment
     TraceId nextTrack_;
     bool isFirst_ = true;
 };

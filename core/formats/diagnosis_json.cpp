@@ -2,8 +2,8 @@
 
 #include "core/diagnosis/timing_figures.h"
 #include "core/formats/result_json.h"
-#include "core/scenario/json_output.h"
-#include "core/scenario/scenario_json.h"
+#include "core/scenario/json/json_output.h"
+#include "core/scenario/json/scenario_json.h"
 
 namespace stallscope {
 namespace {

@@ -1,12 +1,12 @@
 #include "core/formats/result_json.h"
 
 #include "core/diagnosis/diagnosis.h"
-#include "core/scenario/json_output.h"
-#include "core/scenario/parameter.h"
-#include "core/study/engine_gap.h"
-#include "core/study/explanation.h"
-#include "core/study/loss_conversion.h"
-#include "core/study/lost_costs.h"
+#include "core/scenario/json/json_output.h"
+#include "core/scenario/parameters/parameter.h"
+#include "core/study/analysis/engine_gap.h"
+#include "core/study/analysis/explanation.h"
+#include "core/study/analysis/loss_conversion.h"
+#include "core/study/analysis/lost_costs.h"
 
 namespace stallscope {
 namespace {
@@ -244,7 +244,7 @@ std::string resultToJson(const Result& result, LinkDetail detail) {
     return documentText(toJson(result, detail));
 }
 
-std::string checkToJson(const Reduction& reduction, const BothResults& results) {
+std::string checkToJson(const ScaleDown& scaleDown, const BothResults& results) {
     OrderedJson jobs = OrderedJson::array();
     for (std::size_t job = 0; job < results.flow->jobs.size(); ++job) {
         const EngineGap gap(results, job);
@@ -255,7 +255,7 @@ std::string checkToJson(const Reduction& reduction, const BothResults& results) 
                         {"noise", orNull(gap.noise)}});
     }
     return documentText({{"version", resultVersion},
-                         {"reduction", reduction.changes},
+                         {"reduction", scaleDown.changes},
                          {"jobs", jobs},
                          {"flow", toJson(*results.flow, LinkDetail::Hottest)},
                          {"packet", toJson(*results.packet, LinkDetail::Hottest)}});

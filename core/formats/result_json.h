@@ -1,9 +1,9 @@
 #pragma once
 
-#include "core/study/calculator.h"
+#include "core/study/analysis/calculator.h"
 #include "core/study/packet_study.h"
-#include "core/study/reduction.h"
 #include "core/study/result.h"
+#include "core/study/scale_down.h"
 
 #include <string>
 
@@ -13,7 +13,7 @@ namespace stallscope {
 enum class LinkDetail { Hottest, All };
 
 std::string resultToJson(const Result& result, LinkDetail detail = LinkDetail::Hottest);
-std::string checkToJson(const Reduction& reduction, const BothResults& results);
+std::string checkToJson(const ScaleDown& scaleDown, const BothResults& results);
 std::string calculationToJson(const StallCalculation& calculation);
 
 } // namespace stallscope

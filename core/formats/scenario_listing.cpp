@@ -1,8 +1,8 @@
 #include "core/formats/scenario_listing.h"
 
 #include "core/base/text.h"
-#include "core/scenario/scenario_json.h"
-#include "core/scenario/value_text.h"
+#include "core/scenario/json/scenario_json.h"
+#include "core/scenario/parameters/value_text.h"
 
 #include <nlohmann/json.hpp>
 

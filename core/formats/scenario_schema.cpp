@@ -1,9 +1,9 @@
 #include "core/formats/scenario_schema.h"
 
 #include "core/base/text.h"
-#include "core/scenario/lists.h"
-#include "core/scenario/scenario_json.h"
-#include "core/scenario/value_text.h"
+#include "core/scenario/json/scenario_json.h"
+#include "core/scenario/parameters/lists.h"
+#include "core/scenario/parameters/value_text.h"
 
 #include <nlohmann/json.hpp>
 

@@ -66,11 +66,11 @@ Shard readShard(std::string_view text) {
     const std::vector<std::string_view> parts = split(text, '/');
     const auto numberIn = [](std::string_view digits) { return readIndex(digits).value_or(0); };
     const Shard shard = parts.size() == 2 ? Shard{numberIn(parts[0]), numberIn(parts[1])} : Shard{0, 0};
-    if (shard.number < 1 || shard.number > shard.count || shard.count > mostSweepPoints) {
+    if (shard.number < 1 || shard.number > shard.count || shard.count > maxSweepPoints) {
         throw InputError("--shard",
                          inQuotes(text) +
                              " is not allowed; use I/N with I from 1 to N, such as 3/8, and N up to " +
-                             formatCount(mostSweepPoints));
+                             formatCount(maxSweepPoints));
     }
     return shard;
 }
@@ -128,8 +128,8 @@ std::string whyForeign(const ShardHeading& found, const ShardHeading& wanted) {
         {"--job", {}, std::to_string(own.job), std::to_string(other.job)},
         {"--max-seconds",
          {},
-         formatExact(own.mostPacketTime.count()),
-         formatExact(other.mostPacketTime.count())},
+         formatExact(own.maxPacketTime.count()),
+         formatExact(other.maxPacketTime.count())},
         {"--vary", {}, keysOfAxes(own), keysOfAxes(other)}};
     std::ranges::move(listDifferences(own.scenario, other.scenario), std::back_inserter(differences));
     for (const InputDifference& difference : differences) {
@@ -143,9 +143,9 @@ std::string whyForeign(const ShardHeading& found, const ShardHeading& wanted) {
     return own.scenario == other.scenario ? "" : "its scenario differs";
 }
 
-bool playShard(const SweepPlan& plan, Shard shard, const std::filesystem::path& folder,
-               const std::function<void(std::size_t, std::size_t)>& onProgress, int threads,
-               const std::stop_token& stop) {
+bool simulateShard(const SweepPlan& plan, Shard shard, const std::filesystem::path& folder,
+                   const std::function<void(std::size_t, std::size_t)>& onProgress, int threads,
+                   const std::stop_token& stop) {
     const std::string headingLine = headingToLine({plan, shard, std::string(productVersion())});
     const std::filesystem::path path = folder / shardFileName(shard);
     if (std::error_code problem; !std::filesystem::create_directories(folder, problem) && problem) {
@@ -177,7 +177,7 @@ bool playShard(const SweepPlan& plan, Shard shard, const std::filesystem::path& 
         append(pointToLine(index, point));
         onProgress(++done, all);
     };
-    return playSweep(plan, pending, keep, threads, stop);
+    return simulateSweep(plan, pending, keep, threads, stop);
 }
 
 std::string shardFileName(Shard shard) {

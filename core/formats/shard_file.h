@@ -10,11 +10,11 @@ namespace stallscope {
 /// Reads "3/8". Throws InputError.
 Shard readShard(std::string_view text);
 
-/// By point, the number of the shard that plays it. Points are dealt out scattered, so that no shard gets a
-/// whole costly row or column.
+/// By point, the number of the shard that simulates it. Points are dealt out scattered, so that no shard gets
+/// a whole costly row or column.
 std::vector<std::size_t> dealPoints(std::size_t points, std::size_t shards);
 
-/// What a shard's file holds: a heading, and then a line for each point, added as soon as it is played.
+/// What a shard's file holds: a heading, and then a line for each point, added as soon as it is simulated.
 struct ShardFile {
     /// Leaves out a last line that has no end. Throws InputError naming the file, and the line that is
     /// damaged.
@@ -30,12 +30,12 @@ struct ShardFile {
 /// How a shard's sweep differs from the one wanted: "its seed is 2, not 1". Empty when they are one sweep.
 std::string whyForeign(const ShardHeading& found, const ShardHeading& wanted);
 
-/// Plays the points that the shard's file in `folder` lacks, and adds each as it comes. `onProgress` gets how
-/// many the file has, and of how many: first before any is played. Returns false when stopped. Throws
+/// Simulates the points that the shard's file in `folder` lacks, and adds each as it comes. `onProgress` gets
+/// how many the file has, and of how many: first before any is simulated. Returns false when stopped. Throws
 /// InputError, and changes nothing, where the file holds anything but this shard of this sweep.
-bool playShard(const SweepPlan& plan, Shard shard, const std::filesystem::path& folder,
-               const std::function<void(std::size_t, std::size_t)>& onProgress, int threads = 0,
-               const std::stop_token& stop = {});
+bool simulateShard(const SweepPlan& plan, Shard shard, const std::filesystem::path& folder,
+                   const std::function<void(std::size_t, std::size_t)>& onProgress, int threads = 0,
+                   const std::stop_token& stop = {});
 
 /// "shard-3-of-8.jsonl"
 std::string shardFileName(Shard shard);

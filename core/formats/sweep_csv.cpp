@@ -3,7 +3,7 @@
 #include "core/base/format.h"
 #include "core/base/text.h"
 #include "core/formats/csv.h"
-#include "core/scenario/value_text.h"
+#include "core/scenario/parameters/value_text.h"
 
 namespace stallscope {
 namespace {

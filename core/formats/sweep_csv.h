@@ -4,7 +4,7 @@
 
 namespace stallscope {
 
-/// A row for each point that has been played, in the order of their numbers.
+/// A row for each point that has been simulated, in the order of their numbers.
 std::string sweepToCsv(const Sweep& sweep);
 
 } // namespace stallscope

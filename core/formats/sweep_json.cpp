@@ -2,8 +2,8 @@
 
 #include "core/base/input_error.h"
 #include "core/base/text.h"
-#include "core/scenario/json_output.h"
-#include "core/scenario/scenario_json.h"
+#include "core/scenario/json/json_output.h"
+#include "core/scenario/json/scenario_json.h"
 
 #include <cmath>
 #include <limits>
@@ -114,7 +114,7 @@ std::string headingToLine(const ShardHeading& heading) {
                      {"shard", heading.shard.number},
                      {"shards", heading.shard.count}};
     json.update(planToJson(heading.plan));
-    json["max_seconds"] = heading.plan.mostPacketTime.count();
+    json["max_seconds"] = heading.plan.maxPacketTime.count();
     json["scenario"] = OrderedJson::parse(scenarioToJson(heading.plan.scenario));
     return oneLineText(json);
 }
@@ -132,7 +132,7 @@ ShardHeading headingFromLine(std::string_view line) {
                               .runs = countInShard(json, "runs"),
                               .job = indexInShard(json, "job"),
                               .engine = engineInShard(json.at("engine").get<std::string>()),
-                              .mostPacketTime = Seconds{json.at("max_seconds").get<double>()}},
+                              .maxPacketTime = Seconds{json.at("max_seconds").get<double>()}},
                              {indexInShard(json, "shard"), indexInShard(json, "shards")},
                              json.at("release")};
         for (const OrderedJson& given : json.at("axes")) {
@@ -145,7 +145,7 @@ ShardHeading headingFromLine(std::string_view line) {
         heading.plan.check();
         const Shard shard = heading.shard;
         if (heading.plan.size() == 0 || shard.number < 1 || shard.number > shard.count ||
-            shard.count > mostSweepPoints) {
+            shard.count > maxSweepPoints) {
             throw InputError({}, problem);
         }
         return heading;

@@ -4,7 +4,7 @@
 
 namespace stallscope {
 
-/// With the points that have been played, in the order of their numbers.
+/// With the points that have been simulated, in the order of their numbers.
 std::string sweepToJson(const Sweep& sweep);
 
 /// Part `number` of `count`, counted from 1.

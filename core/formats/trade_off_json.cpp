@@ -1,7 +1,7 @@
 #include "core/formats/trade_off_json.h"
 
-#include "core/scenario/json_output.h"
-#include "core/scenario/parameter.h"
+#include "core/scenario/json/json_output.h"
+#include "core/scenario/parameters/parameter.h"
 
 namespace stallscope {
 namespace {
@@ -81,7 +81,7 @@ std::string budgetToJson(const LossBudget& budget, std::size_t job) {
                      {"job", job},
                      {"max_slowdown", limitOf(BudgetFigure::Slowdown)},
                      {"max_stall_probability", limitOf(BudgetFigure::StallProbability)},
-                     {"max_failed_runs", budget.target.mostFailures.value},
+                     {"max_failed_runs", budget.target.maxFailures.value},
                      {"verdict", budget.sentence()},
                      {"loss_per", choiceOf("loss.per", budget.unit).name},
                      {"protocol", choiceOf("transport.protocol", budget.protocol).name}};

@@ -1,22 +1,22 @@
 #include "core/imports/import_bytes.h"
 
-#include "core/base/text.h"
-#include "core/imports/gzip.h"
-#include "core/imports/timing_readers.h"
-#include "core/scenario/text_file.h"
+#include "core/base/encoding.h"
+#include "core/base/text_file.h"
+#include "core/imports/text/gzip.h"
+#include "core/imports/timings/timing_readers.h"
 
 #include <fstream>
 
 namespace stallscope {
 namespace {
 
-constexpr std::size_t tellingBytes = 1U << 16U;
+constexpr std::size_t sniffedBytes = 1U << 16U;
 /// Only unzipping tells the size, and this much takes over half a second.
 constexpr std::size_t largestUnzipped = 256U << 20U;
 
 std::size_t limitFor(std::string_view bytes) {
     const std::string start =
-        isGzipped(bytes) ? gunzipStart(bytes) : std::string(bytes.substr(0, tellingBytes));
+        isGzipped(bytes) ? gunzipStart(bytes) : std::string(bytes.substr(0, sniffedBytes));
     return looksLikeChromeTrace(decodeText(start)) ? largestTrace : largestImport;
 }
 
@@ -28,8 +28,8 @@ std::string readImport(const std::filesystem::path& file) {
     // A pipe's start cannot be read twice.
     if (const std::uintmax_t size = std::filesystem::file_size(file, unknown);
         !unknown && size > largestImport) {
-        start.resize(tellingBytes);
-        std::ifstream(file, std::ios::binary).read(start.data(), tellingBytes);
+        start.resize(sniffedBytes);
+        std::ifstream(file, std::ios::binary).read(start.data(), sniffedBytes);
     }
     return readTextFile(file, "scenario", parseNamed(file.string(), start, limitFor));
 }

@@ -2,10 +2,10 @@
 
 #include "core/base/format.h"
 #include "core/fabric/inventory.h"
-#include "core/imports/benchmark_health.h"
-#include "core/imports/benchmark_scenario.h"
+#include "core/imports/benchmark/benchmark_health.h"
+#include "core/imports/benchmark/benchmark_scenario.h"
 #include "core/scenario/custom_fabric.h"
-#include "core/scenario/json_output.h"
+#include "core/scenario/json/json_output.h"
 
 namespace stallscope {
 namespace {

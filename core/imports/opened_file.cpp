@@ -1,15 +1,16 @@
 #include "core/imports/opened_file.h"
 
 #include "core/base/cancellation.h"
+#include "core/base/encoding.h"
 #include "core/base/format.h"
 #include "core/base/text.h"
-#include "core/imports/benchmark_scenario.h"
-#include "core/imports/cabling_scenario.h"
+#include "core/base/text_file.h"
+#include "core/imports/benchmark/benchmark_scenario.h"
 #include "core/imports/import_bytes.h"
-#include "core/imports/timing_readers.h"
-#include "core/imports/topology_readers.h"
-#include "core/scenario/scenario_json.h"
-#include "core/scenario/text_file.h"
+#include "core/imports/timings/timing_readers.h"
+#include "core/imports/topology/cabling_scenario.h"
+#include "core/imports/topology/topology_readers.h"
+#include "core/scenario/json/scenario_json.h"
 
 #include <array>
 
@@ -70,6 +71,11 @@ OpenedFile openText(const std::string& text, const std::stop_token& stop) {
     if (looksLikeTimingTable(lines)) {
         return ofTimings(FileFormat::TimingTable, readTimingTable(lines));
     }
+    // UTF-16 without its mark has zero bytes.
+    if (!isUtf8(text) || text.find('\0') != std::string::npos) {
+        throw InputError({},
+                         "the format is unknown, and the file is not UTF-8; " + std::string(encodingAdvice));
+    }
     throw InputError({},
                      "the format is unknown. It is not valid JSON for a scenario or a trace, nor the output "
                      "of nccl-tests or ibnetdiscover, a topology of Slurm, ns-3 or htsim, or a table with "
@@ -77,7 +83,7 @@ OpenedFile openText(const std::string& text, const std::stop_token& stop) {
 }
 
 std::string titleOf(const std::filesystem::path& path) {
-    return decodeText((path.has_filename() ? path : path.parent_path()).stem().string());
+    return withStrayBytesReplaced((path.has_filename() ? path : path.parent_path()).stem().string());
 }
 
 /// A profiler's folder also holds logs and summaries, so only these names are looked into.
@@ -132,7 +138,7 @@ private:
         throwIfStopped(stop_);
         return parseNamed(file.string(), readImport(file), [&](std::string bytes) {
             const std::string text = textOfImport(std::move(bytes));
-            const std::string name = decodeText(file.filename().string());
+            const std::string name = withStrayBytesReplaced(file.filename().string());
             if (looksLikeChromeTrace(text)) {
                 format_ = FileFormat::ChromeTrace;
                 sheet_.add(readChromeTrace(text, stop_), name);
@@ -181,7 +187,7 @@ OpenedFile openFiles(std::span<const std::filesystem::path> paths, const std::st
     }
     const std::filesystem::path place =
         paths.size() == 1 ? first : std::filesystem::absolute(first).parent_path();
-    OpenedFile file = blaming(place.string(), [&] { return files.finish(); });
+    OpenedFile file = withErrorPlace(place.string(), [&] { return files.finish(); });
     file.scenario.name = titleOf(place);
     return file;
 }

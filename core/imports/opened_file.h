@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/imports/benchmark_log.h"
-#include "core/imports/cabling.h"
-#include "core/imports/measured_timings.h"
+#include "core/imports/benchmark/benchmark_log.h"
+#include "core/imports/timings/measured_timings.h"
+#include "core/imports/topology/cabling.h"
 #include "core/scenario/scenario.h"
 
 #include <filesystem>

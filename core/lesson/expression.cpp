@@ -180,7 +180,7 @@ private:
 } // namespace
 
 Expression::Expression(std::string_view source) : source_(trimmed(source)) {
-    root_ = blaming(inQuotes(source_), [this] {
+    root_ = withErrorPlace(inQuotes(source_), [this] {
         if (source_.size() > longestExpression) {
             throw InputError({}, "is over the limit of " + std::to_string(longestExpression) + " bytes");
         }
@@ -189,11 +189,11 @@ Expression::Expression(std::string_view source) : source_(trimmed(source)) {
 }
 
 Reading Expression::evaluate(const Lookup& lookup) const {
-    return blaming(inQuotes(source_), [&] { return root_(lookup); });
+    return withErrorPlace(inQuotes(source_), [&] { return root_(lookup); });
 }
 
 bool Expression::holds(const Lookup& lookup) const {
-    return blaming(inQuotes(source_), [&] { return truthOf(root_(lookup)); });
+    return withErrorPlace(inQuotes(source_), [&] { return truthOf(root_(lookup)); });
 }
 
 } // namespace stallscope

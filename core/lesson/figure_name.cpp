@@ -8,12 +8,12 @@
 namespace stallscope {
 namespace {
 
-const Scenario* scenarioCalled(const std::string& name, const LessonStep& step) {
+const Scenario* scenarioCalled(const std::string& name, const LessonPage& page) {
     if (name == "start" || name == "solved") {
-        return name == "start" ? &step.start : &step.solved;
+        return name == "start" ? &page.start : &page.solved;
     }
-    const auto found = step.cases.find(name);
-    return found == step.cases.end() ? nullptr : &found->second;
+    const auto found = page.cases.find(name);
+    return found == page.cases.end() ? nullptr : &found->second;
 }
 
 /// Takes a leading "jobs.1." off the name.
@@ -29,9 +29,9 @@ std::size_t takeJob(std::string_view& name) {
 
 } // namespace
 
-FigureName::FigureName(std::string_view name, const LessonStep& step) {
+FigureName::FigureName(std::string_view name, const LessonPage& page) {
     if (const std::size_t dot = name.find('.'); dot != std::string_view::npos) {
-        scenario = scenarioCalled(std::string(name.substr(0, dot)), step);
+        scenario = scenarioCalled(std::string(name.substr(0, dot)), page);
         name.remove_prefix(scenario ? dot + 1 : 0);
     }
     std::string_view last = name;

@@ -5,12 +5,12 @@
 
 namespace stallscope {
 
-/// What a name such as "start.jobs.1.step_p99" or "fabric.gpus" means in a step.
+/// What a name such as "start.jobs.1.step_p99" or "fabric.gpus" means in a page.
 struct FigureName {
     /// Throws InputError, with the nearest known name, for one that means nothing.
-    FigureName(std::string_view name, const LessonStep& step);
+    FigureName(std::string_view name, const LessonPage& page);
 
-    /// One of the step's. Null for the scenario on screen.
+    /// One of the page's. Null for the scenario on screen.
     const Scenario* scenario = nullptr;
     /// Null for a setting.
     const LessonFigure* figure = nullptr;

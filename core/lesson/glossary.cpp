@@ -1,8 +1,8 @@
 #include "core/lesson/glossary.h"
 
 #include "core/base/text.h"
-#include "core/scenario/json_fields.h"
-#include "core/scenario/lenient_json.h"
+#include "core/scenario/json/json_fields.h"
+#include "core/scenario/json/lenient_json.h"
 
 #include <nlohmann/json.hpp>
 

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "core/lesson/lesson_text.h"
-#include "core/scenario/parameter.h"
+#include "core/lesson/view.h"
+#include "core/scenario/parameters/parameter.h"
 #include "core/study/result.h"
 
 #include <map>
@@ -9,66 +10,19 @@
 /// A lesson as its file gives it. docs/lesson-format.md describes each part.
 namespace stallscope {
 
-/// What a step can point at. In files they have the names below, in this order.
-enum class Watched {
-    Headline,
-    Fabric,
-    StallProbability,
-    StallsPerStep,
-    StepTime,
-    Jct,
-    Barrier,
-    Overview,
-    Timeline,
-    Diagnose,
-    Compare,
-    Sweep,
-    Packets,
-    Details,
-    Jobs,
-    Calculator,
-    SlowEvent,
-    Suspects,
-    Steps,
-    TimeLost,
-    Remedies
-};
-
-inline constexpr std::array<std::string_view, 21> watchedNames{"headline",
-                                                               "fabric",
-                                                               "stall-probability",
-                                                               "stalls-per-step",
-                                                               "step-time",
-                                                               "jct",
-                                                               "barrier",
-                                                               "overview",
-                                                               "timeline",
-                                                               "diagnose",
-                                                               "compare",
-                                                               "sweep",
-                                                               "packets",
-                                                               "details",
-                                                               "jobs",
-                                                               "calculator",
-                                                               "training-vs-inference",
-                                                               "suspects",
-                                                               "steps",
-                                                               "time-lost",
-                                                               "remedies"};
-
 struct Prediction {
     LessonText text;
     Expression rightIf;
 };
 
-struct LessonStep {
+struct LessonPage {
     std::string title;
     Scenario start;
     Scenario solved;
     /// Further scenarios to take figures from.
     std::map<std::string, Scenario> cases;
     Engine engine = Engine::Flow;
-    std::optional<Watched> watched;
+    std::optional<View> watched;
 
     LessonText text;
     LessonText question;
@@ -91,7 +45,7 @@ struct Lesson {
     std::string summary;
     int minutes = 0;
     /// At least one.
-    std::vector<LessonStep> steps;
+    std::vector<LessonPage> pages;
 };
 
 } // namespace stallscope

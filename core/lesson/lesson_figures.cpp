@@ -4,10 +4,10 @@
 #include "core/diagnosis/step_timings.h"
 #include "core/review/loss_search.h"
 #include "core/review/sweep_figures.h"
-#include "core/study/calculator.h"
-#include "core/study/explanation.h"
-#include "core/study/loss_conversion.h"
-#include "core/study/slow_event.h"
+#include "core/study/analysis/calculator.h"
+#include "core/study/analysis/explanation.h"
+#include "core/study/analysis/loss_conversion.h"
+#include "core/study/analysis/slow_event.h"
 
 #include <limits>
 #include <numeric>
@@ -148,8 +148,8 @@ void addFabricFigures(FigureList& list) {
     list.add("switches", Unit::Count, "In the fabric", asInSweeps("switches"));
     list.add("cables", Unit::Count, "In the fabric", asInSweeps("cables"));
     list.add("busiest_link_load", Unit::Share, "The highest offered load in the first run", [](Of of) {
-        const std::vector<ChannelLoad>& channels = of.result.loads->channels;
-        return channels.empty() ? absent : std::ranges::max(channels, {}, &ChannelLoad::offered).offered;
+        const std::vector<PortLoad>& ports = of.result.loads->ports;
+        return ports.empty() ? absent : std::ranges::max(ports, {}, &PortLoad::offered).offered;
     });
     list.add("paused_links", Unit::Count, "Links that PFC pauses in the first run",
              [](Of of) { return static_cast<double>(of.result.loads->paused.size()); });

@@ -1,12 +1,12 @@
 #include "core/lesson/lesson_json.h"
 
 #include "core/base/text.h"
+#include "core/base/text_file.h"
 #include "core/lesson/figure_name.h"
 #include "core/scenario/editing.h"
-#include "core/scenario/json_fields.h"
-#include "core/scenario/lenient_json.h"
-#include "core/scenario/scenario_json.h"
-#include "core/scenario/text_file.h"
+#include "core/scenario/json/json_fields.h"
+#include "core/scenario/json/lenient_json.h"
+#include "core/scenario/json/scenario_json.h"
 
 #include <nlohmann/json.hpp>
 
@@ -15,22 +15,22 @@ namespace {
 
 using nlohmann::json;
 
-constexpr std::size_t mostSteps = 100;
-constexpr std::size_t mostOptions = 5;
-constexpr std::size_t mostInStep = 32;
+constexpr std::size_t maxPages = 100;
+constexpr std::size_t maxOptions = 5;
+constexpr std::size_t maxInPage = 32;
 
 template <typename Parsed>
-Parsed withKnownNames(const json& source, const LessonStep& step) {
+Parsed withKnownNames(const json& source, const LessonPage& page) {
     Parsed parsed(textIn(source));
     for (const std::string& name : parsed.names()) {
-        static_cast<void>(FigureName(name, step));
+        static_cast<void>(FigureName(name, page));
     }
     return parsed;
 }
 
-void readCases(const json& cases, LessonStep& step) {
-    if (!cases.is_object() || cases.size() > mostInStep) {
-        throw InputError({}, "use an object in { }, with at most " + std::to_string(mostInStep) + " names");
+void readCases(const json& cases, LessonPage& page) {
+    if (!cases.is_object() || cases.size() > maxInPage) {
+        throw InputError({}, "use an object in { }, with at most " + std::to_string(maxInPage) + " names");
     }
     for (const auto& entry : cases.items()) {
         if (!canNameCase(entry.key())) {
@@ -39,93 +39,93 @@ void readCases(const json& cases, LessonStep& step) {
                                  " cannot name a case; use lower-case letters, digits and _, and not start, "
                                  "solved or a part of a scenario");
         }
-        step.cases[entry.key()] = withOverrides(step.solved, textsIn(entry.value()));
+        page.cases[entry.key()] = withOverrides(page.solved, textsIn(entry.value()));
     }
 }
 
-void readScenarios(const JsonFields& fields, LessonStep& step) {
-    fields.read("scenario", [&](const json& value) { step.start = parseScenario(value.dump()); });
-    fields.read("set", [&](const json& value) { step.start = withOverrides(step.start, textsIn(value)); });
-    step.solved = step.start;
+void readScenarios(const JsonFields& fields, LessonPage& page) {
+    fields.read("scenario", [&](const json& value) { page.start = parseScenario(value.dump()); });
+    fields.read("set", [&](const json& value) { page.start = withOverrides(page.start, textsIn(value)); });
+    page.solved = page.start;
     fields.read("solution",
-                [&](const json& value) { step.solved = withOverrides(step.start, textsIn(value)); });
-    fields.read("cases", [&](const json& value) { readCases(value, step); });
-    fields.readEach("puzzle", mostInStep, [&](const json& fault) {
-        step.puzzle.push_back(parseScenario(json{{"faults", json::array({fault})}}.dump()).faults.front());
+                [&](const json& value) { page.solved = withOverrides(page.start, textsIn(value)); });
+    fields.read("cases", [&](const json& value) { readCases(value, page); });
+    fields.readEach("puzzle", maxInPage, [&](const json& fault) {
+        page.puzzle.push_back(parseScenario(json{{"faults", json::array({fault})}}.dump()).faults.front());
     });
     fields.read("engine", [&](const json& value) {
-        step.engine = foldedName(textIn(value)) == nameOf(Engine::Packet) ? Engine::Packet : Engine::Flow;
-        if (foldedName(textIn(value)) != nameOf(step.engine)) {
+        page.engine = foldedName(textIn(value)) == nameOf(Engine::Packet) ? Engine::Packet : Engine::Flow;
+        if (foldedName(textIn(value)) != nameOf(page.engine)) {
             throw InputError({}, quotedJson(value) + " is not allowed; use flow or packet");
         }
     });
 }
 
-Watched readWatched(const json& value) {
-    const auto* found = std::ranges::find(watchedNames, foldedName(textIn(value)), foldedName);
-    if (found == watchedNames.end()) {
-        const std::vector<std::string> names(watchedNames.begin(), watchedNames.end());
+View readView(const json& value) {
+    const auto* found = std::ranges::find(viewNames, foldedName(textIn(value)), foldedName);
+    if (found == viewNames.end()) {
+        const std::vector<std::string> names(viewNames.begin(), viewNames.end());
         throw InputError({}, quotedJson(value) + " is not a view; use one of " + join(names, ", "));
     }
-    return static_cast<Watched>(found - watchedNames.begin());
+    return static_cast<View>(found - viewNames.begin());
 }
 
-void readPrediction(const JsonFields& fields, LessonStep& step) {
-    fields.readEach("options", mostOptions, [&](const json& value) {
+void readPrediction(const JsonFields& fields, LessonPage& page) {
+    fields.readEach("options", maxOptions, [&](const json& value) {
         const JsonFields option(value, {"text", "right_if"});
         option.require("text");
         option.require("right_if");
         LessonText text;
-        option.read("text", [&](const json& source) { text = withKnownNames<LessonText>(source, step); });
+        option.read("text", [&](const json& source) { text = withKnownNames<LessonText>(source, page); });
         option.read("right_if", [&](const json& source) {
-            step.options.push_back({text, withKnownNames<Expression>(source, step)});
+            page.options.push_back({text, withKnownNames<Expression>(source, page)});
         });
     });
-    if (step.question.empty() ? !step.options.empty() : step.options.size() < 2) {
+    if (page.question.empty() ? !page.options.empty() : page.options.size() < 2) {
         throw InputError("options", "a question and two or more options go together");
     }
 }
 
-void readTask(const JsonFields& fields, LessonStep& step) {
-    fields.readEach("controls", mostInStep, [&](const json& key) {
-        step.controls.push_back(findSetting(textIn(key)));
-        if (!step.controls.back().existsIn(step.start)) {
+void readTask(const JsonFields& fields, LessonPage& page) {
+    fields.readEach("controls", maxInPage, [&](const json& key) {
+        page.controls.push_back(findSetting(textIn(key)));
+        if (!page.controls.back().existsIn(page.start)) {
             throw InputError(textIn(key), "the scenario has no such element");
         }
     });
-    fields.read("goal", [&](const json& value) { step.goal = withKnownNames<Expression>(value, step); });
-    if (step.isPuzzle()) {
-        if (step.goal || fields.has("solution") || !step.controls.empty() || step.engine == Engine::Packet) {
+    fields.read("goal", [&](const json& value) { page.goal = withKnownNames<Expression>(value, page); });
+    if (page.isPuzzle()) {
+        if (page.goal || fields.has("solution") || !page.controls.empty() || page.engine == Engine::Packet) {
             throw InputError("puzzle", "it goes with no goal, solution, controls or packet engine");
         }
-    } else if (!step.task.empty() || step.goal) {
+    } else if (!page.task.empty() || page.goal) {
         for (const std::string_view key : {"task", "controls", "goal", "solution"}) {
             fields.require(key, "a task, its controls, a goal and a solution go together");
         }
     }
 }
 
-LessonStep readStep(const json& source, const Scenario& before) {
+LessonPage readPage(const json& source, const Scenario& before) {
     const JsonFields fields(source, {"title", "scenario", "set", "text", "question", "options", "task",
                                      "controls", "goal", "solution", "explanation", "claims", "cases",
                                      "watch", "engine", "puzzle"});
     fields.require("title");
     fields.require("text");
-    LessonStep step{.title = fields.text("title"), .start = before};
-    readScenarios(fields, step);
+    LessonPage page{.title = fields.text("title"), .start = before};
+    readScenarios(fields, page);
     for (const auto& [key, member] :
-         {std::pair("text", &step.text), std::pair("question", &step.question), std::pair("task", &step.task),
-          std::pair("explanation", &step.explanation)}) {
+         {std::pair("text", &page.text), std::pair("question", &page.question), std::pair("task", &page.task),
+          std::pair("explanation", &page.explanation)}) {
         fields.read(
-            key, [&, text = member](const json& value) { *text = withKnownNames<LessonText>(value, step); });
+            key, [&, text = member](const json& value) { *text = withKnownNames<LessonText>(value, page); });
     }
-    fields.read("watch", [&](const json& value) { step.watched = readWatched(value); });
-    readPrediction(fields, step);
-    readTask(fields, step);
-    fields.readEach("claims", mostInStep, [&](const json& value) {
-        step.claims.push_back(withKnownNames<Expression>(value, step));
+    fields.read("watch", [&](const json& value) { page.watched = readView(value); });
+    readPrediction(fields, page);
+    readTask(fields, page);
+    fields.readEach("claims", maxInPage, [&](const json& value) {
+        page.claims.push_back(withKnownNames<Expression>(value, page));
     });
-    return step;
+    return page;
 }
 
 int readMinutes(const json& value) {
@@ -154,11 +154,11 @@ Lesson parseLesson(std::string_view text) {
     fields.read("minutes", [&](const json& value) { lesson.minutes = readMinutes(value); });
     Scenario scenario;
     fields.read("scenario", [&](const json& value) { scenario = parseScenario(value.dump()); });
-    fields.readEach("steps", mostSteps, [&](const json& value) {
-        lesson.steps.push_back(readStep(value, scenario));
-        scenario = lesson.steps.back().solved;
+    fields.readEach("steps", maxPages, [&](const json& value) {
+        lesson.pages.push_back(readPage(value, scenario));
+        scenario = lesson.pages.back().solved;
     });
-    if (lesson.steps.empty()) {
+    if (lesson.pages.empty()) {
         throw InputError("steps", "a lesson needs at least one");
     }
     return lesson;

@@ -8,7 +8,7 @@ namespace stallscope {
 
 constexpr int lessonVersion = 1;
 
-/// Throws InputError naming the step and key. Simulates nothing.
+/// Throws InputError naming the page and key. Simulates nothing.
 Lesson parseLesson(std::string_view text);
 Lesson loadLesson(const std::filesystem::path& file);
 

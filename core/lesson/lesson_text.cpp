@@ -63,7 +63,7 @@ std::string LessonText::filledIn(const Lookup& lookup) const {
         const auto shown = [&] {
             return (blank.form ? Reading{*blank.form, numberOf(value)} : value).text();
         };
-        text += blank.before + blaming(inQuotes(blank.figure.source()), shown);
+        text += blank.before + withErrorPlace(inQuotes(blank.figure.source()), shown);
     }
     return text + end_;
 }

@@ -7,42 +7,42 @@
 namespace stallscope {
 namespace {
 
-constexpr double leastPuzzleCost = 0.05;
-constexpr std::uint64_t mostDraws = 60;
+constexpr double minPuzzleCost = 0.05;
+constexpr std::uint64_t maxDraws = 60;
 
-bool canBeSolved(const Result& faulty, const Result& sound) {
+bool canBeSolved(const Result& faulty, const Result& healthy) {
     const JobResult& job = faulty.jobs.front();
     return job.failedRuns.value == 0 &&
-           job.meanStep.value >= (1 + leastPuzzleCost) * sound.jobs.front().meanStep.value && job.diagnosis &&
+           job.meanStep.value >= (1 + minPuzzleCost) * healthy.jobs.front().meanStep.value && job.diagnosis &&
            !job.diagnosis->suspects.empty() &&
            isCulprit(job.diagnosis->suspects.front().element, faulty.scenario, *faulty.fabric);
 }
 
 } // namespace
 
-LessonStep drawPuzzle(const Lesson& lesson, std::size_t index, PuzzleNumber number, LessonLab& lab,
-                      const std::stop_token& stop) {
-    LessonStep step = lesson.steps.at(index);
-    if (!step.isPuzzle()) {
-        return step;
+LessonPage drawPuzzle(const Lesson& lesson, std::size_t index, PuzzleNumber number,
+                      LessonSimulator& simulator, const std::stop_token& stop) {
+    LessonPage page = lesson.pages.at(index);
+    if (!page.isPuzzle()) {
+        return page;
     }
     const RandomKey key = RandomKey(number) / index;
-    const std::shared_ptr<const Result> sound = lab.resultOf(step.solved, Engine::Flow, stop);
+    const std::shared_ptr<const Result> healthy = simulator.resultOf(page.solved, Engine::Flow, stop);
     // The kind is drawn once, or those that seldom cost enough would seldom come up.
-    FaultSpec fault = step.puzzle[key.below(static_cast<std::uint32_t>(step.puzzle.size()))];
+    FaultSpec fault = page.puzzle[key.below(static_cast<std::uint32_t>(page.puzzle.size()))];
     fault.at = FaultSpec{}.at;
     fault.count = 1;
-    Scenario anywhere = step.solved;
+    Scenario anywhere = page.solved;
     anywhere.faults = {fault};
-    step.start.faults.push_back(fault);
-    for (std::uint64_t draw = 0; draw < mostDraws; ++draw) {
-        const std::vector<PlacedFault> placed = placeFaults(*sound->fabric, anywhere, key / draw);
+    page.start.faults.push_back(fault);
+    for (std::uint64_t draw = 0; draw < maxDraws; ++draw) {
+        const std::vector<PlacedFault> placed = placeFaults(*healthy->fabric, anywhere, key / draw);
         if (placed.empty()) {
             break;
         }
-        step.start.faults.back().at = placed.front().place;
-        if (canBeSolved(*lab.resultOf(step.start, Engine::Flow, stop), *sound)) {
-            return step;
+        page.start.faults.back().at = placed.front().place;
+        if (canBeSolved(*simulator.resultOf(page.start, Engine::Flow, stop), *healthy)) {
+            return page;
         }
     }
     throw InputError("puzzle", "no place was found where a " + faultName(fault.kind) +
@@ -61,7 +61,7 @@ bool isCulprit(std::string_view element, const Scenario& scenario, const Fabric&
     const std::optional<VertexId> faultyVertex = fabric.findVertex(fault.at);
     const std::optional<LinkId> faultyLink = fabric.findLink(fault.at);
     const auto isCableOf = [&](LinkId cable, VertexId gpu) {
-        return gpu < fabric.gpuCount() && fabric.links()[cable].lower == fabric.nicHolder(gpu);
+        return gpu < fabric.gpuCount() && fabric.links()[cable].lower == fabric.nicOwner(gpu);
     };
     if (link && faultyVertex) {
         return fault.kind == FaultKind::SlowNic && isCableOf(*link, *faultyVertex);

@@ -1,18 +1,18 @@
 #pragma once
 
-#include "core/lesson/lesson_lab.h"
+#include "core/lesson/lesson_simulator.h"
 
 namespace stallscope {
 
 using PuzzleNumber = std::uint32_t;
 inline constexpr PuzzleNumber lastPuzzleNumber = 999999;
 
-/// A lesson's step, with a fault hidden in its start if it is a puzzle. Throws as LessonLab does, and
+/// A lesson's page, with a fault hidden in its start if it is a puzzle. Throws as LessonSimulator does, and
 /// InputError where no draw costs enough.
-LessonStep drawPuzzle(const Lesson& lesson, std::size_t index, PuzzleNumber number, LessonLab& lab,
-                      const std::stop_token& stop = {});
+LessonPage drawPuzzle(const Lesson& lesson, std::size_t index, PuzzleNumber number,
+                      LessonSimulator& simulator, const std::stop_token& stop = {});
 
-/// True when repairing that element would mend the last of the scenario's faults. A NIC and its cable are
+/// True when repairing that element would fix the last of the scenario's faults. A NIC and its cable are
 /// repaired together. Throws InputError for a name that the fabric does not have.
 bool isCulprit(std::string_view element, const Scenario& scenario, const Fabric& fabric);
 

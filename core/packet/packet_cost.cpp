@@ -1,10 +1,9 @@
 #include "core/packet/packet_cost.h"
 
 #include "core/base/format.h"
-#include "core/fabric/router.h"
-#include "core/flow/path_cost.h"
-#include "core/flow/requests.h"
-#include "core/flow/wire.h"
+#include "core/fabric/routing/router.h"
+#include "core/run/path_cost.h"
+#include "core/transport/wire.h"
 
 #include <algorithm>
 
@@ -12,38 +11,38 @@ namespace stallscope {
 namespace {
 
 /// About 600 MB on each thread: an all-to-all of 1,024 GPUs.
-constexpr double mostQueuePairs = 1.1e6;
+constexpr double maxQueuePairs = 1.1e6;
 /// Sequence numbers have 32 bits.
-constexpr double mostPacketsInRun = 2e9;
+constexpr double maxPacketsInRun = 2e9;
 
 // Seconds of CPU for each, from scripts/bench.
 constexpr double hopCost = 100e-9;
 constexpr double messageCost = 700e-9;
 constexpr double visitCost = 150e-9;
 constexpr double queuePairCost = 1e-6;
-constexpr double channelCost = 100e-9;
+constexpr double portCost = 100e-9;
 
-/// The hops of a strand, with those that the stage only implies.
-double hopsOf(const Stage& stage, const Strand& strand) {
-    if (stage.shape == StageShape::Exchange) {
-        return strand.count;
+/// The hops of a channel, with those that the phase only implies.
+double hopsOf(const Phase& phase, const Channel& channel) {
+    if (phase.shape == PhaseShape::Exchange) {
+        return channel.count;
     }
-    const Group& group = stage.groups[strand.group];
+    const Group& group = phase.groups[channel.group];
     const double ranks = group.size();
-    if (stage.shape == StageShape::Pipeline) {
-        return strand.count + (ranks - group.nodeCount()) * (stage.reduces ? 2 : 1);
+    if (phase.shape == PhaseShape::Tree) {
+        return channel.count + (ranks - group.nodeCount()) * (phase.reduces ? 2 : 1);
     }
-    return stage.shape == StageShape::Ring ? ranks : ranks * (ranks - 1);
+    return phase.shape == PhaseShape::Ring ? ranks : ranks * (ranks - 1);
 }
 
-double meanLinks(const Stage& stage, std::span<const GpuId> gpus, Router& router) {
+double meanLinks(const Phase& phase, std::span<const GpuId> gpus, Router& router) {
     constexpr std::uint32_t samples = 64;
     double links = 0;
     double paths = 0;
     std::vector<Share> shares;
-    for (std::uint32_t sample = 0; sample < samples && !stage.connections.empty(); ++sample) {
+    for (std::uint32_t sample = 0; sample < samples && !phase.connections.empty(); ++sample) {
         const Connection& connection =
-            stage.connections[RandomKey(sample).below(static_cast<std::uint32_t>(stage.connections.size()))];
+            phase.connections[RandomKey(sample).below(static_cast<std::uint32_t>(phase.connections.size()))];
         if (connection.crossesFabric()) {
             links += router.spread(gpus[connection.exit], gpus[connection.entry], shares);
             ++paths;
@@ -62,31 +61,31 @@ void PacketCost::Work::add(const Work& other, double times) {
 }
 
 PacketCost::PacketCost(const Experiment& experiment)
-    : channels(2 * static_cast<double>(experiment.fabric->links().size())) {
+    : ports(2 * static_cast<double>(experiment.fabric->links().size())) {
     const Scenario& scenario = experiment.scenario;
     const double perConnection =
         scenario.fabric.planes * (scenario.routing.picksPaths() ? scenario.routing.queuePairs : 1);
     const std::unique_ptr<Router> router = makeRouter(experiment.network);
     for (std::size_t job = 0; job < experiment.jobs.size(); ++job) {
         const JobPlan& plan = experiment.jobs[job].plan;
-        const std::vector<double> plays = plan.playsPerStep();
+        const std::vector<double> executions = plan.executionsPerStep();
         Work& step = steps.emplace_back(Work{.visits = static_cast<double>(plan.nodes.size()) * plan.ranks});
         double bytes = 0;
-        for (std::size_t index = 0; index < plan.stages.size(); ++index) {
-            const Stage& stage = plan.stages[index];
-            const double links = meanLinks(stage, experiment.allocation.undrawn()[job], *router);
-            for (const Strand& strand : stage.strands) {
-                const WireMessage message = onTheWire(strand.message, scenario.transport);
-                const double crossing = stage.fabricMessages(strand);
+        for (std::size_t index = 0; index < plan.phases.size(); ++index) {
+            const Phase& phase = plan.phases[index];
+            const double links = meanLinks(phase, experiment.allocation.undrawn()[job], *router);
+            for (const Channel& channel : phase.channels) {
+                const WireMessage message = onTheWire(channel.message, scenario.transport);
+                const double crossing = phase.fabricMessages(channel);
                 const bool rewinds =
-                    mindsReordering(scenario) && links > 2 && stage.shape != StageShape::AllToAll;
+                    isSensitiveToReordering(scenario) && links > 2 && phase.shape != PhaseShape::AllToAll;
                 const double resending = rewinds ? reorderingCost(scenario, message, 4).resendFactor : 1;
-                step.add({hopsOf(stage, strand) * strand.messages, crossing, crossing * message.packets,
+                step.add({hopsOf(phase, channel) * channel.messages, crossing, crossing * message.packets,
                           crossing * message.packets * links * resending},
-                         plays[index]);
-                bytes += plays[index] * crossing * message.bytes;
-                queuePairs += hopsOf(stage, strand) +
-                              crossing / strand.messages * (std::min(perConnection, message.packets) - 1);
+                         executions[index]);
+                bytes += executions[index] * crossing * message.bytes;
+                queuePairs += hopsOf(phase, channel) +
+                              crossing / channel.messages * (std::min(perConnection, message.packets) - 1);
             }
         }
         stepTimes.push_back(plan.computePerStep() +
@@ -108,7 +107,7 @@ PacketCost::Work PacketCost::workOfRun(const Scenario& scenario) const {
         const double requests =
             length / std::max(Seconds{1 / spec.inference.requestsPerSecond}, stepTimes[job]);
         work.add(steps[job], spec.workload == Workload::Inference
-                                 ? std::min<double>(requests, mostRequestsPlayed)
+                                 ? std::min<double>(requests, maxSimulatedRequests)
                                  : static_cast<double>(spec.steps));
     }
     return work;
@@ -116,19 +115,18 @@ PacketCost::Work PacketCost::workOfRun(const Scenario& scenario) const {
 
 Seconds PacketCost::cpuTime(const Scenario& scenario) const {
     const Work work = workOfRun(scenario);
-    return Seconds{scenario.runs *
-                   (work.hops * hopCost + work.messages * messageCost + work.visits * visitCost +
-                    queuePairs * queuePairCost + channels * channelCost)};
+    return Seconds{scenario.runs * (work.hops * hopCost + work.messages * messageCost +
+                                    work.visits * visitCost + queuePairs * queuePairCost + ports * portCost)};
 }
 
 std::string PacketCost::overLimit(const Scenario& scenario) const {
-    if (queuePairs > mostQueuePairs) {
+    if (queuePairs > maxQueuePairs) {
         return "it has " + formatRoughly(queuePairs) + " queue pairs, over the limit of " +
-               formatCount(mostQueuePairs);
+               formatCount(maxQueuePairs);
     }
-    if (const Work work = workOfRun(scenario); work.packets + work.messages > mostPacketsInRun) {
+    if (const Work work = workOfRun(scenario); work.packets + work.messages > maxPacketsInRun) {
         return "a run has " + formatRoughly(work.packets + work.messages) + " packets, over the limit of " +
-               formatCount(mostPacketsInRun);
+               formatCount(maxPacketsInRun);
     }
     return {};
 }

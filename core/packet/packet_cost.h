@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/flow/experiment.h"
+#include "core/run/experiment.h"
 
 #include <vector>
 
@@ -26,9 +26,9 @@ struct PacketCost {
     /// Of one run of the same scenario with any numbers of steps.
     Work workOfRun(const Scenario& scenario) const;
     /// For all runs, on the machine of docs/performance.md. It depends on nothing but the scenario, so a
-    /// reduction does not either.
+    /// scale-down does not either.
     Seconds cpuTime(const Scenario& scenario) const;
-    /// Why it cannot be played however long one waits, or empty.
+    /// Why it cannot be simulated however long one waits, or empty.
     std::string overLimit(const Scenario& scenario) const;
 
     /// By job: one step, or one request at every replica, and roughly how long it lasts.
@@ -36,7 +36,7 @@ struct PacketCost {
     std::vector<Seconds> stepTimes;
     /// Held in memory at once. A connection on NVLink counts as one.
     double queuePairs = 0;
-    double channels = 0;
+    double ports = 0;
 };
 
 } // namespace stallscope

@@ -1,6 +1,6 @@
 #include "core/packet/recorder.h"
 
-#include "core/base/sorted_range.h"
+#include "core/base/algorithms.h"
 
 #include <algorithm>
 #include <cmath>
@@ -9,10 +9,10 @@ namespace stallscope {
 namespace {
 
 /// A shorter frame would show single packets.
-constexpr double fewestPacketsInFrame = 8;
+constexpr double minPacketsInFrame = 8;
 
 PortSample combined(const PortSample& early, const PortSample& late) {
-    return {early.channel,
+    return {early.id,
             std::max(early.queued, late.queued),
             std::max(early.held, late.held),
             std::min(early.limit, late.limit),
@@ -46,7 +46,7 @@ void appendFrame(std::vector<Frame>& frames, Frame frame) {
         frames.push_back(std::move(frame));
         return;
     }
-    mergeSamples(frames.back().ports, frame.ports, &PortSample::channel);
+    mergeSamples(frames.back().ports, frame.ports, &PortSample::id);
     mergeSamples(frames.back().flows, frame.flows, &FlowSample::flow);
 }
 
@@ -55,16 +55,16 @@ RecordedFlow describeFlow(const ConnectionSpec& spec, const Wiring& wiring, cons
     RecordedFlow flow{spec.job, spec.from, spec.to};
     for (const QueuePairSpec& own :
          std::span(wiring.queuePairs).subspan(spec.firstQueuePair, spec.queuePairCount)) {
-        if (own.course.path != noId) {
-            std::ranges::copy(forwarding.pathOf(own.course.path), std::back_inserter(flow.channels));
+        if (own.sendPath.path != noId) {
+            std::ranges::copy(forwarding.pathOf(own.sendPath.path), std::back_inserter(flow.ports));
             continue;
         }
-        flow.channels.push_back(own.course.port);
+        flow.ports.push_back(own.sendPath.port);
         for (const LinkId link : fabric.linksAt(own.to)) {
-            flow.channels.push_back(channelOf(link, Direction::Down));
+            flow.ports.push_back(portOf(link, Direction::Down));
         }
     }
-    sortOutRepeats(flow.channels);
+    sortUnique(flow.ports);
     return flow;
 }
 
@@ -73,9 +73,9 @@ RecordedFlow describeFlow(const ConnectionSpec& spec, const Wiring& wiring, cons
 Recorder::Recorder(const RunState& run, Ports& ports, const Switches& switches, const Senders& senders,
                    const Wiring& wiring, const Forwarding& forwarding)
     : run_(run), ports_(ports), switches_(switches), senders_(senders),
-      frameLength_(toTicks(Seconds{fewestPacketsInFrame * run.thresholds.packet /
+      frameLength_(toTicks(Seconds{minPacketsInFrame * run.thresholds.packet /
                                    run.scenario.fabric.linkRate.bytesPerSecond()})),
-      before_(ports.channelCount()) {
+      before_(ports.portCount()) {
     recording_.hasPfc = run.thresholds.pauses;
     if (std::isfinite(run.thresholds.markFrom)) {
         recording_.markFrom = run.thresholds.markFrom;
@@ -88,7 +88,7 @@ Recorder::Recorder(const RunState& run, Ports& ports, const Switches& switches, 
         }
     }
     recording_.connectionCount = all.size();
-    const std::size_t count = std::min(all.size(), Recording::mostFlows);
+    const std::size_t count = std::min(all.size(), Recording::maxFlows);
     for (std::size_t at = 0; at < count; ++at) {
         connections_.push_back(all[at * all.size() / count]);
         recording_.flows.push_back(describeFlow(*connections_.back(), wiring, forwarding, run.fabric()));
@@ -107,23 +107,23 @@ void Recorder::reach(Ticks time) {
         samples_ += frame.ports.size() + frame.flows.size();
         appendFrame(recording_.frames, std::move(frame));
         ++index_;
-        while (recording_.frames.size() > Recording::mostFrames ||
-               (samples_ > Recording::mostSamples && recording_.frames.size() > 1)) {
+        while (recording_.frames.size() > Recording::maxFrames ||
+               (samples_ > Recording::maxSamples && recording_.frames.size() > 1)) {
             doubleFrameLength();
         }
     }
 }
 
-PortSample Recorder::sampleOf(ChannelId channel) {
-    Port& port = ports_[channel];
+PortSample Recorder::sampleOf(PortId portId) {
+    Port& port = ports_[portId];
     PortCounters now = port.counters;
-    now.pausedTime = ports_.pausedTime(channel, frameEnd());
-    const PortCounters before = std::exchange(before_[channel], now);
+    now.pausedTime = ports_.pausedTime(portId, frameEnd());
+    const PortCounters before = std::exchange(before_[portId], now);
     float queued = std::exchange(port.counters.peakQueued, static_cast<float>(port.queuedBytes));
-    port.counters.peakHeld = static_cast<float>(switches_.heldBytes(channel));
+    port.counters.peakHeld = static_cast<float>(switches_.heldBytes(portId));
     double limit = 0;
     if (run_.isScheduled()) {
-        Port& credits = ports_[ports_.creditPortOf(channel)];
+        Port& credits = ports_[ports_.creditPortOf(portId)];
         queued += std::exchange(credits.counters.peakQueued, static_cast<float>(credits.queuedBytes));
     } else if (run_.thresholds.pauses && port.head >= run_.fabric().gpuCount()) {
         limit = std::max(1.0, run_.thresholds.xoff(switches_.freeBytes(port.head)));
@@ -131,7 +131,7 @@ PortSample Recorder::sampleOf(ChannelId channel) {
         // The depth at which it would hold as much as is left free.
         limit = (switches_.freeBytes(port.tail) + static_cast<double>(port.queuedBytes)) / 2;
     }
-    return {channel,
+    return {portId,
             queued,
             now.peakHeld,
             static_cast<float>(limit),
@@ -143,8 +143,8 @@ PortSample Recorder::sampleOf(ChannelId channel) {
 
 Frame Recorder::takeFrame() {
     Frame frame{index_};
-    for (ChannelId channel = 0; channel < ports_.channelCount(); ++channel) {
-        if (const PortSample sample = sampleOf(channel);
+    for (PortId port = 0; port < ports_.portCount(); ++port) {
+        if (const PortSample sample = sampleOf(port);
             sample.queued + sample.held + sample.sent + sample.pausedSeconds > 0 || sample.drops > 0) {
             frame.ports.push_back(sample);
         }

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "core/packet/jobs/wiring.h"
+#include "core/packet/network/switches.h"
+#include "core/packet/nic/senders.h"
 #include "core/packet/recording.h"
-#include "core/packet/senders.h"
-#include "core/packet/switches.h"
-#include "core/packet/wiring.h"
 
 namespace stallscope {
 
@@ -20,7 +20,7 @@ public:
 
 private:
     Frame takeFrame();
-    PortSample sampleOf(ChannelId channel);
+    PortSample sampleOf(PortId port);
     void doubleFrameLength();
 
     const RunState& run_;
@@ -31,7 +31,7 @@ private:
     Ticks frameLength_;
     std::int64_t index_ = 0;
     std::size_t samples_ = 0;
-    // At the end of the last frame, by channel and by flow.
+    // At the end of the last frame, by port and by flow.
     std::vector<PortCounters> before_;
     std::vector<std::int64_t> sentBefore_;
     std::vector<const ConnectionSpec*> connections_;

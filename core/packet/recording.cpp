@@ -4,9 +4,9 @@
 
 namespace stallscope {
 
-PortSample Frame::port(ChannelId channel) const {
-    const auto found = std::ranges::lower_bound(ports, channel, {}, &PortSample::channel);
-    return found != ports.end() && found->channel == channel ? *found : PortSample{channel};
+PortSample Frame::port(PortId portId) const {
+    const auto found = std::ranges::lower_bound(ports, portId, {}, &PortSample::id);
+    return found != ports.end() && found->id == portId ? *found : PortSample{portId};
 }
 
 FlowSample Frame::flow(std::uint32_t number) const {

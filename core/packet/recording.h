@@ -10,7 +10,7 @@ namespace stallscope {
 
 /// One direction of one link during one frame. Sizes are bytes, and depths are the frame's peaks.
 struct PortSample {
-    ChannelId channel = 0;
+    PortId id = 0;
     /// Waiting to be sent over it. In a scheduled fabric that includes the virtual output queues for it.
     float queued = 0;
     /// What has come over it and is still in the next switch. Only under PFC.
@@ -38,12 +38,12 @@ struct FlowSample {
 /// What happened from `index` × the frame length on. Ports and flows that were idle are left out.
 struct Frame {
     std::int64_t index = 0;
-    /// In order of channel, and of flow.
+    /// In order of port, and of flow.
     std::vector<PortSample> ports;
     std::vector<FlowSample> flows;
 
     /// All zero for one that was idle.
-    PortSample port(ChannelId channel) const;
+    PortSample port(PortId portId) const;
     FlowSample flow(std::uint32_t number) const;
 };
 
@@ -51,16 +51,16 @@ struct RecordedFlow {
     std::uint32_t job = 0;
     GpuId from = 0;
     GpuId to = 0;
-    /// The channels of its first paths. Where packets are spread, only those out of and into the NICs.
-    std::vector<ChannelId> channels;
+    /// The ports of its first paths. Where packets are spread, only those out of and into the NICs.
+    std::vector<PortId> ports;
 };
 
 /// A run's queues, pauses and rates over time, in bounded memory: frames get longer as the run does.
 struct Recording {
-    static constexpr std::size_t mostFrames = 800;
-    static constexpr std::size_t mostSamples = 1'000'000;
+    static constexpr std::size_t maxFrames = 800;
+    static constexpr std::size_t maxSamples = 1'000'000;
     /// Of more connections than this, an even sample is followed.
-    static constexpr std::size_t mostFlows = 512;
+    static constexpr std::size_t maxFlows = 512;
 
     Seconds frameLength{};
     /// In order of time. Those in which nothing was sent or queued are left out.

@@ -13,14 +13,14 @@ namespace {
 constexpr std::uint32_t eventsBetweenChecks = 1U << 15U;
 /// A livelock: among that many resent packets, fewer than one in a thousand were of use.
 constexpr double resendingsWatched = 2e6;
-constexpr double leastUsefulShare = 1e-3;
+constexpr double minUsefulShare = 1e-3;
 /// 2 GB of packets.
-constexpr std::size_t mostPacketsUnderWay = std::size_t{1} << 26U;
+constexpr std::size_t maxPacketsUnderWay = std::size_t{1} << 26U;
 /// With fewer under way, fetching them ahead costs more than it saves.
 constexpr std::size_t packetsInCache = 1U << 15U;
 /// Transfer times that a study keeps, in all its runs and in any one.
 constexpr int keptTransfers = 200'000;
-constexpr int fewestKeptTransfers = 8;
+constexpr int minKeptTransfers = 8;
 
 } // namespace
 
@@ -76,16 +76,16 @@ Wiring Simulation::wireJobs(std::span<const std::vector<HopGraph>> graphs) {
         try {
             for (const HopGraph& graph : job.graphs) {
                 throwIfStopped(stop_);
-                job.firstConnections.push_back(wiring.addStage(graph, routes, ports_, forwarding_));
+                job.firstConnections.push_back(wiring.addPhase(graph, routes, ports_, forwarding_));
             }
-        } catch (const Unreachable& cut) {
-            record_.jobs[index] = {Ending::Cut, cut.what()};
+        } catch (const Unreachable& partition) {
+            record_.jobs[index] = {Ending::Partitioned, partition.what()};
         }
     }
     return wiring;
 }
 
-PacketRun Simulation::play(const PacketHooks& hooks) {
+PacketRun Simulation::simulate(const PacketHooks& hooks) {
     std::optional<Recorder> recorder;
     if (hooks.recording) {
         recorder.emplace(run_, ports_, switches_, senders_, wiring_, forwarding_);
@@ -219,7 +219,7 @@ void Simulation::noteTransfer(std::uint32_t job, Ticks started) {
     TransferRecord& record = record_.jobs[job].transfers;
     const double time = inSeconds(run_.now() - started);
     record.add(time, 1);
-    if (std::ssize(record.samples) < std::max(fewestKeptTransfers, keptTransfers / run_.scenario.runs)) {
+    if (std::ssize(record.samples) < std::max(minKeptTransfers, keptTransfers / run_.scenario.runs)) {
         record.samples.push_back({time});
     } else if (const auto place = static_cast<std::size_t>(sampling_.uniform() * record.count);
                place < record.samples.size()) {
@@ -237,12 +237,12 @@ void Simulation::checkUp(const PacketHooks& hooks) {
     if (hooks.onProgress) {
         hooks.onProgress(all.delivered + messages_ - std::exchange(reported_, all.delivered + messages_));
     }
-    if (run_.packets.live() > mostPacketsUnderWay) {
-        throw InputError("packet engine", "the switches hold over " + formatCount(mostPacketsUnderWay) +
+    if (run_.packets.live() > maxPacketsUnderWay) {
+        throw InputError("packet engine", "the switches hold over " + formatCount(maxPacketsUnderWay) +
                                               " packets, which is its limit; lower fabric.buffer_bytes");
     }
     if (const double resent = all.resent - watched_.resent; resent >= resendingsWatched) {
-        if (const double useful = all.delivered - watched_.delivered; useful < leastUsefulShare * resent) {
+        if (const double useful = all.delivered - watched_.delivered; useful < minUsefulShare * resent) {
             endAll(Ending::Livelock, "only " + formatCount(useful) + " packets were delivered while " +
                                          formatRoughly(resent) + " were resent");
         }
@@ -261,8 +261,8 @@ void Simulation::giveUp(ConnectionId id) {
 
 bool Simulation::endIfDeadlocked() {
     std::vector<std::string> switches;
-    for (const ChannelId channel : switches_.findDeadlock()) {
-        switches.push_back(run_.fabric().vertexName(ports_[channel].tail));
+    for (const PortId port : switches_.findDeadlock()) {
+        switches.push_back(run_.fabric().vertexName(ports_[port].tail));
     }
     if (!switches.empty()) {
         endAll(Ending::Deadlock, join(switches, ", ") + " pause each other in a ring");
@@ -294,7 +294,7 @@ void Simulation::endAll(Ending ending, const std::string& failure) {
 
 /// Lets the packets that are still under way come to their end, so that all are accounted for.
 void Simulation::drain() {
-    endAll(Ending::Cut, "");
+    endAll(Ending::Partitioned, "");
     for (std::uint32_t count = 1; run_.packets.live() > 0; ++count) {
         const Event event = run_.events.pop();
         if (event.time >= longestRun) {
@@ -312,12 +312,12 @@ void Simulation::drain() {
 void Simulation::takeTotals() {
     record_.duration = inSeconds(run_.now());
     record_.hops = static_cast<double>(ports_.hops());
-    for (ChannelId channel = 0; channel < ports_.channelCount(); ++channel) {
-        const PortCounters& counters = ports_[channel].counters;
+    for (PortId port = 0; port < ports_.portCount(); ++port) {
+        const PortCounters& counters = ports_[port].counters;
         record_.pauseFrames += counters.pauses;
-        record_.pausedTime += inSeconds(ports_.pausedTime(channel, run_.now()));
+        record_.pausedTime += inSeconds(ports_.pausedTime(port, run_.now()));
         if (isFirstRun_) {
-            record_.channels.push_back(
+            record_.ports.push_back(
                 {static_cast<double>(counters.sentBytes), counters.pauses > 0, counters.overflows > 0});
         }
     }

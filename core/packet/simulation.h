@@ -1,21 +1,21 @@
 #pragma once
 
-#include "core/packet/flaps.h"
-#include "core/packet/job_driver.h"
-#include "core/packet/packet_player.h"
-#include "core/packet/switches.h"
+#include "core/packet/jobs/job_driver.h"
+#include "core/packet/network/flaps.h"
+#include "core/packet/network/switches.h"
+#include "core/packet/packet_engine.h"
 
 namespace stallscope {
 
 /// One run: it builds the parts of the engine, and hands each event to the part that it is for.
 class Simulation {
 public:
-    /// `graphs` is by job and stage.
+    /// `graphs` is by job and phase.
     Simulation(const Experiment& experiment, std::span<const std::vector<HopGraph>> graphs, int run,
                std::stop_token stop);
 
     /// Call once.
-    PacketRun play(const PacketHooks& hooks);
+    PacketRun simulate(const PacketHooks& hooks);
 
 private:
     Wiring wireJobs(std::span<const std::vector<HopGraph>> graphs);

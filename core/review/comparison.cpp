@@ -165,7 +165,7 @@ void addNotes(const Result& a, const Result& b, std::size_t job, Comparison& com
     std::vector<std::string>& notes = comparison.notes;
     if (!comparison.sameSeed) {
         notes.emplace_back(
-            "The seeds differ, so A and B do not meet the same luck, and the interval is wider.");
+            "The seeds differ, so A and B do not share their random draws, and the interval is wider.");
     }
     if (before.steps != after.steps && !before.serving && !after.serving) {
         notes.push_back("A has " + formatCount(static_cast<double>(before.steps), "step") + " and B has " +

@@ -7,13 +7,13 @@
 namespace stallscope {
 
 std::string howFirstRunStandsOut(const JobResult& job) {
-    constexpr double leastExcess = 0.05;
+    constexpr double minExcess = 0.05;
     const std::optional<Seconds> first = job.timeByRun.empty() ? std::nullopt : job.timeByRun.front();
     if (!first || job.meanJct.value <= 0) {
         return "";
     }
     const double excess = first->count() / job.meanJct.value - 1;
-    if (std::abs(excess) < leastExcess) {
+    if (std::abs(excess) < minExcess) {
         return "";
     }
     return "That run is " + formatPercent(std::abs(excess)) + (excess > 0 ? " longer" : " shorter") +

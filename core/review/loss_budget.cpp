@@ -30,8 +30,8 @@ std::vector<std::pair<LossUnit, Protocol>> listSearches(const Scenario& scenario
     return searches;
 }
 
-/// The other jobs keep their GPUs, so that this one keeps its place, and send nothing. Playing them too costs
-/// a hundred times as much, and their luck moves a step by about as much as the usual target.
+/// The other jobs keep their GPUs, so that this one keeps its place, and send nothing. Simulating them too
+/// costs a hundred times as much, and their draws move a step by about as much as the usual target.
 Scenario withOthersIdle(Scenario scenario, std::size_t job) {
     for (JobSpec& other : scenario.jobs) {
         if (&other != &scenario.jobs[job]) {

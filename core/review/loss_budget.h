@@ -19,7 +19,7 @@ struct BudgetTarget {
     /// Above 0, and for a probability below 1.
     double limit = 0.01;
     /// The chance that loss may fail a run, or a request. A job that fails is not within any slowdown.
-    Probability mostFailures{0.01};
+    Probability maxFailures{0.01};
 
     /// "slowdown under 1%"
     std::string describe() const;

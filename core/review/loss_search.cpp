@@ -3,7 +3,7 @@
 #include "core/base/cancellation.h"
 #include "core/base/format.h"
 #include "core/base/statistics.h"
-#include "core/flow/run_player.h"
+#include "core/flow/flow_engine.h"
 #include "core/review/rate_search.h"
 
 #include <cmath>
@@ -18,7 +18,7 @@ constexpr double coarsestRateTolerance = 0.2;
 /// worth.
 constexpr double workForEachRate = 1 << 16;
 constexpr double lossesWorthAGpu = 10;
-/// Playing jobs together costs at least this many times what one does alone.
+/// Simulating jobs together costs at least this many times what one does alone.
 constexpr double workOfSharing = 16;
 /// RS(544,514) fails at 16 bad symbols, so near the cliff its failures go as nearly that power of the BER.
 constexpr double fecSteepness = 13;
@@ -37,7 +37,7 @@ struct RunUnderLoss {
 };
 
 RunUnderLoss outcomeOfRun(const JobRun& run, const JobSpec& spec) {
-    if (!run.cut.empty()) {
+    if (!run.partition.empty()) {
         return {};
     }
     if (spec.workload == Workload::Inference) {
@@ -63,7 +63,7 @@ struct BudgetUse {
     const Estimate& larger() const { return isBoundByFailures() ? failures : figure; }
 };
 
-/// Plays the first runs of one scenario at any loss rate, and sets each against itself without loss.
+/// Simulates the first runs of one scenario at any loss rate, and sets each against itself without loss.
 class LossProbe {
 public:
     LossProbe(Scenario scenario, std::size_t job, const BudgetTarget& target, std::stop_token stop)
@@ -72,7 +72,7 @@ public:
     /// The means without loss, over the runs in which a step finishes.
     RunUnderLoss lossless(int runs) {
         std::array<Moments, 4> sums;
-        for (const RunUnderLoss& run : play(0, runs)) {
+        for (const RunUnderLoss& run : simulate(0, runs)) {
             if (run.time) {
                 sums[0].add(*run.time);
                 sums[1].add(run.stall);
@@ -86,8 +86,8 @@ public:
 
     BudgetUse useAt(double rate, int runs) {
         const RunUnderLoss base = lossless(runs);
-        const std::span<const RunUnderLoss> before = play(0, runs);
-        const std::span<const RunUnderLoss> after = play(rate, runs);
+        const std::span<const RunUnderLoss> before = simulate(0, runs);
+        const std::span<const RunUnderLoss> after = simulate(rate, runs);
         Moments slowdown;
         Moments stall;
         Moments failure;
@@ -108,13 +108,13 @@ public:
                 neverEnds ? Estimate{HUGE_VAL, HUGE_VAL, HUGE_VAL} : slowdown.estimateMean();
             use.figure = {mean.value / target_.limit, mean.low / target_.limit, mean.high / target_.limit};
         }
-        if (target_.mostFailures.value < 1) {
-            use.failures = shareOfChance(failure, target_.mostFailures.value);
+        if (target_.maxFailures.value < 1) {
+            use.failures = shareOfChance(failure, target_.maxFailures.value);
         }
         return use;
     }
 
-    double lossesInStep(double rate) { return play(rate, 1).front().losses; }
+    double lossesInStep(double rate) { return simulate(rate, 1).front().losses; }
 
 private:
     static Estimate shareOfChance(const Moments& chance, double allowed) {
@@ -123,21 +123,21 @@ private:
         return {share(mean.value), share(mean.low), share(mean.high)};
     }
 
-    std::span<const RunUnderLoss> play(double rate, int runs) {
-        std::vector<RunUnderLoss>& played = byRate_[rate];
-        if (std::ssize(played) < runs) {
+    std::span<const RunUnderLoss> simulate(double rate, int runs) {
+        std::vector<RunUnderLoss>& simulated = byRate_[rate];
+        if (std::ssize(simulated) < runs) {
             scenario_.loss.rate = {rate};
             const Experiment experiment =
                 fabric_ ? Experiment(scenario_, fabric_, stop_) : Experiment(scenario_, stop_);
             fabric_ = experiment.fabric;
-            RunPlayer player(experiment, stop_);
-            while (std::ssize(played) < runs) {
+            FlowEngine engine(experiment, stop_);
+            while (std::ssize(simulated) < runs) {
                 throwIfStopped(stop_);
-                const RunRecord record = player.play(static_cast<int>(played.size()));
-                played.push_back(outcomeOfRun(record.jobs.at(job_), scenario_.jobs[job_]));
+                const RunRecord record = engine.simulate(static_cast<int>(simulated.size()));
+                simulated.push_back(outcomeOfRun(record.jobs.at(job_), scenario_.jobs[job_]));
             }
         }
-        return std::span(played).first(runs);
+        return std::span(simulated).first(runs);
     }
 
     Scenario scenario_;
@@ -150,7 +150,7 @@ private:
 
 /// True when the scenario without loss already gives the answer.
 bool isDecidedWithoutLoss(const RunUnderLoss& lossless, const BudgetTarget& target, TolerableLoss& loss) {
-    if (!lossless.time || lossless.failure > 1 - freakOfLuck) {
+    if (!lossless.time || lossless.failure > 1 - minEscapeChance) {
         loss.note = "No run finishes, even without loss.";
     } else if (target.figure == BudgetFigure::StallProbability && lossless.stall >= target.limit) {
         loss.note = "No rate meets the target: faults and full buffers alone give a stall probability of " +
@@ -197,10 +197,10 @@ public:
     }
 
     /// One run finds the neighbourhood cheaply. Gives the most runs that a rate there is worth.
-    int scout() {
-        isScouting_ = true;
+    int searchCoarsely() {
+        isCoarse_ = true;
         on(1);
-        isScouting_ = false;
+        isCoarse_ = false;
         const auto senders = std::ranges::count_if(scenario_.jobs, [](const JobSpec& job) {
             return job.workload != Workload::Collectives || !job.collectives.empty();
         });
@@ -212,7 +212,7 @@ public:
 private:
     /// To pin the rate down far within its interval would be to chase noise.
     double toleranceOn(int runs) {
-        const double error = isScouting_ ? 1 : probe_.useAt(rate_, runs).larger().relativeError();
+        const double error = isCoarse_ ? 1 : probe_.useAt(rate_, runs).larger().relativeError();
         return std::isfinite(error)
                    ? std::clamp(error / slope_ / 3, finestRateTolerance, coarsestRateTolerance)
                    : finestRateTolerance;
@@ -236,7 +236,7 @@ private:
         }
         if (use.isBoundByFailures()) {
             const bool serves = scenario_.jobs[job_].workload == Workload::Inference;
-            loss.note = "At higher rates, over " + formatProbability(target_.mostFailures) +
+            loss.note = "At higher rates, over " + formatProbability(target_.maxFailures) +
                         (serves ? " of requests" : " of runs") + " run out of retries.";
         }
     }
@@ -247,7 +247,7 @@ private:
     LossProbe probe_;
     double rate_ = 0;
     double slope_ = 1;
-    bool isScouting_ = false;
+    bool isCoarse_ = false;
 };
 
 } // namespace
@@ -255,7 +255,7 @@ private:
 TolerableLoss searchTolerableLoss(const Scenario& scenario, std::size_t job, const BudgetTarget& target,
                                   std::optional<int> runs, const std::stop_token& stop) {
     LossSearch search(scenario, job, target, stop);
-    const int most = search.scout();
+    const int most = search.searchCoarsely();
     TolerableLoss loss = search.on(runs.value_or(std::min(scenario.runs, std::clamp(most / 4, 4, 32))));
     if (runs || !loss.interval) {
         return loss;

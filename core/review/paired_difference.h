@@ -4,8 +4,8 @@
 
 namespace stallscope {
 
-/// B's JCT less A's, or for inference the request time, run by run. With one seed both meet the same luck, so
-/// the interval is far narrower than either's own.
+/// B's JCT less A's, or for inference the request time, run by run. With one seed both use common random
+/// numbers, so the interval is far narrower than either's own.
 struct PairedDifference {
     /// The runs that finish in both.
     int pairs = 0;

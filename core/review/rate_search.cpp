@@ -12,7 +12,7 @@ namespace {
 /// One step changes the load by at most about e to this power.
 constexpr double longestStride = 7;
 /// Then it only halves the bracket, which always ends.
-constexpr int mostInterpolations = 8;
+constexpr int maxInterpolations = 8;
 
 /// A rate and the logarithm of its load.
 struct RateTrial {
@@ -63,7 +63,7 @@ double highestRateWithin(const std::function<double(double)>& load, double guess
             if (std::log(failing->rate / passing->rate) < 1.1 * tolerance) {
                 return passing->rate;
             }
-            if (round >= mostInterpolations || rate <= passing->rate || rate >= failing->rate) {
+            if (round >= maxInterpolations || rate <= passing->rate || rate >= failing->rate) {
                 rate = withThreeDigits(std::sqrt(passing->rate * failing->rate));
             }
         }

@@ -10,12 +10,12 @@ namespace stallscope {
 namespace {
 
 /// A change below this share of the time is no reason to act, however sure.
-constexpr double leastChange = 0.001;
+constexpr double minChange = 0.001;
 /// Failures count as ended, or as added, from this share of the runs on.
-constexpr double leastFailures = 0.02;
+constexpr double minFailures = 0.02;
 
 int affordableRuns(const Scenario& scenario) {
-    // Jobs that are played together cost about eight times as much.
+    // Jobs that are simulated together cost about eight times as much.
     constexpr double gpuRuns = 1e5;
     const double runs = gpuRuns / scenario.fabric.gpus / (scenario.jobs.size() > 1 ? 8 : 1);
     return static_cast<int>(std::clamp(runs, 8.0, 200.0));
@@ -23,12 +23,12 @@ int affordableRuns(const Scenario& scenario) {
 
 double failuresEnded(const RemedyOutcome& outcome, const RemedyTrial& trial) {
     const double ended = trial.failedRuns - outcome.failedRuns;
-    return std::abs(ended) < leastFailures ? 0 : ended;
+    return std::abs(ended) < minFailures ? 0 : ended;
 }
 
 std::string describeChange(const PairedDifference& change) {
     const Estimate& difference = change.difference;
-    const double least = leastChange * change.a.count();
+    const double least = minChange * change.a.count();
     if (std::abs(difference.value) <= least && difference.low >= -2 * least) {
         return "gains nothing";
     }
@@ -63,11 +63,11 @@ std::string verdictOn(const RemedyOutcome& outcome, const RemedyTrial& trial) {
 std::optional<RemedyTrial> tryRemedies(const Scenario& scenario, std::size_t job,
                                        const RemedyOptions& options, const std::stop_token& stop) {
     const int runs = std::min(scenario.runs, options.runs.value_or(affordableRuns(scenario)));
-    const auto play = [&](Scenario played) {
-        played.runs = runs;
-        return runStudy(played, {.threads = options.threads, .diagnoses = false}, stop);
+    const auto simulate = [&](Scenario simulated) {
+        simulated.runs = runs;
+        return runStudy(simulated, {.threads = options.threads, .diagnoses = false}, stop);
     };
-    const std::shared_ptr<const Result> before = play(scenario);
+    const std::shared_ptr<const Result> before = simulate(scenario);
     if (!before) {
         return std::nullopt;
     }
@@ -76,7 +76,7 @@ std::optional<RemedyTrial> tryRemedies(const Scenario& scenario, std::size_t job
     for (Remedy& remedy : remedies) {
         RemedyOutcome outcome{.remedy = std::move(remedy), .failedRuns = 1, .inventory = trial.inventory};
         try {
-            const std::shared_ptr<const Result> after = play(outcome.remedy.scenario);
+            const std::shared_ptr<const Result> after = simulate(outcome.remedy.scenario);
             if (!after) {
                 return std::nullopt;
             }

@@ -3,7 +3,7 @@
 #include "core/fabric/faults.h"
 #include "core/review/remedies.h"
 #include "core/scenario/editing.h"
-#include "core/scenario/fault_place.h"
+#include "core/scenario/fault_types.h"
 #include "core/scenario/jobs.h"
 
 #include <cmath>
@@ -12,8 +12,8 @@ namespace stallscope {
 namespace {
 
 /// More would crowd out the other remedies.
-constexpr std::size_t mostFaults = 6;
-/// The flow engine does not play the needless resending that a shorter timeout risks.
+constexpr std::size_t maxFaults = 6;
+/// The flow engine does not simulate the needless resending that a shorter timeout risks.
 constexpr Microseconds shortestTimeout{64};
 
 class RemedyLister {
@@ -21,7 +21,7 @@ public:
     RemedyLister(const Scenario& scenario, std::size_t job) : scenario_(scenario), job_(job) {}
 
     std::vector<Remedy> list() {
-        for (std::size_t fault = 0; fault < std::min(scenario_.faults.size(), mostFaults); ++fault) {
+        for (std::size_t fault = 0; fault < std::min(scenario_.faults.size(), maxFaults); ++fault) {
             addForFault(fault);
         }
         if (scenario_.faults.size() > 1) {
@@ -54,7 +54,7 @@ private:
             next.faults.erase(next.faults.begin() + static_cast<std::ptrdiff_t>(index));
         };
         const std::string removal = "Removes the fault: " + name + ".";
-        if (!canStrike(fault.kind, PlaceKind::Switch)) {
+        if (!canAffect(fault.kind, PlaceKind::Switch)) {
             add(RemedyKind::ReplaceNode, "Replace " + place, removal, remove);
         } else {
             add(RemedyKind::Repair, "Repair " + place, removal, remove);
@@ -64,10 +64,10 @@ private:
         }
         const bool stillWorks = fault.kind == FaultKind::DegradedLink || fault.kind == FaultKind::LossyLink ||
                                 fault.kind == FaultKind::FlappingOptic;
-        const bool hasWayRound = (placeKindOf(fault.at) == PlaceKind::Link &&
-                                  (!place.starts_with("gpu") || scenario_.fabric.planes > 1)) ||
-                                 (placeKindOf(fault.at) == PlaceKind::Switch && !place.starts_with("leaf"));
-        if (stillWorks && hasWayRound) {
+        const bool hasDetour = (placeKindOf(fault.at) == PlaceKind::Link &&
+                                (!place.starts_with("gpu") || scenario_.fabric.planes > 1)) ||
+                               (placeKindOf(fault.at) == PlaceKind::Switch && !place.starts_with("leaf"));
+        if (stillWorks && hasDetour) {
             add(RemedyKind::RouteRound, "Route round " + place, "Takes it down, so that routing avoids it.",
                 [&](Scenario& next) { next.faults[index] = {.kind = FaultKind::LinkDown, .at = fault.at}; });
         }
@@ -144,15 +144,15 @@ private:
         };
         if (transport.timeout > shortestTimeout) {
             addTimeout(std::max(transport.timeout / 4, shortestTimeout),
-                       "Resends sooner, and gives up sooner on a dark link.");
+                       "Resends sooner, and gives up sooner on a black-holed link.");
         }
-        Microseconds dark{};
+        Microseconds blackHoleTime{};
         for (const FaultSpec& fault : scenario_.faults) {
-            dark = std::max<Microseconds>(dark, fault.kind == FaultKind::FlappingOptic ? fault.outage
-                                                                                       : Milliseconds{});
+            blackHoleTime = std::max<Microseconds>(
+                blackHoleTime, fault.kind == FaultKind::FlappingOptic ? fault.outage : Milliseconds{});
         }
-        if (transport.retries > 0 && dark > transport.timeout * transport.retries) {
-            addTimeout(std::min(Microseconds{std::ceil(dark.count() / transport.retries)},
+        if (transport.retries > 0 && blackHoleTime > transport.timeout * transport.retries) {
+            addTimeout(std::min(Microseconds{std::ceil(blackHoleTime.count() / transport.retries)},
                                 Microseconds{findSetting("transport.timeout_us").parameter->allowed.high}),
                        "Lets the retries outlast a flap.");
         }

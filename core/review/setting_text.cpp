@@ -3,7 +3,7 @@
 #include "core/base/text.h"
 #include "core/scenario/editing.h"
 #include "core/scenario/jobs.h"
-#include "core/scenario/value_text.h"
+#include "core/scenario/parameters/value_text.h"
 
 namespace stallscope {
 

@@ -6,7 +6,7 @@
 #include "core/scenario/editing.h"
 #include "core/study/in_parallel.h"
 #include "core/study/packet_study.h"
-#include "core/study/reduction.h"
+#include "core/study/scale_down.h"
 #include "core/study/study.h"
 
 #include <cmath>
@@ -27,15 +27,15 @@ int halvingsToReach(std::size_t place, std::size_t count) {
     return halvings;
 }
 
-std::shared_ptr<const Result> playOnPackets(const Scenario& scenario, Seconds limit, int threads,
-                                            const std::stop_token& stop) {
-    if (const Reduction whole = reduceForPackets(scenario, limit, stop); !whole.changes.empty()) {
+std::shared_ptr<const Result> simulateOnPackets(const Scenario& scenario, Seconds limit, int threads,
+                                                const std::stop_token& stop) {
+    if (const ScaleDown whole = scaleDownForPackets(scenario, limit, stop); !whole.changes.empty()) {
         throw InputError("packet engine", !whole.overLimit.empty()
                                               ? whole.overLimit
                                               : "it would take about " + formatDuration(whole.fullCost) +
                                                     " of CPU, over the limit of " + formatDuration(limit));
     }
-    return playOnBothEngines(scenario, {.threads = threads}, stop).value_or(BothResults{}).packet;
+    return simulateOnBothEngines(scenario, {.threads = threads}, stop).value_or(BothResults{}).packet;
 }
 
 SweepPoint measurePoint(const Result& result, const JobResult& job) {
@@ -56,7 +56,7 @@ SweepPoint measurePoint(const Result& result, const JobResult& job) {
     return point;
 }
 
-SweepPoint playPoint(const SweepPlan& plan, std::size_t point, int threads, const std::stop_token& stop) {
+SweepPoint simulatePoint(const SweepPlan& plan, std::size_t point, int threads, const std::stop_token& stop) {
     try {
         Scenario scenario = plan.scenarioWith(plan.valuesAt(point));
         if (std::ranges::none_of(plan.axes,
@@ -65,7 +65,7 @@ SweepPoint playPoint(const SweepPlan& plan, std::size_t point, int threads, cons
         }
         const std::shared_ptr<const Result> result =
             plan.engine == Engine::Packet
-                ? playOnPackets(scenario, plan.mostPacketTime, threads, stop)
+                ? simulateOnPackets(scenario, plan.maxPacketTime, threads, stop)
                 : runStudy(scenario, {.threads = threads, .diagnoses = false}, stop);
         throwIfStopped(stop);
         return measurePoint(*result, result->jobs.at(plan.job));
@@ -125,9 +125,9 @@ void SweepPlan::check() const {
     if (axes.size() == 2 && axes[0].setting.path() == axes[1].setting.path()) {
         throw InputError(axes[0].setting.path(), "is swept twice; pick two different parameters");
     }
-    if (size() > mostSweepPoints) {
+    if (size() > maxSweepPoints) {
         throw InputError({}, formatCount(static_cast<double>(size()), "point") +
-                                 " are over a sweep's limit of " + formatCount(mostSweepPoints));
+                                 " are over a sweep's limit of " + formatCount(maxSweepPoints));
     }
 }
 
@@ -155,15 +155,15 @@ std::vector<std::size_t> Sweep::pending() const {
     return order;
 }
 
-bool playSweep(const SweepPlan& plan, std::span<const std::size_t> points,
-               const std::function<void(std::size_t, SweepPoint)>& onPoint, int threads,
-               const std::stop_token& stop) {
+bool simulateSweep(const SweepPlan& plan, std::span<const std::size_t> points,
+                   const std::function<void(std::size_t, SweepPoint)>& onPoint, int threads,
+                   const std::stop_token& stop) {
     // Threads that would have no point of their own share the runs of one.
     const int threadsInPoint =
         divideRoundingUp(threadsFor(threads), std::max(1, static_cast<int>(points.size())));
     std::mutex reporting;
     return runInParallel(points.size(), threads, stop, [&](std::size_t at, const std::stop_token& halt) {
-        SweepPoint point = playPoint(plan, points[at], threadsInPoint, halt);
+        SweepPoint point = simulatePoint(plan, points[at], threadsInPoint, halt);
         const std::scoped_lock lock(reporting);
         onPoint(points[at], std::move(point));
     });

@@ -7,9 +7,9 @@
 
 namespace stallscope {
 
-/// For each point, unless the scenario has fewer. All points meet the same luck, so curves are smooth.
+/// For each point, unless the scenario has fewer. All points use common random numbers, so curves are smooth.
 constexpr int defaultSweepRuns = 20;
-constexpr std::size_t mostSweepPoints = 100000;
+constexpr std::size_t maxSweepPoints = 100000;
 
 /// All that decides a sweep's figures. Points are numbered along the first axis, and then along the second.
 struct SweepPlan {
@@ -20,7 +20,7 @@ struct SweepPlan {
     std::size_t job = 0;
     Engine engine = Engine::Flow;
     /// Of estimated CPU time for a point on the packet engine.
-    Seconds mostPacketTime{3600};
+    Seconds maxPacketTime{3600};
 
     std::size_t columns() const { return axes.front().values.size(); }
     std::size_t rows() const { return axes.size() > 1 ? axes[1].values.size() : 1; }
@@ -63,14 +63,14 @@ struct Sweep {
     std::vector<std::size_t> pending() const;
 
     SweepPlan plan;
-    /// Unset until played.
+    /// Unset until simulated.
     std::vector<std::optional<SweepPoint>> points;
 };
 
-/// Plays `points`, starting them in their order. `onPoint` is called for one at a time, on any thread. The
-/// figures do not depend on `threads`, of which 0 is every core. Returns false when stopped.
-bool playSweep(const SweepPlan& plan, std::span<const std::size_t> points,
-               const std::function<void(std::size_t, SweepPoint)>& onPoint, int threads = 0,
-               const std::stop_token& stop = {});
+/// Simulates `points`, starting them in their order. `onPoint` is called for one at a time, on any thread.
+/// The figures do not depend on `threads`, of which 0 is every core. Returns false when stopped.
+bool simulateSweep(const SweepPlan& plan, std::span<const std::size_t> points,
+                   const std::function<void(std::size_t, SweepPoint)>& onPoint, int threads = 0,
+                   const std::stop_token& stop = {});
 
 } // namespace stallscope

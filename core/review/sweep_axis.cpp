@@ -4,7 +4,7 @@
 #include "core/base/input_error.h"
 #include "core/base/number_text.h"
 #include "core/base/text.h"
-#include "core/scenario/value_text.h"
+#include "core/scenario/parameters/value_text.h"
 
 #include <cmath>
 
@@ -65,9 +65,9 @@ std::vector<Value> readValueRange(const Setting& setting, std::string_view text,
         const std::string_view typed = trimmed(text.substr(mark + 1));
         const bool isDigits = typed.find_first_not_of("0123456789") == std::string_view::npos;
         const double given = isDigits ? readCount(typed).value_or(0) : 0;
-        if (given < 2 || given > mostSweepValues) {
+        if (given < 2 || given > maxSweepValues) {
             throw InputError(setting.path(), inQuotes(typed) + " after @ is not allowed; use 2 to " +
-                                                 formatCount(mostSweepValues, "value"));
+                                                 formatCount(maxSweepValues, "value"));
         }
         count = static_cast<int>(given);
     }
@@ -98,9 +98,9 @@ std::vector<Value> readValueList(const Setting& setting, std::string_view text) 
         if (std::ranges::count(values, values.back()) > 1) {
             throw InputError(setting.path(), inQuotes(trimmed(item)) + " is listed twice");
         }
-        if (values.size() > mostSweepValues) {
+        if (values.size() > maxSweepValues) {
             throw InputError(setting.path(),
-                             "the list is over the limit of " + formatCount(mostSweepValues, "value"));
+                             "the list is over the limit of " + formatCount(maxSweepValues, "value"));
         }
     }
     if (values.empty()) {

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "core/scenario/parameter.h"
+#include "core/scenario/parameters/parameter.h"
 
 namespace stallscope {
 
 constexpr int defaultSweepValues = 20;
-constexpr int mostSweepValues = 1000;
+constexpr int maxSweepValues = 1000;
 
 /// One parameter and the values that it takes.
 struct SweepAxis {

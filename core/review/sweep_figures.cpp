@@ -54,8 +54,9 @@ constexpr std::array figureTable{
                 [](const Result&, const JobResult& job) { return stepAt(job, 0.99); }},
     SweepFigure{"stall_probability", "P(stall) per step", FigureUnit::Chance, false,
                 [](const Result& result, const JobResult& job) {
-                    const bool isPlayed = result.engine == Engine::Packet;
-                    return Measured(exactly(isPlayed ? job.stall.simulated.value : job.stall.formula.value));
+                    const bool isSimulated = result.engine == Engine::Packet;
+                    return Measured(
+                        exactly(isSimulated ? job.stall.simulated.value : job.stall.formula.value));
                 }},
     SweepFigure{"failed_runs", "Failed runs", FigureUnit::Chance, true,
                 [](const Result&, const JobResult& job) { return Measured(job.failedRuns); }},

@@ -1,9 +1,9 @@
 #include "core/scenario/custom_fabric.h"
 
+#include "core/base/algorithms.h"
 #include "core/base/format.h"
 #include "core/base/input_error.h"
-#include "core/base/sorted_range.h"
-#include "core/scenario/parameter.h"
+#include "core/scenario/parameters/parameter.h"
 
 #include <numeric>
 #include <span>
@@ -79,7 +79,7 @@ int CustomFabric::tiers() const {
     return static_cast<int>(std::ranges::count_if(switches, [](const auto& tier) { return !tier.empty(); }));
 }
 
-int CustomFabric::mostPorts() const {
+int CustomFabric::maxPorts() const {
     std::vector<int> ports(gpuCount() + switchCount());
     for (const Cables& link : links) {
         ports[link.lower] += link.count;
@@ -110,11 +110,11 @@ bool CustomFabric::hasResizableNodes() const {
 }
 
 void adoptCustomFabric(FabricSpec& spec, std::shared_ptr<const CustomFabric> fabric) {
-    const auto mostPlanes = static_cast<int>(findSetting("fabric.planes").parameter->allowed.high);
+    const auto maxPlanes = static_cast<int>(findSetting("fabric.planes").parameter->allowed.high);
     spec.topology = Topology::Custom;
     spec.gpus = static_cast<int>(fabric->gpuCount());
     spec.gpusPerNode = fabric->nodes.front().gpus;
-    spec.planes = std::min(cablesOfFirstGpu(*fabric), mostPlanes);
+    spec.planes = std::min(cablesOfFirstGpu(*fabric), maxPlanes);
     spec.nicsPerNode.reset();
     spec.scaleUpDomain.reset();
     spec.custom = {std::move(fabric)};
@@ -151,10 +151,10 @@ void resizeNodes(FabricSpec& spec) {
         return;
     }
     if (old.nodes.size() * spec.gpusPerNode > maxGpus ||
-        old.cableCount() / old.nodes.front().gpus * spec.gpusPerNode > mostCustomCables) {
+        old.cableCount() / old.nodes.front().gpus * spec.gpusPerNode > maxCustomCables) {
         throw InputError("fabric.gpus_per_node",
                          formatCount(spec.gpusPerNode) + " takes the fabric over the limits of " +
-                             formatCount(maxGpus, "GPU") + " and " + formatCount(mostCustomCables, "cable"));
+                             formatCount(maxGpus, "GPU") + " and " + formatCount(maxCustomCables, "cable"));
     }
     adoptCustomFabric(spec, std::make_shared<CustomFabric>(withNodesOf(old, spec.gpusPerNode)));
     widenRadix(spec);
@@ -162,7 +162,7 @@ void resizeNodes(FabricSpec& spec) {
 
 void widenRadix(FabricSpec& spec) {
     const auto widest = static_cast<int>(findSetting("fabric.switch_radix").parameter->allowed.high);
-    spec.switchRadix = std::clamp(spec.custom->mostPorts(), spec.switchRadix, widest);
+    spec.switchRadix = std::clamp(spec.custom->maxPorts(), spec.switchRadix, widest);
 }
 
 bool isSetByCustomFabric(const FabricSpec& spec, std::string_view key) {

@@ -6,8 +6,8 @@
 
 namespace stallscope {
 
-constexpr std::size_t mostCustomSwitches = 20'000;
-constexpr std::size_t mostCustomCables = 500'000;
+constexpr std::size_t maxCustomSwitches = 20'000;
+constexpr std::size_t maxCustomCables = 500'000;
 
 /// A fabric that is given cable by cable. Its vertices are the GPUs node by node, and then the leaves, spines
 /// and cores. Each GPU has a NIC of its own.
@@ -43,7 +43,7 @@ struct CustomFabric {
     /// The tiers that have switches.
     int tiers() const;
     /// The cables of the switch that has the most.
-    int mostPorts() const;
+    int maxPorts() const;
     /// True where it is n copies of a fabric with one GPU a node, laid over the same switches: all nodes have
     /// n GPUs, those of a node are cabled alike, and cables between switches come in multiples of n.
     bool hasResizableNodes() const;

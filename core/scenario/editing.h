@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/scenario/parameter.h"
+#include "core/scenario/parameters/parameter.h"
 
 #include <span>
 #include <string>
@@ -8,7 +8,7 @@
 namespace stallscope {
 
 /// The scenario with one setting changed. A new GPU count scales the jobs with it, so that every slider
-/// position runs, a fault whose new kind cannot strike its place becomes random, and a generated topology
+/// position runs, a fault whose new kind cannot hit its place becomes random, and a generated topology
 /// replaces a custom fabric. Throws InputError for a value that is not allowed.
 Scenario withSetting(Scenario scenario, const Setting& setting, const Value& value);
 

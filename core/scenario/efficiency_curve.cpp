@@ -4,7 +4,7 @@
 #include "core/base/input_error.h"
 #include "core/base/number_text.h"
 #include "core/base/text.h"
-#include "core/scenario/value_text.h"
+#include "core/scenario/parameters/value_text.h"
 
 #include <algorithm>
 #include <cmath>
@@ -34,7 +34,7 @@ EfficiencyCurve::Point readCurvePoint(std::string_view text) {
     try {
         const double size = readSize(parts.front()).value_or(0);
         const double share = parts.size() == 2 ? readNumber(parts.back()).value_or(0) : 0;
-        if (size >= 1 && size <= collectiveSize().allowed.high && share >= EfficiencyCurve::leastShare &&
+        if (size >= 1 && size <= collectiveSize().allowed.high && share >= EfficiencyCurve::minShare &&
             share <= 1) {
             return {Bytes{std::llround(size)}, share};
         }

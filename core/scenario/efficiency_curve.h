@@ -12,7 +12,7 @@ namespace stallscope {
 /// low-latency protocol, for one, spends half of each word on flags.
 class EfficiencyCurve {
 public:
-    static constexpr double leastShare = 0.01;
+    static constexpr double minShare = 0.01;
 
     struct Point {
         Bytes size;

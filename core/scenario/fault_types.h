@@ -1,6 +1,9 @@
 #pragma once
 
-#include "core/scenario/parameter.h"
+#include "core/scenario/parameters/parameter.h"
+#include "core/scenario/scenario.h"
+
+#include <string_view>
 
 namespace stallscope {
 
@@ -19,12 +22,20 @@ struct FaultType {
     FaultTarget target = FaultTarget::Hosts;
     /// A few letters for a picture: "slow ×1.3".
     std::string (*tag)(const FaultSpec&) = nullptr;
-    /// What it does to each of its links for a whole run. Null for one that the engines play themselves.
+    /// What it does to each of its links for a whole run. Null for one that the engines simulate themselves.
     LinkDamage (*damage)(const FaultSpec&) = nullptr;
 };
 
 /// In the order of `FaultKind`.
 std::span<const FaultType> faultTypes();
 const FaultType& typeOf(FaultKind kind);
+
+/// What the `at` of a fault names, judged by its spelling alone.
+enum class PlaceKind { Unreadable, Random, Gpu, Node, Switch, Link };
+
+PlaceKind placeKindOf(std::string_view at);
+bool canAffect(FaultKind kind, PlaceKind place);
+/// "a GPU or a node, such as gpu17 or node2"
+std::string_view describePlaces(FaultKind kind);
 
 } // namespace stallscope

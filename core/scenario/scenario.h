@@ -217,7 +217,7 @@ struct FaultSpec {
     double factor = 1.3;
     double capacity = 0.5;
     Microseconds delay{10};
-    Milliseconds pause{100};
+    Milliseconds hostStall{100};
     Probability chance{0.01};
     Probability loss{1e-4};
     double flapsPerHour = 1;

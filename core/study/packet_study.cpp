@@ -3,10 +3,10 @@
 #include "core/base/cancellation.h"
 #include "core/base/input_error.h"
 #include "core/packet/packet_cost.h"
-#include "core/packet/packet_player.h"
+#include "core/packet/packet_engine.h"
 #include "core/study/in_parallel.h"
-#include "core/study/packet_summary.h"
 #include "core/study/study.h"
+#include "core/study/summary/packet_summary.h"
 
 #include <atomic>
 #include <future>
@@ -16,19 +16,20 @@ namespace {
 
 constexpr std::chrono::milliseconds progressInterval{100};
 
-std::vector<PacketRun> playPacketRuns(const Experiment& experiment, const PacketCost& cost,
-                                      const PacketOptions& options, Recording* recording,
-                                      const std::stop_token& stop) {
-    const PacketPlayer player(experiment, stop);
+std::vector<PacketRun> simulatePacketRuns(const Experiment& experiment, const PacketCost& cost,
+                                          const PacketOptions& options, Recording* recording,
+                                          const std::stop_token& stop) {
+    const PacketEngine engine(experiment, stop);
     std::vector<PacketRun> runs(experiment.scenario.runs);
     std::atomic<double> done = 0;
-    const auto play = [&](std::size_t run, const std::stop_token& halt) {
-        runs[run] = player.play(static_cast<int>(run),
-                                {[&](double more) { done += more; }, run == 0 ? recording : nullptr}, halt);
+    const auto simulate = [&](std::size_t run, const std::stop_token& halt) {
+        runs[run] =
+            engine.simulate(static_cast<int>(run),
+                            {[&](double more) { done += more; }, run == 0 ? recording : nullptr}, halt);
     };
     // This thread stays free to report the progress.
     std::future<bool> finishes = std::async(
-        std::launch::async, [&] { return runInParallel(runs.size(), options.threads, stop, play); });
+        std::launch::async, [&] { return runInParallel(runs.size(), options.threads, stop, simulate); });
 
     const PacketCost::Work inRun = cost.workOfRun(experiment.scenario);
     const double total = std::max(1.0, (inRun.packets + inRun.messages) * experiment.scenario.runs);
@@ -45,8 +46,8 @@ std::vector<PacketRun> playPacketRuns(const Experiment& experiment, const Packet
 
 } // namespace
 
-std::optional<BothResults> playOnBothEngines(const Scenario& scenario, const PacketOptions& options,
-                                             const std::stop_token& stop) {
+std::optional<BothResults> simulateOnBothEngines(const Scenario& scenario, const PacketOptions& options,
+                                                 const std::stop_token& stop) {
     try {
         const Experiment experiment =
             options.fabric ? Experiment(scenario, options.fabric, stop) : Experiment(scenario, stop);
@@ -59,8 +60,8 @@ std::optional<BothResults> playOnBothEngines(const Scenario& scenario, const Pac
         throwIfStopped(stop);
         const std::shared_ptr<Recording> recording =
             options.records ? std::make_shared<Recording>() : nullptr;
-        Result packet = summarizePacketRuns(experiment, *flow,
-                                            playPacketRuns(experiment, cost, options, recording.get(), stop));
+        Result packet = summarizePacketRuns(
+            experiment, *flow, simulatePacketRuns(experiment, cost, options, recording.get(), stop));
         packet.recording = recording;
         return BothResults{std::move(flow), std::make_shared<const Result>(std::move(packet))};
     } catch (const Cancelled&) {

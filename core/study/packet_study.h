@@ -25,9 +25,9 @@ struct BothResults {
     std::shared_ptr<const Result> packet;
 };
 
-/// Plays all runs on both engines, however long that takes: see reduction.h. Gives nothing when stopped.
+/// Simulates all runs on both engines, however long that takes: see scale_down.h. Gives nothing when stopped.
 /// Throws InputError for a scenario that cannot run or is over the packet engine's limits.
-std::optional<BothResults> playOnBothEngines(const Scenario& scenario, const PacketOptions& options = {},
-                                             const std::stop_token& stop = {});
+std::optional<BothResults> simulateOnBothEngines(const Scenario& scenario, const PacketOptions& options = {},
+                                                 const std::stop_token& stop = {});
 
 } // namespace stallscope

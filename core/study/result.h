@@ -4,10 +4,10 @@
 #include "core/base/statistics.h"
 #include "core/fabric/faults.h"
 #include "core/fabric/inventory.h"
-#include "core/flow/link_loads.h"
-#include "core/flow/step_id.h"
-#include "core/packet/packet_counts.h"
+#include "core/flow/step/step_id.h"
 #include "core/packet/recording.h"
+#include "core/packet/state/packet_run.h"
+#include "core/run/link_loads.h"
 #include "core/scenario/scenario.h"
 
 #include <array>
@@ -142,11 +142,11 @@ struct JobResult {
     StallProbability stall;
     /// The chance that a step takes over 10% longer than the same step without loss.
     Estimate noticeablySlow;
-    /// The share of runs in which the job ran out of retries or was cut in two.
+    /// The share of runs in which the job ran out of retries or was partitioned.
     Estimate failedRuns;
-    /// The share in which it was cut in two, and how, in the first of them.
-    double cutRuns = 0;
-    std::string firstCut;
+    /// The share in which it was partitioned, and how, in the first of them.
+    double partitionedRuns = 0;
+    std::string firstPartition;
 
     Seconds idealStep{};
     /// In seconds. Empty when no step can finish.
@@ -182,7 +182,7 @@ struct JobResult {
     Seconds pipelineBubble{};
 
     /// In a run, on average. Only the packet engine has them. In turn it has no `noticeablySlow`,
-    /// `lostPerStep` or `slowdownAgainstAlone`, which take a second play.
+    /// `lostPerStep` or `slowdownAgainstAlone`, which take a second simulation.
     std::optional<PacketCounts> packets;
     /// How the first of its runs that failed there did so, or empty.
     std::string firstFailure;

@@ -1,6 +1,7 @@
 #include "core/study/run_pool.h"
 
 #include "core/base/cancellation.h"
+#include "core/flow/attribution.h"
 #include "core/study/in_parallel.h"
 
 #include <algorithm>
@@ -46,14 +47,15 @@ std::span<const RunRecord> RunPool::waitForMore(std::chrono::steady_clock::time_
 }
 
 void RunPool::work() {
-    RunPlayer player(experiment_, stop_.get_token());
+    FlowEngine engine(experiment_, stop_.get_token());
+    Attribution attribution(experiment_, engine);
     for (std::size_t run = nextRun_++; run < records_.size() && !stop_.stop_requested(); run = nextRun_++) {
         std::exception_ptr failure;
         try {
-            records_[run] = player.play(
+            records_[run] = attribution.simulate(
                 static_cast<int>(run), run == 0 && threads_ > 1 ? std::launch::async : std::launch::deferred);
             if (run == 0) {
-                onFirstRun_(player, records_[run]);
+                onFirstRun_(engine, records_[run]);
             }
         } catch (...) {
             failure = std::current_exception();

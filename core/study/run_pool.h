@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/flow/run_player.h"
+#include "core/flow/flow_engine.h"
 
 #include <atomic>
 #include <chrono>
@@ -11,11 +11,11 @@
 
 namespace stallscope {
 
-/// Plays an experiment's runs on several threads, in order of number. Destroying it stops them.
+/// Simulates an experiment's runs on several threads, in order of number. Destroying it stops them.
 class RunPool {
 public:
-    /// Called for run 0, on the thread that played it and before that run counts as finished.
-    using FirstRunHook = std::function<void(RunPlayer&, const RunRecord&)>;
+    /// Called for run 0, on the thread that simulated it and before that run counts as finished.
+    using FirstRunHook = std::function<void(FlowEngine&, const RunRecord&)>;
 
     /// It starts with one of its `threads`, of which 0 means one for each core. The first run may use a
     /// second.

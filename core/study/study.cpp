@@ -3,9 +3,10 @@
 #include "core/base/cancellation.h"
 #include "core/base/free_memory.h"
 #include "core/diagnosis/diagnose.h"
+#include "core/flow/attribution.h"
 #include "core/flow/link_meter.h"
-#include "core/study/job_summary.h"
 #include "core/study/run_pool.h"
+#include "core/study/summary/job_summary.h"
 #include "core/study/warnings.h"
 #include "core/trace/observer.h"
 
@@ -16,15 +17,9 @@ using Clock = std::chrono::steady_clock;
 
 constexpr std::size_t hotLinkCount = 10;
 /// Above this, what a diagnosis and earlier studies leave behind is hundreds of megabytes.
-constexpr std::uint32_t gpusWorthTidying = 16384;
-constexpr auto shortestInterval = std::chrono::milliseconds(40);
-constexpr auto longestInterval = std::chrono::milliseconds(400);
+constexpr std::uint32_t gpusWorthReleasingMemory = 16384;
 /// Estimates take at most this part of one thread's time.
 constexpr int intervalsPerSummary = 10;
-/// The first estimate is played and then painted while only one thread plays runs.
-constexpr auto timeToShow = std::chrono::milliseconds(30);
-/// A drag replaces the study sooner than this, and so does not pay for the diagnosis.
-constexpr auto timeBeforeDiagnosis = std::chrono::milliseconds(150);
 
 std::shared_ptr<const Result> summarize(const Experiment& experiment, Result result,
                                         std::span<const RunRecord> records, const std::stop_token& stop) {
@@ -43,7 +38,7 @@ std::shared_ptr<const Result> summarize(const Experiment& experiment, Result res
 }
 
 void addDiagnoses(const Experiment& experiment, Result& outline, const std::stop_token& stop) {
-    const bool isLarge = experiment.fabric->gpuCount() > gpusWorthTidying;
+    const bool isLarge = experiment.fabric->gpuCount() > gpusWorthReleasingMemory;
     if (isLarge) {
         releaseFreeMemory();
     }
@@ -60,33 +55,34 @@ void addDiagnoses(const Experiment& experiment, Result& outline, const std::stop
     }
 }
 
-std::shared_ptr<const Result> playAllRuns(const Experiment& experiment, const StudyOptions& options,
-                                          const std::stop_token& stop) {
+std::shared_ptr<const Result> simulateAllRuns(const Experiment& experiment, const StudyOptions& options,
+                                              const std::stop_token& stop) {
     const Clock::time_point began = Clock::now();
     Result outline{.scenario = experiment.scenario, .fabric = experiment.fabric};
-    const auto describeFirstRun = [&](RunPlayer& player, const RunRecord& record) {
-        outline.loads = std::make_shared<const LinkLoads>(measureLinks(experiment, player, record));
-        outline.faults = std::make_shared<const std::vector<PlacedFault>>(player.setup().faults().begin(),
-                                                                          player.setup().faults().end());
+    const auto describeFirstRun = [&](FlowEngine& engine, const RunRecord& record) {
+        outline.loads = std::make_shared<const LinkLoads>(measureLinks(experiment, engine, record));
+        outline.faults = std::make_shared<const std::vector<PlacedFault>>(engine.setup().faults().begin(),
+                                                                          engine.setup().faults().end());
         outline.hotLinks = hottestLinks(*outline.loads, hotLinkCount);
-        outline.warnings = setupWarnings(experiment, player, record);
+        outline.warnings = setupWarnings(experiment, engine, record);
         for (std::size_t job = 0; job < record.jobs.size(); ++job) {
-            outline.jobs.push_back({.gpus = player.setup().timings()[job].gpus});
+            outline.jobs.push_back({.gpus = engine.setup().timings()[job].rates.gpus});
         }
     };
     RunPool pool(experiment, options.threads, describeFirstRun, stop);
-    const std::vector<IdealStep> idealSteps = RunSetup(experiment, stop).idealSteps();
+    const std::vector<IdealStep> idealSteps = findIdealSteps(experiment, stop);
     const Inventory inventory = takeInventory(*experiment.fabric);
     if (!options.onEstimate) {
         pool.useThreads();
     }
 
+    const ProgressSchedule& schedule = options.schedule;
     Clock::time_point nextEstimate = began;
-    bool owesDiagnosis = options.diagnoses;
+    bool isDiagnosisPending = options.diagnoses;
     for (bool isFirst = true;; isFirst = false) {
         const std::span<const RunRecord> records = pool.waitForMore(nextEstimate);
         const bool isLast = std::ssize(records) == experiment.scenario.runs;
-        if (owesDiagnosis && isLast) {
+        if (isDiagnosisPending && isLast) {
             addDiagnoses(experiment, outline, stop);
         }
         const Clock::time_point before = Clock::now();
@@ -104,17 +100,17 @@ std::shared_ptr<const Result> playAllRuns(const Experiment& experiment, const St
             options.onEstimate(std::move(result));
         }
         const Clock::time_point now = Clock::now();
-        nextEstimate =
-            now + std::max(std::clamp<Clock::duration>((now - began) / 2, shortestInterval, longestInterval),
-                           (now - before) * intervalsPerSummary);
+        nextEstimate = now + std::max(std::clamp<Clock::duration>((now - began) / 2, schedule.minInterval,
+                                                                  schedule.maxInterval),
+                                      (now - before) * intervalsPerSummary);
         if (isFirst && options.onEstimate) {
-            pool.waitForAll(now + timeToShow);
+            pool.waitForAll(now + schedule.holdAfterFirst);
         }
-        if (owesDiagnosis && Clock::now() - began > timeBeforeDiagnosis) {
+        if (isDiagnosisPending && Clock::now() - began > schedule.diagnosisDelay) {
             // It takes a core, and as much memory as a run.
             pool.useThreads(1);
             addDiagnoses(experiment, outline, stop);
-            owesDiagnosis = false;
+            isDiagnosisPending = false;
         }
         pool.useThreads();
     }
@@ -127,7 +123,7 @@ std::shared_ptr<const Result> runStudy(const Scenario& scenario, const StudyOpti
     try {
         const Experiment experiment =
             options.fabric ? Experiment(scenario, options.fabric, stop) : Experiment(scenario, stop);
-        return playAllRuns(experiment, options, stop);
+        return simulateAllRuns(experiment, options, stop);
     } catch (const Cancelled&) {
         return nullptr;
     }

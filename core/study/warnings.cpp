@@ -2,10 +2,8 @@
 
 #include "core/base/format.h"
 #include "core/base/text.h"
-#include "core/flow/pipeline_kernel.h"
-#include "core/flow/recovery.h"
-#include "core/flow/requests.h"
 #include "core/scenario/jobs.h"
+#include "core/transport/wire.h"
 
 #include <algorithm>
 
@@ -32,54 +30,45 @@ private:
 };
 
 /// Where docs/validation.md shows the flow engine far from the packet engine, or it lacks the mechanism.
-void addDoubt(Warnings& warnings, const std::string& text) {
+void addCaveat(Warnings& warnings, const std::string& text) {
     warnings.add(text + " " + std::string(packetAdvice));
 }
 
-void addQueueDoubts(Warnings& warnings, const Experiment& experiment, const QueueMarks& marks) {
+void addQueueCaveats(Warnings& warnings, const Experiment& experiment, const QueueMarks& marks) {
     const Thresholds thresholds(experiment.scenario, *experiment.fabric);
     for (const auto& entry : marks) {
         if (entry.second.dropped > 0) {
-            addDoubt(warnings, "Buffers overflow, and the cost of that is only a rough estimate.");
+            addCaveat(warnings, "Buffers overflow, and the cost of that is only a rough estimate.");
         }
         if (entry.second.outlastsTimer) {
-            addDoubt(warnings, "Packets queue for longer than the timeout, so senders may resend them or "
-                               "give up. This estimate leaves that out.");
+            addCaveat(warnings, "Packets queue for longer than the timeout, so senders may resend them or "
+                                "give up. This estimate leaves that out.");
         }
         if (entry.second.paused && thresholds.headroom < thresholds.neededHeadroom) {
-            addDoubt(warnings,
-                     "PFC has too little headroom to be lossless. This estimate leaves the drops out.");
+            addCaveat(warnings,
+                      "PFC has too little headroom to be lossless. This estimate leaves the drops out.");
         }
     }
 }
 
-void addApproximations(Warnings& warnings, std::size_t job, const Stage& stage, const StageTiming& timing,
-                       double repeats) {
-    double mostEvents = 0;
-    for (const MishapMap& map : timing.mishaps) {
-        mostEvents = std::max(mostEvents, map.drawCost());
+void addApproximations(Warnings& warnings, std::size_t job, const Approximations& used) {
+    if (used.extrapolatesRings) {
+        warnings.add(job, "The rings have too many losses to play one by one, so their longest chain is "
+                          "extrapolated from a thinned sample.");
     }
-    if (stage.shape == StageShape::Ring &&
-        chooseRingMethod(stage, timing, true) == RingMethod::Extrapolated) {
-        warnings.add(
-            job, "The rings have too many losses to play one by one, so their longest chain is extrapolated "
-                 "from a thinned sample.");
-    }
-    if (stage.shape == StageShape::AllToAll && mostEvents > AllToAllKernel::mostListedEvents) {
+    if (used.drawsWorstPairOnly) {
         warnings.add(job,
                      "The all-to-all has too many losses to list, so only the unluckiest pair's are drawn.");
     }
-    if (stage.shape == StageShape::Pipeline && mostEvents > 0 &&
-        (mostEvents > PipelineKernel::mostEvents ||
-         PipelineKernel::cellsFor(stage, stage.strands.front()) < stage.strands.front().messages)) {
+    if (used.bundlesMessages) {
         warnings.add(job, "The pipeline has too many messages or losses to play one by one, so they are "
                           "played in bundles.");
     }
-    if (timing.loadsAreSampled) {
+    if (used.samplesLoads) {
         warnings.add(job,
                      "The all-to-all has too many pairs to hash one by one, so its link loads are sampled.");
     }
-    if (repeats * std::min(mostEvents, 1.0) > playedRepeats(stage, timing)) {
+    if (used.scalesRepeats) {
         warnings.add(
             job, "The cost of loss in a collective that repeats many times is scaled up from a few repeats.");
     }
@@ -87,19 +76,19 @@ void addApproximations(Warnings& warnings, std::size_t job, const Stage& stage, 
 
 bool crossesSpines(const Traffic& traffic, const Network& network) {
     return std::ranges::any_of(traffic.shares,
-                               [&](const Share& share) { return network.joinsSwitches(share.channel); });
+                               [&](const Share& share) { return network.joinsSwitches(share.port); });
 }
 
-void addFaultWarnings(Warnings& warnings, const Scenario& scenario, const RunPlayer& firstRun) {
-    const Seconds patience = scenario.transport.retries * packetTimeout(scenario.transport);
+void addFaultWarnings(Warnings& warnings, const Scenario& scenario, const FlowEngine& firstRun) {
+    const Seconds retryTime = scenario.transport.retries * packetTimeout(scenario.transport);
     for (std::string& text : dormantFaultWarnings(scenario, firstRun.setup().faults())) {
         warnings.add(std::move(text));
     }
     const FlappingLinks flapping(firstRun.setup().network(), firstRun.setup().faults());
-    for (const Upsets::Flap& flap : flapping.flaps()) {
-        if (Seconds{flap.dark} > patience) {
-            warnings.add("A flap leaves its link dark for " + formatDuration(Seconds{flap.dark}) +
-                         ", and the retries last " + formatDuration(patience) +
+    for (const LinkFlap& flap : flapping.flaps()) {
+        if (Seconds{flap.blackHoleTime} > retryTime) {
+            warnings.add("A flap leaves its link dark for " + formatDuration(Seconds{flap.blackHoleTime}) +
+                         ", and the retries last " + formatDuration(retryTime) +
                          ". One that meets traffic fails the job; a longer timeout survives it.");
             return;
         }
@@ -110,9 +99,9 @@ void addTransportWarnings(Warnings& warnings, const Scenario& scenario, bool use
     const TransportSpec& transport = scenario.transport;
     const Seconds trip = roundTrip(usesSpines ? 4 : 2, onTheWire(transport.mtu, transport), scenario.fabric);
     if (packetTimeout(transport) < trip) {
-        addDoubt(warnings,
-                 "The timeout is shorter than a round trip of " + formatDuration(trip) +
-                     ", so senders resend what was never lost, or give up. This estimate leaves that out.");
+        addCaveat(warnings,
+                  "The timeout is shorter than a round trip of " + formatDuration(trip) +
+                      ", so senders resend what was never lost, or give up. This estimate leaves that out.");
     }
     if (transport.pfc && !pfcCanAct(scenario)) {
         warnings.add("A queue overflows at half the buffer, before it reaches XOFF, so PFC never acts.");
@@ -120,11 +109,11 @@ void addTransportWarnings(Warnings& warnings, const Scenario& scenario, bool use
 }
 
 /// Rings and trees use only as many NICs on any node as the smallest has.
-void addChannelWarning(Warnings& warnings, std::size_t job, const Stage& stage, const RankLayout& layout) {
-    if (stage.shape != StageShape::Ring && stage.shape != StageShape::Pipeline) {
+void addChannelWarning(Warnings& warnings, std::size_t job, const Phase& phase, const RankLayout& layout) {
+    if (phase.shape != PhaseShape::Ring && phase.shape != PhaseShape::Tree) {
         return;
     }
-    const Group& group = stage.groups.front();
+    const Group& group = phase.groups.front();
     const std::size_t largest = std::min<std::size_t>(group.ranksOn(0).size(), layout.nicCount());
     if (const std::size_t last = group.ranksOn(group.nodeCount() - 1).size(); last < largest) {
         warnings.add(job, "The last node has only " + formatCount(static_cast<double>(last), "GPU") +
@@ -135,11 +124,11 @@ void addChannelWarning(Warnings& warnings, std::size_t job, const Stage& stage, 
 void addRoutingWarnings(Warnings& warnings, const Scenario& scenario, const Conditions& conditions) {
     const bool hasChoice = scenario.fabric.custom
                                ? countTiers(scenario.fabric) > 1
-                               : ClosShape(scenario.fabric).lanes * scenario.fabric.planes > 1;
+                               : ClosShape(scenario.fabric).uplinks * scenario.fabric.planes > 1;
     if (hasChoice && conditions.reorders) {
-        addDoubt(warnings,
-                 "Go-back-N discards packets that come out of order, and the cost of that is only a rough "
-                 "estimate. Per-packet load balancing needs selective repeat, under Transport.");
+        addCaveat(warnings,
+                  "Go-back-N discards packets that come out of order, and the cost of that is only a rough "
+                  "estimate. Per-packet load balancing needs selective repeat, under Transport.");
     }
     if (scenario.routing.picksPaths() && !scenario.hashTellsFlowsApart()) {
         warnings.add(std::string(scenario.routing.hash == HashInput::FlowLabel
@@ -150,38 +139,39 @@ void addRoutingWarnings(Warnings& warnings, const Scenario& scenario, const Cond
 }
 
 void addJobWarnings(Warnings& warnings, const Experiment& experiment, std::size_t job,
-                    const RunPlayer& firstRun, const JobRun& run) {
+                    const FlowEngine& firstRun, const JobRun& run) {
     const JobPlan& plan = experiment.jobs[job].plan;
     const JobTiming& timing = firstRun.setup().timings()[job];
     for (const std::string& note : plan.notes) {
         warnings.add(job, note);
     }
     if (const JobSpec& spec = experiment.scenario.jobs[job];
-        spec.workload == Workload::Inference && spec.steps > mostRequestsPlayed) {
-        warnings.add(job, "Each replica is played for its first " + formatCount(mostRequestsPlayed) +
+        spec.workload == Workload::Inference && spec.steps > maxSimulatedRequests) {
+        warnings.add(job, "Each replica is played for its first " + formatCount(maxSimulatedRequests) +
                               " requests only.");
     }
     bool usesSpines = false;
-    for (const StageTiming& stage : timing.stages) {
-        usesSpines = usesSpines || crossesSpines(stage.traffic, firstRun.setup().network());
-        addQueueDoubts(warnings, experiment, stage.queueMarks);
+    for (const PhaseTiming& phase : timing.rates.phases) {
+        usesSpines = usesSpines || crossesSpines(phase.traffic, firstRun.setup().network());
+        addQueueCaveats(warnings, experiment, phase.queueMarks);
     }
     for (const PlanNode& node : std::span(plan.nodes).first(run.steps.empty() ? 0 : plan.nodes.size())) {
-        for (const std::uint32_t stage : plan.stagesOf(node)) {
-            addApproximations(warnings, job, plan.stages[stage], timing.stages[stage], node.repeats);
+        for (const std::uint32_t phase : plan.phasesOf(node)) {
+            addApproximations(warnings, job,
+                              approximationsOf(plan.phases[phase], timing.rates.phases[phase], node.repeats));
         }
     }
-    for (const Stage& stage : plan.stages) {
-        addChannelWarning(warnings, job, stage, experiment.jobs[job].layout);
+    for (const Phase& phase : plan.phases) {
+        addChannelWarning(warnings, job, phase, experiment.jobs[job].layout);
     }
     if (run.operations > 0) {
         addTransportWarnings(warnings, experiment.scenario, usesSpines);
     }
     if (usesSpines) {
         addRoutingWarnings(warnings, experiment.scenario, firstRun.setup().fullConditions());
-    } else if (run.cut.empty() && run.operations == 0) {
+    } else if (run.partition.empty() && run.operations == 0) {
         warnings.add(job, "No traffic leaves the node, so loss, topology and load balancing change nothing.");
-    } else if (run.cut.empty() && experiment.fabric->count(Tier::Spine) > 0 &&
+    } else if (run.partition.empty() && experiment.fabric->count(Tier::Spine) > 0 &&
                !experiment.allocation.isRandom()) {
         warnings.add(job,
                      "No traffic crosses a spine, so oversubscription and load balancing change nothing.");
@@ -203,7 +193,7 @@ std::vector<std::string> dormantFaultWarnings(const Scenario& scenario, std::spa
     return warnings.take();
 }
 
-std::vector<std::string> setupWarnings(const Experiment& experiment, const RunPlayer& firstRun,
+std::vector<std::string> setupWarnings(const Experiment& experiment, const FlowEngine& firstRun,
                                        const RunRecord& record) {
     Warnings warnings(experiment.scenario);
     addFaultWarnings(warnings, experiment.scenario, firstRun);
@@ -217,10 +207,10 @@ std::vector<std::string> setupWarnings(const Experiment& experiment, const RunPl
         warnings.add(
             "Some GPUs belong to more than one job. The jobs share their NICs, but not their compute.");
     }
-    addQueueDoubts(warnings, experiment, firstRun.sharedMarks());
+    addQueueCaveats(warnings, experiment, firstRun.sharedMarks());
     if (firstRun.jobsMeetInQueues()) {
-        addDoubt(warnings,
-                 "Jobs meet in the switches' queues, where this estimate can be off by a factor of two.");
+        addCaveat(warnings,
+                  "Jobs meet in the switches' queues, where this estimate can be off by a factor of two.");
     }
     if (record.sharingIsExtrapolated) {
         warnings.add("The jobs are played together for a window of steps, and the rest is extrapolated.");
@@ -233,14 +223,14 @@ std::vector<std::string> outcomeWarnings(const Result& result) {
     for (std::size_t job = 0; job < result.jobs.size(); ++job) {
         const JobResult& own = result.jobs[job];
         const std::string retries = formatCount(result.scenario.transport.retries, "retry", "retries");
-        if (const double failed = own.failedRuns.value - own.cutRuns; failed > 1e-9) {
+        if (const double failed = own.failedRuns.value - own.partitionedRuns; failed > 1e-9) {
             warnings.add(job, formatProbability({failed}) +
                                   " of runs fail, as data is lost more often than " + retries +
                                   " allow. The JCT is over the runs that finish.");
         }
-        if (own.cutRuns > 0) {
-            warnings.add(formatProbability({own.cutRuns}) +
-                         " of runs fail, as faults cut a job in two. In one, " + own.firstCut + ".");
+        if (own.partitionedRuns > 0) {
+            warnings.add(formatProbability({own.partitionedRuns}) +
+                         " of runs fail, as faults cut a job in two. In one, " + own.firstPartition + ".");
         }
         if (own.serving && own.serving->failedRequests.value > 1e-9) {
             warnings.add(job, formatProbability(own.serving->failedRequests) +

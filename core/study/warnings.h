@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/flow/run_player.h"
+#include "core/flow/flow_engine.h"
 #include "core/study/result.h"
 
 namespace stallscope {
@@ -9,8 +9,9 @@ namespace stallscope {
 constexpr std::string_view packetAdvice = "Check with packets.";
 
 std::vector<std::string> dormantFaultWarnings(const Scenario& scenario, std::span<const PlacedFault> placed);
-/// What holds for every run: design problems, idle settings and approximations. `firstRun` has just played.
-std::vector<std::string> setupWarnings(const Experiment& experiment, const RunPlayer& firstRun,
+/// What holds for every run: design problems, idle settings and approximations. `firstRun` has just simulated
+/// run 0.
+std::vector<std::string> setupWarnings(const Experiment& experiment, const FlowEngine& firstRun,
                                        const RunRecord& record);
 
 /// What only many runs show.

@@ -1,8 +1,8 @@
 #include "core/trace/critical_path.h"
 
 #include "core/base/cancellation.h"
-#include "core/flow/node_times.h"
-#include "core/trace/stage_paths.h"
+#include "core/trace/phase_paths.h"
+#include "core/workload/plan.h"
 
 #include <numeric>
 
@@ -10,7 +10,7 @@ namespace stallscope {
 namespace {
 
 /// A ring's chain costs the square of its losses.
-constexpr double mostChained = 6000;
+constexpr double maxChained = 6000;
 
 /// Legs are gathered last first, with lengths, and laid end to end afterwards.
 class PathFinder {
@@ -44,14 +44,16 @@ public:
 
 private:
     std::string nameOf(Rank rank) const {
-        return run_.experiment().fabric->vertexName(run_.timing().gpus[rank]);
+        return run_.experiment().fabric->vertexName(run_.timing().rates.gpus[rank]);
     }
     std::string over(std::span<const LinkId> links) const {
         return " over " + (links.empty() ? "NVLink" : run_.experiment().fabric->linkName(links.front()));
     }
-    const Stage& stageOf(std::uint32_t pass) const { return run_.plan().stages[run_.plan().passes[pass]]; }
-    const StageTiming& timingOf(std::uint32_t pass) const {
-        return run_.timing().stages[run_.plan().passes[pass]];
+    const Phase& phaseOf(std::uint32_t execution) const {
+        return run_.plan().phases[run_.plan().phaseOrder[execution]];
+    }
+    const PhaseTiming& timingOf(std::uint32_t execution) const {
+        return run_.timing().rates.phases[run_.plan().phaseOrder[execution]];
     }
 
     void add(Activity activity, Rank from, Rank to, double length, std::string what,
@@ -61,10 +63,10 @@ private:
         }
     }
 
-    void addSend(std::uint32_t pass, std::uint32_t index, double sending, double recovering) {
-        const Connection& connection = stageOf(pass).connections[index];
+    void addSend(std::uint32_t execution, std::uint32_t index, double sending, double recovering) {
+        const Connection& connection = phaseOf(execution).connections[index];
         const Rank sender = run_.endsOf(connection).first;
-        const std::vector<LinkId> links = paths_.linksOf(run_.plan().passes[pass], index);
+        const std::vector<LinkId> links = paths_.linksOf(run_.plan().phaseOrder[execution], index);
         add(Activity::Wait, sender, sender, recovering, nameOf(sender) + " recovers from loss", links);
         add(Activity::Communicate, sender, sender, sending,
             nameOf(sender) + " sends to " + nameOf(connection.to) + over(links), links);
@@ -78,68 +80,69 @@ private:
                 log_.nodes[index].end[rank] - log_.nodes[index].begin[rank],
                 computes ? nameOf(rank) + " computes" : "the pipeline fills and drains");
         }
-        for (std::uint32_t pass = node.firstPass + node.passCount; pass-- > node.firstPass;) {
+        for (std::uint32_t execution = node.firstPhase + node.phaseCount; execution-- > node.firstPhase;) {
             throwIfStopped(stop_);
-            rank = backThroughPass(pass, node.repeats, rank);
+            rank = backThroughPhase(execution, node.repeats, rank);
         }
         return rank;
     }
 
-    /// Gives the rank at which the path enters the pass.
-    Rank backThroughPass(std::uint32_t pass, double repeats, Rank rank) {
-        const Stage& stage = stageOf(pass);
-        if (stage.shape == StageShape::Exchange) {
-            return backThroughExchange(pass, repeats, rank);
+    /// Gives the rank at which the path enters the phase.
+    Rank backThroughPhase(std::uint32_t execution, double repeats, Rank rank) {
+        const Phase& phase = phaseOf(execution);
+        if (phase.shape == PhaseShape::Exchange) {
+            return backThroughExchange(execution, repeats, rank);
         }
-        const auto group = std::ranges::find_if(stage.groups, [&](const Group& own) {
+        const auto group = std::ranges::find_if(phase.groups, [&](const Group& own) {
             return std::ranges::find(own.ranks, rank) != own.ranks.end();
         });
-        if (group == stage.groups.end()) {
-            return passOver(pass, rank);
+        if (group == phase.groups.end()) {
+            return passOver(execution, rank);
         }
-        const auto index = static_cast<std::uint32_t>(group - stage.groups.begin());
-        if (stage.shape == StageShape::Ring && repeats == 1) {
-            return backThroughRing(pass, index, rank);
+        const auto index = static_cast<std::uint32_t>(group - phase.groups.begin());
+        if (phase.shape == PhaseShape::Ring && repeats == 1) {
+            return backThroughRing(execution, index, rank);
         }
-        const StepLog::Span& span = log_.passes[pass];
+        const StepLog::Span& span = log_.executions[execution];
         const Rank latest = std::ranges::max(group->ranks, {}, [&](Rank member) {
             return span.begin[member] < span.end[rank] ? span.begin[member] : 0;
         });
         const double length = span.end[rank] - span.begin[latest];
-        if (stage.shape == StageShape::AllToAll) {
-            addAllToAll(pass, index, repeats, latest, length);
+        if (phase.shape == PhaseShape::AllToAll) {
+            addAllToAll(execution, index, repeats, latest, length);
         } else {
-            addSlowestConnection(pass, index, repeats, length);
+            addSlowestConnection(execution, index, repeats, length);
         }
         return latest;
     }
 
-    /// For a rank that takes no part, and still bears what the job's overlapping traffic costs the pass.
-    Rank passOver(std::uint32_t pass, Rank rank) {
-        add(Activity::Held, rank, rank, log_.passes[pass].end[rank] - log_.passes[pass].begin[rank],
+    /// For a rank that takes no part, and still bears what the job's overlapping traffic costs the phase.
+    Rank passOver(std::uint32_t execution, Rank rank) {
+        add(Activity::Held, rank, rank,
+            log_.executions[execution].end[rank] - log_.executions[execution].begin[rank],
             "the job's other traffic takes its links");
         return rank;
     }
 
-    std::vector<double> delaysByConnection(std::uint32_t pass) const {
-        std::vector<double> delays(stageOf(pass).connections.size());
-        for (const PassLosses& losses : run_.lossesIn(pass, mostChained)) {
-            for (const MishapEvent& event : losses.events) {
+    std::vector<double> delaysByConnection(std::uint32_t execution) const {
+        std::vector<double> delays(phaseOf(execution).connections.size());
+        for (const PhaseLosses& losses : run_.lossesIn(execution, maxChained)) {
+            for (const StallEvent& event : losses.events) {
                 delays[event.connection] += event.delay * losses.scale;
             }
         }
         return delays;
     }
 
-    Rank backThroughExchange(std::uint32_t pass, double repeats, Rank rank) {
-        const StepLog::Span& span = log_.passes[pass];
-        const std::vector<Connection>& connections = stageOf(pass).connections;
-        const std::vector<ConnectionTiming>& timings = timingOf(pass).connections;
-        const std::vector<double> delays = delaysByConnection(pass);
+    Rank backThroughExchange(std::uint32_t execution, double repeats, Rank rank) {
+        const StepLog::Span& span = log_.executions[execution];
+        const std::vector<Connection>& connections = phaseOf(execution).connections;
+        const std::vector<ConnectionTiming>& timings = timingOf(execution).connections;
+        const std::vector<double> delays = delaysByConnection(execution);
         std::pair<double, std::uint32_t> last{0, noId};
         for (std::uint32_t index = 0; index < connections.size(); ++index) {
             const Connection& own = connections[index];
-            const double sending = std::max<double>(timings[index].send, timingOf(pass).roundTime);
+            const double sending = std::max<double>(timings[index].send, timingOf(execution).roundTime);
             const double done = span.begin[own.from] + delays[index] +
                                 repeats * (sending + (own.to == rank ? timings[index].latency : 0));
             const bool mayDecide =
@@ -147,7 +150,7 @@ private:
             last = mayDecide && done > last.first ? std::pair(done, index) : last;
         }
         if (last.second == noId || span.end[rank] == span.begin[rank]) {
-            return passOver(pass, rank);
+            return passOver(execution, rank);
         }
         const Rank sender = connections[last.second].from;
         const double length = span.end[rank] - span.begin[sender];
@@ -155,72 +158,74 @@ private:
             std::min(delays[last.second], std::max(0.0, length - timings[last.second].solo));
         // Rounds are kept in step, so each takes as long as its slowest connection.
         const auto slowest = std::ranges::max_element(timings, {}, &ConnectionTiming::send) - timings.begin();
-        addSend(pass, last.second, 0, recovering);
-        addSend(pass,
-                timingOf(pass).roundTime > timings[last.second].send ? static_cast<std::uint32_t>(slowest)
-                                                                     : last.second,
+        addSend(execution, last.second, 0, recovering);
+        addSend(execution,
+                timingOf(execution).roundTime > timings[last.second].send
+                    ? static_cast<std::uint32_t>(slowest)
+                    : last.second,
                 length - recovering, 0);
         return sender;
     }
 
-    void addSlowestConnection(std::uint32_t pass, std::uint32_t group, double repeats, double length) {
-        const std::vector<double> delays = delaysByConnection(pass);
+    void addSlowestConnection(std::uint32_t execution, std::uint32_t group, double repeats, double length) {
+        const std::vector<double> delays = delaysByConnection(execution);
         std::tuple<double, std::uint32_t> slowest{0, noId};
-        for (const Strand& strand : stageOf(pass).strands) {
-            for (std::uint32_t index = strand.first;
-                 strand.group == group && index < strand.first + strand.count; ++index) {
-                slowest =
-                    std::max(slowest, {repeats * strand.messages * timingOf(pass).connections[index].send +
-                                           delays[index],
-                                       index});
+        for (const Channel& channel : phaseOf(execution).channels) {
+            for (std::uint32_t index = channel.first;
+                 channel.group == group && index < channel.first + channel.count; ++index) {
+                slowest = std::max(
+                    slowest,
+                    {repeats * channel.messages * timingOf(execution).connections[index].send + delays[index],
+                     index});
             }
         }
         const auto [time, index] = slowest;
         if (time == 0) {
-            const Rank first = stageOf(pass).groups[group].ranks.front();
+            const Rank first = phaseOf(execution).groups[group].ranks.front();
             add(Activity::Communicate, first, first, length, "the data passes over NVLink");
             return;
         }
         const double recovering = std::clamp(length - (time - delays[index]), 0.0, delays[index]);
-        addSend(pass, index, length - recovering, recovering);
+        addSend(execution, index, length - recovering, recovering);
     }
 
-    void addAllToAll(std::uint32_t pass, std::uint32_t group, double repeats, Rank latest, double length) {
+    void addAllToAll(std::uint32_t execution, std::uint32_t group, double repeats, Rank latest,
+                     double length) {
         std::pair<double, Rank> longest{0, latest};
-        for (const PassLosses& losses : run_.lossesIn(pass, mostChained)) {
-            for (const MishapEvent& event : losses.events) {
-                if (strandOf(stageOf(pass), event.connection).group == group) {
-                    longest = std::max(longest, {event.delay, run_.endsOf(pass, event).first});
+        for (const PhaseLosses& losses : run_.lossesIn(execution, maxChained)) {
+            for (const StallEvent& event : losses.events) {
+                if (channelOf(phaseOf(execution), event.connection).group == group) {
+                    longest = std::max(longest, {event.delay, run_.endsOf(execution, event).first});
                 }
             }
         }
-        const ConnectionTiming& whole = timingOf(pass).whole;
+        const ConnectionTiming& whole = timingOf(execution).whole;
         const double recovering =
             longest.first > 0 ? std::max(0.0, length - repeats * (whole.send + whole.latency)) : 0;
-        const std::vector<LinkId> links = paths_.busiestLinks(run_.plan().passes[pass]);
+        const std::vector<LinkId> links = paths_.busiestLinks(run_.plan().phaseOrder[execution]);
         add(Activity::Wait, longest.second, longest.second, recovering,
             nameOf(longest.second) + " recovers from loss");
         add(Activity::Communicate, latest, latest, length - recovering,
             "all send to all, slowest" + over(links), links);
     }
 
-    /// By strand. A ring with too many to chain gets none.
-    std::vector<std::vector<RingDelay>> delaysByRing(std::uint32_t pass) {
-        const Stage& stage = stageOf(pass);
-        std::vector<std::vector<RingDelay>> delays(stage.strands.size());
-        for (const PassLosses& losses :
-             run_.lossesIn(pass, mostChained * static_cast<double>(delays.size()))) {
+    /// By channel. A ring with too many to chain gets none.
+    std::vector<std::vector<RingDelay>> delaysByRing(std::uint32_t execution) {
+        const Phase& phase = phaseOf(execution);
+        std::vector<std::vector<RingDelay>> delays(phase.channels.size());
+        for (const PhaseLosses& losses :
+             run_.lossesIn(execution, maxChained * static_cast<double>(delays.size()))) {
             leftLossesOut_ = leftLossesOut_ || losses.scale > 1;
-            for (const MishapEvent& event :
+            for (const StallEvent& event :
                  std::span(losses.events).first(losses.scale > 1 ? 0 : losses.events.size())) {
-                const Strand& strand = strandOf(stage, event.connection);
-                delays[&strand - stage.strands.data()].push_back({event.connection - strand.first,
-                                                                  static_cast<std::uint32_t>(event.message),
-                                                                  event.delay});
+                const Channel& channel = channelOf(phase, event.connection);
+                delays[&channel - phase.channels.data()].push_back({event.connection - channel.first,
+                                                                    static_cast<std::uint32_t>(event.message),
+                                                                    event.delay});
             }
         }
         for (std::vector<RingDelay>& own : delays) {
-            if (static_cast<double>(own.size()) > 2 * mostChained) {
+            if (static_cast<double>(own.size()) > 2 * maxChained) {
                 leftLossesOut_ = true;
                 own.clear();
             }
@@ -228,21 +233,21 @@ private:
         return delays;
     }
 
-    Rank backThroughRing(std::uint32_t pass, std::uint32_t groupIndex, Rank rank) {
-        const Stage& stage = stageOf(pass);
-        const Group& group = stage.groups[groupIndex];
-        const StepLog::Span& span = log_.passes[pass];
-        const std::vector<std::vector<RingDelay>> delays = delaysByRing(pass);
+    Rank backThroughRing(std::uint32_t execution, std::uint32_t groupIndex, Rank rank) {
+        const Phase& phase = phaseOf(execution);
+        const Group& group = phase.groups[groupIndex];
+        const StepLog::Span& span = log_.executions[execution];
+        const std::vector<std::vector<RingDelay>> delays = delaysByRing(execution);
         std::vector<double> nodeReady;
         findNodeReady(group, span.begin, nodeReady);
         std::pair<double, std::size_t> last{-1, 0};
         std::vector<RingLeg> legs;
-        for (std::size_t index = 0; index < stage.strands.size(); ++index) {
-            if (stage.strands[index].group != groupIndex) {
+        for (std::size_t index = 0; index < phase.channels.size(); ++index) {
+            if (phase.channels[index].group != groupIndex) {
                 continue;
             }
             throwIfStopped(stop_);
-            const RingView ring(stage, timingOf(pass), stage.strands[index]);
+            const RingView ring(phase, timingOf(execution), phase.channels[index]);
             RingChain chain;
             chain.prepare(ring);
             if (const double finish = chain.finish(nodeReady, delays[index]); finish > last.first) {
@@ -250,7 +255,7 @@ private:
                 legs = chain.longestPath(nodeReady);
             }
         }
-        const RingView ring(stage, timingOf(pass), stage.strands[last.second]);
+        const RingView ring(phase, timingOf(execution), phase.channels[last.second]);
         const Rank origin = std::ranges::max(group.ranksOn(legs.empty() ? 0 : ring.nodeOf(legs.front().from)),
                                              {}, [&](Rank member) { return span.begin[member]; });
         // The engine may have used another method, which differs from the chain by a little.
@@ -259,16 +264,17 @@ private:
             std::accumulate(legs.begin(), legs.end(), 0.0,
                             [](double sum, const RingLeg& leg) { return sum + leg.duration; });
         std::for_each(legs.rbegin(), legs.rend(), [&](const RingLeg& leg) {
-            addRingLeg(pass, ring, stage.strands[last.second].first, leg, scale * leg.duration);
+            addRingLeg(execution, ring, phase.channels[last.second].first, leg, scale * leg.duration);
         });
         return origin;
     }
 
-    void addRingLeg(std::uint32_t pass, const RingView& ring, std::uint32_t firstConnection,
+    void addRingLeg(std::uint32_t execution, const RingView& ring, std::uint32_t firstConnection,
                     const RingLeg& leg, double length) {
         if (leg.kind != RingLeg::Kind::Travel) {
             const bool isLoss = leg.kind == RingLeg::Kind::Loss;
-            addSend(pass, firstConnection + ring.nodeOf(leg.from), isLoss ? 0 : length, isLoss ? length : 0);
+            addSend(execution, firstConnection + ring.nodeOf(leg.from), isLoss ? 0 : length,
+                    isLoss ? length : 0);
             return;
         }
         // One leg for each lap that it touches.
@@ -285,7 +291,7 @@ private:
     const ReplayedRun& run_;
     const StepLog& log_;
     std::stop_token stop_;
-    StagePaths paths_;
+    PhasePaths paths_;
     std::vector<PathLeg> legs_;
     bool leftLossesOut_ = false;
 };

@@ -1,8 +1,9 @@
 #include "core/trace/observer.h"
 
 #include "core/base/cancellation.h"
-#include "core/flow/step_luck.h"
-#include "core/flow/step_sampler.h"
+#include "core/flow/attribution.h"
+#include "core/flow/step/step_draws.h"
+#include "core/flow/step/step_sampler.h"
 #include "core/trace/counters.h"
 
 #include <cmath>
@@ -12,13 +13,13 @@ namespace {
 
 /// Nanoseconds of steps.
 constexpr double observationBudget = 3e7;
-constexpr double fewestObserved = 6;
-constexpr double mostObserved = 100;
+constexpr double minObserved = 6;
+constexpr double maxObserved = 100;
 /// A stratum with fewer steps than this among the first ones gets as many more from the rest of the job.
 constexpr double rareSteps = 4;
 /// Where paths change from step to step, this many sets of them are read.
 constexpr std::uint32_t pathSets = 4;
-constexpr double mostListedLosses = 20000;
+constexpr double maxListedLosses = 20000;
 
 struct PlannedStep {
     std::int64_t number = 0;
@@ -65,21 +66,21 @@ std::vector<PlannedStep> planSteps(const ReplayedRun& run, std::int64_t first) {
     return planned;
 }
 
-/// Adds to each rank the stalls of its connections in one pass of the step last replayed.
-void addStalls(const ReplayedRun& run, std::uint32_t pass, double repeats, std::span<float> send,
+/// Adds to each rank the stalls of its connections in one phase of the step last replayed.
+void addStalls(const ReplayedRun& run, std::uint32_t execution, double repeats, std::span<float> send,
                std::span<float> receive) {
-    const std::uint32_t index = run.plan().passes[pass];
-    const Stage& stage = run.plan().stages[index];
+    const std::uint32_t index = run.plan().phaseOrder[execution];
+    const Phase& phase = run.plan().phases[index];
     const auto add = [&](std::pair<Rank, Rank> ends, double delay) {
         send[ends.first] += static_cast<float>(delay);
         receive[ends.second] += static_cast<float>(delay);
     };
-    for (const PassLosses& losses : run.lossesIn(pass, mostListedLosses)) {
-        if (stage.shape == StageShape::AllToAll) {
+    for (const PhaseLosses& losses : run.lossesIn(execution, maxListedLosses)) {
+        if (phase.shape == PhaseShape::AllToAll) {
             // A rank's pairs stall side by side, so its longest stall counts.
             std::vector<std::pair<double, double>> longest(send.size());
-            for (const MishapEvent& event : losses.events) {
-                const std::pair<Rank, Rank> ends = run.endsOf(pass, event);
+            for (const StallEvent& event : losses.events) {
+                const std::pair<Rank, Rank> ends = run.endsOf(execution, event);
                 longest[ends.first].first = std::max(longest[ends.first].first, event.delay);
                 longest[ends.second].second = std::max(longest[ends.second].second, event.delay);
             }
@@ -91,18 +92,19 @@ void addStalls(const ReplayedRun& run, std::uint32_t pass, double repeats, std::
         }
         // A sample is scaled so as to keep the spread, and the rest of the mean is added.
         const double stretch = std::sqrt(losses.scale);
-        for (const MishapEvent& event : losses.events) {
-            add(run.endsOf(pass, event), event.delay * stretch);
+        for (const StallEvent& event : losses.events) {
+            add(run.endsOf(execution, event), event.delay * stretch);
         }
-        const std::span<const MishapSite> sites = run.timing().stages[index].mishaps.at(losses.kind).sites();
-        for (const MishapSite& site : sites.first(stretch > 1 ? sites.size() : 0)) {
-            add(run.endsOf(pass, {site.connection}),
-                (1 - 1 / stretch) * repeats * site.messages * site.setback.meanDelay());
+        const std::span<const StallSite> sites =
+            run.timing().rates.phases[index].stalls.at(losses.kind).sites();
+        for (const StallSite& site : sites.first(stretch > 1 ? sites.size() : 0)) {
+            add(run.endsOf(execution, {site.connection}),
+                (1 - 1 / stretch) * repeats * site.messages * site.lossModel.meanDelay());
         }
     }
 }
 
-void timeStep(const ReplayedRun& run, const ReplayedStep& step, std::span<const RankPass> passes,
+void timeStep(const ReplayedRun& run, const ReplayedStep& step, std::span<const RankPhaseTimes> executions,
               StepTimings& timings) {
     const JobPlan& plan = run.plan();
     const auto add = [](std::span<float> sums, const auto& times, double factor) {
@@ -120,10 +122,11 @@ void timeStep(const ReplayedRun& run, const ReplayedStep& step, std::span<const 
         for (Rank rank = 0; node.kind == NodeKind::Compute && rank < plan.ranks; ++rank) {
             compute[rank] += static_cast<float>(span.end[rank] - span.begin[rank]);
         }
-        for (std::uint32_t pass = node.firstPass; pass < node.firstPass + node.passCount; ++pass) {
-            add(send, passes[plan.passes[pass]].send, node.repeats);
-            add(receive, passes[plan.passes[pass]].receive, node.repeats);
-            addStalls(run, pass, node.repeats, send, receive);
+        for (std::uint32_t execution = node.firstPhase; execution < node.firstPhase + node.phaseCount;
+             ++execution) {
+            add(send, executions[plan.phaseOrder[execution]].send, node.repeats);
+            add(receive, executions[plan.phaseOrder[execution]].receive, node.repeats);
+            addStalls(run, execution, node.repeats, send, receive);
         }
     }
     // The engine does not say which connections these hold, so all wait alike.
@@ -152,26 +155,26 @@ std::optional<ObservedRun> observeFirstRun(const Experiment& experiment, std::si
     const auto sets = static_cast<std::uint32_t>(
         experiment.repicksPathsEachStep(job) ? std::min<std::int64_t>(pathSets, steps) : 1);
     std::vector<std::unique_ptr<ReplayedRun>> runs;
-    std::vector<StageCounters> counters;
-    const JobTiming ideal = RunSetup(experiment, stop).idealTiming(job);
+    std::vector<PhaseCounters> counters;
+    const JobTiming ideal = findIdealTiming(experiment, job, stop);
     for (std::uint32_t number = 0; number < sets; ++number) {
         runs.push_back(std::make_unique<ReplayedRun>(experiment, job, number, stop));
         if (!runs.back()->hasSteps()) {
             return std::nullopt;
         }
-        counters.push_back(countStages(*runs.back(), ideal, stop));
+        counters.push_back(countPhases(*runs.back(), ideal, stop));
     }
     const ReplayedRun& run = *runs.front();
     const JobRun& record = run.record().jobs[job];
     const std::uint32_t ranks = run.plan().ranks;
     const auto first = std::min(steps, static_cast<std::int64_t>(std::clamp(
                                            observationBudget / stepCost(experiment.jobs[job], run.timing()),
-                                           fewestObserved, mostObserved)));
+                                           minObserved, maxObserved)));
 
     ObservedRun observed{{.fabric = experiment.fabric.get(),
                           .pathChoice = pathChoiceOf(experiment.network.scheme()),
-                          .idealStep = Seconds{ideal.quiet.duration},
-                          .timings = {run.timing().gpus,
+                          .idealStep = Seconds{ideal.noiseFree.outcome.duration},
+                          .timings = {run.timing().rates.gpus,
                                       {},
                                       static_cast<std::size_t>(first),
                                       RankTimes(ranks),
@@ -191,15 +194,15 @@ std::optional<ObservedRun> observeFirstRun(const Experiment& experiment, std::si
         timeStep(*runs[set], step, counters[set].ranks, seen.timings);
         seen.waitBehindOthers += Seconds{step.sharingWait * planned.weight / static_cast<double>(steps)};
     }
-    for (StageCounters& set : counters) {
+    for (PhaseCounters& set : counters) {
         for (PhaseReading& phase : set.phases) {
-            phase.passes /= sets;
+            phase.executions /= sets;
             phase.stepShare /= sets;
             seen.phases.push_back(std::move(phase));
         }
     }
     const bool metFlap = std::ranges::any_of(seen.timings.steps, &TimedStep::linkWentDown) ||
-                         (seen.failed && run.timing().upsets.fatalHazard() > record.fatalHazard / 2);
+                         (seen.failed && run.timing().transientFaults.fatalHazard() > record.fatalHazard / 2);
     seen.links = countLinks(run, seen.phases, metFlap);
     seen.sharedPorts = findSharedPorts(run, seen.phases);
     return observed;

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/diagnosis/observations.h"
-#include "core/flow/experiment.h"
-#include "core/flow/step_id.h"
+#include "core/flow/step/step_id.h"
+#include "core/run/experiment.h"
 
 namespace stallscope {
 
@@ -12,8 +12,8 @@ struct ObservedRun {
     std::vector<StepId> steps;
 };
 
-/// Plays a job's first run as an operator would see it: as many steps as a fixed work budget allows, and the
-/// counters. Nothing for inference, or where no step finishes. Throws Cancelled when stopped.
+/// Simulates a job's first run as an operator would see it: as many steps as a fixed work budget allows, and
+/// the counters. Nothing for inference, or where no step finishes. Throws Cancelled when stopped.
 std::optional<ObservedRun> observeFirstRun(const Experiment& experiment, std::size_t job,
                                            const std::stop_token& stop = {});
 

@@ -1,6 +1,6 @@
 #include "core/trace/replayed_run.h"
 
-#include "core/flow/step_luck.h"
+#include "core/flow/step/step_draws.h"
 
 #include <cmath>
 
@@ -8,8 +8,8 @@ namespace stallscope {
 
 ReplayedRun::ReplayedRun(const Experiment& experiment, std::size_t job, std::uint32_t run,
                          const std::stop_token& stop)
-    : experiment_(experiment), job_(job), run_(run), player_(experiment, stop),
-      record_(player_.play(static_cast<int>(run))), steps_(stop) {}
+    : experiment_(experiment), job_(job), run_(run), engine_(experiment, stop),
+      record_(engine_.simulate(static_cast<int>(run))), steps_(stop) {}
 
 StepId ReplayedRun::idOf(std::int64_t step, std::optional<std::uint8_t> stratum) const {
     const std::vector<WeightedSample> levels = record_.jobs[job_].waitLevels();
@@ -23,10 +23,10 @@ StepId ReplayedRun::idOf(std::int64_t step, std::optional<std::uint8_t> stratum)
 
 const ReplayedStep& ReplayedRun::replay(const StepId& id) {
     const CompiledJob& job = experiment_.jobs[job_];
-    // As in the record, mishaps never make a step shorter than it is without.
-    const double clean = steps_.play(job, timing(), luckOf(job, timing(), key() / id.step, 0)).duration;
+    // As in the record, stall events never make a step shorter than it is without.
+    const double clean = steps_.simulate(job, timing(), drawsOf(job, timing(), key() / id.step, 0)).duration;
     const StepOutcome& outcome =
-        steps_.play(job, timing(), luckOf(job, timing(), key() / id.step, id.stratum), &step_.log);
+        steps_.simulate(job, timing(), drawsOf(job, timing(), key() / id.step, id.stratum), &step_.log);
     const std::vector<WeightedSample> levels = record_.jobs[job_].waitLevels();
     step_.sharingWait = levels[std::min<std::size_t>(id.waitLevel, levels.size() - 1)].value;
     step_.duration = std::max(clean, outcome.duration) + step_.sharingWait;
@@ -34,15 +34,15 @@ const ReplayedStep& ReplayedRun::replay(const StepId& id) {
     return step_;
 }
 
-std::vector<PassLosses> ReplayedRun::lossesIn(std::size_t pass, double most) const {
-    const StruckPasses& struck = step_.log.struck[pass];
-    std::vector<PassLosses> losses;
+std::vector<PhaseLosses> ReplayedRun::lossesIn(std::size_t execution, double most) const {
+    const StalledRepeats& stalledRepeats = step_.log.stalledRepeats[execution];
+    std::vector<PhaseLosses> losses;
     for (std::size_t kind = 0; kind < lossKinds; ++kind) {
-        const MishapMap& map = timing().stages[plan().passes[pass]].mishaps[kind];
-        const double each = most / static_cast<double>(std::max<std::size_t>(1, struck.draws.size()));
+        const StallMap& map = timing().rates.phases[plan().phaseOrder[execution]].stalls[kind];
+        const double each = most / static_cast<double>(std::max<std::size_t>(1, stalledRepeats.draws.size()));
         const double kept = map.drawCost() <= each ? 1 : each / map.hazard();
-        PassLosses own{.kind = kind, .scale = struck.scale / kept};
-        for (const MishapDraw& draw : struck.draws) {
+        PhaseLosses own{.kind = kind, .scale = stalledRepeats.scale / kept};
+        for (const StallDraw& draw : stalledRepeats.draws) {
             // The kernels draw from the same stream.
             RandomStream random(draw.key / kind);
             if (draw.firstArrival[kind] < map.hazard() && kept == 1) {
@@ -52,7 +52,7 @@ std::vector<PassLosses> ReplayedRun::lossesIn(std::size_t pass, double most) con
             }
         }
         // Thinning has stretched them.
-        std::ranges::for_each(own.events, [&](MishapEvent& event) { event.delay *= std::sqrt(kept); });
+        std::ranges::for_each(own.events, [&](StallEvent& event) { event.delay *= std::sqrt(kept); });
         if (!own.events.empty()) {
             losses.push_back(std::move(own));
         }
@@ -65,19 +65,19 @@ std::pair<Rank, Rank> ReplayedRun::endsOf(const Connection& connection) const {
             connection.entry < plan().ranks ? connection.entry : connection.to};
 }
 
-std::pair<Rank, Rank> ReplayedRun::endsOf(std::size_t pass, const MishapEvent& event) const {
-    const Stage& stage = plan().stages[plan().passes[pass]];
-    if (stage.shape != StageShape::AllToAll) {
-        return endsOf(stage.connections[event.connection]);
+std::pair<Rank, Rank> ReplayedRun::endsOf(std::size_t execution, const StallEvent& event) const {
+    const Phase& phase = plan().phases[plan().phaseOrder[execution]];
+    if (phase.shape != PhaseShape::AllToAll) {
+        return endsOf(phase.connections[event.connection]);
     }
-    const Group& group = stage.groups[strandOf(stage, event.connection).group];
-    const RandomKey pair = pairKeyOf(step_.log.struck[pass].draws.front().key, event);
+    const Group& group = phase.groups[channelOf(phase, event.connection).group];
+    const RandomKey pair = pairKeyOf(step_.log.stalledRepeats[execution].draws.front().key, event);
     return {group.ranks[pair.below(group.size())], group.ranks[(pair / 0).below(group.size())]};
 }
 
-const Strand& strandOf(const Stage& stage, std::uint32_t connection) {
+const Channel& channelOf(const Phase& phase, std::uint32_t connection) {
     return *std::ranges::partition_point(
-        stage.strands, [&](const Strand& strand) { return strand.first + strand.count <= connection; });
+        phase.channels, [&](const Channel& channel) { return channel.first + channel.count <= connection; });
 }
 
 } // namespace stallscope

@@ -1,14 +1,14 @@
 #pragma once
 
-#include "core/flow/run_player.h"
-#include "core/flow/step_id.h"
+#include "core/flow/flow_engine.h"
+#include "core/flow/step/step_id.h"
 
 namespace stallscope {
 
-/// The losses of one kind in one pass.
-struct PassLosses {
+/// The losses of one kind in one phase of a step.
+struct PhaseLosses {
     std::size_t kind = 0;
-    std::vector<MishapEvent> events;
+    std::vector<StallEvent> events;
     /// Above 1 where they are too many to list.
     double scale = 1;
 };
@@ -21,22 +21,22 @@ struct ReplayedStep {
     StepLog log;
 };
 
-/// One job in one run of the flow engine, whose steps can be played again with every clock kept.
+/// One job in one run of the flow engine, whose steps can be simulated again with every clock kept.
 class ReplayedRun {
 public:
-    /// Throws as `RunPlayer::play` does.
+    /// Throws as `FlowEngine::simulate` does.
     ReplayedRun(const Experiment& experiment, std::size_t job, std::uint32_t run,
                 const std::stop_token& stop);
 
     const Experiment& experiment() const { return experiment_; }
     std::size_t job() const { return job_; }
     const JobPlan& plan() const { return experiment_.jobs[job_].plan; }
-    const RunSetup& setup() const { return player_.setup(); }
+    const RunSetup& setup() const { return engine_.setup(); }
     const JobTiming& timing() const { return setup().timings()[job_]; }
     const RunRecord& record() const { return record_; }
     RandomKey runKey() const { return experiment_.keyOfRun(static_cast<int>(run_)); }
     RandomKey key() const { return runKey() / job_; }
-    /// False when the job is cut in two, serves, or can finish no step.
+    /// False when the job is partitioned, serves, or can finish no step.
     bool hasSteps() const { return !record_.jobs[job_].steps.empty(); }
 
     /// The id of a step, with a level of waiting for other jobs as it comes.
@@ -44,24 +44,24 @@ public:
     /// Valid until the next call.
     const ReplayedStep& replay(const StepId& id);
     /// Of the step last replayed, with about `most` events at most for each kind.
-    std::vector<PassLosses> lossesIn(std::size_t pass, double most) const;
+    std::vector<PhaseLosses> lossesIn(std::size_t execution, double most) const;
     /// The ranks whose NICs carry a connection. Its own ends stand in on NVLink, and for an idle GPU that
     /// relays.
     std::pair<Rank, Rank> endsOf(const Connection& connection) const;
     /// Likewise for what was lost.
-    std::pair<Rank, Rank> endsOf(std::size_t pass, const MishapEvent& event) const;
+    std::pair<Rank, Rank> endsOf(std::size_t execution, const StallEvent& event) const;
 
 private:
     const Experiment& experiment_;
     std::size_t job_;
     std::uint32_t run_;
-    RunPlayer player_;
+    FlowEngine engine_;
     RunRecord record_;
-    StepPlayer steps_;
+    StepSimulator steps_;
     ReplayedStep step_;
 };
 
 /// The one that holds a connection.
-const Strand& strandOf(const Stage& stage, std::uint32_t connection);
+const Channel& channelOf(const Phase& phase, std::uint32_t connection);
 
 } // namespace stallscope

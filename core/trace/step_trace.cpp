@@ -10,10 +10,10 @@
 namespace stallscope {
 namespace {
 
-constexpr double mostMarks = 3000;
+constexpr double maxMarks = 3000;
 
-Phase phaseOf(std::string label, Activity activity, std::span<const double> begin,
-              std::span<const double> end) {
+Segment segmentOf(std::string label, Activity activity, std::span<const double> begin,
+                  std::span<const double> end) {
     const auto narrowed = [](std::span<const double> times) {
         std::vector<float> floats;
         std::ranges::transform(times, std::back_inserter(floats),
@@ -26,16 +26,16 @@ Phase phaseOf(std::string label, Activity activity, std::span<const double> begi
 /// By rank, when the last of those whose data it needs has arrived at a collective.
 std::vector<double> peersReady(const JobPlan& plan, const PlanNode& node, const StepLog::Span& span) {
     std::vector<double> ready = span.begin;
-    for (const std::uint32_t index : plan.stagesOf(node)) {
-        const Stage& stage = plan.stages[index];
+    for (const std::uint32_t index : plan.phasesOf(node)) {
+        const Phase& phase = plan.phases[index];
         const std::vector<double> before = ready;
-        if (stage.shape == StageShape::Exchange) {
-            for (const Connection& connection : stage.connections) {
+        if (phase.shape == PhaseShape::Exchange) {
+            for (const Connection& connection : phase.connections) {
                 ready[connection.to] = std::max(ready[connection.to], before[connection.from]);
             }
             continue;
         }
-        for (const Group& group : stage.groups) {
+        for (const Group& group : phase.groups) {
             const double latest =
                 before[std::ranges::max(group.ranks, {}, [&](Rank rank) { return before[rank]; })];
             std::ranges::for_each(group.ranks, [&](Rank rank) { ready[rank] = latest; });
@@ -53,26 +53,26 @@ bool runsBesideAnother(const StepLog& log, const StepLog::Span& span) {
     });
 }
 
-std::vector<Phase> phasesOf(const JobPlan& plan, const ReplayedStep& step) {
-    std::vector<Phase> phases;
+std::vector<Segment> segmentsOf(const JobPlan& plan, const ReplayedStep& step) {
+    std::vector<Segment> segments;
     std::vector<double> done(plan.ranks);
-    phases.push_back(phaseOf("late start", Activity::Held, done, step.log.nodes.front().begin));
+    segments.push_back(segmentOf("late start", Activity::Held, done, step.log.nodes.front().begin));
     for (std::size_t index = 0; index < plan.nodes.size(); ++index) {
         const PlanNode& node = plan.nodes[index];
         const StepLog::Span& span = step.log.nodes[index];
         std::ranges::transform(done, span.end, done.begin(),
                                [](double time, double end) { return std::max(time, end); });
         if (node.kind != NodeKind::Collective) {
-            phases.push_back(phaseOf(node.label,
-                                     node.kind == NodeKind::Compute ? Activity::Compute : Activity::Held,
-                                     span.begin, span.end));
+            segments.push_back(segmentOf(node.label,
+                                         node.kind == NodeKind::Compute ? Activity::Compute : Activity::Held,
+                                         span.begin, span.end));
             continue;
         }
         const std::vector<double> ready = peersReady(plan, node, span);
-        for (Phase phase : {phaseOf("wait for " + node.label, Activity::Wait, span.begin, ready),
-                            phaseOf(node.label, Activity::Communicate, ready, span.end)}) {
-            phase.overlaps = runsBesideAnother(step.log, span);
-            phases.push_back(std::move(phase));
+        for (Segment segment : {segmentOf("wait for " + node.label, Activity::Wait, span.begin, ready),
+                                segmentOf(node.label, Activity::Communicate, ready, span.end)}) {
+            segment.overlaps = runsBesideAnother(step.log, span);
+            segments.push_back(std::move(segment));
         }
     }
     // The engine knows what these cost the step, and not when, so they come last.
@@ -82,29 +82,32 @@ std::vector<Phase> phasesOf(const JobPlan& plan, const ReplayedStep& step) {
         for (double& clock : done) {
             clock += std::max(0.0, time);
         }
-        phases.push_back(phaseOf(label, Activity::Held, before, done));
+        segments.push_back(segmentOf(label, Activity::Held, before, done));
     }
     const std::vector<double> barrier(plan.ranks, std::max(step.duration, std::ranges::max(done)));
-    phases.push_back(phaseOf("barrier", Activity::Wait, done, barrier));
-    std::erase_if(phases, [](const Phase& phase) { return phase.begin == phase.end; });
-    std::stable_partition(phases.begin(), phases.end(), [](const Phase& phase) { return phase.overlaps; });
-    return phases;
+    segments.push_back(segmentOf("barrier", Activity::Wait, done, barrier));
+    std::erase_if(segments, [](const Segment& segment) { return segment.begin == segment.end; });
+    std::stable_partition(segments.begin(), segments.end(),
+                          [](const Segment& segment) { return segment.overlaps; });
+    return segments;
 }
 
-/// A mark lies as far through its pass as its message is through the connection's. Gives false for a sample.
+/// A mark lies as far through its phase as its message is through the connection's. Gives false for a sample.
 bool markLosses(const ReplayedRun& run, const PlanNode& node, const StepLog& log, double most,
                 std::vector<LossMark>& marks) {
     bool isComplete = true;
-    for (std::uint32_t pass = node.firstPass; pass < node.firstPass + node.passCount; ++pass) {
-        const Stage& stage = run.plan().stages[run.plan().passes[pass]];
-        const StepLog::Span& span = log.passes[pass];
-        const std::vector<double> ready = peersReady(run.plan(), {.firstPass = pass, .passCount = 1}, span);
-        for (const PassLosses& losses : run.lossesIn(pass, most)) {
+    for (std::uint32_t execution = node.firstPhase; execution < node.firstPhase + node.phaseCount;
+         ++execution) {
+        const Phase& phase = run.plan().phases[run.plan().phaseOrder[execution]];
+        const StepLog::Span& span = log.executions[execution];
+        const std::vector<double> ready =
+            peersReady(run.plan(), {.firstPhase = execution, .phaseCount = 1}, span);
+        for (const PhaseLosses& losses : run.lossesIn(execution, most)) {
             isComplete = isComplete && losses.scale == 1;
-            for (const MishapEvent& event : losses.events) {
-                const Rank sender = run.endsOf(pass, event).first;
+            for (const StallEvent& event : losses.events) {
+                const Rank sender = run.endsOf(execution, event).first;
                 const double messages =
-                    stage.shape == StageShape::AllToAll ? 1 : strandOf(stage, event.connection).messages;
+                    phase.shape == PhaseShape::AllToAll ? 1 : channelOf(phase, event.connection).messages;
                 const double repeat = (run.key() / marks.size()).below(node.repeats);
                 const double through =
                     (repeat + (std::fmod(event.message, messages) + event.progress) / messages) /
@@ -118,10 +121,10 @@ bool markLosses(const ReplayedRun& run, const PlanNode& node, const StepLog& log
 }
 
 bool extrapolatesRing(const ReplayedRun& run) {
-    for (std::size_t index = 0; index < run.plan().stages.size(); ++index) {
-        const Stage& stage = run.plan().stages[index];
-        if (stage.shape == StageShape::Ring && !stage.groups.empty() &&
-            chooseRingMethod(stage, run.timing().stages[index], true) == RingMethod::Extrapolated) {
+    for (std::size_t index = 0; index < run.plan().phases.size(); ++index) {
+        const Phase& phase = run.plan().phases[index];
+        if (phase.shape == PhaseShape::Ring && !phase.groups.empty() &&
+            chooseRingMethod(phase, run.timing().rates.phases[index], true) == RingMethod::Extrapolated) {
             return true;
         }
     }
@@ -133,14 +136,15 @@ StepTrace traceOf(ReplayedRun& run, const StepId& id, const std::stop_token& sto
     const ReplayedStep& step = run.replay(id);
     StepTrace trace{.id = id,
                     .duration = Seconds{step.duration},
-                    .gpus = run.timing().gpus,
-                    .phases = phasesOf(plan, step),
+                    .gpus = run.timing().rates.gpus,
+                    .segments = segmentsOf(plan, step),
                     .losses = step.losses};
     trace.gpus.resize(plan.ranks);
     bool marksAll = true;
-    const double marksInPass = mostMarks / static_cast<double>(std::max<std::size_t>(1, plan.passes.size()));
+    const double marksInPhase =
+        maxMarks / static_cast<double>(std::max<std::size_t>(1, plan.phaseOrder.size()));
     for (const PlanNode& node : plan.nodes) {
-        marksAll = markLosses(run, node, step.log, marksInPass, trace.lossMarks) && marksAll;
+        marksAll = markLosses(run, node, step.log, marksInPhase, trace.lossMarks) && marksAll;
     }
     findCriticalPath(run, step, trace, stop);
     if (!marksAll) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/flow/step_id.h"
+#include "core/flow/step/step_id.h"
 #include "core/scenario/scenario.h"
 
 #include <memory>
@@ -18,11 +18,11 @@ enum class Activity : std::uint8_t {
 };
 
 /// One part of the step, with a span for each rank. A span may be empty.
-struct Phase {
+struct Segment {
     /// "compute", "all-reduce", "wait for all-reduce", "barrier"
     std::string label;
     Activity activity = Activity::Compute;
-    /// True for a collective that may run beside other phases.
+    /// True for a collective that may run beside other segments.
     bool overlaps = false;
     /// By rank, in seconds from the start of the step.
     std::vector<float> begin;
@@ -57,8 +57,8 @@ struct StepTrace {
     Seconds duration{};
     /// By rank, in this step's run.
     std::vector<GpuId> gpus;
-    /// Where spans overlap, a later phase lies over an earlier one.
-    std::vector<Phase> phases;
+    /// Where spans overlap, a later segment lies over an earlier one.
+    std::vector<Segment> segments;
     /// How many losses the step meets, and at most a few thousand of them.
     double losses = 0;
     std::vector<LossMark> lossMarks;

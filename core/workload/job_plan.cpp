@@ -2,10 +2,10 @@
 
 #include "core/base/format.h"
 #include "core/base/text.h"
-#include "core/scenario/parameter.h"
+#include "core/scenario/parameters/parameter.h"
+#include "core/workload/collectives/phases.h"
 #include "core/workload/model_plan.h"
 #include "core/workload/plan_builder.h"
-#include "core/workload/stages.h"
 
 namespace stallscope {
 namespace {

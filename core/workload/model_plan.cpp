@@ -1,8 +1,8 @@
 #include "core/workload/model_plan.h"
 
 #include "core/base/format.h"
+#include "core/workload/collectives/phases.h"
 #include "core/workload/model_size.h"
-#include "core/workload/stages.h"
 
 #include <cmath>
 
@@ -43,15 +43,15 @@ public:
 
         // The first forward pass, beside the gathering of its weights.
         const Nodes gathered = byLayer(gathers, {});
-        Nodes last = passes(1, 0, model_.overlap ? Nodes{} : gathered);
+        Nodes last = executions(1, 0, model_.overlap ? Nodes{} : gathered);
         last.insert(last.end(), gathered.begin(), gathered.end());
 
         const auto others = static_cast<std::uint32_t>(model_.microbatches - 1);
-        last = pipeline(others > 0 ? passes(others, others, last) : last, activations);
+        last = pipeline(others > 0 ? executions(others, others, last) : last, activations);
 
         // The last backward pass, beside the second gathering and the reduction.
         const Nodes regathered = byLayer(gathers, last);
-        const Nodes backward = passes(0, 1, model_.overlap ? last : regathered);
+        const Nodes backward = executions(0, 1, model_.overlap ? last : regathered);
         byLayer(reductions, model_.overlap ? regathered : backward);
     }
 
@@ -82,10 +82,11 @@ private:
     /// One layer's worth. Shared weights are summed over all data-parallel ranks, and an expert's over its
     /// copies.
     std::vector<Prepared> prepareDataParallel(bool shards) {
-        const std::uint32_t stageRanks = split_.tensor * split_.expert;
+        const std::uint32_t ranksPerStage = split_.tensor * split_.expert;
         std::vector<std::vector<Rank>> peers(std::size_t{split_.tensor} * split_.pipeline);
         for (Rank rank = 0; rank < split_.ranks(); ++rank) {
-            peers[rank / stageRanks % split_.pipeline * split_.tensor + rank % split_.tensor].push_back(rank);
+            peers[rank / ranksPerStage % split_.pipeline * split_.tensor + rank % split_.tensor].push_back(
+                rank);
         }
         const CollectiveKind kind = shards ? CollectiveKind::ReduceScatter : CollectiveKind::AllReduce;
         const std::string label = shards ? "FSDP reduce-scatter" : "DP all-reduce";
@@ -93,7 +94,7 @@ private:
         std::vector<Prepared> all{prepare(label, kind, size_.shared / parts, peers)};
         if (size_.expert > 0) {
             all.push_back(prepare("expert " + label, kind, size_.expert / parts / split_.expert,
-                                  groupsOf(split_.replicas, stageRanks * split_.pipeline)));
+                                  groupsOf(split_.replicas, ranksPerStage * split_.pipeline)));
         }
         return all;
     }
@@ -106,27 +107,27 @@ private:
         return reductions;
     }
 
-    Nodes play(const Prepared& collective, Nodes after, std::uint32_t repeats, double bubbleShare) {
-        return collective.stages.empty()
+    Nodes simulate(const Prepared& collective, Nodes after, std::uint32_t repeats, double bubbleShare) {
+        return collective.phases.empty()
                    ? after
                    : Nodes{plan_.collective(collective, std::move(after), repeats, bubbleShare)};
     }
 
     Nodes byLayer(const std::vector<Prepared>& collectives, Nodes after) {
         for (const Prepared& collective : collectives) {
-            after = play(collective, std::move(after), layers_, 0);
+            after = simulate(collective, std::move(after), layers_, 0);
         }
         return after;
     }
 
     /// A backward pass computes twice as long as a forward one. Each has two TP and two EP collectives a
     /// layer.
-    Nodes passes(std::uint32_t forward, std::uint32_t backward, Nodes after) {
+    Nodes executions(std::uint32_t forward, std::uint32_t backward, Nodes after) {
         const double flops = size_.flopsPerToken * tokens_ * layers_ / model_.layers / split_.tensor;
         const Seconds time{flops * (forward + 2.0 * backward) / 3 / (model_.teraflops * 1e12)};
         const std::uint32_t repeats = 2 * layers_ * (forward + backward);
         const Nodes computed{plan_.compute(time, std::move(after), bubbleShare_)};
-        return play(experts_, play(tensor_, computed, repeats, bubbleShare_), repeats, bubbleShare_);
+        return simulate(experts_, simulate(tensor_, computed, repeats, bubbleShare_), repeats, bubbleShare_);
     }
 
     /// In the steady state each stage sends activations on and gradients back at once. With interleaving the
@@ -137,17 +138,18 @@ private:
         }
         const Bytes message = bytesOf(activations / split_.tensor);
         ExchangeBuilder exchange(layout_);
-        for (const std::vector<Rank>& stages : groupsOf(split_.pipeline, split_.tensor * split_.expert)) {
-            for (std::size_t at = chunks_ > 1 ? 0 : 1; at < stages.size(); ++at) {
-                const Rank previous = stages[(at + stages.size() - 1) % stages.size()];
-                exchange.send(previous, stages[at], message);
-                exchange.send(stages[at], previous, message);
+        for (const std::vector<Rank>& pipelineRanks :
+             groupsOf(split_.pipeline, split_.tensor * split_.expert)) {
+            for (std::size_t at = chunks_ > 1 ? 0 : 1; at < pipelineRanks.size(); ++at) {
+                const Rank previous = pipelineRanks[(at + pipelineRanks.size() - 1) % pipelineRanks.size()];
+                exchange.send(previous, pipelineRanks[at], message);
+                exchange.send(pipelineRanks[at], previous, message);
             }
         }
         Schedule schedule;
         schedule.add(exchange.finish());
         const Prepared sends = plan_.prepare("PP send", std::move(schedule), message, 1);
-        return {plan_.bubble(play(sends, std::move(after), chunks_ * model_.microbatches, bubbleShare_))};
+        return {plan_.bubble(simulate(sends, std::move(after), chunks_ * model_.microbatches, bubbleShare_))};
     }
 
     PlanBuilder& plan_;

@@ -4,12 +4,12 @@
 
 namespace stallscope {
 
-double Stage::fabricMessages(const Strand& strand) const {
-    if (shape != StageShape::AllToAll) {
-        const std::span<const Connection> own = connectionsOf(strand);
-        return static_cast<double>(std::ranges::count_if(own, &Connection::crossesFabric)) * strand.messages;
+double Phase::fabricMessages(const Channel& channel) const {
+    if (shape != PhaseShape::AllToAll) {
+        const std::span<const Connection> own = connectionsOf(channel);
+        return static_cast<double>(std::ranges::count_if(own, &Connection::crossesFabric)) * channel.messages;
     }
-    const Group& group = groups[strand.group];
+    const Group& group = groups[channel.group];
     double pairs = 0;
     for (std::uint32_t node = 0; node < group.nodeCount(); ++node) {
         const auto local = static_cast<double>(group.ranksOn(node).size());
@@ -26,7 +26,7 @@ std::vector<bool> JobPlan::overlappingNodes() const {
             waitsFor[at][other] = std::ranges::any_of(nodes[at].after, [&](std::uint32_t earlier) {
                 return earlier == other || waitsFor[earlier][other];
             });
-            if (!waitsFor[at][other] && nodes[at].passCount > 0 && nodes[other].passCount > 0) {
+            if (!waitsFor[at][other] && nodes[at].phaseCount > 0 && nodes[other].phaseCount > 0) {
                 overlaps[at] = overlaps[other] = true;
             }
         }
@@ -34,14 +34,14 @@ std::vector<bool> JobPlan::overlappingNodes() const {
     return overlaps;
 }
 
-std::vector<double> JobPlan::playsPerStep() const {
-    std::vector<double> plays(stages.size());
+std::vector<double> JobPlan::executionsPerStep() const {
+    std::vector<double> executions(phases.size());
     for (const PlanNode& node : nodes) {
-        for (const std::uint32_t stage : stagesOf(node)) {
-            plays[stage] += node.repeats;
+        for (const std::uint32_t phase : phasesOf(node)) {
+            executions[phase] += node.repeats;
         }
     }
-    return plays;
+    return executions;
 }
 
 Seconds JobPlan::computePerStep() const {

@@ -3,12 +3,14 @@
 #include "core/base/ids.h"
 #include "core/base/units.h"
 
+#include <algorithm>
 #include <span>
 #include <string>
 #include <vector>
 
 /// A job's step as a graph of compute and collective nodes. Plans are symbolic: they list connections,
 /// never messages, and an all-to-all not even those.
+
 namespace stallscope {
 
 struct Connection {
@@ -36,8 +38,8 @@ struct Group {
     }
 };
 
-/// A run of a stage's connections that each send the same messages.
-struct Strand {
+/// As in NCCL, one ring or tree of a collective: consecutive connections that each send the same messages.
+struct Channel {
     std::uint32_t group = 0;
     std::uint32_t first = 0;
     std::uint32_t count = 0;
@@ -45,36 +47,36 @@ struct Strand {
     std::uint32_t messages = 1; ///< on each connection
 };
 
-/// What the connections of a stage wait for.
-enum class StageShape {
-    /// A strand is a ring, with one connection out of each node; the hops inside a node are implied.
+/// What the connections of a phase wait for.
+enum class PhaseShape {
+    /// A channel is a ring, with one connection out of each node; the hops inside a node are implied.
     /// A rank sends its next message once it has sent, and has received, the one before.
     Ring,
     /// Each connection sends one message as soon as its sender is ready.
     Exchange,
     /// Every rank of a group sends one message to every other. The connections are only a sample of those
-    /// that cross the fabric, and there is one strand for each group.
+    /// that cross the fabric, and there is one channel for each group.
     AllToAll,
-    /// A strand is a tree or chain between nodes, down which its messages follow one another. A connection
+    /// A channel is a tree or chain between nodes, down which its messages follow one another. A connection
     /// passes a message on once it has come in over all earlier ones into its node. A chain through each
     /// node's ranks, at the end and for a reduction at the start too, is implied.
-    Pipeline,
+    Tree,
 };
 
-struct Stage {
-    StageShape shape = StageShape::Exchange;
+struct Phase {
+    PhaseShape shape = PhaseShape::Exchange;
     std::vector<Group> groups;
-    std::vector<Strand> strands;
+    std::vector<Channel> channels;
     std::vector<Connection> connections;
     /// Through the busiest NVLink port, for one message on every connection.
     Bytes busiestScaleUpPort;
-    /// For a pipeline: true when every rank adds to the data.
+    /// For a tree: true when every rank adds to the data.
     bool reduces = false;
 
-    /// The messages of a strand that cross the fabric.
-    double fabricMessages(const Strand& strand) const;
-    std::span<const Connection> connectionsOf(const Strand& strand) const {
-        return std::span(connections).subspan(strand.first, strand.count);
+    /// The messages of a channel that cross the fabric.
+    double fabricMessages(const Channel& channel) const;
+    std::span<const Connection> connectionsOf(const Channel& channel) const {
+        return std::span(connections).subspan(channel.first, channel.count);
     }
 };
 
@@ -92,9 +94,9 @@ struct PlanNode {
     std::vector<std::uint32_t> after;
     /// For a median GPU.
     Seconds compute{};
-    /// Its part of `JobPlan::passes`, played in order.
-    std::uint32_t firstPass = 0;
-    std::uint32_t passCount = 0;
+    /// Its part of `JobPlan::phaseOrder`, executed in order.
+    std::uint32_t firstPhase = 0;
+    std::uint32_t phaseCount = 0;
     std::uint32_t repeats = 1;
     /// The size that nccl-tests would print, and its factor from algorithm to bus bandwidth.
     Bytes size;
@@ -107,21 +109,32 @@ struct PlanNode {
 struct JobPlan {
     std::uint32_t ranks = 0; ///< those that take part
     std::vector<PlanNode> nodes;
-    std::vector<Stage> stages;
-    /// Numbers of stages. One that is played at several places is built and routed only once.
-    std::vector<std::uint32_t> passes;
+    std::vector<Phase> phases;
+    /// Numbers of phases, in the order of the nodes. One that is executed at several places is built and
+    /// routed only once.
+    std::vector<std::uint32_t> phaseOrder;
     /// Where the job could not be planned as asked.
     std::vector<std::string> notes;
 
-    std::span<const std::uint32_t> stagesOf(const PlanNode& node) const {
-        return std::span(passes).subspan(node.firstPass, node.passCount);
+    std::span<const std::uint32_t> phasesOf(const PlanNode& node) const {
+        return std::span(phaseOrder).subspan(node.firstPhase, node.phaseCount);
     }
-    /// By stage, how often a step plays it.
-    std::vector<double> playsPerStep() const;
+    /// By phase, how often a step executes it.
+    std::vector<double> executionsPerStep() const;
 
     /// By node: true for a collective that can be under way beside another.
     std::vector<bool> overlappingNodes() const;
     Seconds computePerStep() const;
 };
+
+/// By node of a group, when the last of its ranks is ready.
+inline void findNodeReady(const Group& group, std::span<const double> clock, std::vector<double>& nodeReady) {
+    nodeReady.assign(group.nodeCount(), 0);
+    for (std::uint32_t node = 0; node < group.nodeCount(); ++node) {
+        for (const Rank rank : group.ranksOn(node)) {
+            nodeReady[node] = std::max(nodeReady[node], clock[rank]);
+        }
+    }
+}
 
 } // namespace stallscope

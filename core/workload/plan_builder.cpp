@@ -12,10 +12,10 @@ PlanBuilder::Prepared PlanBuilder::prepare(std::string label, const CollectiveSp
 }
 
 PlanBuilder::Prepared PlanBuilder::prepare(std::string label, Schedule schedule, Bytes size, double factor) {
-    for (std::uint32_t& stage : schedule.order) {
-        stage += static_cast<std::uint32_t>(plan_.stages.size());
+    for (std::uint32_t& phase : schedule.order) {
+        phase += static_cast<std::uint32_t>(plan_.phases.size());
     }
-    std::ranges::move(schedule.stages, std::back_inserter(plan_.stages));
+    std::ranges::move(schedule.phases, std::back_inserter(plan_.phases));
     return {std::move(label), std::move(schedule.order), size, factor};
 }
 
@@ -25,13 +25,13 @@ std::uint32_t PlanBuilder::compute(Seconds time, Nodes after, double bubbleShare
 
 std::uint32_t PlanBuilder::collective(const Prepared& prepared, Nodes after, std::uint32_t repeats,
                                       double bubbleShare) {
-    const auto firstPass = static_cast<std::uint32_t>(plan_.passes.size());
-    plan_.passes.insert(plan_.passes.end(), prepared.stages.begin(), prepared.stages.end());
+    const auto firstPhase = static_cast<std::uint32_t>(plan_.phaseOrder.size());
+    plan_.phaseOrder.insert(plan_.phaseOrder.end(), prepared.phases.begin(), prepared.phases.end());
     return add({.kind = NodeKind::Collective,
                 .label = prepared.label,
                 .after = std::move(after),
-                .firstPass = firstPass,
-                .passCount = static_cast<std::uint32_t>(prepared.stages.size()),
+                .firstPhase = firstPhase,
+                .phaseCount = static_cast<std::uint32_t>(prepared.phases.size()),
                 .repeats = repeats,
                 .size = prepared.size,
                 .busFactor = prepared.busFactor,

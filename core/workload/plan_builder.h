@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/scenario/efficiency_curve.h"
-#include "core/workload/collectives.h"
+#include "core/workload/collectives/collectives.h"
 
 namespace stallscope {
 
@@ -10,10 +10,10 @@ class PlanBuilder {
 public:
     using Nodes = std::vector<std::uint32_t>;
 
-    /// A collective whose stages are in the plan, ready to be played at any number of places.
+    /// A collective whose phases are in the plan, ready to be executed at any number of places.
     struct Prepared {
         std::string label;
-        std::vector<std::uint32_t> stages;
+        std::vector<std::uint32_t> phases;
         Bytes size;
         double busFactor = 1;
     };

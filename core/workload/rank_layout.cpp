@@ -32,25 +32,25 @@ RankLayout::RankLayout(const Scenario& scenario, const Fabric& fabric, std::span
       relays_(scenario.fabric.pxn && rails_ > 1 && fabric.vertices().front().rail != noId),
       railsStandApart_(scenario.fabric.topology == Topology::RailOnly),
       rankAtNic_((fabric.vertices()[fabric.gpuCount() - 1].node + 1) * rails_ + nicsInDomain_, noId) {
-    seats_.reserve(gpus.size());
+    locations_.reserve(gpus.size());
     for (const GpuId gpu : gpus) {
         const std::uint32_t nic = fabric.shape()
                                       ? fabric.shape()->nicOf(gpu)
                                       : fabric.vertices()[gpu].node * rails_ + placeInNode(fabric, gpu);
         rankAtNic_[nic] = std::min(rankAtNic_[nic], ranks());
-        seats_.push_back({nic / nicsInDomain_, nic, nic % rails_});
+        locations_.push_back({nic / nicsInDomain_, nic, nic % rails_});
     }
 }
 
 Rank RankLayout::exitTowards(Rank from, std::uint32_t rail) const {
-    const Seat& seat = seats_[from];
-    if (!relays_ || seat.rail == rail) {
+    const Location& location = locations_[from];
+    if (!relays_ || location.rail == rail) {
         return from;
     }
     // The sender's own server first, then any other of its domain.
-    Rank relay = rankAtNic_[seat.nic - seat.rail + rail];
+    Rank relay = rankAtNic_[location.nic - location.rail + rail];
     for (std::uint32_t nic = rail; relay == noId && nic < nicsInDomain_; nic += rails_) {
-        relay = rankAtNic_[seat.domain * nicsInDomain_ + nic];
+        relay = rankAtNic_[location.domain * nicsInDomain_ + nic];
     }
     return relay == noId ? from : relay;
 }

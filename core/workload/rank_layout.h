@@ -11,12 +11,12 @@ class RankLayout {
 public:
     RankLayout(const Scenario& scenario, const Fabric& fabric, std::span<const GpuId> gpus);
 
-    std::uint32_t ranks() const { return static_cast<std::uint32_t>(seats_.size()); }
-    std::uint32_t nodeOf(Rank rank) const { return seats_[rank].domain; }
+    std::uint32_t ranks() const { return static_cast<std::uint32_t>(locations_.size()); }
+    std::uint32_t nodeOf(Rank rank) const { return locations_[rank].domain; }
     /// Which of its domain's NICs a rank uses.
-    std::uint32_t nicOf(Rank rank) const { return seats_[rank].nic % nicsInDomain_; }
+    std::uint32_t nicOf(Rank rank) const { return locations_[rank].nic % nicsInDomain_; }
     std::uint32_t nicCount() const { return nicsInDomain_; }
-    std::uint32_t railOf(Rank rank) const { return seats_[rank].rail; }
+    std::uint32_t railOf(Rank rank) const { return locations_[rank].rail; }
     std::uint32_t railCount() const { return rails_; }
     /// True when a sender reaches the receiver's rail over NVLink first (NCCL's PXN).
     bool relays() const { return relays_; }
@@ -33,7 +33,7 @@ public:
     Group group(std::span<const Rank> ranks) const;
 
 private:
-    struct Seat {
+    struct Location {
         std::uint32_t domain = 0;
         std::uint32_t nic = 0; ///< counted through the whole fabric
         std::uint32_t rail = 0;
@@ -45,7 +45,7 @@ private:
     std::uint32_t nicsInDomain_;
     bool relays_;
     bool railsStandApart_;
-    std::vector<Seat> seats_;
+    std::vector<Location> locations_;
     std::vector<Rank> rankAtNic_;
 };
 

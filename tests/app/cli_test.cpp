@@ -61,24 +61,24 @@ private slots:
         QCOMPARE(call.errors, "");
     }
 
-    static void runPlaysPacketsOrOffersAReduction() {
+    static void runSimulatesPacketsOrOffersAScaleDown() {
         const QStringList small{"--runs", "2",
                                 "--set",  "fabric.gpus=16",
                                 "--set",  "jobs.0.steps=1",
                                 "--set",  "jobs.0.collectives.0.bytes=1 MiB",
                                 "--json"};
-        const Call played(QStringList{"run", "--engine", "Packet"} + small);
-        QCOMPARE(played["engine"].toString(), "packet");
+        const Call simulated(QStringList{"run", "--engine", "Packet"} + small);
+        QCOMPARE(simulated["engine"].toString(), "packet");
         // Two nodes, eight rings, 30 phases, and 8 KiB in a message.
-        QCOMPARE(played["jobs"][0]["packets"]["delivered"].toDouble(), 2 * 8 * 30 * 2.0);
-        QVERIFY(played["jobs"][0]["lost_per_step_us"].isNull());
+        QCOMPARE(simulated["jobs"][0]["packets"]["delivered"].toDouble(), 2 * 8 * 30 * 2.0);
+        QVERIFY(simulated["jobs"][0]["lost_per_step_us"].isNull());
 
         const Call refused({"run", "--engine", "packet"});
         QCOMPARE(refused.status, 2);
         VERIFY_CONTAINS(refused.errors, "runs in place of 1,000");
     }
 
-    static void checkPlaysOneReductionOnBothEngines() {
+    static void checkSimulatesOneScaleDownOnBothEngines() {
         const Call call({"check", "--max-seconds", "0.1", "--set", "loss.rate=0", "--json"});
         QCOMPARE(call["flow"]["runs"], call["packet"]["runs"]);
         VERIFY_CONTAINS(call["reduction"][0].toString().toStdString(), "in place of");
@@ -132,5 +132,5 @@ private slots:
 
 } // namespace stallscope::test
 
-QTEST_GUILESS_MAIN(stallscope::test::CliTest)
+STALLSCOPE_SUITE(stallscope::test::CliTest)
 #include "cli_test.moc"

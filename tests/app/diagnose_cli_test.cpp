@@ -53,5 +53,5 @@ private slots:
 
 } // namespace stallscope::test
 
-QTEST_GUILESS_MAIN(stallscope::test::DiagnoseCliTest)
+STALLSCOPE_SUITE(stallscope::test::DiagnoseCliTest)
 #include "diagnose_cli_test.moc"

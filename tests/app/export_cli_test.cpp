@@ -106,5 +106,5 @@ private slots:
 
 } // namespace stallscope::test
 
-QTEST_GUILESS_MAIN(stallscope::test::ExportCliTest)
+STALLSCOPE_SUITE(stallscope::test::ExportCliTest)
 #include "export_cli_test.moc"

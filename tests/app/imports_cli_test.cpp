@@ -1,6 +1,6 @@
 #include "tests/support/checks.h"
 
-#include "core/scenario/text_file.h"
+#include "core/base/text_file.h"
 #include "tests/support/measurements.h"
 #include "tests/support/program_run.h"
 #include "tests/support/topologies.h"
@@ -30,7 +30,7 @@ private slots:
         QCOMPARE(contents["nodes"].toInt(), 3);
     }
 
-    static void anImportedScenarioPlaysAsItsFileDoes() {
+    static void anImportedScenarioSimulatesAsItsFileDoes() {
         const ProgramRun imported = withFabric({"import", "-"});
         VERIFY_CONTAINS(imported.errors, "assumed: ");
         const QStringList run{"run", "-", "--runs", "3", "--json"};
@@ -72,5 +72,5 @@ private slots:
 
 } // namespace stallscope::test
 
-QTEST_GUILESS_MAIN(stallscope::test::ImportsCliTest)
+STALLSCOPE_SUITE(stallscope::test::ImportsCliTest)
 #include "imports_cli_test.moc"

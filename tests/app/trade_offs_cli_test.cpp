@@ -19,8 +19,8 @@ struct TradeOffCall : ProgramRun {
 const QString smallSweep =
     "sweep --runs 3 --set fabric.gpus=16 --vary jobs.0.gpus=4,12,16,64 --vary loss.rate=0,1e-5,1%";
 
-TradeOffCall playShardIn(const QTemporaryDir& folder, const QString& shard,
-                         const QString& sweep = smallSweep) {
+TradeOffCall simulateShardIn(const QTemporaryDir& folder, const QString& shard,
+                             const QString& sweep = smallSweep) {
     return TradeOffCall(sweep + " --shard " + shard, {"--dir", folder.path()});
 }
 
@@ -84,7 +84,8 @@ private slots:
             const QTemporaryDir folder;
             // More shards than the second sweep has points.
             for (int shard = 7; shard > 0; --shard) {
-                QCOMPARE(playShardIn(folder, QString("%1/7").arg(shard), sweep + " --threads 1").status, 0);
+                QCOMPARE(simulateShardIn(folder, QString("%1/7").arg(shard), sweep + " --threads 1").status,
+                         0);
             }
             QCOMPARE(TradeOffCall("merge", {folder.path()}).output, TradeOffCall(sweep).output);
             QCOMPARE(TradeOffCall("merge --json", {folder.path()}).output,
@@ -99,14 +100,14 @@ private slots:
         const QTemporaryDir folder;
         const QString path = folder.filePath("shard-1-of-1.jsonl");
         const QString inOrder = smallSweep + " --threads 1";
-        playShardIn(folder, "1/1", inOrder);
+        simulateShardIn(folder, "1/1", inOrder);
         const QByteArray whole = bytesOfFile(path);
         const qsizetype heading = whole.indexOf('\n');
         for (const qsizetype length :
              {qsizetype{0}, qsizetype{5}, heading, heading + 1, heading + 20, whole.size() - 1}) {
             replaceFile(path, whole.first(length));
             QCOMPARE(TradeOffCall("merge", {path}).status, 2);
-            const TradeOffCall resumed = playShardIn(folder, "1/1", inOrder);
+            const TradeOffCall resumed = simulateShardIn(folder, "1/1", inOrder);
             QCOMPARE(bytesOfFile(path), whole);
             QCOMPARE(resumed.errors.find("already has 11 of 12") != std::string::npos,
                      length == whole.size() - 1);
@@ -123,18 +124,18 @@ private slots:
         QVERIFY(QTest::qWaitFor([&] { return bytesOfFile(path).count('\n') >= 2; }, 60000));
         program.kill();
         QVERIFY(program.waitForFinished(60000));
-        VERIFY_CONTAINS(playShardIn(folder, "1/1", sweep).errors, "already has");
+        VERIFY_CONTAINS(simulateShardIn(folder, "1/1", sweep).errors, "already has");
         QCOMPARE(bytesOfFile(path).count('\n'), 41);
         QCOMPARE(TradeOffCall("merge", {path}).output, TradeOffCall(sweep).output);
     }
 
-    static void mergeNamesEveryShardThatIsAmiss() {
+    static void mergeNamesEveryBadShard() {
         const QTemporaryDir folder;
         for (const char* shard : {"1/8", "3/8", "8/8"}) {
-            playShardIn(folder, shard);
+            simulateShardIn(folder, shard);
         }
-        playShardIn(folder, "2/8", smallSweep + " --set seed=9");
-        playShardIn(folder, "1/2");
+        simulateShardIn(folder, "2/8", smallSweep + " --set seed=9");
+        simulateShardIn(folder, "1/2");
         const QString last = folder.filePath("shard-8-of-8.jsonl");
         replaceFile(last, bytesOfFile(last).chopped(3));
         replaceFile(folder.filePath("shard-notes.jsonl"), "{}\n");
@@ -152,7 +153,7 @@ private slots:
     static void anEditedShardIsReadRightOrRefused() {
         const QTemporaryDir folder;
         const QString path = folder.filePath("shard-1-of-1.jsonl");
-        playShardIn(folder, "1/1");
+        simulateShardIn(folder, "1/1");
         const QByteArray written = bytesOfFile(path);
         replaceFile(path, QByteArray(written).replace("\n", "\r\n \r\n"));
         QCOMPARE(TradeOffCall("merge", {path}).output, TradeOffCall(smallSweep).output);
@@ -170,16 +171,16 @@ private slots:
     static void aFileThatIsNotTheShardsIsLeftAlone() {
         const QTemporaryDir folder;
         const QString path = folder.filePath("shard-1-of-2.jsonl");
-        playShardIn(folder, "1/2", smallSweep + " --set routing.qps=2");
+        simulateShardIn(folder, "1/2", smallSweep + " --set routing.qps=2");
         const QByteArray foreign = bytesOfFile(path);
         QFile::remove(path);
-        playShardIn(folder, "1/2");
+        simulateShardIn(folder, "1/2");
         const QByteArray damaged = bytesOfFile(path).replace("\"point\"", "\"pint\"");
         for (const auto& [bytes, reason] :
              {std::pair(foreign, "its routing.qps is 2, not 1"), std::pair(damaged, "line 2"),
               std::pair(QByteArray("notes"), "not a shard")}) {
             replaceFile(path, bytes);
-            const TradeOffCall call = playShardIn(folder, "1/2");
+            const TradeOffCall call = simulateShardIn(folder, "1/2");
             QCOMPARE(call.status, 2);
             VERIFY_CONTAINS(call.errors, reason);
             QCOMPARE(bytesOfFile(path), bytes);
@@ -223,5 +224,5 @@ private slots:
 
 } // namespace stallscope::test
 
-QTEST_GUILESS_MAIN(stallscope::test::TradeOffsCliTest)
+STALLSCOPE_SUITE(stallscope::test::TradeOffsCliTest)
 #include "trade_offs_cli_test.moc"

@@ -19,9 +19,9 @@ using Cell = CliffGrid::Cell;
 /// A cell may take this many times what the goals allow.
 constexpr double allowance = 5;
 
-/// Plays one run with two threads, and asks it to stop after `patience`. Gives the time before and after
+/// Simulates one run with two threads, and asks it to stop after `timeout`. Gives the time before and after
 /// that.
-std::pair<Seconds, Seconds> playAtMost(Scenario scenario, Seconds patience) {
+std::pair<Seconds, Seconds> simulateAtMost(Scenario scenario, Seconds timeout) {
     using Clock = std::chrono::steady_clock;
     scenario.runs = 1;
     std::stop_source stop;
@@ -29,7 +29,7 @@ std::pair<Seconds, Seconds> playAtMost(Scenario scenario, Seconds patience) {
     std::jthread watchdog([&](const std::stop_token& done) {
         std::mutex mutex;
         std::unique_lock lock(mutex);
-        std::condition_variable_any().wait_for(lock, done, patience, [] { return false; });
+        std::condition_variable_any().wait_for(lock, done, timeout, [] { return false; });
         asked = Clock::now();
         stop.request_stop();
     });
@@ -37,7 +37,7 @@ std::pair<Seconds, Seconds> playAtMost(Scenario scenario, Seconds patience) {
     try {
         runStudy(scenario, {.threads = 2, .diagnoses = false}, stop.get_token());
     } catch (const InputError&) {
-        // A fault may cut the job in two, and that is an answer too.
+        // A fault may partition the job, and that is an answer too.
         stop.request_stop();
     }
     const Clock::time_point end = Clock::now();
@@ -45,24 +45,26 @@ std::pair<Seconds, Seconds> playAtMost(Scenario scenario, Seconds patience) {
     return {std::min(asked, end) - start, end - std::min(asked, end)};
 }
 
-/// On two threads, until the mean JCT is within ±1% or all runs are played. Past `patience` it is projected,
-/// with an error that falls as the root of the runs.
-Seconds timeToSettle(const Scenario& scenario, Seconds patience) {
+/// On two threads, until the mean JCT is within ±1% or all runs are simulated. Past `timeout` it is
+/// projected, with an error that falls as the root of the runs.
+Seconds timeToSettle(const Scenario& scenario, Seconds timeout) {
     const auto start = std::chrono::steady_clock::now();
     std::stop_source stop;
     double stretch = 1;
     const auto look = [&](const std::shared_ptr<const Result>& estimate) {
         if (isWithinOnePercent(*estimate)) {
             stop.request_stop();
-        } else if (std::chrono::steady_clock::now() - start > patience &&
-                   estimate->runs >= fewestTrustedRuns) {
+        } else if (std::chrono::steady_clock::now() - start > timeout && estimate->runs >= minTrustedRuns) {
             const double error = estimate->jobs[0].meanJct.relativeError() / 0.01;
             stretch = std::min(static_cast<double>(scenario.runs) / estimate->runs, error * error);
             stop.request_stop();
         }
     };
     try {
-        runStudy(scenario, {.threads = 2, .onEstimate = look}, stop.get_token());
+        // On the schedule of the window.
+        const ProgressSchedule schedule{.holdAfterFirst = std::chrono::milliseconds(30),
+                                        .diagnosisDelay = std::chrono::milliseconds(150)};
+        runStudy(scenario, {.threads = 2, .onEstimate = look, .schedule = schedule}, stop.get_token());
     } catch (const InputError&) {
         stretch = 1;
     }
@@ -78,9 +80,9 @@ void describe(const std::string& what, std::vector<Seconds> times, Seconds limit
               << std::endl;
 }
 
-class CliffHunt {
+class CliffSearch {
 public:
-    CliffHunt(const InteractiveGoal& goal, bool isImported) : goal_(goal), grid_(goal.gpus, isImported) {}
+    CliffSearch(const InteractiveGoal& goal, bool isImported) : goal_(goal), grid_(goal.gpus, isImported) {}
 
     /// Draws cells, and from the worst on lets each axis in turn take its worst value.
     void timeFirstEstimates(Scoreboard& board, std::size_t cells) {
@@ -96,7 +98,7 @@ public:
         }
         const Cell worst = slowest(1).front();
         board.reportTime("    Worst of " + std::to_string(times_.size()) + ", " + grid_.settingsOf(worst) +
-                             (timeOf(worst) > 0.9 * patience() ? ", cut off" : ""),
+                             (timeOf(worst) > 0.9 * timeout() ? ", cut off" : ""),
                          timeOf(worst), allowance * goal_.firstEstimate);
     }
 
@@ -104,7 +106,8 @@ public:
         Seconds longest{};
         for (const Cell& cell : slowest(3)) {
             for (const double share : {0.2, 0.5, 0.8}) {
-                longest = std::max(longest, playAtMost(grid_.scenarioOf(cell), share * timeOf(cell)).second);
+                longest =
+                    std::max(longest, simulateAtMost(grid_.scenarioOf(cell), share * timeOf(cell)).second);
             }
         }
         board.reportTime("  Cancelling the three worst", longest, cancelGoal);
@@ -126,12 +129,12 @@ public:
     }
 
 private:
-    Seconds patience() const { return 8 * allowance * goal_.firstEstimate; }
+    Seconds timeout() const { return 8 * allowance * goal_.firstEstimate; }
 
     Seconds timeOf(const Cell& cell) {
         const auto [entry, isNew] = times_.try_emplace(cell);
         if (isNew) {
-            entry->second = playAtMost(grid_.scenarioOf(cell), patience()).first;
+            entry->second = simulateAtMost(grid_.scenarioOf(cell), timeout()).first;
             if (entry->second > allowance * goal_.firstEstimate) {
                 std::cerr << "      " << formatDuration(entry->second) << "  " << grid_.settingsOf(cell)
                           << "\n";
@@ -155,14 +158,14 @@ private:
     std::map<Cell, Seconds> times_;
 };
 
-void huntCliffs(Scoreboard& board, const InteractiveGoal& goal, bool isImported) {
+void searchCliffs(Scoreboard& board, const InteractiveGoal& goal, bool isImported) {
     std::cout << formatCount(goal.gpus, "GPU") << (isImported ? ", imported" : "") << std::endl;
     // Larger fabrics get fewer cells, so that each hunt takes about as long.
     const Seconds effort{isImported ? 10 : 40};
-    CliffHunt hunt(goal, isImported);
-    hunt.timeFirstEstimates(board, static_cast<std::size_t>(effort / goal.firstEstimate));
-    hunt.timeCancelling(board);
-    hunt.timeSettling(board, static_cast<std::size_t>(4 * effort / goal.settling));
+    CliffSearch search(goal, isImported);
+    search.timeFirstEstimates(board, static_cast<std::size_t>(effort / goal.firstEstimate));
+    search.timeCancelling(board);
+    search.timeSettling(board, static_cast<std::size_t>(4 * effort / goal.settling));
     board.report("  Peak memory: " + formatCount(peakMebibytes()) + " MiB",
                  formatCount(allowance * goal.peakMebibytes) + " MiB",
                  peakMebibytes() <= allowance * goal.peakMebibytes);
@@ -180,6 +183,6 @@ int main(int argc, char** argv) {
         if (goal == interactiveGoals.end()) {
             throw std::invalid_argument("Give 256, 4096, 16384 or 131072 GPUs.");
         }
-        huntCliffs(board, *goal, arguments.size() > 1 && arguments[1] == "imported");
+        searchCliffs(board, *goal, arguments.size() > 1 && arguments[1] == "imported");
     });
 }

@@ -16,7 +16,7 @@ public:
 
     std::size_t axisCount() const { return axes_.size(); }
     std::size_t lengthOf(std::size_t axis) const { return axes_[axis].size(); }
-    /// There are too many cells to play them all.
+    /// There are too many cells to simulate them all.
     Cell draw(RandomStream& random) const;
     /// As `--set` takes them.
     std::string settingsOf(const Cell& cell) const;

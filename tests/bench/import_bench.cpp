@@ -1,10 +1,10 @@
 // Times how fast input past a limit is refused, and how the cost of each reader grows below it.
 
 #include "core/base/input_error.h"
+#include "core/base/text_file.h"
 #include "core/imports/import_bytes.h"
 #include "core/imports/opened_file.h"
-#include "core/scenario/scenario_json.h"
-#include "core/scenario/text_file.h"
+#include "core/scenario/json/scenario_json.h"
 #include "tests/bench/timing.h"
 
 #define ZLIB_CONST

@@ -22,10 +22,10 @@ inline constexpr std::array interactiveGoals{InteractiveGoal{256, Seconds{0.033}
 
 constexpr Seconds cancelGoal{0.02};
 /// An interval from fewer runs can be narrow by chance.
-constexpr int fewestTrustedRuns = 5;
+constexpr int minTrustedRuns = 5;
 
 inline bool isWithinOnePercent(const Result& result) {
-    return result.runs >= fewestTrustedRuns && result.jobs[0].meanJct.relativeError() <= 0.01;
+    return result.runs >= minTrustedRuns && result.jobs[0].meanJct.relativeError() <= 0.01;
 }
 
 } // namespace stallscope::test

@@ -27,11 +27,11 @@ void benchAgainstPeer(Scoreboard& board) {
         JobResult own;
         std::array<std::pair<PeerStep, Seconds>, 7> rounds;
         for (auto& round : rounds) {
-            round.first = playInSimGrid(work);
-            const auto play = [&] {
+            round.first = simulateInSimGrid(work);
+            const auto simulate = [&] {
                 own = runStudy(scenario, {.threads = 1, .diagnoses = false})->jobs.front();
             };
-            round.second = timeOnce(play).cpu / scenario.runs;
+            round.second = timeOnce(simulate).cpu / scenario.runs;
         }
         std::ranges::sort(rounds, {}, [](const auto& round) { return round.first.cpu / round.second; });
         const auto& [peer, cpu] = rounds[rounds.size() / 2];

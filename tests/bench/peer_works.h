@@ -7,7 +7,7 @@
 
 namespace stallscope::test {
 
-/// Traffic that both Stallscope and SimGrid play, on a non-blocking leaf-spine with one GPU a host.
+/// Traffic that both Stallscope and SimGrid simulate, on a non-blocking leaf-spine with one GPU a host.
 struct PeerWork {
     std::string_view name;
     CollectiveKind kind;
@@ -36,6 +36,6 @@ struct PeerStep {
 };
 
 /// In a process of its own, since SimGrid can be started only once.
-PeerStep playInSimGrid(const PeerWork& work);
+PeerStep simulateInSimGrid(const PeerWork& work);
 
 } // namespace stallscope::test

@@ -29,7 +29,7 @@ HostRounds roundsOf(const PeerWork& work, int host) {
     return own;
 }
 
-void playHost(const PeerWork& work, int host) {
+void simulateHost(const PeerWork& work, int host) {
     const HostRounds own = roundsOf(work, host);
     const auto mailbox = [](int from, int to) {
         return s4u::Mailbox::by_name(std::to_string(from) + ">" + std::to_string(to));
@@ -49,7 +49,7 @@ void playHost(const PeerWork& work, int host) {
     }
 }
 
-PeerStep playHere(const PeerWork& work) {
+PeerStep simulateHere(const PeerWork& work) {
     const std::clock_t start = std::clock();
     s4u::Engine engine("stallscope-peer-bench");
     xbt_log_control_set("root.threshold:warning");
@@ -72,7 +72,7 @@ PeerStep playHere(const PeerWork& work) {
     const Seconds setUp = cpuBetween(start, std::clock());
     const Timing timing = timeOnce([&] {
         for (int host = 0; host < work.hosts; ++host) {
-            s4u::Actor::create("rank", hosts[host], [&work, host] { playHost(work, host); });
+            s4u::Actor::create("rank", hosts[host], [&work, host] { simulateHost(work, host); });
         }
         engine.run();
     });
@@ -81,12 +81,12 @@ PeerStep playHere(const PeerWork& work) {
 
 } // namespace
 
-PeerStep playInSimGrid(const PeerWork& work) {
+PeerStep simulateInSimGrid(const PeerWork& work) {
     PeerStep step;
     std::array<int, 2> ends{};
     const pid_t child = pipe(ends.data()) == 0 ? fork() : -1;
     if (child == 0) {
-        step = playHere(work);
+        step = simulateHere(work);
         _exit(write(ends[1], &step, sizeof step) == sizeof step ? 0 : 1);
     }
     close(ends[1]);

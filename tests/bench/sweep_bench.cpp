@@ -54,7 +54,8 @@ void benchSweep(Scoreboard& board) {
                              ? step.interval->second / step.value - 1
                              : throw std::runtime_error("a point has no step time. " + point.problem));
     };
-    const Timing sweep = medianTiming(3, [&] { playSweep(plan, Sweep(plan).pending(), noteError, threads); });
+    const Timing sweep =
+        medianTiming(3, [&] { simulateSweep(plan, Sweep(plan).pending(), noteError, threads); });
     std::ranges::sort(errors);
     board.reportTime(
         "Sweep of " + std::to_string(plan.columns()) + " loss rates by " + std::to_string(plan.rows()) +

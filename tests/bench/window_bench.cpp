@@ -6,7 +6,7 @@
 #include "core/scenario/presets.h"
 #include "tests/bench/interactive_goals.h"
 #include "tests/bench/timing.h"
-#include "ui/state/tab_names.h"
+#include "ui/state/navigation.h"
 
 #include <QApplication>
 
@@ -23,7 +23,7 @@ constexpr Seconds dragTime{3};
 constexpr int mouseMilliseconds = 8; ///< a 125 Hz mouse
 constexpr double framesGoal = 30;
 constexpr Seconds blockGoal{0.05};
-constexpr Seconds patience{90};
+constexpr Seconds timeout{90};
 
 Seconds elapsedOn(const QElapsedTimer& clock) {
     return std::chrono::nanoseconds(clock.nsecsElapsed());
@@ -33,7 +33,7 @@ Seconds elapsedOn(const QElapsedTimer& clock) {
 template <typename Condition>
 Seconds timeUntil(const QElapsedTimer& clock, Condition done) {
     while (!done()) {
-        if (elapsedOn(clock) > patience) {
+        if (elapsedOn(clock) > timeout) {
             throw std::runtime_error("the window never got there");
         }
         QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
@@ -165,7 +165,7 @@ void timeTabs(Scoreboard& board, WindowDriver& ui, int gpus) {
             std::cerr << "    " << formatDuration(blocks.longest()) << "  " << tab << "\n";
         }
     }
-    ui.workspace.navigation.show(Tab::Overview);
+    ui.workspace.navigation.show(View::Overview);
     board.reportTime(formatCount(gpus, "GPU") + ", longest block under any tab (" + longest.second + ")",
                      longest.first, blockGoal);
 }

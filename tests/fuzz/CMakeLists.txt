@@ -1,7 +1,7 @@
 # Every build compiles the fuzzer's entry, so that the linter sees it. Only Clang can link it.
 add_library(stallscope_fuzzing STATIC every_reader.cpp fuzzer.cpp)
-target_link_libraries(stallscope_fuzzing PUBLIC stallscope_lesson)
-stallscope_test(${CMAKE_CURRENT_SOURCE_DIR}/seeds_test.cpp stallscope_fuzzing)
+stallscope_optimise(stallscope_fuzzing 0)
+target_link_libraries(stallscope_fuzzing PUBLIC stallscope_core)
 
 if(STALLSCOPE_FUZZ)
     add_executable(stallscope-fuzzer fuzzer.cpp)

@@ -6,15 +6,15 @@
 #include "core/formats/shard_file.h"
 #include "core/imports/opened_file.h"
 #include "core/lesson/lesson_json.h"
-#include "core/scenario/code_spelling.h"
-#include "core/scenario/scenario_code.h"
-#include "core/scenario/scenario_json.h"
+#include "core/scenario/code/code_text.h"
+#include "core/scenario/code/scenario_code.h"
+#include "core/scenario/json/scenario_json.h"
 
 namespace stallscope::test {
 namespace {
 
 /// Saving and building a larger one would take most of the fuzzer's time.
-constexpr int mostGpusChecked = 2000;
+constexpr int maxGpusChecked = 2000;
 
 template <typename Read>
 auto unlessRefused(const Read& read) -> std::optional<decltype(read())> {
@@ -28,7 +28,7 @@ auto unlessRefused(const Read& read) -> std::optional<decltype(read())> {
 void checkOpened(const Scenario& scenario) {
     // Most changes to a log leave its scenario as it was.
     static Scenario lastChecked;
-    if (scenario.fabric.gpus > mostGpusChecked || scenario == lastChecked) {
+    if (scenario.fabric.gpus > maxGpusChecked || scenario == lastChecked) {
         return;
     }
     if (scenario.fabric.custom) {
@@ -52,7 +52,7 @@ std::size_t pointsOfShard(std::string_view bytes) {
 }
 
 /// With the check that fits its letters, which the fuzzer would hardly ever guess.
-std::string withCheckMended(std::string_view code) {
+std::string withValidChecksum(std::string_view code) {
     constexpr std::string_view base32 = "0123456789ABCDEFGHJKMNPQRSTVWXYZ";
     constexpr std::size_t checkLetters = 3;
     std::string letters(code.substr(2));
@@ -61,7 +61,7 @@ std::string withCheckMended(std::string_view code) {
     for (std::size_t at = 0; at + checkLetters < letters.size(); ++at) {
         bits.write(base32.find(letters[at]), 5);
     }
-    return spellCode(bits);
+    return bitsToCodeText(bits);
 }
 
 } // namespace
@@ -76,8 +76,8 @@ bool offerToEveryReader(const std::string& bytes) {
     }
     std::optional<Scenario> scenario;
     if (looksLikeCode(bytes)) {
-        unlessRefused([&] { return readSpelling(bytes); });
-        scenario = unlessRefused([&] { return scenarioFromCode(withCheckMended(bytes)); });
+        unlessRefused([&] { return codeTextToBits(bytes); });
+        scenario = unlessRefused([&] { return scenarioFromCode(withValidChecksum(bytes)); });
     } else {
         scenario = unlessRefused([&] { return openBytes(bytes, "input").scenario; });
     }

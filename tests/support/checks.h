@@ -4,6 +4,7 @@
 #include <QTest>
 
 #include "core/base/input_error.h"
+#include "tests/support/suites.h"
 
 #include <cmath>
 #include <string>

@@ -15,6 +15,7 @@ struct ProgramRun {
         QProcessEnvironment noDisplay = QProcessEnvironment::systemEnvironment();
         noDisplay.remove("DISPLAY");
         noDisplay.remove("WAYLAND_DISPLAY");
+        noDisplay.remove("QT_QPA_PLATFORM");
         process.setProcessEnvironment(noDisplay);
         process.start(program, arguments);
         process.write(input);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/text.h"
-#include "core/flow/run_player.h"
+#include "core/flow/flow_engine.h"
 #include "core/scenario/editing.h"
 #include "core/study/packet_study.h"
 #include "core/study/study.h"
@@ -64,7 +64,7 @@ inline double meanStep(const Scenario& scenario) {
 }
 
 inline BothResults bothOf(const Scenario& scenario, const PacketOptions& options = {}) {
-    return playOnBothEngines(scenario, options).value_or(BothResults{});
+    return simulateOnBothEngines(scenario, options).value_or(BothResults{});
 }
 
 /// The first job on the packet engine.
@@ -76,14 +76,14 @@ inline PacketCounts countsOf(const JobResult& job) {
     return job.packets.value_or(PacketCounts{});
 }
 
-/// The first stage of a scenario as its first run routes it, for tests of single kernels.
-struct RoutedStage {
-    explicit RoutedStage(const Scenario& scenario) : experiment(scenario), player(experiment) {
-        player.play(0);
+/// The first phase of a scenario as its first run routes it, for tests of single kernels.
+struct RoutedPhase {
+    explicit RoutedPhase(const Scenario& scenario) : experiment(scenario), engine(experiment) {
+        engine.simulate(0);
     }
 
-    const Stage& stage() const { return experiment.jobs.front().plan.stages.front(); }
-    const StageTiming& timing() const { return player.setup().timings().front().stages.front(); }
+    const Phase& phase() const { return experiment.jobs.front().plan.phases.front(); }
+    const PhaseTiming& timing() const { return engine.setup().timings().front().rates.phases.front(); }
 
     /// Start times with the scenario's compute and jitter.
     std::vector<double> starts(RandomKey key) const {
@@ -96,9 +96,9 @@ struct RoutedStage {
         return clock;
     }
 
-    /// Mishaps as they come.
-    static MishapDraw mishaps(RandomKey key) {
-        MishapDraw draw{.key = key / Purpose::Loss};
+    /// Stall events as they come.
+    static StallDraw stalls(RandomKey key) {
+        StallDraw draw{.key = key / Purpose::Loss};
         RandomStream random(key);
         for (double& arrival : draw.firstArrival) {
             arrival = random.exponential();
@@ -107,7 +107,7 @@ struct RoutedStage {
     }
 
     Experiment experiment;
-    RunPlayer player;
+    FlowEngine engine;
 };
 
 } // namespace stallscope::test

@@ -56,14 +56,15 @@ void reviewsEnd() {
 void sweepsEndOrStop() {
     SweepPlan plan{.scenario = smallWith(""), .runs = 2};
     plan.axes.push_back(readSweepAxis(findSetting("loss.rate"), "", plan.scenario));
-    std::size_t played = 0;
-    playSweep(
-        plan, Sweep(plan).pending(), [&](std::size_t /*index*/, const SweepPoint& /*point*/) { ++played; },
+    std::size_t simulated = 0;
+    simulateSweep(
+        plan, Sweep(plan).pending(), [&](std::size_t /*index*/, const SweepPoint& /*point*/) { ++simulated; },
         manyThreads);
-    require(played == plan.size(), "each point comes once");
+    require(simulated == plan.size(), "each point comes once");
     std::stop_source stop;
     const auto stopNow = [&](std::size_t /*index*/, const SweepPoint& /*point*/) { stop.request_stop(); };
-    require(!playSweep(plan, Sweep(plan).pending(), stopNow, manyThreads, stop.get_token()), "a sweep stops");
+    require(!simulateSweep(plan, Sweep(plan).pending(), stopNow, manyThreads, stop.get_token()),
+            "a sweep stops");
 }
 
 void studiesStop() {
@@ -75,7 +76,7 @@ void studiesStop() {
                       flows.get_token()),
             "a study stops");
     std::stop_source packets;
-    require(!playOnBothEngines(
+    require(!simulateOnBothEngines(
                 smallWith("runs=50; jobs.0.collectives.0.bytes=64 MiB"),
                 {.threads = manyThreads, .onProgress = [&](double /*share*/) { packets.request_stop(); }},
                 packets.get_token()),

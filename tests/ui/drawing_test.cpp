@@ -1,9 +1,10 @@
 #include "core/scenario/editing.h"
-#include "ui/charts/histogram.h"
-#include "ui/charts/plot_labels.h"
-#include "ui/fabric/projection.h"
-#include "ui/fabric/scene_builder.h"
-#include "ui/panels/slider_stops.h"
+#include "tests/support/checks.h"
+#include "ui/controls/slider_stops.h"
+#include "ui/fabric/scene/projection.h"
+#include "ui/fabric/scene/scene_builder.h"
+#include "ui/plot/histogram.h"
+#include "ui/plot/plot_labels.h"
 #include "ui/theme/theme.h"
 
 #include <QTest>
@@ -21,8 +22,8 @@ constexpr std::size_t budget = 256;
 FabricModel modelWithOneHotLink(Fabric graph) {
     const auto fabric = std::make_shared<Fabric>(std::move(graph));
     const auto loads = std::make_shared<LinkLoads>();
-    loads->channels.assign(2 * fabric->links().size(), {1, 0.5F, 1});
-    loads->channels.back().offered = 3;
+    loads->ports.assign(2 * fabric->links().size(), {1, 0.5F, 1});
+    loads->ports.back().offered = 3;
     return FabricModel(
         {.fabric = fabric, .loads = loads, .faults = std::make_shared<std::vector<PlacedFault>>()});
 }
@@ -168,5 +169,5 @@ private slots:
 
 } // namespace stallscope::ui
 
-QTEST_MAIN(stallscope::ui::DrawingTest)
+STALLSCOPE_SUITE(stallscope::ui::DrawingTest)
 #include "drawing_test.moc"

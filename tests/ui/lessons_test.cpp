@@ -2,12 +2,12 @@
 #include "tests/ui/window_driver.h"
 
 #include "core/lesson/lesson_json.h"
-#include "core/scenario/value_text.h"
+#include "core/scenario/parameters/value_text.h"
 #include "tests/support/program_run.h"
-#include "ui/charts/timeline_chart.h"
 #include "ui/state/built_in_lessons.h"
 #include "ui/state/lesson_session.h"
 #include "ui/state/qt_text.h"
+#include "ui/tabs/timeline/timeline_chart.h"
 
 #include <QCheckBox>
 #include <QComboBox>
@@ -22,10 +22,10 @@ namespace {
 /// Has a keyboard and no mouse. With STALLSCOPE_SCREENSHOTS set to a folder, it saves what it sees there.
 class Learner : public WindowDriver {
 public:
-    explicit Learner(const std::shared_ptr<const Lesson>& lesson, std::size_t step = 0) {
+    explicit Learner(const std::shared_ptr<const Lesson>& lesson, std::size_t page = 0) {
         window.activateWindow();
         waitFor([this] { return window.isActiveWindow(); });
-        session.begin(lesson, step);
+        session.begin(lesson, page);
         settle();
     }
 
@@ -66,14 +66,14 @@ public:
     }
 
     void doTheTask() const {
-        const LessonStep step = session.step();
-        if (step.isPuzzle()) {
+        const LessonPage page = session.page();
+        if (page.isPuzzle()) {
             tabTo(find("suspect"));
-            typeAndEnter(toQString(step.start.faults.back().at));
+            typeAndEnter(toQString(page.start.faults.back().at));
         }
-        for (const Setting& control : step.controls) {
-            if (control.valueIn(scenario()) != control.valueIn(step.solved)) {
-                work(control, control.valueIn(step.solved));
+        for (const Setting& control : page.controls) {
+            if (control.valueIn(scenario()) != control.valueIn(page.solved)) {
+                work(control, control.valueIn(page.solved));
             }
         }
         settle();
@@ -81,11 +81,11 @@ public:
 
     void look(const char* moment) {
         if (const QString folder = qEnvironmentVariable("STALLSCOPE_SCREENSHOTS"); !folder.isEmpty()) {
-            QTest::qWait(session.step().watched == Watched::Barrier ? 2500 : 150);
+            QTest::qWait(session.page().watched == View::Barrier ? 2500 : 150);
             window.screenshot().save(QString("%1/%2-%3%4.png")
                                          .arg(folder)
                                          .arg(session.lessonNumber().value_or(0), 2, 10, QChar('0'))
-                                         .arg(session.stepIndex() + 1)
+                                         .arg(session.pageIndex() + 1)
                                          .arg(moment));
         }
     }
@@ -131,30 +131,30 @@ private slots:
         QFETCH(int, number);
         const std::shared_ptr<const Lesson> lesson = builtInLessons()[number - 1];
         Learner learner(lesson);
-        for (std::size_t index = 0; index < lesson->steps.size(); ++index) {
-            const LessonStep& step = lesson->steps[index];
+        for (std::size_t index = 0; index < lesson->pages.size(); ++index) {
+            const LessonPage& page = lesson->pages[index];
             learner.settle();
-            QCOMPARE(learner.session.stepIndex(), index);
-            QVERIFY2(!learner.text("lessonText").contains("…"), step.title.c_str());
-            QVERIFY2(!step.watched || learner.find("watched").isVisible(), step.title.c_str());
+            QCOMPARE(learner.session.pageIndex(), index);
+            QVERIFY2(!learner.text("lessonText").contains("…"), page.title.c_str());
+            QVERIFY2(!page.watched || learner.find("watched").isVisible(), page.title.c_str());
             learner.look("a");
-            if (!step.options.empty()) {
+            if (!page.options.empty()) {
                 learner.press(Qt::Key_2);
                 QCOMPARE(learner.session.prediction(), 1U);
             }
             learner.doTheTask();
             QVERIFY2(learner.session.isOutcomeCurrent(),
-                     qPrintable(toQString(step.title) + ": " + learner.session.remark()));
-            QCOMPARE(learner.find("lessonExplanation").isVisible(), !step.explanation.empty());
+                     qPrintable(toQString(page.title) + ": " + learner.session.remark()));
+            QCOMPARE(learner.find("lessonExplanation").isVisible(), !page.explanation.empty());
             QCOMPARE(learner.window.size(), QSize(1280, 720));
             learner.look("b");
-            if (index + 1 < lesson->steps.size()) {
+            if (index + 1 < lesson->pages.size()) {
                 learner.press(Qt::Key_PageDown);
             }
         }
     }
 
-    static void aStepNoticesWhereTheLearnerIs() {
+    static void aPageNoticesWhereTheLearnerIs() {
         const Learner learner(smallLesson());
         const Setting compute = findSetting("jobs.0.compute_ms");
         QVERIFY(learner.text("lessonText").contains("&lt;i&gt;<a "));
@@ -170,7 +170,7 @@ private slots:
         tryOut(12);
         QCOMPARE(learner.text("lessonRemark"), "Not there yet.");
         tryOut(5000);
-        QCOMPARE(learner.session.phase(), LessonPhase::Trying);
+        QCOMPARE(learner.session.state(), LessonState::Trying);
         tryOut(40);
         QCOMPARE(learner.text("lessonExplanation"), "Now 40\u00a0ms.");
         QCOMPARE(learner.text("lessonVerdict"), "✗ Not so. The answer: long");
@@ -182,7 +182,7 @@ private slots:
         QVERIFY(learner.find("lessonExplanation").isEnabled());
     }
 
-    static void aClickerGoesThroughAndNoFaultyStepTrapsIt() {
+    static void aClickerGoesThroughAndNoFaultyPageTrapsIt() {
         Learner learner(smallLesson());
         const auto click = [&](Qt::Key key) {
             learner.press(key);
@@ -211,8 +211,8 @@ private slots:
 
     static void aMomentCountsWhatTheRanksDo() {
         StepTrace trace{.duration = Seconds{4}, .gpus = {0, 1, 2}};
-        trace.phases = {{"compute", Activity::Compute, false, {0, 0, 0}, {1, 3, 1}},
-                        {"all-reduce", Activity::Communicate, false, {3, 3, 3}, {4, 4, 4}}};
+        trace.segments = {{"compute", Activity::Compute, false, {0, 0, 0}, {1, 3, 1}},
+                          {"all-reduce", Activity::Communicate, false, {3, 3, 3}, {4, 4, 4}}};
         QCOMPARE(describeMoment(trace, Seconds{2}), "1 computing, 2 waiting");
         QCOMPARE(describeMoment(trace, Seconds{3.5}), "3 communicating");
     }
@@ -239,7 +239,7 @@ private slots:
         QVERIFY(learner.text("lessonRemark").contains("is not a GPU"));
         learner.workspace.selection.selectElement("spine0");
         learner.press(Qt::Key_Return);
-        QVERIFY(learner.text("lessonRemark").startsWith("spine0 was sound"));
+        QVERIFY(learner.text("lessonRemark").startsWith("spine0 was healthy"));
         QVERIFY(learner.workspace.document.hidesFaults());
         learner.doTheTask();
         QVERIFY(learner.text("lessonVerdict").startsWith("Found in 2 tries."));
@@ -291,5 +291,5 @@ private slots:
 
 } // namespace stallscope::ui
 
-QTEST_MAIN(stallscope::ui::LessonsTest)
+STALLSCOPE_SUITE(stallscope::ui::LessonsTest)
 #include "lessons_test.moc"

@@ -1,9 +1,10 @@
 #pragma once
 
-#include "ui/charts/plot.h"
+#include "tests/support/suites.h"
 #include "ui/fabric/fabric_view.h"
-#include "ui/main_window.h"
+#include "ui/plot/plot.h"
 #include "ui/theme/theme.h"
+#include "ui/window/main_window.h"
 
 #include <QAbstractButton>
 #include <QLabel>
@@ -46,7 +47,7 @@ public:
         : workspace(std::move(scenario)), window(workspace) {
         window.resize(size);
         window.show();
-        if (!QTest::qWaitForWindowExposed(&window, patience)) {
+        if (!QTest::qWaitForWindowExposed(&window, timeout)) {
             throw std::runtime_error("the window did not appear");
         }
         settle();
@@ -56,7 +57,7 @@ public:
 
     template <typename Condition>
     static void waitFor(Condition condition) {
-        if (!QTest::qWaitFor(condition, patience)) {
+        if (!QTest::qWaitFor(condition, timeout)) {
             throw std::runtime_error("the window never got there");
         }
     }
@@ -112,7 +113,7 @@ public:
 
 private:
     /// In milliseconds. It only bounds a hang.
-    static constexpr int patience = 120000;
+    static constexpr int timeout = 120000;
 };
 
 } // namespace stallscope::ui

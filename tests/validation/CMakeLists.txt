@@ -1,2 +1,4 @@
-add_executable(stallscope-validate hidden_faults.cpp references.cpp trials.cpp validate.cpp)
-target_link_libraries(stallscope-validate PRIVATE stallscope_study)
+add_executable(stallscope-validate)
+stallscope_add_folders(stallscope-validate .)
+stallscope_optimise(stallscope-validate 0)
+target_link_libraries(stallscope-validate PRIVATE stallscope_core)

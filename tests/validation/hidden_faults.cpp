@@ -1,14 +1,14 @@
 #include "tests/validation/hidden_faults.h"
 
 #include "core/base/input_error.h"
-#include "core/scenario/parameter.h"
+#include "core/scenario/parameters/parameter.h"
 #include "tests/support/scenarios.h"
 
 namespace stallscope::test {
 namespace {
 
-constexpr double leastFaultCost = 0.05;
-constexpr double mostHarmlessCost = 0.001;
+constexpr double minFaultCost = 0.05;
+constexpr double maxHarmlessCost = 0.001;
 
 class SettingsDraw {
 public:
@@ -95,14 +95,14 @@ std::optional<DiagnosisTrial> tryDraw(RandomKey key, DiagnosisTrial trial) {
     }
     trial.settings = draw.text();
     const Scenario scenario = defaultsWith({trial.settings});
-    const auto meanStepOf = [](const Scenario& played) {
-        return runStudy(played, {.threads = 1, .diagnoses = false})->jobs[0].meanStep.value;
+    const auto meanStepOf = [](const Scenario& simulated) {
+        return runStudy(simulated, {.threads = 1, .diagnoses = false})->jobs[0].meanStep.value;
     };
     if (trial.kind) {
-        Scenario sound = scenario;
-        sound.faults.clear();
-        trial.cost = meanStepOf(scenario) / meanStepOf(sound) - 1;
-        if (trial.isHarmless ? std::abs(trial.cost) >= mostHarmlessCost : trial.cost < leastFaultCost) {
+        Scenario healthy = scenario;
+        healthy.faults.clear();
+        trial.cost = meanStepOf(scenario) / meanStepOf(healthy) - 1;
+        if (trial.isHarmless ? std::abs(trial.cost) >= maxHarmlessCost : trial.cost < minFaultCost) {
             return std::nullopt;
         }
     }
@@ -121,7 +121,8 @@ std::optional<DiagnosisTrial> tryDraw(RandomKey key, DiagnosisTrial trial) {
 
 } // namespace
 
-DiagnosisTrial playDiagnosisTrial(TrialSet set, std::optional<FaultKind> kind, bool isHarmless, int number) {
+DiagnosisTrial simulateDiagnosisTrial(TrialSet set, std::optional<FaultKind> kind, bool isHarmless,
+                                      int number) {
     const RandomKey key = RandomKey(static_cast<std::uint64_t>(set)) /
                           (kind ? 1 + static_cast<std::uint64_t>(*kind) : 0) / number;
     for (std::uint64_t attempt = 0;; ++attempt) {

@@ -22,6 +22,7 @@ struct DiagnosisTrial {
 
 /// Draws a scenario with jitter, and with ECMP if `number` is even, until its fault costs at least 5%, or if
 /// it is to be harmless less than 0.1%. Then diagnoses it.
-DiagnosisTrial playDiagnosisTrial(TrialSet set, std::optional<FaultKind> kind, bool isHarmless, int number);
+DiagnosisTrial simulateDiagnosisTrial(TrialSet set, std::optional<FaultKind> kind, bool isHarmless,
+                                      int number);
 
 } // namespace stallscope::test

@@ -84,7 +84,7 @@ ReferenceSet htsimRuns() {
                   "fabric.topology=fat-tree; fabric.nics_per_leaf=4; fabric.leaves_per_pod=4; "
                   "fabric.link_gbps=400; jobs.0.collectives.0.distance=16",
               394.59, stepOf},
-             {"Bystander of an incast",
+             {"Victim flow of an incast",
               roce + sending("incast", "1 MiB") +
                   "fabric.gpus=64; fabric.oversubscription=8; jobs.0.gpu_ids=16,1; jobs.1.gpu_ids=8,0,9-15;"
                   "jobs.1.steps=1; jobs.1.compute_ms=0; jobs.1.collectives.0.kind=incast; "

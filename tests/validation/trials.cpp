@@ -190,7 +190,7 @@ std::vector<Family> families() {
               incasting,
               buffers,
               {collective("each", "incast", "1 MiB"), collective("each", "incast", "16 MiB")}}},
-            {"bystanders",
+            {"victim flows",
              "runs=24; jobs.0.gpu_ids=14-15, 22-23; jobs.0.steps=2; jobs.0.collectives.0.distance=2; "
              "jobs.1.compute_ms=0; jobs.1.steps=1;"
              "jobs.1.collectives.0.kind=incast; jobs.1.collectives.0.bytes=16 MiB;",

@@ -1,9 +1,9 @@
 // Prints docs/validation.md.
 
 #include "core/base/format.h"
-#include "core/scenario/parameter.h"
-#include "core/study/engine_gap.h"
-#include "core/study/reduction.h"
+#include "core/scenario/parameters/parameter.h"
+#include "core/study/analysis/engine_gap.h"
+#include "core/study/scale_down.h"
 #include "core/study/warnings.h"
 #include "tests/support/scenarios.h"
 #include "tests/validation/hidden_faults.h"
@@ -18,7 +18,7 @@ namespace {
 
 constexpr int trialsInFamily = 16;
 constexpr double tolerated = 0.15;
-constexpr Seconds mostForAReference{30};
+constexpr Seconds maxForAReference{30};
 
 struct Outcome {
     Trial trial;
@@ -33,7 +33,7 @@ struct Outcome {
     double miss() const { return gap.step ? std::abs(*gap.step) : std::numeric_limits<double>::infinity(); }
 };
 
-std::vector<Outcome> playTrials(TrialSet set) {
+std::vector<Outcome> simulateTrials(TrialSet set) {
     std::vector<Outcome> outcomes;
     for (const Trial& trial : drawTrials(set, trialsInFamily)) {
         std::cerr << trial.family << ": " << trial.description << "\n";
@@ -97,11 +97,11 @@ void printReferences(const ReferenceSet& set) {
     for (const Reference& reference : set.references) {
         std::cerr << set.title << ": " << reference.name << "\n";
         const Scenario scenario = defaultsWith({reference.settings});
-        const Reduction reduction = reduceForPackets(scenario, mostForAReference);
+        const ScaleDown scaleDown = scaleDownForPackets(scenario, maxForAReference);
         const double flow = reference.figure(firstJob(scenario));
-        const double packet = reference.figure(packetsOf(reduction.scenario));
+        const double packet = reference.figure(packetsOf(scaleDown.scenario));
         printRow({reference.name +
-                      (reduction.changes.empty() ? "" : " (packets: " + join(reduction.changes, ", ") + ")"),
+                      (scaleDown.changes.empty() ? "" : " (packets: " + join(scaleDown.changes, ", ") + ")"),
                   formatNumber(reference.value, 4), formatNumber(flow, 4),
                   formatDifference(flow / reference.value - 1), formatNumber(packet, 4),
                   formatDifference(packet / reference.value - 1)});
@@ -117,7 +117,7 @@ void printDiagnoses(TrialSet set) {
                  "some loss, and any\ntopology and collective (`tests/validation/hidden_faults.cpp`). Half "
                  "use ECMP. The goal is a "
                  "right first suspect\nin 95% of them and in 85% of each kind, and a fault named in at most "
-                 "2% of sound "
+                 "2% of healthy "
                  "clusters. The rules were worked\nout on another draw. A slow NIC counts as found when its "
                  "cable is named.\n\n";
     printHead({"Fault", "Scenarios", "Right", "With ECMP", "Median cost"});
@@ -136,11 +136,11 @@ void printDiagnoses(TrialSet set) {
                       ? formatPercent(Distribution(costs).quantile(0.5))
                       : ""});
     };
-    const auto play = [&](std::optional<FaultKind> kind, bool isHarmless, int count,
-                          std::vector<DiagnosisTrial>& trials) {
+    const auto simulate = [&](std::optional<FaultKind> kind, bool isHarmless, int count,
+                              std::vector<DiagnosisTrial>& trials) {
         for (int number = 0; number < count; ++number) {
             if (const DiagnosisTrial& trial =
-                    trials.emplace_back(playDiagnosisTrial(set, kind, isHarmless, number));
+                    trials.emplace_back(simulateDiagnosisTrial(set, kind, isHarmless, number));
                 !trial.isRight) {
                 std::cerr << "missed " << trial.place << " at " << formatPercent(trial.cost) << ": "
                           << trial.settings << "\n  " << trial.diagnosis.summary << "\n";
@@ -150,15 +150,15 @@ void printDiagnoses(TrialSet set) {
     std::vector<DiagnosisTrial> trials;
     const std::vector<Choice>& kinds = findSetting("faults.0.kind").parameter->choices;
     for (std::size_t kind = 0; kind < kinds.size(); ++kind) {
-        play(static_cast<FaultKind>(kind), false, ofEachKind, trials);
+        simulate(static_cast<FaultKind>(kind), false, ofEachKind, trials);
         printTrials(std::string(kinds[kind].label), std::span(trials).last(ofEachKind));
     }
     printTrials("**All**", trials);
     trials.clear();
-    play(std::nullopt, false, withoutFault, trials);
+    simulate(std::nullopt, false, withoutFault, trials);
     printTrials("None, and none is named", trials);
     for (const FaultKind kind : {FaultKind::DegradedLink, FaultKind::LossyLink, FaultKind::LinkDown}) {
-        play(kind, true, ofEachKind, trials);
+        simulate(kind, true, ofEachKind, trials);
         printTrials("A " + faultName(kind) + " that costs under 0.1%, and is not named",
                     std::span(trials).last(ofEachKind));
     }
@@ -170,7 +170,7 @@ constexpr auto method = R"(# Validation
 
 ## Flow against packet
 
-Both engines play the same placements, faults, hashes and jitter. The *error* is that of the flow engine's mean step
+Both engines simulate the same placements, faults, hashes and jitter. The *error* is that of the flow engine's mean step
 for the first job. The goal is 5% in the median scenario and 15% in nine of ten. Where the packet engine's step is
 20% or more over the ideal, the scenario is *slow*, and the error is also given as a share of that *excess*.
 
@@ -183,14 +183,14 @@ that both follow the world.
 )";
 
 void printPage() {
-    const std::vector<Outcome> heldOut = playTrials(TrialSet::HeldOut);
+    const std::vector<Outcome> heldOut = simulateTrials(TrialSet::HeldOut);
     const auto familyAt = [&](std::size_t first) {
         return std::span(heldOut).subspan(first, trialsInFamily);
     };
     std::cout << method;
     printHead({"Set", "Scenarios", "Median error", "9 in 10", "Within 15%", "Unwarned misses", "Slow",
                "Median error in excess", "9 in 10"});
-    printSummary("Fitted", playTrials(TrialSet::Fitted));
+    printSummary("Fitted", simulateTrials(TrialSet::Fitted));
     printSummary("**Held out**", heldOut);
     for (std::size_t first = 0; first < heldOut.size(); first += trialsInFamily) {
         printSummary("– " + heldOut[first].trial.family, familyAt(first));

@@ -3,12 +3,12 @@
 #include "core/base/cancellation.h"
 #include "core/base/input_error.h"
 #include "core/formats/chrome_trace.h"
-#include "ui/charts/chart.h"
 #include "ui/export/report.h"
 #include "ui/fabric/fabric_picture.h"
-#include "ui/state/keyboard_focus.h"
-#include "ui/state/notice_board.h"
+#include "ui/plot/chart.h"
 #include "ui/state/qt_text.h"
+#include "ui/widgets/keyboard_focus.h"
+#include "ui/widgets/notice_board.h"
 
 #include <QDir>
 

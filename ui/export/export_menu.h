@@ -3,7 +3,7 @@
 #include "core/formats/fabric_graph.h"
 #include "core/formats/samples_csv.h"
 #include "ui/export/export_runner.h"
-#include "ui/state/save_dialog.h"
+#include "ui/files/save_dialog.h"
 #include "ui/state/workspace.h"
 
 #include <QMenu>

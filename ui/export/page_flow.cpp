@@ -1,8 +1,8 @@
 #include "ui/export/page_flow.h"
 
 #include "core/base/version.h"
-#include "ui/charts/picture.h"
 #include "ui/export/typesetter.h"
+#include "ui/plot/picture.h"
 #include "ui/state/qt_text.h"
 #include "ui/theme/theme.h"
 

@@ -3,7 +3,7 @@
 #include "core/base/format.h"
 #include "core/base/version.h"
 #include "core/formats/scenario_listing.h"
-#include "core/scenario/scenario_json.h"
+#include "core/scenario/json/scenario_json.h"
 #include "ui/export/report_sections.h"
 #include "ui/state/qt_text.h"
 #include "ui/theme/magnification.h"
@@ -58,7 +58,7 @@ void addAssumptions(Typesetter& page, const ReportFacts& facts) {
           "finish.",
           "All ranks leave a ring or an all-to-all together. NVLink loses nothing, and switches reduce "
           "nothing.",
-          "Intervals are 95%. They cover the luck of the draw, and not the error of the model."}) {
+          "Intervals are 95%. They cover the random draws, and not the error of the model."}) {
         page.addItem("•", assumption);
     }
     page.addItem("•", "A GPU-hour costs " + formatMoney(facts.result->scenario.gpuHourPrice) +
@@ -125,7 +125,7 @@ std::string timeOrDash(bool isKnown, double seconds) {
 
 QByteArray typesetReport(const ReportFacts& facts) {
     const LightTheme light;
-    const DrawingAt desk({});
+    const DrawingAt normal({});
     Typesetter page;
     addTitle(page, *facts.result);
     for (const auto addSection : {addSummary, addFabric, addResults, addComparison, addDiagnosis, addRemedies,

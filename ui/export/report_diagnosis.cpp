@@ -3,12 +3,12 @@
 #include "core/diagnosis/diagnosis.h"
 #include "core/diagnosis/timing_figures.h"
 #include "core/review/first_run.h"
-#include "core/study/lost_costs.h"
-#include "ui/charts/plot_picture.h"
-#include "ui/charts/rank_heat_map.h"
-#include "ui/charts/step_plots.h"
-#include "ui/charts/timeline_chart.h"
+#include "core/study/analysis/lost_costs.h"
 #include "ui/export/report_sections.h"
+#include "ui/plot/plot.h"
+#include "ui/plot/rank_heat_map.h"
+#include "ui/plot/step_plots.h"
+#include "ui/tabs/timeline/timeline_chart.h"
 
 namespace stallscope::ui {
 namespace {
@@ -92,7 +92,7 @@ std::string describePath(const StepTrace& trace) {
 
 void addTypicalStep(Typesetter& page, const ReportFacts& facts) {
     const std::shared_ptr<const StepTrace>& trace = facts.trace;
-    constexpr std::size_t mostLegs = 6;
+    constexpr std::size_t maxLegs = 6;
     page.addText("A typical step of the first run", TextStyle::Subheading);
     page.addIntroduction(describePath(*trace));
     page.addPictures({printedChart(std::make_shared<TimelineChart>(trace), Typesetter::pictureSize(1, 19))});
@@ -101,7 +101,7 @@ void addTypicalStep(Typesetter& page, const ReportFacts& facts) {
     }
     std::vector<PathLeg> legs = trace->criticalPath;
     std::ranges::stable_sort(legs, {}, [](const PathLeg& leg) { return leg.begin - leg.end; });
-    legs.resize(std::min(legs.size(), mostLegs));
+    legs.resize(std::min(legs.size(), maxLegs));
     PrintedTable table{
         {{"Longest stretches of the critical path"}, {"From", Qt::AlignRight}, {"For", Qt::AlignRight}}};
     for (const PathLeg& leg : legs) {
@@ -112,13 +112,13 @@ void addTypicalStep(Typesetter& page, const ReportFacts& facts) {
     }
     if (!trace->criticalLinks.empty()) {
         page.addIntroduction("The cables and GPUs on which that path waits longest:");
-        page.addPictures(
-            {printedFabric(facts, LitPath{trace->criticalLinks, trace->criticalGpus, trace->id.run == 0})});
+        page.addPictures({printedFabric(
+            facts, HighlightedPath{trace->criticalLinks, trace->criticalGpus, trace->id.run == 0})});
     }
 }
 
 void addStepByStep(Typesetter& page, const ReportFacts& facts) {
-    constexpr std::size_t mostNodes = 5;
+    constexpr std::size_t maxNodes = 5;
     const JobResult& job = facts.jobResult();
     const bool blamesCompute = job.diagnosis && !job.diagnosis->suspects.empty() &&
                                job.diagnosis->suspects.front().finding == Finding::SlowCompute;
@@ -136,9 +136,9 @@ void addStepByStep(Typesetter& page, const ReportFacts& facts) {
                         {"Send", Qt::AlignRight},
                         {"Receive", Qt::AlignRight}}};
     for (std::size_t at = 0; at < nodes.size(); ++at) {
-        if (at < mostNodes || at == nodes.size() / 2) {
+        if (at < maxNodes || at == nodes.size() / 2) {
             table.rows.push_back(
-                {"node" + std::to_string(nodes[at].node) + (at < mostNodes ? "" : ", the median"),
+                {"node" + std::to_string(nodes[at].node) + (at < maxNodes ? "" : ", the median"),
                  formatDuration(nodes[at].compute), formatDuration(nodes[at].send),
                  formatDuration(nodes[at].receive)});
         }

@@ -45,7 +45,7 @@ PrintedTable settingsTable(const Scenario& scenario) {
 
 } // namespace
 
-Picture printedFabric(const ReportFacts& facts, const std::optional<LitPath>& critical) {
+Picture printedFabric(const ReportFacts& facts, const std::optional<HighlightedPath>& critical) {
     constexpr std::size_t linesOnPaper = 768;
     const QSize size = Typesetter::pictureSize(1, facts.result->inventory.tiers > 2 ? 22 : 18);
     const SceneRequest request{

@@ -3,7 +3,7 @@
 #include "core/base/cancellation.h"
 #include "core/base/format.h"
 #include "core/base/input_error.h"
-#include "core/study/sampled_steps.h"
+#include "core/study/analysis/sampled_steps.h"
 #include "core/study/study.h"
 
 namespace stallscope::ui {
@@ -29,7 +29,7 @@ std::shared_ptr<const Result> finalResult(const Subject& subject, int threads, c
         return subject.newest;
     }
     const auto tell = [&](const std::shared_ptr<const Result>& estimate) {
-        tellCount(progress, "playing the runs", estimate->runs, subject.scenario.runs - estimate->runs);
+        tellCount(progress, "simulating the runs", estimate->runs, subject.scenario.runs - estimate->runs);
     };
     std::shared_ptr<const Result> result =
         runStudy(subject.scenario, {.threads = threads, .onEstimate = tell}, stop);

@@ -4,7 +4,7 @@
 #include "core/review/loss_budget.h"
 #include "core/review/remedies.h"
 #include "core/trace/step_trace.h"
-#include "ui/fabric/fabric_model.h"
+#include "ui/fabric/model/fabric_model.h"
 
 namespace stallscope::ui {
 

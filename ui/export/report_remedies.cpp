@@ -1,5 +1,5 @@
 #include "core/base/format.h"
-#include "core/scenario/parameter.h"
+#include "core/scenario/parameters/parameter.h"
 #include "ui/export/report_sections.h"
 
 namespace stallscope::ui {

@@ -1,10 +1,10 @@
 #include "core/base/format.h"
-#include "ui/charts/histogram.h"
-#include "ui/charts/paired_histogram.h"
-#include "ui/charts/plot_picture.h"
-#include "ui/charts/stall_curve.h"
 #include "ui/export/report_sections.h"
+#include "ui/plot/histogram.h"
+#include "ui/plot/plot.h"
 #include "ui/state/qt_text.h"
+#include "ui/tabs/compare/paired_histogram.h"
+#include "ui/tabs/overview/stall_curve.h"
 
 namespace stallscope::ui {
 namespace {
@@ -45,14 +45,14 @@ PlotContent printedHistogram(const Distribution& distribution, HistogramRequest 
         return plotOfWords("No " + sample + " finishes.");
     }
     if (distribution.isSingleValue() && (request.failed == 0 || distribution.max() == 0)) {
-        return plotOfWords("Every " + sample + " played " +
+        return plotOfWords("Every " + sample + " simulated " +
                            (request.quantity == Quantity::Time
                                 ? "takes " + formatDuration(Seconds{distribution.mean()})
                                 : "has " + formatCount(distribution.mean(), "stall")) +
                            ".");
     }
     request.population = toQString(sample + "s");
-    request.mostTicks = printedTicks;
+    request.maxTicks = printedTicks;
     return plotHistogram(distribution, request);
 }
 

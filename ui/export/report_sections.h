@@ -2,7 +2,7 @@
 
 #include "ui/export/report_facts.h"
 #include "ui/export/typesetter.h"
-#include "ui/fabric/scene_builder.h"
+#include "ui/fabric/scene/scene_builder.h"
 
 /// The parts of the report, in order.
 namespace stallscope::ui {
@@ -16,7 +16,7 @@ void addDiagnosis(Typesetter& page, const ReportFacts& facts);
 void addRemedies(Typesetter& page, const ReportFacts& facts);
 void addLossBudget(Typesetter& page, const ReportFacts& facts);
 
-Picture printedFabric(const ReportFacts& facts, const std::optional<LitPath>& critical = {});
+Picture printedFabric(const ReportFacts& facts, const std::optional<HighlightedPath>& critical = {});
 /// On one line, and cut short where it would fill several.
 std::string briefName(const std::string& name);
 /// "–" for a figure that a job lacks.

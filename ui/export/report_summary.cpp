@@ -1,6 +1,6 @@
 #include "core/base/format.h"
 #include "core/diagnosis/diagnosis.h"
-#include "core/study/explanation.h"
+#include "core/study/analysis/explanation.h"
 #include "ui/export/report_sections.h"
 
 namespace stallscope::ui {

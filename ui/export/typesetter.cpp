@@ -217,7 +217,7 @@ void Typesetter::addTable(const PrintedTable& table) {
     titleLines.back() = ruledBelow(titleLines.back(), currentTheme().mutedText);
     const auto head = std::make_shared<const Strip>(stacked(titleLines));
     strips_.push_back(*head);
-    constexpr std::size_t mostRowsKeptTogether = 12;
+    constexpr std::size_t maxRowsKeptTogether = 12;
     for (std::size_t row = 0; row < table.rows.size(); ++row) {
         const std::size_t following = table.rows.size() - 1 - row;
         std::vector<Strip> lines =
@@ -229,7 +229,7 @@ void Typesetter::addTable(const PrintedTable& table) {
             line.staysWithNext = true;
         }
         lines.back().staysWithNext =
-            following > 0 && (row == 0 || following == 1 || table.rows.size() <= mostRowsKeptTogether);
+            following > 0 && (row == 0 || following == 1 || table.rows.size() <= maxRowsKeptTogether);
         append(lines);
     }
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ui/charts/picture.h"
 #include "ui/export/page_flow.h"
+#include "ui/plot/picture.h"
 
 #include <QColor>
 #include <QFont>

@@ -1,6 +1,6 @@
 #include "ui/fabric/fabric_picture.h"
 
-#include "ui/state/keyboard_focus.h"
+#include "ui/widgets/keyboard_focus.h"
 
 #include <QAbstractButton>
 #include <QPainter>
@@ -17,9 +17,9 @@ Scene sceneWithoutFocus(FabricView& view) {
 } // namespace
 
 Picture pictureOf(Scene scene, QSize size) {
-    return {FabricView::tr("Fabric"), size, [scene = std::move(scene), size](QPainter& painter) {
+    scene.clipTo(QRect({}, size));
+    return {FabricView::tr("Fabric"), size, [scene = std::move(scene)](QPainter& painter) {
                 painter.save();
-                painter.setClipRect(QRect({}, size), Qt::IntersectClip);
                 paintShapes(painter, scene);
                 paintCaptions(painter, scene);
                 painter.restore();

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ui/charts/picture.h"
 #include "ui/fabric/fabric_view.h"
+#include "ui/plot/picture.h"
 
 namespace stallscope::ui {
 

@@ -1,9 +1,9 @@
 #include "ui/fabric/fabric_view.h"
 
 #include "core/trace/step_trace.h"
-#include "ui/fabric/element_text.h"
-#include "ui/fabric/projection.h"
-#include "ui/fabric/scene_builder.h"
+#include "ui/fabric/model/element_text.h"
+#include "ui/fabric/scene/projection.h"
+#include "ui/fabric/scene/scene_builder.h"
 #include "ui/state/qt_text.h"
 #include "ui/theme/theme.h"
 
@@ -14,7 +14,7 @@ namespace stallscope::ui {
 namespace {
 
 /// Up to here a model takes a few milliseconds, less than handing it to a thread and drawing twice.
-constexpr std::size_t mostLinksBuiltInPlace = 65536;
+constexpr std::size_t maxLinksBuiltInPlace = 65536;
 
 } // namespace
 
@@ -60,14 +60,14 @@ QString FabricView::describeReplay() const {
 }
 
 QString FabricView::describeOtherRun() const {
-    const StepTrace* step = litStep();
+    const StepTrace* step = highlightedStep();
     return step != nullptr && step->id.run > 0 ? tr("The critical path is of run %1. Loads are known for the "
                                                     "first run only, so links are grey.")
                                                      .arg(step->id.run)
                                                : QString();
 }
 
-const StepTrace* FabricView::litStep() const {
+const StepTrace* FabricView::highlightedStep() const {
     const StepFocus& step = workspace_.step;
     // The ids in a trace belong to its own fabric.
     return step.isShown() && model_ && !model_->replay && step.scenario().fabric == model_->spec
@@ -135,7 +135,7 @@ void FabricView::followResult() {
     }
     if (!modelMatchesResult()) {
         const std::shared_ptr<const Result> result = wantedResult();
-        if (result->fabric->links().size() <= mostLinksBuiltInPlace) {
+        if (result->fabric->links().size() <= maxLinksBuiltInPlace) {
             adopt(std::make_shared<FabricModel>(*result, wantedFrame()));
         } else if (!modelBuilder_.isBusy()) {
             modelBuilder_.start([this, result, frame = wantedFrame()](const std::stop_token& /*stop*/) {
@@ -206,7 +206,7 @@ Scene FabricView::sceneOfModel() const {
     const std::vector<GpuId> node = fabric.findNode(selected);
     request.selectedNode = node;
     std::vector<PlacedFault> asked;
-    if (const StepTrace* step = litStep()) {
+    if (const StepTrace* step = highlightedStep()) {
         request.critical = {step->criticalLinks, step->criticalGpus, step->id.run == 0,
                             !workspace_.step.isCurrent()};
         if (const Scenario& scenario = workspace_.step.scenario(); step->id.run > 0) {
@@ -217,7 +217,7 @@ Scene FabricView::sceneOfModel() const {
     if (const Replay& replay = workspace_.replay; model_->replay && !isStale()) {
         request.selectedLink = linkOf(replay.port());
         if (replay.followsFlow()) {
-            request.path = replay.check()->recording().flows[*replay.flow()].channels;
+            request.path = replay.check()->recording().flows[*replay.flow()].ports;
             request.selectedVertex.reset();
         }
     } else if (!workspace_.runner.error().isEmpty()) {

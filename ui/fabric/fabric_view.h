@@ -1,8 +1,8 @@
 #pragma once
 
-#include "ui/fabric/camera.h"
-#include "ui/fabric/canvas.h"
-#include "ui/fabric/fabric_model.h"
+#include "ui/fabric/canvas/canvas.h"
+#include "ui/fabric/model/fabric_model.h"
+#include "ui/fabric/scene/camera.h"
 #include "ui/state/background_work.h"
 #include "ui/state/workspace.h"
 
@@ -61,8 +61,8 @@ private:
     std::shared_ptr<const Result> wantedResult() const;
     bool modelMatchesResult() const;
     bool isStale() const;
-    /// The step whose critical path is lit, or null.
-    const StepTrace* litStep() const;
+    /// The step whose critical path is highlighted, or null.
+    const StepTrace* highlightedStep() const;
     void followResult();
     void adopt(std::shared_ptr<const FabricModel> model);
     void revealSelection();

@@ -1,7 +1,7 @@
-#include "ui/fabric/element_text.h"
 #include "ui/fabric/fabric_view.h"
 #include "ui/fabric/fault_menu.h"
-#include "ui/fabric/scene_builder.h"
+#include "ui/fabric/model/element_text.h"
+#include "ui/fabric/scene/scene_builder.h"
 #include "ui/state/qt_text.h"
 
 #include <QApplication>
@@ -18,7 +18,7 @@ namespace {
 constexpr double wheelNotch = 120;
 constexpr double zoomPerNotch = 1.4;
 constexpr double panPerStep = 0.1;
-constexpr std::size_t mostTroubledLinks = 10;
+constexpr std::size_t maxCongestedLinks = 10;
 
 } // namespace
 
@@ -148,8 +148,8 @@ std::vector<LinkId> FabricView::hotLinks() const {
     }
     std::vector<LinkId> links;
     for (const PortTotals& port : workspace_.replay.check()->summary.ports) {
-        if (links.size() < mostTroubledLinks && std::ranges::count(links, linkOf(port.channel)) == 0) {
-            links.push_back(linkOf(port.channel));
+        if (links.size() < maxCongestedLinks && std::ranges::count(links, linkOf(port.id)) == 0) {
+            links.push_back(linkOf(port.id));
         }
     }
     return links;

@@ -1,8 +1,8 @@
 #include "ui/fabric/fault_menu.h"
 
 #include "core/base/text.h"
-#include "core/scenario/fault_place.h"
-#include "core/scenario/lists.h"
+#include "core/scenario/fault_types.h"
+#include "core/scenario/parameters/lists.h"
 #include "ui/fabric/fabric_picture.h"
 #include "ui/state/qt_text.h"
 
@@ -22,7 +22,7 @@ FaultMenu::FaultMenu(Workspace& workspace, const std::string& place, QWidget* pa
         const FaultSpec fault{static_cast<FaultKind>(index), at};
         const PlaceKind placeKind = placeKindOf(at);
         // All links of a switch down is the switch down.
-        if (canStrike(fault.kind, placeKind) &&
+        if (canAffect(fault.kind, placeKind) &&
             (fault.kind != FaultKind::LinkDown || placeKind != PlaceKind::Switch)) {
             addAction(toQString(kinds[index].label), this, [this, fault] {
                 add(fault);
@@ -30,8 +30,8 @@ FaultMenu::FaultMenu(Workspace& workspace, const std::string& place, QWidget* pa
         }
     }
     addSeparator();
-    constexpr std::size_t mostRepairs = 12;
-    for (std::size_t index = 0, listed = 0; index < faults.size() && listed < mostRepairs; ++index) {
+    constexpr std::size_t maxRepairs = 12;
+    for (std::size_t index = 0, listed = 0; index < faults.size() && listed < maxRepairs; ++index) {
         if (place.empty() || foldedName(faults[index].at) == foldedName(place)) {
             addAction(plainMenuText(
                           tr("Repair the %1 at %2")

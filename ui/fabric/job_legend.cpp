@@ -1,6 +1,6 @@
 #include "ui/fabric/job_legend.h"
 
-#include "ui/fabric/scene.h"
+#include "ui/fabric/scene/scene.h"
 #include "ui/state/qt_text.h"
 #include "ui/theme/theme.h"
 

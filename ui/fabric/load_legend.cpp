@@ -1,7 +1,7 @@
 #include "ui/fabric/load_legend.h"
 
-#include "ui/fabric/link_signs.h"
-#include "ui/fabric/replay_frame.h"
+#include "ui/fabric/model/link_signs.h"
+#include "ui/fabric/model/replay_frame.h"
 #include "ui/state/qt_text.h"
 #include "ui/state/replay_text.h"
 #include "ui/theme/magnification.h"

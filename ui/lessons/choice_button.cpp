@@ -1,6 +1,6 @@
 #include "ui/lessons/choice_button.h"
 
-#include "ui/theme/text_label.h"
+#include "ui/widgets/text_label.h"
 
 #include <QHBoxLayout>
 #include <QShortcut>

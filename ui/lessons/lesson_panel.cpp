@@ -1,10 +1,10 @@
 #include "ui/lessons/lesson_views.h"
-#include "ui/lessons/step_sheet.h"
+#include "ui/lessons/page_view.h"
 #include "ui/lessons/view_pointer.h"
 #include "ui/state/built_in_lessons.h"
 #include "ui/state/qt_text.h"
-#include "ui/theme/text_label.h"
 #include "ui/theme/theme.h"
+#include "ui/widgets/text_label.h"
 
 #include <QBoxLayout>
 #include <QPushButton>
@@ -17,7 +17,7 @@
 namespace stallscope::ui {
 namespace {
 
-/// The frame around a step: where the learner is, what to watch, and the way on.
+/// The frame around a page: where the learner is, what to watch, and the way on.
 class LessonPanel : public QWidget {
 public:
     explicit LessonPanel(Workspace& workspace)
@@ -45,7 +45,7 @@ public:
         connect(&session_, &LessonSession::changed, this, &LessonPanel::refresh);
     }
 
-    void enterStep() {
+    void enterPage() {
         pointer_.reset();
         if (QWidget* old = scroller_->takeWidget()) {
             // One of its own buttons may have brought us here.
@@ -56,21 +56,21 @@ public:
         if (!session_.lesson()) {
             return;
         }
-        const LessonStep& step = session_.step();
+        const LessonPage& page = session_.page();
         const std::optional<std::size_t> number = session_.lessonNumber();
-        place_->setText(tr("%1 · step %2 of %3")
+        place_->setText(tr("%1 · page %2 of %3")
                             .arg(number ? tr("Lesson %1").arg(*number) : toQString(session_.lesson()->title))
-                            .arg(session_.stepIndex() + 1)
-                            .arg(session_.lesson()->steps.size()));
+                            .arg(session_.pageIndex() + 1)
+                            .arg(session_.lesson()->pages.size()));
         place_->setToolTip(plainTooltip(toQString(session_.lesson()->title)));
-        title_->setText(toQString(step.title));
-        watch_->setText(step.watched ? tr("□ Watch %1").arg(describe(*step.watched)) : QString());
-        sheet_ = new StepSheet(workspace_);
+        title_->setText(toQString(page.title));
+        watch_->setText(page.watched ? tr("□ Watch %1").arg(describe(*page.watched)) : QString());
+        sheet_ = new PageView(workspace_);
         scroller_->setWidget(sheet_);
-        if (step.watched) {
-            pointer_.emplace(workspace_, *window(), *step.watched);
+        if (page.watched) {
+            pointer_.emplace(workspace_, *window(), *page.watched);
         }
-        phase_.reset();
+        state_.reset();
         refresh();
     }
 
@@ -104,8 +104,8 @@ private:
             row->addWidget(button);
             return button;
         };
-        back_ = add("lessonBack", tr("Back"), tr("The step before (PgUp)"), &LessonSession::goBack);
-        add("lessonReset", tr("Reset"), tr("Start this step again"), &LessonSession::restartStep);
+        back_ = add("lessonBack", tr("Back"), tr("The page before (PgUp)"), &LessonSession::goBack);
+        add("lessonReset", tr("Reset"), tr("Start this page again"), &LessonSession::restartPage);
         next_ = add("lessonNext", {}, tr("Skip the prediction, show the solution, or go on (PgDn)"),
                     &LessonSession::advance);
         addKey(Qt::Key_PageUp, &LessonSession::goBack);
@@ -126,10 +126,10 @@ private:
     }
 
     QString nextText() const {
-        if (session_.phase() != LessonPhase::Explained) {
-            return session_.phase() == LessonPhase::Predicting ? tr("Skip") : tr("Show me");
+        if (session_.state() != LessonState::Explained) {
+            return session_.state() == LessonState::Predicting ? tr("Skip") : tr("Show me");
         }
-        if (session_.stepIndex() + 1 < session_.lesson()->steps.size()) {
+        if (session_.pageIndex() + 1 < session_.lesson()->pages.size()) {
             return tr("Next");
         }
         const std::optional<std::size_t> number = session_.lessonNumber();
@@ -141,19 +141,19 @@ private:
             return;
         }
         // Hiding the widget that has the focus would pass it on at random.
-        const bool isNewPhase = phase_ != session_.phase();
+        const bool isNewState = state_ != session_.state();
         const QWidget* focused = window()->focusWidget();
         sheet_->refresh();
         back_->setEnabled(session_.canGoBack());
         next_->setText(nextText());
-        if (!isNewPhase) {
+        if (!isNewState) {
             return;
         }
-        const bool keepsFocus = phase_ == LessonPhase::Trying && focused != nullptr && focused->isVisible();
-        if (!keepsFocus && (session_.phase() == LessonPhase::Explained || !sheet_->focusNextAction())) {
+        const bool keepsFocus = state_ == LessonState::Trying && focused != nullptr && focused->isVisible();
+        if (!keepsFocus && (session_.state() == LessonState::Explained || !sheet_->focusNextAction())) {
             next_->setFocus();
         }
-        phase_ = session_.phase();
+        state_ = session_.state();
         // The scroll range grows only once the layouts have caught up.
         QTimer::singleShot(20, sheet_, [this, sheet = sheet_] {
             scroller_->ensureWidgetVisible(sheet->newestPart(), 0, 6);
@@ -168,8 +168,8 @@ private:
     TextLabel* watch_;
     QPushButton* back_ = nullptr;
     QPushButton* next_ = nullptr;
-    StepSheet* sheet_ = nullptr;
-    std::optional<LessonPhase> phase_;
+    PageView* sheet_ = nullptr;
+    std::optional<LessonState> state_;
     std::optional<ViewPointer> pointer_;
 };
 
@@ -183,9 +183,9 @@ QWidget* makeSidePanel(Workspace& workspace, QWidget* controls) {
     stack->setFixedWidth(controls->maximumWidth());
     const auto follow = [&workspace, stack, controls, panel] {
         stack->setCurrentWidget(workspace.lesson->lesson() ? panel : controls);
-        panel->enterStep();
+        panel->enterPage();
     };
-    QObject::connect(workspace.lesson.get(), &LessonSession::stepEntered, panel, follow);
+    QObject::connect(workspace.lesson.get(), &LessonSession::pageEntered, panel, follow);
     return stack;
 }
 

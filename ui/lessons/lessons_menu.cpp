@@ -3,8 +3,8 @@
 #include "ui/lessons/lesson_views.h"
 #include "ui/state/built_in_lessons.h"
 #include "ui/state/lesson_session.h"
-#include "ui/state/notice_board.h"
 #include "ui/state/qt_text.h"
+#include "ui/widgets/notice_board.h"
 
 #include <QFileDialog>
 #include <QMenu>

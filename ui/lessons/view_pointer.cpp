@@ -1,7 +1,6 @@
 #include "ui/lessons/view_pointer.h"
 
-#include "ui/panels/fabric_panel.h"
-#include "ui/panels/headline_panel.h"
+#include "ui/fabric/fabric_panel.h"
 #include "ui/state/qt_text.h"
 #include "ui/theme/theme.h"
 
@@ -56,43 +55,21 @@ private:
     QMargins margins_;
 };
 
-template <typename Panel>
-QWidget* findPanel(const QWidget& window) {
-    const QList<QWidget*> all = window.findChildren<QWidget*>();
-    const auto found =
-        std::ranges::find_if(all, [](QWidget* one) { return dynamic_cast<Panel*>(one) != nullptr; });
-    return found == all.end() ? nullptr : *found;
-}
-
-QWidget* bringForward(Navigation& navigation, const QWidget& window, Watched view) {
-    if (view >= Watched::Barrier) {
-        navigation.showNamed(
-            watchedNames.at(static_cast<std::size_t>(view == Watched::Barrier ? Watched::Timeline : view)));
-        return window.findChild<QTabWidget*>()->currentWidget();
-    }
-    navigation.show(Tab::Overview);
-    if (view == Watched::Headline || view == Watched::Fabric) {
-        return view == Watched::Headline ? findPanel<HeadlinePanel>(window) : findPanel<FabricPanel>(window);
-    }
-    constexpr std::array plots{"Stall probability", "Stalls per step", "Step time", "JCT"};
-    return window.findChild<QTabWidget*>()->currentWidget()->findChild<QWidget*>(
-        plots.at(static_cast<std::size_t>(view) - static_cast<std::size_t>(Watched::StallProbability)));
-}
-
 } // namespace
 
-ViewPointer::ViewPointer(Workspace& workspace, QWidget& window, Watched view) {
-    if (QWidget* target = bringForward(workspace.navigation, window, view)) {
-        frame_ = new PointingFrame(*target);
-    }
+ViewPointer::ViewPointer(Workspace& workspace, QWidget& window, View view) {
+    workspace.navigation.show(view);
+    QWidget* marked = findView(window, view);
+    frame_ =
+        new PointingFrame(marked != nullptr ? *marked : *window.findChild<QTabWidget*>()->currentWidget());
     auto* enlarge = window.findChild<QAction*>("enlargeLowerPane");
-    if (view == Watched::Barrier) {
+    if (view == View::Barrier) {
         enlarged_ = enlarge;
         play_ = window.findChild<QAbstractButton*>("playSteps");
         play_->setChecked(true);
     }
-    if (view == Watched::Barrier || view == Watched::Fabric || view == Watched::Packets) {
-        enlarge->setChecked(view == Watched::Barrier);
+    if (view == View::Barrier || view == View::Fabric || view == View::Packets) {
+        enlarge->setChecked(view == View::Barrier);
     }
 }
 
@@ -108,20 +85,21 @@ ViewPointer::~ViewPointer() {
     }
 }
 
-QString describe(Watched view) {
+QString describe(View view) {
     constexpr std::array names{
         "the headline",  "the fabric", "the stall probability",        "the stalls per step",
         "the step time", "the JCT",    "the ranks meet at the barrier"};
-    const auto index = static_cast<std::size_t>(view);
-    if (index < names.size()) {
-        return QObject::tr(names.at(index));
+
+    if (view >= View::Headline) {
+        return QObject::tr(
+            names.at(static_cast<std::size_t>(view) - static_cast<std::size_t>(View::Headline)));
     }
-    QString tab = toQString(watchedNames.at(index)).replace('-', ' ');
+    QString tab = toQString(nameOf(view)).replace('-', ' ');
     tab[0] = tab[0].toUpper();
-    if (view >= Watched::Suspects) {
+    if (isDiagnosePage(view)) {
         return QObject::tr("Diagnose, %1").arg(tab);
     }
-    return view == Watched::Packets ? QObject::tr("the replay; Ctrl+R plays it") : tab;
+    return view == View::Packets ? QObject::tr("the replay; Ctrl+R plays it") : tab;
 }
 
 } // namespace stallscope::ui

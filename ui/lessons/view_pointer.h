@@ -13,7 +13,7 @@ namespace stallscope::ui {
 /// Brings a view of the window forward and frames it, for as long as it lives.
 class ViewPointer {
 public:
-    ViewPointer(Workspace& workspace, QWidget& window, Watched view);
+    ViewPointer(Workspace& workspace, QWidget& window, View view);
     ~ViewPointer();
     ViewPointer(const ViewPointer&) = delete;
     ViewPointer& operator=(const ViewPointer&) = delete;
@@ -25,6 +25,6 @@ private:
 };
 
 /// "the step time"
-QString describe(Watched view);
+QString describe(View view);
 
 } // namespace stallscope::ui

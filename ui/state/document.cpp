@@ -2,7 +2,7 @@
 
 #include "core/imports/opened_file.h"
 #include "core/scenario/editing.h"
-#include "core/scenario/scenario_json.h"
+#include "core/scenario/json/scenario_json.h"
 #include "ui/state/output_file.h"
 #include "ui/state/qt_text.h"
 

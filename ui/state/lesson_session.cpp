@@ -15,30 +15,30 @@ LessonSession::LessonSession(Workspace& workspace) : workspace_(workspace) {
     });
     connect(&workspace.document, &Document::scenarioChanged, this, &LessonSession::followScenario);
     connect(&workspace.document, &Document::dragEnded, this, &LessonSession::followScenario);
-    connect(&workspace.runner, &StudyRunner::changed, this, &LessonSession::judgeIfSettled);
-    connect(&workspace.check, &PacketCheck::changed, this, &LessonSession::judgeIfSettled);
+    connect(&workspace.runner, &StudyRunner::changed, this, &LessonSession::assessIfSettled);
+    connect(&workspace.check, &PacketCheck::changed, this, &LessonSession::assessIfSettled);
     connect(&work_, &BackgroundWork::failed, this, [this](const QString& cause) {
         remark_ = tr("The lesson cannot go on from here: %1").arg(cause);
     });
     connect(&work_, &BackgroundWork::ended, this, &LessonSession::changed);
 }
 
-void LessonSession::begin(std::shared_ptr<const Lesson> lesson, std::size_t step) {
+void LessonSession::begin(std::shared_ptr<const Lesson> lesson, std::size_t page) {
     lesson_ = std::move(lesson);
-    enter(step);
+    enter(page);
 }
 
 void LessonSession::leave() {
     if (lesson_) {
         Document& document = workspace_.document;
-        document.reset(document.hidesFaults() ? step_->solved : document.scenario());
+        document.reset(document.hidesFaults() ? page_->solved : document.scenario());
     }
 }
 
 void LessonSession::forget() {
     lesson_.reset();
     work_.cancel();
-    emit stepEntered();
+    emit pageEntered();
 }
 
 std::optional<std::size_t> LessonSession::lessonNumber() const {
@@ -47,48 +47,48 @@ std::optional<std::size_t> LessonSession::lessonNumber() const {
                                            : std::optional<std::size_t>(found - builtInLessons().begin() + 1);
 }
 
-LessonPhase LessonSession::phase() const {
+LessonState LessonSession::state() const {
     if (!hasPredicted_) {
-        return LessonPhase::Predicting;
+        return LessonState::Predicting;
     }
-    return outcome_ ? LessonPhase::Explained : LessonPhase::Trying;
+    return outcome_ ? LessonState::Explained : LessonState::Trying;
 }
 
 bool LessonSession::isSettled() const {
     return !lesson_ ||
            (!work_.isBusy() &&
-            (judged_ == workspace_.document.scenario() || !remark_.isEmpty() ||
+            (assessed_ == workspace_.document.scenario() || !remark_.isEmpty() ||
              !workspace_.runner.error().isEmpty() ||
-             (step_->engine == Engine::Packet && !workspace_.check.isRunning() && !settledResult())));
+             (page_->engine == Engine::Packet && !workspace_.check.isRunning() && !settledResult())));
 }
 
 void LessonSession::enter(std::size_t index) {
     work_.cancel();
     index_ = index;
-    step_ = std::make_shared<LessonStep>(lesson_->steps.at(index));
-    opening_ = outlineStep(*step_);
-    // Nothing is judged until the document has the step's scenario.
+    page_ = std::make_shared<LessonPage>(lesson_->pages.at(index));
+    opening_ = outlinePage(*page_);
+    // Nothing is judged until the document has the page's scenario.
     isDrawn_ = false;
     hasPredicted_ = false;
-    accusations_ = 0;
+    attempts_ = 0;
     prediction_.reset();
-    judged_.reset();
+    assessed_.reset();
     outcome_.reset();
     remark_.clear();
     workspace_.selection.selectElement({});
     workspace_.selection.select("jobs", {});
     workspace_.baseline.clear();
-    workspace_.document.reset(step_->start, {},
-                              step_->isPuzzle() ? DocumentUse::Puzzle : DocumentUse::Lesson);
-    if (step_->watched == Watched::Compare && !step_->isPuzzle()) {
+    workspace_.document.reset(page_->start, {},
+                              page_->isPuzzle() ? DocumentUse::Puzzle : DocumentUse::Lesson);
+    if (page_->watched == View::Compare && !page_->isPuzzle()) {
         workspace_.baseline.pin();
     }
-    isDrawn_ = !step_->isPuzzle();
-    if (step_->isPuzzle()) {
+    isDrawn_ = !page_->isPuzzle();
+    if (page_->isPuzzle()) {
         drawInBackground();
     }
-    emit stepEntered();
-    if (step_->options.empty()) {
+    emit pageEntered();
+    if (page_->options.empty()) {
         predict({});
     }
     followScenario();
@@ -97,10 +97,11 @@ void LessonSession::enter(std::size_t index) {
 void LessonSession::drawInBackground() {
     work_.start([this, lesson = lesson_, index = index_,
                  number = puzzleNumber_](const std::stop_token& stop) {
-        return [this, drawn = std::make_shared<LessonStep>(drawPuzzle(*lesson, index, number, lab_, stop))] {
-            step_ = drawn;
+        return [this,
+                drawn = std::make_shared<LessonPage>(drawPuzzle(*lesson, index, number, simulator_, stop))] {
+            page_ = drawn;
             isDrawn_ = true;
-            workspace_.document.reset(step_->start, {}, DocumentUse::Puzzle);
+            workspace_.document.reset(page_->start, {}, DocumentUse::Puzzle);
         };
     });
 }
@@ -110,7 +111,7 @@ void LessonSession::predict(std::optional<std::size_t> option) {
         return;
     }
     prediction_ = option;
-    if (!step_->goal && !step_->isPuzzle()) {
+    if (!page_->goal && !page_->isPuzzle()) {
         showSolution();
     }
     emit changed();
@@ -122,19 +123,19 @@ void LessonSession::showSolution() {
     }
     hasPredicted_ = true;
     if (workspace_.document.hidesFaults()) {
-        accusations_ = 0;
-        workspace_.document.reset(step_->solved, {}, DocumentUse::Lesson);
+        attempts_ = 0;
+        workspace_.document.reset(page_->solved, {}, DocumentUse::Lesson);
     } else {
-        workspace_.document.edit(step_->solved, tr("Show Me"));
+        workspace_.document.edit(page_->solved, tr("Show Me"));
     }
     followScenario();
 }
 
 void LessonSession::advance() {
-    if (phase() == LessonPhase::Predicting) {
+    if (state() == LessonState::Predicting) {
         predict({});
-    } else if (phase() == LessonPhase::Trying &&
-               (workspace_.document.scenario() != step_->solved || !isSettled())) {
+    } else if (state() == LessonState::Trying &&
+               (workspace_.document.scenario() != page_->solved || !isSettled())) {
         showSolution();
     } else {
         // With the solution on screen and no explanation, the lesson is at fault and must not trap anyone.
@@ -144,7 +145,7 @@ void LessonSession::advance() {
 
 void LessonSession::goOn() {
     const std::optional<std::size_t> number = lessonNumber();
-    if (index_ + 1 < lesson_->steps.size()) {
+    if (index_ + 1 < lesson_->pages.size()) {
         enter(index_ + 1);
     } else if (number && *number < builtInLessons().size()) {
         begin(builtInLessons()[*number]);
@@ -158,29 +159,29 @@ void LessonSession::goBack() {
         enter(index_ - 1);
     } else if (canGoBack()) {
         const std::shared_ptr<const Lesson>& before = builtInLessons()[*lessonNumber() - 2];
-        begin(before, before->steps.size() - 1);
+        begin(before, before->pages.size() - 1);
     }
 }
 
 void LessonSession::setPuzzleNumber(PuzzleNumber number) {
-    if (std::exchange(puzzleNumber_, number) != number && lesson_ && step_->isPuzzle()) {
-        restartStep();
+    if (std::exchange(puzzleNumber_, number) != number && lesson_ && page_->isPuzzle()) {
+        restartPage();
     }
 }
 
-void LessonSession::accuse(const std::string& element) {
+void LessonSession::nameSuspect(const std::string& element) {
     const std::shared_ptr<const Result> result = settledResult();
     if (!isDrawn_ || !workspace_.document.hidesFaults() || !result) {
         return;
     }
     try {
-        const bool isRight = isCulprit(element, step_->start, *result->fabric);
-        const int attempts = ++accusations_;
+        const bool isRight = isCulprit(element, page_->start, *result->fabric);
+        const int attempts = ++attempts_;
         if (isRight) {
             showSolution();
-            accusations_ = attempts;
+            attempts_ = attempts;
         } else {
-            remark_ = tr("%1 was sound. With a new one the mean step still takes %2.")
+            remark_ = tr("%1 was healthy. With a new one the mean step still takes %2.")
                           .arg(toQString(element),
                                toQString(formatDuration(Seconds{result->jobs.front().meanStep.value})));
         }
@@ -194,59 +195,60 @@ void LessonSession::followScenario() {
     if (!lesson_ || !isDrawn_) {
         return;
     }
-    if (judged_ != workspace_.document.scenario()) {
-        judged_.reset();
+    if (assessed_ != workspace_.document.scenario()) {
+        assessed_.reset();
         remark_.clear();
     }
-    if (step_->engine == Engine::Packet && !workspace_.document.isDragging()) {
+    if (page_->engine == Engine::Packet && !workspace_.document.isDragging()) {
         workspace_.check.setBudget(lessonPacketBudget);
         if (!workspace_.check.isCurrent()) {
             workspace_.check.start();
         }
     }
-    judgeIfSettled();
+    assessIfSettled();
     emit changed();
 }
 
 std::shared_ptr<const Result> LessonSession::settledResult() const {
-    if (step_->engine == Engine::Packet) {
+    if (page_->engine == Engine::Packet) {
         return workspace_.check.isCurrent() ? workspace_.check.finished()->results.packet : nullptr;
     }
     const StudyRunner& runner = workspace_.runner;
     return runner.isCurrent() && runner.result()->settled() ? runner.result() : nullptr;
 }
 
-void LessonSession::judgeIfSettled() {
+void LessonSession::assessIfSettled() {
     const Document& document = workspace_.document;
-    if (!lesson_ || !isDrawn_ || document.isDragging() || judged_ == document.scenario() ||
+    if (!lesson_ || !isDrawn_ || document.isDragging() || assessed_ == document.scenario() ||
         !settledResult()) {
         return;
     }
-    judged_ = document.scenario();
-    // A puzzle's result has no diagnosis, and the lab has had the whole one since the draw.
-    work_.start([this, step = step_, scenario = *judged_,
-                 result = step_->isPuzzle() ? nullptr : settledResult()](const std::stop_token& stop) {
+    assessed_ = document.scenario();
+    // A puzzle's result has no diagnosis, and the simulator has had the whole one since the draw.
+    work_.start([this, page = page_, scenario = *assessed_,
+                 result = page_->isPuzzle() ? nullptr : settledResult()](const std::stop_token& stop) {
         if (result) {
-            lab_.offer(scenario, result);
+            simulator_.offer(scenario, result);
         }
-        return [this, scenario, opening = openStep(*step, lab_, stop),
-                outcome = judgeStep(*step, scenario, lab_, stop)] { receive(scenario, opening, outcome); };
+        return [this, scenario, opening = openPage(*page, simulator_, stop),
+                outcome = assessPage(*page, scenario, simulator_, stop)] {
+            receive(scenario, opening, outcome);
+        };
     });
 }
 
-void LessonSession::receive(const Scenario& judged, const StepOpening& opening,
-                            const StepJudgement& outcome) {
+void LessonSession::receive(const Scenario& assessed, const PageTexts& opening, const PageProgress& outcome) {
     opening_ = opening;
     if (outcome.isReached()) {
         outcome_ = outcome;
-        reached_ = judged;
-    } else if (judged == workspace_.document.scenario() && judged == step_->solved) {
+        reached_ = assessed;
+    } else if (assessed == workspace_.document.scenario() && assessed == page_->solved) {
         remark_ =
             tr("This lesson expects “%1”, which does not hold.")
-                .arg(toQString((outcome.meetsGoal ? *outcome.falseClaims.front() : *step_->goal).source()));
-    } else if (judged == workspace_.document.scenario() && judged != step_->start && !outcome_) {
+                .arg(toQString((outcome.meetsGoal ? *outcome.falseClaims.front() : *page_->goal).source()));
+    } else if (assessed == workspace_.document.scenario() && assessed != page_->start && !outcome_) {
         remark_ = outcome.meetsGoal
-                      ? tr("That does not show what this step is about. Try a nearer value, or Show me.")
+                      ? tr("That does not show what this page is about. Try a nearer value, or Show me.")
                       : tr("Not there yet.");
     }
 }

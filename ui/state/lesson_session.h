@@ -1,15 +1,15 @@
 #pragma once
 
+#include "core/lesson/page_progress.h"
 #include "core/lesson/puzzle.h"
-#include "core/lesson/step_play.h"
 #include "ui/state/background_work.h"
 #include "ui/state/workspace.h"
 
 namespace stallscope::ui {
 
-enum class LessonPhase { Predicting, Trying, Explained };
+enum class LessonState { Predicting, Trying, Explained };
 
-/// Takes the learner through a lesson: sets each step's scenario, and notices when its goal is reached.
+/// Takes the learner through a lesson: sets each page's scenario, and notices when its goal is reached.
 /// Opening any other scenario ends it.
 class LessonSession : public QObject {
     Q_OBJECT
@@ -18,22 +18,22 @@ public:
     explicit LessonSession(Workspace& workspace);
 
     /// Replaces the open scenario without asking.
-    void begin(std::shared_ptr<const Lesson> lesson, std::size_t step = 0);
+    void begin(std::shared_ptr<const Lesson> lesson, std::size_t page = 0);
     /// The scenario stays open, without a puzzle's fault.
     void leave();
     /// Null when none is under way. Nothing below applies then.
     const std::shared_ptr<const Lesson>& lesson() const { return lesson_; }
     /// From 1. Unset for a lesson from a file.
     std::optional<std::size_t> lessonNumber() const;
-    std::size_t stepIndex() const { return index_; }
-    const LessonStep& step() const { return *step_; }
+    std::size_t pageIndex() const { return index_; }
+    const LessonPage& page() const { return *page_; }
 
-    LessonPhase phase() const;
+    LessonState state() const;
     /// An outline until the figures have been simulated.
-    const StepOpening& opening() const { return opening_; }
+    const PageTexts& opening() const { return opening_; }
     std::optional<std::size_t> prediction() const { return prediction_; }
     /// Of the last scenario that reached the goal. Unset before one has.
-    const std::optional<StepJudgement>& outcome() const { return outcome_; }
+    const std::optional<PageProgress>& outcome() const { return outcome_; }
     bool isOutcomeCurrent() const { return outcome_ && reached_ == workspace_.document.scenario(); }
     /// On the last attempt, or on what is wrong with the lesson. Else empty.
     const QString& remark() const { return remark_; }
@@ -43,10 +43,10 @@ public:
     /// Unset skips the prediction.
     void predict(std::optional<std::size_t> option);
     void showSolution();
-    void restartStep() { enter(index_); }
+    void restartPage() { enter(index_); }
     /// A clicker's one key: skips the prediction, shows the solution, or goes on.
     void advance();
-    /// To the next step, the next built-in lesson, or out.
+    /// To the next page, the next built-in lesson, or out.
     void goOn();
     bool canGoBack() const { return index_ > 0 || lessonNumber() > 1U; }
     void goBack();
@@ -54,13 +54,13 @@ public:
     PuzzleNumber puzzleNumber() const { return puzzleNumber_; }
     void setPuzzleNumber(PuzzleNumber number);
     /// Repairs an element, which solves the puzzle if it is the culprit.
-    void accuse(const std::string& element);
+    void nameSuspect(const std::string& element);
     /// How many it took. 0 for a puzzle that was given up.
-    int accusations() const { return accusations_; }
+    int attempts() const { return attempts_; }
 
 signals:
     /// Also when a lesson begins or ends.
-    void stepEntered();
+    void pageEntered();
     void changed();
 
 private:
@@ -68,30 +68,30 @@ private:
     void drawInBackground();
     void forget();
     void followScenario();
-    /// Null until the step's engine has settled on the open scenario.
+    /// Null until the page's engine has settled on the open scenario.
     std::shared_ptr<const Result> settledResult() const;
-    void judgeIfSettled();
-    void receive(const Scenario& judged, const StepOpening& opening, const StepJudgement& outcome);
+    void assessIfSettled();
+    void receive(const Scenario& assessed, const PageTexts& opening, const PageProgress& outcome);
 
     Workspace& workspace_;
     std::shared_ptr<const Lesson> lesson_;
     std::size_t index_ = 0;
     /// A copy, which holds a puzzle's fault once that is drawn.
-    std::shared_ptr<const LessonStep> step_;
+    std::shared_ptr<const LessonPage> page_;
     bool isDrawn_ = false;
     PuzzleNumber puzzleNumber_ = 1;
-    int accusations_ = 0;
+    int attempts_ = 0;
 
-    StepOpening opening_;
+    PageTexts opening_;
     bool hasPredicted_ = false;
     std::optional<std::size_t> prediction_;
-    std::optional<Scenario> judged_;
+    std::optional<Scenario> assessed_;
     std::optional<Scenario> reached_;
-    std::optional<StepJudgement> outcome_;
+    std::optional<PageProgress> outcome_;
     QString remark_;
 
-    LessonLab lab_;       ///< the background's alone
-    BackgroundWork work_; ///< last, so that it has stopped before the rest goes
+    LessonSimulator simulator_; ///< the background's alone
+    BackgroundWork work_;       ///< last, so that it has stopped before the rest goes
 };
 
 } // namespace stallscope::ui

@@ -1,25 +1,34 @@
 #include "ui/state/navigation.h"
 
-#include "ui/state/tab_names.h"
+#include <QVariant>
+#include <QWidget>
 
 #include <algorithm>
 
 namespace stallscope::ui {
+namespace {
 
-void Navigation::show(DiagnoseView view) {
-    emit viewWanted(view);
-    show(Tab::Diagnose);
-}
+constexpr auto viewProperty = "view";
+
+} // namespace
 
 void Navigation::showNamed(std::string_view name) {
-    constexpr int tabs = static_cast<int>(Tab::Measured) + 1;
-    static_assert(tabNames.size() == tabs + static_cast<int>(DiagnoseView::Remedies) + 1);
-    const auto index = std::ranges::find(tabNames, name) - tabNames.begin();
-    if (index < tabs) {
-        show(static_cast<Tab>(index));
-    } else if (index < std::ssize(tabNames)) {
-        show(static_cast<DiagnoseView>(index - tabs));
+    if (const auto found = std::ranges::find(tabNames, name); found != tabNames.end()) {
+        show(static_cast<View>(found - tabNames.begin()));
     }
+}
+
+void markAsView(QObject& widget, View view) {
+    widget.setProperty(viewProperty, static_cast<int>(view));
+}
+
+QWidget* findView(const QWidget& window, View view) {
+    for (QWidget* widget : window.findChildren<QWidget*>()) {
+        if (widget->property(viewProperty) == static_cast<int>(view)) {
+            return widget;
+        }
+    }
+    return nullptr;
 }
 
 } // namespace stallscope::ui

@@ -2,41 +2,26 @@
 
 #include <QObject>
 
-#include <string_view>
+#include "core/lesson/view.h"
 
 namespace stallscope::ui {
 
-/// The tabs under the fabric, in order.
-enum class Tab {
-    Overview,
-    Timeline,
-    Diagnose,
-    Compare,
-    Sweep,
-    Packets,
-    Details,
-    Jobs,
-    Calculator,
-    SlowEvent,
-    Measured
-};
-
-/// The views of the Diagnose tab, in order.
-enum class DiagnoseView { Suspects, Steps, TimeLost, Remedies };
-
-/// Lets any view bring a tab to the front.
+/// Lets any view bring another to the front.
 class Navigation : public QObject {
     Q_OBJECT
 
 public:
-    void show(Tab tab) { emit tabWanted(tab); }
-    void show(DiagnoseView view);
+    void show(View view) { emit viewWanted(view); }
     /// One of `tabNames`. Any other name changes nothing.
     void showNamed(std::string_view name);
 
 signals:
-    void tabWanted(stallscope::ui::Tab tab);
-    void viewWanted(stallscope::ui::DiagnoseView view);
+    void viewWanted(stallscope::View view);
 };
+
+/// Lets `findView` find a widget that is not a whole tab.
+void markAsView(QObject& widget, View view);
+/// Null where no widget is marked as that view.
+QWidget* findView(const QWidget& window, View view);
 
 } // namespace stallscope::ui

@@ -8,13 +8,13 @@ namespace stallscope::ui {
 namespace {
 
 /// While a slider moves, the flow engine needs the processor more than a plan does.
-constexpr std::chrono::milliseconds quietBeforePlanning{150};
+constexpr std::chrono::milliseconds planningDelay{150};
 
-std::shared_ptr<const FinishedCheck> playCheck(const Scenario& asked, const Reduction& plan,
-                                               std::function<void(double)> onProgress,
-                                               const std::stop_token& stop) {
+std::shared_ptr<const FinishedCheck> simulateCheck(const Scenario& asked, const ScaleDown& plan,
+                                                   std::function<void(double)> onProgress,
+                                                   const std::stop_token& stop) {
     const std::optional<BothResults> results =
-        playOnBothEngines(plan.scenario, {.records = true, .onProgress = std::move(onProgress)}, stop);
+        simulateOnBothEngines(plan.scenario, {.records = true, .onProgress = std::move(onProgress)}, stop);
     if (!results) {
         throw Cancelled();
     }
@@ -26,7 +26,7 @@ std::shared_ptr<const FinishedCheck> playCheck(const Scenario& asked, const Redu
 
 PacketCheck::PacketCheck(const Document& document) : document_(document) {
     planDelay_.setSingleShot(true);
-    planDelay_.setInterval(quietBeforePlanning);
+    planDelay_.setInterval(planningDelay);
     connect(&planDelay_, &QTimer::timeout, this, &PacketCheck::launch);
     connect(&document, &Document::scenarioChanged, this, &PacketCheck::forgetPlan);
     connect(&work_, &BackgroundWork::failed, this, [this](const QString& cause) {
@@ -88,21 +88,21 @@ void PacketCheck::restartPlanning() {
 
 void PacketCheck::launch() {
     work_.start([this, scenario = document_.scenario(), budget = budget_, known = plan_,
-                 plays = running_](const std::stop_token& stop) -> BackgroundWork::Change {
-        const std::shared_ptr<const Reduction> reduction =
-            known ? known : std::make_shared<const Reduction>(reduceForPackets(scenario, budget, stop));
-        if (!plays) {
-            return [this, reduction] { plan_ = reduction; };
+                 simulates = running_](const std::stop_token& stop) -> BackgroundWork::Change {
+        const std::shared_ptr<const ScaleDown> scaleDown =
+            known ? known : std::make_shared<const ScaleDown>(scaleDownForPackets(scenario, budget, stop));
+        if (!simulates) {
+            return [this, scaleDown] { plan_ = scaleDown; };
         }
         const auto show = [&](double share) {
-            work_.post(stop, [this, reduction, share] {
-                plan_ = reduction;
+            work_.post(stop, [this, scaleDown, share] {
+                plan_ = scaleDown;
                 progress_ = share;
                 emit changed();
             });
         };
         show(0);
-        return [this, check = playCheck(scenario, *reduction, show, stop)] {
+        return [this, check = simulateCheck(scenario, *scaleDown, show, stop)] {
             finished_ = check;
             running_ = false;
         };

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/study/packet_study.h"
-#include "core/study/reduction.h"
+#include "core/study/scale_down.h"
 #include "ui/state/background_work.h"
 #include "ui/state/document.h"
 #include "ui/state/recording_summary.h"
@@ -18,8 +18,8 @@ namespace stallscope::ui {
 inline constexpr std::array checkBudgets{Seconds{3}, Seconds{20}, Seconds{120}, Seconds{600}};
 
 struct FinishedCheck {
-    Scenario asked; ///< before the reduction
-    Reduction reduction;
+    Scenario asked; ///< before the scale-down
+    ScaleDown scaleDown;
     BothResults results;
     RecordingSummary summary;
 
@@ -27,7 +27,7 @@ struct FinishedCheck {
     const Recording& recording() const { return *results.packet->recording; }
 };
 
-/// Plays the document's scenario on both engines in the background, when asked to. An edit cancels it.
+/// Simulates the document's scenario on both engines in the background, when asked to. An edit cancels it.
 class PacketCheck : public QObject {
     Q_OBJECT
 
@@ -38,8 +38,8 @@ public:
     void setBudget(Seconds budget);
     /// Keeps `plan` in step with the document, which costs CPU after each edit.
     void setPlanWanted(bool wanted);
-    /// What a check would play, or is playing. Null until that is known.
-    const Reduction* plan() const { return plan_.get(); }
+    /// What a check would simulate, or is simulating. Null until that is known.
+    const ScaleDown* plan() const { return plan_.get(); }
 
     void start();
     void cancel();
@@ -70,7 +70,7 @@ private:
     const Document& document_;
     Seconds budget_ = checkBudgets.front();
     bool planWanted_ = false;
-    std::shared_ptr<const Reduction> plan_;
+    std::shared_ptr<const ScaleDown> plan_;
     bool running_ = false;
     bool cancelled_ = false;
     double progress_ = 0;

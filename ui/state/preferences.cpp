@@ -12,8 +12,8 @@ constexpr auto splitterKey = "layout/splitter";
 constexpr auto tabKey = "layout/tab";
 constexpr auto openSectionsKey = "layout/openSections";
 constexpr auto setAsideKey = "setAside";
-constexpr int mostRecentFiles = 8;
-constexpr int mostSetAside = 20;
+constexpr int maxRecentFiles = 8;
+constexpr int maxSetAside = 20;
 
 /// An INI file on every platform, which tests can redirect with QSettings::setPath.
 QSettings store() {
@@ -30,7 +30,7 @@ void rememberFile(const QString& filePath) {
     QStringList files = recentFiles();
     files.removeAll(filePath);
     files.prepend(filePath);
-    store().setValue(recentFilesKey, files.mid(0, mostRecentFiles));
+    store().setValue(recentFilesKey, files.mid(0, maxRecentFiles));
 }
 
 void forgetRecentFiles() {
@@ -50,7 +50,7 @@ bool setAside(const SetAside& scenario) {
     QStringList entries = settings.value(setAsideKey).toStringList();
     entries.removeIf([&](const QString& entry) { return entry.startsWith(scenario.code + ' '); });
     entries.prepend(scenario.code + ' ' + scenario.title);
-    settings.setValue(setAsideKey, entries.mid(0, mostSetAside));
+    settings.setValue(setAsideKey, entries.mid(0, maxSetAside));
     settings.sync();
     return settings.status() == QSettings::NoError;
 }

@@ -7,10 +7,10 @@
 namespace stallscope::ui {
 namespace {
 
-/// Adds up unlike kinds of trouble, each as a share of the worst of its kind.
-class TroubleScale {
+/// Adds up unlike signs of congestion, each as a share of the worst of its kind.
+class CongestionScale {
 public:
-    explicit TroubleScale(const std::vector<PortTotals>& all) {
+    explicit CongestionScale(const std::vector<PortTotals>& all) {
         for (const PortTotals& own : all) {
             worst_.deepest = std::max(worst_.deepest, own.deepest);
             worst_.paused = std::max(worst_.paused, own.paused);
@@ -30,18 +30,18 @@ private:
 };
 
 std::vector<PortTotals> rankPorts(const Recording& recording) {
-    std::map<ChannelId, PortTotals> byChannel;
+    std::map<PortId, PortTotals> byPort;
     for (const Frame& frame : recording.frames) {
         for (const PortSample& sample : frame.ports) {
-            byChannel[sample.channel].add(sample);
+            byPort[sample.id].add(sample);
         }
     }
     std::vector<PortTotals> ports;
-    ports.reserve(byChannel.size());
-    for (const auto& entry : byChannel) {
+    ports.reserve(byPort.size());
+    for (const auto& entry : byPort) {
         ports.push_back(entry.second);
     }
-    const TroubleScale scale(ports);
+    const CongestionScale scale(ports);
     std::ranges::stable_sort(ports, std::greater(),
                              [&](const PortTotals& own) { return std::tuple(scale.of(own), own.sent); });
     return ports;
@@ -73,8 +73,8 @@ std::vector<Burst> findBursts(const std::vector<Frame>& frames) {
     return bursts;
 }
 
-std::size_t findTellingFrame(const std::vector<Frame>& frames, const std::vector<PortTotals>& ports) {
-    const TroubleScale scale(ports);
+std::size_t findBusiestFrame(const std::vector<Frame>& frames, const std::vector<PortTotals>& ports) {
+    const CongestionScale scale(ports);
     std::vector<std::tuple<bool, double>> troubles;
     for (const Frame& frame : frames) {
         double sum = 0;
@@ -86,7 +86,7 @@ std::size_t findTellingFrame(const std::vector<Frame>& frames, const std::vector
             sum += scale.of(own);
         }
         // The charts open on the first port, which should have something to show.
-        troubles.emplace_back(frame.port(ports.front().channel).queued >= ports.front().deepest / 2, sum);
+        troubles.emplace_back(frame.port(ports.front().id).queued >= ports.front().deepest / 2, sum);
     }
     return static_cast<std::size_t>(std::ranges::max_element(troubles) - troubles.begin());
 }
@@ -94,7 +94,7 @@ std::size_t findTellingFrame(const std::vector<Frame>& frames, const std::vector
 } // namespace
 
 void PortTotals::add(const PortSample& sample) {
-    channel = sample.channel;
+    id = sample.id;
     deepest = std::max<double>(deepest, sample.queued);
     sent += sample.sent;
     paused += Seconds{sample.pausedSeconds};
@@ -106,7 +106,7 @@ RecordingSummary::RecordingSummary(const Recording& recording)
     : ports(rankPorts(recording)), bursts(findBursts(recording.frames)) {
     if (!ports.empty()) {
         deepestQueue = std::ranges::max(ports, {}, &PortTotals::deepest).deepest;
-        tellingFrame = findTellingFrame(recording.frames, ports);
+        busiestFrame = findBusiestFrame(recording.frames, ports);
     }
 }
 

@@ -8,7 +8,7 @@ namespace stallscope::ui {
 
 /// One direction of one link over a whole recording.
 struct PortTotals {
-    ChannelId channel = 0;
+    PortId id = 0;
     double deepest = 0; ///< bytes
     double sent = 0;    ///< bytes
     Seconds paused{};
@@ -33,12 +33,12 @@ struct RecordingSummary {
     /// Empty for a recording with no frames.
     Burst burstAround(std::size_t frame) const;
 
-    /// All that were ever busy, the most troubled first.
+    /// All that were ever busy, the most congested first.
     std::vector<PortTotals> ports;
     double deepestQueue = 0; ///< bytes
     std::vector<Burst> bursts;
     /// The frame with the most queues, pauses, drops and marks.
-    std::size_t tellingFrame = 0;
+    std::size_t busiestFrame = 0;
 };
 
 } // namespace stallscope::ui

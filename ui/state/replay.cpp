@@ -8,12 +8,12 @@ namespace {
 constexpr std::chrono::milliseconds tickInterval{33};
 /// At normal speed a recording takes this long to play, unless it has so few frames that it would crawl.
 constexpr Seconds playingTime{20};
-constexpr double fewestFramesPerSecond = 4;
+constexpr double minFramesPerSecond = 4;
 
 } // namespace
 
-bool crosses(const RecordedFlow& flow, ChannelId channel) {
-    return std::ranges::find(flow.channels, channel) != flow.channels.end();
+bool crosses(const RecordedFlow& flow, PortId port) {
+    return std::ranges::find(flow.ports, port) != flow.ports.end();
 }
 
 Replay::Replay(const PacketCheck& source, Selection& selection) : source_(source), selection_(selection) {
@@ -46,9 +46,9 @@ void Replay::setPlaying(bool playing) {
     emit moved();
 }
 
-void Replay::selectPort(ChannelId channel) {
-    adoptPort(channel);
-    selection_.selectElement(shown_->fabric().linkName(linkOf(channel)));
+void Replay::selectPort(PortId port) {
+    adoptPort(port);
+    selection_.selectElement(shown_->fabric().linkName(linkOf(port)));
     emit subjectChanged();
 }
 
@@ -68,9 +68,9 @@ void Replay::followSource() {
     ticker_.stop();
     if (frameCount() > 0 && opened_.lock() != shown_) {
         opened_ = shown_;
-        position_ = static_cast<double>(shown_->summary.tellingFrame);
+        position_ = static_cast<double>(shown_->summary.busiestFrame);
         flow_.reset();
-        adoptPort(shown_->summary.ports.front().channel);
+        adoptPort(shown_->summary.ports.front().id);
     }
     followElement();
     emit checkChanged();
@@ -82,9 +82,9 @@ void Replay::followElement() {
     }
     const Fabric& fabric = shown_->fabric();
     if (const auto link = fabric.findLink(selection_.element()); link && *link != linkOf(port_)) {
-        adoptPort(worstPortThat([&](ChannelId channel) {
-                      return linkOf(channel) == *link;
-                  }).value_or(channelOf(*link, Direction::Up)));
+        adoptPort(worstPortThat([&](PortId port) {
+                      return linkOf(port) == *link;
+                  }).value_or(portOf(*link, Direction::Up)));
         emit subjectChanged();
     } else if (const auto vertex = fabric.findVertex(selection_.element())) {
         followVertex(*vertex);
@@ -92,7 +92,7 @@ void Replay::followElement() {
     }
 }
 
-/// A GPU gives a flow from it, or else one to it. Anything else gives its most troubled port.
+/// A GPU gives a flow from it, or else one to it. Anything else gives its most congested port.
 void Replay::followVertex(VertexId vertex) {
     for (const auto end : {&RecordedFlow::from, &RecordedFlow::to}) {
         if (const auto number =
@@ -101,15 +101,14 @@ void Replay::followVertex(VertexId vertex) {
         }
     }
     const Fabric& fabric = shown_->fabric();
-    if (const auto worst =
-            worstPortThat([&](ChannelId channel) { return fabric.tailOf(channel) == vertex; })) {
+    if (const auto worst = worstPortThat([&](PortId port) { return fabric.tailOf(port) == vertex; })) {
         adoptPort(*worst);
     }
 }
 
 void Replay::advance() {
     const auto count = static_cast<double>(frameCount());
-    const double perSecond = speed_ * std::max(fewestFramesPerSecond, count / playingTime.count());
+    const double perSecond = speed_ * std::max(minFramesPerSecond, count / playingTime.count());
     const Seconds elapsed = std::chrono::milliseconds{sinceTick_.restart()};
     const std::size_t before = cursor();
     position_ = std::min(position_ + perSecond * elapsed.count(), count - 1);
@@ -120,12 +119,12 @@ void Replay::advance() {
     }
 }
 
-void Replay::adoptPort(ChannelId channel) {
+void Replay::adoptPort(PortId port) {
     const Recording& recording = shown_->recording();
-    port_ = channel;
+    port_ = port;
     followsFlow_ = false;
-    if (!flow_ || !crosses(recording.flows[*flow_], channel)) {
-        flow_ = busiestFlowThat([&](const RecordedFlow& own) { return crosses(own, channel); });
+    if (!flow_ || !crosses(recording.flows[*flow_], port)) {
+        flow_ = busiestFlowThat([&](const RecordedFlow& own) { return crosses(own, port); });
     }
 }
 
@@ -134,7 +133,7 @@ void Replay::adoptFlow(std::uint32_t number) {
     flow_ = number;
     followsFlow_ = true;
     if (!crosses(picked, port_)) {
-        port_ = worstPortThat([&](ChannelId channel) { return crosses(picked, channel); }).value_or(port_);
+        port_ = worstPortThat([&](PortId port) { return crosses(picked, port); }).value_or(port_);
     }
 }
 
@@ -157,10 +156,10 @@ Replay::busiestFlowThat(const std::function<bool(const RecordedFlow&)>& counts) 
     return busiest;
 }
 
-std::optional<ChannelId> Replay::worstPortThat(const std::function<bool(ChannelId)>& counts) const {
+std::optional<PortId> Replay::worstPortThat(const std::function<bool(PortId)>& counts) const {
     const std::vector<PortTotals>& ports = shown_->summary.ports;
-    const auto found = std::ranges::find_if(ports, counts, &PortTotals::channel);
-    return found != ports.end() ? std::optional(found->channel) : std::nullopt;
+    const auto found = std::ranges::find_if(ports, counts, &PortTotals::id);
+    return found != ports.end() ? std::optional(found->id) : std::nullopt;
 }
 
 } // namespace stallscope::ui

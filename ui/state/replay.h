@@ -34,12 +34,12 @@ public:
     void setPlaying(bool playing);
     void setSpeed(double factor) { speed_ = factor; }
 
-    ChannelId port() const { return port_; }
+    PortId port() const { return port_; }
     /// In `Recording::flows`. It crosses the port; unset if none that was recorded is known to.
     std::optional<std::uint32_t> flow() const { return flow_; }
     /// True when the flow was picked and the port followed from it.
     bool followsFlow() const { return followsFlow_; }
-    void selectPort(ChannelId channel);
+    void selectPort(PortId portId);
     void selectFlow(std::uint32_t number);
 
 signals:
@@ -53,12 +53,12 @@ private:
     void followElement();
     void followVertex(VertexId vertex);
     void advance();
-    void adoptPort(ChannelId channel);
+    void adoptPort(PortId port);
     void adoptFlow(std::uint32_t number);
     /// By what it sends in the burst that the cursor is in.
     std::optional<std::uint32_t>
     busiestFlowThat(const std::function<bool(const RecordedFlow&)>& counts) const;
-    std::optional<ChannelId> worstPortThat(const std::function<bool(ChannelId)>& counts) const;
+    std::optional<PortId> worstPortThat(const std::function<bool(PortId)>& counts) const;
 
     const PacketCheck& source_;
     Selection& selection_;
@@ -71,11 +71,11 @@ private:
     double speed_ = 1;
     QTimer ticker_;
     QElapsedTimer sinceTick_;
-    ChannelId port_ = 0;
+    PortId port_ = 0;
     std::optional<std::uint32_t> flow_;
     bool followsFlow_ = false;
 };
 
-bool crosses(const RecordedFlow& flow, ChannelId channel);
+bool crosses(const RecordedFlow& flow, PortId port);
 
 } // namespace stallscope::ui

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/scenario/parameter.h"
+#include "core/scenario/parameters/parameter.h"
 
 #include <QObject>
 

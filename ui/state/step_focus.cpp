@@ -1,6 +1,6 @@
 #include "ui/state/step_focus.h"
 
-#include "core/study/sampled_steps.h"
+#include "core/study/analysis/sampled_steps.h"
 #include "core/trace/step_trace.h"
 
 namespace stallscope::ui {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/flow/step_id.h"
+#include "core/flow/step/step_id.h"
 #include "ui/state/background_work.h"
 #include "ui/state/selection.h"
 #include "ui/state/study_runner.h"

@@ -83,7 +83,9 @@ void StudyRunner::start() {
     newestHasAnswered_ = false;
     error_.clear();
     work_.start([this, scenario = studied_](const std::stop_token& stop) -> BackgroundWork::Change {
-        StudyOptions options;
+        // The window paints the first estimate in 30 ms, and a drag replaces a study within 150 ms.
+        StudyOptions options{.schedule = {.holdAfterFirst = std::chrono::milliseconds(30),
+                                          .diagnosisDelay = std::chrono::milliseconds(150)}};
         options.onEstimate = [&](const std::shared_ptr<const Result>& estimate) {
             work_.post(stop, [this, estimate] { receive(estimate, {}); });
         };

@@ -8,8 +8,7 @@ namespace stallscope::ui {
 
 Workspace::Workspace(Scenario scenario)
     : document(std::move(scenario)), runner(document), check(document), replay(check, selection),
-      baseline(document, runner), step(runner, selection), remedies(runner, selection),
-      lesson(std::make_unique<LessonSession>(*this)) {
+      baseline(document, runner), step(runner, selection), lesson(std::make_unique<LessonSession>(*this)) {
     QObject::connect(&document, &Document::scenarioChanged, &selection,
                      [this] { selection.keepWithin(document.scenario()); });
 }

@@ -4,7 +4,6 @@
 #include "ui/state/document.h"
 #include "ui/state/navigation.h"
 #include "ui/state/packet_check.h"
-#include "ui/state/remedy_runner.h"
 #include "ui/state/replay.h"
 #include "ui/state/selection.h"
 #include "ui/state/step_focus.h"
@@ -38,7 +37,7 @@ struct Workspace {
     Replay replay;
     Baseline baseline;
     StepFocus step;
-    RemedyRunner remedies;
+
     Navigation navigation;
     /// Never null.
     std::unique_ptr<LessonSession> lesson;

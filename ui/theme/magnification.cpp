@@ -15,7 +15,7 @@ namespace {
 struct MagnifierState {
     Magnification current;
     /// Set while the application's font is magnified.
-    std::optional<QFont> deskFont;
+    std::optional<QFont> normalFont;
 };
 
 MagnifierState& magnifier() {
@@ -105,10 +105,10 @@ void magnify(Magnification wanted) {
     }
     MagnifierState& state = magnifier();
     const double ratio = wanted.type / std::exchange(state.current, wanted).type;
-    state.deskFont = state.deskFont.value_or(QApplication::font());
+    state.normalFont = state.normalFont.value_or(QApplication::font());
     QApplication::setFont(magnifiedFont());
     if (wanted.type == 1) {
-        state.deskFont.reset();
+        state.normalFont.reset();
     }
     for (const OwnGaps& gaps : layouts) {
         if (gaps.layout) {
@@ -124,7 +124,7 @@ void magnify(Magnification wanted) {
 }
 
 QFont magnifiedFont() {
-    QFont font = magnifier().deskFont.value_or(QApplication::font());
+    QFont font = magnifier().normalFont.value_or(QApplication::font());
     font.setPointSizeF(magnified(font.pointSizeF()));
     return font;
 }

@@ -4,7 +4,7 @@
 
 namespace stallscope::ui {
 
-/// How much larger than at a desk the window draws.
+/// How much larger than normal the window draws.
 struct Magnification {
     double type = 1;
     double lines = 1;

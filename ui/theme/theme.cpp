@@ -13,7 +13,7 @@
 namespace stallscope::ui {
 namespace {
 
-constexpr double leastBasePointSize = 10;
+constexpr double minBasePointSize = 10;
 
 const Theme lightTheme{
     .chrome = 0xf2f4f7,
@@ -100,7 +100,7 @@ void applyTheme(ThemeKind kind) {
     if (dynamic_cast<FlatStyle*>(QApplication::style()) == nullptr) {
         QApplication::setStyle(new FlatStyle);
         QFont font = QApplication::font();
-        font.setPointSizeF(std::max(font.pointSizeF(), leastBasePointSize));
+        font.setPointSizeF(std::max(font.pointSizeF(), minBasePointSize));
         QApplication::setFont(font);
     }
     const QPalette palette = paletteOf(kind == ThemeKind::Dark ? darkTheme : lightTheme);

@@ -107,5 +107,5 @@ private slots:
 
 } // namespace stallscope::test
 
-QTEST_APPLESS_MAIN(stallscope::test::NumbersTest)
+STALLSCOPE_SUITE(stallscope::test::NumbersTest)
 #include "numbers_test.moc"

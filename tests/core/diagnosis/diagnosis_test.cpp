@@ -2,7 +2,7 @@
 
 #include "core/diagnosis/diagnose.h"
 #include "core/diagnosis/timing_figures.h"
-#include "core/study/lost_costs.h"
+#include "core/study/analysis/lost_costs.h"
 #include "tests/support/any_scenario.h"
 #include "tests/support/scenarios.h"
 
@@ -239,7 +239,7 @@ private slots:
         VERIFY_NEAR(pods.lostPerStep.oversubscription.count(), 3 * shiftTime, 1e-4);
     }
 
-    static void anyScenarioGetsASoundDiagnosis() {
+    static void anyScenarioGetsAConsistentDiagnosis() {
         QVERIFY(holds([] {
             const Scenario scenario = anyScenario();
             std::shared_ptr<const Result> result;
@@ -262,5 +262,5 @@ private slots:
 
 } // namespace stallscope::test
 
-QTEST_APPLESS_MAIN(stallscope::test::DiagnosisTest)
+STALLSCOPE_SUITE(stallscope::test::DiagnosisTest)
 #include "diagnosis_test.moc"

@@ -2,8 +2,8 @@
 
 #include "core/base/text.h"
 #include "core/fabric/inventory.h"
-#include "core/fabric/next_hops.h"
-#include "core/fabric/router.h"
+#include "core/fabric/routing/next_hops.h"
+#include "core/fabric/routing/router.h"
 #include "tests/support/fabrics.h"
 #include "tests/support/scenarios.h"
 
@@ -29,13 +29,13 @@ FabricSpec anyClos() {
     return spec;
 }
 
-/// By link channel, with pools dealt onto their links.
-std::map<ChannelId, double> onLinks(const Network& network, const std::vector<Share>& shares) {
-    std::map<ChannelId, double> parts;
+/// By port, with pools dealt onto their links.
+std::map<PortId, double> onLinks(const Network& network, const std::vector<Share>& shares) {
+    std::map<PortId, double> parts;
     for (const Share& share : shares) {
-        const LinkId id = linkOf(share.channel);
+        const LinkId id = linkOf(share.port);
         for (const LinkId link : network.linksOf(id)) {
-            parts[channelOf(link, directionOf(share.channel))] +=
+            parts[portOf(link, directionOf(share.port))] +=
                 share.fraction * (network.isPool(id) ? network.partOfPool(id, link) : 1);
         }
     }
@@ -43,7 +43,7 @@ std::map<ChannelId, double> onLinks(const Network& network, const std::vector<Sh
 }
 
 /// All that enters a vertex leaves it, but for one unit out of the sender and into the receiver.
-bool conservesFlow(const Fabric& fabric, const std::map<ChannelId, double>& parts, GpuId from, GpuId to) {
+bool conservesFlow(const Fabric& fabric, const std::map<PortId, double>& parts, GpuId from, GpuId to) {
     std::vector<double> surplus(fabric.vertices().size());
     surplus[from] = 1;
     surplus[to] = -1;
@@ -72,21 +72,21 @@ Fabric anyGraph(VertexId gpus, VertexId switches) {
     return {vertices, links};
 }
 
-/// By vertex, the channels that lead one link nearer to a GPU, found by relaxing every channel in turn.
-std::map<VertexId, std::vector<ChannelId>> plainNextHops(const Network& network, GpuId to) {
+/// By vertex, the ports that lead one link nearer to a GPU, found by relaxing every port in turn.
+std::map<VertexId, std::vector<PortId>> plainNextHops(const Network& network, GpuId to) {
     const Fabric& fabric = network.fabric();
     std::vector<int> distances(fabric.vertices().size(), 1000);
     distances[to] = 0;
-    std::map<VertexId, std::vector<ChannelId>> hops;
+    std::map<VertexId, std::vector<PortId>> hops;
     for (std::size_t round = 0; round <= distances.size(); ++round) {
         hops.clear();
-        for (ChannelId channel = 0; channel < 2 * fabric.links().size(); ++channel) {
-            const VertexId tail = fabric.tailOf(channel);
-            const VertexId head = fabric.headOf(channel);
-            if (network.capacities()[channel] > 0 && (head == to || head >= fabric.gpuCount()) &&
+        for (PortId port = 0; port < 2 * fabric.links().size(); ++port) {
+            const VertexId tail = fabric.tailOf(port);
+            const VertexId head = fabric.headOf(port);
+            if (network.capacities()[port] > 0 && (head == to || head >= fabric.gpuCount()) &&
                 distances[head] < distances[tail]) {
                 distances[tail] = distances[head] + 1;
-                hops[tail].push_back(channel);
+                hops[tail].push_back(port);
             }
         }
     }
@@ -94,12 +94,12 @@ std::map<VertexId, std::vector<ChannelId>> plainNextHops(const Network& network,
 }
 
 /// Hands a unit on from vertex to vertex, in equal shares, until all of it has arrived.
-std::map<ChannelId, double> plainSpread(const Network& network, GpuId from, GpuId to) {
-    std::map<VertexId, std::vector<ChannelId>> hops = plainNextHops(network, to);
-    std::map<ChannelId, double> parts;
+std::map<PortId, double> plainSpread(const Network& network, GpuId from, GpuId to) {
+    std::map<VertexId, std::vector<PortId>> hops = plainNextHops(network, to);
+    std::map<PortId, double> parts;
     for (std::map<VertexId, double> front{{from, 1}}; !front.empty();) {
         for (const auto& reached : std::exchange(front, {})) {
-            for (const ChannelId hop : hops[reached.first]) {
+            for (const PortId hop : hops[reached.first]) {
                 parts[hop] = reached.second / static_cast<double>(hops[reached.first].size());
                 front[network.fabric().headOf(hop)] += parts[hop];
             }
@@ -167,8 +167,8 @@ private slots:
             scenario.fabric = anyClos();
             const Fabric fabric = buildClos(scenario.fabric);
             const Network network(fabric, scenario, RoutingScheme::Spray);
-            const GpuId from = fabric.nicHolder(anyOf(0, scenario.fabric.gpus - 1));
-            const GpuId to = fabric.nicHolder(anyOf(0, scenario.fabric.gpus - 1));
+            const GpuId from = fabric.nicOwner(anyOf(0, scenario.fabric.gpus - 1));
+            const GpuId to = fabric.nicOwner(anyOf(0, scenario.fabric.gpus - 1));
             RC_PRE(from != to);
 
             std::vector<Share> byArithmetic;
@@ -176,7 +176,7 @@ private slots:
             const int links = makeClosRouter(network)->spread(from, to, byArithmetic);
             RC_ASSERT(makeGraphRouter(network)->spread(from, to, bySearch) == links);
             RC_SUCCEED_IF(!links);
-            std::map<ChannelId, double> expected = onLinks(network, bySearch);
+            std::map<PortId, double> expected = onLinks(network, bySearch);
             RC_ASSERT(conservesFlow(fabric, expected, from, to));
             for (const auto& part : onLinks(network, byArithmetic)) {
                 RC_ASSERT(isNear(part.second, expected[part.first], 1e-5));
@@ -194,19 +194,21 @@ private slots:
             const Fabric fabric = buildClos(scenario.fabric);
             const Network network(fabric, scenario, RoutingScheme::Ecmp);
             const auto anyGpu = [&] { return static_cast<GpuId>(anyOf(0, scenario.fabric.gpus - 1)); };
-            std::vector<Trip> trips(8);
-            std::ranges::generate(trips, [&] { return Trip{anyGpu(), anyGpu(), RandomKey(anyOf(0, 999))}; });
+            std::vector<RouteRequest> requests(8);
+            std::ranges::generate(requests, [&] {
+                return RouteRequest{anyGpu(), anyGpu(), RandomKey(anyOf(0, 999))};
+            });
             std::vector<Share> together;
             std::vector<Share> singly;
-            makeClosRouter(network)->hashEach(trips, 1, together);
-            for (const Trip& trip : trips) {
+            makeClosRouter(network)->hashEach(requests, 1, together);
+            for (const RouteRequest& request : requests) {
                 const std::size_t before = singly.size();
-                RC_ASSERT(makeClosRouter(network)->hashed(trip.from, trip.to, trip.key, 1, singly) ==
-                          trip.links);
-                RC_ASSERT(singly.size() - before == trip.shareCount);
+                RC_ASSERT(makeClosRouter(network)->hashed(request.from, request.to, request.key, 1, singly) ==
+                          request.links);
+                RC_ASSERT(singly.size() - before == request.shareCount);
             }
             RC_ASSERT(std::ranges::equal(together, singly, [](const Share& left, const Share& right) {
-                return left.channel == right.channel && left.fraction == right.fraction;
+                return left.port == right.port && left.fraction == right.fraction;
             }));
         }));
     }
@@ -219,16 +221,16 @@ private slots:
             const Network network(fabric, {}, RoutingScheme::Ecmp, {&cut, 1});
             NextHops search(network);
             for (GpuId to = 0; to < fabric.gpuCount(); ++to) {
-                std::map<VertexId, std::vector<ChannelId>> expected = plainNextHops(network, to);
+                std::map<VertexId, std::vector<PortId>> expected = plainNextHops(network, to);
                 for (VertexId at = 0; at < fabric.vertices().size(); ++at) {
                     RC_ASSERT(at == to ||
-                              std::ranges::equal(search.find(at, to), expected[at], {}, &NextHop::channel));
+                              std::ranges::equal(search.find(at, to), expected[at], {}, &NextHop::port));
                 }
             }
         }));
     }
 
-    static void poolsOfTwinsCarryWhatTheirLinksWould() {
+    static void poolsOfEquivalentLinksCarryWhatTheLinksWould() {
         QVERIFY(holds([] {
             const Fabric fabric =
                 anyOf(0, 1) == 0 ? anyGraph(anyOf(2, 4), anyOf(1, 12)) : *withoutShape(anyClos());
@@ -279,12 +281,12 @@ private slots:
         const Network network(*fabric, {}, RoutingScheme::Spray);
         std::vector<Share> shares;
         QCOMPARE(makeRouter(network)->spread(1, 3, shares), 5);
-        std::map<ChannelId, double> parts = onLinks(network, shares);
+        std::map<PortId, double> parts = onLinks(network, shares);
         QVERIFY(conservesFlow(*fabric, parts, 1, 3));
         // Two of leaf0's three cables lead to spine0. The way through gpu0 is as short, but GPUs do not
         // forward.
-        VERIFY_NEAR(parts[channelOf(*fabric->findLink("leaf1-spine0"), Direction::Down)], 2.0 / 3, 1e-6);
-        QCOMPARE(parts.count(channelOf(*fabric->findLink("gpu0-leaf0"), Direction::Down)), 0U);
+        VERIFY_NEAR(parts[portOf(*fabric->findLink("leaf1-spine0"), Direction::Down)], 2.0 / 3, 1e-6);
+        QCOMPARE(parts.count(portOf(*fabric->findLink("gpu0-leaf0"), Direction::Down)), 0U);
 
         // gpu1 sends to gpu3 over the 100G link.
         const Scenario scenario =
@@ -296,5 +298,5 @@ private slots:
 
 } // namespace stallscope::test
 
-QTEST_APPLESS_MAIN(stallscope::test::FabricTest)
+STALLSCOPE_SUITE(stallscope::test::FabricTest)
 #include "fabric_test.moc"

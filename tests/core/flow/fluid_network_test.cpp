@@ -1,6 +1,6 @@
 #include "tests/support/any_path.h"
 
-#include "core/flow/fluid_network.h"
+#include "core/flow/fluid/fluid_network.h"
 #include "tests/support/scenarios.h"
 
 namespace stallscope::test {
@@ -72,7 +72,7 @@ private slots:
             {"fabric.gpus=512; fabric.gpus_per_node=1; fabric.oversubscription=4; fabric.buffer_bytes=32 MB;"
              "jobs.0.collectives.0.kind=shift; jobs.0.collectives.0.distance=32;"
              "jobs.0.collectives.0.bytes=32 MiB"});
-        const RoutedStage routed(scenario);
+        const RoutedPhase routed(scenario);
         QVERIFY(!routed.timing().queueMarks.empty());
         const Network& network = routed.experiment.network;
         const auto timeWith = [&](std::size_t exactFlows) {
@@ -102,5 +102,5 @@ private slots:
 
 } // namespace stallscope::test
 
-QTEST_APPLESS_MAIN(stallscope::test::FluidNetworkTest)
+STALLSCOPE_SUITE(stallscope::test::FluidNetworkTest)
 #include "fluid_network_test.moc"

@@ -1,7 +1,7 @@
 #include "tests/support/properties.h"
 
-#include "core/base/largest.h"
-#include "core/flow/all_to_all_load.h"
+#include "core/base/algorithms.h"
+#include "core/flow/rates/all_to_all_load.h"
 #include "tests/support/fabrics.h"
 #include "tests/support/scenarios.h"
 
@@ -20,12 +20,12 @@ double plainRing(const RingView& ring, std::span<const double> starts, const std
         std::ranges::transform(ranks, std::back_inserter(sent), [&](Rank rank) { return starts[rank]; });
     }
     std::vector<double> arrived(hops.size());
-    for (std::uint32_t phase = 0; phase < ring.phases; ++phase) {
+    for (std::uint32_t round = 0; round < ring.rounds; ++round) {
         for (std::size_t hop = 0; hop < hops.size(); ++hop) {
             sent[hop] = std::max(sent[hop], arrived[(hop + hops.size() - 1) % hops.size()]) + hops[hop].send;
         }
         for (const RingDelay& delay : delays) {
-            sent[ring.hopOf(delay.node)] += delay.phase == phase ? delay.delay : 0;
+            sent[ring.hopOf(delay.node)] += delay.round == round ? delay.delay : 0;
         }
         for (std::size_t hop = 0; hop < hops.size(); ++hop) {
             arrived[hop] = sent[hop] + hops[hop].latency;
@@ -34,27 +34,27 @@ double plainRing(const RingView& ring, std::span<const double> starts, const std
     return std::ranges::max(arrived);
 }
 
-/// From the last rank's start to the stage's end, over `steps` steps.
-template <typename Play>
-double meanStageTime(const RoutedStage& routed, int steps, Play play) {
+/// From the last rank's start to the phase's end, over `steps` steps.
+template <typename Simulate>
+double meanPhaseTime(const RoutedPhase& routed, int steps, Simulate simulate) {
     double total = 0;
     for (int step = 0; step < steps; ++step) {
         std::vector<double> clock = routed.starts(RandomKey(step));
         total -= std::ranges::max(clock);
-        play(RoutedStage::mishaps(RandomKey(step)), clock);
+        simulate(RoutedPhase::stalls(RandomKey(step)), clock);
         total += std::ranges::max(clock);
     }
     return total / steps;
 }
 
-double meanRingTime(const RoutedStage& routed, RingMethod method) {
+double meanRingTime(const RoutedPhase& routed, RingMethod method) {
     RingKernel kernel;
-    return meanStageTime(routed, 12, [&](const MishapDraw& draw, std::span<double> clock) {
-        kernel.play(routed.stage(), routed.timing(), draw, method, clock);
+    return meanPhaseTime(routed, 12, [&](const StallDraw& draw, std::span<double> clock) {
+        kernel.simulate(routed.phase(), routed.timing(), draw, method, clock);
     });
 }
 
-/// The bytes on every link channel, and the time that the fullest needs.
+/// The bytes on every port, and the time that the fullest needs.
 struct AllToAllLoad {
     AllToAllLoad(const Experiment& experiment, LoadMethod method, int run) {
         const Network& network = experiment.network;
@@ -64,13 +64,13 @@ struct AllToAllLoad {
                                job.layout,          0,       experiment.allocation.undrawn()[0],
                                RandomKey(run)};
         bytes.reset(network.capacities().size());
-        tallyAllToAll(job.plan.stages.at(0), routes, method, bytes);
-        for (const ChannelId channel : bytes.touched()) {
-            time = std::max(time, bytes[channel] > 1 ? bytes[channel] / network.capacities()[channel] : 0);
+        tallyAllToAll(job.plan.phases.at(0), routes, method, bytes);
+        for (const PortId port : bytes.touched()) {
+            time = std::max(time, bytes[port] > 1 ? bytes[port] / network.capacities()[port] : 0);
         }
     }
 
-    ChannelTally bytes;
+    PortTally bytes;
     double time = 0;
 };
 
@@ -87,12 +87,12 @@ private slots:
             scenario.fabric.gpus = anyOf(9, 24);
             scenario.seed = anyOf(0, 999);
             scenario.jobs[0].collectives[0].size = kibibytes(anyOf({1, 4096, 1 << 20}));
-            const RoutedStage routed(scenario);
-            const RingView ring(routed.stage(), routed.timing(), routed.stage().strands[0]);
+            const RoutedPhase routed(scenario);
+            const RingView ring(routed.phase(), routed.timing(), routed.phase().channels[0]);
             std::vector<RingDelay> delays(anyOf(0, 12));
             for (RingDelay& delay : delays) {
                 delay = {static_cast<std::uint32_t>(anyOf(0, static_cast<int>(ring.nodes()) - 1)),
-                         static_cast<std::uint32_t>(anyOf(0, static_cast<int>(ring.phases) - 1)),
+                         static_cast<std::uint32_t>(anyOf(0, static_cast<int>(ring.rounds) - 1)),
                          1e-4 * anyOf(1, 30)};
             }
             const std::vector<double> starts = routed.starts(RandomKey(scenario.seed));
@@ -119,30 +119,30 @@ private slots:
 
     static void eachConnectionPaysForItsOwnResending() {
         // A lost message costs the timeout and its time on the wire, which a NIC at half the rate doubles.
-        const RoutedStage routed(withCollective(
+        const RoutedPhase routed(withCollective(
             bareScenario({"fabric.gpus=8; loss.rate=1%; faults.0.kind=slow-nic; faults.0.at=gpu3"}),
             shiftBy(1)));
-        const std::span<const MishapSite> sites = routed.timing().mishaps[indexOf(Mishap::Timeout)].sites();
+        const std::span<const StallSite> sites = routed.timing().stalls[indexOf(StallKind::Timeout)].sites();
         QCOMPARE(sites.size(), 8U);
-        for (const MishapSite& site : sites) {
+        for (const StallSite& site : sites) {
             const double rate = site.connection == 2 || site.connection == 3 ? lineRate / 2 : lineRate;
-            VERIFY_NEAR(site.setback.cost, 1e-3 + mebibytes(256).asDouble() / rate, 1e-9);
+            VERIFY_NEAR(site.lossModel.cost, 1e-3 + mebibytes(256).asDouble() / rate, 1e-9);
         }
     }
 
     static void aRingInsideANodeMatchesThePlainRecurrence() {
-        const RoutedStage routed(defaultsWith({"fabric.gpus=8"}));
+        const RoutedPhase routed(defaultsWith({"fabric.gpus=8"}));
         std::vector<double> clock = routed.starts(RandomKey(1));
         const double expected =
-            plainRing({routed.stage(), routed.timing(), routed.stage().strands[0]}, clock, {});
-        RingKernel().play(routed.stage(), routed.timing(), {}, RingMethod::Recurrence, clock);
+            plainRing({routed.phase(), routed.timing(), routed.phase().channels[0]}, clock, {});
+        RingKernel().simulate(routed.phase(), routed.timing(), {}, RingMethod::Recurrence, clock);
         VERIFY_NEAR(clock.front(), expected, 1e-9);
     }
 
     static void aRingPaysForItsLongestChainOfLosses() {
         // On the same hop, or downstream in time, two delays add. Side by side they overlap.
-        const RoutedStage routed(bareScenario({"fabric.gpus=16"}));
-        const RingView ring(routed.stage(), routed.timing(), routed.stage().strands[0]);
+        const RoutedPhase routed(bareScenario({"fabric.gpus=16"}));
+        const RingView ring(routed.phase(), routed.timing(), routed.phase().channels[0]);
         const auto extra = [&](const std::vector<RingDelay>& delays) {
             const std::vector<double> together(16);
             return RingRecurrence().finish(ring, together, delays) -
@@ -160,32 +160,32 @@ private slots:
                  {"fabric.gpus=512", "fabric.gpus_per_node=1", "loss.rate=5%"},
                  {"fabric.gpus=512; loss.per=packet; loss.rate=0.5%"},
                  {"fabric.gpus=512; loss.per=packet; loss.rate=2%; transport.protocol=selective-repeat"}}) {
-            const RoutedStage routed(defaultsWith(overrides));
+            const RoutedPhase routed(defaultsWith(overrides));
             VERIFY_NEAR(meanRingTime(routed, RingMethod::Extrapolated),
                         meanRingTime(routed, RingMethod::Recurrence), 0.03);
         }
     }
 
     static void theChainAmongLossesFollowsJitterAndCollisions() {
-        const RoutedStage routed(
+        const RoutedPhase routed(
             defaultsWith({"fabric.gpus=1024", "loss.rate=1e-4", "jobs.0.compute_jitter=0.1"}));
         VERIFY_NEAR(meanRingTime(routed, RingMethod::Chain), meanRingTime(routed, RingMethod::Recurrence),
                     0.01);
     }
 
-    static void bundledPipelinesStayWithinThreePercent() {
-        const RoutedStage routed(
+    static void bundledTreesStayWithinThreePercent() {
+        const RoutedPhase routed(
             defaultsWith({"fabric.gpus=64; loss.rate=1%; jobs.0.collectives.0.algorithm=tree; "
                           "jobs.0.collectives.0.bytes=8 GiB"}));
         const auto timeWith = [&](double cells, double events) {
-            PipelineKernel kernel({}, cells, events);
-            return meanStageTime(routed, 30, [&](const MishapDraw& draw, std::span<double> clock) {
-                kernel.play(routed.stage(), routed.timing(), draw, clock);
+            TreeKernel kernel({}, cells, events);
+            return meanPhaseTime(routed, 30, [&](const StallDraw& draw, std::span<double> clock) {
+                kernel.simulate(routed.phase(), routed.timing(), draw, clock);
             });
         };
         const double exact = timeWith(1e9, 1e9);
         VERIFY_NEAR(timeWith(0, 1e9), exact, 0.03);
-        VERIFY_NEAR(timeWith(1e9, routed.timing().mishaps[indexOf(Mishap::Timeout)].hazard() / 2), exact,
+        VERIFY_NEAR(timeWith(1e9, routed.timing().stalls[indexOf(StallKind::Timeout)].hazard() / 2), exact,
                     0.03);
     }
 
@@ -205,9 +205,8 @@ private slots:
             const Experiment experiment(scenario, withoutShape(scenario.fabric, anyOf({1.0, 0.25})));
             const AllToAllLoad counted(experiment, LoadMethod::Counted, 0);
             const AllToAllLoad routed(experiment, LoadMethod::EveryPair, 0);
-            for (ChannelId channel = 0; channel < experiment.network.capacities().size(); ++channel) {
-                RC_ASSERT(std::abs(counted.bytes[channel] - routed.bytes[channel]) <
-                          1 + 1e-5 * routed.bytes[channel]);
+            for (PortId port = 0; port < experiment.network.capacities().size(); ++port) {
+                RC_ASSERT(std::abs(counted.bytes[port] - routed.bytes[port]) < 1 + 1e-5 * routed.bytes[port]);
             }
         }));
     }
@@ -221,8 +220,7 @@ private slots:
         const Impairment slow{2, 0.5};
         experiment.network = Network(*experiment.fabric, scenario, scenario.routing.scheme, {&slow, 1});
         const AllToAllLoad counted(experiment, LoadMethod::Counted, 0);
-        VERIFY_NEAR(counted.bytes[channelOf(2, Direction::Down)] /
-                        counted.bytes[channelOf(3, Direction::Down)],
+        VERIFY_NEAR(counted.bytes[portOf(2, Direction::Down)] / counted.bytes[portOf(3, Direction::Down)],
                     0.5, 1e-6);
     }
 
@@ -230,7 +228,7 @@ private slots:
         const Scenario scenario =
             defaultsWith({"fabric.gpus=64; fabric.gpus_per_node=2; fabric.nics_per_leaf=8;"
                           "fabric.topology=fat-tree; jobs.0.collectives.0.kind=all-to-all"});
-        // With all twins, with a link that parts them, and with none.
+        // With all switches equivalent, with a link that parts them, and with none.
         for (const auto& fabric : {withoutShape(scenario.fabric), withoutShape(scenario.fabric, 0.9),
                                    withoutShape(scenario.fabric, 1, 1e-13)}) {
             const Experiment experiment(scenario, fabric);
@@ -261,8 +259,8 @@ private slots:
             const Experiment experiment(scenario);
             const AllToAllLoad counted(experiment, LoadMethod::Counted, 0);
             const AllToAllLoad routed(experiment, LoadMethod::EveryPair, 0);
-            for (ChannelId channel = 0; channel < experiment.network.capacities().size(); ++channel) {
-                RC_ASSERT(std::abs(counted.bytes[channel] - routed.bytes[channel]) < 1);
+            for (PortId port = 0; port < experiment.network.capacities().size(); ++port) {
+                RC_ASSERT(std::abs(counted.bytes[port] - routed.bytes[port]) < 1);
             }
         }));
     }
@@ -279,13 +277,13 @@ private slots:
         VERIFY_NEAR(sampled, hashed, 0.03);
     }
 
-    static void theUnluckiestPairStandsForAllLosses() {
-        const RoutedStage routed(
+    static void theWorstPairRepresentsAllLosses() {
+        const RoutedPhase routed(
             defaultsWith({"fabric.gpus=128", "loss.rate=1%", "jobs.0.collectives.0.kind=all-to-all"}));
         const auto timeListing = [&](double events) {
             AllToAllKernel kernel(events);
-            return meanStageTime(routed, 40, [&](const MishapDraw& draw, std::span<double> clock) {
-                kernel.play(routed.stage(), routed.timing(), draw, clock);
+            return meanPhaseTime(routed, 40, [&](const StallDraw& draw, std::span<double> clock) {
+                kernel.simulate(routed.phase(), routed.timing(), draw, clock);
             });
         };
         VERIFY_NEAR(timeListing(0), timeListing(1e9), 0.03);
@@ -294,5 +292,5 @@ private slots:
 
 } // namespace stallscope::test
 
-QTEST_APPLESS_MAIN(stallscope::test::KernelsTest)
+STALLSCOPE_SUITE(stallscope::test::KernelsTest)
 #include "kernels_test.moc"

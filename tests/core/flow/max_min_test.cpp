@@ -1,11 +1,11 @@
 #include "tests/support/any_path.h"
 
-#include "core/flow/max_min.h"
+#include "core/flow/fluid/max_min.h"
 
 namespace stallscope::test {
 namespace {
 
-/// Max-min fairness: at its own limit, or on a full channel that no flow of its class gets more of.
+/// Max-min fairness: at its own limit, or on a full port that no flow of its class gets more of.
 bool isHeldBack(std::size_t index, const std::vector<Demand>& demands, std::span<const double> rates,
                 const std::vector<double>& capacities) {
     const Demand& own = demands[index];
@@ -15,7 +15,7 @@ bool isHeldBack(std::size_t index, const std::vector<Demand>& demands, std::span
                bool leads = true;
                for (std::size_t other = 0; other < demands.size(); ++other) {
                    for (const Share& share : demands[other].shares) {
-                       if (share.channel == place.channel && demands[other].priority >= own.priority) {
+                       if (share.port == place.port && demands[other].priority >= own.priority) {
                            used += rates[other] * share.fraction;
                            leads = leads &&
                                    (demands[other].priority > own.priority ||
@@ -23,7 +23,7 @@ bool isHeldBack(std::size_t index, const std::vector<Demand>& demands, std::span
                        }
                    }
                }
-               return leads && used >= capacities[place.channel] * (1 - 1e-6);
+               return leads && used >= capacities[place.port] * (1 - 1e-6);
            });
 }
 
@@ -49,7 +49,7 @@ private slots:
             for (std::size_t index = 0; index < demands.size(); ++index) {
                 RC_ASSERT(isHeldBack(index, demands, rates, capacities));
                 for (const Share& share : demands[index].shares) {
-                    free[share.channel] -= rates[index] * share.fraction;
+                    free[share.port] -= rates[index] * share.fraction;
                 }
             }
             RC_ASSERT(std::ranges::min(free) > -1e-6);
@@ -70,5 +70,5 @@ private slots:
 
 } // namespace stallscope::test
 
-QTEST_APPLESS_MAIN(stallscope::test::MaxMinTest)
+STALLSCOPE_SUITE(stallscope::test::MaxMinTest)
 #include "max_min_test.moc"

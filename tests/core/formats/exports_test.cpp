@@ -1,11 +1,11 @@
 #include "tests/support/any_scenario.h"
 
+#include "core/base/text_file.h"
 #include "core/formats/chrome_trace.h"
 #include "core/formats/samples_csv.h"
 #include "core/formats/scenario_listing.h"
 #include "core/formats/scenario_schema.h"
-#include "core/scenario/scenario_json.h"
-#include "core/scenario/text_file.h"
+#include "core/scenario/json/scenario_json.h"
 #include "tests/support/scenarios.h"
 
 #include <QJsonArray>
@@ -146,9 +146,9 @@ private slots:
         const StepTrace trace{
             .duration = Seconds{0.004},
             .gpus = {8, 9},
-            .phases = {{"compute", Activity::Compute, false, {0, 0}, {0.002F, 0.003F}},
-                       {"all-reduce", Activity::Communicate, true, {0.001F, 0.001F}, {0.004F, 0.004F}},
-                       {"barrier", Activity::Wait, false, {0.002F, 0.004F}, {0.004F, 0.004F}}},
+            .segments = {{"compute", Activity::Compute, false, {0, 0}, {0.002F, 0.003F}},
+                         {"all-reduce", Activity::Communicate, true, {0.001F, 0.001F}, {0.004F, 0.004F}},
+                         {"barrier", Activity::Wait, false, {0.002F, 0.004F}, {0.004F, 0.004F}}},
             .lossMarks = {{1, Seconds{0.0015}, Seconds{0.001}}},
             .criticalPath = {{Activity::Compute, 1, 1, {}, Seconds{0.004}, "gpu9 \"computes\""}}};
         Scenario scenario;
@@ -175,18 +175,18 @@ private slots:
         QCOMPARE(loss["args"]["delay_us"], 1000);
     }
 
-    static void slicesNestWhateverThePhases() {
+    static void slicesNestWhateverTheSegments() {
         QVERIFY(holds([] {
             StepTrace trace{.gpus = {0}};
-            for (int phase = anyOf(1, 12); phase > 0; --phase) {
+            for (int segment = anyOf(1, 12); segment > 0; --segment) {
                 const int begin = anyOf(0, 20);
                 const auto at = [](int tick) { return static_cast<float>(tick) * 1.003e-6F; };
-                trace.phases.push_back(
+                trace.segments.push_back(
                     {"p", Activity::Compute, anyOf(0, 1) == 1, {at(begin)}, {at(begin + anyOf(1, 9))}});
             }
             const QJsonDocument document = traceDocument(trace);
             RC_ASSERT(slicesNest(document));
-            RC_ASSERT(traceEventsOf(document, "ph", "X").size() == std::ssize(trace.phases));
+            RC_ASSERT(traceEventsOf(document, "ph", "X").size() == std::ssize(trace.segments));
         }));
     }
 
@@ -222,5 +222,5 @@ private slots:
 
 } // namespace stallscope::test
 
-QTEST_APPLESS_MAIN(stallscope::test::ExportsTest)
+STALLSCOPE_SUITE(stallscope::test::ExportsTest)
 #include "exports_test.moc"

@@ -1,11 +1,12 @@
+#include "core/imports/opened_file.h"
 #include "tests/support/checks.h"
 
+#include "core/base/text_file.h"
 #include "core/formats/shard_merge.h"
 #include "core/formats/sweep_json.h"
 #include "core/lesson/lesson_json.h"
-#include "core/scenario/scenario_code.h"
-#include "core/scenario/scenario_json.h"
-#include "core/scenario/text_file.h"
+#include "core/scenario/code/scenario_code.h"
+#include "core/scenario/json/scenario_json.h"
 
 #include <QJsonArray>
 #include <QJsonDocument>
@@ -63,7 +64,7 @@ private slots:
 
     static void aCodeGivesItsScenario() {
         QVERIFY(scenarioFromCode(readTextFile(version1 / "every-key.code", "code")) ==
-                loadScenario(version1 / "every-key.json"));
+                openFile(version1 / "every-key.json").scenario);
     }
 
     static void aShardKeepsItsFigures() {
@@ -82,16 +83,16 @@ private slots:
     }
 
     static void aLessonOpens() {
-        const LessonStep step = loadLesson(version1 / "lesson.json").steps.at(0);
-        QCOMPARE(step.start.runs, 10);
-        QCOMPARE(step.solved.routing.queuePairs, 16);
-        QCOMPARE(step.cases.at("tcp").transport.protocol, Protocol::Tcp);
-        QVERIFY(step.watched == Watched::Fabric && step.goal && step.options.size() == 2 &&
-                step.claims.size() == 1);
+        const LessonPage page = loadLesson(version1 / "lesson.json").pages.at(0);
+        QCOMPARE(page.start.runs, 10);
+        QCOMPARE(page.solved.routing.queuePairs, 16);
+        QCOMPARE(page.cases.at("tcp").transport.protocol, Protocol::Tcp);
+        QVERIFY(page.watched == View::Fabric && page.goal && page.options.size() == 2 &&
+                page.claims.size() == 1);
     }
 };
 
 } // namespace stallscope::test
 
-QTEST_GUILESS_MAIN(stallscope::test::SavedFilesTest)
+STALLSCOPE_SUITE(stallscope::test::SavedFilesTest)
 #include "saved_files_test.moc"

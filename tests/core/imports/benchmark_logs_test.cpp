@@ -1,8 +1,8 @@
 #include "tests/support/checks.h"
 
 #include "core/base/text.h"
-#include "core/imports/benchmark_health.h"
-#include "core/imports/calibration.h"
+#include "core/imports/benchmark/benchmark_health.h"
+#include "core/imports/benchmark/calibration.h"
 #include "core/imports/opened_file.h"
 #include "core/scenario/efficiency_curve.h"
 #include "tests/support/measurements.h"
@@ -132,11 +132,11 @@ private slots:
         QCOMPARE(curve.shareAt(gibibytes(1)), 1);
     }
 
-    static void heldOutSizesPlayNoPartInTheFit() {
+    static void heldOutSizesSimulateNoPartInTheFit() {
         const OpenedFile file = openBytes(ringLog(4, 300, 20), "ring.log");
-        BenchmarkTable spoilt = file.log->tables[0];
-        spoilt.rows[spoilt.rows.size() - 2].time *= 2;
-        const Calibration found = calibrate(file.scenario, spoilt);
+        BenchmarkTable corrupted = file.log->tables[0];
+        corrupted.rows[corrupted.rows.size() - 2].time *= 2;
+        const Calibration found = calibrate(file.scenario, corrupted);
         QVERIFY(found.scenario == calibrate(file.scenario, file.log->tables[0]).scenario);
         VERIFY_NEAR(found.worstError, 0.5, 0.02);
         VERIFY_CONTAINS(join(found.warnings, " "), "within 10%");
@@ -164,5 +164,5 @@ private slots:
 
 } // namespace stallscope::test
 
-QTEST_GUILESS_MAIN(stallscope::test::BenchmarkLogsTest)
+STALLSCOPE_SUITE(stallscope::test::BenchmarkLogsTest)
 #include "benchmark_logs_test.moc"

@@ -1,11 +1,11 @@
 #include "tests/support/checks.h"
 
 #include "core/base/text.h"
+#include "core/base/text_file.h"
 #include "core/formats/chrome_trace.h"
-#include "core/imports/gzip.h"
 #include "core/imports/import_bytes.h"
 #include "core/imports/opened_file.h"
-#include "core/scenario/text_file.h"
+#include "core/imports/text/gzip.h"
 #include "tests/support/measurements.h"
 #include "tests/support/scenarios.h"
 
@@ -70,6 +70,14 @@ private slots:
             QCOMPARE(measured.names, (std::vector<std::string>{"rank2", "rank10"}));
             QCOMPARE(measured.timings->steps[0].number, 7);
         }
+    }
+
+    static void cellsReadCommasAsTypedValuesDo() {
+        QCOMPARE(computeOf(timingsIn("step,rank,time\n1,0,\"1,234.5\"\n1,1,\"0,125\"")),
+                 (std::vector{1234.5F, 0.125F}));
+        QCOMPARE(computeOf(timingsIn("step;rank;time\n1;0;1,125\n1;1;1.234,5")),
+                 (std::vector{1.125F, 1234.5F}));
+        VERIFY_CONTAINS(refusalOf([] { timingsIn("step,rank,time\n1,0,\"1,125\"\n1,1,2"); }), "is ambiguous");
     }
 
     static void aSlowRankIsAFixedCulpritAndNoiseIsNot() {
@@ -161,7 +169,7 @@ private slots:
         const std::vector<std::pair<std::string, std::string>> mistakes{
             {"step,rank,time_s\n1,0,fast\n", R"(line 2: "time_s": "fast" is not a number)"},
             {"step,rank,time_s\n1,0,1,5\n", "more cells than the header"},
-            {"step,rank,time_s\n1,0,\"1,500\"\n", "may be grouped"},
+            {"step,rank,time_s\n1,0,\"1,500\"\n", "may mark thousands or decimals"},
             {"step,rank,time_s\n1,0,1\n1,0,2\n", "line 3: an earlier row"},
             {"step,rank,time_s\n1,0,1\n2,1,2\n", "no step has a time for every rank"},
             {"step,rank,time_s\n", "holds no times"},
@@ -182,5 +190,5 @@ private slots:
 
 } // namespace stallscope::test
 
-QTEST_GUILESS_MAIN(stallscope::test::TimingsTest)
+STALLSCOPE_SUITE(stallscope::test::TimingsTest)
 #include "timings_test.moc"

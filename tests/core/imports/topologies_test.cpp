@@ -3,12 +3,12 @@
 #include "core/base/text.h"
 #include "core/diagnosis/diagnosis.h"
 #include "core/formats/fabric_graph.h"
-#include "core/imports/host_list.h"
 #include "core/imports/opened_file.h"
+#include "core/imports/topology/host_list.h"
+#include "core/scenario/code/scenario_code.h"
 #include "core/scenario/custom_fabric.h"
-#include "core/scenario/scenario_code.h"
-#include "core/scenario/scenario_json.h"
-#include "core/study/reduction.h"
+#include "core/scenario/json/scenario_json.h"
+#include "core/study/scale_down.h"
 #include "tests/support/scenarios.h"
 #include "tests/support/topologies.h"
 
@@ -138,7 +138,7 @@ private slots:
         VERIFY_CONTAINS(assumptionsOf(file.scenario), "error rate of 1 link");
     }
 
-    static void anImportedFatTreePlaysLikeTheGeneratedOne() {
+    static void anImportedFatTreeSimulatesLikeTheGeneratedOne() {
         for (const std::string collective : {"all-reduce", "all-to-all"}) {
             const Scenario custom =
                 imported(fatTree, {"runs=2", "routing.scheme=spray", "transport.protocol=selective-repeat",
@@ -190,7 +190,7 @@ private slots:
             imported(linkList(2, 2, {{0, 2}, {0, 3}, {1, 2}, {1, 3}}),
                      bareStep({"jobs.0.collectives.0.kind=shift", "jobs.0.collectives.0.bytes=100 MB"}));
         QCOMPARE(dual.fabric.planes, 2);
-        const BothResults both = *playOnBothEngines(dual);
+        const BothResults both = *simulateOnBothEngines(dual);
         VERIFY_NEAR(both.flow->jobs[0].meanStep.value, 4e-3, 0.005);
         VERIFY_NEAR(both.packet->jobs[0].meanStep.value, 4e-3, 0.005);
     }
@@ -222,7 +222,7 @@ private slots:
             imported(fatTree, {"runs=2", "routing.scheme=spray", "transport.protocol=selective-repeat",
                                "faults.0.kind=degraded-link", "faults.0.at=gpu5-leaf1"});
         QCOMPARE(runStudy(faulty)->jobs[0].diagnosis->suspects.at(0).element, "gpu5-leaf1");
-        const Reduction cut = reduceForPackets(faulty, Seconds{1e-6});
+        const ScaleDown cut = scaleDownForPackets(faulty, Seconds{1e-6});
         QVERIFY(cut.scenario.fabric == faulty.fabric);
         VERIFY_CONTAINS(cut.statement(), "GPUs in place of 32");
     }
@@ -293,5 +293,5 @@ private slots:
 
 } // namespace stallscope::test
 
-QTEST_GUILESS_MAIN(stallscope::test::TopologiesTest)
+STALLSCOPE_SUITE(stallscope::test::TopologiesTest)
 #include "topologies_test.moc"

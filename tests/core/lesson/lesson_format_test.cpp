@@ -3,7 +3,7 @@
 #include "core/base/text.h"
 #include "core/lesson/glossary.h"
 #include "core/lesson/lesson_json.h"
-#include "core/lesson/rehearsal.h"
+#include "core/lesson/page_check.h"
 
 #include <limits>
 
@@ -25,7 +25,7 @@ std::string filled(std::string_view text) {
 }
 
 /// Two GPUs that share NVLink and compute for exactly 10 ms.
-std::string lessonWithStep(const std::string& members) {
+std::string lessonWithPage(const std::string& members) {
     return R"({"title": "T", "scenario": {"runs": 2, "fabric": {"gpus": 2},
                "jobs": [{"compute_ms": 10, "compute_jitter": 0, "collectives": [{"bytes": 1}]}]},
                "steps": [{"title": "S", "text": "words", )" +
@@ -33,8 +33,8 @@ std::string lessonWithStep(const std::string& members) {
 }
 
 std::string problemsOf(const std::string& members) {
-    LessonLab lab;
-    return join(rehearseStep(parseLesson(lessonWithStep(members)), 0, 1, lab).problems, " ");
+    LessonSimulator simulator;
+    return join(checkPage(parseLesson(lessonWithPage(members)), 0, 1, simulator).problems, " ");
 }
 
 const std::string doubling = R"("task": "Double it.", "controls": ["jobs.0.compute_ms"],
@@ -102,7 +102,7 @@ private slots:
             {R"("cases": {"fabric": []})", "cannot name a case"},
             {R"("puzzle": [{}], "solution": "seed=2")", "no goal, solution"}};
         for (const auto& mistake : mistakes) {
-            VERIFY_CONTAINS(refusalOf([&] { parseLesson(lessonWithStep(mistake.first)); }), mistake.second);
+            VERIFY_CONTAINS(refusalOf([&] { parseLesson(lessonWithPage(mistake.first)); }), mistake.second);
         }
         VERIFY_CONTAINS(refusalOf([] { parseLesson(R"({"version": 2, "new": 1})"); }), "newer release");
         VERIFY_CONTAINS(refusalOf([] { parseLesson(R"({"fabric": {}})"); }), "a scenario, not a lesson");
@@ -110,20 +110,20 @@ private slots:
         VERIFY_CONTAINS(refusalOf([] { parseLesson("[]"); }), "use an object");
     }
 
-    static void aStepIsJudgedByWhatIsOnScreen() {
-        const Lesson lesson = parseLesson(lessonWithStep(doubling + R"(
+    static void aPageIsAssessedByWhatIsOnScreen() {
+        const Lesson lesson = parseLesson(lessonWithPage(doubling + R"(
             "goal": "jobs.0.compute_ms >= 20ms", "claims": ["step_mean < 4 * start.step_mean"],
             "cases": {"half": "jobs.0.compute_ms=5"},
             "question": "Q", "options": [{"text": "a", "right_if": "step_mean < 25ms"},
                                          {"text": "b", "right_if": "step_mean >= 25ms"}],
             "explanation": "{start.step_mean}, {step_mean}, {half.step_mean}"}, {"title": "2", "text": "t")"));
-        const LessonStep& step = lesson.steps[0];
-        QVERIFY(lesson.steps[1].start == step.solved);
-        LessonLab lab;
+        const LessonPage& page = lesson.pages[0];
+        QVERIFY(lesson.pages[1].start == page.solved);
+        LessonSimulator simulator;
         const auto judge = [&](double milliseconds) {
-            Scenario scenario = step.start;
+            Scenario scenario = page.start;
             scenario.jobs[0].compute = Milliseconds{milliseconds};
-            return judgeStep(step, scenario, lab);
+            return assessPage(page, scenario, simulator);
         };
         QVERIFY(!judge(15).meetsGoal);
         QCOMPARE(judge(20).rightOptions, std::vector<std::size_t>{0});
@@ -132,7 +132,7 @@ private slots:
         QVERIFY(judge(50).meetsGoal && !judge(50).isReached() && judge(50).explanation.empty());
     }
 
-    static void aRehearsalFindsWhatALearnerWouldTripOver() {
+    static void aCheckFindsWhatALearnerWouldTripOver() {
         QCOMPARE(problemsOf(doubling + R"("goal": "step_mean > 19ms")"), "");
         VERIFY_CONTAINS(problemsOf(doubling + R"("goal": "step_mean > 9ms")"),
                         "before the learner does anything");
@@ -163,5 +163,5 @@ private slots:
 
 } // namespace stallscope::test
 
-QTEST_APPLESS_MAIN(stallscope::test::LessonFormatTest)
+STALLSCOPE_SUITE(stallscope::test::LessonFormatTest)
 #include "lesson_format_test.moc"

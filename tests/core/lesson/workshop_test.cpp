@@ -1,10 +1,10 @@
 #include "tests/support/checks.h"
 
 #include "core/base/text.h"
+#include "core/base/text_file.h"
 #include "core/lesson/glossary.h"
 #include "core/lesson/lesson_json.h"
-#include "core/lesson/rehearsal.h"
-#include "core/scenario/text_file.h"
+#include "core/lesson/page_check.h"
 
 #include <QDir>
 #include <QRegularExpression>
@@ -38,12 +38,12 @@ private slots:
     static void everyClaimHolds() {
         QFETCH(QString, file);
         const Lesson lesson = lessonIn(QFileInfo(file));
-        LessonLab lab;
-        for (std::size_t index = 0; index < lesson.steps.size(); ++index) {
-            const LessonStep& step = lesson.steps[index];
-            const std::string problems = join(rehearseStep(lesson, index, 1, lab).problems, " ");
-            QVERIFY2(problems.empty(), (step.title + ": " + problems).c_str());
-            QVERIFY2(step.explanation.empty() || !step.claims.empty(), step.title.c_str());
+        LessonSimulator simulator;
+        for (std::size_t index = 0; index < lesson.pages.size(); ++index) {
+            const LessonPage& page = lesson.pages[index];
+            const std::string problems = join(checkPage(lesson, index, 1, simulator).problems, " ");
+            QVERIFY2(problems.empty(), (page.title + ": " + problems).c_str());
+            QVERIFY2(page.explanation.empty() || !page.claims.empty(), page.title.c_str());
         }
     }
 
@@ -51,8 +51,8 @@ private slots:
         // A digit may be part of a name, as in p99.
         const QRegularExpression figure(R"((?<![A-Za-z0-9])[0-9])");
         for (const QFileInfo& file : lessonFiles()) {
-            for (const LessonStep& step : lessonIn(file).steps) {
-                for (const LessonText* text : {&step.text, &step.question, &step.task, &step.explanation}) {
+            for (const LessonPage& page : lessonIn(file).pages) {
+                for (const LessonText* text : {&page.text, &page.question, &page.task, &page.explanation}) {
                     QVERIFY2(!QString::fromStdString(text->outline()).contains(figure),
                              text->outline().c_str());
                 }
@@ -93,27 +93,27 @@ private slots:
         std::set<std::string> places;
         for (PuzzleNumber number = 1; number <= 8; ++number) {
             for (const std::size_t index : {0, 1}) {
-                LessonLab mine;
-                LessonLab yours;
-                const LessonStep step = drawPuzzle(lesson, index, number, mine);
-                QVERIFY(step.start == drawPuzzle(lesson, index, number, yours).start);
-                QCOMPARE(join(rehearseStep(lesson, index, number, mine).problems, " "), "");
-                const FaultSpec& fault = step.start.faults.back();
+                LessonSimulator mine;
+                LessonSimulator yours;
+                const LessonPage page = drawPuzzle(lesson, index, number, mine);
+                QVERIFY(page.start == drawPuzzle(lesson, index, number, yours).start);
+                QCOMPARE(join(checkPage(lesson, index, number, mine).problems, " "), "");
+                const FaultSpec& fault = page.start.faults.back();
                 kinds.insert(fault.kind);
                 places.insert(fault.at);
-                const Fabric fabric = buildClos(step.start.fabric);
+                const Fabric fabric = buildClos(page.start.fabric);
                 int culprits = 0;
                 for (VertexId vertex = 0; vertex < fabric.vertices().size(); ++vertex) {
-                    culprits += isCulprit(fabric.vertexName(vertex), step.start, fabric) ? 1 : 0;
+                    culprits += isCulprit(fabric.vertexName(vertex), page.start, fabric) ? 1 : 0;
                 }
                 for (LinkId link = 0; link < fabric.links().size(); ++link) {
-                    culprits += isCulprit(fabric.linkName(link), step.start, fabric) ? 1 : 0;
+                    culprits += isCulprit(fabric.linkName(link), page.start, fabric) ? 1 : 0;
                 }
-                QVERIFY(isCulprit(fault.at, step.start, fabric));
+                QVERIFY(isCulprit(fault.at, page.start, fabric));
                 const bool isOfNic = fault.kind == FaultKind::SlowNic ||
                                      (fault.kind == FaultKind::DegradedLink && fault.at.starts_with("gpu"));
                 QCOMPARE(culprits, isOfNic ? 2 : 1);
-                VERIFY_CONTAINS(refusalOf([&] { isCulprit("gpu9999", step.start, fabric); }), "gpu9999");
+                VERIFY_CONTAINS(refusalOf([&] { isCulprit("gpu9999", page.start, fabric); }), "gpu9999");
             }
         }
         QVERIFY(kinds.size() >= 4);
@@ -123,5 +123,5 @@ private slots:
 
 } // namespace stallscope::test
 
-QTEST_APPLESS_MAIN(stallscope::test::WorkshopTest)
+STALLSCOPE_SUITE(stallscope::test::WorkshopTest)
 #include "workshop_test.moc"

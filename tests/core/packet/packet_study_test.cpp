@@ -1,10 +1,10 @@
 #include "tests/support/properties.h"
 
 #include "core/formats/result_json.h"
-#include "core/packet/event_queue.h"
 #include "core/packet/packet_cost.h"
-#include "core/scenario/scenario_json.h"
-#include "core/study/engine_gap.h"
+#include "core/packet/state/event_queue.h"
+#include "core/scenario/json/scenario_json.h"
+#include "core/study/analysis/engine_gap.h"
 #include "core/study/warnings.h"
 #include "tests/support/any_scenario.h"
 #include "tests/support/scenarios.h"
@@ -42,7 +42,7 @@ Scenario anySmallScenario() {
         }
     }
     for (FaultSpec& fault : scenario.faults) {
-        fault.pause = fault.outage = Milliseconds{1};
+        fault.hostStall = fault.outage = Milliseconds{1};
         fault.reroute = Milliseconds{0.1};
         // Once a millisecond, past what the key allows, so that a short run meets some.
         fault.flapsPerHour = 3.6e6;
@@ -142,10 +142,10 @@ private slots:
                                              "transport.protocol=go-back-n; jobs.0.placement=random; seed=" +
                                                  std::to_string(seed)}),
                                shiftBy(3, mebibytes(2))));
-            for (ChannelId channel = 0; channel < both.flow->loads->channels.size(); ++channel) {
-                const double sent = both.packet->loads->channels[channel].utilization *
+            for (PortId port = 0; port < both.flow->loads->ports.size(); ++port) {
+                const double sent = both.packet->loads->ports[port].utilization *
                                     both.packet->jobs[0].meanStep.value * lineRate;
-                VERIFY_NEAR(sent, both.flow->loads->channels[channel].bytesPerStep, 1e-5);
+                VERIFY_NEAR(sent, both.flow->loads->ports[port].bytesPerStep, 1e-5);
             }
         }
         const BothResults both =
@@ -180,13 +180,13 @@ private slots:
             {.kind = CollectiveKind::Incast, .size = mebibytes(16)});
         const auto result = bothOf(scenario, {.records = true}).packet;
         const Recording& recording = *result->recording;
-        QVERIFY(recording.frames.size() <= Recording::mostFrames &&
-                recording.frames.size() > Recording::mostFrames / 3);
+        QVERIFY(recording.frames.size() <= Recording::maxFrames &&
+                recording.frames.size() > Recording::maxFrames / 3);
         double intoReceiver = 0;
         double ofFirstFlow = 0;
         double paused = 0;
         for (const Frame& frame : recording.frames) {
-            intoReceiver += frame.port(channelOf(0, Direction::Down)).sent;
+            intoReceiver += frame.port(portOf(0, Direction::Down)).sent;
             ofFirstFlow += frame.flow(0).sent;
             for (const PortSample& port : frame.ports) {
                 paused += port.pausedSeconds;
@@ -208,41 +208,42 @@ private slots:
                 stop.request_stop();
             }
         };
-        QVERIFY(!playOnBothEngines(defaultsWith({"runs=2; jobs.0.steps=50"}),
-                                   {.onProgress = stopOnceUnderWay}, stop.get_token()));
+        QVERIFY(!simulateOnBothEngines(defaultsWith({"runs=2; jobs.0.steps=50"}),
+                                       {.onProgress = stopOnceUnderWay}, stop.get_token()));
         QVERIFY(progress > 0 && progress < 1);
     }
 
-    static void whatIsTooLargeIsReducedAndSaysHow() {
+    static void whatIsTooLargeIsScaledDownAndSaysHow() {
         VERIFY_CONTAINS(refusalOf([] {
                             bothOf(defaultsWith({"fabric.gpus=2048; jobs.0.collectives.0.kind=all-to-all"}));
                         }),
                         "queue pairs, over the limit");
         const Scenario small = bareScenario({"fabric.gpus=4; jobs.0.collectives.0.bytes=1 MiB"});
-        QVERIFY(reduceForPackets(small, Seconds{10}).scenario == small);
-        QCOMPARE(reduceForPackets(small, Seconds{10}).statement(), "");
+        QVERIFY(scaleDownForPackets(small, Seconds{10}).scenario == small);
+        QCOMPARE(scaleDownForPackets(small, Seconds{10}).statement(), "");
 
-        const Reduction shorter = reduceForPackets({}, Seconds{60});
+        const ScaleDown shorter = scaleDownForPackets({}, Seconds{60});
         QCOMPARE(shorter.scenario.jobs[0].collectives, JobSpec{}.collectives);
         VERIFY_CONTAINS(shorter.statement(), "runs in place of 1,000");
         for (const std::string settings :
              {"fabric.gpus=256", "fabric.gpus=8192", "fabric.gpus=2048; jobs.0.workload=model",
               "jobs.0.workload=inference"}) {
-            const Reduction reduction = reduceForPackets(defaultsWith({settings}), Seconds{0.2});
-            QVERIFY2(reduction.cost.count() <= 0.2 && reduction.cost.count() > 0.02,
-                     reduction.statement().c_str());
+            const ScaleDown scaleDown = scaleDownForPackets(defaultsWith({settings}), Seconds{0.2});
+            QVERIFY2(scaleDown.cost.count() <= 0.2 && scaleDown.cost.count() > 0.02,
+                     scaleDown.statement().c_str());
         }
     }
 
     static void theFlowEngineSaysWhereItIsInDoubt() {
         const std::string incast = "runs=1; fabric.gpus=64; fabric.gpus_per_node=1; "
                                    "jobs.0.collectives.0.kind=incast; transport.timeout_us=1e5;";
-        const char* const bystander = "jobs.0.gpus=32; jobs.0.placement=strided; jobs.1.placement=strided; "
-                                      "jobs.1.collectives.0.kind=all-to-all; fabric.oversubscription=8";
+        const char* const victimFlow = "jobs.0.gpus=32; jobs.0.placement=strided; jobs.1.placement=strided; "
+                                       "jobs.1.collectives.0.kind=all-to-all; fabric.oversubscription=8";
         QVERIFY(!advisesPackets(defaultsWith({"runs=1"})));
         QVERIFY(!advisesPackets(defaultsWith({incast})));
-        for (const std::string more : {"transport.pfc=off", "transport.timeout_us=1000",
-                                       "transport.pfc_headroom_bytes=0", "routing.scheme=spray", bystander}) {
+        for (const std::string more :
+             {"transport.pfc=off", "transport.timeout_us=1000", "transport.pfc_headroom_bytes=0",
+              "routing.scheme=spray", victimFlow}) {
             QVERIFY2(advisesPackets(defaultsWith({incast, more})), more.c_str());
         }
     }
@@ -250,5 +251,5 @@ private slots:
 
 } // namespace stallscope::test
 
-QTEST_APPLESS_MAIN(stallscope::test::PacketStudyTest)
+STALLSCOPE_SUITE(stallscope::test::PacketStudyTest)
 #include "packet_study_test.moc"

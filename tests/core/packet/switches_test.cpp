@@ -142,11 +142,11 @@ private slots:
                    {.records = true})
                 .packet;
         const std::vector<Frame>& frames = result->recording->frames;
-        VERIFY_NEAR(frames[frames.size() / 2].port(channelOf(0, Direction::Down)).queued, 500e3, 0.3);
+        VERIFY_NEAR(frames[frames.size() / 2].port(portOf(0, Direction::Down)).queued, 500e3, 0.3);
         VERIFY_NEAR(result->jobs[0].meanStep.value, 0x1p27 / lineRate, 0.01);
     }
 
-    static void pausesSpreadToABystander() {
+    static void pausesSpreadToAVictimFlow() {
         // At 100G, XOFF is well above what the cables hold, so the eight ports into the receiver get equal
         // turns.
         const double alone = 4 * 0x1p24 / lineRate;
@@ -158,7 +158,7 @@ private slots:
                     alone, 0.07);
     }
 
-    static void virtualOutputQueuesSpareABystander() {
+    static void virtualOutputQueuesSpareAVictimFlow() {
         // It gets the 7/8 of the uplink that gpu0's credits leave.
         const auto result = bothOf(besideAnIncast("routing.scheme=scheduled; routing.cell_header_bytes=0; "
                                                   "jobs.0.collectives.0.bytes=32 MiB"))
@@ -207,5 +207,5 @@ private slots:
 
 } // namespace stallscope::test
 
-QTEST_APPLESS_MAIN(stallscope::test::SwitchesTest)
+STALLSCOPE_SUITE(stallscope::test::SwitchesTest)
 #include "switches_test.moc"

@@ -88,7 +88,7 @@ private slots:
         VERIFY_NEAR(job.meanStep.value, (1027 + 16 * losses) * packetTime + 4e-6 + losses * 1e-3, 1e-3);
     }
 
-    static void bitErrorsStrikeOnEveryLink() {
+    static void bitErrorsOccurOnEveryLink() {
         const PacketCounts counts = countsOf(packetsOf(
             oneFlow("256 MiB", "transport.protocol=selective-repeat; loss.per=bit; loss.rate=1e-7")));
         VERIFY_NEAR(counts.corrupted / counts.sent, -std::expm1(-4 * 32768 * 1e-7), 0.1);
@@ -110,10 +110,10 @@ private slots:
                                     "jobs.1.collectives.0.kind=incast; jobs.1.collectives.0.bytes=1 MiB")));
         };
         QCOMPARE(lateSender("400").resent, 0.0);
-        const PacketCounts hasty = lateSender("100");
-        QCOMPARE(hasty.dropped + hasty.corrupted, 0.0);
-        QCOMPARE(hasty.resent, 2.0);
-        QCOMPARE(hasty.discarded, 2.0);
+        const PacketCounts shortTimeout = lateSender("100");
+        QCOMPARE(shortTimeout.dropped + shortTimeout.corrupted, 0.0);
+        QCOMPARE(shortTimeout.resent, 2.0);
+        QCOMPARE(shortTimeout.discarded, 2.0);
     }
 
     static void sprayingHurtsGoBackNAndNotSelectiveRepeat() {
@@ -129,7 +129,7 @@ private slots:
         QCOMPARE(countsOf(selective).resent, 0.0);
     }
 
-    static void aFlapCostsItsDarkTimeAndIsRoutedRound() {
+    static void aFlapCostsItsBlackHoleTimeAndIsRoutedRound() {
         const std::string flapping = "runs=12; fabric.link_gbps=1; routing.scheme=spray; "
                                      "transport.protocol=selective-repeat; transport.timeout_us=1e4;"
                                      "faults.0.kind=flapping-optic; faults.0.flaps_per_hour=3600; "
@@ -138,7 +138,7 @@ private slots:
         const JobResult detoured = packetsOf(oneFlow("64 MiB", flapping + "faults.0.at=leaf1-spine0"));
         QCOMPARE(detoured.failedRuns.value, 0.0);
         VERIFY_NEAR(detoured.stallsPerStep.max(), 610.0 / 8, 0.05);
-        // A NIC's only cable stays dark for longer than the retries, if it flaps within the 0.537 s of
+        // A NIC's only cable stays black-holed for longer than the retries, if it flaps within the 0.537 s of
         // sending.
         VERIFY_NEAR(
             packetsOf(oneFlow("64 MiB", flapping + "runs=400; transport.mtu_bytes=64 KiB; faults.0.at=gpu8"))
@@ -157,5 +157,5 @@ private slots:
 
 } // namespace stallscope::test
 
-QTEST_APPLESS_MAIN(stallscope::test::TransportTest)
+STALLSCOPE_SUITE(stallscope::test::TransportTest)
 #include "transport_test.moc"

@@ -2,7 +2,7 @@
 
 #include "core/review/comparison.h"
 #include "core/review/first_run.h"
-#include "core/study/explanation.h"
+#include "core/study/analysis/explanation.h"
 #include "tests/support/scenarios.h"
 
 namespace stallscope::test {
@@ -130,5 +130,5 @@ private slots:
 
 } // namespace stallscope::test
 
-QTEST_GUILESS_MAIN(stallscope::test::ComparisonTest)
+STALLSCOPE_SUITE(stallscope::test::ComparisonTest)
 #include "comparison_test.moc"

@@ -137,5 +137,5 @@ private slots:
 
 } // namespace stallscope::test
 
-QTEST_GUILESS_MAIN(stallscope::test::LossBudgetTest)
+STALLSCOPE_SUITE(stallscope::test::LossBudgetTest)
 #include "loss_budget_test.moc"

@@ -1,7 +1,7 @@
 #include "tests/support/properties.h"
 
 #include "core/review/remedies.h"
-#include "core/scenario/scenario_json.h"
+#include "core/scenario/json/scenario_json.h"
 #include "tests/support/any_scenario.h"
 #include "tests/support/scenarios.h"
 
@@ -82,7 +82,7 @@ private slots:
         QCOMPARE(outcomeOf(trial, RemedyKind::TwiceTheBandwidth).verdict, "the runs still fail");
     }
 
-    static void oneThatCutsTheJobSaysSo() {
+    static void oneThatPartitionsTheJobSaysSo() {
         const RemedyTrial trial =
             remediesFor("fabric.oversubscription=8; faults.0.kind=degraded-link; faults.0.at=leaf2-spine0");
         QCOMPARE(trial.outcomes.back().remedy.kind, RemedyKind::RouteRound);
@@ -103,5 +103,5 @@ private slots:
 
 } // namespace stallscope::test
 
-QTEST_APPLESS_MAIN(stallscope::test::RemediesTest)
+STALLSCOPE_SUITE(stallscope::test::RemediesTest)
 #include "remedies_test.moc"

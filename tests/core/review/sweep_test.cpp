@@ -21,9 +21,9 @@ SweepPlan planOver(const Scenario& scenario, const std::vector<std::pair<std::st
     return plan;
 }
 
-Sweep playedInFull(const SweepPlan& plan, int threads = 0) {
+Sweep simulatedInFull(const SweepPlan& plan, int threads = 0) {
     Sweep sweep(plan);
-    playSweep(
+    simulateSweep(
         plan, sweep.pending(),
         [&](std::size_t index, SweepPoint point) { sweep.points[index] = std::move(point); }, threads);
     return sweep;
@@ -85,7 +85,8 @@ private slots:
 
     static void pointsFollowTheClosedForms() {
         const Scenario shift = withCollective(bareScenario({"fabric.gpus=64"}), shiftBy(1));
-        const Sweep sweep = playedInFull(planOver(shift, {{"fabric.gpus", "16,64"}, {"loss.rate", "0,1%"}}));
+        const Sweep sweep =
+            simulatedInFull(planOver(shift, {{"fabric.gpus", "16,64"}, {"loss.rate", "0,1%"}}));
         VERIFY_NEAR(readingIn(sweep, 1, "step_mean_us").value, 1e6 * 0x1p28 / lineRate, 1e-3);
         QCOMPARE(readingIn(sweep, 1, "stall_probability").value, 0.0);
         VERIFY_NEAR(readingIn(sweep, 2, "stall_probability").value, 1 - std::pow(0.99, 16), 1e-6);
@@ -97,7 +98,8 @@ private slots:
         const SweepPlan scaled = planOver(half, {{"fabric.gpus", "32"}});
         QCOMPARE(scaled.scenarioWith(scaled.valuesAt(0)).jobs[0].gpus, std::optional(16));
 
-        const Sweep sweep = playedInFull(planOver(half, {{"jobs.0.gpus", "64,16"}, {"fabric.gpus", "32"}}));
+        const Sweep sweep =
+            simulatedInFull(planOver(half, {{"jobs.0.gpus", "64,16"}, {"fabric.gpus", "32"}}));
         QVERIFY(sweep.pending().empty());
         VERIFY_CONTAINS(sweepToCsv(sweep), "\n64,32,,,,");
         VERIFY_CONTAINS(sweepToCsv(sweep), "jobs.0.gpus: 64 is more than the 32 of fabric.gpus");
@@ -114,10 +116,10 @@ private slots:
 
     static void threadsChangeNothingAndOneRunHasNoInterval() {
         SweepPlan plan = planOver({}, {{"fabric.gpus", "16,64,100"}});
-        QCOMPARE(sweepToJson(playedInFull(plan, 1)), sweepToJson(playedInFull(plan, 7)));
-        QVERIFY(readingIn(playedInFull(plan), 1, "jct_s").interval);
+        QCOMPARE(sweepToJson(simulatedInFull(plan, 1)), sweepToJson(simulatedInFull(plan, 7)));
+        QVERIFY(readingIn(simulatedInFull(plan), 1, "jct_s").interval);
         plan.runs = 1;
-        QVERIFY(!readingIn(playedInFull(plan), 1, "jct_s").interval);
+        QVERIFY(!readingIn(simulatedInFull(plan), 1, "jct_s").interval);
     }
 
     static void warnsOfAParameterThatChangesNothing() {
@@ -128,7 +130,7 @@ private slots:
 
     static void textIsNoFormula() {
         VERIFY_CONTAINS(
-            sweepToCsv(playedInFull(planOver(bareScenario({"fabric.gpus=2"}), {{"name", "=1+1"}}))),
+            sweepToCsv(simulatedInFull(planOver(bareScenario({"fabric.gpus=2"}), {{"name", "=1+1"}}))),
             "\n'=1+1,");
     }
 
@@ -147,5 +149,5 @@ private slots:
 
 } // namespace stallscope::test
 
-QTEST_GUILESS_MAIN(stallscope::test::SweepTest)
+STALLSCOPE_SUITE(stallscope::test::SweepTest)
 #include "sweep_test.moc"

@@ -1,11 +1,12 @@
+#include "core/imports/opened_file.h"
 #include "tests/support/properties.h"
 
-#include "core/scenario/code_spelling.h"
-#include "core/scenario/code_words.h"
-#include "core/scenario/lists.h"
-#include "core/scenario/scenario_code.h"
-#include "core/scenario/scenario_json.h"
-#include "core/scenario/text_file.h"
+#include "core/base/text_file.h"
+#include "core/scenario/code/code_text.h"
+#include "core/scenario/code/code_words.h"
+#include "core/scenario/code/scenario_code.h"
+#include "core/scenario/json/scenario_json.h"
+#include "core/scenario/parameters/lists.h"
 #include "tests/support/any_scenario.h"
 #include "tests/support/any_value.h"
 #include "tests/support/scenarios.h"
@@ -51,7 +52,7 @@ private slots:
         const QFileInfoList files = QDir(STALLSCOPE_SOURCE_DIR "/scenarios").entryInfoList({"*.json"});
         QVERIFY(!files.isEmpty());
         for (const QFileInfo& file : files) {
-            Scenario example = loadScenario(file.filePath().toStdString());
+            Scenario example = openFile(file.filePath().toStdString()).scenario;
             const std::string code = scenarioToCode(example);
             example.name = example.description = "";
             QVERIFY2(scenarioFromCode(code) == example, qPrintable(file.fileName()));
@@ -87,7 +88,7 @@ private slots:
         for (std::size_t number = 0; number < rows.size(); ++number) {
             // Choices may have been added at its end.
             const std::string today =
-                std::string(codeWords()[number].key) + '=' + codeWords()[number].unsaid + '|';
+                std::string(codeWords()[number].key) + '=' + codeWords()[number].implied + '|';
             QVERIFY2(today.starts_with(std::string(rows[number]) + '|'), today.c_str());
         }
     }
@@ -99,7 +100,7 @@ private slots:
             const std::string advice = "its number is taken: " + std::string(parameter.key);
             QVERIFY2(words[parameter.inCodes.number].key == parameter.key, advice.c_str());
             // A code has no way to say "auto" but silence.
-            QCOMPARE(parameter.inCodes.unsaid == "auto", !parameter.automatic.empty());
+            QCOMPARE(parameter.inCodes.implied == "auto", !parameter.automatic.empty());
         }
     }
 
@@ -135,7 +136,7 @@ private slots:
         VERIFY_CONTAINS(refusalOfCode("hello"), "starts with S1");
         BitString unknownWord;
         unknownWord.writeCount(codeWords().size(), 3);
-        VERIFY_CONTAINS(refusalOfCode(spellCode(unknownWord)), "newer");
+        VERIFY_CONTAINS(refusalOfCode(bitsToCodeText(unknownWord)), "newer");
         QVERIFY(looksLikeCode("s1-haja") && !looksLikeCode("s1-design.json") && !looksLikeCode("slides"));
     }
 
@@ -155,7 +156,7 @@ private slots:
                 bits.write(anyOf(0, 255), 8);
             }
             std::optional<Scenario> read;
-            if (refusalOf([&] { read = scenarioFromCode(spellCode(bits)); }).empty()) {
+            if (refusalOf([&] { read = scenarioFromCode(bitsToCodeText(bits)); }).empty()) {
                 RC_ASSERT(scenarioFromCode(scenarioToCode(*read, CodeTitle::Kept)) == *read);
             }
         }));
@@ -164,5 +165,5 @@ private slots:
 
 } // namespace stallscope::test
 
-QTEST_APPLESS_MAIN(stallscope::test::ScenarioCodeTest)
+STALLSCOPE_SUITE(stallscope::test::ScenarioCodeTest)
 #include "scenario_code_test.moc"

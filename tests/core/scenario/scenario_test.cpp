@@ -2,9 +2,9 @@
 
 #include "core/scenario/efficiency_curve.h"
 #include "core/scenario/jobs.h"
-#include "core/scenario/lists.h"
-#include "core/scenario/scenario_json.h"
-#include "core/scenario/value_text.h"
+#include "core/scenario/json/scenario_json.h"
+#include "core/scenario/parameters/lists.h"
+#include "core/scenario/parameters/value_text.h"
 #include "tests/support/any_value.h"
 #include "tests/support/scenarios.h"
 
@@ -99,5 +99,5 @@ private slots:
 
 } // namespace stallscope::test
 
-QTEST_APPLESS_MAIN(stallscope::test::ScenarioTest)
+STALLSCOPE_SUITE(stallscope::test::ScenarioTest)
 #include "scenario_test.moc"

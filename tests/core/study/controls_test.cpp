@@ -1,6 +1,6 @@
 #include "tests/support/checks.h"
 
-#include "core/study/lost_costs.h"
+#include "core/study/analysis/lost_costs.h"
 #include "tests/support/scenarios.h"
 
 #include <set>
@@ -77,13 +77,13 @@ std::vector<Effect> transportEffects() {
     const std::string incast =
         "jobs.0.collectives.0.kind=incast; jobs.0.collectives.0.bytes=8 MiB; routing.scheme=ecmp;"
         "transport.protocol=go-back-n; fabric.link_latency_us=1; fabric.buffer_bytes=32 MB;";
-    // A bystander that shares only an uplink with an incast.
-    const std::string bystander =
+    // A victim flow that shares only an uplink with an incast.
+    const std::string victimFlow =
         incast + "fabric.oversubscription=8; transport.pfc=on; jobs.0.gpu_ids=16,1; jobs.1.gpu_ids=8,0,9-15;"
                  "jobs.1.steps=1; jobs.1.compute_ms=0; jobs.1.collectives.0.kind=incast; "
                  "jobs.1.collectives.0.bytes=16 MiB;";
     const std::string dcqcn =
-        bystander + "transport.congestion_control=dcqcn; transport.pfc_xoff_bytes=1 MB;";
+        victimFlow + "transport.congestion_control=dcqcn; transport.pfc_xoff_bytes=1 MB;";
     return {
         {"routing.scheme", "adaptive", "ecmp", shift},
         {"routing.qps", "16", "1", hashed},
@@ -106,7 +106,7 @@ std::vector<Effect> transportEffects() {
         {"transport.efficiency_by_size", "1 MiB: 90%", "1 MiB: 50%", ""},
         {"transport.pfc", "on", "off", incast},
         {"fabric.buffer_bytes", "2 GB", "32 MB", incast},
-        {"transport.pfc_xoff_bytes", "100 MB", "100 kB", bystander},
+        {"transport.pfc_xoff_bytes", "100 MB", "100 kB", victimFlow},
         {"transport.pfc_xon_bytes", "3 MB", "0", dcqcn + "transport.pfc_xoff_bytes=3 MB"},
         {"transport.pfc_headroom_bytes", "auto", "0",
          "runs=1; transport.pfc=on; transport.pfc_xoff_bytes=10 kB; jobs.0.collectives.0.kind=incast; "
@@ -263,5 +263,5 @@ private slots:
 
 } // namespace stallscope::test
 
-QTEST_APPLESS_MAIN(stallscope::test::ControlsTest)
+STALLSCOPE_SUITE(stallscope::test::ControlsTest)
 #include "controls_test.moc"

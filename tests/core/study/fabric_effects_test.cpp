@@ -14,7 +14,7 @@ Scenario shiftByALeaf(const std::string& overrides) {
 }
 
 /// Eight senders, gpu0 among them, send to gpu8. gpu1 sends to gpu16 and shares only an uplink with gpu0.
-Scenario withBystander(const std::string& overrides) {
+Scenario withVictimFlow(const std::string& overrides) {
     return bareScenario(
         {"fabric.gpus=24; fabric.nics_per_leaf=8; fabric.oversubscription=8; fabric.link_latency_us=1",
          "routing.scheme=ecmp; transport.protocol=go-back-n; transport.pfc=on",
@@ -92,9 +92,9 @@ private slots:
                  .distance = anyOf({5, 24})}};
             const auto stepOn = [&](std::shared_ptr<const Fabric> fabric) {
                 const Experiment experiment(scenario, std::move(fabric));
-                return RunPlayer(experiment).play(0).jobs.front().quietStep;
+                return FlowEngine(experiment).simulate(0).jobs.front().noiseFreeStep;
             };
-            // Links whose rates differ in the thirteenth digit are no twins.
+            // Links whose rates differ in the thirteenth digit are not equivalent.
             const double singly = stepOn(withoutShape(scenario.fabric, 1, 1e-13));
             RC_ASSERT(isNear(stepOn(withoutShape(scenario.fabric)), singly, 1e-4));
             RC_ASSERT(
@@ -139,20 +139,20 @@ private slots:
                 0.5 * meanStep(shiftByALeaf(hashed)));
     }
 
-    static void pfcHoldsABystanderToTheIncastsPace() {
+    static void pfcHoldsAVictimFlowToTheIncastsPace() {
         const double alone = 0x1p24 / lineRate;
-        const auto paused = runStudy(withBystander(""));
+        const auto paused = runStudy(withVictimFlow(""));
         VERIFY_NEAR(paused->jobs[0].stepTime.mean(), 8 * alone, 0.01);
         QVERIFY(paused->loads->isPaused(*paused->fabric->findLink("leaf0-spine0")));
         QVERIFY(!paused->loads->isPaused(*paused->fabric->findLink("gpu16-leaf2")));
         // With nothing paused it gets the 7/8 of the uplink that gpu0 leaves.
-        VERIFY_NEAR(meanStep(withBystander("routing.scheme=scheduled; routing.cell_header_bytes=0")),
+        VERIFY_NEAR(meanStep(withVictimFlow("routing.scheme=scheduled; routing.cell_header_bytes=0")),
                     alone * 8 / 7, 0.02);
-        VERIFY_NEAR(meanStep(withBystander("jobs.0.priority=1")), alone, 0.02);
+        VERIFY_NEAR(meanStep(withVictimFlow("jobs.0.priority=1")), alone, 0.02);
 
         // DCQCN's first burst pauses it too, and its own rate is cut and comes back only slowly.
-        const double dcqcn = meanStep(withBystander("transport.congestion_control=dcqcn"));
-        const double window = meanStep(withBystander("transport.congestion_control=window"));
+        const double dcqcn = meanStep(withVictimFlow("transport.congestion_control=dcqcn"));
+        const double window = meanStep(withVictimFlow("transport.congestion_control=window"));
         QVERIFY(alone < window && window < dcqcn && window < 0.2 * paused->jobs[0].stepTime.mean());
     }
 
@@ -181,14 +181,14 @@ private slots:
         VERIFY_NEAR(slow.lostPerStep.faults.count(), 0.03, 1e-3);
         VERIFY_NEAR(meanStep(shiftByALeaf(computing + "faults.0.kind=slow-nic; faults.0.capacity=0.5")),
                     0.1 + 2 * shiftTime, 1e-3);
-        // A ring pays the delay in each of its 510 phases.
+        // A ring pays the delay in each of its 510 rounds.
         VERIFY_NEAR(
             firstJob(bareScenario({"faults.0.kind=host-delay; faults.0.at=node17; faults.0.delay_us=10"}))
                 .lostPerStep.faults.count(),
             510 * 10e-6, 0.03);
     }
 
-    static void aLateProcessCostsItsPauseAndIsNoStall() {
+    static void aLateProcessCostsItsDelayAndIsNoLoss() {
         const JobResult job =
             firstJob(shiftByALeaf("jobs.0.steps=1e6; runs=300; faults.0.kind=late-process; faults.0.at=gpu3; "
                                   "faults.0.chance=1e-4; faults.0.pause_ms=2 s"));
@@ -213,7 +213,7 @@ private slots:
                     0.01 * shiftTime * (1 + 1.5 / 32), 0.01);
     }
 
-    static void aRandomFaultStrikesElsewhereInEachRun() {
+    static void aRandomFaultIsElsewhereInEachRun() {
         // The job has a quarter of the GPUs.
         const JobResult job =
             firstJob(shiftByALeaf("runs=1000; jobs.0.gpus=64; jobs.0.compute_ms=100; faults.0.factor=2"));
@@ -221,7 +221,7 @@ private slots:
         VERIFY_NEAR(job.stepTime.quantile(0.9) - job.stepTime.quantile(0.5), 0.1, 1e-3);
     }
 
-    static void aCutNamesTheGpusThatCannotTalk() {
+    static void aPartitionNamesTheGpusThatCannotTalk() {
         VERIFY_CONTAINS(refusalOfRun(bareScenario({"faults.0.kind=switch-down; faults.0.at=leaf2"})),
                         "32 GPUs are cut off from the rest: 64-95");
         VERIFY_CONTAINS(
@@ -284,5 +284,5 @@ private slots:
 
 } // namespace stallscope::test
 
-QTEST_APPLESS_MAIN(stallscope::test::FabricEffectsTest)
+STALLSCOPE_SUITE(stallscope::test::FabricEffectsTest)
 #include "fabric_effects_test.moc"

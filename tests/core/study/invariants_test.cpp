@@ -1,9 +1,9 @@
 #include "tests/support/properties.h"
 
 #include "core/formats/result_json.h"
-#include "core/scenario/scenario_json.h"
-#include "core/study/explanation.h"
-#include "core/study/slow_event.h"
+#include "core/scenario/json/scenario_json.h"
+#include "core/study/analysis/explanation.h"
+#include "core/study/analysis/slow_event.h"
 #include "tests/support/any_scenario.h"
 #include "tests/support/scenarios.h"
 
@@ -19,7 +19,7 @@ std::shared_ptr<const Result> resultOf(const Scenario& scenario) {
     return result;
 }
 
-bool isSound(const Distribution& times) {
+bool isValid(const Distribution& times) {
     return std::isfinite(times.mean() + times.stddev() + times.max()) && times.min() >= 0;
 }
 
@@ -28,10 +28,10 @@ double wireBytesOf(const Scenario& scenario) {
     const Experiment experiment(scenario);
     const JobPlan& plan = experiment.jobs[0].plan;
     double bytes = 0;
-    for (std::size_t index = 0; index < plan.stages.size(); ++index) {
-        for (const Strand& strand : plan.stages[index].strands) {
-            bytes += plan.playsPerStep()[index] * plan.stages[index].fabricMessages(strand) *
-                     onTheWire(strand.message, scenario.transport).bytes;
+    for (std::size_t index = 0; index < plan.phases.size(); ++index) {
+        for (const Channel& channel : plan.phases[index].channels) {
+            bytes += plan.executionsPerStep()[index] * plan.phases[index].fabricMessages(channel) *
+                     onTheWire(channel.message, scenario.transport).bytes;
         }
     }
     return bytes;
@@ -49,7 +49,7 @@ private slots:
             RC_SUCCEED_IF(!result);
             for (std::size_t index = 0; index < result->jobs.size(); ++index) {
                 const JobResult& job = result->jobs[index];
-                RC_ASSERT(isSound(job.stepTime) && isSound(job.jct) && isSound(job.stallsPerStep));
+                RC_ASSERT(isValid(job.stepTime) && isValid(job.jct) && isValid(job.stallsPerStep));
                 const TransferTimes transfers = job.transfers.value_or(TransferTimes{});
                 RC_ASSERT(transfers.min.count() <= transfers.max.count());
                 RC_ASSERT(job.stall.formula.value >= 0 && job.stall.formula.value <= 1 + 1e-12);
@@ -63,7 +63,7 @@ private slots:
                 RC_ASSERT(job.stepTime.empty() ||
                           std::abs(parts.count() - job.meanStep.value) <= 1e-6 * job.meanStep.value + 1e-12);
             }
-            for (const ChannelLoad& load : result->loads->channels) {
+            for (const PortLoad& load : result->loads->ports) {
                 RC_ASSERT(std::isfinite(load.offered));
                 // Jobs that share links are extrapolated from a window.
                 RC_ASSERT(load.utilization <= (result->jobs.size() == 1 ? 1.001 : 1.02));
@@ -84,7 +84,7 @@ private slots:
             scenario.faults.resize(scenario.routing.picksPaths() ? scenario.faults.size() : 0);
             const auto result = resultOf(scenario);
             RC_SUCCEED_IF(!result);
-            RC_SUCCEED_IF(result->jobs[0].cutRuns > 0);
+            RC_SUCCEED_IF(result->jobs[0].partitionedRuns > 0);
 
             const Fabric& fabric = *result->fabric;
             std::vector<double> surplus(fabric.vertices().size());
@@ -106,5 +106,5 @@ private slots:
 
 } // namespace stallscope::test
 
-QTEST_APPLESS_MAIN(stallscope::test::InvariantsTest)
+STALLSCOPE_SUITE(stallscope::test::InvariantsTest)
 #include "invariants_test.moc"

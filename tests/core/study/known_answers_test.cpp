@@ -1,7 +1,7 @@
 #include "tests/support/checks.h"
 
 #include "core/base/text.h"
-#include "core/study/calculator.h"
+#include "core/study/analysis/calculator.h"
 #include "tests/support/scenarios.h"
 
 namespace stallscope::test {
@@ -29,8 +29,8 @@ private slots:
                     2 * 7.0 / 8 * gibibyte / 450e9, 0.001);
     }
 
-    static void aSmallRingPaysLatencyInEveryPhase() {
-        // 62 phases, each over two links of 5 µs.
+    static void aSmallRingPaysLatencyInEveryRound() {
+        // 62 rounds, each over two links of 5 µs.
         VERIFY_NEAR(meanStep(bareScenario(
                         {"fabric.gpus=32", "fabric.link_latency_us=5", "jobs.0.collectives.0.bytes=32"})),
                     62 * 10e-6, 0.001);
@@ -150,5 +150,5 @@ private slots:
 
 } // namespace stallscope::test
 
-QTEST_APPLESS_MAIN(stallscope::test::KnownAnswersTest)
+STALLSCOPE_SUITE(stallscope::test::KnownAnswersTest)
 #include "known_answers_test.moc"

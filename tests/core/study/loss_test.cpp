@@ -1,7 +1,7 @@
 #include "tests/support/checks.h"
 
-#include "core/flow/loss_units.h"
-#include "core/study/loss_conversion.h"
+#include "core/study/analysis/loss_conversion.h"
+#include "core/transport/loss_units.h"
 #include "tests/support/scenarios.h"
 
 #include <boost/math/special_functions/beta.hpp>
@@ -19,7 +19,7 @@ Scenario oneFlow(const std::string& overrides, Bytes size = gibibytes(1)) {
 
 constexpr double packetTime = 4096 / lineRate;
 constexpr double packetsInGibibyte = 262144;
-constexpr double tripTime = 80e-6;
+constexpr double roundTripTime = 80e-6;
 
 } // namespace
 
@@ -39,7 +39,7 @@ private slots:
         const double clean = packetsInGibibyte * packetTime;
         const double losses = packetsInGibibyte * 0.002;
         VERIFY_NEAR(meanStep(oneFlow("loss.rate=0.002; transport.protocol=go-back-n")),
-                    clean + losses * tripTime, 0.015);
+                    clean + losses * roundTripTime, 0.015);
         VERIFY_NEAR(meanStep(oneFlow("loss.rate=0.002")), clean / 0.998, 0.01);
         // Trimming tells of a full buffer, not of corruption.
         QCOMPARE(meanStep(oneFlow("loss.rate=0.002; transport.protocol=trimming")),
@@ -57,7 +57,7 @@ private slots:
     static void tcpFollowsTheSquareRootLaw() {
         // Mathis: √(1.5 / p) packets each round trip.
         VERIFY_NEAR(meanStep(oneFlow("loss.rate=0.001; transport.protocol=tcp; transport.min_rto_ms=0")),
-                    packetsInGibibyte * tripTime / std::sqrt(1500.0), 0.03);
+                    packetsInGibibyte * roundTripTime / std::sqrt(1500.0), 0.03);
     }
 
     static void aLonePacketWaitsForTheTimer() {
@@ -69,7 +69,7 @@ private slots:
     }
 
     static void inALongMessageOnlyTheTailMeetsTheTimer() {
-        // Of 256 packets, one is last. A hole in the last round trip is mended by another last packet.
+        // Of 256 packets, one is last. A hole in the last round trip is recovered by another last packet.
         const JobResult job = firstJob(oneFlow("loss.rate=1e-6; transport.timeout_us=100 s", mebibytes(1)));
         VERIFY_NEAR(job.stall.formula.value, 1 - std::pow(1 - 1e-6, 256), 1e-6);
         VERIFY_NEAR(job.lostPerStep.loss.count(), 1e-6 * 100, 0.01);
@@ -119,5 +119,5 @@ private slots:
 
 } // namespace stallscope::test
 
-QTEST_APPLESS_MAIN(stallscope::test::LossTest)
+STALLSCOPE_SUITE(stallscope::test::LossTest)
 #include "loss_test.moc"

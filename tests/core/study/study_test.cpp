@@ -1,8 +1,9 @@
+#include "core/imports/opened_file.h"
 #include "tests/support/checks.h"
 
 #include "core/formats/result_json.h"
-#include "core/scenario/scenario_json.h"
-#include "core/study/slow_event.h"
+#include "core/scenario/json/scenario_json.h"
+#include "core/study/analysis/slow_event.h"
 #include "tests/support/scenarios.h"
 
 #include <filesystem>
@@ -104,13 +105,13 @@ private slots:
 
     static void aLowerLossRateMeetsASubsetOfTheLosses() {
         const auto lossesAt = [](const std::string& rate) {
-            const RoutedStage routed(defaultsWith({"loss.rate=" + rate}));
-            std::vector<MishapEvent> events;
-            drawMishaps(routed.timing().mishaps, RoutedStage::mishaps(RandomKey(3)), events);
+            const RoutedPhase routed(defaultsWith({"loss.rate=" + rate}));
+            std::vector<StallEvent> events;
+            drawStalls(routed.timing().stalls, RoutedPhase::stalls(RandomKey(3)), events);
             return events;
         };
-        const std::vector<MishapEvent> fewer = lossesAt("1e-4");
-        const std::vector<MishapEvent> more = lossesAt("2e-4");
+        const std::vector<StallEvent> fewer = lossesAt("1e-4");
+        const std::vector<StallEvent> more = lossesAt("2e-4");
         QVERIFY(fewer.size() > 10 && more.size() > fewer.size());
         for (std::size_t at = 0; at < fewer.size(); ++at) {
             QVERIFY(fewer[at].connection == more[at].connection && fewer[at].message == more[at].message);
@@ -131,7 +132,7 @@ private slots:
     static void everyExampleRuns() {
         int examples = 0;
         for (const auto& file : std::filesystem::directory_iterator(STALLSCOPE_SOURCE_DIR "/scenarios")) {
-            Scenario scenario = loadScenario(file.path());
+            Scenario scenario = openFile(file.path()).scenario;
             QVERIFY2(!scenario.name.empty() && !scenario.description.empty(), file.path().c_str());
             scenario.runs = 2;
             const auto result = runStudy(scenario);
@@ -146,5 +147,5 @@ private slots:
 
 } // namespace stallscope::test
 
-QTEST_APPLESS_MAIN(stallscope::test::StudyTest)
+STALLSCOPE_SUITE(stallscope::test::StudyTest)
 #include "study_test.moc"

@@ -1,7 +1,7 @@
 #include "tests/support/properties.h"
 
-#include "core/flow/ring_chain.h"
-#include "core/study/sampled_steps.h"
+#include "core/flow/kernels/ring_chain.h"
+#include "core/study/analysis/sampled_steps.h"
 #include "core/trace/step_trace.h"
 #include "tests/support/any_scenario.h"
 #include "tests/support/scenarios.h"
@@ -15,8 +15,8 @@ std::shared_ptr<const StepTrace> typicalTrace(const Scenario& scenario) {
 
 double timeIn(const StepTrace& trace, Rank rank, Activity activity) {
     double total = 0;
-    for (const Phase& phase : trace.phases) {
-        total += phase.activity == activity ? phase.end[rank] - phase.begin[rank] : 0;
+    for (const Segment& segment : trace.segments) {
+        total += segment.activity == activity ? segment.end[rank] - segment.begin[rank] : 0;
     }
     return total;
 }
@@ -38,10 +38,10 @@ void assertIsWhole(const StepTrace& trace) {
         reached = leg.end;
     }
     RC_ASSERT(std::abs((reached - trace.duration).count()) <= slack);
-    for (const Phase& phase : trace.phases) {
-        RC_ASSERT(phase.begin.size() == trace.gpus.size());
-        RC_ASSERT(std::ranges::equal(phase.begin, phase.end, std::less_equal{}));
-        RC_ASSERT(std::ranges::max(phase.end) <= trace.duration.count() + slack);
+    for (const Segment& segment : trace.segments) {
+        RC_ASSERT(segment.begin.size() == trace.gpus.size());
+        RC_ASSERT(std::ranges::equal(segment.begin, segment.end, std::less_equal{}));
+        RC_ASSERT(std::ranges::max(segment.end) <= trace.duration.count() + slack);
     }
     for (const LossMark& mark : trace.lossMarks) {
         RC_ASSERT(mark.sender < trace.gpus.size() && mark.time.count() <= trace.duration.count() + slack);
@@ -68,7 +68,7 @@ private slots:
         QCOMPARE(trace->criticalGpus.front(), 5U);
     }
 
-    static void thePathDwellsOnASlowCable_data() {
+    static void thePathStaysOnASlowCable_data() {
         QTest::addColumn<QString>("workload");
         for (const char* workload : {"algorithm=ring", "algorithm=tree", "algorithm=halving-doubling",
                                      "kind=all-to-all", "kind=shift"}) {
@@ -76,7 +76,7 @@ private slots:
         }
     }
 
-    static void thePathDwellsOnASlowCable() {
+    static void thePathStaysOnASlowCable() {
         QFETCH(QString, workload);
         const Scenario scenario =
             bareScenario({"fabric.gpus=64; faults.0.kind=degraded-link; faults.0.at=gpu17-leaf0;"
@@ -101,16 +101,16 @@ private slots:
     }
 
     static void aRingsLegsAddUpToItsTime() {
-        const RoutedStage routed(
+        const RoutedPhase routed(
             defaultsWith({"fabric.gpus=64; fabric.nics_per_leaf=8; fabric.gpus_per_node=4"}));
-        const RingView ring(routed.stage(), routed.timing(), routed.stage().strands.front());
+        const RingView ring(routed.phase(), routed.timing(), routed.phase().channels.front());
         for (std::uint64_t seed = 0; seed < 50; ++seed) {
             RandomStream random{RandomKey(seed)};
             std::vector<double> ready(ring.nodes());
             std::ranges::generate(ready, [&] { return 2e-3 * random.uniform(); });
             std::vector<RingDelay> delays(seed);
             std::ranges::generate(delays, [&] {
-                return RingDelay{random.below(ring.nodes()), random.below(ring.phases), 1e-3};
+                return RingDelay{random.below(ring.nodes()), random.below(ring.rounds), 1e-3};
             });
             RingChain chain;
             chain.prepare(ring);
@@ -154,5 +154,5 @@ private slots:
 
 } // namespace stallscope::test
 
-QTEST_APPLESS_MAIN(stallscope::test::StepTraceTest)
+STALLSCOPE_SUITE(stallscope::test::StepTraceTest)
 #include "step_trace_test.moc"

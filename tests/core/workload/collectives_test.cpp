@@ -1,7 +1,7 @@
 #include "tests/support/properties.h"
 
 #include "core/scenario/presets.h"
-#include "core/workload/collectives.h"
+#include "core/workload/collectives/collectives.h"
 #include "core/workload/model_size.h"
 #include "tests/support/scenarios.h"
 
@@ -12,8 +12,8 @@
 namespace stallscope::test {
 namespace {
 
-/// Plays a plan's messages on real data. The buffer is a row of units, and each rank holds for each unit the
-/// set of ranks summed into it. Nothing is taken from the plan but who sends how many bytes to whom, and
+/// Simulates a plan's messages on real data. The buffer is a row of units, and each rank holds for each unit
+/// the set of ranks summed into it. Nothing is taken from the plan but who sends how many bytes to whom, and
 /// when.
 class DataFlow {
 public:
@@ -41,20 +41,20 @@ public:
     /// Over the fabric and NVLink alike.
     double bytesMoved() const { return moved_; }
 
-    void play(const Stage& stage) {
-        if (stage.shape == StageShape::Exchange) {
-            playExchange(stage);
+    void simulate(const Phase& phase) {
+        if (phase.shape == PhaseShape::Exchange) {
+            simulateExchange(phase);
             return;
         }
         const auto before = held_;
-        std::map<std::uint32_t, std::size_t> strandsSeen;
-        for (const Strand& strand : stage.strands) {
-            const std::size_t count = std::ranges::count(stage.strands, strand.group, &Strand::group);
-            const std::size_t own = strandsSeen[strand.group]++;
-            if (stage.shape == StageShape::Ring) {
-                playRing(stage, strand, before, own, count);
+        std::map<std::uint32_t, std::size_t> channelsSeen;
+        for (const Channel& channel : phase.channels) {
+            const std::size_t count = std::ranges::count(phase.channels, channel.group, &Channel::group);
+            const std::size_t own = channelsSeen[channel.group]++;
+            if (phase.shape == PhaseShape::Ring) {
+                simulateRing(phase, channel, before, own, count);
             } else {
-                playPipeline(stage, strand, own, count);
+                simulateTree(phase, channel, own, count);
             }
         }
     }
@@ -87,17 +87,17 @@ private:
         }
     }
 
-    void playExchange(const Stage& stage) {
+    void simulateExchange(const Phase& phase) {
         const auto before = held_;
-        for (const Strand& strand : stage.strands) {
-            for (const Connection& connection : stage.connectionsOf(strand)) {
+        for (const Channel& channel : phase.channels) {
+            for (const Connection& connection : phase.connectionsOf(channel)) {
                 const std::vector<Sum>& own = before[connection.from];
                 Units units = unitsWhere([&](std::size_t unit) {
                     return own[unit] != 0 &&
                            (own[unit] != everyone_ || before[connection.to][unit] != everyone_);
                 });
                 // A rank that waits for the whole result is sent it whole.
-                const auto wanted = static_cast<std::size_t>(strand.message.count / unitBytes_);
+                const auto wanted = static_cast<std::size_t>(channel.message.count / unitBytes_);
                 if (wanted > units.size()) {
                     units = unitsWhere([&](std::size_t unit) { return own[unit] != 0; });
                 }
@@ -105,14 +105,14 @@ private:
                 // Of two partners, the lower keeps the lower part.
                 const std::size_t first = connection.from < connection.to ? units.size() - wanted : 0;
                 const std::span<const std::size_t> part = std::span(units).subspan(first, wanted);
-                send(connection.from, connection.to, {part.begin(), part.end()}, strand.message);
+                send(connection.from, connection.to, {part.begin(), part.end()}, channel.message);
             }
         }
     }
 
-    static std::vector<Rank> ringOrder(const Stage& stage, const Strand& strand) {
-        const Group& group = stage.groups[strand.group];
-        const std::span<const Connection> hops = stage.connectionsOf(strand);
+    static std::vector<Rank> ringOrder(const Phase& phase, const Channel& channel) {
+        const Group& group = phase.groups[channel.group];
+        const std::span<const Connection> hops = phase.connectionsOf(channel);
         std::vector<Rank> order;
         for (std::uint32_t node = 0; node < group.nodeCount(); ++node) {
             std::vector<Rank> local(group.ranksOn(node).begin(), group.ranksOn(node).end());
@@ -125,42 +125,42 @@ private:
         return order;
     }
 
-    void playRing(const Stage& stage, const Strand& strand, const std::vector<std::vector<Sum>>& before,
-                  std::size_t own, std::size_t count) {
-        const std::vector<Rank> order = ringOrder(stage, strand);
+    void simulateRing(const Phase& phase, const Channel& channel, const std::vector<std::vector<Sum>>& before,
+                      std::size_t own, std::size_t count) {
+        const std::vector<Rank> order = ringOrder(phase, channel);
         const std::size_t size = order.size();
         std::vector<Units> inHand;
         for (const Rank rank : order) {
             const Units units = unitsWhere([&](std::size_t unit) { return before[rank][unit] != 0; });
             const bool gathers = before[rank][units.at(0)] == everyone_;
             // A reduction sends first the shard of the rank before, which so comes to end there.
-            const std::vector<Rank>& ranks = stage.groups[strand.group].ranks;
+            const std::vector<Rank>& ranks = phase.groups[channel.group].ranks;
             const std::size_t shard =
                 std::ranges::find(ranks, order[(inHand.size() + size - 1) % size]) - ranks.begin();
             inHand.push_back(slice(gathers ? units : slice(units, shard, size), own, count));
         }
-        for (std::uint32_t phase = 0; phase < strand.messages; ++phase) {
+        for (std::uint32_t round = 0; round < channel.messages; ++round) {
             for (std::size_t at = 0; at < size; ++at) {
-                send(order[at], order[(at + 1) % size], inHand[at], strand.message);
+                send(order[at], order[(at + 1) % size], inHand[at], channel.message);
             }
             std::rotate(inHand.begin(), inHand.end() - 1, inHand.end());
         }
     }
 
-    void playPipeline(const Stage& stage, const Strand& strand, std::size_t own, std::size_t count) {
-        const Group& group = stage.groups[strand.group];
+    void simulateTree(const Phase& phase, const Channel& channel, std::size_t own, std::size_t count) {
+        const Group& group = phase.groups[channel.group];
         const Units units = slice(unitsWhere([](std::size_t) { return true; }), own, count);
-        const Bytes bytes{strand.message.count * strand.messages};
+        const Bytes bytes{channel.message.count * channel.messages};
         std::map<Rank, Rank> headOf;
         for (std::uint32_t node = 0; node < group.nodeCount(); ++node) {
             for (const Rank rank : group.ranksOn(node)) {
                 headOf[rank] = group.ranksOn(node).front();
-                if (stage.reduces && rank != headOf[rank]) {
+                if (phase.reduces && rank != headOf[rank]) {
                     send(rank, headOf[rank], units, bytes);
                 }
             }
         }
-        for (const Connection& connection : stage.connectionsOf(strand)) {
+        for (const Connection& connection : phase.connectionsOf(channel)) {
             send(headOf[connection.from], headOf[connection.to], units, bytes);
         }
         for (const auto& entry : headOf) {
@@ -194,17 +194,17 @@ struct AnyJob {
         units =
             std::size_t{ranks} * 6 * (algorithm == Algorithm::HalvingDoubling ? std::bit_floor(ranks) : 2);
         if (algorithm == Algorithm::Hierarchical) {
-            units = std::size_t{36} * Experiment(scenario).jobs[0].plan.stages.at(0).groups.at(0).nodeCount();
+            units = std::size_t{36} * Experiment(scenario).jobs[0].plan.phases.at(0).groups.at(0).nodeCount();
         }
         size = Bytes{static_cast<std::int64_t>(units) * 8};
         job.collectives = {{kind, algorithm, size}};
     }
 
-    void play(DataFlow& data) const {
+    void simulate(DataFlow& data) const {
         const Experiment experiment(scenario);
         const JobPlan& plan = experiment.jobs[0].plan;
-        for (const std::uint32_t stage : plan.passes) {
-            data.play(plan.stages[stage]);
+        for (const std::uint32_t phase : plan.phaseOrder) {
+            data.simulate(plan.phases[phase]);
         }
     }
 
@@ -238,7 +238,7 @@ private slots:
                 const AnyJob job(CollectiveKind::AllReduce, algorithm);
                 DataFlow data(job.ranks, job.units, job.size);
                 data.giveOwnParts();
-                job.play(data);
+                job.simulate(data);
                 for (Rank rank = 0; rank < job.ranks; ++rank) {
                     RC_ASSERT(data.finishedAt(rank).size() == job.units);
                 }
@@ -254,7 +254,7 @@ private slots:
                 const AnyJob job(CollectiveKind::ReduceScatter, algorithm);
                 DataFlow data(job.ranks, job.units, job.size);
                 data.giveOwnParts();
-                job.play(data);
+                job.simulate(data);
                 // A rank that finished a neighbour's shard for it still has a copy.
                 std::vector<int> owners(job.units);
                 for (Rank rank = 0; rank < job.ranks; ++rank) {
@@ -281,7 +281,7 @@ private slots:
                 for (Rank rank = 0; rank < job.ranks; ++rank) {
                     data.giveFinished(rank, rank * job.units / job.ranks, job.units / job.ranks);
                 }
-                job.play(data);
+                job.simulate(data);
                 for (Rank rank = 0; rank < job.ranks; ++rank) {
                     RC_ASSERT(data.finishedAt(rank).size() == job.units);
                 }
@@ -297,7 +297,7 @@ private slots:
                 const AnyJob job(CollectiveKind::Broadcast, algorithm);
                 DataFlow data(job.ranks, job.units, job.size);
                 data.giveFinished(0, 0, job.units);
-                job.play(data);
+                job.simulate(data);
                 for (Rank rank = 0; rank < job.ranks; ++rank) {
                     RC_ASSERT(data.finishedAt(rank).size() == job.units);
                 }
@@ -311,7 +311,7 @@ private slots:
             const Experiment experiment(
                 bareScenario({"jobs.0.collectives.0.algorithm=tree; fabric.gpus=" + std::to_string(gpus)}));
             std::vector<int> halves(gpus);
-            for (const Connection& connection : experiment.jobs[0].plan.stages.at(0).connections) {
+            for (const Connection& connection : experiment.jobs[0].plan.phases.at(0).connections) {
                 ++halves[connection.from];
             }
             QVERIFY(std::ranges::max(halves) <= 4);
@@ -370,5 +370,5 @@ private slots:
 
 } // namespace stallscope::test
 
-QTEST_APPLESS_MAIN(stallscope::test::CollectivesTest)
+STALLSCOPE_SUITE(stallscope::test::CollectivesTest)
 #include "collectives_test.moc"

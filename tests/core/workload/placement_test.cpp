@@ -43,13 +43,13 @@ private slots:
 
     static void eachRingKeepsToItsRail() {
         const Experiment experiment(Scenario{});
-        const Stage& stage = experiment.jobs[0].plan.stages.at(0);
-        QCOMPARE(stage.strands.size(), 8U);
+        const Phase& phase = experiment.jobs[0].plan.phases.at(0);
+        QCOMPARE(phase.channels.size(), 8U);
         for (Rank rail = 0; rail < 8; ++rail) {
-            const Strand& ring = stage.strands[rail];
+            const Channel& ring = phase.channels[rail];
             QCOMPARE(ring.messages, 2U * 255);
             QCOMPARE(ring.message.count, gibibytes(1).count / 256 / 8);
-            for (const Connection& hop : std::span(stage.connections).subspan(ring.first, ring.count)) {
+            for (const Connection& hop : std::span(phase.connections).subspan(ring.first, ring.count)) {
                 QCOMPARE(hop.exit % 8, rail);
                 QCOMPARE(hop.entry % 8, rail);
             }
@@ -59,5 +59,5 @@ private slots:
 
 } // namespace stallscope::test
 
-QTEST_APPLESS_MAIN(stallscope::test::PlacementTest)
+STALLSCOPE_SUITE(stallscope::test::PlacementTest)
 #include "placement_test.moc"

@@ -1,0 +1,113 @@
+#include "app/cli/simulating.h"
+
+#include "app/cli/table.h"
+#include "app/cli/terminal.h"
+#include "core/base/format.h"
+#include "core/base/input_error.h"
+#include "core/base/text_file.h"
+#include "core/imports/import_bytes.h"
+#include "core/scenario/code/scenario_code.h"
+#include "core/scenario/custom_fabric.h"
+#include "core/scenario/parameters/parameter.h"
+#include "core/scenario/presets.h"
+#include "core/study/study.h"
+
+#include <cmath>
+#include <iostream>
+
+namespace stallscope::cli {
+namespace {
+
+constexpr Seconds worthAnnouncing{5};
+
+Scenario scenarioNamed(const std::string& argument) {
+    if (!isCode(argument)) {
+        return openArgument(argument).scenario;
+    }
+    try {
+        return scenarioFromCode(argument);
+    } catch (const InputError& error) {
+        throw InputError({}, "no file has that name, and " + std::string(error.what()));
+    }
+}
+
+void warnOfKeysThatTheFabricSets(const FabricSpec& fabric, const std::vector<std::string>& assignments) {
+    for (const std::string& assignment : assignments) {
+        const Setting setting = findSetting(assignment.substr(0, assignment.find('=')));
+        if (isSetByCustomFabric(fabric, setting.parameter->key)) {
+            std::cerr << "warning: --set " << setting.path() << " has no effect on an imported fabric.\n";
+        }
+    }
+}
+
+} // namespace
+
+OpenedFile openArgument(const std::string& argument) {
+    const std::string piped = "standard input";
+    return argument == "-" ? openBytes(readTextStream(std::cin, piped, largestImport), piped)
+                           : openFile(argument);
+}
+
+bool isCode(const std::string& argument) {
+    std::error_code tooLong;
+    return looksLikeCode(argument) && !std::filesystem::exists(argument, tooLong);
+}
+
+Scenario scenarioOf(const ScenarioOptions& options) {
+    return withChanges(options.file.empty() ? Scenario{} : scenarioNamed(options.file), options);
+}
+
+Scenario withChanges(Scenario scenario, const ScenarioOptions& options) {
+    std::vector<std::string> overrides = options.overrides;
+    if (options.runs) {
+        overrides.push_back("runs=" + *options.runs);
+    }
+    scenario = withPresets(std::move(scenario), options.presets, overrides);
+    warnOfKeysThatTheFabricSets(scenario.fabric, options.overrides);
+    return scenario;
+}
+
+void requireJob(const Scenario& scenario, std::size_t job) {
+    if (job >= scenario.jobs.size()) {
+        throw InputError("--job", "there is no job " + std::to_string(job) + "; allowed: 0 to " +
+                                      std::to_string(scenario.jobs.size() - 1));
+    }
+}
+
+std::shared_ptr<const Result> simulateFlows(const Scenario& scenario, int threads, bool diagnoses) {
+    const Interruption interruption;
+    const ProgressBar progress;
+    StudyOptions options{.threads = threads, .diagnoses = diagnoses};
+    if (progress.isVisible()) {
+        options.onEstimate = [&](const std::shared_ptr<const Result>& estimate) {
+            progress.show(static_cast<double>(estimate->runs) / scenario.runs,
+                          formatCount(estimate->runs) + " of " + formatCount(scenario.runs, "run"));
+        };
+    }
+    std::shared_ptr<const Result> result = runStudy(scenario, options, interruption.token());
+    return result ? result : throw std::runtime_error("interrupted");
+}
+
+BothResults simulatePackets(const ScaleDown& scaleDown, int threads) {
+    if (scaleDown.cost >= worthAnnouncing) {
+        std::cerr << "The packet engine needs about "
+                  << formatDuration(Seconds{std::round(scaleDown.cost.count())})
+                  << " of CPU for this. Ctrl-C stops it.\n";
+    }
+    const Interruption interruption;
+    const ProgressBar progress;
+    const auto show = [&](double share) {
+        progress.show(share, formatCount(std::floor(100 * share)) + "% of the packets");
+    };
+    const std::optional<BothResults> results = simulateOnBothEngines(
+        scaleDown.scenario, {.threads = threads, .onProgress = show}, interruption.token());
+    return results ? *results : throw std::runtime_error("interrupted");
+}
+
+void printWarnings(const Result& result, std::string_view prefix) {
+    for (const std::string& warning : result.warnings) {
+        std::cerr << "warning: " << prefix << printable(warning) << "\n";
+    }
+}
+
+} // namespace stallscope::cli

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "app/cli/commands.h"
+#include "core/imports/opened_file.h"
+#include "core/study/packet_study.h"
+#include "core/study/scale_down.h"
+
+namespace stallscope::cli {
+
+// What the commands that simulate a scenario share. Progress goes to standard error, and Ctrl-C throws.
+
+/// True where a FILE argument is to be read as a scenario code. A file of that name comes first.
+bool isCode(const std::string& argument);
+/// A file of any format, or "-".
+OpenedFile openArgument(const std::string& argument);
+Scenario scenarioOf(const ScenarioOptions& options);
+/// With the options' presets, settings and runs. Warns of a setting that an imported fabric overrules.
+Scenario withChanges(Scenario scenario, const ScenarioOptions& options);
+/// Throws InputError where `--job` names none.
+void requireJob(const Scenario& scenario, std::size_t job);
+std::shared_ptr<const Result> simulateFlows(const Scenario& scenario, int threads, bool diagnoses = true);
+/// Says first how long it will take, if that is long.
+BothResults simulatePackets(const ScaleDown& scaleDown, int threads);
+void printWarnings(const Result& result, std::string_view prefix = {});
+
+} // namespace stallscope::cli

@@ -1,0 +1,59 @@
+#include "core/base/encoding.h"
+
+#include "core/base/input_error.h"
+#include "core/base/text.h"
+
+#include <boost/locale/encoding_utf.hpp>
+
+namespace stallscope {
+namespace {
+
+/// The bytes before the first stray one.
+std::size_t validLength(std::string_view text) {
+    namespace utf = boost::locale::utf;
+    for (const char *at = text.data(), *const end = at + text.size(); at != end;) {
+        const char* start = at;
+        if (const utf::code_point letter = utf::utf_traits<char>::decode(at, end);
+            letter == utf::illegal || letter == utf::incomplete) {
+            return start - text.data();
+        }
+    }
+    return text.size();
+}
+
+} // namespace
+
+std::string decodeText(std::string_view bytes) {
+    if (!bytes.starts_with("\xFF\xFE") && !bytes.starts_with("\xFE\xFF")) {
+        return std::string(bytes.substr(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0));
+    }
+    const std::size_t high = bytes[0] == '\xFF' ? 1 : 0;
+    std::u16string units;
+    for (std::size_t at = 2; at + 1 < bytes.size(); at += 2) {
+        units += static_cast<char16_t>(static_cast<unsigned char>(bytes[at + high]) * 256 +
+                                       static_cast<unsigned char>(bytes[at + 1 - high]));
+    }
+    return boost::locale::conv::utf_to_utf<char>(units);
+}
+
+bool isUtf8(std::string_view text) {
+    return validLength(text) == text.size();
+}
+
+void requireUtf8(std::string_view text) {
+    if (!isUtf8(text)) {
+        throw InputError({}, inQuotes(withStrayBytesReplaced(text)) + " is not UTF-8; " +
+                                 std::string(encodingAdvice));
+    }
+}
+
+std::string withStrayBytesReplaced(std::string_view text) {
+    std::string valid;
+    for (std::size_t length = validLength(text); length < text.size(); length = validLength(text)) {
+        valid.append(text.substr(0, length)).append(replacementCharacter);
+        text.remove_prefix(length + 1);
+    }
+    return valid.append(text);
+}
+
+} // namespace stallscope

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/base/input_error.h"
+
+#include <filesystem>
+#include <iosfwd>
+#include <string>
+
+namespace stallscope {
+
+/// In bytes. Read as JSON, it takes some ten times that.
+constexpr std::size_t largestScenario = 32U << 20U;
+
+void requireSizeWithin(std::uintmax_t size, std::size_t maxBytes, const std::string& sourceName);
+
+/// Both throw InputError, which starts with the name, for what cannot be read or is over the limit.
+std::string readTextStream(std::istream& input, const std::string& sourceName,
+                           std::size_t maxBytes = largestScenario);
+/// `kind` is what the file should hold, such as "scenario".
+std::string readTextFile(const std::filesystem::path& file, const std::string& kind,
+                         std::size_t maxBytes = largestScenario);
+
+/// The old file stays whole unless the new one is complete. Throws InputError, which starts with the name.
+void saveTextFile(const std::filesystem::path& file, std::string_view text);
+
+/// Puts `sourceName` before any InputError of `parse`.
+template <typename Text, typename Parse>
+auto parseNamed(const std::string& sourceName, Text&& text, Parse parse) {
+    return withErrorPlace(sourceName, [&] { return parse(std::forward<Text>(text)); });
+}
+
+} // namespace stallscope

@@ -1,0 +1,63 @@
+#include "core/diagnosis/evidence.h"
+
+#include "core/base/format.h"
+
+#include <set>
+
+namespace stallscope {
+
+std::map<std::string, std::vector<Rank>> groupByNode(const Observations& seen, std::span<const Rank> ranks) {
+    const auto nodeOf = [&](GpuId gpu) { return seen.fabric->vertices()[gpu].node; };
+    std::map<std::uint32_t, std::pair<std::size_t, std::size_t>> suspectOfAll;
+    for (const Rank rank : ranks) {
+        ++suspectOfAll[nodeOf(seen.timings.gpus[rank])].first;
+    }
+    for (const GpuId gpu : seen.timings.gpus) {
+        if (const auto found = suspectOfAll.find(nodeOf(gpu)); found != suspectOfAll.end()) {
+            ++found->second.second;
+        }
+    }
+    std::map<std::string, std::vector<Rank>> groups;
+    for (const Rank rank : ranks) {
+        const GpuId gpu = seen.timings.gpus[rank];
+        const auto [suspect, all] = suspectOfAll[nodeOf(gpu)];
+        groups[suspect > 1 && 2 * suspect > all ? "node" + std::to_string(nodeOf(gpu))
+                                                : seen.fabric->vertexName(gpu)]
+            .push_back(rank);
+    }
+    return groups;
+}
+
+void addByVertex(const Fabric& fabric, const std::map<LinkId, Suspect>& cables,
+                 const std::vector<bool>& observed, std::vector<Suspect>& suspects) {
+    std::map<VertexId, std::vector<LinkId>> byVertex;
+    for (const auto& entry : cables) {
+        byVertex[fabric.links()[entry.first].lower].push_back(entry.first);
+        byVertex[fabric.links()[entry.first].upper].push_back(entry.first);
+    }
+    std::vector<std::pair<VertexId, std::vector<LinkId>>> vertices(byVertex.begin(), byVertex.end());
+    std::ranges::stable_sort(vertices, std::greater{}, [](const auto& entry) { return entry.second.size(); });
+    std::set<LinkId> named;
+    for (auto& [vertex, links] : vertices) {
+        std::erase_if(links, [&](LinkId link) { return named.contains(link); });
+        const auto all =
+            std::ranges::count_if(fabric.linksAt(vertex), [&](LinkId link) { return observed[link]; });
+        if (links.size() < 2 || 4 * std::ssize(links) <= 3 * all) {
+            continue;
+        }
+        Suspect merged =
+            cables.at(std::ranges::max(links, {}, [&](LinkId link) { return cables.at(link).cost; }));
+        merged.evidence = "has " + formatCount(static_cast<double>(links.size())) + " cables like " +
+                          merged.element + ", which " + merged.evidence;
+        merged.element = fabric.vertexName(vertex);
+        suspects.push_back(std::move(merged));
+        named.insert(links.begin(), links.end());
+    }
+    for (const auto& [link, suspect] : cables) {
+        if (!named.contains(link)) {
+            suspects.push_back(suspect);
+        }
+    }
+}
+
+} // namespace stallscope

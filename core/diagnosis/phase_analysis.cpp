@@ -1,0 +1,132 @@
+#include "core/diagnosis/phase_analysis.h"
+
+#include <algorithm>
+#include <map>
+
+namespace stallscope {
+
+PhaseAnalysis::PhaseAnalysis(const Observations& seen, const PhaseReading& phase,
+                             std::span<const double> upwardRates, std::span<const LinkId> down)
+    : seen_(seen), phase_(phase), fabric_(*seen.fabric), upwardRates_(upwardRates),
+      bundles_(2 * upwardRates.size()), late_(std::max(0.0, (phase.duration - phase.idealDuration).count())) {
+    for (const PortReading& port : phase.ports) {
+        Bundle& bundle = bundles_[bundleOf(port.id)];
+        bundle = {bundle.bytes + port.bytes, std::max<double>(bundle.busiest, port.busy),
+                  std::max<double>(bundle.maxFlows, port.flows)};
+        asItIs_ = std::max<double>(asItIs_, port.busy);
+        if (seen.pathChoice != PathChoice::Spread && healthyTime(port) > atRate_) {
+            atRate_ = healthyTime(port);
+            flowsOnBusiest_ = std::max(1.0F, port.flows);
+        }
+    }
+    for (const PortReading& port : phase.ports) {
+        even_ = std::max(even_, evenTime(port.id));
+    }
+    if (seen.pathChoice == PathChoice::Spread) {
+        even_ = evenTimeBesideFaults(down).value_or(even_);
+    }
+    atRate_ = std::max(atRate_, even_);
+    findDivertedFlows(down);
+}
+
+double PhaseAnalysis::faultTime() const {
+    return std::clamp(asItIs_ - atRate_, 0.0, late_);
+}
+
+double PhaseAnalysis::collisionTime() const {
+    return atRate_ > even_ * sameWithin ? std::min(late_ - faultTime(), atRate_ - even_) : 0;
+}
+
+double PhaseAnalysis::placementTime() const {
+    const double beyond = even_ / phase_.resendFactor - phase_.idealDuration.count();
+    return std::clamp(beyond, 0.0, std::max(0.0, late_ - faultTime() - collisionTime()));
+}
+
+double PhaseAnalysis::costOfSlow(const PortReading& port) const {
+    return std::clamp(port.busy - atRate_, 0.0, late_);
+}
+
+double PhaseAnalysis::costOfUnused(LinkId link) const {
+    const PortId up = portOf(link, Direction::Up);
+    const double busiest =
+        std::max(bundles_[bundleOf(up)].busiest, bundles_[bundleOf(reverseOf(up))].busiest);
+    if (seen_.pathChoice == PathChoice::Spread) {
+        return std::clamp(busiest - atRate_, 0.0, late_);
+    }
+    if (busiest == 0 || (!phase_.flowRecords.empty() && !divertedRegions_.contains(regionOf(link)))) {
+        return 0;
+    }
+    // Nothing says which flows it would have carried, so it is charged with one on the busiest link, or with
+    // its share of its neighbours' load.
+    const double neighbours =
+        busiest * sameWithin >= atRate_ ? atRate_ * rateOf(link) / upwardRates_[lowerEndOf(up)] : 0;
+    return std::min(collisionTime(), std::max(neighbours, atRate_ / flowsOnBusiest_));
+}
+
+bool PhaseAnalysis::hasCrowdedNeighbour(LinkId link) const {
+    const PortId up = portOf(link, Direction::Up);
+    return lowerEndOf(up) >= fabric_.gpuCount() && bundles_[bundleOf(up)].maxFlows > 1.5;
+}
+
+/// Spread traffic that has to avoid a fault at one end of its paths crowds the other end too. So where a
+/// faulty bundle is as busy as any, only it and the NICs tell what the phase would take without the fault.
+std::optional<double> PhaseAnalysis::evenTimeBesideFaults(std::span<const LinkId> down) const {
+    std::vector<LinkId> faulty(down.begin(), down.end());
+    double nics = 0;
+    for (const PortReading& port : phase_.ports) {
+        if (isSlow(port)) {
+            faulty.push_back(linkOf(port.id));
+        }
+        nics = std::max(nics, lowerEndOf(port.id) < fabric_.gpuCount() ? evenTime(port.id) : 0);
+    }
+    std::optional<double> time;
+    for (const LinkId link : faulty) {
+        for (const PortId portId : {portOf(link, Direction::Up), portOf(link, Direction::Down)}) {
+            if (bundles_[bundleOf(portId)].busiest * sameWithin >= asItIs_) {
+                time = std::max(time.value_or(nics), evenTime(portId));
+            }
+        }
+    }
+    return time;
+}
+
+/// A busiest port that no diverted flow can be on would be as busy anyway, and then no link is to blame.
+void PhaseAnalysis::findDivertedFlows(std::span<const LinkId> down) {
+    std::set<std::pair<Tier, std::uint32_t>> troubled;
+    for (const LinkId link : down) {
+        troubled.insert(regionOf(link));
+    }
+    std::map<PortId, bool> busiestIsReached;
+    for (const PortReading& port :
+         std::span(phase_.ports).first(phase_.flowRecords.empty() ? 0 : phase_.ports.size())) {
+        if (collidesMost(port)) {
+            busiestIsReached[port.id] = false;
+        }
+    }
+    for (const FlowRecord& flow : phase_.flowRecords) {
+        const auto port = busiestIsReached.find(flow.port);
+        const std::span<const Vertex> vertices = fabric_.vertices();
+        for (const auto& region : {std::pair(Tier::Leaf, flow.from), std::pair(Tier::Leaf, flow.to),
+                                   std::pair(Tier::Spine, vertices[flow.from].pod),
+                                   std::pair(Tier::Spine, vertices[flow.to].pod)}) {
+            if (port != busiestIsReached.end() && troubled.contains(region)) {
+                port->second = true;
+                divertedRegions_.insert(region);
+            }
+        }
+    }
+    if (!std::ranges::all_of(busiestIsReached, [](const auto& port) { return port.second; })) {
+        divertedRegions_.clear();
+    }
+}
+
+std::pair<Tier, std::uint32_t> PhaseAnalysis::regionOf(LinkId link) const {
+    const Link& cable = fabric_.links()[link];
+    const Vertex& lower = fabric_.vertices()[cable.lower];
+    if (lower.tier == Tier::Spine) {
+        return {Tier::Spine, lower.pod};
+    }
+    return {Tier::Leaf, lower.tier == Tier::Gpu ? cable.upper : cable.lower};
+}
+
+} // namespace stallscope

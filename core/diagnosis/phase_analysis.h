@@ -1,0 +1,69 @@
+#pragma once
+
+#include "core/diagnosis/observations.h"
+
+#include <set>
+
+namespace stallscope {
+
+/// Judges the ports of one phase by three times: that of the busiest as it is, with every link at its rate,
+/// and with the load spread evenly too. What lies between them is the cost of faults, and of collisions. No
+/// cost is more than the phase is late. Times are seconds for one execution.
+class PhaseAnalysis {
+public:
+    /// `upwardRates` is by vertex: the bytes a second of all its cables up. All must outlive the judge.
+    PhaseAnalysis(const Observations& seen, const PhaseReading& phase, std::span<const double> upwardRates,
+                  std::span<const LinkId> down);
+
+    double late() const { return late_; }
+    double faultTime() const;
+    double collisionTime() const;
+    double placementTime() const;
+
+    double rateShare(const PortReading& port) const { return healthyTime(port) / port.busy; }
+    bool isSlow(const PortReading& port) const { return rateShare(port) * sameWithin < 1; }
+    double costOfSlow(const PortReading& port) const;
+    /// Of a link that carries nothing, since it is down or shunned.
+    double costOfUnused(LinkId link) const;
+
+    bool hasCrowdedNeighbour(LinkId link) const;
+    bool collidesMost(const PortReading& port) const { return healthyTime(port) * sameWithin >= atRate_; }
+    bool isCrowdedMost(const PortReading& port) const { return evenTime(port.id) * sameWithin >= even_; }
+    double overNeighbours(const PortReading& port) const { return healthyTime(port) / evenTime(port.id); }
+
+private:
+    /// One direction of a vertex's cables up, which routing can use in each other's stead.
+    struct Bundle {
+        double bytes = 0;
+        double busiest = 0;
+        double maxFlows = 0;
+    };
+
+    std::optional<double> evenTimeBesideFaults(std::span<const LinkId> down) const;
+    void findDivertedFlows(std::span<const LinkId> down);
+    /// A leaf, or for a link above the spines their pod: where flows that could use the link start or end.
+    std::pair<Tier, std::uint32_t> regionOf(LinkId link) const;
+
+    VertexId lowerEndOf(PortId portId) const { return fabric_.links()[linkOf(portId)].lower; }
+    std::size_t bundleOf(PortId portId) const { return portOf(lowerEndOf(portId), directionOf(portId)); }
+    double rateOf(LinkId link) const { return fabric_.links()[link].rate.bytesPerSecond(); }
+    double healthyTime(const PortReading& port) const { return port.bytes / rateOf(linkOf(port.id)); }
+    double evenTime(PortId portId) const {
+        return bundles_[bundleOf(portId)].bytes / upwardRates_[lowerEndOf(portId)];
+    }
+
+    const Observations& seen_;
+    const PhaseReading& phase_;
+    const Fabric& fabric_;
+    std::span<const double> upwardRates_;
+    std::vector<Bundle> bundles_;
+    double late_;
+    double asItIs_ = 0;
+    double atRate_ = 0;
+    double even_ = 0;
+    double flowsOnBusiest_ = 1;
+    /// Those whose links, by being down, can have made the busiest ports so busy.
+    std::set<std::pair<Tier, std::uint32_t>> divertedRegions_;
+};
+
+} // namespace stallscope

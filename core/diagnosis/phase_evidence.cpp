@@ -1,0 +1,157 @@
+#include "core/base/format.h"
+#include "core/diagnosis/evidence.h"
+#include "core/diagnosis/phase_analysis.h"
+
+#include <cmath>
+
+namespace stallscope {
+namespace {
+
+/// Of links that tie as the busiest, this many are named.
+constexpr std::size_t maxTies = 5;
+
+/// Sums what the phases hold against each link.
+class LinkCharges {
+public:
+    explicit LinkCharges(const Fabric& fabric) : fabric_(fabric) {}
+
+    /// The phase's `cost` counts once for a link, whichever way it is charged.
+    template <typename Evidence>
+    void add(LinkId link, Finding finding, const PhaseReading& phase, double cost, Evidence evidence) {
+        Charge& charge = charges_[finding][link];
+        const double inStep = cost * phase.executions;
+        if (charge.phase != &phase) {
+            charge.inPhase = 0;
+            charge.phase = &phase;
+            charge.suspect.share += cost > 0 ? phase.stepShare : 0;
+        }
+        if (charge.suspect.evidence.empty() || inStep > charge.suspect.cost.count()) {
+            charge.suspect = {fabric_.linkName(link), finding, charge.suspect.share, charge.suspect.cost,
+                              evidence()};
+        }
+        charge.suspect.cost += Seconds{std::max(0.0, inStep - charge.inPhase)};
+        charge.inPhase = std::max(charge.inPhase, inStep);
+    }
+
+    std::map<LinkId, Suspect> of(Finding finding) {
+        std::map<LinkId, Suspect> suspects;
+        for (auto& [link, charge] : charges_[finding]) {
+            charge.suspect.share =
+                std::min(charge.suspect.cost.count() > 0 ? 1.0 : 0.0, charge.suspect.share);
+            suspects.emplace(link, charge.suspect);
+        }
+        return suspects;
+    }
+
+private:
+    struct Charge {
+        Suspect suspect;
+        const PhaseReading* phase = nullptr;
+        double inPhase = 0;
+    };
+
+    const Fabric& fabric_;
+    std::map<Finding, std::map<LinkId, Charge>> charges_;
+};
+
+std::string describeCollision(const PhaseAnalysis& analysis, const PortReading& port, double ties) {
+    constexpr double fewFlows = 16;
+    return "runs at its full rate, but " +
+           (port.flows <= fewFlows ? "the hash puts " + formatCount(std::round(port.flows), "flow") + " on it"
+                                   : "the hash gives it " + formatPercent(analysis.overNeighbours(port) - 1) +
+                                         " more than its share") +
+           (ties > 1 ? ", as on " + formatCount(ties - 1, "other link") : "");
+}
+
+void chargeBusyPorts(const Fabric& fabric, const PhaseAnalysis& analysis, const PhaseReading& phase,
+                     LinkCharges& charges) {
+    const auto ties = static_cast<double>(std::ranges::count_if(
+        phase.ports, [&](const PortReading& port) { return analysis.collidesMost(port); }));
+    std::size_t collisions = 0;
+    std::size_t crowded = 0;
+    for (const PortReading& port : phase.ports) {
+        const LinkId link = linkOf(port.id);
+        if (analysis.isSlow(port)) {
+            charges.add(link, Finding::SlowLink, phase, analysis.costOfSlow(port), [&] {
+                return "sends at " + formatPercent(analysis.rateShare(port)) + " of its rate";
+            });
+        } else if (analysis.collisionTime() > 0 && analysis.collidesMost(port) && collisions++ < maxTies) {
+            charges.add(link, Finding::HashCollision, phase, analysis.collisionTime(),
+                        [&] { return describeCollision(analysis, port, ties); });
+        } else if (analysis.placementTime() > 0 && analysis.isCrowdedMost(port) &&
+                   fabric.links()[link].lower >= fabric.gpuCount() && crowded++ == 0) {
+            charges.add(link, Finding::Placement, phase, analysis.placementTime(), [] {
+                return "is as full as its neighbours, since the job's ranks lie scattered over the fabric";
+            });
+        }
+    }
+}
+
+void chargeUnusedLinks(const Observations& seen, const PhaseAnalysis& analysis, const PhaseReading& phase,
+                       std::span<const LinkId> down, LinkCharges& charges) {
+    for (const LinkId link : down) {
+        charges.add(link, Finding::LinkDown, phase, analysis.costOfUnused(link), [&] {
+            return seen.pathChoice == PathChoice::Spread
+                       ? "is down, and its neighbours carry its load"
+                       : "is down, and flows that it would carry meet others";
+        });
+    }
+    // Flows also shun a healthy link that leads to one that is down.
+    if (!down.empty() || seen.pathChoice != PathChoice::LeastLoaded) {
+        return;
+    }
+    std::vector<bool> sendsUp(seen.fabric->links().size());
+    for (const PortReading& port : phase.ports) {
+        sendsUp[linkOf(port.id)] = sendsUp[linkOf(port.id)] || directionOf(port.id) == Direction::Up;
+    }
+    for (LinkId link = 0; link < sendsUp.size(); ++link) {
+        if (!sendsUp[link] && analysis.hasCrowdedNeighbour(link)) {
+            charges.add(link, Finding::SlowLink, phase, analysis.costOfUnused(link),
+                        [] { return "is shunned by flows that share its neighbours instead"; });
+        }
+    }
+}
+
+} // namespace
+
+void examinePhases(const Observations& seen, Excess& excess, std::vector<Suspect>& suspects) {
+    const Fabric& fabric = *seen.fabric;
+    std::vector<double> upwardRates(fabric.vertices().size());
+    for (const Link& link : fabric.links()) {
+        upwardRates[link.lower] += link.rate.bytesPerSecond();
+    }
+    std::vector<LinkId> down;
+    std::vector<bool> isUsed(fabric.links().size());
+    for (const LinkReading& link : seen.links) {
+        isUsed[link.link] = !link.isDown;
+        if (link.isDown) {
+            down.push_back(link.link);
+        }
+    }
+    LinkCharges charges(fabric);
+    Seconds collisions{};
+    for (const PhaseReading& phase : seen.phases) {
+        const PhaseAnalysis analysis(seen, phase, upwardRates, down);
+        chargeBusyPorts(fabric, analysis, phase, charges);
+        chargeUnusedLinks(seen, analysis, phase, down, charges);
+        excess.slowPhases += Seconds{phase.executions * analysis.late()};
+        collisions += Seconds{phase.executions * analysis.collisionTime()};
+        const double unexplained =
+            analysis.late() - analysis.faultTime() - analysis.collisionTime() - analysis.placementTime();
+        excess.resending += Seconds{phase.resendFactor > sameWithin ? phase.executions * unexplained : 0};
+    }
+    addByVertex(fabric, charges.of(Finding::SlowLink), isUsed, suspects);
+    addByVertex(fabric, charges.of(Finding::LinkDown), std::vector(isUsed.size(), true), suspects);
+
+    const bool pathsChange = !seen.phases.empty() && seen.phases.front().stepShare < 1;
+    excess.movingCollisions = pathsChange ? collisions : Seconds{};
+    for (const Finding finding : {Finding::HashCollision, Finding::Placement}) {
+        for (const auto& entry : charges.of(finding)) {
+            if (!pathsChange || finding == Finding::Placement) {
+                suspects.push_back(entry.second);
+            }
+        }
+    }
+}
+
+} // namespace stallscope

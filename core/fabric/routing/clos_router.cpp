@@ -1,0 +1,264 @@
+#include "core/fabric/routing/router.h"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <unordered_map>
+
+namespace stallscope {
+namespace {
+
+/// What one spine group can carry at each of the four hops between two leaves:
+/// up from the leaf, up from the pod, down to the pod, down to the leaf.
+using PhaseCapacities = std::array<double, 4>;
+
+/// Member by member: a pair that is put together first is read back at once, which stalls the processor.
+void addShare(std::vector<Share>& shares, PortId port, float fraction) {
+    Share& share = shares.emplace_back();
+    share.port = port;
+    share.fraction = fraction;
+}
+
+class ClosRouter final : public Router {
+public:
+    explicit ClosRouter(const Network& network) : network_(network), shape_(*network.fabric().shape()) {}
+
+    [[gnu::flatten]] int hashed(GpuId from, GpuId to, RandomKey key, int queuePairs,
+                                std::vector<Share>& shares) override {
+        return overPlanes(from, to, shares, [&](std::uint32_t source, std::uint32_t target, float part) {
+            const RandomKey planeKey = shape_.planes > 1 ? key / Purpose::Hash / source : key;
+            const float each = queuePairs > 1 ? part / static_cast<float>(queuePairs) : part;
+            const auto add = [&](PortId port) { addShare(shares, port, each); };
+            std::size_t start = 0;
+            for (int queuePair = 0; queuePair < queuePairs; ++queuePair) {
+                // Drawing again only for broken paths leaves the other flows where they were.
+                RandomStream attempts(planeKey / queuePair);
+                start = shares.size();
+                climb(source, target, attempts.next(), network_.scheme() == RoutingScheme::Flowlet, add);
+                while (network_.isImpaired() && !works(std::span(shares).subspan(start))) {
+                    shares.resize(start);
+                    climb(source, target, attempts.next(), false, add);
+                }
+            }
+            return static_cast<int>(shares.size() - start);
+        });
+    }
+
+    /// The commonest case, of one whole path for each trip, takes a third of the time in a loop of its own.
+    [[gnu::flatten]] void hashEach(std::span<RouteRequest> requests, int queuePairs,
+                                   std::vector<Share>& shares) override {
+        if (queuePairs > 1 || shape_.copies > 1 || network_.isImpaired() ||
+            network_.scheme() == RoutingScheme::Flowlet) {
+            Router::hashEach(requests, queuePairs, shares);
+            return;
+        }
+        const std::size_t room = requests.size() * (shape_.coresPerGroup > 0 ? 6 : 4);
+        shares.resize(shares.size() + room);
+        auto next = shares.end() - static_cast<std::ptrdiff_t>(room);
+        const auto add = [&](PortId port) { next++->port = port; };
+        for (RouteRequest& request : requests) {
+            const auto first = next;
+            const std::uint32_t source = shape_.leafOf(request.from);
+            const std::uint32_t target = shape_.leafOf(request.to);
+            add(portOf(shape_.hostLink(request.from), Direction::Up));
+            add(portOf(shape_.hostLink(request.to), Direction::Down));
+            if (source != target) {
+                climb(source, target, RandomStream(request.key / 0).next(), false, add);
+            }
+            request.links = static_cast<int>(next - first);
+            request.shareCount = request.links;
+        }
+        shares.erase(next, shares.end());
+    }
+
+    int spread(GpuId from, GpuId to, std::vector<Share>& shares) override {
+        return overPlanes(from, to, shares, [&](std::uint32_t source, std::uint32_t target, float part) {
+            const std::array<LinkId, 4> pools = poolsBetween(source, target);
+            const PhaseCapacities charges = *poolCharges(source, target);
+            const bool changesPod = pools[1] != pools[2];
+            for (std::size_t phase = 0; phase < pools.size(); phase += changesPod ? 1 : 3) {
+                shares.push_back({portOf(pools[phase], phase < 2 ? Direction::Up : Direction::Down),
+                                  part * static_cast<float>(charges[phase])});
+            }
+            return changesPod ? 4 : 2;
+        });
+    }
+
+private:
+    /// Divides a connection among the planes that work. `joinLeaves` adds one plane's shares between two
+    /// different leaves, and gives their number of links.
+    template <typename JoinLeaves>
+    int overPlanes(GpuId from, GpuId to, std::vector<Share>& shares, JoinLeaves joinLeaves) {
+        const LinkId out = shape_.hostLink(from);
+        const LinkId in = shape_.hostLink(to);
+        const std::uint32_t source = shape_.leafOf(from);
+        const std::uint32_t target = shape_.leafOf(to);
+        if (shape_.copies > 1 && source % shape_.copies != target % shape_.copies) {
+            return 0;
+        }
+        const auto addPlane = [&](std::uint32_t plane, float part) {
+            addShare(shares, portOf(out + plane, Direction::Up), part);
+            addShare(shares, portOf(in + plane, Direction::Down), part);
+            return 2 + (source == target ? 0 : joinLeaves(source + plane, target + plane, part));
+        };
+        if (shape_.planes == 1 && !network_.isImpaired()) {
+            return addPlane(0, 1);
+        }
+        const auto weightOf = [&](std::uint32_t plane) {
+            if (!network_.isImpaired()) {
+                return 1.0;
+            }
+            const double ends = std::min(network_.capacityOf(out + plane), network_.capacityOf(in + plane));
+            if (ends == 0 || (source != target && !poolCharges(source + plane, target + plane))) {
+                return 0.0;
+            }
+            return network_.followsCapacity() && !network_.hashesFlows() ? ends : 1.0;
+        };
+        double allWeights = 0;
+        for (std::uint32_t plane = 0; plane < shape_.planes; ++plane) {
+            allWeights += weightOf(plane);
+        }
+        int links = 0;
+        for (std::uint32_t plane = 0; allWeights > 0 && plane < shape_.planes; ++plane) {
+            if (const auto part = static_cast<float>(weightOf(plane) / allWeights); part > 0) {
+                links = addPlane(plane, part);
+            }
+        }
+        return links;
+    }
+
+    /// Hands `add` the switch-to-switch ports of one path.
+    template <typename Add>
+    void climb(std::uint32_t source, std::uint32_t target, RandomKey key, bool byLoad, Add add) {
+        const auto pickUplink = [&](std::uint32_t count, RandomKey own, LinkId first) {
+            const auto portAt = [=](std::uint32_t at) { return portOf(first + at, Direction::Up); };
+            return byLoad ? leastLoaded(network_, count, own, portAt) : own.below(count);
+        };
+        const std::uint32_t spines = shape_.spinesPerPod;
+        const std::uint32_t firstUplink = pickUplink(shape_.uplinks, key, shape_.leafLink(source, 0));
+        const auto parallelUplink = [&](std::uint64_t hop) {
+            if (spines == shape_.uplinks) {
+                return firstUplink;
+            }
+            const std::uint32_t spine = firstUplink % spines;
+            return spine + spines * (key / hop).below(divideRoundingUp(shape_.uplinks - spine, spines));
+        };
+        add(portOf(shape_.leafLink(source, firstUplink), Direction::Up));
+        add(portOf(shape_.leafLink(target, parallelUplink(1)), Direction::Down));
+        if (shape_.coresPerGroup > 0 && shape_.podOf(source) != shape_.podOf(target)) {
+            const LinkId firstToCore = shape_.coreLink(shape_.podOf(source), parallelUplink(2), 0);
+            const std::uint32_t core = pickUplink(shape_.coresPerGroup, key / 0, firstToCore);
+            add(portOf(firstToCore + core, Direction::Up));
+            add(portOf(shape_.coreLink(shape_.podOf(target), parallelUplink(3), core), Direction::Down));
+        }
+    }
+
+    bool works(std::span<const Share> path) const {
+        return std::ranges::all_of(path,
+                                   [&](const Share& share) { return network_.capacities()[share.port] > 0; });
+    }
+
+    std::array<LinkId, 4> poolsBetween(std::uint32_t source, std::uint32_t target) const {
+        return {network_.leafPool(source), network_.podPool(shape_.podOf(source)),
+                network_.podPool(shape_.podOf(target)), network_.leafPool(target)};
+    }
+
+    /// The cables from a leaf, or from a pod to one core, that belong to one spine.
+    template <typename LinkOfUplink>
+    Network::Bundle cablesOf(std::uint32_t spine, LinkOfUplink linkOfUplink,
+                             Network::Bundle bundle = {}) const {
+        for (std::uint32_t uplink = spine; uplink < shape_.uplinks; uplink += shape_.spinesPerPod) {
+            bundle.add(network_.capacityOf(linkOfUplink(uplink)));
+        }
+        return bundle;
+    }
+
+    /// By spine, the capacity up from one pod and down to the other over the cores that reach both.
+    const std::vector<std::array<double, 2>>& coreCapacities(std::uint32_t source, std::uint32_t target) {
+        auto& bySpine = coreCapacities_[{source, target}];
+        for (auto spine = static_cast<std::uint32_t>(bySpine.size()); spine < shape_.spinesPerPod; ++spine) {
+            Network::Bundle up;
+            Network::Bundle down;
+            for (std::uint32_t core = 0; core < shape_.coresPerGroup; ++core) {
+                const auto upLink = [&](std::uint32_t uplink) {
+                    return shape_.coreLink(source, uplink, core);
+                };
+                const auto downLink = [&](std::uint32_t uplink) {
+                    return shape_.coreLink(target, uplink, core);
+                };
+                if (cablesOf(spine, upLink).working() > 0 && cablesOf(spine, downLink).working() > 0) {
+                    up = cablesOf(spine, upLink, up);
+                    down = cablesOf(spine, downLink, down);
+                }
+            }
+            bySpine.push_back({up.capacity(network_), down.capacity(network_)});
+        }
+        return bySpine;
+    }
+
+    /// How much of each pool a byte takes. It is 1 on a healthy fabric, and more where the traffic has to
+    /// crowd onto some of the pool's links.
+    [[gnu::noinline]] std::optional<PhaseCapacities> poolCharges(std::uint32_t source, std::uint32_t target) {
+        const std::array<LinkId, 4> pools = poolsBetween(source, target);
+        if (!network_.isImpaired() ||
+            std::ranges::none_of(pools, [&](LinkId pool) { return network_.isUneven(pool); })) {
+            return PhaseCapacities{1, 1, 1, 1};
+        }
+        const auto [entry, isNew] = unevenCharges_.try_emplace(std::uint64_t{source} << 32U | target);
+        if (isNew) {
+            entry->second = chargesBySpine(source, target);
+        }
+        return entry->second;
+    }
+
+    std::optional<PhaseCapacities> chargesBySpine(std::uint32_t source, std::uint32_t target) {
+        const std::array<LinkId, 4> pools = poolsBetween(source, target);
+        const auto* cores =
+            pools[1] == pools[2] ? nullptr : &coreCapacities(shape_.podOf(source), shape_.podOf(target));
+        constexpr double unlimited = std::numeric_limits<double>::infinity();
+        PhaseCapacities charges{};
+        double totalWeight = 0;
+        double coreRoom = 0;
+        for (std::uint32_t spine = 0; spine < shape_.spinesPerPod; ++spine) {
+            const auto up =
+                cablesOf(spine, [&](std::uint32_t uplink) { return shape_.leafLink(source, uplink); });
+            const auto down =
+                cablesOf(spine, [&](std::uint32_t uplink) { return shape_.leafLink(target, uplink); });
+            const PhaseCapacities room{up.capacity(network_), cores ? (*cores)[spine][0] : unlimited,
+                                       cores ? (*cores)[spine][1] : unlimited, down.capacity(network_)};
+            coreRoom += std::min(room[1], room[2]);
+            if (std::ranges::min(room) > 0) {
+                const double weight = network_.followsCapacity() ? std::ranges::min(room) : up.working();
+                totalWeight += weight;
+                for (std::size_t phase = 0; phase < room.size(); ++phase) {
+                    charges[phase] = std::max(charges[phase], weight / room[phase]);
+                }
+            }
+        }
+        if (totalWeight == 0) {
+            return std::nullopt;
+        }
+        for (std::size_t phase = 0; phase < charges.size(); ++phase) {
+            charges[phase] *= network_.capacityOf(pools[phase]) / totalWeight;
+        }
+        // The leaves of a pod together fill whatever room its spines have upwards.
+        for (std::size_t phase = 1; cores != nullptr && network_.followsCapacity() && phase <= 2; ++phase) {
+            charges[phase] = network_.capacityOf(pools[phase]) / coreRoom;
+        }
+        return charges;
+    }
+
+    const Network& network_;
+    const ClosShape shape_;
+    std::map<std::pair<std::uint32_t, std::uint32_t>, std::vector<std::array<double, 2>>> coreCapacities_;
+    /// By both leaves.
+    std::unordered_map<std::uint64_t, std::optional<PhaseCapacities>> unevenCharges_;
+};
+
+} // namespace
+
+std::unique_ptr<Router> makeClosRouter(const Network& network) {
+    return std::make_unique<ClosRouter>(network);
+}
+
+} // namespace stallscope

@@ -1,0 +1,129 @@
+#include "core/flow/attribution.h"
+
+#include "core/flow/inference/requests.h"
+
+#include <utility>
+
+namespace stallscope {
+namespace {
+
+/// Telling the causes of a slow noise-free step apart takes up to three more solves.
+constexpr int runsWithCauses = 32;
+
+/// Speeds up the links above each tier until no switch there has more capacity below it than above. Empty for
+/// a fabric that is non-blocking already.
+std::vector<Impairment> wideningToNonBlocking(const Fabric& fabric) {
+    std::vector<double> below(fabric.vertices().size());
+    std::vector<double> above(fabric.vertices().size());
+    for (const Link& link : fabric.links()) {
+        below[link.upper] += link.rate.gbps;
+        above[link.lower] += link.rate.gbps;
+    }
+    std::array<double, tierCount> factors{1, 1, 1, 1};
+    const auto tierOf = [&](VertexId vertex) {
+        return static_cast<std::size_t>(fabric.vertices()[vertex].tier);
+    };
+    for (VertexId vertex = fabric.gpuCount(); vertex < above.size(); ++vertex) {
+        const std::size_t tier = tierOf(vertex);
+        factors.at(tier) = std::max(
+            factors.at(tier), above[vertex] > 0 ? factors.at(tier - 1) * below[vertex] / above[vertex] : 1);
+    }
+    std::vector<Impairment> widening;
+    for (LinkId link = 0; link < fabric.links().size(); ++link) {
+        if (const double factor = factors.at(tierOf(fabric.links()[link].lower)); factor > 1 + 1e-9) {
+            widening.push_back({link, factor});
+        }
+    }
+    return widening;
+}
+
+bool metFullQueues(const JobTiming& timing) {
+    return std::ranges::any_of(timing.rates.phases,
+                               [](const PhaseTiming& phase) { return !phase.queueMarks.empty(); });
+}
+
+Network evenNetwork(const Experiment& experiment, std::span<const Impairment> changes = {}) {
+    // Cells and grants are part of the design, and so of the ideal.
+    const bool isScheduled = experiment.network.scheme() == RoutingScheme::Scheduled;
+    return {*experiment.fabric, experiment.scenario,
+            isScheduled ? RoutingScheme::Scheduled : RoutingScheme::Spray, changes};
+}
+
+} // namespace
+
+std::vector<IdealStep> findIdealSteps(const Experiment& experiment, const std::stop_token& stop) {
+    TimingSolver solver(experiment, stop);
+    JobTiming timing;
+    const auto stepOn = [&](const Network& network, std::size_t job) {
+        timing.rates.gpus = experiment.allocation.undrawn()[job];
+        solver.solve(job, {&network}, {}, timing);
+        return Seconds{experiment.serves(job) ? noiseFreeRequest({experiment, job, timing.rates, network})
+                                              : timing.noiseFree.outcome.duration};
+    };
+    const Network even = evenNetwork(experiment);
+    const std::vector<Impairment> widening = wideningToNonBlocking(*experiment.fabric);
+    const std::optional<Network> wide =
+        widening.empty() ? std::nullopt : std::optional(evenNetwork(experiment, widening));
+    std::vector<IdealStep> steps;
+    for (std::size_t job = 0; job < experiment.jobs.size(); ++job) {
+        const Seconds time = stepOn(even, job);
+        steps.push_back({time, wide ? std::min(time, stepOn(*wide, job)) : time});
+    }
+    return steps;
+}
+
+JobTiming findIdealTiming(const Experiment& experiment, std::size_t job, const std::stop_token& stop) {
+    const Network even = evenNetwork(experiment);
+    JobTiming timing{{experiment.allocation.undrawn()[job]}};
+    TimingSolver(experiment, stop).solve(job, {&even}, {}, timing);
+    return timing;
+}
+
+RunRecord Attribution::simulate(int run, std::launch policy) {
+    std::future<void> found;
+    if (engine_.setUp(run)) {
+        causes_.assign(experiment_.jobs.size(), std::nullopt);
+        if (run < runsWithCauses || !experiment_.variesByRun()) {
+            found = std::async(policy, [this, run] { findCauses(experiment_.keyOfRun(run)); });
+        }
+    }
+    RunRecord record = engine_.simulateSteps(run);
+    if (found.valid()) {
+        found.get();
+    }
+    for (std::size_t job = 0; job < record.jobs.size(); ++job) {
+        record.jobs[job].causes = causes_[job];
+    }
+    return record;
+}
+
+void Attribution::findCauses(RandomKey key) {
+    for (std::size_t job = 0; job < causes_.size(); ++job) {
+        if (engine_.setup().timings()[job].rates.partition.empty() && !experiment_.serves(job)) {
+            causes_[job] = causesOf(job, key);
+        }
+    }
+}
+
+NoiseFreeSteps Attribution::causesOf(std::size_t job, RandomKey key) {
+    const RunSetup& setup = engine_.setup();
+    const JobTiming* latest = &setup.timings()[job];
+    scratch_.rates.gpus = latest->rates.gpus;
+    Conditions conditions = setup.fullConditions();
+    conditions.loses = false;
+    const auto solveAgain = [&](bool matters) {
+        latest =
+            matters && engine_.idleSolver().trySolve(job, conditions, key, scratch_) ? &scratch_ : latest;
+        return latest->noiseFree.outcome.duration;
+    };
+    NoiseFreeSteps steps;
+    conditions.network = &experiment_.network;
+    conditions.faults = {};
+    steps.withCongestion = solveAgain(setup.network().isImpaired() || !latest->rates.faults.empty());
+    conditions.congests = false;
+    steps.withReordering = solveAgain(metFullQueues(*latest));
+    steps.withCollisions = solveAgain(std::exchange(conditions.reorders, false));
+    return steps;
+}
+
+} // namespace stallscope

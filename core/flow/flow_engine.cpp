@@ -1,0 +1,145 @@
+#include "core/flow/flow_engine.h"
+
+#include "core/flow/inference/requests.h"
+#include "core/flow/step/sharing.h"
+#include "core/flow/step/step_sampler.h"
+#include "core/flow/step/transfer_sampler.h"
+
+#include <algorithm>
+
+namespace stallscope {
+namespace {
+
+/// Later runs add to the mean and the extremes of transfer times, but keep no samples.
+constexpr int runsWithTransferSamples = 2000;
+
+Distribution idleTimesOf(const JobRun& run) {
+    std::vector<WeightedSample> idle;
+    for (const StepSample& step : run.steps) {
+        for (std::size_t stratum = 0; stratum < strata; ++stratum) {
+            idle.push_back({std::max(0.0, step.duration.at(stratum) - run.noiseFreeStep),
+                            run.stratumChance.at(stratum)});
+        }
+    }
+    return Distribution(std::move(idle));
+}
+
+/// Merges waits into at most three levels, split at the widest gaps. The mean stays exact.
+std::vector<WeightedSample> inFewLevels(std::vector<WeightedSample> waits) {
+    constexpr std::size_t levels = 3;
+    std::erase_if(waits, [](const WeightedSample& wait) { return wait.weight <= 0; });
+    std::ranges::stable_sort(waits, {}, &WeightedSample::value);
+    std::vector<double> gaps(levels, 0);
+    for (std::size_t at = 1; at < waits.size(); ++at) {
+        gaps.push_back(waits[at].value - waits[at - 1].value);
+    }
+    std::ranges::sort(gaps, std::greater{});
+    std::vector<WeightedSample> merged;
+    for (std::size_t at = 0; at < waits.size(); ++at) {
+        if (at == 0 ||
+            waits[at].value - waits[at - 1].value > std::max(gaps[levels - 1], 1e-9 * waits[at].value)) {
+            merged.push_back({0, 0});
+        }
+        WeightedSample& level = merged.back();
+        level.weight += waits[at].weight;
+        level.value += (waits[at].value - level.value) * waits[at].weight / level.weight;
+    }
+    return merged;
+}
+
+} // namespace
+
+bool FlowEngine::setUp(int run) {
+    if (setupHoldsForAllRuns_) {
+        return false;
+    }
+    setup_.draw(experiment_.keyOfRun(run));
+    setupHoldsForAllRuns_ = !experiment_.variesByRun();
+    return true;
+}
+
+RunRecord FlowEngine::simulateSteps(int run) {
+    const RandomKey key = experiment_.keyOfRun(run);
+    RunRecord record{.jobs = std::vector<JobRun>(experiment_.jobs.size())};
+    for (std::size_t job = 0; job < record.jobs.size(); ++job) {
+        JobRun& own = record.jobs[job];
+        const JobTiming& timing = setup_.timings()[job];
+        own.partition = timing.rates.partition;
+        own.fatalHazard = timing.rates.partition.empty() ? 0 : std::numeric_limits<double>::infinity();
+        const std::vector<double> executions = experiment_.jobs[job].plan.executionsPerStep();
+        for (std::size_t phase = 0; phase < timing.rates.phases.size(); ++phase) {
+            own.operations += executions[phase] * timing.rates.phases[phase].operations;
+            own.lossTrials += executions[phase] * timing.rates.phases[phase].lossTrials;
+        }
+        if (timing.rates.partition.empty() && !experiment_.serves(job)) {
+            simulateTraining(job, run, own);
+        }
+    }
+    if (record.jobs.size() > 1) {
+        shareNetwork(key, record);
+    }
+    simulateInference(key, record);
+    return record;
+}
+
+void FlowEngine::simulateTraining(std::size_t job, int run, JobRun& own) {
+    const RandomKey key = experiment_.keyOfRun(run) / job;
+    const CompiledJob& compiled = experiment_.jobs[job];
+    own.noiseFreeStep = setup_.timings()[job].noiseFree.outcome.duration;
+    sampleSteps(compiled, setup_.timings()[job], experiment_.scenario.jobs[job].steps, key, steps_, own);
+    if (!own.steps.empty()) {
+        own.transfers =
+            sampleTransfers(compiled.plan, setup_.timings()[job], key / Purpose::Transfers, stop_);
+    }
+    if (run >= runsWithTransferSamples) {
+        own.transfers.samples = std::vector<WeightedSample>();
+    }
+}
+
+void FlowEngine::shareNetwork(RandomKey key, RunRecord& record) {
+    std::vector<SharingJob> jobs;
+    std::vector<JobRun*> runs;
+    std::vector<Background> backgrounds;
+    for (std::size_t job = 0; job < record.jobs.size(); ++job) {
+        const JobSpec& spec = experiment_.scenario.jobs[job];
+        if (JobRun& run = record.jobs[job]; !run.steps.empty()) {
+            jobs.push_back({&experiment_.jobs[job].plan, &setup_.timings()[job].rates,
+                            &setup_.timings()[job].noiseFree, spec.steps, spec.priority, spec.weight,
+                            idleTimesOf(run)});
+            runs.push_back(&run);
+        } else if (!setup_.meanLoads()[job].traffic.flows.empty()) {
+            backgrounds.push_back(setup_.meanLoads()[job]);
+        }
+    }
+    Congestion congestion(experiment_.scenario, setup_.network(), Congestion::Scope::SeveralJobs, stop_);
+    SharingWaits waits =
+        findSharingWaits(jobs,
+                         {setup_.network().capacities(),
+                          setup_.fullConditions().congests ? &congestion : nullptr, backgrounds},
+                         key / Purpose::Sharing, fluid_);
+    sharedMarks_ = congestion.takeMarks();
+    jobsMeetInQueues_ = congestion.hasMixedTraffic();
+    record.sharingIsExtrapolated = waits.isExtrapolated;
+    for (std::size_t at = 0; at < runs.size(); ++at) {
+        runs[at]->sharingWaits = inFewLevels(std::move(waits.byJob[at]));
+    }
+}
+
+void FlowEngine::simulateInference(RandomKey key, RunRecord& record) const {
+    std::vector<Neighbour> neighbours;
+    for (std::size_t job = 0; job < record.jobs.size(); ++job) {
+        if (!record.jobs[job].steps.empty()) {
+            neighbours.push_back({&experiment_.scenario.jobs[job], &experiment_.jobs[job].plan,
+                                  &setup_.timings()[job].rates, record.jobs[job].meanStep()});
+        }
+    }
+    for (std::size_t job = 0; job < record.jobs.size(); ++job) {
+        if (experiment_.serves(job) && setup_.timings()[job].rates.partition.empty()) {
+            record.jobs[job].requests = simulateRequests(
+                {experiment_, job, setup_.timings()[job].rates, setup_.network()}, setup_.faults(),
+                neighbours, setup_.meanLoads(), key / job / Purpose::Requests);
+        }
+    }
+}
+
+} // namespace stallscope

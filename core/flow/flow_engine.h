@@ -1,0 +1,48 @@
+#pragma once
+
+#include "core/flow/run_setup.h"
+
+namespace stallscope {
+
+/// The flow engine. It simulates runs of one experiment and keeps its memory between them, so each thread
+/// needs its own. A run's record depends on its number alone.
+class FlowEngine {
+public:
+    explicit FlowEngine(const Experiment& experiment, const std::stop_token& stop = {})
+        : experiment_(experiment), stop_(stop), setup_(experiment, stop), fluid_(stop), steps_(stop) {}
+
+    /// Throws Cancelled when stopped, and InputError where a job's GPUs can talk in no run.
+    RunRecord simulate(int run) {
+        setUp(run);
+        return simulateSteps(run);
+    }
+
+    /// The two halves of `simulate`. The first is false where the last run's setup holds for this one too.
+    bool setUp(int run);
+    RunRecord simulateSteps(int run);
+    /// `simulateSteps` does not use it, so one other thread may meanwhile. That saves the memory of a second.
+    TimingSolver& idleSolver() { return setup_.solver(); }
+
+    // Of the run last simulated.
+    const RunSetup& setup() const { return setup_; }
+    /// The queues that paused or overflowed while the jobs were simulated together.
+    const QueueMarks& sharedMarks() const { return sharedMarks_; }
+    bool jobsMeetInQueues() const { return jobsMeetInQueues_; }
+    const std::stop_token& stopToken() const { return stop_; }
+
+private:
+    void simulateTraining(std::size_t job, int run, JobRun& own);
+    void shareNetwork(RandomKey key, RunRecord& record);
+    void simulateInference(RandomKey key, RunRecord& record) const;
+
+    const Experiment& experiment_;
+    std::stop_token stop_;
+    RunSetup setup_;
+    FluidNetwork fluid_;
+    StepSimulator steps_;
+    QueueMarks sharedMarks_;
+    bool jobsMeetInQueues_ = false;
+    bool setupHoldsForAllRuns_ = false;
+};
+
+} // namespace stallscope

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "core/flow/step/run_record.h"
+#include "core/flow/step/sharing.h"
+
+namespace stallscope {
+
+/// Inference: requests reach each replica at random, wait their turn, compute, and send their transfer.
+
+/// A training job as a request's transfer meets it.
+struct Neighbour {
+    const JobSpec* spec = nullptr;
+    const JobPlan* plan = nullptr;
+    const JobRates* rates = nullptr;
+    double step = 0; ///< seconds, with its waits for others
+};
+
+struct Serving {
+    const Experiment& experiment;
+    std::size_t job;
+    const JobRates& rates;
+    const Network& network;
+};
+
+/// The job's transfers as a steady flow at their mean rate, held to `maxShare` of any link.
+Background meanLoadOf(const Serving& serving, double maxShare);
+
+/// Simulates the queues of a few replicas that stand for all. `backgrounds` holds the job's own mean load
+/// too.
+RequestRecord simulateRequests(const Serving& serving, std::span<const PlacedFault> faults,
+                               std::span<const Neighbour> neighbours, std::span<const Background> backgrounds,
+                               RandomKey key);
+
+/// One request at the first replica, with no queue, jitter or stall event, in seconds.
+double noiseFreeRequest(const Serving& serving);
+
+} // namespace stallscope

@@ -1,0 +1,131 @@
+#include "core/flow/kernels/all_to_all_kernel.h"
+
+#include "core/flow/kernels/message_stalls.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace stallscope {
+namespace {
+
+/// How long the worst of `pairs` messages takes to send: `finishOfMessage`, with the losses among a
+/// message's last parts taken at their extreme.
+double worstSend(const ConnectionTiming& timing, const StallSite& site, double draws) {
+    const LossModel& lossModel = site.lossModel;
+    const double tail = -std::expm1(-draws / site.messages);
+    const double waiting = lossModel.keepsPathBusy ? 0 : static_cast<double>(timing.send) - timing.solo;
+    if (lossModel.hitsOnce) {
+        return timing.solo + (tail < lossModel.chance ? waiting + lossModel.cost : 0);
+    }
+    double longest = 0;
+    double lastParts = 0;
+    while (lastParts < lossModel.trials) {
+        lastParts = std::min(lossModel.trials, std::floor(lastParts * 1.5) + 1);
+        if (const double count = failuresAtTail(lastParts, lossModel.chance, tail); count > 0) {
+            const double progress = std::clamp(1 - (lastParts - 1) / lossModel.trials, site.minProgress, 1.0);
+            longest = std::max(longest, progress * waiting + count * lossModel.cost);
+        }
+    }
+    return timing.solo + longest;
+}
+
+} // namespace
+
+double AllToAllKernel::simulate(const Phase& phase, const PhaseTiming& timing, const StallDraw& draw,
+                                std::span<double> clock) {
+    groups_.assign(phase.groups.size(), {});
+    for (std::size_t index = 0; index < groups_.size(); ++index) {
+        const Group& group = phase.groups[index];
+        for (const Rank rank : group.ranks) {
+            groups_[index].meanStart += clock[rank] / group.size();
+            groups_[index].latestStart = std::max(groups_[index].latestStart, clock[rank]);
+        }
+    }
+    events_.clear();
+    double losses = 0;
+    for (std::size_t kind = 0; kind < lossKinds; ++kind) {
+        const StallMap& map = timing.stalls[kind];
+        RandomStream random(draw.key / kind);
+        if (draw.firstArrival[kind] >= map.hazard()) {
+            continue;
+        }
+        if (listsEvents(map)) {
+            losses += map.draw(draw.firstArrival[kind], random, events_);
+        } else {
+            losses += map.drawCount(random);
+            addWorstPair(phase, timing, map, random);
+        }
+    }
+    addListed(phase, timing, clock, draw.key);
+
+    for (std::size_t index = 0; index < groups_.size(); ++index) {
+        const GroupTimes& times = groups_[index];
+        const double sent = std::max({times.meanStart + timing.whole.send + times.resending,
+                                      times.latestStart + timing.whole.solo, times.straggler});
+        for (const Rank rank : phase.groups[index].ranks) {
+            clock[rank] = sent + timing.whole.latency;
+        }
+    }
+    return losses;
+}
+
+void AllToAllKernel::addListed(const Phase& phase, const PhaseTiming& timing, std::span<const double> clock,
+                               RandomKey key) {
+    sortByMessage(events_, phase.connections.size());
+    auto channel = phase.channels.begin();
+    double pairs = 0;
+    for (std::span<const StallEvent> pending = events_; !pending.empty();) {
+        const std::span<const StallEvent> own = firstMessageOf(pending);
+        pending = pending.subspan(own.size());
+        const std::uint32_t connection = own.front().connection;
+        for (; connection >= channel->first + channel->count; ++channel) {
+            pairs = 0;
+        }
+        pairs = pairs > 0 ? pairs : phase.fabricMessages(*channel);
+        const Group& group = phase.groups[channel->group];
+        GroupTimes& times = groups_[channel->group];
+        const Rank sender = group.ranks[pairKeyOf(key, own.front()).below(group.size())];
+        double resending = 0;
+        for (const StallEvent& event : own) {
+            resending += event.keepsPathBusy ? event.delay : 0;
+        }
+        // One pair's resending is caught up like a stall; only the average slows the group.
+        times.resending += resending / pairs;
+        times.straggler =
+            std::max(times.straggler, finishOfMessage(timing.connections[connection],
+                                                      times.meanStart - resending, clock[sender], own));
+    }
+}
+
+void AllToAllKernel::addWorstPair(const Phase& phase, const PhaseTiming& timing, const StallMap& map,
+                                  RandomStream& random) {
+    constexpr std::size_t maxDraws = 256;
+    std::vector<double> sends;
+    for (const Channel& channel : phase.channels) {
+        GroupTimes& times = groups_[channel.group];
+        const double pairs = phase.fabricMessages(channel);
+        // Sites with the same loss model are drawn together, with the timing of the most crowded.
+        std::vector<StallSite> classes;
+        for (const StallSite& site : map.sitesOn(channel.first, channel.count)) {
+            times.resending +=
+                site.lossModel.keepsPathBusy ? site.lossModel.meanDelay() * site.messages / pairs : 0;
+            const auto same = std::ranges::find(classes, site.lossModel, &StallSite::lossModel);
+            if (same == classes.end()) {
+                classes.push_back(site);
+                continue;
+            }
+            same->messages += site.messages;
+            if (timing.connections[site.connection].send > timing.connections[same->connection].send) {
+                same->connection = site.connection;
+            }
+        }
+        double send = sends.size() < maxDraws ? 0 : sends[random.below(maxDraws)];
+        for (const StallSite& site : std::span(classes).first(sends.size() < maxDraws ? classes.size() : 0)) {
+            send = std::max(send, worstSend(timing.connections[site.connection], site, random.exponential()));
+        }
+        sends.push_back(send);
+        times.straggler = std::max(times.straggler, times.meanStart + send);
+    }
+}
+
+} // namespace stallscope

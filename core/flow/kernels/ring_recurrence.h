@@ -1,0 +1,43 @@
+#pragma once
+
+#include "core/flow/kernels/ring_view.h"
+
+#include <vector>
+
+namespace stallscope {
+
+enum class InstructionSet { Baseline, Avx2 };
+
+/// The widest that this processor has. All give the same bits.
+InstructionSet bestInstructionSet();
+
+/// Works through every cell of a ring's lattice. Exact; the cost is hops × rounds.
+class RingRecurrence {
+public:
+    static constexpr std::size_t lanes = 8;
+    /// A vector as GCC and Clang have them on any processor.
+    using Lanes [[gnu::vector_size(lanes * sizeof(float))]] = float;
+    /// In seconds, for one hop in each lane.
+    struct alignas(sizeof(Lanes)) Row {
+        Lanes send;
+        /// When it has sent the latest round's message, less the latencies of the hops above it in its lane.
+        /// So a message takes no time to go down a row.
+        Lanes sent;
+    };
+
+    explicit RingRecurrence(InstructionSet instructions = bestInstructionSet())
+        : instructions_(instructions) {}
+
+    /// When the last message arrives, for ranks that are ready at `clock`.
+    double finish(const RingView& ring, std::span<const double> clock, std::span<const RingDelay> delays);
+
+private:
+    InstructionSet instructions_;
+    std::vector<Row> rows_;
+    /// By hop, the latencies of its lane up to and with its own.
+    std::vector<float> latencies_;
+    std::vector<std::uint32_t> firstInRound_;
+    std::vector<std::uint32_t> nextInRound_;
+};
+
+} // namespace stallscope

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "core/flow/loss/stall_events.h"
+#include "core/transport/wire.h"
+
+#include <optional>
+
+namespace stallscope {
+
+/// One connection, as far as its losses depend on it. Times are seconds.
+struct LossInputs {
+    WireMessage message;
+    double messages = 1;
+    int links = 0;
+    int queuePairs = 1;
+    /// One message on the wire: with the path to itself, and at the rate it gets.
+    double soloTime = 0;
+    double sendTime = 0;
+    /// The share of its packets that faulty links lose.
+    double linkLoss = 0;
+    /// The share that a full buffer drops, and whether that lasts until the connection's last packet.
+    double overflow = 0;
+    bool overflowsToTheEnd = false;
+
+    bool operator==(const LossInputs&) const = default;
+};
+
+/// What loss costs a connection under the scenario's protocol. docs/model/loss.md derives the costs.
+class Recovery {
+public:
+    struct Site {
+        StallKind kind = StallKind::Timeout;
+        StallSite site;
+    };
+
+    explicit Recovery(const Scenario& scenario);
+
+    /// Valid until the next call. The sites' connection is left at 0.
+    std::span<const Site> sitesOf(const LossInputs& inputs);
+
+private:
+    void addPacketLoss(const LossInputs& inputs, double chance);
+    void addOverflow(const LossInputs& inputs);
+    void addAtTail(const LossInputs& inputs, const LossModel& lossModel);
+
+    const Scenario& scenario_;
+    double chancePerTrial_;
+    std::optional<LossInputs> last_;
+    std::vector<Site> sites_;
+};
+
+} // namespace stallscope

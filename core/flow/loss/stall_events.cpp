@@ -1,0 +1,268 @@
+#include "core/flow/loss/stall_events.h"
+
+#include "core/base/cancellation.h"
+#include "core/base/statistics.h"
+#include "core/flow/loss/loss_counter.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace stallscope {
+namespace {
+
+/// Above this chance, the Poisson form would too often hit twice what can be hit only once.
+constexpr double largeSingleChance = 0.05;
+
+/// The losses of one part that is lost at least once: P(k) ∝ chance^k / k.
+double logarithmicCount(double chance, int retries, double uniform) {
+    if (uniform > chance) {
+        return 1;
+    }
+    double term = chance / -std::log1p(-chance);
+    double above = 1 - term;
+    int count = 1;
+    for (; above > uniform && count < retries; ++count) {
+        term *= chance * count / (count + 1);
+        above -= term;
+    }
+    return count;
+}
+
+/// The end of the part in which a uniform point falls. Trials that are no whole number have no fixed places.
+double progressAt(const LossModel& lossModel, double uniform) {
+    const bool hasParts = lossModel.trials == std::floor(lossModel.trials);
+    return hasParts ? std::min(1.0, (std::floor(uniform * lossModel.trials) + 1) / lossModel.trials)
+                    : uniform;
+}
+
+/// Cuts rising bounds into as many equal parts as there are spans between them, and gives the span in which
+/// each part starts.
+std::vector<std::uint32_t> guideTo(std::span<const double> bounds) {
+    std::vector<std::uint32_t> guide(bounds.size() - 1);
+    const double length = (bounds.back() - bounds.front()) / static_cast<double>(guide.size());
+    for (std::uint32_t part = 0, span = 0; part < guide.size(); ++part) {
+        while (span + 1 < guide.size() && bounds[span + 1] <= bounds.front() + part * length) {
+            ++span;
+        }
+        guide[part] = span;
+    }
+    return guide;
+}
+
+} // namespace
+
+void StallMap::reset(int retries) {
+    std::vector<StallSite> sites = std::move(sites_);
+    std::vector<double> hazardBefore = std::move(hazardBefore_);
+    *this = {};
+    retries_ = retries;
+    sites_ = std::move(sites);
+    hazardBefore_ = std::move(hazardBefore);
+    sites_.clear();
+    hazardBefore_.assign(1, 0);
+}
+
+void StallMap::takeOddsOf(const LossModel& lossModel) {
+    last_ = lossModel;
+    LossModel possible = lossModel;
+    const double chance = possible.chance = std::min(lossModel.chance, 1 - 1e-15);
+    Odds& odds = lastOdds_;
+    if (std::exchange(odds.chance, chance) != chance) {
+        const double fatal = std::pow(chance, retries_ + 1);
+        odds.recovered = -std::log1p(-(chance - fatal) / (1 - fatal));
+        odds.lost = -std::log1p(-chance);
+        odds.fatal = -std::log1p(-fatal);
+    }
+    odds.mean = possible.meanCount();
+    odds.variance = possible.countVariance();
+    largestChance_ = std::max(largestChance_, chance);
+    largestSingleChance_ = std::max(largestSingleChance_, lossModel.hitsOnce ? chance : 0);
+}
+
+double StallMap::tally(const LossModel& lossModel, double messages) {
+    if (!lossModel.hasSameOdds(last_)) {
+        takeOddsOf(lossModel);
+    }
+    const double trials = messages * lossModel.trials;
+    const bool alwaysRecovers = lossModel.hitsOnce && retries_ > 0;
+    lossHazard_ += trials * lastOdds_.lost;
+    fatalHazard_ += alwaysRecovers ? 0 : trials * lastOdds_.fatal;
+    messages_ += messages;
+    meanCount_ += messages * lastOdds_.mean;
+    countVariance_ += messages * lastOdds_.variance;
+    return trials * (alwaysRecovers ? lastOdds_.lost : lastOdds_.recovered);
+}
+
+void StallMap::add(const StallSite& site, std::uint32_t first, std::uint32_t count, double copies) {
+    const double messages = site.messages * copies;
+    if (site.lossModel.chance <= 0 || site.lossModel.trials <= 0 || messages <= 0) {
+        return;
+    }
+    const double hazard = tally(site.lossModel, messages * count) / count;
+    double before = hazardBefore_.back();
+    for (std::uint32_t connection = first; connection < first + count; ++connection) {
+        hazardBefore_.push_back(before += hazard);
+        StallSite& added = sites_.emplace_back(site);
+        added.connection = connection;
+        added.messages = messages;
+        added.lossModel.chance = lastOdds_.chance;
+    }
+}
+
+bool StallMap::isDense() const {
+    return hazard() > messages_ || largestSingleChance_ > largeSingleChance ||
+           (largestChance_ > LossCounter::largeChance && hazard() > messages_ / 16);
+}
+
+template <typename Visit>
+double StallMap::drawEveryMessage(RandomStream& random, const std::stop_token& stop, Visit visit) const {
+    LossCounter counter(retries_);
+    double total = 0;
+    while (total == 0) {
+        for (const StallSite& site : sites_) {
+            throwIfStopped(stop);
+            counter.use(site.lossModel);
+            for (std::int64_t index = 0; index < static_cast<std::int64_t>(site.messages); ++index) {
+                if (const double count = counter.draw(random); count > 0) {
+                    visit(site, site.firstMessage + static_cast<double>(index), count);
+                    total += count;
+                }
+            }
+        }
+    }
+    return total;
+}
+
+double StallMap::draw(double firstArrival, RandomStream& random, std::vector<StallEvent>& events) const {
+    if (!isDense()) {
+        return drawPoints(sites_, firstArrival, 1, random, events, {});
+    }
+    return drawEveryMessage(random, {}, [&](const StallSite& site, double message, double count) {
+        // Only the first and the last loss of a message can decide when it ends.
+        const LossModel& lossModel = site.lossModel;
+        const double last = count > 1 ? std::pow(random.uniform(), 1 / count) : random.uniform();
+        events.push_back({site.connection, lossModel.keepsPathBusy, message,
+                          std::max(site.minProgress, progressAt(lossModel, last)), lossModel.cost});
+        if (count > 1) {
+            const double first = last * (1 - std::pow(random.uniform(), 1 / (count - 1)));
+            events.push_back({site.connection, lossModel.keepsPathBusy, message,
+                              std::max(site.minProgress, progressAt(lossModel, first)),
+                              (count - 1) * lossModel.cost});
+        }
+    });
+}
+
+double StallMap::drawDelays(double firstArrival, RandomStream& random, std::vector<StallEvent>& events,
+                            const std::stop_token& stop) const {
+    if (!isDense()) {
+        return drawPoints(sites_, firstArrival, 1, random, events, stop);
+    }
+    return drawEveryMessage(random, stop, [&](const StallSite& site, double message, double count) {
+        // What `draw` spends on where they hit.
+        random.skip(count > 1 ? 2 : 1);
+        StallEvent& event = events.emplace_back();
+        event.connection = site.connection;
+        event.message = message;
+        event.delay = count * site.lossModel.cost;
+    });
+}
+
+std::span<const StallSite> StallMap::sitesOn(std::uint32_t first, std::uint32_t count) const {
+    const auto firstFrom = [this](std::uint32_t connection) {
+        // Mostly each connection has one site.
+        const auto guess = sites_.begin() + std::min<std::ptrdiff_t>(connection, std::ssize(sites_));
+        const bool holds = (guess == sites_.begin() || (guess - 1)->connection < connection) &&
+                           (guess == sites_.end() || guess->connection >= connection);
+        return holds ? guess : std::ranges::lower_bound(sites_, connection, {}, &StallSite::connection);
+    };
+    return {firstFrom(first), firstFrom(first + count)};
+}
+
+double StallMap::hazardOf(std::span<const StallSite> sites) const {
+    const std::size_t first = sites.data() - sites_.data();
+    return hazardBefore_[first + sites.size()] - hazardBefore_[first];
+}
+
+void StallMap::drawThinned(std::span<const StallSite> sites, double kept, RandomStream& random,
+                           std::vector<StallEvent>& events) const {
+    drawPoints(sites, random.exponential(), kept, random, events, {});
+}
+
+void StallMap::drawThinnedDelays(double kept, RandomStream& random, std::vector<StallEvent>& events,
+                                 const std::stop_token& stop) const {
+    const double stretch = 1 / std::sqrt(kept);
+    for (const StallSite& site : sites_) {
+        throwIfStopped(stop);
+        const LossModel& lossModel = site.lossModel;
+        for (auto left = std::llround(random.poisson(kept * hazardOf({&site, 1}))); left > 0; --left) {
+            StallEvent& event = events.emplace_back();
+            event.connection = site.connection;
+            event.message = site.firstMessage + std::floor(random.uniform() * site.messages);
+            event.delay =
+                lossModel.cost * stretch *
+                logarithmicCount(lossModel.chance, lossModel.hitsOnce ? 1 : retries_, random.uniform());
+        }
+    }
+}
+
+double StallMap::drawCount(RandomStream& random) const {
+    return std::max(1.0, std::round(meanCount_ + std::sqrt(countVariance_) * random.normal()));
+}
+
+double StallMap::drawPositiveCount(const LossModel& lossModel, RandomStream& random) const {
+    if (lossModel.hitsOnce) {
+        return 1;
+    }
+    const double tail = random.uniform() * chanceOfAny(lossModel.chance, lossModel.trials);
+    return std::max(1.0, std::min(failuresAtTail(lossModel.trials, lossModel.chance, tail),
+                                  std::ceil(lossModel.trials) * retries_));
+}
+
+double StallMap::drawPoints(std::span<const StallSite> sites, double firstArrival, double kept,
+                            RandomStream& random, std::vector<StallEvent>& events,
+                            const std::stop_token& stop) const {
+    const double stretch = 1 / std::sqrt(kept);
+    const std::span<const double> before =
+        std::span(hazardBefore_).subspan(sites.data() - sites_.data(), sites.size() + 1);
+    const double whole = hazardOf(sites);
+    const std::vector<std::uint32_t> guide =
+        whole * kept > static_cast<double>(sites.size()) ? guideTo(before) : std::vector<std::uint32_t>();
+    double total = 0;
+    double arrival = firstArrival;
+    while (arrival < whole * kept) {
+        pollStop(stop, events.size());
+        const double uniform = random.uniform();
+        const double place = before.front() + uniform * whole;
+        auto index = static_cast<std::size_t>(uniform * static_cast<double>(sites.size()));
+        index = guide.empty() ? index : guide[index];
+        index += place >= before[index + 1] && index + 1 < sites.size() ? 1 : 0;
+        // That mostly holds, with a guide or where sites weigh the same.
+        if (place < before[index] || place >= before[index + 1]) {
+            index = std::upper_bound(before.begin(), before.end() - 1, place) - before.begin() - 1;
+        }
+        const StallSite& site = sites[index];
+        const double message = site.firstMessage + std::floor(random.uniform() * site.messages);
+        const double progress = std::max(site.minProgress, progressAt(site.lossModel, random.uniform()));
+        const double count =
+            logarithmicCount(site.lossModel.chance, site.lossModel.hitsOnce ? 1 : retries_, random.uniform());
+        events.push_back({site.connection, site.lossModel.keepsPathBusy, message, progress,
+                          count * site.lossModel.cost * stretch});
+        total += count;
+        arrival += random.exponential();
+    }
+    return total;
+}
+
+double drawStalls(const ByLoss<StallMap>& maps, const StallDraw& draw, std::vector<StallEvent>& events) {
+    double losses = 0;
+    for (std::size_t kind = 0; kind < lossKinds; ++kind) {
+        if (draw.firstArrival[kind] < maps[kind].hazard()) {
+            RandomStream random(draw.key / kind);
+            losses += maps[kind].draw(draw.firstArrival[kind], random, events);
+        }
+    }
+    return losses;
+}
+
+} // namespace stallscope

@@ -1,0 +1,180 @@
+#pragma once
+
+#include "core/base/random.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <stop_token>
+#include <vector>
+
+/// Random events that delay a message. Times are seconds.
+namespace stallscope {
+
+/// Kinds differ by orders of magnitude in cost and in rate, so each is sampled on purpose.
+enum class StallKind : std::uint8_t {
+    /// A loss that later packets reveal.
+    QuickRecovery,
+    Timeout,
+    /// A timeout for a connection's last packet.
+    TailTimeout,
+    // These two hit a step, not a message: see transient_faults.h.
+    Flap,
+    HostStall,
+};
+constexpr std::size_t lossKinds = 3;
+constexpr std::size_t stallKinds = 5;
+
+constexpr std::size_t indexOf(StallKind kind) {
+    return static_cast<std::size_t>(kind);
+}
+
+template <typename Value>
+using ByLoss = std::array<Value, lossKinds>;
+template <typename Value>
+using ByStallKind = std::array<Value, stallKinds>;
+
+/// A message has `trials` parts. Each is lost with `chance`, which costs `cost`, and may then be lost again.
+struct LossModel {
+    double trials = 0;
+    double chance = 0;
+    double cost = 0;
+    /// True when the time goes on sending, so that other flows cannot use it and none is caught up later.
+    bool keepsPathBusy = false;
+
+    /// True for a single trial whose second try always succeeds.
+    bool hitsOnce = false;
+
+    double meanCount() const { return hitsOnce ? chance : trials * chance / (1 - chance); }
+    double meanDelay() const { return meanCount() * cost; }
+    double countVariance() const { return meanCount() * (hitsOnce ? 1 - chance : 1 / (1 - chance)); }
+    double delayVariance() const { return countVariance() * cost * cost; }
+    /// True where both hit a message equally often, whatever that costs.
+    bool hasSameOdds(const LossModel& other) const {
+        return trials == other.trials && chance == other.chance && hitsOnce == other.hitsOnce;
+    }
+    bool operator==(const LossModel&) const = default;
+};
+
+struct StallSite {
+    std::uint32_t connection = 0;
+    double messages = 0;
+    LossModel lossModel;
+    double firstMessage = 0;
+    /// 1 where only the end of a message can be hit.
+    double minProgress = 0;
+};
+
+struct StallEvent {
+    std::uint32_t connection = 0;
+    bool keepsPathBusy = false;
+    /// Which of the site's messages.
+    double message = 0;
+    /// The share of the message that had been sent.
+    double progress = 0;
+    double delay = 0;
+};
+
+/// Where one kind of stall event can hit in one execution of a phase.
+///
+/// The losses of a message are negative binomial, which is exactly a Poisson number of first losses, with
+/// mean trials × −ln(1 − chance) (the *hazard*), each followed by a logarithmic number of repeats. So the
+/// gaps between losses are drawn, not a coin for each part, and a lower rate draws a subset of the same ones.
+/// Draws are conditional on no part running out of retries.
+class StallMap {
+public:
+    void reset(int retries);
+    /// Gives the site to each of `count` connections from `first` on, where it stands for `copies` like it.
+    /// Call in order of connection.
+    void add(const StallSite& site, std::uint32_t first, std::uint32_t count, double copies);
+
+    std::span<const StallSite> sites() const { return sites_; }
+    /// In an execution that finishes.
+    double hazard() const { return hazardBefore_.empty() ? 0 : hazardBefore_.back(); }
+    /// Of any loss, and of running out of retries. The chance of at least one is 1 − exp(−hazard).
+    double lossHazard() const { return lossHazard_; }
+    double fatalHazard() const { return fatalHazard_; }
+    /// The losses in one execution.
+    double meanCount() const { return meanCount_; }
+    /// The work of one draw, in events.
+    double drawCost() const { return std::min(hazard(), messages_); }
+
+    /// Appends the events of an execution whose first lies at `firstArrival` < hazard, and gives their count.
+    double draw(double firstArrival, RandomStream& random, std::vector<StallEvent>& events) const;
+    /// The same losses, for a kernel that asks only how long each message is delayed. Throws Cancelled.
+    double drawDelays(double firstArrival, RandomStream& random, std::vector<StallEvent>& events,
+                      const std::stop_token& stop) const;
+    /// The sites on `count` connections from `first` on, and their hazard.
+    std::span<const StallSite> sitesOn(std::uint32_t first, std::uint32_t count) const;
+    double hazardOf(std::span<const StallSite> sites) const;
+    /// Draws on some sites only. Keeps the share `kept` of the events and makes each 1 / √kept as long,
+    /// which preserves the variance.
+    void drawThinned(std::span<const StallSite> sites, double kept, RandomStream& random,
+                     std::vector<StallEvent>& events) const;
+    /// The same on all sites, for a kernel that asks only how long each message is delayed. It goes site by
+    /// site, which is several times faster. Throws Cancelled.
+    void drawThinnedDelays(double kept, RandomStream& random, std::vector<StallEvent>& events,
+                           const std::stop_token& stop) const;
+    /// The number of losses in one execution, where they are too many to list.
+    double drawCount(RandomStream& random) const;
+    /// The losses of one message, given that it has any.
+    double drawPositiveCount(const LossModel& lossModel, RandomStream& random) const;
+
+private:
+    struct Odds {
+        double chance = 0;
+        /// Hazards for each trial: of a loss that is recovered, of any loss, and of running out of retries.
+        double recovered = 0;
+        double lost = 0;
+        double fatal = 0;
+        /// Of the losses in one message.
+        double mean = 0;
+        double variance = 0;
+    };
+
+    void takeOddsOf(const LossModel& lossModel);
+    /// Adds that many messages to the totals, and gives their hazard.
+    double tally(const LossModel& lossModel, double messages);
+    double drawPoints(std::span<const StallSite> sites, double firstArrival, double kept,
+                      RandomStream& random, std::vector<StallEvent>& events,
+                      const std::stop_token& stop) const;
+    bool isDense() const;
+    /// Calls `visit(site, message, count)` for each message with a loss, of which there is at least one.
+    template <typename Visit>
+    double drawEveryMessage(RandomStream& random, const std::stop_token& stop, Visit visit) const;
+
+    int retries_ = 0;
+    std::vector<StallSite> sites_;
+    std::vector<double> hazardBefore_;
+    double lossHazard_ = 0;
+    double fatalHazard_ = 0;
+    double messages_ = 0;
+    double meanCount_ = 0;
+    double countVariance_ = 0;
+    double largestChance_ = 0;
+    double largestSingleChance_ = 0;
+    /// What follows from the last loss model seen, since most sites have the same.
+    LossModel last_;
+    Odds lastOdds_;
+};
+
+/// The random draws of one execution of a phase.
+struct StallDraw {
+    static constexpr double never = std::numeric_limits<double>::infinity();
+
+    /// On each map's hazard scale. At or past the map's hazard, that kind does not hit.
+    ByStallKind<double> firstArrival{never, never, never, never, never};
+    RandomKey key;
+
+    bool hitsAny(const ByLoss<StallMap>& maps) const {
+        return !std::equal(maps.begin(), maps.end(), firstArrival.begin(),
+                           [](const StallMap& map, double arrival) { return arrival >= map.hazard(); });
+    }
+};
+
+/// Appends the events of every kind that hits, and gives the number of losses.
+double drawStalls(const ByLoss<StallMap>& maps, const StallDraw& draw, std::vector<StallEvent>& events);
+
+} // namespace stallscope

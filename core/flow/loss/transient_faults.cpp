@@ -1,0 +1,93 @@
+#include "core/flow/loss/transient_faults.h"
+
+#include "core/transport/wire.h"
+
+#include <cmath>
+
+namespace stallscope {
+
+TransientFaults::TransientFaults(const TransportSpec& transport, double period)
+    : period_(period), timeout_(packetTimeout(transport).count()), retries_(transport.retries) {}
+
+void TransientFaults::addHostStall(Rank rank, const FaultSpec& fault) {
+    hostStalls_.push_back(
+        {rank, -std::log1p(-std::min(fault.chance.value, 1 - 1e-15)), Seconds{fault.hostStall}.count()});
+    hostStallHazard_ += hostStalls_.back().hazard;
+}
+
+void TransientFaults::addFlap(const LinkFlap& flap) {
+    if (flap.busyShare > 0) {
+        flaps_.push_back(flap);
+        flapHazard_ += hazardOf(flap);
+        lossHazard_ += flap.perSecond * period_ * chanceBlackHoledFor(flap, 0);
+        fatalHazard_ += flap.perSecond * period_ * survivedSpan(flap).first;
+    }
+}
+
+/// A flap that begins while the job computes is partly over when the job next sends.
+double TransientFaults::chanceBlackHoledFor(const LinkFlap& flap, double time) const {
+    if (time >= flap.blackHoleTime) {
+        return 0;
+    }
+    const double busy = std::min(flap.busyShare, 1.0);
+    return std::min(1.0, busy + (flap.blackHoleTime - time) / period_);
+}
+
+std::pair<double, double> TransientFaults::survivedSpan(const LinkFlap& flap) const {
+    return {chanceBlackHoledFor(flap, retries_ * timeout_),
+            flap.detourLoss > 0 ? 1 : chanceBlackHoledFor(flap, 0)};
+}
+
+double TransientFaults::hazardOf(const LinkFlap& flap) const {
+    const std::pair<double, double> span = survivedSpan(flap);
+    return flap.perSecond * period_ * (span.second - span.first);
+}
+
+double TransientFaults::delayStarts(const StallDraw& draw, std::span<double> clock) const {
+    double longest = 0;
+    double arrival = draw.firstArrival[indexOf(StallKind::HostStall)];
+    RandomStream random(draw.key / Purpose::Faults / indexOf(StallKind::HostStall));
+    for (const HostStall& hostStall :
+         std::span(hostStalls_).first(arrival < hostStallHazard_ ? hostStalls_.size() : 0)) {
+        if (arrival >= hostStall.hazard) {
+            arrival -= hostStall.hazard;
+            continue;
+        }
+        clock[hostStall.rank] += hostStall.length;
+        longest = std::max(longest, clock[hostStall.rank]);
+        arrival = random.exponential();
+    }
+    return longest;
+}
+
+TransientFaults::FlapCost TransientFaults::drawFlaps(const StallDraw& draw) const {
+    // A step that is hours long meets more flaps than are worth drawing.
+    constexpr double maxDrawn = 64;
+    FlapCost cost;
+    double arrival = draw.firstArrival[indexOf(StallKind::Flap)];
+    RandomStream random(draw.key / Purpose::Faults / indexOf(StallKind::Flap));
+    for (const LinkFlap& flap : std::span(flaps_).first(arrival < flapHazard_ ? flaps_.size() : 0)) {
+        const double hazard = hazardOf(flap);
+        if (arrival >= hazard) {
+            arrival -= hazard;
+            continue;
+        }
+        const double count = 1 + random.poisson(hazard - arrival);
+        const double drawn = std::min(count, maxDrawn);
+        const std::pair<double, double> span = survivedSpan(flap);
+        for (int at = 0; at < static_cast<int>(drawn); ++at) {
+            const double chance = span.first + random.uniform() * (span.second - span.first);
+            const double blackHoleTime =
+                std::max(0.0, flap.blackHoleTime - std::max(0.0, chance - flap.busyShare) * period_);
+            const double stall = std::ceil(blackHoleTime / timeout_) * timeout_;
+            const double detour =
+                std::max(0.0, flap.outage - (flap.blackHoleTime - blackHoleTime) - stall) * flap.detourLoss;
+            cost.delay += count / drawn * (stall + detour);
+            cost.stalls += blackHoleTime > 0 ? count / drawn : 0;
+        }
+        arrival = random.exponential();
+    }
+    return cost;
+}
+
+} // namespace stallscope

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "core/flow/loss/stall_events.h"
+#include "core/run/flapping_links.h"
+
+namespace stallscope {
+
+/// Faults that hit now and then, and hold up a whole step or request. Times are seconds.
+class TransientFaults {
+public:
+    struct FlapCost {
+        double delay = 0;
+        double stalls = 0;
+    };
+
+    TransientFaults() = default;
+    /// `period` is the length of a step, or the time between requests.
+    TransientFaults(const TransportSpec& transport, double period);
+
+    void addHostStall(Rank rank, const FaultSpec& fault);
+    void addFlap(const LinkFlap& flap);
+
+    /// For one period. The chance of at least one is 1 − exp(−hazard).
+    double hazard(StallKind kind) const { return kind == StallKind::Flap ? flapHazard_ : hostStallHazard_; }
+    /// Of a flap that meets traffic, and of one that outlasts the retries.
+    double lossHazard() const { return lossHazard_; }
+    double fatalHazard() const { return fatalHazard_; }
+
+    /// Adds each rank's host stall to its clock, and gives the longest.
+    double delayStarts(const StallDraw& draw, std::span<double> clock) const;
+    FlapCost drawFlaps(const StallDraw& draw) const;
+
+private:
+    struct HostStall {
+        Rank rank = 0;
+        double hazard = 0;
+        double length = 0;
+    };
+
+    /// The chance that a flap leaves the job's traffic black-holed for longer than `time`.
+    double chanceBlackHoledFor(const LinkFlap& flap, double time) const;
+    /// The span of such chances over which a flap costs time and is survived.
+    std::pair<double, double> survivedSpan(const LinkFlap& flap) const;
+    double hazardOf(const LinkFlap& flap) const;
+
+    double period_ = 0;
+    double timeout_ = 0;
+    int retries_ = 0;
+    std::vector<HostStall> hostStalls_;
+    std::vector<LinkFlap> flaps_;
+    double hostStallHazard_ = 0;
+    double flapHazard_ = 0;
+    double lossHazard_ = 0;
+    double fatalHazard_ = 0;
+};
+
+} // namespace stallscope

@@ -1,0 +1,157 @@
+#include "core/flow/rates/phase_losses.h"
+
+#include "core/flow/loss/recovery.h"
+#include "core/transport/loss_units.h"
+
+#include <cmath>
+
+namespace stallscope {
+namespace {
+
+class LossFinder {
+public:
+    LossFinder(const Phase& phase, const JobRoutes& routes, const PhaseRoutes& paths, const QueueRules* rules,
+               PhaseTiming& timing)
+        : phase_(phase), routes_(routes), paths_(paths), rules_(rules), timing_(timing),
+          recovery_(routes.scenario),
+          meetsTrouble_(routes.network.hasLossyLinks() ||
+                        std::ranges::any_of(timing.queueMarks,
+                                            [](const auto& mark) { return mark.second.dropped > 0; })) {}
+
+    void addListed(std::size_t channelIndex) {
+        const Channel& channel = phase_.channels[channelIndex];
+        const std::uint32_t end = channel.first + channel.count;
+        for (std::uint32_t index = channel.first, alike = 1; index < end; index += alike) {
+            const PhaseRoutes::Route& route = paths_[index];
+            alike = route.links == 0 ? 1 : countAlike(index, end);
+            if (route.links == 0) {
+                continue;
+            }
+            LossInputs inputs = lossInputsOf(channelIndex, index);
+            for (const Share& share : std::span(timing_.traffic.shares)
+                                          .subspan(route.firstShare, meetsTrouble_ ? route.shareCount : 0)) {
+                const double part = std::min(1.0F, share.fraction);
+                inputs.linkLoss += (1 - inputs.linkLoss) * part * routes_.network.lossOf(linkOf(share.port));
+                inputs.overflow = std::max(inputs.overflow, part * droppedOn(share.port));
+            }
+            add(inputs, index, alike, 1);
+        }
+    }
+
+    /// The sampled pairs would mostly miss a lossy or overflowing link, so the pairs that cross one are
+    /// counted from its load.
+    void addAllToAll(std::size_t channelIndex) {
+        const Channel& channel = phase_.channels[channelIndex];
+        auto pairs = static_cast<std::int64_t>(phase_.fabricMessages(channel));
+        if (channel.count > 0 && channel.first == 0) {
+            LossInputs inputs = lossInputsOf(channelIndex, 0);
+            const std::int64_t troubled = std::min(pairs, countTroubled(inputs, static_cast<double>(pairs)));
+            add(inputs, 0, 1, static_cast<double>(troubled));
+            pairs -= troubled;
+        }
+        for (std::uint32_t at = 0; at < channel.count; ++at) {
+            // Whole pairs, dealt evenly to the sampled connections.
+            const std::int64_t dealt = pairs * (at + 1) / channel.count - pairs * at / channel.count;
+            add(lossInputsOf(channelIndex, channel.first + at), channel.first + at, 1,
+                static_cast<double>(dealt));
+        }
+    }
+
+private:
+    /// The connections from `first` on that lose what it does. Where only whole operations are lost, that
+    /// depends on nothing but their time alone.
+    std::uint32_t countAlike(std::uint32_t first, std::uint32_t end) const {
+        std::uint32_t next = first + 1;
+        if (!meetsTrouble_ && routes_.scenario.loss.per == LossUnit::Operation) {
+            while (next < end && paths_[next].alone == paths_[first].alone) {
+                ++next;
+            }
+        }
+        return next - first;
+    }
+
+    double droppedOn(PortId port) const {
+        const auto mark = timing_.queueMarks.find(port);
+        return mark == timing_.queueMarks.end() ? 0 : mark->second.dropped;
+    }
+
+    LossInputs lossInputsOf(std::size_t channelIndex, std::uint32_t connection) const {
+        const PhaseRoutes::Route& route = paths_[connection];
+        const WireMessage& message = paths_.messageOf(channelIndex);
+        const double messages = phase_.channels[channelIndex].messages;
+
+        return {.message = message,
+                .messages = messages,
+                .links = route.links,
+                .queuePairs = routes_.queuePairs(),
+                .soloTime = route.alone,
+                .sendTime = std::max(route.alone, timing_.connections[connection].send - route.overhead),
+                .overflowsToTheEnd = rules_ != nullptr &&
+                                     (rules_->persists || message.bytes * messages <= rules_->largestBurst)};
+    }
+
+    /// Sets the losses of the pairs that cross such links so that, at most `most` in number, they lose as
+    /// much as all do.
+    std::int64_t countTroubled(LossInputs& inputs, double most) const {
+        if (!meetsTrouble_) {
+            return 0;
+        }
+        double pairs = 0;
+        double lost = 0;
+        double dropped = 0;
+        for (const PortId port : paths_.load().touched()) {
+            const double crossing = std::max(0.0, paths_.load()[port]) / inputs.message.bytes;
+            const double loss = routes_.network.lossOf(linkOf(port));
+            pairs += loss > 0 || droppedOn(port) > 0 ? crossing : 0;
+            lost += crossing * loss;
+            dropped += crossing * droppedOn(port);
+        }
+        pairs = std::min(std::ceil(pairs - 1e-6), most);
+        inputs.linkLoss = pairs > 0 ? std::min(1.0, lost / pairs) : 0;
+        inputs.overflow = pairs > 0 ? std::min(1.0, dropped / pairs) : 0;
+        return static_cast<std::int64_t>(pairs);
+    }
+
+    /// For `count` connections from `first` on, each of which stands for `copies` like it.
+    void add(const LossInputs& inputs, std::uint32_t first, std::uint32_t count, double copies) {
+        for (const Recovery::Site& found : recovery_.sitesOf(inputs)) {
+            timing_.stalls[indexOf(found.kind)].add(found.site, first, count, copies);
+        }
+        const double messages = count * copies * inputs.messages;
+        timing_.operations += messages * inputs.message.operations;
+        timing_.lossTrials += messages * lossTrials(inputs.message, inputs.links, routes_.scenario.loss.per);
+    }
+
+    const Phase& phase_;
+    const JobRoutes& routes_;
+    const PhaseRoutes& paths_;
+    const QueueRules* rules_;
+    PhaseTiming& timing_;
+    Recovery recovery_;
+    /// True where a link loses packets, or a buffer overflows.
+    bool meetsTrouble_;
+};
+
+} // namespace
+
+void clearLosses(const Scenario& scenario, PhaseTiming& timing) {
+    for (StallMap& map : timing.stalls) {
+        map.reset(scenario.transport.retries);
+    }
+    timing.operations = 0;
+    timing.lossTrials = 0;
+}
+
+void addLosses(const Phase& phase, const JobRoutes& routes, const PhaseRoutes& paths, const QueueRules* rules,
+               PhaseTiming& timing) {
+    LossFinder finder(phase, routes, paths, rules, timing);
+    for (std::size_t channel = 0; channel < phase.channels.size(); ++channel) {
+        if (phase.shape == PhaseShape::AllToAll) {
+            finder.addAllToAll(channel);
+        } else {
+            finder.addListed(channel);
+        }
+    }
+}
+
+} // namespace stallscope

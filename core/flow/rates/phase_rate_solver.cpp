@@ -1,0 +1,296 @@
+#include "core/flow/rates/phase_rate_solver.h"
+
+#include "core/base/cancellation.h"
+#include "core/flow/rates/phase_losses.h"
+
+namespace stallscope {
+namespace {
+
+using Route = PhaseRoutes::Route;
+
+std::uint32_t shareCount(const Traffic& traffic) {
+    return static_cast<std::uint32_t>(traffic.shares.size());
+}
+
+std::uint32_t flowCount(const Traffic& traffic) {
+    return static_cast<std::uint32_t>(traffic.flows.size());
+}
+
+/// All NVLink traffic of a phase is one flow through the job's busiest port.
+void addScaleUpFlow(const Phase& phase, const JobRoutes& routes, Traffic& traffic) {
+    if (phase.busiestScaleUpPort.count > 0) {
+        traffic.flows.push_back(
+            {shareCount(traffic), 1, phase.busiestScaleUpPort.asDouble() * phase.channels.front().messages});
+        traffic.shares.push_back({routes.network.scaleUpPort(routes.job)});
+    }
+}
+
+void findFanIn(const PortTally& load, Traffic& traffic) {
+    traffic.messageBytes = 0;
+    double smallest = std::numeric_limits<double>::infinity();
+    for (const Flow& flow : traffic.flows) {
+        traffic.messageBytes = std::max(traffic.messageBytes, flow.messageBytes);
+        smallest = std::min(smallest, flow.messageBytes);
+    }
+    traffic.fanIn = 0;
+    for (const PortId port : load.touched()) {
+        traffic.fanIn = std::max(traffic.fanIn, load[port]);
+    }
+    traffic.fanIn = traffic.fanIn > 0 ? traffic.fanIn / smallest : 0;
+}
+
+} // namespace
+
+void PhaseRateSolver::solve(const Phase& phase, const JobRoutes& routes, Congestion* congestion,
+                            bool withLosses, PhaseTiming& timing) {
+    const Scenario& scenario = routes.scenario;
+    const auto scaleUpSend = static_cast<float>(
+        (Seconds{scenario.transport.messageOverhead} + phase.busiestScaleUpPort / scenario.fabric.scaleUpRate)
+            .count());
+    timing.scaleUp = {scaleUpSend, scaleUpSend,
+                      static_cast<float>(Seconds{scenario.fabric.scaleUpLatency}.count())};
+
+    if (phase.shape == PhaseShape::Tree) {
+        // Its channels are out of step, so one's overhead passes while the others use the port.
+        const Bytes message = std::ranges::max(phase.channels, {}, &Channel::message).message;
+        timing.scaleUp.solo = static_cast<float>(
+            (scenario.transport.messageOverhead + message / scenario.fabric.scaleUpRate) / Seconds{1});
+        timing.scaleUp.send =
+            std::max(timing.scaleUp.solo,
+                     static_cast<float>((phase.busiestScaleUpPort / scenario.fabric.scaleUpRate).count()));
+    }
+    routes_.find(phase, routes, timing.traffic.shares, stop_);
+    timing.loadsAreSampled = routes_.loadsAreSampled();
+    timeConnections(phase, routes, timing);
+    throwIfStopped(stop_);
+    timing.traffic.flows.clear();
+    timing.traffic.flows.reserve(1 + (phase.shape == PhaseShape::Exchange ? phase.connections.size() : 0));
+    timing.traffic.minTime = 0;
+    timing.roundTime = 0;
+    timing.traffic.isSummed = phase.shape == PhaseShape::AllToAll;
+    timing.flowOf.assign(phase.connections.size(), noId);
+    switch (phase.shape) {
+    case PhaseShape::Ring:
+    case PhaseShape::Tree:
+        addChannelFlows(phase, routes, timing);
+        break;
+    case PhaseShape::Exchange:
+        addSingleFlows(phase, routes, timing);
+        break;
+    case PhaseShape::AllToAll:
+        addAllToAllFlow(phase, routes, timing);
+        break;
+    }
+    findFanIn(routes_.load(), timing.traffic);
+    addScaleUpFlow(phase, routes, timing.traffic);
+    simulateAlone(routes, congestion, timing);
+    shareOutTime(phase, timing);
+    if (congestion && phase.shape != PhaseShape::AllToAll) {
+        addStragglers(phase, routes, congestion->rules(), timing);
+    }
+    clearLosses(scenario, timing);
+    if (withLosses) {
+        throwIfStopped(stop_);
+        addLosses(phase, routes, routes_, congestion ? &congestion->rules() : nullptr, timing);
+    }
+}
+
+void PhaseRateSolver::timeConnections(const Phase& phase, const JobRoutes& routes, PhaseTiming& timing) {
+    const FabricSpec& fabric = routes.scenario.fabric;
+    queues_.reset(routes.network.capacities().size());
+    timing.connections.assign(phase.connections.size(), timing.scaleUp);
+    for (std::size_t channelIndex = 0; channelIndex < phase.channels.size(); ++channelIndex) {
+        const Channel& channel = phase.channels[channelIndex];
+        const double relayTime = (channel.message / fabric.scaleUpRate).count();
+        // Neighbours' paths are mostly as long.
+        std::pair<int, Seconds> lastPath;
+        for (std::uint32_t index = channel.first; index < channel.first + channel.count; ++index) {
+            const Route& route = routes_[index];
+            ConnectionTiming& own = timing.connections[index];
+            own.queue = index;
+            if (route.links == 0) {
+                continue;
+            }
+            if (queues_[route.busiest] == 0) {
+                queues_.add(route.busiest, index + 1);
+            }
+            const int relays = phase.connections[index].relayHops();
+            if (route.links != lastPath.first) {
+                lastPath = {route.links, pathLatency(route.links, routes_.messageOf(channelIndex), fabric)};
+            }
+            const Seconds latency = lastPath.second + relays * Seconds{fabric.scaleUpLatency};
+            own.queue = static_cast<std::uint32_t>(queues_[route.busiest]) - 1;
+            own.solo = static_cast<float>(route.overhead + std::max(route.alone, relays > 0 ? relayTime : 0));
+            own.latency = static_cast<float>(latency.count() + route.grantTime);
+        }
+    }
+}
+
+void PhaseRateSolver::addChannelFlows(const Phase& phase, const JobRoutes& routes, PhaseTiming& timing) {
+    for (std::size_t channelIndex = 0; channelIndex < phase.channels.size(); ++channelIndex) {
+        const Channel& channel = phase.channels[channelIndex];
+        if (channel.count == 0 || routes_[channel.first].links == 0) {
+            continue;
+        }
+        // A round lasts at least as long as the slowest hop, and in a ring as the average hop with its
+        // latency.
+        const double hops = phase.groups[channel.group].size();
+        double slowest = timing.scaleUp.send;
+        double sending = 0;
+        double besides = (hops - channel.count) * (timing.scaleUp.send + timing.scaleUp.latency);
+        for (std::uint32_t index = channel.first; index < channel.first + channel.count; ++index) {
+            const ConnectionTiming& own = timing.connections[index];
+            slowest = std::max<double>(slowest, own.solo);
+            sending += own.solo;
+            besides += own.latency;
+            timing.flowOf[index] = flowCount(timing.traffic);
+        }
+        const auto roundFor = [&](double slowestHop, double allHops) {
+            return phase.shape == PhaseShape::Ring ? std::max(slowestHop, (allHops + besides) / hops)
+                                                   : slowestHop;
+        };
+        const double round = roundFor(slowest, sending);
+        const double bytes = routes_.messageOf(channelIndex).bytes;
+        const Scenario& scenario = routes.scenario;
+        const double healthy = Seconds{scenario.transport.messageOverhead}.count() +
+                               bytes / scenario.fabric.nicRate().bytesPerSecond();
+        timing.traffic.minTime =
+            std::max(timing.traffic.minTime,
+                     channel.messages *
+                         roundFor(std::max<double>(healthy, timing.scaleUp.send), healthy * channel.count));
+        const std::uint32_t firstShare = routes_[channel.first].firstShare;
+        const Route& last = routes_[channel.first + channel.count - 1];
+        timing.traffic.flows.push_back({firstShare, last.firstShare + last.shareCount - firstShare,
+                                        bytes * channel.messages, static_cast<double>(routes.queuePairs()),
+                                        bytes / round, bytes});
+    }
+}
+
+void PhaseRateSolver::addSingleFlows(const Phase& phase, const JobRoutes& routes, PhaseTiming& timing) {
+    for (std::size_t channelIndex = 0; channelIndex < phase.channels.size(); ++channelIndex) {
+        const Channel& channel = phase.channels[channelIndex];
+        const double bytes = routes_.messageOf(channelIndex).bytes;
+        for (std::uint32_t index = channel.first; index < channel.first + channel.count; ++index) {
+            if (const Route& route = routes_[index]; route.links > 0) {
+                timing.flowOf[index] = flowCount(timing.traffic);
+                timing.traffic.flows.push_back({.firstShare = route.firstShare,
+                                                .shareCount = route.shareCount,
+                                                .bytes = bytes,
+                                                .weight = static_cast<double>(routes.queuePairs()),
+                                                .messageBytes = bytes});
+            }
+        }
+    }
+}
+
+void PhaseRateSolver::addAllToAllFlow(const Phase& phase, const JobRoutes& routes, PhaseTiming& timing) {
+    Traffic& traffic = timing.traffic;
+    const PortTally& load = routes_.load();
+    const double bytes = routes_.messageOf(0).bytes;
+    traffic.shares.clear();
+    for (const PortId port : load.touched()) {
+        if (load[port] > 1e-6 * bytes && routes.network.capacities()[port] > 0) {
+            traffic.shares.push_back({port, static_cast<float>(load[port] / bytes)});
+        }
+    }
+    if (!traffic.shares.empty()) {
+        traffic.flows.push_back({.shareCount = shareCount(traffic),
+                                 .bytes = bytes,
+                                 .weight = static_cast<double>(routes.queuePairs()),
+                                 .messageBytes = bytes});
+    }
+
+    // With relays, a late rank's messages leave through all NICs of its node.
+    const FabricSpec& fabric = routes.scenario.fabric;
+    const Group& group = phase.groups.front();
+    const double nics =
+        routes.layout.relays()
+            ? std::min<double>(static_cast<double>(group.ranksOn(0).size()), routes.layout.railCount())
+            : 1;
+    const double ownBytes = bytes * phase.fabricMessages(phase.channels.front()) / group.size();
+    const double ownTime = ownBytes / (nics * fabric.nicRate().bytesPerSecond());
+
+    // `send` holds the overhead until the fluid's time is known. Every rank sends, so any delayed host
+    // counts.
+    timing.whole = timing.scaleUp;
+    timing.whole.send = static_cast<float>(Seconds{routes.scenario.transport.messageOverhead}.count());
+    if (!phase.connections.empty()) {
+        timing.whole.send += routes.hostDelays.empty() ? 0 : std::ranges::max(routes.hostDelays);
+        timing.whole.latency = std::ranges::max(timing.connections, {}, &ConnectionTiming::latency).latency;
+    }
+    timing.whole.solo = std::max(timing.scaleUp.send, timing.whole.send + static_cast<float>(ownTime));
+}
+
+void PhaseRateSolver::simulateAlone(const JobRoutes& routes, Congestion* congestion, PhaseTiming& timing) {
+    durations_.resize(timing.traffic.flows.size());
+    fluid_.reset(routes.network.capacities(), congestion);
+    fluid_.start(timing.traffic, {.durations = durations_});
+    fluid_.advance();
+    timing.fluidTime = fluid_.now();
+    timing.whole.send += timing.traffic.isSummed ? static_cast<float>(timing.fluidTime) : 0;
+    timing.queueMarks = congestion ? congestion->takeMarks() : QueueMarks();
+}
+
+/// Of the connections that wait at one queue in a switch, the first represents the slowest.
+void PhaseRateSolver::addStragglers(const Phase& phase, const JobRoutes& routes, const QueueRules& rules,
+                                    PhaseTiming& timing) {
+    for (std::size_t channelIndex = 0; channelIndex < phase.channels.size(); ++channelIndex) {
+        const Channel& channel = phase.channels[channelIndex];
+        const double bytes = routes_.messageOf(channelIndex).bytes * channel.messages / routes.queuePairs() /
+                             routes.scenario.fabric.planes;
+        if (bytes <= rules.settlingBytes) {
+            continue;
+        }
+        for (std::uint32_t index = channel.first; index < channel.first + channel.count; ++index) {
+            ConnectionTiming& own = timing.connections[index];
+            const Route& route = routes_[index];
+            if (route.links == 0 || own.queue != index) {
+                continue;
+            }
+            const PortId out = timing.traffic.shares[route.firstShare].port;
+            const double atNic = routes_.load()[out] / routes.network.capacities()[out];
+            const double senders = std::min<double>(route.crowded, own.send) / std::max(atNic, route.alone);
+            own.send += static_cast<float>(
+                rules.stragglerTime(senders, bytes, static_cast<double>(own.send) * channel.messages) /
+                channel.messages);
+        }
+    }
+}
+
+void PhaseRateSolver::shareOutTime(const Phase& phase, PhaseTiming& timing) {
+    for (const Channel& channel : phase.channels) {
+        // A connection that is not its flow's slowest sends in bursts, at its share of its own busiest link.
+        // Pauses and drops can make a flow slower than any link's share explains.
+        double stretch = 1;
+        if (phase.shape != PhaseShape::Exchange && channel.count > 0 &&
+            timing.flowOf[channel.first] != noId) {
+            const Flow& flow = timing.traffic.flows[timing.flowOf[channel.first]];
+            double explained = flow.messageBytes / flow.maxRate;
+            for (std::uint32_t index = channel.first; index < channel.first + channel.count; ++index) {
+                explained = std::max(explained, routes_[index].crowded);
+            }
+            stretch = std::max(1.0, durations_[timing.flowOf[channel.first]] / channel.messages / explained);
+        }
+        for (std::uint32_t index = channel.first; index < channel.first + channel.count; ++index) {
+            const Route& route = routes_[index];
+            if (route.links == 0) {
+                continue;
+            }
+            double onWire = timing.flowOf[index] == noId
+                                ? route.crowded
+                                : durations_[timing.flowOf[index]] / channel.messages;
+            // Between one message and the next, the link works off its queue or serves the others.
+            const bool hidesOverhead = channel.messages > 1 && phase.shape != PhaseShape::AllToAll;
+            if (phase.shape != PhaseShape::Exchange) {
+                onWire = std::min(onWire, route.crowded * stretch);
+            }
+            ConnectionTiming& own = timing.connections[index];
+            const float relayed = phase.connections[index].relayHops() > 0 ? timing.scaleUp.send : 0;
+            own.send =
+                std::max({static_cast<float>((hidesOverhead ? route.rewinding : route.overhead) + onWire),
+                          own.solo, relayed});
+        }
+    }
+}
+
+} // namespace stallscope

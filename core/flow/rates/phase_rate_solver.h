@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/flow/rates/phase_routes.h"
+#include "core/flow/rates/phase_timing.h"
+
+namespace stallscope {
+
+/// Routes a phase, simulates it alone on the network, and records what each connection gets.
+class PhaseRateSolver {
+public:
+    /// It resets `fluid` for each phase, and so can share it.
+    PhaseRateSolver(FluidNetwork& fluid, std::stop_token stop) : stop_(std::move(stop)), fluid_(fluid) {}
+
+    /// Reuses the memory of `timing`. Without `withLosses`, it has no stall events. `congestion` is null
+    /// where queues neither pause nor overflow.
+    void solve(const Phase& phase, const JobRoutes& routes, Congestion* congestion, bool withLosses,
+               PhaseTiming& timing);
+
+private:
+    void timeConnections(const Phase& phase, const JobRoutes& routes, PhaseTiming& timing);
+    void addChannelFlows(const Phase& phase, const JobRoutes& routes, PhaseTiming& timing);
+    void addSingleFlows(const Phase& phase, const JobRoutes& routes, PhaseTiming& timing);
+    void addAllToAllFlow(const Phase& phase, const JobRoutes& routes, PhaseTiming& timing);
+    void simulateAlone(const JobRoutes& routes, Congestion* congestion, PhaseTiming& timing);
+    void shareOutTime(const Phase& phase, PhaseTiming& timing);
+    void addStragglers(const Phase& phase, const JobRoutes& routes, const QueueRules& rules,
+                       PhaseTiming& timing);
+
+    std::stop_token stop_;
+    FluidNetwork& fluid_;
+    PhaseRoutes routes_;
+    PortTally queues_;
+    std::vector<double> durations_; ///< by flow
+};
+
+} // namespace stallscope

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "core/flow/fluid/fluid_network.h"
+#include "core/flow/loss/stall_events.h"
+
+#include <vector>
+
+namespace stallscope {
+
+/// One message on one connection, in seconds. Floats, since a large phase has a hundred thousand.
+struct ConnectionTiming {
+    /// From its start to its last byte leaving, at the rate it gets beside the phase's other traffic.
+    float send = 0;
+    /// The same with the path to itself.
+    float solo = 0;
+    /// From the last byte leaving to its arrival.
+    float latency = 0;
+    /// Connections with the same number wait at the same port. Below the number of connections.
+    std::uint32_t queue = 0;
+};
+
+/// A phase in one run: all that its kernel needs to turn start times and stall events into finish times.
+struct PhaseTiming {
+    Traffic traffic;
+    /// Seconds that the traffic takes with the network to itself.
+    double fluidTime = 0;
+    std::vector<ConnectionTiming> connections;
+    /// By connection. None for one on NVLink or in an all-to-all.
+    std::vector<std::uint32_t> flowOf;
+    /// A hop over the busiest NVLink port.
+    ConnectionTiming scaleUp;
+    /// For an all-to-all: `send` is the whole phase's, and `solo` what one rank's messages take alone.
+    ConnectionTiming whole;
+    /// For an exchange that is one round of several: the least that any of its senders takes.
+    double roundTime = 0;
+    QueueMarks queueMarks;
+
+    ByLoss<StallMap> stalls;
+
+    double operations = 0;
+    /// Chances of loss at the scenario's rate: see loss_units.h.
+    double lossTrials = 0;
+    /// True when link loads were drawn at random instead of hashing every pair.
+    bool loadsAreSampled = false;
+};
+
+} // namespace stallscope

@@ -1,0 +1,78 @@
+#include "core/flow/step/job_stepper.h"
+
+#include <algorithm>
+
+namespace stallscope {
+
+void JobStepper::begin(double now, double idle, double volume) {
+    volume_ = volume;
+    nodes_.assign(job_->plan->nodes.size(), {});
+    waits_.assign(job_->plan->phaseOrder.size(), 0);
+    for (std::size_t index = 0; index < nodes_.size(); ++index) {
+        const PlanNode& node = job_->plan->nodes[index];
+        if (node.after.empty()) {
+            nodes_[index] = {State::Timed, 0, now + volume * (idle + noiseFreeTime(index))};
+        }
+    }
+}
+
+bool JobStepper::update(FluidNetwork& fluid) {
+    for (std::uint32_t index = 0; index < nodes_.size(); ++index) {
+        updateNode(index, fluid);
+    }
+    return std::ranges::all_of(nodes_, [](const Progress& node) { return node.state == State::Done; });
+}
+
+void JobStepper::updateNode(std::uint32_t index, FluidNetwork& fluid) {
+    const PlanNode& node = job_->plan->nodes[index];
+    Progress& progress = nodes_[index];
+    const auto isDone = [&](std::uint32_t earlier) { return nodes_[earlier].state == State::Done; };
+    if (progress.state == State::Waiting && std::ranges::all_of(node.after, isDone)) {
+        progress = {State::Timed, 0, fluid.now() + volume_ * noiseFreeTime(index)};
+    }
+    if (progress.state != State::Timed || progress.time > fluid.now()) {
+        return;
+    }
+    if (progress.phasesBegun == node.phaseCount || !isSimulated(index)) {
+        progress.state = State::Done;
+        return;
+    }
+    fluid.start(job_->rates->phases[job_->plan->phasesOf(node)[progress.phasesBegun]].traffic,
+                {firstTag_ + index, job_->priority, job_->weight, volume_ * node.repeats});
+    progress = {State::Sending, progress.phasesBegun + 1, fluid.now()};
+}
+
+void JobStepper::trafficEnded(std::uint32_t tag, double now) {
+    const PlanNode& node = job_->plan->nodes[tag - firstTag_];
+    Progress& progress = nodes_[tag - firstTag_];
+    const std::uint32_t execution = node.firstPhase + progress.phasesBegun - 1;
+    const NoiseFreeStep& noiseFree = *job_->noiseFree;
+    const double alone = node.repeats * job_->rates->phases[job_->plan->phaseOrder[execution]].fluidTime;
+    waits_[execution] = std::max(0.0, (now - progress.time) / volume_ - alone);
+    // Latency and overheads, which the fluid does not carry.
+    const double tail =
+        noiseFree.outcome.phaseTimes[execution] - noiseFree.delays.overlapWaits[execution] - alone;
+    progress = {State::Timed, progress.phasesBegun, now + volume_ * std::max(0.0, tail)};
+}
+
+double JobStepper::noiseFreeTime(std::size_t node) const {
+    switch (job_->plan->nodes[node].kind) {
+    case NodeKind::Compute:
+        return job_->noiseFree->outcome.nodeTimes[node];
+    case NodeKind::Bubble:
+        return job_->noiseFree->delays.bubble;
+    case NodeKind::Collective:
+        break;
+    }
+    return isSimulated(node) ? 0 : job_->noiseFree->outcome.nodeTimes[node];
+}
+
+double JobStepper::nextDue() const {
+    double due = std::numeric_limits<double>::infinity();
+    for (const Progress& node : nodes_) {
+        due = node.state == State::Timed ? std::min(due, node.time) : due;
+    }
+    return due;
+}
+
+} // namespace stallscope

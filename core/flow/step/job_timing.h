@@ -1,0 +1,45 @@
+#pragma once
+
+#include "core/flow/loss/transient_faults.h"
+#include "core/flow/rates/job_rates.h"
+
+namespace stallscope {
+
+struct StepOutcome {
+    double duration = 0;
+    double losses = 0;
+    /// The length of the host stalls and flaps that it met.
+    double transientFaultTime = 0;
+    /// By node, from its last rank starting to its last rank finishing.
+    std::vector<double> nodeTimes;
+    /// By place in `JobPlan::phaseOrder`, likewise, over all its repeats.
+    std::vector<double> phaseTimes;
+};
+
+/// What every step of a job takes beside its phases' own times. It follows from the rates. Times are seconds.
+struct StepDelays {
+    /// By phase and rank, one execution without stall events from a common start. Only for a phase that
+    /// repeats.
+    std::vector<std::vector<double>> lossFreeTimes;
+    /// By place in `JobPlan::phaseOrder`, what it loses to the job's own overlapping traffic, over all its
+    /// repeats.
+    std::vector<double> overlapWaits;
+    double bubble = 0;
+};
+
+/// A job's step with the network to itself, and no jitter or stall event.
+struct NoiseFreeStep {
+    StepDelays delays;
+    StepOutcome outcome;
+};
+
+/// All that the steps of a job have in common in one run. Each member follows from those above it.
+struct JobTiming {
+    JobRates rates;
+    NoiseFreeStep noiseFree;
+    TransientFaults transientFaults;
+    /// For a whole step.
+    ByStallKind<double> hazards{};
+};
+
+} // namespace stallscope

@@ -1,0 +1,44 @@
+#include "core/flow/step/run_record.h"
+
+#include <algorithm>
+
+namespace stallscope {
+
+bool JobRun::fails(RandomKey key, std::int64_t stepCount) const {
+    return steps.empty() || RandomStream(key / Purpose::Completion).exponential() <
+                                fatalHazard * static_cast<double>(stepCount);
+}
+
+double JobRun::meanOf(std::size_t stratum) const {
+    double total = 0;
+    for (const StepSample& step : steps) {
+        total += step.duration.at(stratum);
+    }
+    return steps.empty() ? noiseFreeStep : total / static_cast<double>(steps.size());
+}
+
+double JobRun::meanStepAlone() const {
+    double mean = meanOf(0);
+    for (std::size_t stratum = 1; stratum < strata; ++stratum) {
+        mean += stratumChance.at(stratum) * (meanOf(stratum) - meanOf(0));
+    }
+    return mean;
+}
+
+std::vector<WeightedSample> JobRun::waitLevels() const {
+    const Distribution waits(sharingWaits);
+    return waits.empty() ? std::vector<WeightedSample>{{0, 1}}
+                         : std::vector(waits.samples().begin(), waits.samples().end());
+}
+
+double JobRun::meanSharingWait() const {
+    double total = 0;
+    double weight = 0;
+    for (const WeightedSample& wait : sharingWaits) {
+        total += wait.value * wait.weight;
+        weight += wait.weight;
+    }
+    return weight > 0 ? total / weight : 0;
+}
+
+} // namespace stallscope

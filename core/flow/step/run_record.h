@@ -1,0 +1,115 @@
+#pragma once
+
+#include "core/base/distribution.h"
+#include "core/flow/loss/stall_events.h"
+#include "core/run/transfer_record.h"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <optional>
+#include <string>
+#include <vector>
+
+/// What one run found. Times are seconds.
+namespace stallscope {
+
+/// Steps fall into strata: 0 holds those without a stall event, and 1 + k those whose rarest stall event is
+/// of kind k. The chance of each is known exactly, so each is sampled on purpose, however rare.
+constexpr std::size_t strata = 1 + stallKinds;
+
+/// A step or job that escapes what nearly all meet is of no interest, unlike one that meets what nearly none
+/// do.
+constexpr double minEscapeChance = 1e-5;
+constexpr double negligibleChance = 1e-12;
+
+/// One step's jitter, simulated once in each stratum.
+struct StepSample {
+    std::array<double, strata> duration{};
+    std::array<double, strata> losses{};
+};
+
+/// A run's noise-free step as causes are switched on, one after the other. With faults too, it is
+/// `noiseFreeStep`.
+struct NoiseFreeSteps {
+    double withCollisions = 0;
+    double withReordering = 0;
+    double withCongestion = 0;
+};
+
+/// The time that a replica spends on one request.
+struct Service {
+    /// The slowest GPU's, with jitter.
+    double compute = 0;
+    double transfer = 0;
+    /// What slow GPUs, host stalls and flaps add, and loss, and other jobs.
+    double faults = 0;
+    double losses = 0;
+    double sharing = 0;
+
+    double total() const { return compute + transfer + faults + losses + sharing; }
+};
+
+/// An inference job's requests, from arrival to the end of their transfer.
+struct RequestRecord {
+    /// Their weights sum to 1.
+    std::vector<WeightedSample> latencies;
+    /// Means. The last is of the same requests without the training jobs.
+    double queueing = 0;
+    Service service;
+    double latencyAlone = 0;
+    /// Of the busiest replica: arrivals × service time. From 1 on, its queue grows without end.
+    double load = 0;
+    /// The share that run out of retries, and that meet a loss: by formula, and as simulated.
+    double failed = 0;
+    double stalled = 0;
+    double hit = 0;
+};
+
+struct JobRun {
+    /// Without jitter, stall events or other jobs.
+    double noiseFreeStep = 0;
+    /// Only early runs work them out.
+    std::optional<NoiseFreeSteps> causes;
+    double operations = 0;
+    double lossTrials = 0;
+    /// For one step: of any loss, and of running out of retries.
+    double lossHazard = 0;
+    double fatalHazard = 0;
+    /// Steps drawn as they come, and how many of them met a loss.
+    int naturalSteps = 0;
+    int stalledSteps = 0;
+
+    std::array<double, strata> stratumChance{};
+    /// Empty when no step can finish. Sample i replays with the key run / job / i.
+    std::vector<StepSample> steps;
+    /// What other jobs add to a step. The weights are numbers of steps.
+    std::vector<WeightedSample> sharingWaits;
+    /// By plan node, the mean time.
+    std::vector<double> nodeTimes;
+    TransferRecord transfers;
+    /// What host stalls and flaps add to the mean step.
+    double transientFaultTime = 0;
+    /// For inference, which has no steps.
+    RequestRecord requests;
+    /// Why some of its GPUs cannot talk in this run, or empty.
+    std::string partition;
+
+    /// True when it runs out of retries in that many steps. The key is run / job.
+    bool fails(RandomKey key, std::int64_t stepCount) const;
+    double meanOf(std::size_t stratum) const;
+    /// Without other jobs.
+    double meanStepAlone() const;
+    double meanSharingWait() const;
+    /// The waits, with weights that sum to 1.
+    std::vector<WeightedSample> waitLevels() const;
+    double meanStep() const { return meanStepAlone() + meanSharingWait(); }
+};
+
+struct RunRecord {
+    std::vector<JobRun> jobs;
+    /// True when jobs were simulated together for a window only.
+    bool sharingIsExtrapolated = false;
+};
+
+} // namespace stallscope

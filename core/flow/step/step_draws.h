@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/flow/step/run_record.h"
+#include "core/flow/step/step_simulator.h"
+
+namespace stallscope {
+
+/// The chance that a step falls into each stratum.
+std::array<double, strata> stratumChances(const ByStallKind<double>& hazards);
+
+/// On the hazard scale of the step, where its first stall event of a kind lies.
+double firstArrival(RandomKey stepKey, std::size_t kind);
+
+/// The draws of a step that is made to fall into a stratum, or without one, of the step as it comes.
+StepDraws drawsOf(const CompiledJob& job, const JobTiming& timing, RandomKey stepKey,
+                  std::optional<std::size_t> stratum);
+
+/// Of the step as it comes.
+std::size_t stratumOf(const JobTiming& timing, RandomKey stepKey);
+
+} // namespace stallscope

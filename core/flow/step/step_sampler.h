@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/flow/step/run_record.h"
+#include "core/flow/step/step_simulator.h"
+
+namespace stallscope {
+
+/// Nanoseconds to simulate one step, roughly.
+double stepCost(const CompiledJob& job, const JobTiming& timing);
+
+/// Simulates a few of a job's steps, as many as a fixed work budget allows, and fills in `run`.
+void sampleSteps(const CompiledJob& job, const JobTiming& timing, std::int64_t steps, RandomKey key,
+                 StepSimulator& simulator, JobRun& run);
+
+} // namespace stallscope

@@ -1,0 +1,73 @@
+#pragma once
+
+#include "core/flow/kernels/phase_simulator.h"
+#include "core/flow/step/job_timing.h"
+#include "core/run/experiment.h"
+
+#include <optional>
+
+namespace stallscope {
+
+/// The random draws of one step. With the same draws a step replays exactly.
+struct StepDraws {
+    /// Unset for no jitter.
+    std::optional<RandomKey> jitter;
+    /// On the hazard scale of the whole step.
+    StallDraw stalls;
+};
+
+/// Every rank's clock on its way through a step, in seconds.
+struct StepLog {
+    /// By rank.
+    struct Span {
+        std::vector<double> begin;
+        std::vector<double> end;
+    };
+
+    std::vector<Span> nodes;
+    std::vector<Span> executions;
+    std::vector<StalledRepeats> stalledRepeats; ///< by place in `JobPlan::phaseOrder`
+    /// What flaps add after the last node.
+    double flapDelay = 0;
+};
+
+/// Takes every rank of a job through its plan, up to the barrier.
+class StepSimulator {
+public:
+    explicit StepSimulator(const std::stop_token& stop = {}) : stop_(stop), phases_(stop) {}
+
+    /// Valid until the next call.
+    const StepOutcome& simulate(const CompiledJob& job, const JobTiming& timing, const StepDraws& draws,
+                                StepLog* log = nullptr) {
+        return simulateStep({job, timing.rates, timing.noiseFree.delays, timing.transientFaults}, draws, log);
+    }
+    /// Likewise, without jitter or stall events.
+    const StepOutcome& simulateNoiseFree(const CompiledJob& job, const JobRates& rates,
+                                         const StepDelays& delays) {
+        return simulateStep({job, rates, delays, {}}, {}, nullptr);
+    }
+
+private:
+    struct Inputs {
+        const CompiledJob& job;
+        const JobRates& rates;
+        const StepDelays& delays;
+        const TransientFaults& transientFaults;
+    };
+
+    const StepOutcome& simulateStep(const Inputs& inputs, const StepDraws& draws, StepLog* log);
+    void drawComputeFactors(const Inputs& inputs, const StepDraws& draws);
+    double findStarts(const Inputs& inputs, const PlanNode& node, const StepDraws& draws,
+                      std::vector<double>& clock);
+    double simulatePhases(const Inputs& inputs, const PlanNode& node, StallDraw& ahead,
+                          std::span<double> clock, double latest, StepLog* log);
+
+    std::stop_token stop_;
+    PhaseSimulator phases_;
+    std::vector<double> factors_;
+    std::vector<std::vector<double>> clocks_; ///< by node and rank
+    std::vector<double> finishes_;            ///< by node
+    StepOutcome outcome_;
+};
+
+} // namespace stallscope

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/flow/rates/job_rate_solver.h"
+#include "core/flow/step/sharing.h"
+
+namespace stallscope {
+
+/// Finds a job's rates, and from them its noise-free step. It keeps its memory between calls.
+class TimingSolver {
+public:
+    TimingSolver(const Experiment& experiment, const std::stop_token& stop)
+        : experiment_(experiment), stop_(stop), fluid_(stop), rates_(experiment, fluid_, stop), phases_(stop),
+          steps_(stop) {}
+    TimingSolver(const TimingSolver&) = delete;
+    TimingSolver& operator=(const TimingSolver&) = delete;
+
+    /// `timing.rates.gpus` must be set, and the faults must outlive it. It gets no transient faults. Throws
+    /// Unreachable.
+    void solve(std::size_t job, const Conditions& conditions, RandomKey runKey, JobTiming& timing);
+    /// The same, but false for a job that is partitioned.
+    bool trySolve(std::size_t job, const Conditions& conditions, RandomKey runKey, JobTiming& timing);
+
+private:
+    NoiseFreeStep findNoiseFreeStep(const CompiledJob& job, const JobRates& rates,
+                                    const SharedNetwork& network);
+    std::vector<std::vector<double>> findLossFreeTimes(const JobPlan& plan, const JobRates& rates);
+    double busiestLinkTime(const JobPlan& plan, const JobRates& rates, std::span<const double> capacities);
+
+    const Experiment& experiment_;
+    std::stop_token stop_;
+    PortTally bytes_;
+    FluidNetwork fluid_;
+    JobRateSolver rates_;
+    PhaseSimulator phases_;
+    StepSimulator steps_;
+};
+
+} // namespace stallscope

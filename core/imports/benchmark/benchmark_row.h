@@ -1,0 +1,41 @@
+#pragma once
+
+#include "core/imports/benchmark/benchmark_log.h"
+
+/// One row of nccl-tests: "size count type [redop] [root] time algbw busbw wrong", and then the last four
+/// again for in place. Which of the two optional columns there are depends on the release and the collective.
+namespace stallscope {
+
+using LogWords = std::vector<std::string_view>;
+
+/// What a table's heading tells of its rows.
+struct BenchmarkColumns {
+    static BenchmarkColumns of(const LogWords& heading);
+
+    bool hasReduction = false;
+    /// With -C 1 the time is the host's, and only the bandwidth tells the collective's.
+    bool hasHostTime = false;
+    /// From the time out of place to that in place. Per-iteration statistics add to it.
+    std::size_t perPlacement = 4;
+};
+
+struct ReadRow {
+    BenchmarkRow figures;
+    /// Empty where there is no such column, or it is blank.
+    std::string_view reduction;
+    bool hasReductionColumn = false;
+    /// An all-to-all cannot be checked in place.
+    bool isCheckedOnlyOutOfPlace = false;
+    bool isCheckedInPlace = false;
+};
+
+bool beginsRow(const LogWords& words);
+/// Of words that begin a row. Unset where its figures are missing or disagree.
+std::optional<ReadRow> readRow(const LogWords& words, const BenchmarkColumns& columns);
+
+/// By bus bandwidth over algorithm bandwidth. Empty where several fit.
+std::string inferCollective(const ReadRow& row, std::optional<int> ranks);
+/// From an all-reduce's row, as long as the printed digits tell n from n + 1.
+std::optional<int> inferRanks(const BenchmarkRow& row);
+
+} // namespace stallscope

@@ -1,0 +1,84 @@
+#include "core/imports/benchmark/calibration.h"
+
+#include "core/base/format.h"
+#include "core/imports/benchmark/benchmark_fit.h"
+#include "core/imports/benchmark/benchmark_health.h"
+#include "core/scenario/jobs.h"
+
+#include <cmath>
+
+namespace stallscope {
+namespace {
+
+constexpr Bytes minFittedSize = mebibytes(1);
+constexpr double errorGoal = 0.1;
+
+void judge(Calibration& calibration) {
+    std::vector<double> errors;
+    for (const SimulatedRow& row : calibration.heldOut) {
+        errors.push_back(std::abs(row.error()));
+    }
+    std::ranges::sort(errors);
+    calibration.medianError = (errors[errors.size() / 2] + errors[(errors.size() - 1) / 2]) / 2;
+    calibration.worstError = errors.back();
+    if (calibration.worstError > errorGoal) {
+        calibration.warnings.push_back("The fit does not hold every size within " + formatPercent(errorGoal) +
+                                       ". Times jump where NCCL changes its algorithm or protocol, and the "
+                                       "fit sees only every second size.");
+    }
+    if (calibration.efficiency > 1.05) {
+        calibration.warnings.emplace_back("The log is faster than the scenario's links allow. They are "
+                                          "faster than assumed, or switches reduce the data.");
+    }
+}
+
+} // namespace
+
+std::string Calibration::sentence() const {
+    return std::string(isOfScaleUp ? "NVLink acts" : "Links act") + " as " + formatNumber(rate.gbps, 4) +
+           " Gb/s, which is " + formatPercent(efficiency) + " of the rate given, with " +
+           formatDuration(latency) + " for each message" +
+           (scenario.transport.efficiencyBySize.empty() ? "" : " and an efficiency by size") + ". On the " +
+           formatCount(static_cast<double>(heldOut.size()), "size") +
+           " left out of the fit, the time is off by " + formatPercent(medianError) + " in the median and " +
+           formatPercent(worstError) + " at worst.";
+}
+
+Calibration calibrate(const Scenario& scenario, const BenchmarkTable& table, const std::stop_token& stop) {
+    const Scenario running = runningTable(scenario, table);
+    const std::vector<BenchmarkRow> rows = rowsToSimulate(table, minFittedSize);
+    if (rows.size() < 4) {
+        throw InputError({}, "a calibration needs four sizes from 1 MiB up, and the table has " +
+                                 formatCount(static_cast<double>(rows.size())));
+    }
+    const auto isFitted = [&](std::size_t at) { return at == 0 || (rows.size() - at) % 2 == 1; };
+    std::vector<BenchmarkRow> fitted;
+    for (std::size_t at = 0; at < rows.size(); ++at) {
+        if (isFitted(at)) {
+            fitted.push_back(rows[at]);
+        }
+    }
+    const bool isOfScaleUp = jobSizes(running).front() <= running.fabric.gpusInDomain();
+    Calibration calibration{fitToRows(running, isOfScaleUp, fitted, stop), isOfScaleUp};
+    const FabricSpec& fabric = calibration.scenario.fabric;
+    calibration.latency =
+        isOfScaleUp ? fabric.scaleUpLatency : calibration.scenario.transport.messageOverhead;
+    calibration.rate = isOfScaleUp ? fabric.scaleUpRate : fabric.linkRate;
+    calibration.efficiency =
+        calibration.rate.gbps / (isOfScaleUp ? running.fabric.scaleUpRate : running.fabric.linkRate).gbps;
+    for (std::size_t at = 0; at < rows.size(); ++at) {
+        (isFitted(at) ? calibration.fitted : calibration.heldOut)
+            .push_back(simulateRow(calibration.scenario, rows[at], stop));
+    }
+    calibration.warnings = healthWarnings(scenario, table, simulateTable(scenario, table, stop));
+    if (usesTwoNodeTree(running, table)) {
+        calibration.warnings.emplace_back(
+            "On two nodes NCCL may use a tree, which sends as little as half of what a ring does, so a tree "
+            "was fitted. "
+            "The rate holds for this case alone; for others, calibrate on more nodes.");
+    }
+    judge(calibration);
+    return calibration;
+}
+
+} // namespace stallscope

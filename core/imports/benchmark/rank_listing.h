@@ -1,0 +1,37 @@
+#pragma once
+
+#include "core/imports/benchmark/benchmark_row.h"
+
+#include <set>
+
+namespace stallscope {
+
+/// The Rank lines before one table of nccl-tests. Where NCCL_TESTS_SPLIT makes groups that each run the
+/// collective, it describes the first.
+class RankListing {
+public:
+    /// "# Rank 3 Group 0 Pid 71 on node1 device 3 [0x4e] NVIDIA H100". False for any other line. Throws
+    /// InputError past the limit of ranks.
+    bool read(const LogWords& words);
+
+    bool isEmpty() const { return groups_.empty(); }
+    /// A listing whose middle was cut out still tells them, by its last line.
+    int ranks() const { return groups_.size() > 1 ? static_cast<int>(members_.size()) : highestRank_ + 1; }
+    /// Unset where lines are missing.
+    std::optional<int> nodes() const;
+    std::size_t groups() const { return groups_.size(); }
+    const std::string& gpu() const { return gpu_; }
+
+private:
+    std::set<std::string_view> groups_;
+    std::string_view firstGroup_;
+    std::set<std::uint32_t> members_;
+    std::set<std::string_view> hosts_;
+    int highestRank_ = 0;
+    std::string gpu_;
+};
+
+/// Throws InputError for more than a fabric can have.
+int checkedRanks(std::uint64_t count);
+
+} // namespace stallscope

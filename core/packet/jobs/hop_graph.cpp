@@ -1,0 +1,141 @@
+#include "core/packet/jobs/hop_graph.h"
+
+#include "core/base/algorithms.h"
+#include "core/workload/collectives/phases.h"
+
+#include <algorithm>
+
+namespace stallscope {
+namespace {
+
+using HopNumbers = std::vector<std::uint32_t>;
+
+class HopLister {
+public:
+    HopLister(const Phase& phase, const RankLayout& layout, std::vector<Hop>& hops)
+        : phase_(phase), layout_(layout), hops_(hops) {}
+
+    void listAll() {
+        for (auto channel = phase_.channels.begin(); channel != phase_.channels.end(); ++channel) {
+            channel_ = &*channel;
+            switch (phase_.shape) {
+            case PhaseShape::Ring:
+                listRing();
+                break;
+            case PhaseShape::Exchange:
+                for (const Connection& connection : phase_.connectionsOf(*channel)) {
+                    add(connection, {});
+                }
+                break;
+            case PhaseShape::AllToAll:
+                listPairs();
+                break;
+            case PhaseShape::Tree: {
+                const auto all = itemsWith(phase_.channels, &Channel::group, channel->group);
+                listTree(&*channel - all.data(), all.size());
+                break;
+            }
+            }
+        }
+    }
+
+private:
+    const Group& group() const { return phase_.groups[channel_->group]; }
+
+    HopNumbers add(const Connection& connection, HopNumbers feeders) {
+        hops_.push_back({connection, channel_->message, channel_->messages, std::move(feeders)});
+        return {static_cast<std::uint32_t>(hops_.size() - 1)};
+    }
+
+    /// Through all of a node's ranks, from the one at `place` round to the one before it. Gives the last hop.
+    HopNumbers addChain(std::span<const Rank> local, std::size_t place, HopNumbers feeders) {
+        for (std::size_t step = 1; step < local.size(); ++step) {
+            feeders = add({local[(place + step - 1) % local.size()], local[(place + step) % local.size()]},
+                          feeders);
+        }
+        return feeders;
+    }
+
+    void listRing() {
+        const std::size_t first = hops_.size();
+        HopNumbers last;
+        for (std::uint32_t node = 0; node < group().nodeCount(); ++node) {
+            const Connection& out = phase_.connectionsOf(*channel_)[node];
+            const std::span<const Rank> local = group().ranksOn(node);
+            last = add(out, addChain(local, std::ranges::find(local, out.from) - local.begin() + 1, last));
+        }
+        hops_[first].feeders = last;
+    }
+
+    /// Each rank starts with its neighbour, so that no receiver is everyone's first.
+    void listPairs() {
+        const std::vector<Rank>& ranks = group().ranks;
+        for (std::size_t from = 0; from < ranks.size(); ++from) {
+            for (std::size_t step = 1; step < ranks.size(); ++step) {
+                add(layout_.connect(ranks[from], ranks[(from + step) % ranks.size()]), {});
+            }
+        }
+    }
+
+    /// The channel is number `index` of its group's `count`.
+    void listTree(std::size_t index, std::size_t count) {
+        if (index == 0) {
+            entries_ = channelEntries(layout_, group());
+            nodeOfRank_.resize(layout_.ranks());
+            for (std::uint32_t node = 0; node < group().nodeCount(); ++node) {
+                for (const Rank rank : group().ranksOn(node)) {
+                    nodeOfRank_[rank] = node;
+                }
+            }
+        }
+        const std::size_t port = index * entries_.front().size() / count;
+        std::vector<HopNumbers> into(group().nodeCount());
+        std::vector<bool> isHandedOut(group().nodeCount());
+        for (std::uint32_t node = 0; phase_.reduces && node < group().nodeCount(); ++node) {
+            std::vector<Rank> backwards(group().ranksOn(node).rbegin(), group().ranksOn(node).rend());
+            into[node] = addChain(backwards, backwards.size() - entries_[node][port], {});
+        }
+        for (const Connection& connection : phase_.connectionsOf(*channel_)) {
+            const std::uint32_t node = nodeOfRank_[connection.from];
+            // In a chain, the data leaves a node from its last rank.
+            if (connection.from != group().ranksOn(node)[entries_[node][port]]) {
+                into[node] = addChain(group().ranksOn(node), entries_[node][port], into[node]);
+                isHandedOut[node] = true;
+            }
+            into[nodeOfRank_[connection.to]].push_back(add(connection, into[node]).front());
+        }
+        for (std::uint32_t node = 0; node < group().nodeCount(); ++node) {
+            if (!isHandedOut[node]) {
+                addChain(group().ranksOn(node), entries_[node][port], into[node]);
+            }
+        }
+    }
+
+    const Phase& phase_;
+    const RankLayout& layout_;
+    std::vector<Hop>& hops_;
+    const Channel* channel_ = nullptr;
+    // Of the current group.
+    std::vector<std::vector<std::uint32_t>> entries_;
+    std::vector<std::uint32_t> nodeOfRank_;
+};
+
+} // namespace
+
+HopGraph::HopGraph(const Phase& phase, const RankLayout& layout)
+    : lead(phase.shape == PhaseShape::Ring ? 1 : 0), hopsFrom(layout.ranks()), degrees(layout.ranks()) {
+    HopLister(phase, layout, hops).listAll();
+    for (std::uint32_t index = 0; index < hops.size(); ++index) {
+        const Hop& hop = hops[index];
+        for (const std::uint32_t feeder : hop.feeders) {
+            hops[feeder].fed.push_back(index);
+        }
+        hopsFrom[hop.connection.from].push_back(index);
+        ++degrees[hop.connection.from];
+        ++degrees[hop.connection.to];
+    }
+    participants = static_cast<std::uint32_t>(
+        std::ranges::count_if(degrees, [](std::uint32_t degree) { return degree > 0; }));
+}
+
+} // namespace stallscope

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/workload/plan.h"
+#include "core/workload/rank_layout.h"
+
+#include <vector>
+
+namespace stallscope {
+
+/// One connection of a phase, with the messages that it sends.
+struct Hop {
+    Connection connection;
+    Bytes message;
+    std::uint32_t messages = 1;
+    /// The hops whose messages it passes on, and those that pass its own on.
+    std::vector<std::uint32_t> feeders;
+    std::vector<std::uint32_t> fed;
+};
+
+/// A phase with nothing implied: every hop on NVLink, and every pair of an all-to-all.
+struct HopGraph {
+    HopGraph(const Phase& phase, const RankLayout& layout);
+
+    std::vector<Hop> hops;
+    /// How many messages a hop may send ahead of what its feeders have brought: 1 in a ring, else 0.
+    std::uint32_t lead = 0;
+    // By rank: the hops out of it, and the number that it sends or receives on.
+    std::vector<std::vector<std::uint32_t>> hopsFrom;
+    std::vector<std::uint32_t> degrees;
+    std::uint32_t participants = 0;
+};
+
+} // namespace stallscope

@@ -1,0 +1,92 @@
+#include "core/packet/jobs/phase_tracker.h"
+
+#include <algorithm>
+
+namespace stallscope {
+
+std::uint32_t PhaseTracker::tagOf(std::uint32_t node, std::uint32_t execution, std::uint32_t phase) {
+    const auto [entry, isNew] = tags_.try_emplace({node, execution});
+    if (!isNew) {
+        return entry->second;
+    }
+    if (freeTags_.empty()) {
+        freeTags_.push_back(static_cast<std::uint32_t>(executions_.size()));
+        executions_.emplace_back();
+    }
+    entry->second = freeTags_.back();
+    freeTags_.pop_back();
+    const HopGraph& graph = job_.graphs[phase];
+    Execution& active = executions_[entry->second];
+    active.nodeAndExecution = entry->first;
+    active.graph = &graph;
+    active.firstConnection = job_.firstConnections[phase];
+    active.ranksLeft = graph.participants;
+    active.hops.assign(graph.hops.size(), {});
+    active.hopsLeft = graph.degrees;
+    active.hasEntered.assign(graph.degrees.size(), false);
+    return entry->second;
+}
+
+bool PhaseTracker::enter(std::uint32_t node, std::uint32_t execution, std::uint32_t phase, Rank rank) {
+    if (job_.graphs[phase].degrees[rank] == 0) {
+        return false;
+    }
+    const std::uint32_t tag = tagOf(node, execution, phase);
+    executions_[tag].hasEntered[rank] = true;
+    for (const std::uint32_t hop : job_.graphs[phase].hopsFrom[rank]) {
+        postIfDue(tag, hop);
+    }
+    // All that it receives may have come before it.
+    ++executions_[tag].hopsLeft[rank];
+    return !finishHop(tag, rank);
+}
+
+void PhaseTracker::postIfDue(std::uint32_t tag, std::uint32_t index) {
+    Execution& active = executions_[tag];
+    const Hop& hop = active.graph->hops[index];
+    HopProgress& own = active.hops[index];
+    const auto hasFed = [&](std::uint32_t feeder) {
+        return active.hops[feeder].arrived + active.graph->lead > own.posted;
+    };
+    if (own.posted == own.sent && own.posted < hop.messages && active.hasEntered[hop.connection.from] &&
+        std::ranges::all_of(hop.feeders, hasFed)) {
+        ++own.posted;
+        messenger_.send(active.firstConnection + index, tag);
+    }
+}
+
+std::optional<PhaseTracker::FinishedRank> PhaseTracker::messageSent(ConnectionId id, std::uint32_t tag) {
+    Execution& active = executions_[tag];
+    const std::uint32_t index = id - active.firstConnection;
+    const Hop& hop = active.graph->hops[index];
+    if (++active.hops[index].sent == hop.messages) {
+        return finishHop(tag, hop.connection.from);
+    }
+    postIfDue(tag, index);
+    return std::nullopt;
+}
+
+std::optional<PhaseTracker::FinishedRank> PhaseTracker::messageArrived(ConnectionId id, std::uint32_t tag) {
+    Execution& active = executions_[tag];
+    const std::uint32_t index = id - active.firstConnection;
+    const Hop& hop = active.graph->hops[index];
+    ++active.hops[index].arrived;
+    for (const std::uint32_t fed : hop.fed) {
+        postIfDue(tag, fed);
+    }
+    return active.hops[index].arrived == hop.messages ? finishHop(tag, hop.connection.to) : std::nullopt;
+}
+
+std::optional<PhaseTracker::FinishedRank> PhaseTracker::finishHop(std::uint32_t tag, Rank rank) {
+    Execution& active = executions_[tag];
+    if (--active.hopsLeft[rank] > 0 || !active.hasEntered[rank]) {
+        return std::nullopt;
+    }
+    if (--active.ranksLeft == 0) {
+        tags_.erase(active.nodeAndExecution);
+        freeTags_.push_back(tag);
+    }
+    return FinishedRank{active.nodeAndExecution.first, rank};
+}
+
+} // namespace stallscope

@@ -1,0 +1,127 @@
+#include "core/packet/jobs/wiring.h"
+
+#include "core/fabric/port_tally.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace stallscope {
+namespace {
+
+constexpr float minFraction = 1e-5F;
+
+struct SendPathPart {
+    SendPath sendPath;
+    double fraction = 0;
+};
+
+/// Follows one path through the shares, in the order in which they were listed, and takes it off them.
+std::vector<PortId> takePath(const Fabric& fabric, std::span<Share> shares, PortId first, GpuId to,
+                             float fraction) {
+    std::vector<PortId> path{first};
+    while (fabric.headOf(path.back()) != to) {
+        Share& next = *std::ranges::find_if(shares, [&](const Share& share) {
+            return share.fraction > minFraction && fabric.tailOf(share.port) == fabric.headOf(path.back());
+        });
+        next.fraction -= fraction;
+        path.push_back(next.port);
+    }
+    return path;
+}
+
+/// One for each queue pair. Spread traffic has one for each port of the NIC.
+std::vector<SendPathPart> coursesOf(const JobRoutes& routes, std::span<Share> shares, int paths, GpuId from,
+                                    GpuId to, Forwarding& forwarding) {
+    const Fabric& fabric = routes.network.fabric();
+    std::vector<SendPathPart> parts;
+    for (const Share& out : shares) {
+        if (routes.network.isPool(linkOf(out.port)) || fabric.tailOf(out.port) != from) {
+            continue;
+        }
+        // A Clos has that many paths in each plane. In any other graph a NIC's ports may share them unevenly.
+        const long count =
+            fabric.shape() || !routes.network.hashesFlows()
+                ? paths
+                : std::lround(out.fraction * static_cast<float>(paths * routes.network.planes()));
+        const float fraction = out.fraction / static_cast<float>(count);
+        for (long index = 0; index < count; ++index) {
+            const PathId path = routes.network.hashesFlows()
+                                    ? forwarding.store(takePath(fabric, shares, out.port, to, fraction))
+                                    : noId;
+            parts.push_back({{out.port, path}, fraction});
+        }
+    }
+    return parts;
+}
+
+void addClassWeights(const JobRoutes& routes, const PortTally& queuePairs, Ports& ports) {
+    const ClassId id = ports.classes().classOf(routes.job);
+    for (const PortId portId : queuePairs.touched()) {
+        const std::span<const LinkId> links = routes.network.linksOf(linkOf(portId));
+        for (const LinkId link : links) {
+            const PortId port = portOf(link, directionOf(portId));
+            ports.classes().countQueuePairs(port, id, queuePairs[portId] / static_cast<double>(links.size()));
+            if (ports.creditPortOf(port) < ports.size()) {
+                ports.classes().countQueuePairs(ports.creditPortOf(port), id, queuePairs[portId]);
+            }
+        }
+    }
+}
+
+} // namespace
+
+ConnectionId Wiring::addPhase(const HopGraph& graph, const JobRoutes& routes, Ports& ports,
+                              Forwarding& forwarding) {
+    const Fabric& fabric = routes.network.fabric();
+    const auto first = static_cast<ConnectionId>(connections.size());
+    const auto job = static_cast<std::uint32_t>(routes.job);
+    const int paths = routes.scenario.hashTellsFlowsApart() ? routes.queuePairs() : 1;
+    PortTally load;
+    load.reset(ports.classes().weighs() ? routes.network.capacities().size() : 0);
+    std::vector<Share> shares;
+    routes.router.forgetLoad();
+    for (const Hop& hop : graph.hops) {
+        const Connection& ends = hop.connection;
+        const auto id = static_cast<ConnectionId>(connections.size());
+        ConnectionSpec& spec = connections.emplace_back(
+            ConnectionSpec{.job = job,
+                           .from = routes.gpus[ends.from],
+                           .to = routes.gpus[ends.to],
+                           .firstQueuePair = static_cast<QueuePairId>(queuePairs.size()),
+                           .message = hop.message,
+                           .overhead = toTicks(routes.scenario.transport.messageOverhead)});
+        if (!ends.crossesFabric()) {
+            continue;
+        }
+        spec.exit = routes.gpus[ends.exit];
+        spec.entry = routes.gpus[ends.entry];
+        spec.overhead += toTicks(Seconds{routes.hostDelays.empty() ? 0 : routes.hostDelays[ends.exit]});
+        shares.clear();
+        const auto links = static_cast<std::uint32_t>(routes.route(ends, paths, shares));
+        load.add(std::span(shares).first(ports.classes().weighs() ? shares.size() : 0), paths);
+
+        const Segmentation segmentation(hop.message, routes.scenario.transport);
+        const GpuId to = fabric.nicOwner(spec.entry);
+        const std::vector<SendPathPart> parts =
+            coursesOf(routes, shares, paths, fabric.nicOwner(spec.exit), to, forwarding);
+        double dealt = 0;
+        std::uint32_t begin = 0;
+        for (const SendPathPart& part : parts) {
+            dealt += part.fraction;
+            const auto end =
+                &part == &parts.back()
+                    ? segmentation.packets
+                    : std::min(segmentation.packets,
+                               static_cast<std::uint32_t>(std::llround(dealt * segmentation.packets)));
+            if (end > begin) {
+                queuePairs.push_back({id, job, part.sendPath, to, links, segmentation, begin, end - begin});
+                ++spec.queuePairCount;
+            }
+            begin = end;
+        }
+    }
+    addClassWeights(routes, load, ports);
+    return first;
+}
+
+} // namespace stallscope

@@ -1,0 +1,100 @@
+#include "core/packet/network/ports.h"
+
+#include "core/run/path_cost.h"
+#include "core/transport/loss_units.h"
+
+#include <cmath>
+
+namespace stallscope {
+namespace {
+
+double hazardOfChance(double chance) {
+    return -std::log1p(-std::min(chance, 1 - 1e-15));
+}
+
+} // namespace
+
+Ports::Ports(RunState& run)
+    : run_(run), portCount_(static_cast<std::uint32_t>(2 * run.fabric().links().size())),
+      gpuCount_(run.fabric().gpuCount()), ports_(std::size_t{portCount_} * (run.isScheduled() ? 2 : 1)),
+      hazards_(portCount_), classes_(run.scenario, ports_.size()), random_(run.key / Purpose::Loss),
+      toNic_(toTicks(run.scenario.fabric.linkLatency)),
+      toSwitch_(toNic_ + toTicks(run.scenario.fabric.switchLatency)),
+      cellBytes_(run.isScheduled() ? static_cast<std::uint32_t>(run.scenario.routing.cell.count) : 0),
+      skew_(isSensitiveToReordering(run.scenario) ? Seconds{run.scenario.routing.pathSkew}.count() : 0) {
+    for (PortId index = 0; index < ports_.size(); ++index) {
+        const PortId port = index < portCount_ ? index : index - portCount_;
+        const double capacity = run.network.capacities()[port];
+        ports_[index] = {.tail = run.fabric().tailOf(port),
+                         .head = run.fabric().headOf(port),
+                         .ticksPerByte = capacity > 0 ? 1e12 / capacity : 0};
+    }
+    addHazards();
+    const double ticksPerByte = 1e12 / run.scenario.fabric.linkRate.bytesPerSecond();
+    run.events.addLane(roundedTicks(run.thresholds.packet * ticksPerByte));
+    run.events.addLane(toSwitch_);
+    run.events.addLane(toNic_);
+    run.events.addLane({});
+}
+
+void Ports::addHazards() {
+    const LossSpec& loss = run_.scenario.loss;
+    const double perTrial = hazardOfChance(chancePerTrial(loss).value);
+    const bool isOnEachLink = loss.per == LossUnit::Bit || loss.per == LossUnit::BitBeforeFec;
+    for (PortId port = 0; port < portCount_; ++port) {
+        Hazard& hazard = hazards_[port];
+        hazard.perPacket = hazardOfChance(run_.network.lossOf(linkOf(port)));
+        // A loss that is given end to end hits on the last link.
+        if (isOnEachLink || (loss.per == LossUnit::Packet && ports_[port].head < gpuCount_)) {
+            hazard.perPacket += perTrial * lossTrials({.packets = 1}, 1, loss.per);
+            hazard.perByte = perTrial * lossTrials({.bytes = 1}, 1, loss.per);
+        }
+        ports_[port].mayLose = hazard.perPacket + hazard.perByte > 0;
+        hazard.left = ports_[port].mayLose ? random_.exponential() : 1;
+    }
+}
+
+bool Ports::corrupts(PortId port, Packet& packet) {
+    Hazard& hazard = hazards_[port];
+    hazard.left -= hazard.perPacket + hazard.perByte * packet.bytes;
+    if (hazard.left < 0) {
+        hazard.left = random_.exponential();
+    } else if (ports_[port].blackHoles == 0) {
+        return false;
+    }
+    ++ports_[port].counters.losses;
+    packet.status = PacketStatus::Corrupted;
+    return true;
+}
+
+std::uint32_t Ports::bytesInCells(PortId port, std::uint32_t bytes) const {
+    if (ports_[port].tail < gpuCount_ || ports_[port].head < gpuCount_) {
+        return bytes;
+    }
+    return divideRoundingUp(bytes, cellBytes_) *
+           (cellBytes_ + static_cast<std::uint32_t>(run_.scenario.routing.cellHeader.count));
+}
+
+void Ports::setPaused(PortId portId, ClassId id, bool isPaused) {
+    Port& port = ports_[portId];
+    port.counters.pausedTime = pausedTime(portId, run_.now());
+    port.pausedSince = run_.now();
+    port.counters.pauses += isPaused ? 1 : 0;
+    const std::uint64_t bit = std::uint64_t{1} << id;
+    port.pausedClasses = isPaused ? port.pausedClasses | bit : port.pausedClasses & ~bit;
+}
+
+Ticks Ports::pausedTime(PortId portId, Ticks until) const {
+    const Port& port = ports_[portId];
+    return port.counters.pausedTime + (port.pausedClasses != 0 ? until - port.pausedSince : Ticks{});
+}
+
+void Ports::setBlackHoled(LinkId link, bool isBlackHoled) {
+    for (const Direction direction : {Direction::Up, Direction::Down}) {
+        Port& port = ports_[portOf(link, direction)];
+        port.blackHoles = static_cast<std::uint16_t>(port.blackHoles + (isBlackHoled ? 1 : -1));
+        port.mayLose = true;
+    }
+}
+
+} // namespace stallscope

@@ -1,0 +1,52 @@
+#include "core/packet/nic/congestion_window.h"
+
+#include <algorithm>
+
+namespace stallscope {
+namespace {
+
+constexpr float markGain = 1.0F / 16;
+
+} // namespace
+
+void CongestionWindow::acknowledge(std::uint32_t serial, std::uint32_t nextSerial, std::uint32_t inFlight,
+                                   bool isMarked) {
+    ++answers_;
+    marks_ += isMarked ? 1 : 0;
+    if (serial >= afterRound_) {
+        alpha_ += markGain * (static_cast<float>(marks_) / static_cast<float>(answers_) - alpha_);
+        answers_ = marks_ = 0;
+        afterRound_ = nextSerial;
+    }
+    if (serial < afterCut_) {
+        return;
+    }
+    if (isMarked) {
+        size_ = std::max(1.0F, size_ * (1 - alpha_ / 2));
+        slowStartEnd_ = 0;
+        afterCut_ = nextSerial;
+    } else if (size_ < 2 * static_cast<float>(inFlight)) {
+        // A window that is not used does not grow.
+        size_ = std::min(most_, size_ + (size_ < slowStartEnd_ ? 1 : 1 / size_));
+    }
+}
+
+void CongestionWindow::lose(std::uint32_t serial, std::uint32_t nextSerial, std::uint32_t inFlight) {
+    if (serial >= afterCut_) {
+        size_ = std::max(2.0F, std::min(size_, static_cast<float>(inFlight)) / 2);
+        slowStartEnd_ = 0;
+        afterCut_ = nextSerial;
+    }
+}
+
+void CongestionWindow::shrinkByOne() {
+    size_ = std::max(1.0F, size_ - 1);
+}
+
+void CongestionWindow::timeOut(std::uint32_t nextSerial, std::uint32_t inFlight) {
+    slowStartEnd_ = std::max({2.0F, slowStartEnd_, std::max(size_, static_cast<float>(inFlight)) / 2});
+    size_ = 1;
+    afterCut_ = nextSerial;
+}
+
+} // namespace stallscope

@@ -1,0 +1,95 @@
+#include "core/packet/nic/senders.h"
+
+#include <algorithm>
+
+namespace stallscope {
+
+void Senders::takeAnswer(PacketId id) {
+    const Packet answer = run_.packets[id];
+    run_.packets.remove(id);
+    SendingEnd& end = ends_[answer.queuePair];
+    const bool isCounted = answer.serial >= end.firstCountedSerial;
+    if (answer.isMarked && usesDcqcn_) {
+        end.dcqcn.cut(run_.now());
+    }
+    applyToWindow(end, answer);
+
+    const bool isProgress =
+        answer.route > end.acknowledged || (!goesBack_ && answer.status == PacketStatus::Acknowledged);
+    end.acknowledged = std::max(end.acknowledged, answer.route);
+    end.timeoutsInARow = isProgress ? 0 : end.timeoutsInARow;
+    if (isProgress || answer.status == PacketStatus::Trimmed || answer.isInLostOperation) {
+        end.deadline = run_.now() + timeout_;
+    }
+    end.inFlight -= isCounted && (!goesBack_ || answer.isInLostOperation) ? 1 : 0;
+    if (goesBack_) {
+        end.rewound = answer.status == PacketStatus::Missed ? end.acknowledged
+                                                            : std::max(end.rewound, end.acknowledged);
+    } else if (isCounted &&
+               (answer.status == PacketStatus::Missed || answer.status == PacketStatus::Trimmed)) {
+        end.missed.insert(std::ranges::upper_bound(end.missed, answer.sequence, std::greater{}),
+                          answer.sequence);
+    }
+    while (!end.missed.empty() && end.missed.back() < end.acknowledged) {
+        end.missed.pop_back();
+    }
+    wake(answer.queuePair);
+}
+
+/// Only TCP takes any loss for congestion.
+void Senders::applyToWindow(SendingEnd& end, const Packet& answer) const {
+    const bool reactsToMarks = transport_.congestionControl == CongestionControl::Window;
+    const bool isTcp = transport_.protocol == Protocol::Tcp;
+    if (answer.status == PacketStatus::Acknowledged && (reactsToMarks || isTcp)) {
+        end.window.acknowledge(answer.serial, end.nextSerial, inFlight(end),
+                               reactsToMarks && answer.isMarked);
+    } else if (answer.status == PacketStatus::Missed && isTcp) {
+        end.window.lose(answer.serial, end.nextSerial, inFlight(end));
+    } else if (answer.status == PacketStatus::Trimmed && reactsToMarks) {
+        end.window.shrinkByOne();
+    }
+}
+
+void Senders::startTimer(QueuePairId id) {
+    SendingEnd& end = ends_[id];
+    end.deadline = end.lastSend + timeout_;
+    if (!std::exchange(end.hasTimer, true)) {
+        run_.events.at(end.deadline, EventKind::Timer, id);
+    }
+}
+
+/// Progress only moves the deadline, so the event may come early.
+void Senders::checkTimer(QueuePairId id) {
+    SendingEnd& end = ends_[id];
+    const QueuePairSpec& spec = specs_[id];
+    end.hasTimer = inFlight(end) > 0 && end.deadline > run_.now();
+    if (end.hasTimer) {
+        run_.events.at(end.deadline, EventKind::Timer, id);
+    }
+    if (end.hasTimer || inFlight(end) == 0 || isStopped_[spec.job] != 0) {
+        return;
+    }
+    if (end.acknowledged < end.fresh) {
+        ++run_.counts[spec.job].timeouts;
+        if (++end.timeoutsInARow > static_cast<std::uint32_t>(transport_.retries)) {
+            run_.events.after({}, EventKind::GaveUp, spec.connection);
+            return;
+        }
+    }
+    if (transport_.protocol == Protocol::Tcp) {
+        end.window.timeOut(end.nextSerial, inFlight(end));
+    }
+    end.inFlight = 0;
+    end.firstCountedSerial = end.nextSerial;
+    end.rewound = end.acknowledged;
+    end.missed.clear();
+    // The first is resent even if its acknowledgement is on the way.
+    for (std::uint32_t sequence = end.fresh; !goesBack_ && sequence-- > end.acknowledged;) {
+        if (sequence == end.acknowledged || !receivers_.has(id, sequence)) {
+            end.missed.push_back(sequence);
+        }
+    }
+    wake(id);
+}
+
+} // namespace stallscope

@@ -1,0 +1,222 @@
+#include "core/packet/nic/senders.h"
+
+#include "core/base/algorithms.h"
+#include "core/transport/wire.h"
+
+#include <algorithm>
+#include <limits>
+
+namespace stallscope {
+
+Senders::Senders(RunState& run, Ports& ports, Forwarding& forwarding, const Receivers& receivers,
+                 std::span<const QueuePairSpec> specs)
+    : run_(run), ports_(ports), forwarding_(forwarding), receivers_(receivers), specs_(specs),
+      transport_(run.scenario.transport), goesBack_(transport_.protocol == Protocol::GoBackN),
+      usesDcqcn_(transport_.congestionControl == CongestionControl::Dcqcn),
+      usesFlowlets_(run.scenario.routing.scheme == RoutingScheme::Flowlet),
+      operationLoss_(run.scenario.loss.per == LossUnit::Operation ? run.scenario.loss.rate.value : 0),
+      lineTicksPerByte_(1e12 / run.scenario.fabric.linkRate.bytesPerSecond()),
+      timeout_(toTicks(packetTimeout(transport_))), flowletGap_(toTicks(run.scenario.routing.flowletGap)),
+      random_(run.key / Purpose::Transfers), ready_(ports.portCount() * ports.classes().count()),
+      isStopped_(run.counts.size()) {
+    const bool growsFreely = transport_.protocol == Protocol::Tcp &&
+                             transport_.congestionControl != CongestionControl::Window && !run.isScheduled();
+    const CongestionWindow window(run.thresholds.window, growsFreely ? std::numeric_limits<double>::infinity()
+                                                                     : run.thresholds.window);
+    ends_.reserve(specs.size());
+    for (const QueuePairSpec& spec : specs) {
+        ends_.push_back(
+            {.trafficClass = ports.classes().classOf(spec.job), .sendPath = spec.sendPath, .window = window});
+    }
+}
+
+void Senders::post(QueuePairId id) {
+    ends_[id].end += specs_[id].packetCount;
+    wake(id);
+}
+
+/// One that must only wait for its time gets an event for then.
+bool Senders::maySendNow(QueuePairId id) {
+    SendingEnd& end = ends_[id];
+    const bool resends = mustResend(end);
+    end.state = SendingEnd::State::Idle;
+    if ((!resends && end.fresh == end.end) || !end.window.admits(inFlight(end)) ||
+        isStopped_[specs_[id].job] != 0) {
+        return false;
+    }
+    if (const Ticks due = resends ? end.pacedUntil : std::max(end.pacedUntil, end.heldUntil);
+        due > run_.now()) {
+        end.state = SendingEnd::State::Pacing;
+        run_.events.at(due, EventKind::MaySend, id);
+        return false;
+    }
+    return true;
+}
+
+void Senders::wake(QueuePairId id) {
+    SendingEnd& end = ends_[id];
+    if (end.state == SendingEnd::State::Idle && maySendNow(id)) {
+        end.state = SendingEnd::State::Ready;
+        readyAt(end.sendPath.port, end.trafficClass).push(ends_, id);
+        sendNext(end.sendPath.port);
+    }
+}
+
+void Senders::resumePacing(QueuePairId id) {
+    ends_[id].state = SendingEnd::State::Idle;
+    wake(id);
+}
+
+void Senders::sendNext(PortId portId) {
+    const Port& port = ports_[portId];
+    const auto isReady = [&](ClassId id) { return !readyAt(portId, id).empty() && !port.isPaused(id); };
+    while (port.sending == noId) {
+        const std::optional<ClassId> chosen = ports_.classes().choose(portId, isReady);
+        if (!chosen) {
+            return;
+        }
+        const QueuePairId id = readyAt(portId, *chosen).pop(ends_);
+        if (!maySendNow(id)) {
+            continue;
+        }
+        updateSendPath(id);
+        if (ends_[id].sendPath.port != portId) {
+            wake(id);
+            continue;
+        }
+        send(id);
+        ends_[id].state = SendingEnd::State::Ready;
+        readyAt(portId, *chosen).push(ends_, id);
+    }
+}
+
+/// A first flowlet takes the path that the flow engine gives it.
+void Senders::updateSendPath(QueuePairId id) {
+    SendingEnd& end = ends_[id];
+    const bool startsFlowlet = usesFlowlets_ && !end.isInFlowlet;
+    if (!startsFlowlet && end.epoch == forwarding_.epoch()) {
+        return;
+    }
+    const QueuePairSpec& spec = specs_[id];
+    if (end.isInFlowlet) {
+        forwarding_.addFlowlets(end.sendPath.path, -1);
+    }
+    const RandomKey key = run_.key / Purpose::Hash / id / (usesFlowlets_ ? end.nextSerial : 0);
+    const PortId port = forwarding_.epoch() == 0 ? spec.sendPath.port
+                                                 : forwarding_.workingPort(spec.sendPath.port, spec.to, key);
+    PathId path = usesFlowlets_ ? end.sendPath.path : spec.sendPath.path;
+    if (path != noId && ((startsFlowlet && end.nextSerial > 0) || forwarding_.avoids(path))) {
+        const PathId picked = forwarding_.pickPath(port, spec.to, key);
+        path = picked != noId ? picked : path;
+    }
+    end.sendPath = {path != noId ? forwarding_.portAt(path) : port, path};
+    end.epoch = forwarding_.epoch();
+    if (usesFlowlets_) {
+        forwarding_.addFlowlets(path, 1);
+    }
+    if (startsFlowlet) {
+        end.isInFlowlet = true;
+        run_.events.after(flowletGap_, EventKind::FlowletOver, id);
+    }
+}
+
+void Senders::checkFlowlet(QueuePairId id) {
+    SendingEnd& end = ends_[id];
+    if (end.lastSend + flowletGap_ > run_.now()) {
+        run_.events.at(end.lastSend + flowletGap_, EventKind::FlowletOver, id);
+        return;
+    }
+    end.isInFlowlet = false;
+    forwarding_.addFlowlets(end.sendPath.path, -1);
+}
+
+void Senders::send(QueuePairId id) {
+    SendingEnd& end = ends_[id];
+    const QueuePairSpec& spec = specs_[id];
+    Packet packet{.queuePair = id,
+                  .serial = end.nextSerial++,
+                  .route = end.sendPath.path != noId ? end.sendPath.path + 1 : spec.to,
+                  .trafficClass = end.trafficClass};
+    const bool wasIdle = inFlight(end) == 0;
+    const std::uint32_t freshBefore = end.fresh;
+    fillIn(id, packet);
+    end.inFlight += !goesBack_ || packet.isInLostOperation ? 1 : 0;
+    end.sentBytes += packet.bytes;
+    ++run_.counts[spec.job].sent;
+
+    const Ticks onWire = roundedTicks(packet.bytes * ports_[end.sendPath.port].ticksPerByte);
+    end.lastSend = run_.now() + onWire;
+    if (const double rate = usesDcqcn_ ? end.dcqcn.rateAt(run_.now()) : 1; rate < 1) {
+        // Time spent waiting for the port counts towards the gap, up to one gap.
+        const Ticks gap = roundedTicks(packet.bytes * lineTicksPerByte_ / rate);
+        end.pacedUntil = std::max(end.pacedUntil, run_.now() - gap) + gap;
+    }
+    if (wasIdle) {
+        startTimer(id);
+    }
+    if (end.fresh != freshBefore && end.fresh == end.end) {
+        run_.events.after(onWire, EventKind::PartSent, spec.connection);
+    }
+    ports_.transmit(end.sendPath.port, run_.packets.add(packet), EventKind::NicPortFree);
+}
+
+/// Picks the data of a queue pair's next packet.
+void Senders::fillIn(QueuePairId id, Packet& packet) {
+    SendingEnd& end = ends_[id];
+    const QueuePairSpec& spec = specs_[id];
+    const bool resends = mustResend(end);
+    if (resends && !goesBack_) {
+        packet.sequence = end.missed.back();
+        end.missed.pop_back();
+    } else {
+        packet.sequence = resends ? end.rewound++ : end.fresh;
+    }
+    const std::uint32_t place = spec.firstPacket + packet.sequence % spec.packetCount;
+    packet.bytes = spec.segmentation.bytesOf(place);
+    if (resends) {
+        ++run_.counts[spec.job].resent;
+    } else if (operationLoss_ > 0 && isInLostOperation(id, place)) {
+        packet.isInLostOperation = true;
+        if (--end.lostPacketsLeft == 0) {
+            holdConnection(id);
+        }
+    } else {
+        end.rewound = ++end.fresh;
+    }
+}
+
+/// The queue pair that comes to an operation's first packet draws whether it is lost, and sends it in vain.
+bool Senders::isInLostOperation(QueuePairId id, std::uint32_t place) {
+    SendingEnd& end = ends_[id];
+    const Segmentation& segmentation = specs_[id].segmentation;
+    if (end.lostPacketsLeft == 0 && place % segmentation.inOperation == 0) {
+        const bool isLost = random_.uniform() < operationLoss_;
+        end.lostPacketsLeft = isLost ? std::min(segmentation.inOperation, segmentation.packets - place) : 0;
+        end.operationLosses = isLost ? end.operationLosses + 1 : 0;
+        run_.losses[specs_[id].connection] += isLost ? 1 : 0;
+        run_.counts[specs_[id].job].resent += end.lostPacketsLeft;
+    }
+    return end.lostPacketsLeft > 0;
+}
+
+void Senders::holdConnection(QueuePairId id) {
+    const ConnectionId connection = specs_[id].connection;
+    const Ticks until =
+        std::min(longestRun, std::max(run_.now(), ends_[id].heldUntil) + toTicks(transport_.timeout));
+    for (const QueuePairSpec& spec : itemsWith(specs_, &QueuePairSpec::connection, connection)) {
+        ends_[&spec - specs_.data()].heldUntil = until;
+    }
+    ++run_.counts[specs_[id].job].timeouts;
+    if (ends_[id].operationLosses > static_cast<std::uint32_t>(transport_.retries)) {
+        run_.events.at(until - Ticks{1}, EventKind::GaveUp, connection);
+    }
+}
+
+double Senders::allowedShare(QueuePairId id, Ticks at) const {
+    Dcqcn dcqcn = ends_[id].dcqcn;
+    const double inRoundTrip =
+        static_cast<double>(toTicks(run_.thresholds.longestRoundTrip).count()) / lineTicksPerByte_;
+    return std::min(dcqcn.rateAt(at), ends_[id].window.size() * run_.thresholds.packet / inRoundTrip);
+}
+
+} // namespace stallscope

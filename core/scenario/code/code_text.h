@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/scenario/code/bit_string.h"
+
+#include <string>
+#include <string_view>
+
+/// Between a scenario code's bits and its letters. A released format.
+namespace stallscope {
+
+/// "S1", then five bits a letter and three letters of check, in groups of four.
+std::string bitsToCodeText(BitString bits);
+/// Takes any letter case, O for 0, I and L for 1, and spaces and dashes anywhere. Throws InputError.
+BitString codeTextToBits(std::string_view code);
+
+} // namespace stallscope

@@ -1,0 +1,78 @@
+#include "core/scenario/json/json_fields.h"
+
+#include "core/base/text.h"
+#include "core/scenario/json/lenient_json.h"
+
+#include <nlohmann/json.hpp>
+
+namespace stallscope {
+
+JsonFields::JsonFields(const nlohmann::json& json, std::initializer_list<std::string_view> keys) {
+    if (!json.is_object()) {
+        throw InputError({}, quotedJson(json) + " is not allowed; use an object in { }");
+    }
+    for (const auto& member : json.items()) {
+        const std::string folded = foldedName(member.key().substr(0, 100));
+        const std::string_view nearest = *std::ranges::min_element(
+            keys, {}, [&](std::string_view key) { return editDistance(foldedName(key), folded); });
+        if (foldedName(nearest) != folded) {
+            throw InputError({}, "unknown key " + inQuotes(member.key()) + "; the nearest is " +
+                                     std::string(nearest));
+        }
+        if (!member.value().is_null()) {
+            members_[nearest] = &member.value();
+        }
+    }
+}
+
+void JsonFields::require(std::string_view key, const std::string& why) const {
+    if (!has(key)) {
+        throw InputError(std::string(key), why.empty() ? "is missing" : "is missing; " + why);
+    }
+}
+
+void JsonFields::read(std::string_view key, const Reader& reader) const {
+    if (has(key)) {
+        withErrorPlace(std::string(key), [&] { reader(*members_.at(key)); });
+    }
+}
+
+void JsonFields::readEach(std::string_view key, std::size_t most, const Reader& reader) const {
+    read(key, [&](const nlohmann::json& list) {
+        if (!list.is_array() || list.size() > most) {
+            throw InputError({}, "use a list in [ ], of at most " + std::to_string(most));
+        }
+        for (std::size_t index = 0; index < list.size(); ++index) {
+            withErrorPlace("number " + std::to_string(index + 1), [&] { reader(list[index]); });
+        }
+    });
+}
+
+std::string JsonFields::text(std::string_view key) const {
+    std::string found;
+    read(key, [&](const nlohmann::json& json) { found = textIn(json); });
+    return found;
+}
+
+std::string textIn(const nlohmann::json& json) {
+    constexpr std::size_t longestText = 10000;
+    if (!json.is_string() || json.get_ref<const std::string&>().size() > longestText) {
+        throw InputError({}, quotedJson(json) + " is not allowed; use text in quotes, of up to 10,000 bytes");
+    }
+    return json.get<std::string>();
+}
+
+std::vector<std::string> textsIn(const nlohmann::json& json) {
+    if (!json.is_array()) {
+        return {textIn(json)};
+    }
+    constexpr std::size_t maxTexts = 200;
+    if (json.size() > maxTexts) {
+        throw InputError({}, "a list may have at most " + std::to_string(maxTexts) + " texts");
+    }
+    std::vector<std::string> texts;
+    std::ranges::transform(json, std::back_inserter(texts), textIn);
+    return texts;
+}
+
+} // namespace stallscope

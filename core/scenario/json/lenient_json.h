@@ -1,0 +1,24 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include <string>
+#include <string_view>
+
+namespace stallscope {
+
+/// Blanks out comments and trailing commas, keeping every line and column where it was. Throws InputError for
+/// nesting that is too deep.
+std::string toStrictJson(std::string text);
+
+/// Reads JSON as people save it: in UTF-8 or UTF-16, with comments and trailing commas. Throws InputError
+/// naming the line, a repeated key, or nesting that is too deep. `whenEmpty` is advice for an empty file.
+nlohmann::json parseLenientJson(std::string_view bytes, const std::string& whenEmpty);
+
+/// In quotes for a message.
+std::string quotedJson(const nlohmann::json& json);
+
+/// Throws InputError unless a file's `version` is the one that this release reads.
+void checkFormatVersion(const nlohmann::json& json, int known);
+
+} // namespace stallscope

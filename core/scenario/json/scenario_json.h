@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/scenario/scenario.h"
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace stallscope {
+
+constexpr int scenarioVersion = 1;
+
+/// Throws InputError naming the key or line.
+Scenario parseScenario(std::string_view text);
+
+/// Writes every key, so that a later change of a default leaves the file's meaning alone.
+std::string scenarioToJson(const Scenario& scenario);
+
+} // namespace stallscope

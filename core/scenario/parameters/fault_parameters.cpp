@@ -1,0 +1,162 @@
+#include "core/scenario/fault_types.h"
+#include "core/scenario/parameters/accessors.h"
+#include "core/scenario/parameters/parameter_tables.h"
+
+namespace stallscope {
+namespace {
+
+template <FaultKind... Kinds>
+bool isFaultOf(const Scenario& scenario, Indices at) {
+    return ((scenario.faults[at[0]].kind == Kinds) || ...);
+}
+
+bool isDrawn(const Scenario& scenario, Indices at) {
+    return placeKindOf(scenario.faults[at[0]].at) == PlaceKind::Random;
+}
+
+std::vector<Choice> faultChoices() {
+    std::vector<Choice> choices;
+    for (const FaultType& type : faultTypes()) {
+        choices.push_back(type.choice);
+    }
+    return choices;
+}
+
+} // namespace
+
+std::vector<Parameter> faultParameters() {
+    using accessors::member;
+    return {
+        {.key = "faults.#.kind",
+         .inCodes = {8, "slow-gpu"},
+         .label = "Fault",
+         .help = "What is wrong. A link's fault holds both ways; at a switch, GPU or node it means all its "
+                 "links.",
+         .section = Section::Faults,
+         .kind = ValueKind::Choice,
+         .choices = faultChoices(),
+         .access = member(&FaultSpec::kind)},
+        {.key = "faults.#.at",
+         .inCodes = {9, "random"},
+         .label = "Place",
+         .help = "A name such as gpu17, node2, spine1 or leaf3-spine1, or random for a new draw in each run.",
+         .section = Section::Faults,
+         .kind = ValueKind::Text,
+         .access = member(&FaultSpec::at)},
+        {.key = "faults.#.count",
+         .inCodes = {30, "1"},
+         .label = "How many",
+         .help = "Places drawn in each run. One is enough to set the pace.",
+         .section = Section::Faults,
+         .kind = ValueKind::Count,
+         .allowed = {1, 4096},
+         .slider = {1, 256},
+         .scale = Scale::Logarithmic,
+         .access = member(&FaultSpec::count),
+         .applies = isDrawn},
+        {.key = "faults.#.factor",
+         .inCodes = {28, "1.3"},
+         .label = "Slowdown",
+         .help = "How many times as long the GPU computes, as when it throttles. Try 1.1 to 2.",
+         .section = Section::Faults,
+         .unit = "×",
+         .allowed = {1, 1000},
+         .slider = {1, 3},
+         .access = member(&FaultSpec::factor),
+         .applies = isFaultOf<FaultKind::SlowGpu>},
+        {.key = "faults.#.capacity",
+         .inCodes = {29, "0.5"},
+         .label = "Capacity left",
+         .help =
+             "The share of its rate that is left: 0.5 when half the lanes of the optic or of PCIe are lost.",
+         .section = Section::Faults,
+         .allowed = {0.001, 1},
+         .slider = {0.01, 1},
+         .access = member(&FaultSpec::capacity),
+         .applies = isFaultOf<FaultKind::SlowNic, FaultKind::DegradedLink>},
+        {.key = "faults.#.delay_us",
+         .inCodes = {99, "10 µs"},
+         .label = "Delay",
+         .help = "Host time added to every message that the GPU sends over the fabric, as when its proxy "
+                 "thread runs on the wrong NUMA node. Try 10 to 100 µs.",
+         .section = Section::Faults,
+         .unit = "µs",
+         .allowed = {0, 1e7},
+         .slider = {1, 1e4},
+         .scale = Scale::Logarithmic,
+         .access = member(&FaultSpec::delay),
+         .applies = isFaultOf<FaultKind::HostDelay>},
+        {.key = "faults.#.pause_ms",
+         .inCodes = {100, "100 ms"},
+         .label = "Pause",
+         .help = "How late the process starts its step, after a scheduling or garbage-collection pause. Try "
+                 "10 ms to 1 s.",
+         .section = Section::Faults,
+         .unit = "ms",
+         .allowed = {0, 1e7},
+         .slider = {1, 1e4},
+         .scale = Scale::Logarithmic,
+         .access = member(&FaultSpec::hostStall),
+         .applies = isFaultOf<FaultKind::LateProcess>},
+        {.key = "faults.#.chance",
+         .inCodes = {101, "1%"},
+         .label = "Chance",
+         .help = "The share of steps, or of requests, in which it pauses. Try 0.1% to 10%.",
+         .section = Section::Faults,
+         .kind = ValueKind::Probability,
+         .allowed = {0, 1},
+         .slider = {1e-6, 1},
+         .scale = Scale::Logarithmic,
+         .access = member(&FaultSpec::chance),
+         .applies = isFaultOf<FaultKind::LateProcess>},
+        {.key = "faults.#.loss",
+         .inCodes = {31, "0.01%"},
+         .label = "Packet loss",
+         .help = "The chance of losing each packet that crosses the link. Try 1e-6 for a marginal optic, and "
+                 "1% for a bad one.",
+         .section = Section::Faults,
+         .kind = ValueKind::Probability,
+         .allowed = {0, 1},
+         .slider = {1e-9, 0.1},
+         .scale = Scale::Logarithmic,
+         .access = member(&FaultSpec::loss),
+         .applies = isFaultOf<FaultKind::LossyLink>},
+        {.key = "faults.#.flaps_per_hour",
+         .inCodes = {102, "1"},
+         .label = "Flaps",
+         .help = "How often the link goes down, on average. Try one a day, which is 0.04, to one a minute, "
+                 "which is 60.",
+         .section = Section::Faults,
+         .unit = "/h",
+         .allowed = {0, 3600},
+         .slider = {0.01, 1000},
+         .scale = Scale::Logarithmic,
+         .access = member(&FaultSpec::flapsPerHour),
+         .applies = isFaultOf<FaultKind::FlappingOptic>},
+        {.key = "faults.#.outage_ms",
+         .inCodes = {103, "3 s"},
+         .label = "Outage",
+         .help = "How long it stays down, usually several seconds.",
+         .section = Section::Faults,
+         .unit = "ms",
+         .allowed = {0, 1e7},
+         .slider = {1, 1e5},
+         .scale = Scale::Logarithmic,
+         .access = member(&FaultSpec::outage),
+         .applies = isFaultOf<FaultKind::FlappingOptic>},
+        {.key = "faults.#.reroute_ms",
+         .inCodes = {104, "50 ms"},
+         .label = "Reroute time",
+         .help = "Until routing avoids it, if there is another way. All that is sent into it meanwhile is "
+                 "lost. From under 1 ms in hardware to seconds with a routing protocol.",
+         .section = Section::Faults,
+         .unit = "ms",
+         .allowed = {0, 1e7},
+         .slider = {0.1, 1e4},
+         .scale = Scale::Logarithmic,
+         .access = member(&FaultSpec::reroute),
+         .applies = isFaultOf<FaultKind::FlappingOptic>},
+    };
+}
+
+} // namespace stallscope

@@ -1,0 +1,99 @@
+#include "core/study/analysis/engine_gap.h"
+
+#include "core/base/format.h"
+
+#include <cmath>
+
+namespace stallscope {
+namespace {
+
+constexpr double clearlySlow = 1.2;
+constexpr double closeAgreement = 0.05;
+
+ComparedFigure timeFigure(std::string name, std::optional<double> flow, std::optional<double> packet) {
+    const auto text = [](std::optional<double> time) { return time ? formatDuration(Seconds{*time}) : ""; };
+    return {std::move(name), text(flow), text(packet),
+            flow && packet > 0 ? formatDifference(*flow / *packet - 1) : ""};
+}
+
+} // namespace
+
+EngineGap::EngineGap(const BothResults& results, std::size_t job) {
+    const JobResult& flow = results.flow->jobs[job];
+    const JobResult& packet = results.packet->jobs[job];
+    if (flow.stepTime.empty() || packet.meanStep.value <= 0) {
+        return;
+    }
+    const double difference = flow.meanStep.value - packet.meanStep.value;
+    step = difference / packet.meanStep.value;
+    if (packet.meanStep.value >= clearlySlow * packet.idealStep.count()) {
+        excess = difference / (packet.meanStep.value - packet.idealStep.count());
+    }
+    if (results.packet->runs > 1) {
+        noise = packet.meanStep.relativeError();
+    }
+}
+
+std::string formatDifference(double share) {
+    const double tenths = std::round(std::abs(share) * 1000);
+    const std::string sign = share < 0 ? "−" : "+";
+    return tenths == 0 ? "0%" : sign + formatNumber(tenths / 10) + "%";
+}
+
+std::vector<ComparedFigure> compareEngines(const BothResults& results, std::size_t job) {
+    const JobResult& flow = results.flow->jobs[job];
+    const JobResult& packet = results.packet->jobs[job];
+    std::vector<ComparedFigure> figures;
+    const auto addTime = [&](const std::string& name, auto figureOf) {
+        const auto unlessFailed = [&](const JobResult& own) {
+            return own.stepTime.empty() ? std::nullopt : std::optional<double>(figureOf(own));
+        };
+        figures.push_back(timeFigure(name, unlessFailed(flow), unlessFailed(packet)));
+    };
+    addTime("Mean " + flow.stepName(), [](const JobResult& own) { return own.meanStep.value; });
+    addTime("Beyond the ideal",
+            [](const JobResult& own) { return std::max(0.0, own.meanStep.value - own.idealStep.count()); });
+    figures.back().difference = EngineGap(results, job).excess ? figures.back().difference : "";
+    addTime("Median " + flow.stepName(), [](const JobResult& own) { return own.stepTime.quantile(0.5); });
+    if (flow.transfers && packet.transfers) {
+        addTime("Mean transfer", [](const JobResult& own) { return own.transfers->mean.count(); });
+    }
+    figures.push_back({"Stall probability", formatProbability(flow.stall.formula),
+                       formatProbability({packet.stall.simulated.value})});
+    if (flow.failedRuns.value + packet.failedRuns.value > 0) {
+        figures.push_back({"Failed runs", formatProbability({flow.failedRuns.value}),
+                           formatProbability({packet.failedRuns.value})});
+    }
+    const auto links = [](const std::vector<LinkId>& list) {
+        return formatCount(static_cast<double>(list.size()));
+    };
+    if (const LinkLoads& own = *results.packet->loads;
+        !own.paused.empty() || !results.flow->loads->paused.empty()) {
+        figures.push_back({"Paused links", links(results.flow->loads->paused), links(own.paused)});
+    }
+    return figures;
+}
+
+std::string engineVerdict(const BothResults& results, std::size_t job) {
+    const EngineGap gap(results, job);
+    const JobResult& packet = results.packet->jobs[job];
+    if (!gap.step) {
+        if (packet.stepTime.empty()) {
+            return std::string(results.flow->jobs[job].stepTime.empty() ? "Neither engine finishes a "
+                                                                        : "The packet engine finishes no ") +
+                   packet.stepName() + ". In one run, " + packet.firstFailure + ".";
+        }
+        return packet.meanStep.value > 0 ? "Only the packet engine finishes a " + packet.stepName() + "."
+                                         : "The job takes no time.";
+    }
+    const std::string size = formatDifference(std::abs(*gap.step));
+    if (std::abs(*gap.step) <= closeAgreement) {
+        return "The engines agree: their mean " + packet.stepName() + "s are " +
+               (size == "0%" ? "the same." : size.substr(1) + " apart.");
+    }
+    return "The flow engine's mean " + packet.stepName() + " is " + size.substr(1) +
+           (*gap.step < 0 ? " shorter" : " longer") + " than the packet engine's" +
+           (gap.noise > std::abs(*gap.step) ? ", which so few runs can give by chance." : ".");
+}
+
+} // namespace stallscope

@@ -1,0 +1,221 @@
+#include "core/study/analysis/explanation.h"
+
+#include "core/base/format.h"
+#include "core/base/text.h"
+#include "core/flow/fluid/queue_rules.h"
+#include "core/scenario/parameters/parameter.h"
+
+#include <algorithm>
+
+namespace stallscope {
+namespace {
+
+/// A cause that adds less than this share of the ideal step is not worth a word.
+constexpr double worthMentioning = 0.01;
+
+struct Cause {
+    Seconds cost;
+    std::string name;
+    /// Reads on with "adds 3 ms".
+    std::string clause;
+};
+
+std::string lossClause(const JobResult& job) {
+    const double stalls = job.stallsPerStep.mean();
+    if (stalls >= 2) {
+        return "waiting out some " + formatRoughly(stalls) + " losses a " + job.stepName();
+    }
+    const double chance = job.stall.formula.value;
+    return chance < 0.1
+               ? "a stall in 1 " + job.stepName() + " of " + formatNumber(1 / std::max(chance, 1e-300), 2)
+               : "a stall in " + formatProbability({chance}) + " of " + job.stepName() + "s";
+}
+
+Cause collisionCause(const Scenario& scenario, std::size_t job, Seconds cost) {
+    const JobSpec& spec = scenario.jobs[job];
+    if (spec.placement == Placement::Random && spec.gpuIds.empty()) {
+        // With capacity for any placement, it is the choice of paths that crowds a link.
+        const bool hasRoom = scenario.routing.picksPaths() && scenario.fabric.oversubscription <= 1 &&
+                             scenario.fabric.coreOversubscription <= 1;
+        return hasRoom ? Cause{cost, "Collisions", "putting scattered nodes' flows on the same links"}
+                       : Cause{cost, "Placement", "scattering the nodes over shared links"};
+    }
+    if (!scenario.routing.picksPaths()) {
+        return {cost, "Shared links", "waiting for busy links"};
+    }
+    return {cost, "Hash collisions", "hashing flows onto the same links"};
+}
+
+/// A single fault is named. Which of several costs the most is not worked out.
+Cause faultCause(const Result& result, Seconds cost) {
+    std::vector<const FaultSpec*> faults;
+    for (const FaultSpec& fault : result.scenario.faults) {
+        if (fault.kind != FaultKind::LossyLink) {
+            faults.push_back(&fault);
+        }
+    }
+    if (faults.size() != 1) {
+        return {cost, "Faults", "waiting on the faults"};
+    }
+    const FaultSpec& fault = *faults.front();
+    const std::string name = faultName(fault.kind);
+    std::string clause = "the " + name + " at " + std::string(trimmed(fault.at));
+    if (isRandom(fault)) {
+        clause = "a " + name +
+                 (fault.count > 1 ? " in " + formatCount(fault.count, "random place") : " at random");
+    }
+    return {cost, std::string(choiceOf("faults.0.kind", fault.kind).label), clause};
+}
+
+std::vector<Cause> causesOf(const Result& result, std::size_t index) {
+    const JobResult& job = result.jobs[index];
+    const TimeLost& lost = job.lostPerStep;
+    std::vector<Cause> causes{
+        {lost.loss, "Loss recovery", lossClause(job)},
+        collisionCause(result.scenario, index, lost.collisions),
+        {lost.reordering, "Reordering", "going back for packets that come out of order"},
+        pfcCanAct(result.scenario)
+            ? Cause{lost.congestion, "PFC pauses", "waiting behind paused links"}
+            : Cause{lost.congestion, "Buffer overflow", "resending what full buffers drop"},
+        faultCause(result, lost.faults),
+        {lost.queueing, "Queueing", "waiting for a busy replica"},
+        {lost.jitter, "Slowest GPU", "waiting for the slowest of " + formatCount(job.gpusInStep(), "GPU")},
+        {lost.otherJobs, "Other jobs",
+         result.loads->paused.empty() ? "sharing links with other jobs"
+                                      : "sharing links, and PFC pauses, with other jobs"},
+    };
+    std::erase_if(causes, [&](const Cause& cause) { return cause.cost <= worthMentioning * job.idealStep; });
+    std::ranges::stable_sort(causes, std::greater{}, &Cause::cost);
+    return causes;
+}
+
+/// Compute may fill most of a step and yet set no pace, where it only runs beside longer collectives.
+bool communicatesThroughout(const JobResult& job) {
+    Seconds total{};
+    for (const CollectiveResult& collective : job.collectives) {
+        total += collective.time.value_or(Seconds{}) * static_cast<double>(collective.perStep);
+    }
+    return job.gpuIdleShare > worthMentioning && total.count() >= (1 - worthMentioning) * job.meanStep.value;
+}
+
+Explanation explainIdealStep(const Result& result, const JobResult& job) {
+    const std::string opening = "A " + job.stepName() + " takes " +
+                                formatDuration(Seconds{job.meanStep.value}) + ", as good as ideal: ";
+    if (job.serving) {
+        return {"Service time", opening + "it seldom finds its replica busy."};
+    }
+    if (job.pipelineBubble.count() > job.meanStep.value / 3) {
+        return {"Pipeline bubble", opening + "filling and draining the pipeline takes " +
+                                       formatDuration(job.pipelineBubble) + " of it."};
+    }
+    const bool mostlyComputes = job.gpuIdleShare <= 0.5;
+    if (mostlyComputes && !communicatesThroughout(job)) {
+        return {"Compute",
+                opening + "the GPUs compute for " + formatPercent(1 - job.gpuIdleShare) + " of it."};
+    }
+    if (job.operationsPerStep == 0 || result.hotLinks.empty()) {
+        return {"NVLink", opening + "no traffic leaves the node, so NVLink sets the pace."};
+    }
+    const LinkId busiest = result.hotLinks.front();
+    const std::string name = result.fabric->linkName(busiest);
+    if (const float offered = result.loads->offered(busiest); offered > 1.05F) {
+        const bool isUplink = result.fabric->links()[busiest].lower >= result.fabric->gpuCount();
+        return {isUplink ? "Oversubscription" : "Receiver's link",
+                "A step takes " + formatDuration(Seconds{job.meanStep.value}) +
+                    ", the best this design allows: " + name + " is offered " + formatPercent(offered) +
+                    " of what it can carry."};
+    }
+    if (mostlyComputes) {
+        return {"Collectives", opening +
+                                   "the collectives outlast the compute beside them, so GPUs wait for " +
+                                   formatPercent(job.gpuIdleShare) + " of it."};
+    }
+    const bool isFull = result.loads->utilization(busiest) > 0.5 * job.gpuIdleShare;
+    return isFull
+               ? Explanation{"Link speed", opening + "the NICs send flat out, so their speed sets the pace."}
+               : Explanation{"Latency",
+                             opening +
+                                 "the links are mostly idle, waiting on latency, host overhead or NVLink."};
+}
+
+/// The packet engine counts what happened, and does not price it.
+Explanation explainPackets(const Result& result, const JobResult& job) {
+    if (job.failedRuns.value >= 0.5) {
+        return {"Failure", formatProbability({job.failedRuns.value}) + " of runs fail. In one, " +
+                               job.firstFailure + "."};
+    }
+    const PacketCounts& counts = *job.packets;
+    std::vector<std::string> events;
+    const auto add = [&](double count, const std::string& what) {
+        if (count > 0) {
+            events.push_back((count < 10 ? formatNumber(count, 2) : formatRoughly(count)) + " " + what);
+        }
+    };
+    add(counts.corrupted, "lost on links");
+    add(counts.dropped, "dropped by full buffers");
+    add(counts.trimmed, "trimmed");
+    add(counts.resent, "resent");
+    add(counts.marked, "marked");
+    std::string sentence = "A " + job.stepName() + " takes " + formatDuration(Seconds{job.meanStep.value}) +
+                           " against an ideal of " + formatDuration(job.idealStep) +
+                           ". The average run sends " + formatRoughly(counts.sent) + " packets" +
+                           (events.empty() ? ", and loses none" : ": " + join(events, ", "));
+    if (result.activity->pauseFrames > 0) {
+        sentence += ". Ports stand paused for " + formatDuration(result.activity->pausedTime) + " in all";
+    }
+    return {"Packets", sentence + "."};
+}
+
+Explanation explainFailure(const Scenario& scenario, const JobResult& job) {
+    const std::string opening = job.failedRuns.value < 1
+                                    ? formatProbability({job.failedRuns.value}) + " of runs fail"
+                                    : "No run finishes";
+    if (job.partitionedRuns > job.failedRuns.value / 2) {
+        return {"Fabric cut",
+                opening + ", as faults cut the job in two. In one, " + job.firstPartition + "."};
+    }
+    return {"Retries run out", opening + ": sooner or later the same data is lost " +
+                                   formatCount(scenario.transport.retries + 1, "time") +
+                                   " in a row, and the job gives up."};
+}
+
+} // namespace
+
+Explanation explain(const Result& result, std::size_t job) {
+    const JobResult& own = result.jobs.at(job);
+    if (own.packets) {
+        return explainPackets(result, own);
+    }
+    if (own.failedRuns.value >= 0.5) {
+        return explainFailure(result.scenario, own);
+    }
+    if (own.serving && own.serving->load >= 1) {
+        return {"Overload", "The busiest replica is asked for " + formatPercent(own.serving->load) +
+                                " of what it can serve, so its queue grows for as long as the run lasts."};
+    }
+    if (own.meanStep.value == 0) {
+        return {"Nothing", "The job neither computes nor sends."};
+    }
+    const std::vector<Cause> causes = causesOf(result, job);
+    const double excess = own.meanStep.value / own.idealStep.count() - 1;
+    if (excess < -worthMentioning) {
+        return {explainIdealStep(result, own).paceSetter,
+                "A " + own.stepName() + " takes " + formatDuration(Seconds{own.meanStep.value}) +
+                    ", less than the " + formatDuration(own.idealStep) +
+                    (own.lostPerStep.jitter < own.lostPerStep.collisions
+                         ? " without jitter, as early GPUs send while the others still compute."
+                         : " of the ideal, as the drawn placements happen to suit it better.")};
+    }
+    if (causes.empty() || excess <= worthMentioning) {
+        return explainIdealStep(result, own);
+    }
+    std::string sentence = "A " + own.stepName() + " takes " + formatDuration(Seconds{own.meanStep.value}) +
+                           " instead of " + formatDuration(own.idealStep) + ": " + causes[0].clause +
+                           " adds " + formatDuration(causes[0].cost);
+    if (causes.size() > 1 && causes[1].cost > causes[0].cost / 10) {
+        sentence += ", and " + causes[1].clause + " adds " + formatDuration(causes[1].cost);
+    }
+    return {causes[0].name, sentence + "."};
+}
+
+} // namespace stallscope

@@ -1,0 +1,174 @@
+#include "core/study/summary/job_summary.h"
+
+#include "core/base/format.h"
+#include "core/flow/fluid/queue_rules.h"
+#include "core/scenario/jobs.h"
+#include "core/study/analysis/sampled_steps.h"
+#include "core/study/summary/communication_summary.h"
+#include "core/study/summary/completion_times.h"
+#include "core/study/summary/serving_summary.h"
+#include "core/study/summary/time_lost.h"
+#include "core/transport/loss_units.h"
+#include "core/workload/model_size.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace stallscope {
+namespace {
+
+constexpr double noticeableSlowdown = 1.1;
+
+StallProbability summarizeStalls(std::span<const JobRun* const> runs) {
+    Moments formula;
+    double steps = 0;
+    double stalled = 0;
+    for (const JobRun* run : runs) {
+        formula.add(-std::expm1(-run->lossHazard));
+        steps += run->naturalSteps;
+        stalled += run->stalledSteps;
+    }
+    // While a step can finish it can also be free of stalls, however the digits round.
+    const double most = runs.front()->steps.empty() ? 1 : std::nextafter(1.0, 0.0);
+    return {Probability{std::min(formula.mean(), most)}, estimateProportion(stalled, steps)};
+}
+
+Estimate within(Estimate estimate, double low, double high) {
+    return {std::clamp(estimate.value, low, high), std::max(estimate.low, low),
+            std::min(estimate.high, high)};
+}
+
+/// `resending` is what full buffers add even to the noise-free step. A host stall is no loss, so its steps
+/// are left out of the slow share.
+void addStepSamples(const JobRun& run, double resending, std::vector<WeightedSample>& times,
+                    std::vector<WeightedSample>& stalls, Moments& slow) {
+    const std::vector<WeightedSample> waits = run.waitLevels();
+    constexpr std::size_t paused = 1 + indexOf(StallKind::HostStall);
+    double slowWeight = 0;
+    double judgedWeight = 0;
+    for (const StepSample& step : run.steps) {
+        for (std::size_t stratum = 0; stratum < strata; ++stratum) {
+            const double weight = run.stratumChance.at(stratum) / static_cast<double>(run.steps.size());
+            stalls.push_back({step.losses.at(stratum), weight});
+            for (const WeightedSample& wait : waits) {
+                times.push_back({step.duration.at(stratum) + wait.value, weight * wait.weight});
+                const bool isSlow =
+                    times.back().value > noticeableSlowdown * (step.duration[0] - resending + wait.value);
+                judgedWeight += stratum != paused ? times.back().weight : 0;
+                slowWeight += stratum != paused && isSlow ? times.back().weight : 0;
+            }
+        }
+    }
+    slow.add(judgedWeight > 0 ? slowWeight / judgedWeight : 0);
+}
+
+void summarizeSteps(const Scenario& scenario, std::span<const JobRun* const> runs, JobResult& result) {
+    splitTimeLost(runs, result.idealStep, result.lostPerStep);
+    const double resending = pfcCanAct(scenario) ? 0 : result.lostPerStep.congestion.count();
+    std::vector<WeightedSample> times;
+    std::vector<WeightedSample> stalls;
+    Moments slow;
+    Moments mean;
+    for (const JobRun* run : runs) {
+        addStepSamples(*run, resending, times, stalls, slow);
+        mean.add(run->meanStep());
+    }
+    const double alone = mean.mean() - result.lostPerStep.otherJobs.count();
+    result.slowdownAgainstAlone = alone > 0 ? mean.mean() / alone : 1;
+    result.stepTime = Distribution(std::move(times));
+    result.stallsPerStep = Distribution(std::move(stalls));
+    result.meanStep = within(mean.estimateMean(), 0, std::numeric_limits<double>::max());
+    result.noticeablySlow = within(slow.estimateMean(), 0, 1);
+}
+
+std::string describeModel(const ModelSpec& model, std::uint32_t gpus) {
+    const ModelSplit split(model, gpus);
+    std::string text = formatNumber(ModelSize(model).parameters() / 1e9) + "B parameters, " +
+                       (model.sharding == Sharding::FullySharded ? "FSDP " : "DP ") +
+                       formatCount(split.data());
+    text += split.tensor > 1 ? " × TP " + formatCount(split.tensor) : "";
+    text += split.pipeline > 1 ? " × PP " + formatCount(split.pipeline) : "";
+    return text + (split.expert > 1 ? ", EP " + formatCount(split.expert) : "");
+}
+
+void summarizeTraining(const Experiment& experiment, std::size_t job, std::span<const JobRun* const> runs,
+                       JobResult& result) {
+    const CompiledJob& compiled = experiment.jobs[job];
+    const JobPlan& plan = compiled.plan;
+    if (const JobSpec& spec = experiment.scenario.jobs[job]; spec.workload == Workload::Model) {
+        result.layout = describeModel(spec.model, compiled.layout.ranks());
+    }
+    CompletionTimes completion = findCompletionTimes(experiment, job, runs);
+    result.jct = std::move(completion.jct);
+    result.meanJct = completion.mean;
+    result.failedRuns = completion.failedRuns;
+    result.sampledJobs = std::move(completion.sampledJobs);
+    result.timeByRun = std::move(completion.byRun);
+    result.sampledSteps = listSampledSteps(runs);
+
+    std::vector<const JobRun*> withSteps;
+    std::ranges::copy_if(runs, std::back_inserter(withSteps),
+                         [](const JobRun* run) { return !run->steps.empty(); });
+    result.collectives = summarizeCollectives(plan, withSteps);
+    result.transfers = summarizeTransfers(plan, withSteps);
+    if (!withSteps.empty()) {
+        summarizeSteps(experiment.scenario, withSteps, result);
+    }
+    for (std::size_t node = 0; node < plan.nodes.size(); ++node) {
+        result.pipelineBubble +=
+            Seconds{plan.nodes[node].kind == NodeKind::Bubble ? meanNodeTime(plan, node, withSteps) : 0};
+    }
+    if (result.meanStep.value > 0) {
+        result.gpuIdleShare = std::max(0.0, 1 - compiled.meanComputePerGpu().count() / result.meanStep.value);
+    }
+}
+
+} // namespace
+
+void summarizeJob(const Experiment& experiment, std::size_t job, std::span<const JobRun* const> runs,
+                  JobResult& result) {
+    result.name = jobName(experiment.scenario, job);
+    result.steps = experiment.scenario.jobs[job].steps;
+    std::vector<const JobRun*> joined;
+    Moments trials;
+    Moments hazard;
+    for (const JobRun* run : runs) {
+        if (run->partition.empty()) {
+            joined.push_back(run);
+            result.operationsPerStep = run->operations;
+            trials.add(run->lossTrials);
+            hazard.add(run->lossHazard);
+        } else if (result.firstPartition.empty()) {
+            result.firstPartition = run->partition;
+        }
+    }
+    const auto partition = static_cast<double>(runs.size() - joined.size());
+    result.partitionedRuns = partition / static_cast<double>(runs.size());
+    result.lossTrialsPerStep = trials.mean();
+
+    if (experiment.serves(job)) {
+        result.failedRuns = estimateProportion(partition, static_cast<double>(runs.size()));
+        summarizeServing(experiment, job, joined, result);
+        for (const JobRun* run : runs) {
+            const Seconds request{run->requests.queueing + run->requests.service.total()};
+            result.timeByRun.push_back(run->partition.empty() ? std::optional(request) : std::nullopt);
+        }
+        return;
+    }
+    const double own =
+        -trials.mean() * std::log1p(-std::min(chancePerTrial(experiment.scenario.loss).value, 1 - 1e-15));
+    result.otherLossHazard = hazard.mean() > own * (1 + 1e-6) && own < 30 ? hazard.mean() - own : 0;
+    result.stall = joined.empty() ? StallProbability{} : summarizeStalls(joined);
+    summarizeTraining(experiment, job, runs, result);
+}
+
+std::optional<double> JobResult::gpuHoursLost() const {
+    if (jct.empty()) {
+        return std::nullopt;
+    }
+    constexpr double rounding = 1e-9;
+    const double excess = jct.mean() - idealJct().count();
+    return excess > rounding * jct.mean() ? static_cast<double>(gpus.size()) * excess / 3600 : 0;
+}
+
+} // namespace stallscope

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/scenario/scenario.h"
+
+namespace stallscope {
+
+/// A message as the scale-out fabric carries it.
+struct WireMessage {
+    double operations = 0;
+    double packets = 0;
+    /// With headers.
+    double bytes = 0;
+    double largestPacketBytes = 0;
+
+    bool operator==(const WireMessage&) const = default;
+};
+
+Bytes headerSize(const TransportSpec& transport);
+
+/// Splits a message into operations, and each operation into packets.
+WireMessage onTheWire(Bytes message, const TransportSpec& transport);
+
+/// From a message's last byte leaving the NIC to its arrival, over `links` idle links and the switches
+/// between them, which store and forward.
+Seconds pathLatency(int links, const WireMessage& message, const FabricSpec& fabric);
+/// From a packet leaving the NIC until the small answer to it is back.
+Seconds roundTrip(int links, const WireMessage& message, const FabricSpec& fabric);
+
+/// How long a sender waits for a lost packet that nothing follows.
+Seconds packetTimeout(const TransportSpec& transport);
+
+} // namespace stallscope

@@ -1,0 +1,213 @@
+#include "ui/controls/parameter_control.h"
+
+#include "core/base/input_error.h"
+#include "core/scenario/parameters/value_text.h"
+#include "ui/controls/slider_stops.h"
+#include "ui/state/qt_text.h"
+#include "ui/theme/theme.h"
+#include "ui/widgets/input_widgets.h"
+#include "ui/widgets/text_label.h"
+
+#include <QCheckBox>
+#include <QGridLayout>
+#include <QLineEdit>
+
+#include <algorithm>
+
+namespace stallscope::ui {
+namespace {
+
+QString helpFor(const Parameter& parameter) {
+    QString help = toQString(parameter.help);
+    if (!parameter.automatic.empty()) {
+        help += "\nLeft empty: " + toQString(parameter.automatic) + '.';
+    }
+    return help;
+}
+
+QString defaultAndRangeOf(const Parameter& parameter) {
+    if (parameter.kind == ValueKind::Text || parameter.kind == ValueKind::GpuList) {
+        return {};
+    }
+    const std::string usual = formatValue(parameter, Setting{&parameter}.defaultValue());
+    if (const auto choice = std::ranges::find(parameter.choices, usual, &Choice::name);
+        choice != parameter.choices.end()) {
+        return QObject::tr("Default: %1\n").arg(toQString(choice->label));
+    }
+    return parameter.kind == ValueKind::Flag
+               ? QObject::tr("Default: %1\n").arg(toQString(usual))
+               : QObject::tr("Default: %1\nTakes %2\n")
+                     .arg(toQString(usual), toQString(describeAllowed(parameter)));
+}
+
+} // namespace
+
+ParameterControl::ParameterControl(Workspace& workspace, const Parameter& parameter,
+                                   std::optional<Indices> indices)
+    : workspace_(workspace), parameter_(parameter), indices_(indices), stops_(sliderStops(parameter)),
+      label_(new TextLabel(toQString(parameter.label))), note_(new TextLabel) {
+    setObjectName(toQString(parameter.key));
+    setToolTip(plainTooltip(helpFor(parameter) + "\n\n" + defaultAndRangeOf(parameter) +
+                            "In files: " + toQString(parameter.key)));
+    editor_ = makeEditor();
+    editor_->setAccessibleName(label_->text());
+    editor_->setAccessibleDescription(helpFor(parameter));
+    int textWidth = fontMetrics().horizontalAdvance("Rail-optimized");
+    for (const Choice& choice : parameter.choices) {
+        textWidth = std::max(textWidth, fontMetrics().horizontalAdvance(toQString(choice.label)));
+    }
+    editor_->setFixedWidth(textWidth + 30);
+    label_->setBuddy(editor_);
+    note_->setWordWrap(true);
+    note_->setFont(scaledFont(0.9));
+
+    auto* grid = new QGridLayout(this);
+    grid->setContentsMargins({});
+    grid->setSpacing(2);
+    grid->setColumnStretch(0, 1);
+    grid->addWidget(label_, 0, 0);
+    grid->addWidget(editor_, 0, 1);
+    if (!stops_.empty()) {
+        slider_ = makeSlider();
+        grid->addWidget(slider_, 1, 0, 1, 2);
+        if (parameter.section == Section::Main) {
+            label_->setFont(scaledFont(1, QFont::DemiBold));
+        }
+    }
+    grid->addWidget(note_, 2, 0, 1, 2);
+    workspace.watchScenario(this, [this] { refresh(); });
+    connect(&workspace.document, &Document::dragEnded, this, &ParameterControl::refresh);
+}
+
+QWidget* ParameterControl::makeEditor() {
+    if (parameter_.kind == ValueKind::Flag) {
+        flag_ = new QCheckBox;
+        connect(flag_, &QCheckBox::clicked, this, [this](bool on) { commit([on] { return Value{on}; }); });
+        return flag_;
+    }
+    if (parameter_.kind == ValueKind::Choice && stops_.empty()) {
+        choices_ = new ChoiceBox;
+        for (const Choice& choice : parameter_.choices) {
+            choices_->addItem(toQString(choice.label), toQString(choice.name));
+        }
+        if (!parameter_.automatic.empty()) {
+            choices_->addItem(tr("auto"), "auto");
+        }
+        connect(choices_, &QComboBox::activated, this, [this] {
+            commit(
+                [this] { return parseValue(setting(), choices_->currentData().toString().toStdString()); });
+        });
+        return choices_;
+    }
+    field_ = new ValueField;
+    // The default would cut a long list of GPUs short without a word.
+    field_->setMaxLength(std::numeric_limits<int>::max());
+    field_->setTextMargins(3, 0, 3, 0);
+    field_->setAlignment(parameter_.kind == ValueKind::Text ? Qt::AlignLeft : Qt::AlignRight);
+    field_->setPlaceholderText(parameter_.automatic.empty() ? QString() : tr("auto"));
+    connect(field_, &QLineEdit::editingFinished, this, &ParameterControl::commitField);
+    return field_;
+}
+
+QSlider* ParameterControl::makeSlider() {
+    auto* slider = new DragSlider(static_cast<int>(stops_.size()));
+    slider->setAccessibleName(label_->text());
+    connect(slider, &DragSlider::dragBegan, &workspace_.document, &Document::beginDrag);
+    connect(slider, &DragSlider::dragEnded, &workspace_.document, &Document::endDrag);
+    connect(slider, &QSlider::valueChanged, this, [this](int stop) { commit([&] { return stops_[stop]; }); });
+    return slider;
+}
+
+Setting ParameterControl::setting() const {
+    return {&parameter_, indices_.value_or(workspace_.selection.indicesFor(parameter_.key))};
+}
+
+QString ParameterControl::textOf(const Value& value) const {
+    if (std::holds_alternative<Automatic>(value)) {
+        return {};
+    }
+    const std::string text = formatValue(parameter_, value);
+    const auto choice = std::ranges::find(parameter_.choices, text, &Choice::name);
+    return toQString(choice == parameter_.choices.end() ? std::string_view(text) : choice->label);
+}
+
+void ParameterControl::commitField() {
+    if (!field_->isModified()) {
+        return;
+    }
+    const QString text = field_->text();
+    commit([&]() -> Value {
+        if (text.trimmed().isEmpty() && !parameter_.automatic.empty()) {
+            return Automatic{};
+        }
+        for (const Choice& choice : parameter_.choices) {
+            if (text.trimmed().compare(toQString(choice.label), Qt::CaseInsensitive) == 0) {
+                return std::string(choice.name);
+            }
+        }
+        return parseValue(setting(), text.toStdString());
+    });
+}
+
+void ParameterControl::commit(const std::function<Value()>& read) {
+    if (!setting().existsIn(workspace_.document.scenario())) {
+        return;
+    }
+    try {
+        workspace_.document.set(setting(), read());
+        refresh();
+    } catch (const InputError& error) {
+        refresh();
+        showNote(QString::fromUtf8(error.what()), true);
+    }
+}
+
+void ParameterControl::refresh() {
+    const Scenario& scenario = workspace_.document.scenario();
+    if (!setting().appliesTo(scenario)) {
+        hide();
+        return;
+    }
+    if (parentWidget() != nullptr && isHidden()) {
+        show();
+    }
+    showValue(setting().valueIn(scenario));
+    const QString reason = toQString(setting().whyInactive(scenario));
+    label_->setEnabled(reason.isEmpty());
+    editor_->setEnabled(reason.isEmpty());
+    if (slider_) {
+        slider_->setEnabled(reason.isEmpty());
+    }
+    // A note that came or went during a drag could move the slider from under the hand.
+    if (!workspace_.document.isDragging()) {
+        showNote(reason, false);
+    }
+}
+
+void ParameterControl::showValue(const Value& value) {
+    if (const QString text = textOf(value);
+        field_ != nullptr && (field_->text() != text || field_->isModified())) {
+        field_->setText(text);
+        field_->setCursorPosition(0);
+    }
+    if (choices_) {
+        choices_->setCurrentIndex(choices_->findData(toQString(formatValue(parameter_, value))));
+    }
+    if (flag_) {
+        flag_->setChecked(value == Value{true});
+    }
+    if (slider_ != nullptr && !slider_->isSliderDown()) {
+        const QSignalBlocker quiet(slider_);
+        slider_->setValue(static_cast<int>(nearestStop(stops_, value, parameter_.scale)));
+    }
+}
+
+void ParameterControl::showNote(const QString& text, bool isError) {
+    if (text != note_->text()) {
+        note_->setText(text);
+        note_->setTone(isError ? Tone::Error : Tone::Muted);
+    }
+    note_->setVisible(!text.isEmpty());
+}
+
+} // namespace stallscope::ui

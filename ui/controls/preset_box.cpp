@@ -1,0 +1,41 @@
+#include "ui/controls/preset_box.h"
+
+#include "core/scenario/presets.h"
+#include "ui/state/qt_text.h"
+
+namespace stallscope::ui {
+
+PresetBox::PresetBox(Workspace& workspace, std::string_view group) : workspace_(workspace) {
+    setObjectName("presets " + toQString(group));
+    for (const Preset& preset : presets()) {
+        if (preset.group.key == group) {
+            addItem(toQString(preset.label), toQString(preset.name));
+            setItemData(count() - 1, plainTooltip(toQString(preset.help)), Qt::ToolTipRole);
+            setAccessibleName(toQString(preset.group.title));
+        }
+    }
+    setPlaceholderText(accessibleName() + "…");
+    setToolTip(plainTooltip(
+        tr("%1: fills in the controls below with known values. Each entry's own tooltip says which.")
+            .arg(accessibleName())));
+    connect(this, &QComboBox::activated, this, &PresetBox::apply);
+    workspace.watchScenario(this, [this] { refresh(); });
+}
+
+void PresetBox::apply(int item) {
+    const Preset& preset = findPreset(itemData(item).toString().toStdString());
+    workspace_.document.edit(withPreset(workspace_.document.scenario(), preset, workspace_.selection.job()),
+                             itemText(item));
+}
+
+void PresetBox::refresh() {
+    const Scenario& scenario = workspace_.document.scenario();
+    int matched = -1;
+    for (int item = 0; item < count(); ++item) {
+        const Preset& preset = findPreset(itemData(item).toString().toStdString());
+        matched = matchesPreset(scenario, preset, workspace_.selection.job()) ? item : matched;
+    }
+    setCurrentIndex(matched);
+}
+
+} // namespace stallscope::ui

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "ui/state/workspace.h"
+#include "ui/widgets/input_widgets.h"
+
+namespace stallscope::ui {
+
+/// Offers one group of presets, and shows the one that the scenario matches. Its object name is "presets"
+/// followed by the group.
+class PresetBox : public ChoiceBox {
+public:
+    PresetBox(Workspace& workspace, std::string_view group);
+
+private:
+    void apply(int item);
+    void refresh();
+
+    Workspace& workspace_;
+};
+
+} // namespace stallscope::ui

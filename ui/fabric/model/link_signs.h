@@ -1,0 +1,20 @@
+#pragma once
+
+#include "ui/fabric/scene/scene.h"
+
+namespace stallscope::ui {
+
+/// What is happening on a link, or on any link of a bundle.
+struct LinkSigns {
+    bool paused = false;
+    bool marks = false;
+    bool drops = false;
+
+    void absorb(const LinkSigns& other);
+};
+
+/// Two bars across the line for a pause, a diamond for ECN marks and a cross for drops. They stand in a row,
+/// from a share of the line's length on.
+void addSigns(std::vector<Shape>& shapes, const QLineF& line, double from, LinkSigns signs);
+
+} // namespace stallscope::ui

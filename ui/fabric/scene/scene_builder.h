@@ -1,0 +1,41 @@
+#pragma once
+
+#include "ui/fabric/model/fabric_model.h"
+#include "ui/fabric/scene/camera.h"
+#include "ui/fabric/scene/scene.h"
+
+#include <optional>
+
+namespace stallscope::ui {
+
+/// The critical path of the step on show.
+struct HighlightedPath {
+    std::span<const LinkId> links;
+    std::span<const GpuId> gpus;
+    /// The loads are those of the first run, and say nothing of another.
+    bool isOfFirstRun = true;
+    bool isStale = false;
+};
+
+struct SceneRequest {
+    QSizeF size;
+    Camera camera;
+    /// About how many long lines the renderer can draw in a frame.
+    std::size_t lineBudget = 0;
+    std::optional<VertexId> selectedVertex;
+    std::optional<LinkId> selectedLink;
+    std::span<const PlacedFault> faults;
+    /// Of the flow that a replay follows.
+    std::span<const PortId> path;
+    std::optional<HighlightedPath> critical;
+    /// The GPUs of the selected node.
+    std::span<const GpuId> selectedNode;
+};
+
+/// The part of a view that holds the fabric itself, inside the labels.
+QRectF fabricArea(QSizeF size);
+
+/// Takes time in step with what is drawn, whatever the size of the fabric.
+Scene buildScene(const FabricModel& model, const SceneRequest& request);
+
+} // namespace stallscope::ui

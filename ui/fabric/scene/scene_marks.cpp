@@ -1,0 +1,184 @@
+#include "core/base/format.h"
+#include "ui/fabric/model/element_text.h"
+#include "ui/fabric/scene/scene_parts.h"
+#include "ui/state/qt_text.h"
+#include "ui/theme/magnification.h"
+
+namespace stallscope::ui {
+namespace {
+
+/// So that thousands of faults do not slow a frame.
+constexpr std::size_t maxMarks = 200;
+constexpr std::size_t maxDashedLinks = 48;
+constexpr std::size_t maxCriticalGpus = 4;
+
+/// Puts tags where they fit. A tag says in words what is wrong, so none needs a legend or its colour.
+class Tagger {
+public:
+    explicit Tagger(const SceneContext& context) : context_(context) {}
+
+    /// A ring marks the place itself, even where there is no room for the words.
+    void add(QPointF place, const QString& text, const QColor& color) {
+        const QRectF& area = context_.projection.area();
+        if (place.x() < area.left() || place.x() > area.right() || ++marks_ > maxMarks) {
+            return;
+        }
+        for (const auto& [radius, ink] :
+             {std::pair(magnified(7.5), context_.theme.canvas), std::pair(magnified(6), color),
+              std::pair(magnified(2.5), context_.theme.canvas)}) {
+            context_.scene.shapes.push_back(Shape::disc(place, radius, ink));
+        }
+        const QSizeF size(context_.metrics.horizontalAdvance(text) + 12, context_.metrics.height() + 2);
+        const double gap = magnified(8);
+        for (const QPointF offset :
+             {QPointF(gap, -size.height() / 2), QPointF(-gap - size.width(), -size.height() / 2),
+              QPointF(-size.width() / 2, -gap - size.height()), QPointF(-size.width() / 2, gap)}) {
+            const QRectF box(place + offset, size);
+            const bool isFree =
+                std::ranges::none_of(tags_, [&](const Caption& tag) { return tag.area.intersects(box); });
+            if (isFree && box.left() >= area.left() && box.right() <= context_.request.size.width() &&
+                box.top() >= 0) {
+                tags_.push_back({box, text, color});
+                return;
+            }
+        }
+    }
+
+    /// Tags go over all rings, and hide the captions under them.
+    void finish() {
+        for (const Caption& tag : tags_) {
+            std::erase_if(context_.scene.captions,
+                          [&](const Caption& under) { return under.area.intersects(tag.area); });
+        }
+        for (const Caption& tag : tags_) {
+            context_.scene.shapes.push_back(
+                Shape::box(tag.area.adjusted(-1, -1, 1, 1), 5, context_.theme.canvas));
+            context_.scene.shapes.push_back(Shape::box(tag.area, 4, tag.color));
+            context_.scene.captions.push_back({tag.area, tag.text, inkOn(tag.color)});
+        }
+    }
+
+private:
+    const SceneContext& context_;
+    std::vector<Caption> tags_;
+    std::size_t marks_ = 0;
+};
+
+/// On the edge that faces the links, so that the vertex's own label stays in sight.
+QPointF placeOfVertex(const SceneContext& context, VertexId vertex) {
+    const Tier tier = context.model.fabric->vertices()[vertex].tier;
+    const RowView& view = context.projection.row(tier);
+    const Slot slot = context.model.layout.slotOf[vertex];
+    if (tier != Tier::Gpu) {
+        return {view.x(slot), view.bottom() + context.metrics.height() / 2 + 2};
+    }
+    const auto cell = std::ranges::find_if(context.scene.targets, [&](const Target& target) {
+        return target.kind == Target::Kind::Vertex && target.id == vertex && target.count == 1;
+    });
+    if (cell == context.scene.targets.end()) {
+        return {view.x(slot), view.top + view.height / 2};
+    }
+    return view.level == 0 ? QPointF(view.x(slot), view.top) : cell->outline.axis.center();
+}
+
+bool isDown(FaultKind kind) {
+    return kind == FaultKind::LinkDown || kind == FaultKind::SwitchDown;
+}
+
+/// Long dashes for a link that is harmed, and sparse dots for one that is down.
+void addDashes(const SceneContext& context, LinkId link, FaultKind kind) {
+    const QLineF line = exactLine(context, link);
+    const QRectF& area = context.projection.area();
+    if (line.x1() < area.left() || line.x1() > area.right()) {
+        return;
+    }
+    const double dashes = std::clamp(std::round(line.length() / lineWidth(13)), 2.0, 80.0);
+    const QColor color = isDown(kind) ? context.theme.mutedText
+                                      : context.theme.loadColor(std::max(1.0F, context.model.heat[link]));
+    context.scene.shapes.push_back({line, lineWidth(6.5), 0, context.theme.canvas});
+    for (int dash = 0; dash < static_cast<int>(dashes); ++dash) {
+        const QLineF piece(line.pointAt(dash / dashes),
+                           line.pointAt((dash + (isDown(kind) ? 0.25 : 0.65)) / dashes));
+        context.scene.shapes.push_back({piece, lineWidth(3), 0, color});
+    }
+    context.scene.targets.push_back({Target::Kind::Link, link, 1, noId, {line, 4, 0, color}});
+}
+
+QPointF placeOfFault(const SceneContext& context, const PlacedFault& fault) {
+    if (fault.vertex != noId || !fault.gpus.empty()) {
+        return placeOfVertex(context, fault.gpus.empty() ? fault.vertex : fault.gpus.front());
+    }
+    return exactLine(context, fault.links.front()).center();
+}
+
+void tagFirstInView(const SceneContext& context, Tagger& tagger, std::span<const LinkId> links,
+                    const QString& text) {
+    const QRectF& area = context.projection.area();
+    const auto first = std::ranges::find_if(
+        links, [&](LinkId link) { return area.contains(exactLine(context, link).pointAt(0.6)); });
+    if (first != links.end()) {
+        tagger.add(exactLine(context, *first).pointAt(0.6), text, context.theme.text);
+    }
+}
+
+/// These tags speak of the whole run, so a replay leaves them out.
+void tagCongestedLinks(const SceneContext& context, Tagger& tagger) {
+    const LinkLoads& loads = *context.model.loads;
+    tagFirstInView(context, tagger, loads.overflowing,
+                   toQString("buffer overflows on " +
+                             formatCount(static_cast<double>(loads.overflowing.size()), "link")));
+    tagFirstInView(
+        context, tagger, loads.paused,
+        toQString("‖ PFC pauses " + formatCount(static_cast<double>(loads.paused.size()), "link")));
+}
+
+void tagCriticalPath(const SceneContext& context, Tagger& tagger) {
+    const HighlightedPath& path = *context.request.critical;
+    const Fabric& fabric = *context.model.fabric;
+    const auto inView = std::ranges::find_if(path.links, [&](LinkId link) {
+        return context.projection.area().contains(exactLine(context, link).pointAt(0.25));
+    });
+    QString opening = "critical path: ";
+    if (inView != path.links.end()) {
+        tagger.add(exactLine(context, *inView).pointAt(0.25),
+                   std::exchange(opening, {}) + toQString(fabric.linkName(*inView)), pathColor(context));
+    }
+    for (const GpuId gpu : path.gpus.first(std::min(path.gpus.size(), maxCriticalGpus))) {
+        tagger.add(placeOfVertex(context, gpu),
+                   std::exchange(opening, {}) + toQString(fabric.vertexName(gpu)), pathColor(context));
+    }
+}
+
+} // namespace
+
+void addMarks(const SceneContext& context) {
+    std::size_t dashed = 0;
+    for (const PlacedFault& fault : context.request.faults) {
+        for (std::size_t at = 0; fault.vertex == noId && at < fault.links.size() && dashed < maxDashedLinks;
+             ++at, ++dashed) {
+            addDashes(context, fault.links[at], fault.spec.kind);
+        }
+    }
+    if (context.request.critical) {
+        addPathDots(context);
+    }
+    Tagger tagger(context);
+    for (const PlacedFault& fault : context.request.faults) {
+        tagger.add(placeOfFault(context, fault), faultTag(fault.spec),
+                   isDown(fault.spec.kind) ? context.theme.error : context.theme.warning);
+    }
+    if (const std::span<const GpuId> node = context.request.selectedNode; !node.empty()) {
+        tagger.add(placeOfVertex(context, node.back()),
+                   QString("node%1").arg(context.model.fabric->vertices()[node.back()].node),
+                   context.theme.accent);
+    }
+    if (context.request.critical) {
+        tagCriticalPath(context, tagger);
+    }
+    if (!context.model.replay && (!context.request.critical || context.request.critical->isOfFirstRun)) {
+        tagCongestedLinks(context, tagger);
+    }
+    tagger.finish();
+}
+
+} // namespace stallscope::ui

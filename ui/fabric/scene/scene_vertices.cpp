@@ -1,0 +1,257 @@
+#include "ui/fabric/model/element_text.h"
+#include "ui/fabric/scene/scene_parts.h"
+#include "ui/state/qt_text.h"
+#include "ui/theme/magnification.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace stallscope::ui {
+namespace {
+
+/// In pixels.
+constexpr double widestSwitch = 84;
+constexpr double widestColumn = 44;
+constexpr double narrowestColumn = 6;
+constexpr std::uint32_t tallestColumn = 8; ///< in GPUs
+
+QRectF boxAround(const RowView& view, SlotRange group, double memberWidth) {
+    return {view.x(group.first) - memberWidth / 2, view.top,
+            view.x(group.last()) - view.x(group.first) + memberWidth, view.height};
+}
+
+/// Leaves a gap between groups whose members are too close together to leave one.
+QRectF groupBox(const RowView& view, SlotRange group) {
+    const QRectF full = boxAround(view, group, view.pitch());
+    const double inset = std::min(full.width() * 0.1, 3.0);
+    return full.adjusted(inset, 0, -inset, 0);
+}
+
+void addVertexBox(const SceneContext& context, const RowView& view, SlotRange group, const Shape& shape) {
+    const std::optional<VertexId>& selected = context.request.selectedVertex;
+    if (selected) {
+        const Slot slot = context.model.layout.slotOf[*selected];
+        if (group.contains(slot) && view.row->vertices[slot] == *selected) {
+            for (const double ring : {4.0, 1.5}) {
+                const QPointF reach(ring, 0);
+                context.scene.shapes.push_back({{shape.axis.p1() - reach, shape.axis.p2() + reach},
+                                                shape.thickness + 2 * ring,
+                                                shape.radius + ring,
+                                                ring > 2 ? context.theme.text : context.theme.canvas});
+            }
+        }
+    }
+    context.scene.shapes.push_back(shape);
+    context.scene.targets.push_back({Target::Kind::Vertex, view.row->vertices[group.first], group.size(),
+                                     view.row->vertices[group.last()], shape});
+}
+
+/// Its job's colour where there are several jobs, and else its NIC's load.
+QColor fillOf(const SceneContext& context, GpuId gpu) {
+    if (context.model.jobOf.empty()) {
+        return context.theme.loadColor(context.model.worstLoadAt(gpu));
+    }
+    const std::uint8_t job = context.model.jobOf[gpu];
+    return job == FabricModel::noJob ? context.theme.loadColor(0) : context.theme.jobColor(job);
+}
+
+/// Zoomed in: a node's GPUs side by side, each under its own cable.
+void addGpusInLine(const SceneContext& context, const RowView& view, SlotRange node) {
+    const double side = std::min(view.pitch() - 3, view.height - 8);
+    const bool isNumbered =
+        context.metrics.horizontalAdvance(QString::number(view.row->vertices[view.inView().last()])) + 3 <=
+        side;
+    context.scene.shapes.push_back(
+        Shape::box(boxAround(view, node, side + 8), 6, context.theme.groupBackground));
+    for (Slot slot = node.first; slot < node.end; ++slot) {
+        const QRectF cell(view.x(slot) - side / 2, view.top + 4, side, view.height - 8);
+        const VertexId gpu = view.row->vertices[slot];
+        const QColor fill = fillOf(context, gpu);
+        addVertexBox(context, view, {slot, slot + 1}, Shape::box(cell, 4, fill));
+        if (isNumbered) {
+            context.captionIfRoom(cell, {QString::number(gpu)}, inkOn(fill));
+        }
+    }
+}
+
+/// A node as a column of GPUs, so that each row across the fabric is a rail.
+void addGpusInColumn(const SceneContext& context, const RowView& view, SlotRange node) {
+    const std::uint32_t largest = context.model.layout.largestNode;
+    const std::uint32_t rows = std::min(largest, tallestColumn);
+    const std::uint32_t columns = divideRoundingUp(largest, rows);
+    const double width =
+        std::min(context.model.layout.nodePitch * view.scale * 0.84, magnified(widestColumn) * columns);
+    const QSizeF cell(width / columns, view.height / rows);
+    const double gap = cell.height() > 9 ? 2 : 1;
+    for (Slot slot = node.first; slot < node.end; ++slot) {
+        const Slot column = (slot - node.first) / rows;
+        const Slot row = (slot - node.first) % rows;
+        const QRectF area(view.centre(node) - width / 2 + column * cell.width(),
+                          view.top + row * cell.height(), cell.width() - (columns > 1 ? 1 : 0),
+                          cell.height() - gap);
+        const QColor fill = fillOf(context, view.row->vertices[slot]);
+        addVertexBox(context, view, {slot, slot + 1}, Shape::box(area, 2, fill));
+    }
+}
+
+/// Zoomed out: many nodes as one block, ruled like the columns it stands for.
+void addGpuBlock(const SceneContext& context, const RowView& view, SlotRange group) {
+    float worst = 0;
+    for (const LinkLayer& layer : context.model.layers) {
+        if (layer.lower == Tier::Gpu) {
+            for (const Bundle& bundle : layer.from(group, view.level)) {
+                worst = std::max(worst, bundle.load);
+            }
+        }
+    }
+    const QRectF area = groupBox(view, group);
+    const std::vector<std::uint8_t>& jobOf = context.model.jobOf;
+    addVertexBox(context, view, group,
+                 Shape::box(area, 2, context.theme.loadColor(jobOf.empty() ? worst : 0)));
+
+    // Each job takes its share of the block's height.
+    std::array<Slot, FabricModel::noJob + 1> counts{};
+    for (Slot slot = group.first; !jobOf.empty() && slot < group.end; ++slot) {
+        ++counts[jobOf[view.row->vertices[slot]]];
+    }
+    QRectF band(area.topLeft(), QSizeF(area.width(), 0));
+    for (std::size_t job = 0; job < FabricModel::noJob; ++job) {
+        if (counts[job] > 0) {
+            band = {band.bottomLeft(), QSizeF(area.width(), area.height() * counts[job] / group.size())};
+            context.scene.shapes.push_back(Shape::box(band, 1, context.theme.jobColor(job)));
+        }
+    }
+}
+
+void addRulesBetweenRails(const SceneContext& context, const RowView& view) {
+    const std::uint32_t rows = std::min(context.model.layout.largestNode, tallestColumn);
+    for (std::uint32_t row = 1; row < rows; ++row) {
+        const double y = std::round(view.top + view.height * row / rows) - 0.5;
+        context.scene.shapes.push_back({{0, y, context.request.size.width(), y}, 1, 0, context.theme.canvas});
+    }
+}
+
+/// Names nodes underneath, every second or fourth where they are close. Pods' names take precedence.
+void addNodeLabels(const SceneContext& context, const RowView& view) {
+    const auto nodeOf = [&](Slot slot) {
+        return context.model.fabric->vertices()[view.row->vertices[slot]].node;
+    };
+    if (context.model.layout.pods.size() > 1 || nodeOf(view.row->size() - 1) == noId) {
+        return;
+    }
+    const QString widest = numberRange(nodeOf(view.row->size() - 1), nodeOf(view.row->size() - 1));
+    const double room = context.metrics.horizontalAdvance("nodes " + widest + "–" + widest) + 8;
+    const double nodeWidth = context.model.layout.nodePitch * view.scale;
+    int level = view.row->nodeLevel;
+    while (level < view.row->topLevel && std::ldexp(nodeWidth, level - view.row->nodeLevel) < room * 0.85) {
+        ++level;
+    }
+    const QRectF& area = context.projection.area();
+    for (const SlotRange group : view.row->groupsBetween((area.left() - view.origin) / view.scale,
+                                                         (area.right() - view.origin) / view.scale, level)) {
+        // In an imported fabric, neighbours on screen need not have neighbouring numbers.
+        if (view.row->vertices[group.last()] - view.row->vertices[group.first] + 1 != group.size()) {
+            continue;
+        }
+        QRectF label = boxAround(view, group, std::max(view.pitch(), nodeWidth / 4));
+        label.moveTop(view.bottom() + 3);
+        label.setHeight(context.metrics.height());
+        const bool single = nodeOf(group.first) == nodeOf(group.last());
+        const QString numbers = numberRange(nodeOf(group.first), nodeOf(group.last()));
+        context.captionIfRoom(label, {(single ? "node " : "nodes ") + numbers, numbers},
+                              context.theme.mutedText);
+    }
+}
+
+} // namespace
+
+QColor inkOn(const QColor& fill) {
+    return qGray(fill.rgb()) > 135 ? QColor(0x10141a) : QColor(Qt::white);
+}
+
+void addSwitches(const SceneContext& context, Tier tier) {
+    const RowView& view = context.projection.row(tier);
+    if (view.groups.empty()) {
+        return;
+    }
+    const auto vertexAt = [&](Slot slot) {
+        return context.model.fabric->vertices()[view.row->vertices[slot]];
+    };
+    const bool singles = view.largestGroup() == 1;
+    const auto boxOf = [&](SlotRange group) {
+        return singles ? boxAround(view, group, std::min(view.pitch() * 0.82, magnified(widestSwitch)))
+                       : groupBox(view, group);
+    };
+    // One form of label for the whole row: the longest that its highest number leaves room for.
+    const Vertex highest = vertexAt(view.groups.back().last());
+    const QString number = numberRange(highest.index, highest.index);
+    const QString word = toQString(tierName(tier)) + ' ';
+    const double room = boxOf(view.groups.front()).width() - 3;
+    const auto fits = [&](const QString& text) { return context.metrics.horizontalAdvance(text) <= room; };
+    const bool numbered = fits(singles ? number : number + "–" + number);
+    const bool named = singles && fits(word + number + ' ');
+
+    for (const SlotRange group : view.groups) {
+        const QRectF area = boxOf(group);
+        addVertexBox(context, view, group, Shape::box(area, 4, context.theme.switchBody));
+        const Vertex first = vertexAt(group.first);
+        const QString numbers = numberRange(first.index, vertexAt(group.last()).index);
+        if (singles && first.plane != noId) {
+            const QString plane(QChar('A' + static_cast<int>(first.plane)));
+            const QString rail = first.rail == noId ? QString() : QString::number(first.rail);
+            context.captionIfRoom(area,
+                                  {rail.isEmpty() ? "plane " + plane : "rail " + rail + plane, rail + plane},
+                                  context.theme.canvas);
+        } else if (singles && first.rail != noId) {
+            const QString rail = QString::number(first.rail);
+            context.captionIfRoom(area, {"rail " + rail, "r" + rail}, context.theme.canvas);
+        } else if (numbered) {
+            context.captionIfRoom(area, {named ? word + numbers : numbers}, context.theme.canvas);
+        } else if (!singles) {
+            context.captionIfRoom(area, {QString("×%1").arg(group.size())}, context.theme.canvas);
+        }
+    }
+}
+
+/// A bar under the nodes that share NVLink, where there is room to tell the domains apart.
+void addScaleUpDomains(const SceneContext& context) {
+    const RowView& view = context.projection.row(Tier::Gpu);
+    const auto size = static_cast<GpuId>(context.model.spec.gpusInDomain());
+    if (size <= context.model.layout.largestNode || view.groups.empty() ||
+        size * view.pitch() < narrowestColumn) {
+        return;
+    }
+    const std::vector<Slot>& slotOf = context.model.layout.slotOf;
+    const SlotRange inView = view.inView();
+    for (GpuId first = view.row->vertices[inView.first] / size * size;
+         first <= view.row->vertices[inView.last()]; first += size) {
+        const GpuId last = std::min(first + size, view.row->size()) - 1;
+        const double y = view.bottom() + 2;
+        context.scene.shapes.push_back(
+            {{view.x(slotOf[first]) + 1, y, view.x(slotOf[last]) - 1, y}, 3, 1.5, context.theme.text});
+    }
+}
+
+void addGpus(const SceneContext& context) {
+    const RowView& view = context.projection.row(Tier::Gpu);
+    const FabricLayout& layout = context.model.layout;
+    const double columnWidth =
+        layout.nodePitch * view.scale / divideRoundingUp(layout.largestNode, tallestColumn);
+    if (view.level > 0 && columnWidth < narrowestColumn) {
+        for (const SlotRange group : view.groups) {
+            addGpuBlock(context, view, group);
+        }
+        addRulesBetweenRails(context, view);
+    } else {
+        for (Slot slot = view.inView().first; slot < view.inView().end;) {
+            const SlotRange node = view.row->groupOf(slot, view.row->nodeLevel);
+            (view.level == 0 ? addGpusInLine : addGpusInColumn)(context, view, node);
+            slot = node.end;
+        }
+    }
+    if (!view.groups.empty()) {
+        addNodeLabels(context, view);
+    }
+}
+
+} // namespace stallscope::ui

@@ -1,0 +1,161 @@
+#include "ui/files/autosave.h"
+
+#include "core/base/input_error.h"
+#include "core/scenario/json/scenario_json.h"
+#include "ui/state/output_file.h"
+
+#include <QJsonDocument>
+#include <QJsonObject>
+#include <QStandardPaths>
+#include <QUuid>
+
+namespace stallscope::ui {
+namespace {
+
+constexpr std::chrono::milliseconds pauseBeforeCopy{400};
+
+QString lockPathOf(const QString& copyPath) {
+    return copyPath + ".lock";
+}
+
+/// A window may stay open for weeks, so only its owner's death frees a lock, and never its age.
+bool takeLock(QLockFile& lock) {
+    lock.setStaleLockTime(0);
+    return lock.isLocked() || lock.tryLock(0);
+}
+
+Scenario scenarioAt(const QJsonObject& work, const char* key) {
+    if (!work[key].isObject()) {
+        throw InputError({}, "it is incomplete");
+    }
+    return parseScenario(QJsonDocument(work[key].toObject()).toJson().toStdString());
+}
+
+QJsonObject toJsonObject(const Scenario& scenario) {
+    return QJsonDocument::fromJson(QByteArray::fromStdString(scenarioToJson(scenario))).object();
+}
+
+} // namespace
+
+Autosave::Autosave(Document& document, const QString& folder)
+    : document_(document), folder_(folder),
+      copyPath_(folder_.filePath(QUuid::createUuid().toString(QUuid::Id128) + ".json")),
+      lock_(lockPathOf(copyPath_)), writer_(std::in_place) {
+    pause_.setSingleShot(true);
+    pause_.setInterval(pauseBeforeCopy);
+    connect(&pause_, &QTimer::timeout, this, &Autosave::keepInBackground);
+    connect(&document, &Document::scenarioChanged, this, &Autosave::keepSoon);
+    connect(&document, &Document::fileChanged, this, &Autosave::keepInBackground);
+}
+
+QString Autosave::usualFolder() {
+    return QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation) + "/stallscope/unsaved";
+}
+
+int Autosave::countAbandoned() const {
+    return static_cast<int>(std::ranges::count_if(otherCopies(), [](const QString& path) {
+        QLockFile lock(lockPathOf(path));
+        return takeLock(lock);
+    }));
+}
+
+bool Autosave::restore(const QString& filePath) {
+    for (const QString& path : otherCopies()) {
+        QLockFile lock(lockPathOf(path));
+        QFile copy(path);
+        if (!takeLock(lock) || !copy.open(QIODevice::ReadOnly)) {
+            continue;
+        }
+        const QJsonObject work = QJsonDocument::fromJson(copy.readAll()).object();
+        if (!filePath.isEmpty() && work["file"].toString() != filePath) {
+            continue;
+        }
+        try {
+            Scenario edited = scenarioAt(work, "edited");
+            document_.reset(scenarioAt(work, "saved"), work["file"].toString());
+            document_.edit(std::move(edited), tr("Restore"));
+        } catch (const InputError& error) {
+            copy.rename(path + ".damaged");
+            throw InputError(copy.fileName().toStdString(), error.what());
+        }
+        // The old copy goes only once this window has its own.
+        writer_.reset();
+        const QString problem = store(unsavedWork());
+        writer_.emplace();
+        if (problem.isEmpty()) {
+            copy.remove();
+        }
+        return true;
+    }
+    return false;
+}
+
+void Autosave::discard() {
+    writer_.reset();
+    store({});
+}
+
+/// Newest first.
+QStringList Autosave::otherCopies() const {
+    QStringList paths;
+    for (const QString& name : folder_.entryList({"*.json"}, QDir::Files, QDir::Time)) {
+        paths << folder_.filePath(name);
+    }
+    paths.removeAll(copyPath_);
+    return paths;
+}
+
+QByteArray Autosave::Work::toJson() const {
+    return QJsonDocument(QJsonObject{{"file", filePath},
+                                     {"saved", toJsonObject(saved)},
+                                     {"edited", toJsonObject(edited)}})
+        .toJson();
+}
+
+std::optional<Autosave::Work> Autosave::unsavedWork() const {
+    if (!document_.isModified()) {
+        return std::nullopt;
+    }
+    return Work{document_.filePath(), document_.savedScenario(), document_.scenario()};
+}
+
+/// A running timer is left alone, so that a drag without a rest is kept too.
+void Autosave::keepSoon() {
+    if (!pause_.isActive()) {
+        pause_.start();
+    }
+}
+
+void Autosave::keepInBackground() {
+    if (writer_) {
+        writer_->replace([this, work = unsavedWork()](const std::stop_token& /*stop*/) {
+            QMetaObject::invokeMethod(
+                this, [this, problem = store(work)] { report(problem); }, Qt::QueuedConnection);
+        });
+    }
+}
+
+QString Autosave::store(const std::optional<Work>& work) {
+    if (!work) {
+        QFile::remove(copyPath_);
+        lock_.unlock();
+        return {};
+    }
+    if (const QString folder = QFileInfo(copyPath_).path(); !QDir().mkpath(folder) || !takeLock(lock_)) {
+        return tr("%1 cannot be written to.").arg(QDir::toNativeSeparators(folder));
+    }
+    try {
+        saveFile(copyPath_, work->toJson());
+        return {};
+    } catch (const std::runtime_error& error) {
+        return QString::fromUtf8(error.what());
+    }
+}
+
+void Autosave::report(const QString& problem) {
+    if (!std::exchange(isFailing_, !problem.isEmpty()) && isFailing_) {
+        emit failed(tr("Unsaved work would not survive a crash. %1").arg(problem));
+    }
+}
+
+} // namespace stallscope::ui

@@ -1,0 +1,229 @@
+#include "ui/files/file_menu.h"
+
+#include "core/base/format.h"
+#include "core/base/input_error.h"
+#include "core/scenario/code/scenario_code.h"
+#include "ui/files/autosave.h"
+#include "ui/files/examples.h"
+#include "ui/state/preferences.h"
+#include "ui/state/qt_text.h"
+#include "ui/widgets/keyboard_focus.h"
+#include "ui/widgets/puzzle_guard.h"
+
+#include <QDateTime>
+#include <QFileDialog>
+#include <QMessageBox>
+#include <QTimer>
+
+namespace stallscope::ui {
+namespace {
+
+constexpr auto fileFilter = "Scenarios (*.json);;All files (*)";
+
+} // namespace
+
+FileMenu::FileMenu(Document& document, QWidget* window)
+    : QMenu(tr("&File"), window), document_(document),
+      reader_([this](const auto& file, const QStringList& paths) { takeOpened(file, paths); }) {
+    connect(&reader_, &FileReader::becameSlow, this,
+            [this] { emit slow(tr("Opening…"), [this] { reader_.cancel(); }); });
+    connect(&reader_, &FileReader::slowReadingEnded, this, &FileMenu::slowOpeningEnded);
+    connect(&reader_, &FileReader::failed, this,
+            [this](const QString& cause) { emit failed(tr("Not opened. %1").arg(cause)); });
+    addAction(tr("&New"), QKeySequence::New, this, [this] {
+        if (mayDiscardEdits()) {
+            document_.reset({});
+        }
+    });
+    addAction(tr("&Open…"), QKeySequence::Open, this, &FileMenu::chooseAndOpen);
+    QMenu* recent = addMenu(tr("Open &Recent"));
+    connect(recent, &QMenu::aboutToShow, this, [this, recent] { listRecentFiles(*recent); });
+    addMenu(makeExamplesMenu());
+    restore_ = addAction(tr("Restore &Unsaved Work"), this, [this] {
+        if (mayDiscardEdits()) {
+            restore();
+        }
+    });
+    restore_->setVisible(false);
+    addSeparator();
+    disabledInPuzzles(addAction(tr("&Save"), QKeySequence::Save, this, &FileMenu::save), document);
+    disabledInPuzzles(
+        addAction(tr("Save &As…"), QKeySequence(tr("Ctrl+Shift+S")), this, &FileMenu::chooseAndSave),
+        document);
+    lastSeparator_ = addSeparator();
+    addAction(tr("&Quit"), window, &QWidget::close)
+        ->setShortcuts({QKeySequence(tr("Ctrl+Q")), QKeySequence(tr("Ctrl+W"))});
+}
+
+void FileMenu::offerRestoring(Autosave& autosave) {
+    autosave_ = &autosave;
+    connect(&autosave, &Autosave::failed, this, &FileMenu::failed);
+    connect(this, &QMenu::aboutToShow, this,
+            [this] { restore_->setVisible(autosave_->countAbandoned() > 0); });
+}
+
+void FileMenu::restore(const QString& filePath) {
+    try {
+        if (autosave_->restore(filePath)) {
+            emit noted(
+                tr("Stallscope did not close properly. Your changes to “%1” are back, and still unsaved. %2")
+                    .arg(document_.title(), describeAbandonedWork())
+                    .trimmed());
+        } else {
+            mentionAbandonedWork();
+        }
+    } catch (const InputError& error) {
+        emit failed(tr("Unsaved work could not be restored from %1").arg(QString::fromUtf8(error.what())));
+    }
+}
+
+void FileMenu::mentionAbandonedWork() {
+    if (const QString waiting = describeAbandonedWork(); !waiting.isEmpty()) {
+        emit noted(waiting);
+    }
+}
+
+QString FileMenu::describeAbandonedWork() const {
+    const int windows = autosave_->countAbandoned();
+    return windows == 0 ? QString()
+                        : tr("The work of %1 that did not close waits under File, Restore Unsaved Work.")
+                              .arg(toQString(formatCount(windows, "other window")));
+}
+
+bool FileMenu::mayDiscardEdits() {
+    finishTyping();
+    // What is set aside is kept as a code, which cannot hold an imported fabric.
+    if (!document_.isModified() || !document_.filePath().isEmpty() || document_.scenario().fabric.custom) {
+        return mayClose();
+    }
+    const QString title = fontMetrics().elidedText(document_.title(), Qt::ElideRight, 400);
+    const QString now = QLocale().toString(QDateTime::currentDateTime(), QLocale::ShortFormat);
+    if (!setAside({tr("%1, set aside %2").arg(title, now),
+                   toQString(scenarioToCode(document_.scenario(), CodeTitle::Kept))})) {
+        return mayClose();
+    }
+    // Once the next scenario has cleared the notices, and only if one has come.
+    QTimer::singleShot(0, this, [this, title] {
+        if (!document_.isModified()) {
+            emit news(tr("Your changes to “%1” are set aside under File, Open Recent.").arg(title));
+        }
+    });
+    return true;
+}
+
+bool FileMenu::mayClose() {
+    finishTyping();
+    if (!document_.isModified()) {
+        return true;
+    }
+    QMessageBox question(QMessageBox::NoIcon, tr("Unsaved changes"),
+                         tr("Save the changes to “%1”?").arg(document_.title()),
+                         QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, parentWidget());
+    question.setTextFormat(Qt::PlainText);
+    const int answer = question.exec();
+    return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save());
+}
+
+void FileMenu::takeOpened(const std::shared_ptr<const OpenedFile>& file, const QStringList& paths) {
+    if (mayDiscardEdits()) {
+        document_.open(file, paths.front());
+        if (paths.size() == 1) {
+            rememberFile(QFileInfo(paths.front()).absoluteFilePath());
+        }
+    }
+}
+
+QMenu* FileMenu::makeExamplesMenu() {
+    auto* menu = new QMenu(tr("E&xamples"), parentWidget());
+    menu->setToolTipsVisible(true);
+    QMenu* topicMenu = menu;
+    for (const Example& entry : exampleScenarios()) {
+        if (!entry.topic.isEmpty() && topicMenu->title() != entry.topic) {
+            topicMenu = menu->addMenu(entry.topic);
+            topicMenu->setToolTipsVisible(true);
+        }
+        const Scenario& example = entry.scenario;
+        QMenu* home = entry.topic.isEmpty() ? menu : topicMenu;
+        QAction* action = home->addAction(plainMenuText(toQString(example.name)), this, [this, example] {
+            if (mayDiscardEdits()) {
+                document_.reset(example);
+            }
+        });
+        action->setToolTip(plainTooltip(toQString(example.description)));
+        if (home == menu) {
+            menu->insertAction(menu->actions().front(), action);
+        }
+    }
+    return menu;
+}
+
+void FileMenu::chooseAndOpen() {
+    const QStringList paths =
+        QFileDialog::getOpenFileNames(parentWidget(), tr("Open a scenario, a topology or measurements"),
+                                      document_.filePath(), "All files (*);;Scenarios (*.json)");
+    if (!paths.isEmpty()) {
+        open(paths);
+    }
+}
+
+bool FileMenu::save() {
+    finishTyping();
+    return document_.filePath().isEmpty() ? chooseAndSave() : saveTo(document_.filePath());
+}
+
+bool FileMenu::chooseAndSave() {
+    QFileDialog dialog(parentWidget(), tr("Save the scenario"), {}, fileFilter);
+    dialog.setAcceptMode(QFileDialog::AcceptSave);
+    dialog.setDefaultSuffix("json");
+    dialog.selectFile(document_.filePath().isEmpty() ? "scenario.json" : document_.filePath());
+    return dialog.exec() == QDialog::Accepted && saveTo(dialog.selectedFiles().value(0));
+}
+
+bool FileMenu::saveTo(const QString& filePath) {
+    try {
+        document_.saveAs(filePath);
+        rememberFile(document_.filePath());
+        return true;
+    } catch (const std::runtime_error& error) {
+        emit failed(QString::fromUtf8(error.what()));
+        return false;
+    }
+}
+
+void FileMenu::listRecentFiles(QMenu& menu) {
+    menu.clear();
+    const QStringList files = recentFiles();
+    for (const QString& filePath : files) {
+        menu.addAction(plainMenuText(QDir::toNativeSeparators(filePath)), this,
+                       [this, filePath] { open({filePath}); });
+    }
+    menu.addAction(tr("&Clear the Files"), this, &forgetRecentFiles)->setEnabled(!files.isEmpty());
+    listSetAside(menu);
+}
+
+void FileMenu::listSetAside(QMenu& menu) {
+    const std::vector<SetAside> scenarios = setAsideScenarios();
+    if (scenarios.empty()) {
+        return;
+    }
+    menu.addSeparator();
+    for (const SetAside& scenario : scenarios) {
+        menu.addAction(plainMenuText(scenario.title), this,
+                       [this, code = scenario.code] { openSetAside(code); });
+    }
+    menu.addAction(tr("&Discard All Set Aside"), this, &forgetSetAsideScenarios);
+}
+
+void FileMenu::openSetAside(const QString& code) {
+    try {
+        Scenario scenario = scenarioFromCode(code.toStdString());
+        if (mayDiscardEdits()) {
+            document_.reset({});
+            document_.edit(std::move(scenario), tr("Restore"));
+        }
+    } catch (const InputError& error) {
+        emit failed(tr("Not opened: %1.").arg(QString::fromUtf8(error.what())));
+    }
+}
+
+} // namespace stallscope::ui

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "ui/state/lesson_session.h"
+#include "ui/widgets/text_label.h"
+
+#include <QWidget>
+
+class QVBoxLayout;
+
+namespace stallscope::ui {
+
+class ChoiceButton;
+
+/// The page under way: its text, prediction, controls and explanation, each when its time has come.
+class PageView : public QWidget {
+public:
+    explicit PageView(Workspace& workspace);
+
+    void refresh();
+    /// Gives the focus to what the learner works next. False where that is not on the sheet.
+    bool focusNextAction();
+    /// The last part that the learner needs to see.
+    QWidget* newestPart() const;
+
+private:
+    QLabel* addProse(const char* name, QFont::Weight weight = QFont::Normal);
+    TextLabel* addNote(const char* name, Tone tone);
+    QWidget* makeControls();
+    void showVerdict();
+
+    Workspace& workspace_;
+    LessonSession& session_;
+    QVBoxLayout* column_;
+    QLabel* text_;
+    QLabel* question_;
+    std::vector<ChoiceButton*> options_;
+    TextLabel* predicted_;
+    QLabel* task_;
+    QWidget* controls_;
+    TextLabel* remark_;
+    TextLabel* verdict_;
+    QLabel* explanation_;
+};
+
+} // namespace stallscope::ui

@@ -1,0 +1,77 @@
+#include "ui/plot/chart_text.h"
+
+#include "ui/plot/plot_labels.h"
+#include "ui/theme/theme.h"
+
+#include <QPainter>
+
+#include <algorithm>
+#include <cmath>
+
+namespace stallscope::ui {
+namespace {
+
+constexpr QPointF headingCorner(8, 6);
+
+} // namespace
+
+double paintHeading(QPainter& painter, const QString& title, const QString& note, double width) {
+    painter.setFont(scaledFont(1, QFont::DemiBold));
+    painter.setPen(currentTheme().text);
+    QPointF pen = headingCorner + QPointF(0, painter.fontMetrics().ascent());
+    painter.drawText(pen, title);
+    pen.rx() += painter.fontMetrics().horizontalAdvance(title) + 6;
+    painter.setFont(plotFont());
+    painter.setPen(currentTheme().mutedText);
+    if (const double end = pen.x() + painter.fontMetrics().horizontalAdvance(note); end <= width) {
+        painter.drawText(pen, note);
+        return end;
+    }
+    return pen.x();
+}
+
+double headingBottom() {
+    return headingCorner.y() + QFontMetrics(scaledFont(1, QFont::DemiBold)).height();
+}
+
+void paintMessage(QPainter& painter, const QRectF& view, const QString& message) {
+    painter.setFont(scaledFont(1.1));
+    painter.setPen(currentTheme().text);
+    painter.drawText(view.adjusted(16, 0, -16, 0), Qt::AlignCenter | Qt::TextWordWrap, message);
+}
+
+void paintBottomAxis(QPainter& painter, const Axis& axis, const QRectF& area, const QString& note) {
+    const QColor ink = currentTheme().mutedText;
+    painter.setFont(plotFont());
+    painter.setPen(ink);
+    const QFontMetrics metrics = painter.fontMetrics();
+    const double baseline = area.bottom() + 4 + metrics.ascent();
+    painter.fillRect(QRectF(area.left(), area.bottom(), area.width(), 1), ink);
+    double taken = 0;
+    for (const Tick& tick : axis.ticks) {
+        const double x = std::round(area.left() + axis.shareOf(tick.value) * area.width());
+        const double width = metrics.horizontalAdvance(tick.label);
+        const double left = std::min(x - width / 2, area.right() + 6 - width);
+        painter.fillRect(QRectF(x, area.bottom(), 1, 4), ink);
+        if (left >= taken) {
+            painter.drawText(QPointF(std::round(left), baseline), tick.label);
+            taken = left + width + 6;
+        }
+    }
+    const double titleLeft = area.right() - metrics.horizontalAdvance(axis.title);
+    painter.drawText(QPointF(titleLeft, baseline + metrics.height()), axis.title);
+    painter.drawText(QPointF(headingCorner.x(), baseline + metrics.height()),
+                     metrics.elidedText(note, Qt::ElideRight, static_cast<int>(titleLeft) - 20));
+}
+
+double bottomAxisHeight() {
+    return 2 * QFontMetrics(plotFont()).height() + 7;
+}
+
+void paintStaleOverlay(QPainter& painter, const QRectF& view) {
+    QColor overlay = currentTheme().canvas;
+    overlay.setAlphaF(static_cast<float>(1 - staleOpacity));
+    painter.fillRect(view, overlay);
+}
+
+} // namespace stallscope::ui

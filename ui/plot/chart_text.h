@@ -1,0 +1,24 @@
+#pragma once
+
+#include "ui/plot/axis.h"
+
+#include <QRectF>
+
+class QPainter;
+
+/// The parts around a chart that paints itself, in the manner of a `Plot`.
+namespace stallscope::ui {
+
+/// A bold title with a quiet note after it, where that fits. Returns where they end.
+double paintHeading(QPainter& painter, const QString& title, const QString& note, double width);
+/// The y at which the heading ends.
+double headingBottom();
+/// In place of the data.
+void paintMessage(QPainter& painter, const QRectF& view, const QString& message);
+/// Ticks under the area, and under those the axis' title at the right and a note at the left.
+void paintBottomAxis(QPainter& painter, const Axis& axis, const QRectF& area, const QString& note);
+double bottomAxisHeight();
+/// Dims all that has been painted.
+void paintStaleOverlay(QPainter& painter, const QRectF& view);
+
+} // namespace stallscope::ui

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/base/distribution.h"
+#include "ui/plot/plot.h"
+
+#include <optional>
+
+namespace stallscope::ui {
+
+struct HistogramRequest {
+    Quantity quantity = Quantity::Time;
+    QString axisName;
+    QString population; ///< "steps", "runs"
+    std::optional<double> ideal;
+    /// The share that has no value, shown as a bar apart.
+    double failed = 0;
+    int maxTicks = 5;
+    /// Axes to keep as long as the distribution reads well on them.
+    const PlotContent* held = nullptr;
+};
+
+/// Shares on a logarithmic axis, so that a long tail stays visible, with markers at the ideal, the median
+/// and the 99th percentile. The distribution must have a value above zero.
+PlotContent plotHistogram(const Distribution& distribution, const HistogramRequest& request);
+
+/// The one that is nearest to a place on the x axis. Unset where that holds the failed runs.
+std::optional<Bin> binNear(std::span<const Bin> bins, double x);
+
+} // namespace stallscope::ui

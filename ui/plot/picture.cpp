@@ -1,0 +1,111 @@
+#include "ui/plot/picture.h"
+
+#include "ui/files/save_dialog.h"
+#include "ui/state/output_file.h"
+#include "ui/theme/magnification.h"
+#include "ui/theme/theme.h"
+#include "ui/widgets/notice_board.h"
+
+#include <QBuffer>
+#include <QClipboard>
+#include <QGuiApplication>
+#include <QMenu>
+#include <QPainter>
+#include <QRegularExpression>
+#include <QScreen>
+#include <QSvgGenerator>
+
+namespace stallscope::ui {
+namespace {
+
+QByteArray toPng(const Picture& picture) {
+    QBuffer buffer;
+    toImage(picture).save(&buffer, "png");
+    return buffer.data();
+}
+
+/// With the type and lines of a window that is not being presented.
+Picture takeAtNormalSize(const std::function<Picture()>& take) {
+    const double scale = currentMagnification().type;
+    const Magnification even{scale, scale};
+    const DrawingAt taking(even);
+    const Picture large = take();
+    return {large.name, large.size / scale, [even, paint = large.paint](QPainter& painter) {
+                const DrawingAt painting(even);
+                painter.scale(1 / even.type, 1 / even.type);
+                paint(painter);
+            }};
+}
+
+/// `bytes` are taken before the dialog opens, as results move on behind it.
+void offerToSave(QWidget& source, const QString& name, const FileType& type, const QByteArray& bytes) {
+    QWidget* window = source.window();
+    const QString path = askWhereToSave(window, name, type);
+    if (path.isEmpty()) {
+        return;
+    }
+    try {
+        saveFile(path, bytes);
+    } catch (const std::runtime_error& error) {
+        if (NoticeBoard* board = NoticeBoard::of(*window)) {
+            board->showProblem(QString::fromUtf8(error.what()));
+        }
+    }
+}
+
+} // namespace
+
+int pictureDpi() {
+    return qRound(QGuiApplication::primaryScreen()->logicalDotsPerInchY());
+}
+
+void paintOnCanvas(QPaintDevice& device, const Picture& picture) {
+    QPainter painter(&device);
+    painter.fillRect(QRect({}, picture.size), currentTheme().canvas);
+    picture.paint(painter);
+}
+
+QImage toImage(const Picture& picture) {
+    constexpr int sharpness = 2;
+    QImage image(picture.size * sharpness, QImage::Format_RGB32);
+    image.setDevicePixelRatio(sharpness);
+    paintOnCanvas(image, picture);
+    return image;
+}
+
+QByteArray toSvg(const Picture& picture) {
+    QBuffer buffer;
+    QSvgGenerator generator;
+    generator.setOutputDevice(&buffer);
+    generator.setResolution(pictureDpi());
+    generator.setSize(picture.size);
+    generator.setViewBox(QRect({}, picture.size));
+    // Qt 6.4 writes the title as it is, and later releases escape it.
+    generator.setTitle(QString(picture.name).remove(QRegularExpression("[<>&]")));
+    generator.setDescription({});
+    paintOnCanvas(generator, picture);
+    // Text is escaped by now, so these patterns match only the generator's markup. XML allows no control
+    // characters, which a name may hold; the cells of a heat map would show seams; and a viewer may lack the
+    // font.
+    return QString::fromUtf8(buffer.data())
+        .replace(QRegularExpression(R"([\x{0}-\x{9}\x{b}-\x{1f}\x{fffe}\x{ffff}])"), " ")
+        .replace("<rect ", R"(<rect shape-rendering="crispEdges" )")
+        .replace(QRegularExpression(R"((font-family="[^"]+))"), R"(\1, sans-serif)")
+        .toUtf8();
+}
+
+void addPictureActions(QMenu& menu, QWidget& source, const std::function<Picture()>& take) {
+    const auto addSaving = [&](const QString& text, const FileType& type,
+                               QByteArray (*encode)(const Picture&)) {
+        menu.addAction(text, &source, [&source, take, type, encode] {
+            const Picture picture = takeAtNormalSize(take);
+            offerToSave(source, picture.name, type, encode(picture));
+        });
+    };
+    addSaving(QMenu::tr("Save as &PNG…"), {QMenu::tr("PNG pictures"), "png"}, toPng);
+    addSaving(QMenu::tr("Save as &SVG…"), {QMenu::tr("SVG drawings"), "svg"}, toSvg);
+    menu.addAction(QMenu::tr("&Copy the Picture"), &source,
+                   [take] { QGuiApplication::clipboard()->setImage(toImage(takeAtNormalSize(take))); });
+}
+
+} // namespace stallscope::ui

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/study/result.h"
+#include "ui/plot/plot.h"
+
+namespace stallscope::ui {
+
+/// The times of A or of B, in seconds.
+struct HistogramSide {
+    const Distribution* times = nullptr;
+    /// The share that has no time, shown as a bar apart.
+    double failed = 0;
+    /// Where its marker stands.
+    double marked = 0;
+};
+
+/// Marked at the mean. The job must outlive the side.
+HistogramSide sideOfJct(const JobResult& job);
+/// Marked at the 99th percentile. Likewise.
+HistogramSide sideOfSteps(const JobResult& job);
+
+/// B's bars under A's outline, on the same bins and a logarithmic axis of shares. One side must have a time
+/// above zero.
+PlotContent plotPairedHistogram(const HistogramSide& a, const HistogramSide& b, const QString& axisName,
+                                int maxTicks);
+
+} // namespace stallscope::ui

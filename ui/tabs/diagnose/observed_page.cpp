@@ -1,0 +1,29 @@
+#include "ui/tabs/diagnose/observed_page.h"
+
+namespace stallscope::ui {
+
+void ObservedPage::refresh() {
+    const std::shared_ptr<const Result>& result = workspace().runner.result();
+    const JobResult* job = workspace().selectedJob();
+    const bool isFinal = job != nullptr && (result->settled() || job->serving);
+    if (job != nullptr && job->timings && job->diagnosis) {
+        observed_ = result;
+        job_ = workspace().selection.job();
+    } else if (isFinal || job_ != workspace().selection.job()) {
+        observed_.reset();
+    }
+    if (observed_) {
+        present(*observed_, observed_->jobs[job_], observed_ == result && workspace().runner.isCurrent());
+        showHint({});
+    } else if (!isFinal || !workspace().runner.isCurrent()) {
+        showHint(hintWhileWaiting(tr("Simulating… The diagnosis follows the last run.")));
+    } else {
+        showHint(
+            job->serving
+                ? tr("A diagnosis reads the steps of a training job, and this one serves requests. "
+                     "Time lost and Remedies apply to it.")
+                : tr("No step of the first run finishes, so there are no timings to read. See Remedies."));
+    }
+}
+
+} // namespace stallscope::ui

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "ui/widgets/hinted_page.h"
+
+namespace stallscope::ui {
+
+/// A page of what the first run's timings tell. Early estimates have none, so it keeps the last, dimmed.
+class ObservedPage : public HintedPage {
+protected:
+    using HintedPage::HintedPage;
+
+    void refresh() final;
+    /// The job has timings and a diagnosis.
+    virtual void present(const Result& result, const JobResult& job, bool isCurrent) = 0;
+
+private:
+    std::shared_ptr<const Result> observed_;
+    std::size_t job_ = 0;
+};
+
+} // namespace stallscope::ui

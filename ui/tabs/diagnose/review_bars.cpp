@@ -1,0 +1,87 @@
+#include "ui/tabs/diagnose/review_bars.h"
+
+#include "core/base/format.h"
+#include "core/study/analysis/lost_costs.h"
+#include "ui/state/qt_text.h"
+#include "ui/theme/theme.h"
+
+#include <cmath>
+
+namespace stallscope::ui {
+namespace {
+
+/// Of the ideal step. Less is rounding.
+constexpr double minTimeLost = 1e-9;
+
+QString withMinusSign(const std::string& number) {
+    return toQString(number).replace(0, number.starts_with('-') ? 1 : 0, number.starts_with('-') ? "−" : "");
+}
+
+BarListContent::Row rowOfCost(const LostCost& cost, Seconds before, Seconds total, Seconds ideal) {
+    QString label = toQString(cost.label);
+    label[0] = label[0].toUpper();
+    const auto counts = [&](Seconds time) { return std::chrono::abs(time) > minTimeLost * ideal; };
+    if (!counts(cost.perStep)) {
+        return {.cells = {label, "–", "–", "–", "–"}, .isMuted = true};
+    }
+    const Theme& theme = currentTheme();
+    return {.cells = {label, toQString(formatDuration(cost.perStep)),
+                      counts(total) ? withMinusSign(formatPercent(cost.perStep / total)) : "–",
+                      withMinusSign(formatNumber(cost.gpuHours)), toQString(formatMoney(cost.money))},
+            .from = before.count(),
+            .to = (before + cost.perStep).count(),
+            .color = blend(theme.canvas, cost.perStep.count() > 0 ? theme.contrast : theme.accent, 0.8)};
+}
+
+QString changeInCount(double before, double after) {
+    return after == before ? "–"
+                           : toQString((after > before ? "+" : "−") + formatCount(std::abs(after - before)));
+}
+
+} // namespace
+
+BarListContent barsOfTimeLost(const Result& result, std::size_t job) {
+    const JobResult& own = result.jobs.at(job);
+    const LostCosts costs = priceTimeLost(result, job);
+    BarListContent content{
+        .headings = {"Cause", toQString("A " + own.stepName()), "Share", "GPU-hours", "Money"},
+        .barHeading = "Time lost"};
+    Seconds before{};
+    for (const LostCost& cost : costs.parts) {
+        // Only requests queue.
+        if (own.serving || cost.key != "queueing") {
+            content.rows.push_back(rowOfCost(cost, before, costs.total.perStep, own.idealStep));
+        }
+        before += cost.perStep;
+    }
+    BarListContent::Row& sum =
+        content.rows.emplace_back(rowOfCost(costs.total, {}, costs.total.perStep, own.idealStep));
+    sum.color = currentTheme().switchBody;
+    sum.isSum = true;
+    return content;
+}
+
+BarListContent barsOfRemedies(const RemedyTrial& trial, const QString& regained) {
+    const Theme& theme = currentTheme();
+    BarListContent content{.headings = {"Remedy", "With 95% interval", "Switches", "Cables"},
+                           .barHeading = regained + " regained"};
+    for (const RemedyOutcome& outcome : trial.outcomes) {
+        const Remedy& remedy = outcome.remedy;
+        BarListContent::Row row{
+            .cells = {toQString(remedy.title), toQString(outcome.verdict),
+                      changeInCount(trial.inventory.switches(), outcome.inventory.switches()),
+                      changeInCount(trial.inventory.cables, outcome.inventory.cables)},
+            .tooltip = toQString(remedy.title + ": " + outcome.verdict + ".\n" + remedy.change),
+            .isMuted = !outcome.problem.empty()};
+        if (const std::optional<PairedDifference>& change = outcome.change) {
+            row.to = -change->difference.value;
+            row.interval = {-change->difference.high, -change->difference.low};
+            const QColor ink = row.to > 0 ? theme.accent : theme.contrast;
+            row.color = change->isClear() ? blend(theme.canvas, ink, 0.7) : theme.border;
+        }
+        content.rows.push_back(std::move(row));
+    }
+    return content;
+}
+
+} // namespace stallscope::ui

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "ui/plot/plot.h"
+#include "ui/state/replay.h"
+
+#include <QWidget>
+
+namespace stallscope::ui {
+
+/// The selected port's queue, pauses and rate, over the burst that the time cursor is in.
+class ReplayCharts : public QWidget {
+public:
+    explicit ReplayCharts(const Replay& replay);
+
+protected:
+    bool event(QEvent* event) override;
+
+private:
+    Plot* addPlot(const QString& name, int stretch);
+    void rechart();
+    void followCursor();
+
+    const Replay& replay_;
+    Plot* queue_ = nullptr;
+    Plot* events_ = nullptr;
+    Plot* rate_ = nullptr;
+    std::optional<Burst> charted_;
+};
+
+} // namespace stallscope::ui

@@ -1,0 +1,267 @@
+#include "core/base/format.h"
+#include "ui/plot/chart_text.h"
+#include "ui/plot/plot_labels.h"
+#include "ui/state/qt_text.h"
+#include "ui/tabs/timeline/timeline_chart.h"
+#include "ui/theme/magnification.h"
+#include "ui/theme/theme.h"
+
+#include <QPainter>
+#include <QPainterPath>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+namespace stallscope::ui {
+namespace {
+
+/// Pixels of the chart for each loss, below which crosses would hide the bars and become dots.
+constexpr double roomForCross = 1500;
+constexpr double maxLossCells = 4000;
+
+void addCross(QPainterPath& path, QPointF at) {
+    for (const QPointF arm : {QPointF(3, 3), QPointF(3, -3)}) {
+        path.moveTo(at - arm);
+        path.lineTo(at + arm);
+    }
+}
+
+/// The casing makes it read on any bar.
+void strokeCased(QPainter& painter, const QPainterPath& path, const QColor& color, double width) {
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.strokePath(
+        path, QPen(currentTheme().canvas, lineWidth(width) + 2, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
+    painter.strokePath(path, QPen(color, lineWidth(width), Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
+    painter.setRenderHint(QPainter::Antialiasing, false);
+}
+
+/// The part of a line between two values of x. The line runs from left to right.
+QLineF cutToWidth(const QLineF& line, double left, double right) {
+    if (line.dx() <= 0) {
+        return line;
+    }
+    return {line.pointAt(std::max(0.0, (left - line.x1()) / line.dx())),
+            line.pointAt(std::min(1.0, (right - line.x1()) / line.dx()))};
+}
+
+QString describeLosses(const StepTrace& trace) {
+    if (trace.losses == 0) {
+        return "no loss";
+    }
+    const auto marked = static_cast<double>(trace.lossMarks.size());
+    const std::string all = formatCount(trace.losses, "loss", "losses");
+    return toQString(marked < std::round(trace.losses) ? formatCount(marked) + " of " + all : all);
+}
+
+} // namespace
+
+QColor activityColor(Activity activity) {
+    const Theme& theme = currentTheme();
+    switch (activity) {
+    case Activity::Compute:
+        return blend(theme.canvas, theme.jobColor(0), 0.9);
+    case Activity::Communicate:
+        return blend(theme.canvas, theme.accent, 0.5);
+    case Activity::Held:
+        return theme.jobColor(2);
+    case Activity::Wait:
+        break;
+    }
+    return blend(theme.canvas, theme.border, 0.7);
+}
+
+void TimelineChart::paintEvent(QPaintEvent* /*event*/) {
+    QPainter painter(this);
+    painter.fillRect(rect(), currentTheme().canvas);
+    if (!trace_ || trace_->duration.count() <= 0) {
+        paintHeading(painter, title_, {}, width());
+        paintMessage(painter, rect(), trace_ ? tr("The step takes no time.") : message_);
+    } else {
+        const RankRows shown = rows();
+        paintHeading(painter, title_,
+                     playhead_
+                         ? describeMoment(*trace_, *playhead_)
+                         : toQString(formatDuration(trace_->duration)) + " · " + describeStep(trace_->id),
+                     width());
+        paintKey(painter);
+        shown.paintLabels(painter);
+        paintBottomAxis(painter,
+                        linearAxis(timeAt(area().left()).count(), timeAt(area().right()).count(),
+                                   Quantity::Time, tr("time"), std::max(3, width() / 80)),
+                        area(), shown.describe());
+        paintSpans(painter, shown);
+        paintSelection(painter, shown);
+        paintLosses(painter, shown);
+        paintPath(painter, shown);
+        paintPlayhead(painter);
+    }
+    if (stale_) {
+        paintStaleOverlay(painter, rect());
+    }
+}
+
+void TimelineChart::paintKey(QPainter& painter) const {
+    const Theme& theme = currentTheme();
+    const QFontMetrics metrics = painter.fontMetrics();
+    QPointF at(8, headingBottom() + 1 + metrics.height() / 2.0);
+    const auto name = [&](double swatch, const QString& text) {
+        painter.setPen(theme.text);
+        painter.drawText(at + QPointF(swatch + 4, metrics.ascent() - metrics.height() / 2.0), text);
+        at.rx() += swatch + 14 + metrics.horizontalAdvance(text);
+    };
+    for (const auto& [activity, text] :
+         {std::pair(Activity::Compute, tr("compute")), std::pair(Activity::Communicate, tr("communicate")),
+          std::pair(Activity::Wait, tr("wait")), std::pair(Activity::Held, tr("held"))}) {
+        if (std::ranges::count(trace_->segments, activity, &Segment::activity) > 0) {
+            painter.fillRect(QRectF(at.x(), at.y() - 5, 11, 10), activityColor(activity));
+            name(11, text);
+        }
+    }
+    QPainterPath sample(at);
+    sample.lineTo(at + QPointF(14, 0));
+    strokeCased(painter, sample, theme.text, 2.5);
+    name(15, tr("critical path"));
+    sample.clear();
+    addCross(sample, at + QPointF(4, 0));
+    strokeCased(painter, sample, theme.error, 1.6);
+    name(8, describeLosses(*trace_));
+}
+
+void TimelineChart::paintSpans(QPainter& painter, const RankRows& rows) {
+    if (spans_.size() != rows.count() || spansOf_ != ranksInView()) {
+        spansOf_ = ranksInView();
+        spans_.clear();
+        for (Rank row = 0; row < rows.count(); ++row) {
+            spans_.push_back(spansOfRow(*trace_, rows.ranksOf(row)));
+        }
+    }
+    const QRectF inside = area();
+    const double origin = x({});
+    const double scale = (x(trace_->duration) - origin) / trace_->duration.count();
+    const double gap = rows.pitch() >= 6 ? std::ceil(rows.pitch() / 8) : 0;
+    const auto paint = [&](const RowSpan& span, double top, double bottom) {
+        const double left = std::max(std::round(origin + span.begin * scale), inside.left());
+        const double right = std::min(std::round(origin + span.end * scale), inside.right());
+        if (right > left) {
+            painter.fillRect(QRectF(left, top, right - left, bottom - top),
+                             activityColor(trace_->segments[span.segment].activity));
+        }
+    };
+    for (Rank row = 0; row < rows.count(); ++row) {
+        const double top = rows.top(row);
+        const double bottom = rows.top(row + 1) - gap;
+        for (const RowSpan& span : spans_[row]) {
+            paint(span, top, bottom);
+        }
+        for (const RowSpan& span : spans_[row]) {
+            if (const Segment& segment = trace_->segments[span.segment];
+                segment.overlaps && segment.activity == Activity::Communicate) {
+                paint(span, std::round((top + bottom) / 2), bottom);
+            }
+        }
+    }
+}
+
+void TimelineChart::paintLosses(QPainter& painter, const RankRows& rows) const {
+    const QRectF inside = area();
+    const RankRange ranks = ranksInView();
+    const double origin = x({});
+    const double scale = (x(trace_->duration) - origin) / trace_->duration.count();
+    // Marks that would lie on one another are drawn once.
+    const double cell = std::max(5.0, std::sqrt(inside.width() * inside.height() / maxLossCells));
+    std::set<std::pair<int, int>> taken;
+    std::vector<QLineF> holds;
+    for (const LossMark& mark : trace_->lossMarks) {
+        const QPointF at(origin + mark.time.count() * scale, rows.y(mark.sender));
+        if (ranks.contains(mark.sender) && inside.contains(at) &&
+            taken.emplace(static_cast<int>(at.x() / cell), static_cast<int>(at.y() / cell)).second) {
+            holds.emplace_back(
+                at, QPointF(std::min(at.x() + mark.delay.count() * scale, inside.right()), at.y()));
+        }
+    }
+    if (static_cast<double>(holds.size()) * roomForCross > inside.width() * inside.height()) {
+        for (const QLineF& hold : holds) {
+            painter.fillRect(QRectF(std::round(hold.x1()) - 1, std::round(hold.y1()) - 1, 2, 2),
+                             currentTheme().error);
+        }
+        return;
+    }
+    QPainterPath crosses;
+    for (const QLineF& hold : holds) {
+        painter.fillRect(QRectF(hold.x1(), std::round(hold.y1()) - 1, hold.dx(), 2), currentTheme().error);
+        addCross(crosses, hold.p1());
+    }
+    strokeCased(painter, crosses, currentTheme().error, 1.6);
+}
+
+/// Thick where it stays with a rank, and thin where it passes from one to another.
+void TimelineChart::paintPath(QPainter& painter, const RankRows& rows) const {
+    const QRectF inside = area();
+    const double origin = x({});
+    const double scale = (x(trace_->duration) - origin) / trace_->duration.count();
+    QPainterPath stays;
+    QPainterPath passes;
+    std::optional<QPointF> reached;
+    const auto add = [&](const QLineF& line) {
+        if (line.x2() < inside.left() || line.x1() > inside.right()) {
+            return;
+        }
+        QLineF cut = cutToWidth(line, inside.left(), inside.right());
+        const bool isLevel = cut.dy() == 0;
+        // Cut here, as not every viewer of SVG clips.
+        const double top = isLevel ? 0 : (inside.top() - cut.y1()) / cut.dy();
+        const double bottom = isLevel ? 1 : (inside.bottom() - cut.y1()) / cut.dy();
+        const double from = std::max(0.0, std::min(top, bottom));
+        const double to = std::min(1.0, std::max(top, bottom));
+        if (from < to && (!isLevel || (cut.y1() >= inside.top() && cut.y1() <= inside.bottom()))) {
+            (isLevel ? stays : passes).moveTo(cut.pointAt(from));
+            (isLevel ? stays : passes).lineTo(cut.pointAt(to));
+        }
+    };
+    for (const PathLeg& leg : trace_->criticalPath) {
+        const QLineF line(origin + leg.begin.count() * scale, rows.y(leg.from),
+                          origin + leg.end.count() * scale, rows.y(leg.to));
+        // Legs within one pixel are passed over, which bounds the number of lines.
+        if (reached && line.x2() - reached->x() < 1) {
+            continue;
+        }
+        if (reached && *reached != line.p1()) {
+            add({*reached, line.p1()});
+        }
+        add(line);
+        reached = line.p2();
+    }
+    strokeCased(painter, passes, currentTheme().text, 1.2);
+    strokeCased(painter, stays, currentTheme().text, 2.5);
+}
+
+void TimelineChart::paintPlayhead(QPainter& painter) const {
+    if (playhead_ && *playhead_ < trace_->duration && x(*playhead_) < area().right()) {
+        QRectF future = area().adjusted(0, -3, 4, 0);
+        future.setLeft(std::max(x(*playhead_), future.left()));
+        painter.fillRect(future, currentTheme().canvas);
+        painter.fillRect(QRectF(future.topLeft(), QSizeF(2, future.height())), currentTheme().contrast);
+    }
+}
+
+void TimelineChart::paintSelection(QPainter& painter, const RankRows& rows) const {
+    const QRectF inside = area();
+    const QColor ink = currentTheme().contrast;
+    const double left = std::max(x(marked_.first), inside.left());
+    const double right = std::min(x(marked_.second), inside.right());
+    if (left < right) {
+        painter.fillRect(QRectF(left, inside.top() - 4, std::max(right - left, 2.0), 3), ink);
+        painter.fillRect(QRectF(left, inside.top(), 1, inside.height()), ink);
+        painter.fillRect(QRectF(right, inside.top(), 1, inside.height()), ink);
+    }
+    if (selected_ && ranksInView().contains(*selected_)) {
+        const Rank row = rows.rowOf(*selected_);
+        painter.setPen(QPen(ink, lineWidth(2)));
+        painter.setBrush(Qt::NoBrush);
+        painter.drawRect(QRectF(QPointF(inside.left() - 1, rows.top(row) - 2),
+                                QPointF(inside.right() + 1, rows.top(row + 1) + 1)));
+    }
+}
+
+} // namespace stallscope::ui

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "ui/state/workspace.h"
+#include "ui/widgets/text_label.h"
+
+namespace stallscope::ui {
+
+/// How far the simulation has got and how sharp its figures are.
+class StatusLine : public TextLabel {
+public:
+    explicit StatusLine(const Workspace& workspace);
+};
+
+} // namespace stallscope::ui

@@ -1,0 +1,97 @@
+#include "ui/window/view_menu.h"
+
+#include "ui/fabric/fabric_view.h"
+#include "ui/state/preferences.h"
+#include "ui/theme/theme.h"
+#include "ui/widgets/keyboard_focus.h"
+#include "ui/widgets/puzzle_guard.h"
+#include "ui/window/result_tabs.h"
+
+namespace stallscope::ui {
+
+ViewMenu::ViewMenu(Workspace& workspace, ResultTabs& tabs, FabricView& fabric, QWidget* window)
+    : QMenu(tr("&View"), window), workspace_(workspace) {
+    addTabActions(tabs);
+    addSeparator();
+    addFabricMenu(fabric);
+    addStepMenu();
+    addDiagnoseMenu();
+    addPacketsMenu();
+    addSeparator();
+    addAction(tabs.enlargeAction());
+    addThemeAction();
+}
+
+void ViewMenu::addTabActions(ResultTabs& tabs) {
+    addActions(tabs.mainActions());
+    addMenu(tabs.moreMenu());
+    addAction(tr("&Next Tab"), QKeySequence(tr("Ctrl+Tab")), &tabs, [&tabs] { tabs.step(1); });
+    addAction(tr("Pre&vious Tab"), QKeySequence(tr("Ctrl+Shift+Tab")), &tabs, [&tabs] { tabs.step(-1); });
+}
+
+void ViewMenu::addFabricMenu(FabricView& fabric) {
+    QMenu* menu = addMenu(tr("Zoom the &Fabric"));
+    menu->addAction(tr("Zoom &In"), &fabric, [&fabric] { fabric.zoomBy(2); })
+        ->setShortcuts({QKeySequence(tr("Ctrl++")), QKeySequence(tr("Ctrl+="))});
+    menu->addAction(tr("Zoom &Out"), QKeySequence::ZoomOut, &fabric, [&fabric] { fabric.zoomBy(0.5); });
+    menu->addAction(tr("&Fit the Fabric"), QKeySequence(tr("F")), &fabric, &FabricView::fit);
+}
+
+void ViewMenu::addStepMenu() {
+    QMenu* menu = addMenu(tr("Open a &Step"));
+    for (const StepPick pick : stepPicks) {
+        menu->addAction(titleOf(pick), QKeySequence(tr("Alt+%1").arg(static_cast<int>(pick) + 1)), this,
+                        [this, pick] {
+                            workspace_.step.pick(pick);
+                            workspace_.navigation.show(View::Timeline);
+                        });
+    }
+}
+
+void ViewMenu::addDiagnoseMenu() {
+    QMenu* menu = addMenu(tr("Open a Dia&gnosis"));
+    const auto add = [&](View view, const QString& name) {
+        const auto number = std::ssize(stepPicks) + menu->actions().size() + 1;
+        menu->addAction(name, QKeySequence(tr("Alt+%1").arg(number)), this,
+                        [this, view] { workspace_.navigation.show(view); });
+    };
+    add(View::Suspects, tr("Suspects"));
+    add(View::Steps, tr("Steps"));
+    add(View::TimeLost, tr("Time Lost"));
+    add(View::Remedies, tr("Remedies"));
+}
+
+void ViewMenu::addPacketsMenu() {
+    PacketCheck& check = workspace_.check;
+    Replay& replay = workspace_.replay;
+    QMenu* menu = addMenu(tr("Packet Chec&k"));
+    check_ = menu->addAction(tr("Chec&k with Packets"), QKeySequence(tr("Ctrl+K")), this, [this] {
+        finishTyping();
+        workspace_.check.start();
+        workspace_.navigation.show(View::Packets);
+    });
+    disabledInPuzzles(check_, workspace_.document);
+    QAction* cancel = menu->addAction(tr("&Cancel the Check"), QKeySequence(tr("Ctrl+Shift+K")), &check,
+                                      &PacketCheck::cancel);
+    QAction* play = menu->addAction(tr("Play or Pause the &Replay"), QKeySequence(tr("Ctrl+R")), this,
+                                    [&replay] { replay.setPlaying(!replay.isPlaying()); });
+    const auto enable = [&check, &replay, cancel, play] {
+        cancel->setEnabled(check.isRunning());
+        play->setEnabled(replay.frameCount() > 0);
+    };
+    connect(&check, &PacketCheck::changed, this, enable);
+    connect(&replay, &Replay::checkChanged, this, enable);
+    enable();
+}
+
+void ViewMenu::addThemeAction() {
+    QAction* dark = addAction(tr("&Dark Theme"), QKeySequence(tr("Ctrl+D")));
+    dark->setCheckable(true);
+    dark->setChecked(currentThemeKind() == ThemeKind::Dark);
+    connect(dark, &QAction::toggled, this, [](bool on) {
+        applyTheme(on ? ThemeKind::Dark : ThemeKind::Light);
+        setPrefersDarkTheme(on);
+    });
+}
+
+} // namespace stallscope::ui
