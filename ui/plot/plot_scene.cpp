@@ -27,6 +27,8 @@ PlotScene::PlotScene() : chart_(new QChart), x_(new QValueAxis), y_(new QValueAx
     addItem(chart_);
     chart_->legend()->hide();
     chart_->setBackgroundVisible(false);
+    // Even an empty title leaves its box in a PDF, which would follow the font of a presented window.
+    chart_->setTitleFont(plotFont());
     chart_->setMargins({});
     chart_->layout()->setContentsMargins(0, 0, 0, 0);
     chart_->addAxis(x_, Qt::AlignBottom);

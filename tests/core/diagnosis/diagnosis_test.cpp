@@ -18,7 +18,7 @@ Scenario shifting(const std::string& settings) {
         {settings});
 }
 
-constexpr double shiftTime = 268435456 / lineRate;
+constexpr double diagnosedShiftTime = 268435456 / lineRate;
 
 Diagnosis diagnosisOf(const Scenario& scenario) {
     return *firstJob(scenario).diagnosis;
@@ -78,29 +78,29 @@ private slots:
                                                                                   << "scheduling" << 0.002;
         row("slow-nic", "gpu17", "faults.0.capacity=0.5") << "gpu17-leaf2"
                                                           << "slow-link"
-                                                          << "fabric" << shiftTime;
+                                                          << "fabric" << diagnosedShiftTime;
         row("degraded-link", "leaf2-spine3", "faults.0.capacity=0.25") << "leaf2-spine3"
                                                                        << "slow-link"
-                                                                       << "fabric" << 3 * shiftTime;
+                                                                       << "fabric" << 3 * diagnosedShiftTime;
         row("degraded-link", "spine3", "faults.0.capacity=0.25") << "spine3"
                                                                  << "slow-link"
-                                                                 << "fabric" << 3 * shiftTime;
+                                                                 << "fabric" << 3 * diagnosedShiftTime;
         row("link-down", "leaf2-spine3", "") << "leaf2-spine3"
                                              << "link-down"
-                                             << "fabric" << shiftTime / 7;
+                                             << "fabric" << diagnosedShiftTime / 7;
         row("switch-down", "spine3", "") << "spine3"
                                          << "link-down"
-                                         << "fabric" << shiftTime / 7;
+                                         << "fabric" << diagnosedShiftTime / 7;
         row("lossy-link", "gpu17-leaf2", "faults.0.loss=20%; transport.retries=100; transport.timeout_us=10")
             << "gpu17-leaf2"
             << "lossy-link"
-            << "fabric" << shiftTime / 4;
+            << "fabric" << diagnosedShiftTime / 4;
         // Once a second it holds the job for 100 ms.
         row("flapping-optic", "gpu17-leaf2",
             "faults.0.flaps_per_hour=3600; faults.0.outage_ms=100; transport.retries=200")
             << "gpu17-leaf2"
             << "flapping-link"
-            << "fabric" << 0.1 * (0.01 + shiftTime);
+            << "fabric" << 0.1 * (0.01 + diagnosedShiftTime);
     }
 
     static void findsEachFault() {
@@ -132,7 +132,7 @@ private slots:
             for (const Suspect& suspect : diagnosis.suspects) {
                 QCOMPARE(suspect.finding, Finding::HashCollision);
                 VERIFY_CONTAINS(suspect.evidence, "2 flows");
-                VERIFY_NEAR(suspect.cost.count(), shiftTime, 0.01);
+                VERIFY_NEAR(suspect.cost.count(), diagnosedShiftTime, 0.01);
             }
             collided += collides ? 1 : 0;
         }
@@ -218,8 +218,8 @@ private slots:
         const StepTimings& timings = *result->jobs[0].timings;
         // It slows gpu17, and the two that send to it and receive from it.
         const CommunicationSpread spread = communicationByStep(timings).front();
-        VERIFY_NEAR(spread.max.count(), 4 * shiftTime, 0.01);
-        VERIFY_NEAR(spread.mean.count(), (3 * 4 + 61) / 64.0 * shiftTime, 0.01);
+        VERIFY_NEAR(spread.max.count(), 4 * diagnosedShiftTime, 0.01);
+        VERIFY_NEAR(spread.mean.count(), (3 * 4 + 61) / 64.0 * diagnosedShiftTime, 0.01);
         const std::vector<NodeTimes> nodes = nodesSlowestFirst(timings, *result->fabric);
         QCOMPARE((std::set{nodes[0].node, nodes[1].node, nodes[2].node}), (std::set{9U, 17U, 25U}));
     }
@@ -229,14 +229,14 @@ private slots:
             runStudy(shifting("fabric.oversubscription=4; jobs.0.compute_jitter=0; gpu_hour_price=3"));
         const LostCosts costs = priceTimeLost(*result, 0);
         QCOMPARE(costs.parts.front().key, "oversubscription");
-        VERIFY_NEAR(costs.parts.front().perStep.count(), 3 * shiftTime, 1e-4);
-        VERIFY_NEAR(costs.total.gpuHours, 64 * 5000 * 3 * shiftTime / 3600, 1e-4);
+        VERIFY_NEAR(costs.parts.front().perStep.count(), 3 * diagnosedShiftTime, 1e-4);
+        VERIFY_NEAR(costs.total.gpuHours, 64 * 5000 * 3 * diagnosedShiftTime / 3600, 1e-4);
         VERIFY_NEAR(costs.total.money, 3 * costs.total.gpuHours, 1e-9);
         // Between pods, both tiers' ratios multiply.
         const JobResult pods =
             firstJob(shifting("fabric.topology=fat-tree; fabric.leaves_per_pod=4; fabric.oversubscription=2;"
                               "fabric.core_oversubscription=2; jobs.0.collectives.0.distance=32"));
-        VERIFY_NEAR(pods.lostPerStep.oversubscription.count(), 3 * shiftTime, 1e-4);
+        VERIFY_NEAR(pods.lostPerStep.oversubscription.count(), 3 * diagnosedShiftTime, 1e-4);
     }
 
     static void anyScenarioGetsAConsistentDiagnosis() {

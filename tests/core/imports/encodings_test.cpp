@@ -66,16 +66,16 @@ private slots:
     }
 
     static void strayBytesInANameOrUnitNameTheEncoding() {
+        const std::string trace = R"([{"ph": "X", "name": "a", "pid": 1, "tid": 1, "ts": 0, "dur": 1},
+    {"ph": "M", "name": "thread_name", "pid": 1, "tid": 1, "args": {"name": "rank )"
+                                  "k\xF6ln\"}}]";
         for (const char* bytes :
              {"{\n\"name\": \"K\xF6ln\"}", "{\"transport\": {\"timeout_us\": \"4 \xB5s\"}}",
               "step,host,time\n1,k\xF6ln,2\n1,bonn,2\n", "step,rank,compute (\xB5s)\n1,0,2\n1,1,2\n",
               // Only its unit makes the last column a time.
               "step,rank,compute_s,x_\xB5s\n1,0,2,2\n1,1,2,2\n", "step,rank,time\n1,0,2 \xB5s\n1,1,2\n",
               "SwitchName=k\xF6ln Nodes=n[0-3]\n", "SwitchName=s0 Nodes=k\xF6ln[0-3]\n",
-              "3 1 2\n2\n0 2 100Gbps 1\xB5s 0\n1 2 100Gbps 1\xB5s 0\n",
-              "[{\"ph\": \"M\", \"name\": \"thread_name\", \"pid\": 1, \"tid\": 1, \"args\": {\"name\": "
-              "\"rank k\xF6ln\"}},"
-              "{\"ph\": \"X\", \"name\": \"a\", \"pid\": 1, \"tid\": 1, \"ts\": 0, \"dur\": 1}]"}) {
+              "3 1 2\n2\n0 2 100Gbps 1\xB5s 0\n1 2 100Gbps 1\xB5s 0\n", trace.c_str()}) {
             QVERIFY2(encodingRefusalOf(bytes).find("not UTF-8") != std::string::npos, bytes);
         }
         VERIFY_CONTAINS(encodingRefusalOf("{\n\"name\": \"K\xF6ln\"}"), "line 2");

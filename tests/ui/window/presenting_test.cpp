@@ -24,13 +24,13 @@
 namespace stallscope::ui {
 namespace {
 
-Scenario roomScenario(const std::string& changes = {}) {
+Scenario presentedScenario(const std::string& changes = {}) {
     return test::defaultsWith({"runs=10; fabric.gpus=64; jobs.0.steps=20", changes});
 }
 
 class PresentingDriver : public WindowDriver {
 public:
-    explicit PresentingDriver(Scenario scenario = roomScenario()) : WindowDriver(std::move(scenario)) {}
+    explicit PresentingDriver(Scenario scenario = presentedScenario()) : WindowDriver(std::move(scenario)) {}
 
     /// Through the window's shortcuts, which work only while it is active.
     void press(const QKeySequence& keys) {
@@ -198,9 +198,9 @@ private slots:
             QCOMPARE(QApplication::focusWidget(), &ui.slider("fabric.gpus"));
             QCOMPARE(ui.tab(), View::Packets);
         }
-        QVERIFY(ui.scenario() == roomScenario());
+        QVERIFY(ui.scenario() == presentedScenario());
 
-        ui.document().reset(roomScenario(), {}, DocumentUse::Lesson);
+        ui.document().reset(presentedScenario(), {}, DocumentUse::Lesson);
         ui.press(Qt::Key_PageDown);
         QCOMPARE(ui.tab(), View::Packets);
     }
@@ -243,7 +243,7 @@ private slots:
 
     void anExampleSetsEditsAsideUnlessTheyHaveAFile() {
         PresentingDriver ui;
-        ui.document().edit(roomScenario("name=Mine & yours; seed=9"), "edit");
+        ui.document().edit(presentedScenario("name=Mine & yours; seed=9"), "edit");
         const Scenario mine = ui.scenario();
         ui.action("One in a thousand").trigger();
         QCOMPARE(ui.scenario().name, "One in a thousand");
@@ -257,14 +257,14 @@ private slots:
         QVERIFY(ui.scenario() == mine && ui.window.isWindowModified());
 
         ui.document().saveAs(folder_.filePath("mine.json"));
-        ui.document().edit(roomScenario(), "edit");
+        ui.document().edit(presentedScenario(), "edit");
         QTimer::singleShot(0, [] { QApplication::activeModalWidget()->close(); });
         ui.action("One in a thousand").trigger();
-        QVERIFY(ui.scenario() == roomScenario());
+        QVERIFY(ui.scenario() == presentedScenario());
     }
 
     static void aCodeIsCopiedPastedAndTyped() {
-        PresentingDriver ui(roomScenario("routing.qps=4; name=Mine"));
+        PresentingDriver ui(presentedScenario("routing.qps=4; name=Mine"));
         ui.action("Copy the Code").trigger();
         const QString code = QGuiApplication::clipboard()->text();
         QCOMPARE(ui.text("code").remove(QChar(0x200b)), code);
@@ -273,15 +273,15 @@ private slots:
         QCOMPARE(ui.scenario().name, "Mine");
 
         ui.action("Copy the Code").trigger();
-        ui.document().reset(roomScenario());
+        ui.document().reset(presentedScenario());
         QVERIFY(ui.text("code").size() < code.size() + code.count('-'));
         ui.action("Paste a Code").trigger();
-        QVERIFY(ui.scenario() == roomScenario("routing.qps=4"));
+        QVERIFY(ui.scenario() == presentedScenario("routing.qps=4"));
         ui.document().undoStack().undo();
 
         ui.action("Type a Code…").trigger();
         WindowDriver::type(ui.find<QLineEdit>("codeField"), code.chopped(1));
-        QVERIFY(ui.text("codeNote").contains("cut short") && ui.scenario() == roomScenario());
+        QVERIFY(ui.text("codeNote").contains("cut short") && ui.scenario() == presentedScenario());
         WindowDriver::type(ui.find<QLineEdit>("codeField"), code.toLower().replace('-', ' '));
         QCOMPARE(ui.scenario().routing.queuePairs, 4);
         QVERIFY(!ui.find("codeDialog").isVisible());
@@ -292,7 +292,7 @@ private slots:
         ui.workspace.navigation.show(View::Details);
         ui.action("Copy the Code").trigger();
         for (const DocumentUse use : {DocumentUse::Puzzle, DocumentUse::Work}) {
-            ui.document().reset(roomScenario("faults.0.at=gpu5"), {}, use);
+            ui.document().reset(presentedScenario("faults.0.at=gpu5"), {}, use);
             const bool isOpen = use == DocumentUse::Work;
             QCOMPARE(ui.tab(), View::Overview);
             QVERIFY(!ui.find("codeDialog").isVisible());
@@ -345,7 +345,7 @@ private slots:
     void workSurvivesAKillAndComesBackUnsaved() {
         const QString kept = folder_.filePath("data/stallscope/unsaved");
         const QString file = folder_.filePath("design.json");
-        Document(roomScenario()).saveAs(file);
+        Document(presentedScenario()).saveAs(file);
         QProcess program;
         QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
         environment.insert("XDG_DATA_HOME", folder_.filePath("data"));
@@ -370,12 +370,12 @@ private slots:
         QVERIFY(!autosave.restore(folder_.filePath("other.json")));
 
         ui.window.fileMenu().restore();
-        QVERIFY(ui.scenario() == roomScenario("routing.qps=8") && ui.window.isWindowModified());
+        QVERIFY(ui.scenario() == presentedScenario("routing.qps=8") && ui.window.isWindowModified());
         QCOMPARE(ui.document().filePath(), file);
         QVERIFY(ui.find("notice").isVisible() && ui.text("notice").contains("design.json"));
         QVERIFY(copiesIn(kept).size() == 1 && autosave.countAbandoned() == 0);
         ui.action("Reset").trigger();
-        QVERIFY(ui.scenario() == roomScenario());
+        QVERIFY(ui.scenario() == presentedScenario());
         autosave.discard();
         QCOMPARE(QDir(kept).entryList(QDir::Files), QStringList());
     }
@@ -386,15 +386,15 @@ private slots:
         {
             const Autosave first(documents[0], kept);
             const Autosave second(documents[1], kept);
-            documents[0].edit(roomScenario("seed=5"), "edit");
-            documents[1].edit(roomScenario("seed=6"), "edit");
+            documents[0].edit(presentedScenario("seed=5"), "edit");
+            documents[1].edit(presentedScenario("seed=6"), "edit");
             waitForCopies(kept, 2);
             documents[0].saveAs(folder_.filePath("first.json"));
             waitForCopies(kept, 1);
-            documents[0].edit(roomScenario("seed=7"), "edit");
+            documents[0].edit(presentedScenario("seed=7"), "edit");
             waitForCopies(kept, 2);
             documents[0].reset({}, {}, DocumentUse::Lesson);
-            documents[0].edit(roomScenario("seed=8"), "edit");
+            documents[0].edit(presentedScenario("seed=8"), "edit");
             waitForCopies(kept, 1);
         }
         Document next;
@@ -416,7 +416,7 @@ private slots:
         const Autosave blocked(document, damaged.fileName() + ".damaged/below");
         QString problem;
         connect(&blocked, &Autosave::failed, [&](const QString& message) { problem = message; });
-        document.edit(roomScenario(), "edit");
+        document.edit(presentedScenario(), "edit");
         WindowDriver::waitFor([&] { return !problem.isEmpty(); });
         QVERIFY(problem.contains("below cannot be written"));
     }
