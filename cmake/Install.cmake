@@ -4,7 +4,7 @@ set(data ${CMAKE_INSTALL_DATADIR}/stallscope)
 install(TARGETS stallscope-cli)
 install(DIRECTORY scenarios lessons examples DESTINATION ${data} USE_SOURCE_PERMISSIONS)
 install(DIRECTORY docs DESTINATION ${data})
-install(FILES README.md DESTINATION ${data})
+install(FILES README.md CHANGELOG.md DESTINATION ${data})
 
 set(CPACK_PACKAGE_NAME stallscope-cli)
 set(CPACK_DEBIAN_PACKAGE_CONFLICTS stallscope)

@@ -43,9 +43,9 @@ std::string budgetToTable(const LossBudget& found) {
 LossBudget searchBudget(const Scenario& scenario, const BudgetCommandOptions& options) {
     const Interruption interruption;
     const ProgressBar progress;
-    const auto show = [&](const LossBudget& sofar) {
-        const auto done = static_cast<double>(sofar.found.size());
-        const double all = done + static_cast<double>(sofar.pending);
+    const auto show = [&](const LossBudget& soFar) {
+        const auto done = static_cast<double>(soFar.found.size());
+        const double all = done + static_cast<double>(soFar.pending);
         progress.show(done / all, formatCount(done) + " of " + formatCount(all, "search", "searches"));
     };
     const std::optional<LossBudget> found =

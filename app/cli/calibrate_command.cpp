@@ -17,10 +17,10 @@ BenchmarkTable chosenTable(const BenchmarkLog& log, const CalibrateOptions& opti
         throw InputError("--table", "there is no table " + std::to_string(*options.table) +
                                         "; allowed: 0 to " + std::to_string(log.tables.size() - 1));
     }
-    const auto simulatable = std::ranges::find_if(
+    const auto supported = std::ranges::find_if(
         log.tables, [](const BenchmarkTable& table) { return table.kind().has_value(); });
     BenchmarkTable table = log.tables[options.table.value_or(
-        simulatable == log.tables.end() ? 0 : simulatable - log.tables.begin())];
+        supported == log.tables.end() ? 0 : supported - log.tables.begin())];
     table.collective = options.collective.empty() ? table.collective : options.collective;
     if (!table.kind()) {
         throw InputError(

@@ -27,7 +27,7 @@ std::string fabricLines(const Result& result) {
            std::to_string(result.scenario.seed) + "\n";
 }
 
-std::string troubleLines(const Result& result) {
+std::string congestionLines(const Result& result) {
     std::string text;
     if (const LossSpec& loss = result.scenario.loss; loss.rate.value > 0) {
         text += "Loss: " + formatProbability(loss.rate) + " " +
@@ -138,7 +138,7 @@ std::string linkTable(const Result& result, LinkDetail detail) {
 } // namespace
 
 std::string resultToTable(const Result& result, LinkDetail detail) {
-    std::string text = fabricLines(result) + troubleLines(result);
+    std::string text = fabricLines(result) + congestionLines(result);
     for (std::size_t index = 0; index < result.jobs.size(); ++index) {
         const JobResult& job = result.jobs[index];
         text += "\n" + printable(job.name) + ": " + formatCount(static_cast<double>(job.gpus.size()), "GPU") +

@@ -14,7 +14,7 @@ struct Estimate {
     double relativeError() const { return value > 0 ? (high - low) / (2 * value) : 0; }
 };
 
-/// Wilson's score interval, which stays sound at no hits and at all hits.
+/// Wilson's score interval, which stays valid at no hits and at all hits.
 Estimate estimateProportion(double hits, double trials);
 
 /// Mean and variance of a stream of numbers (Welford's update).

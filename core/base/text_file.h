@@ -3,8 +3,10 @@
 #include "core/base/input_error.h"
 
 #include <filesystem>
+#include <functional>
 #include <iosfwd>
 #include <string>
+#include <string_view>
 
 namespace stallscope {
 
@@ -28,5 +30,8 @@ template <typename Text, typename Parse>
 auto parseNamed(const std::string& sourceName, Text&& text, Parse parse) {
     return withErrorPlace(sourceName, [&] { return parse(std::forward<Text>(text)); });
 }
+
+/// Takes a long text piece by piece. It may throw to end the writing.
+using TextSink = std::function<void(std::string_view)>;
 
 } // namespace stallscope

@@ -92,9 +92,9 @@ std::optional<double> PhaseAnalysis::evenTimeBesideFaults(std::span<const LinkId
 
 /// A busiest port that no diverted flow can be on would be as busy anyway, and then no link is to blame.
 void PhaseAnalysis::findDivertedFlows(std::span<const LinkId> down) {
-    std::set<std::pair<Tier, std::uint32_t>> troubled;
+    std::set<std::pair<Tier, std::uint32_t>> affected;
     for (const LinkId link : down) {
-        troubled.insert(regionOf(link));
+        affected.insert(regionOf(link));
     }
     std::map<PortId, bool> busiestIsReached;
     for (const PortReading& port :
@@ -109,7 +109,7 @@ void PhaseAnalysis::findDivertedFlows(std::span<const LinkId> down) {
         for (const auto& region : {std::pair(Tier::Leaf, flow.from), std::pair(Tier::Leaf, flow.to),
                                    std::pair(Tier::Spine, vertices[flow.from].pod),
                                    std::pair(Tier::Spine, vertices[flow.to].pod)}) {
-            if (port != busiestIsReached.end() && troubled.contains(region)) {
+            if (port != busiestIsReached.end() && affected.contains(region)) {
                 port->second = true;
                 divertedRegions_.insert(region);
             }

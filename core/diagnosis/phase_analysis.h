@@ -11,7 +11,7 @@ namespace stallscope {
 /// cost is more than the phase is late. Times are seconds for one execution.
 class PhaseAnalysis {
 public:
-    /// `upwardRates` is by vertex: the bytes a second of all its cables up. All must outlive the judge.
+    /// `upwardRates` is by vertex: the bytes a second of all its cables up. All must outlive it.
     PhaseAnalysis(const Observations& seen, const PhaseReading& phase, std::span<const double> upwardRates,
                   std::span<const LinkId> down);
 

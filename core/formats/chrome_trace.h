@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/formats/text_sink.h"
+#include "core/base/text_file.h"
 #include "core/study/result.h"
 #include "core/trace/step_trace.h"
 

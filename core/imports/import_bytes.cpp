@@ -3,7 +3,7 @@
 #include "core/base/encoding.h"
 #include "core/base/text_file.h"
 #include "core/imports/text/gzip.h"
-#include "core/imports/timings/timing_readers.h"
+#include "core/imports/timings/timing_sheet.h"
 
 #include <fstream>
 

@@ -7,9 +7,9 @@
 #include "core/base/text_file.h"
 #include "core/imports/benchmark/benchmark_scenario.h"
 #include "core/imports/import_bytes.h"
-#include "core/imports/timings/timing_readers.h"
+#include "core/imports/timings/timing_sheet.h"
+#include "core/imports/topology/cabling.h"
 #include "core/imports/topology/cabling_scenario.h"
-#include "core/imports/topology/topology_readers.h"
 #include "core/scenario/json/scenario_json.h"
 
 #include <array>

@@ -108,7 +108,7 @@ private:
                 "Splits each connection over more hashes.",
                 [&](Scenario& next) { next.routing.queuePairs = pairs; });
         }
-        if (!scenario_.hashTellsFlowsApart() && routing.picksPaths()) {
+        if (!scenario_.hashSeparatesFlows() && routing.picksPaths()) {
             add(RemedyKind::Routing, "Hash on the UDP port", "Lets the hash tell flows apart.",
                 [](Scenario& next) { next.routing.hash = HashInput::Ports; });
         }

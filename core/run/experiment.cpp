@@ -36,7 +36,7 @@ Experiment::Experiment(Scenario source, std::shared_ptr<const Fabric> givenFabri
 
 bool Experiment::repicksPathsEachStep(std::size_t job) const {
     return network.scheme() == RoutingScheme::Flowlet && !drawsForEachRun() &&
-           scenario.hashTellsFlowsApart() &&
+           scenario.hashSeparatesFlows() &&
            (everyMessageIsAFlowlet(scenario) ||
             jobs[job].plan.computePerStep() >= scenario.routing.flowletGap);
 }

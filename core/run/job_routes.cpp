@@ -10,7 +10,7 @@ constexpr std::uint32_t maxFlowlets = 8;
 
 /// What switches hash. The same ends use the same queue pairs in every collective.
 inline std::uint64_t identityOf(const JobRoutes& routes, const Connection& connection) {
-    if (routes.scenario.hashTellsFlowsApart()) [[likely]] {
+    if (routes.scenario.hashSeparatesFlows()) [[likely]] {
         return (std::uint64_t{connection.from} * maxGpus + connection.to) * maxGpus + connection.exit;
     }
     const Fabric& fabric = routes.network.fabric();
@@ -21,7 +21,7 @@ inline std::uint64_t identityOf(const JobRoutes& routes, const Connection& conne
 } // namespace
 
 int JobRoutes::pathsOf(const Channel& channel) const {
-    if (!network.hashesFlows() || !scenario.hashTellsFlowsApart()) {
+    if (!network.hashesFlows() || !scenario.hashSeparatesFlows()) {
         return 1;
     }
     const int flowlets =

@@ -241,7 +241,7 @@ struct Scenario {
     std::vector<FaultSpec> faults;
 
     /// False when switches hash nothing but the two addresses.
-    bool hashTellsFlowsApart() const {
+    bool hashSeparatesFlows() const {
         return routing.hash == HashInput::Ports ||
                (routing.hash == HashInput::FlowLabel && transport.ip == IpVersion::V6);
     }

@@ -1,7 +1,7 @@
 #include "core/study/study.h"
 
 #include "core/base/cancellation.h"
-#include "core/base/free_memory.h"
+
 #include "core/diagnosis/diagnose.h"
 #include "core/flow/attribution.h"
 #include "core/flow/link_meter.h"
@@ -9,6 +9,12 @@
 #include "core/study/summary/job_summary.h"
 #include "core/study/warnings.h"
 #include "core/trace/observer.h"
+
+#include <cstdlib>
+
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 namespace stallscope {
 namespace {
@@ -20,6 +26,14 @@ constexpr std::size_t hotLinkCount = 10;
 constexpr std::uint32_t gpusWorthReleasingMemory = 16384;
 /// Estimates take at most this part of one thread's time.
 constexpr int intervalsPerSummary = 10;
+
+/// Hands freed memory back to the system. glibc keeps it for the thread that freed it, where no other can use
+/// it.
+void releaseFreeMemory() {
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
+}
 
 std::shared_ptr<const Result> summarize(const Experiment& experiment, Result result,
                                         std::span<const RunRecord> records, const std::stop_token& stop) {

@@ -130,7 +130,7 @@ void addRoutingWarnings(Warnings& warnings, const Scenario& scenario, const Cond
                   "Go-back-N discards packets that come out of order, and the cost of that is only a rough "
                   "estimate. Per-packet load balancing needs selective repeat, under Transport.");
     }
-    if (scenario.routing.picksPaths() && !scenario.hashTellsFlowsApart()) {
+    if (scenario.routing.picksPaths() && !scenario.hashSeparatesFlows()) {
         warnings.add(std::string(scenario.routing.hash == HashInput::FlowLabel
                                      ? "IPv4 has no flow label, so the"
                                      : "The") +

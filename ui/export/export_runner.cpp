@@ -27,12 +27,12 @@ void ExportRunner::start(const QString& path, Work work) {
             throwIfStopped(stop);
             file->write(text);
         };
-        const auto tell = [&](double /*share*/, const std::string& doing) {
+        const auto report = [&](double /*share*/, const std::string& doing) {
             work_.post(stop, [this, message = writing + ": " + toQString(doing) + "…"] {
                 emit progressed(message);
             });
         };
-        return [this, path, file, finish = work(sink, tell, stop)] { complete(*file, finish, path); };
+        return [this, path, file, finish = work(sink, report, stop)] { complete(*file, finish, path); };
     });
     emit progressed(writing + "…");
 }

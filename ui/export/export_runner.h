@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/formats/text_sink.h"
+#include "core/base/text_file.h"
 #include "ui/export/report_facts.h"
 #include "ui/state/background_work.h"
 

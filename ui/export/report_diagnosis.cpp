@@ -2,7 +2,7 @@
 #include "core/base/text.h"
 #include "core/diagnosis/diagnosis.h"
 #include "core/diagnosis/timing_figures.h"
-#include "core/review/first_run.h"
+#include "core/study/analysis/explanation.h"
 #include "core/study/analysis/lost_costs.h"
 #include "ui/export/report_sections.h"
 #include "ui/plot/plot.h"

@@ -9,8 +9,8 @@
 namespace stallscope::ui {
 namespace {
 
-void tellCount(const ExportProgress& progress, const std::string& what, std::size_t done,
-               std::size_t pending) {
+void reportCount(const ExportProgress& progress, const std::string& what, std::size_t done,
+                 std::size_t pending) {
     const auto all = static_cast<double>(done + pending);
     progress(static_cast<double>(done) / all,
              what + ", " + formatCount(static_cast<double>(done)) + " of " + formatCount(all));
@@ -28,11 +28,11 @@ std::shared_ptr<const Result> finalResult(const Subject& subject, int threads, c
     if (subject.newest && subject.newest->settled() && subject.newest->scenario == subject.scenario) {
         return subject.newest;
     }
-    const auto tell = [&](const std::shared_ptr<const Result>& estimate) {
-        tellCount(progress, "simulating the runs", estimate->runs, subject.scenario.runs - estimate->runs);
+    const auto report = [&](const std::shared_ptr<const Result>& estimate) {
+        reportCount(progress, "simulating the runs", estimate->runs, subject.scenario.runs - estimate->runs);
     };
     std::shared_ptr<const Result> result =
-        runStudy(subject.scenario, {.threads = threads, .onEstimate = tell}, stop);
+        runStudy(subject.scenario, {.threads = threads, .onEstimate = report}, stop);
     return result ? result : throw Cancelled{};
 }
 
@@ -55,18 +55,18 @@ ReportFacts gatherFacts(const ReportRequest& request, const ExportProgress& prog
     }
 
     progress(0, "trying remedies");
-    const auto tellRemedies = [&](const RemedyTrial& trial) {
-        tellCount(progress, "trying remedies", trial.outcomes.size(), trial.pending);
+    const auto reportRemedies = [&](const RemedyTrial& trial) {
+        reportCount(progress, "trying remedies", trial.outcomes.size(), trial.pending);
     };
     facts.remedies = unlessStopped(
-        tryRemedies(scenario, request.job, {.threads = request.threads, .onProgress = tellRemedies}, stop));
+        tryRemedies(scenario, request.job, {.threads = request.threads, .onProgress = reportRemedies}, stop));
 
     progress(0, "searching for loss budgets");
-    const auto tellBudget = [&](const LossBudget& budget) {
-        tellCount(progress, "searching for loss budgets", budget.found.size(), budget.pending);
+    const auto reportBudget = [&](const LossBudget& budget) {
+        reportCount(progress, "searching for loss budgets", budget.found.size(), budget.pending);
     };
     facts.budget = unlessStopped(findLossBudget(
-        scenario, request.job, {}, {.threads = request.threads, .onProgress = tellBudget}, stop));
+        scenario, request.job, {}, {.threads = request.threads, .onProgress = reportBudget}, stop));
     throwIfStopped(stop);
     return facts;
 }

@@ -2,8 +2,8 @@
 
 #include "ui/fabric/model/link_signs.h"
 #include "ui/fabric/model/replay_frame.h"
+#include "ui/state/packets/replay_text.h"
 #include "ui/state/qt_text.h"
-#include "ui/state/replay_text.h"
 #include "ui/theme/magnification.h"
 #include "ui/theme/theme.h"
 

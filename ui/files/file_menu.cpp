@@ -5,7 +5,7 @@
 #include "core/scenario/code/scenario_code.h"
 #include "ui/files/autosave.h"
 #include "ui/files/examples.h"
-#include "ui/state/preferences.h"
+#include "ui/files/preferences.h"
 #include "ui/state/qt_text.h"
 #include "ui/widgets/keyboard_focus.h"
 #include "ui/widgets/puzzle_guard.h"

@@ -175,8 +175,9 @@ void RankHeatMap::paintEvent(QPaintEvent* /*event*/) {
         rows().paintLabels(painter);
         paintScale(painter);
         Axis axis = stepAxis(*timings_, std::max(2, width() / 70));
-        axis.title = timings_->consecutive < timings_->steps.size() ? tr("step; past the gap: later mishaps")
-                                                                    : tr("step");
+        axis.title = timings_->consecutive < timings_->steps.size()
+                         ? tr("step; past the gap: later stall events")
+                         : tr("step");
         paintBottomAxis(painter, axis, area(), {});
         paintCells(painter);
         paintPointers(painter);

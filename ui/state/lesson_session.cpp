@@ -67,7 +67,7 @@ void LessonSession::enter(std::size_t index) {
     index_ = index;
     page_ = std::make_shared<LessonPage>(lesson_->pages.at(index));
     opening_ = outlinePage(*page_);
-    // Nothing is judged until the document has the page's scenario.
+    // Nothing is assessed until the document has the page's scenario.
     isDrawn_ = false;
     hasPredicted_ = false;
     attempts_ = 0;

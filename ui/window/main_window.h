@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/state/preferences.h"
+#include "ui/files/preferences.h"
 #include "ui/state/workspace.h"
 
 #include <QImage>

@@ -23,7 +23,7 @@ namespace {
 
 constexpr int mainTabs = static_cast<int>(View::Details);
 
-bool tellsOfFaults(int page) {
+bool revealsFaults(int page) {
     return page >= static_cast<int>(View::Compare) && page <= static_cast<int>(View::Jobs);
 }
 
@@ -79,7 +79,7 @@ void ResultTabs::addPage(QWidget* page, const QString& title, const QString& hel
     setTabToolTip(index, tr("%1 (%2)").arg(help, action->shortcut().toString(QKeySequence::NativeText)));
     connect(action, &QAction::triggered, this,
             [this, index] { workspace_.navigation.show(static_cast<View>(index)); });
-    if (tellsOfFaults(index)) {
+    if (revealsFaults(index)) {
         disabledInPuzzles(action, workspace_.document);
     }
     if (index < mainTabs) {
@@ -144,11 +144,11 @@ void ResultTabs::showOnlyUsedTabs() {
 
 void ResultTabs::followPuzzle() {
     const bool hides = workspace_.document.hidesFaults();
-    if (hides && tellsOfFaults(currentIndex())) {
+    if (hides && revealsFaults(currentIndex())) {
         bringForward(View::Overview);
     }
     for (int page = 0; page < count(); ++page) {
-        setTabEnabled(page, !hides || !tellsOfFaults(page));
+        setTabEnabled(page, !hides || !revealsFaults(page));
     }
 }
 

@@ -1,7 +1,7 @@
 #include "ui/window/view_menu.h"
 
 #include "ui/fabric/fabric_view.h"
-#include "ui/state/preferences.h"
+#include "ui/files/preferences.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/keyboard_focus.h"
 #include "ui/widgets/puzzle_guard.h"

@@ -10,7 +10,7 @@ namespace {
 
 /// What one spine group can carry at each of the four hops between two leaves:
 /// up from the leaf, up from the pod, down to the pod, down to the leaf.
-using PhaseCapacities = std::array<double, 4>;
+using HopCapacities = std::array<double, 4>;
 
 /// Member by member: a pair that is put together first is read back at once, which stalls the processor.
 void addShare(std::vector<Share>& shares, PortId port, float fraction) {
@@ -44,7 +44,8 @@ public:
         });
     }
 
-    /// The commonest case, of one whole path for each trip, takes a third of the time in a loop of its own.
+    /// The commonest case, of one whole path for each request, takes a third of the time in a loop of its
+    /// own.
     [[gnu::flatten]] void hashEach(std::span<RouteRequest> requests, int queuePairs,
                                    std::vector<Share>& shares) override {
         if (queuePairs > 1 || shape_.copies > 1 || network_.isImpaired() ||
@@ -74,7 +75,7 @@ public:
     int spread(GpuId from, GpuId to, std::vector<Share>& shares) override {
         return overPlanes(from, to, shares, [&](std::uint32_t source, std::uint32_t target, float part) {
             const std::array<LinkId, 4> pools = poolsBetween(source, target);
-            const PhaseCapacities charges = *poolCharges(source, target);
+            const HopCapacities charges = *poolCharges(source, target);
             const bool changesPod = pools[1] != pools[2];
             for (std::size_t phase = 0; phase < pools.size(); phase += changesPod ? 1 : 3) {
                 shares.push_back({portOf(pools[phase], phase < 2 ? Direction::Up : Direction::Down),
@@ -198,11 +199,11 @@ private:
 
     /// How much of each pool a byte takes. It is 1 on a healthy fabric, and more where the traffic has to
     /// crowd onto some of the pool's links.
-    [[gnu::noinline]] std::optional<PhaseCapacities> poolCharges(std::uint32_t source, std::uint32_t target) {
+    [[gnu::noinline]] std::optional<HopCapacities> poolCharges(std::uint32_t source, std::uint32_t target) {
         const std::array<LinkId, 4> pools = poolsBetween(source, target);
         if (!network_.isImpaired() ||
             std::ranges::none_of(pools, [&](LinkId pool) { return network_.isUneven(pool); })) {
-            return PhaseCapacities{1, 1, 1, 1};
+            return HopCapacities{1, 1, 1, 1};
         }
         const auto [entry, isNew] = unevenCharges_.try_emplace(std::uint64_t{source} << 32U | target);
         if (isNew) {
@@ -211,12 +212,12 @@ private:
         return entry->second;
     }
 
-    std::optional<PhaseCapacities> chargesBySpine(std::uint32_t source, std::uint32_t target) {
+    std::optional<HopCapacities> chargesBySpine(std::uint32_t source, std::uint32_t target) {
         const std::array<LinkId, 4> pools = poolsBetween(source, target);
         const auto* cores =
             pools[1] == pools[2] ? nullptr : &coreCapacities(shape_.podOf(source), shape_.podOf(target));
         constexpr double unlimited = std::numeric_limits<double>::infinity();
-        PhaseCapacities charges{};
+        HopCapacities charges{};
         double totalWeight = 0;
         double coreRoom = 0;
         for (std::uint32_t spine = 0; spine < shape_.spinesPerPod; ++spine) {
@@ -224,8 +225,8 @@ private:
                 cablesOf(spine, [&](std::uint32_t uplink) { return shape_.leafLink(source, uplink); });
             const auto down =
                 cablesOf(spine, [&](std::uint32_t uplink) { return shape_.leafLink(target, uplink); });
-            const PhaseCapacities room{up.capacity(network_), cores ? (*cores)[spine][0] : unlimited,
-                                       cores ? (*cores)[spine][1] : unlimited, down.capacity(network_)};
+            const HopCapacities room{up.capacity(network_), cores ? (*cores)[spine][0] : unlimited,
+                                     cores ? (*cores)[spine][1] : unlimited, down.capacity(network_)};
             coreRoom += std::min(room[1], room[2]);
             if (std::ranges::min(room) > 0) {
                 const double weight = network_.followsCapacity() ? std::ranges::min(room) : up.working();
@@ -252,7 +253,7 @@ private:
     const ClosShape shape_;
     std::map<std::pair<std::uint32_t, std::uint32_t>, std::vector<std::array<double, 2>>> coreCapacities_;
     /// By both leaves.
-    std::unordered_map<std::uint64_t, std::optional<PhaseCapacities>> unevenCharges_;
+    std::unordered_map<std::uint64_t, std::optional<HopCapacities>> unevenCharges_;
 };
 
 } // namespace

@@ -26,7 +26,7 @@ public:
     /// One path for each of `queuePairs` equal parts in each plane, hashed independently at each switch.
     /// A flowlet takes instead the least loaded of the links that lead up, given the calls so far.
     virtual int hashed(GpuId from, GpuId to, RandomKey key, int queuePairs, std::vector<Share>& shares) = 0;
-    /// `hashed` for each trip in turn.
+    /// `hashed` for each request in turn.
     virtual void hashEach(std::span<RouteRequest> requests, int queuePairs, std::vector<Share>& shares) {
         for (RouteRequest& request : requests) {
             const std::size_t first = shares.size();

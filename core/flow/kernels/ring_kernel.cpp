@@ -191,7 +191,7 @@ double RingKernel::drawEvents(const Phase& phase, const PhaseTiming& timing, con
 }
 
 /// Thinning by φ keeps the ring's pace but for its mean delay, and makes all that depends on its finite size
-/// (the lead of the luckiest path, the spread, the pull of a late starter) φ^(−1/3) times as large. So the
+/// (the lead of the longest path, the spread, the pull of a late starter) φ^(−1/3) times as large. So the
 /// thinned ring is simulated, with its starts spread by that factor, and its lead over its own pace scaled
 /// back. Of two dense kinds, the one that varies less only adds to the pace. Sparse losses add their own
 /// chain.

@@ -14,9 +14,9 @@ public:
                PhaseTiming& timing)
         : phase_(phase), routes_(routes), paths_(paths), rules_(rules), timing_(timing),
           recovery_(routes.scenario),
-          meetsTrouble_(routes.network.hasLossyLinks() ||
-                        std::ranges::any_of(timing.queueMarks,
-                                            [](const auto& mark) { return mark.second.dropped > 0; })) {}
+          hasLossyPorts_(routes.network.hasLossyLinks() ||
+                         std::ranges::any_of(timing.queueMarks,
+                                             [](const auto& mark) { return mark.second.dropped > 0; })) {}
 
     void addListed(std::size_t channelIndex) {
         const Channel& channel = phase_.channels[channelIndex];
@@ -29,7 +29,7 @@ public:
             }
             LossInputs inputs = lossInputsOf(channelIndex, index);
             for (const Share& share : std::span(timing_.traffic.shares)
-                                          .subspan(route.firstShare, meetsTrouble_ ? route.shareCount : 0)) {
+                                          .subspan(route.firstShare, hasLossyPorts_ ? route.shareCount : 0)) {
                 const double part = std::min(1.0F, share.fraction);
                 inputs.linkLoss += (1 - inputs.linkLoss) * part * routes_.network.lossOf(linkOf(share.port));
                 inputs.overflow = std::max(inputs.overflow, part * droppedOn(share.port));
@@ -45,9 +45,9 @@ public:
         auto pairs = static_cast<std::int64_t>(phase_.fabricMessages(channel));
         if (channel.count > 0 && channel.first == 0) {
             LossInputs inputs = lossInputsOf(channelIndex, 0);
-            const std::int64_t troubled = std::min(pairs, countTroubled(inputs, static_cast<double>(pairs)));
-            add(inputs, 0, 1, static_cast<double>(troubled));
-            pairs -= troubled;
+            const std::int64_t lossy = std::min(pairs, countLossyPairs(inputs, static_cast<double>(pairs)));
+            add(inputs, 0, 1, static_cast<double>(lossy));
+            pairs -= lossy;
         }
         for (std::uint32_t at = 0; at < channel.count; ++at) {
             // Whole pairs, dealt evenly to the sampled connections.
@@ -62,7 +62,7 @@ private:
     /// depends on nothing but their time alone.
     std::uint32_t countAlike(std::uint32_t first, std::uint32_t end) const {
         std::uint32_t next = first + 1;
-        if (!meetsTrouble_ && routes_.scenario.loss.per == LossUnit::Operation) {
+        if (!hasLossyPorts_ && routes_.scenario.loss.per == LossUnit::Operation) {
             while (next < end && paths_[next].alone == paths_[first].alone) {
                 ++next;
             }
@@ -92,8 +92,8 @@ private:
 
     /// Sets the losses of the pairs that cross such links so that, at most `most` in number, they lose as
     /// much as all do.
-    std::int64_t countTroubled(LossInputs& inputs, double most) const {
-        if (!meetsTrouble_) {
+    std::int64_t countLossyPairs(LossInputs& inputs, double most) const {
+        if (!hasLossyPorts_) {
             return 0;
         }
         double pairs = 0;
@@ -129,7 +129,7 @@ private:
     PhaseTiming& timing_;
     Recovery recovery_;
     /// True where a link loses packets, or a buffer overflows.
-    bool meetsTrouble_;
+    bool hasLossyPorts_;
 };
 
 } // namespace

@@ -1,10 +1,15 @@
 #pragma once
 
+#include "core/imports/text/text_lines.h"
+
 #include <cstdint>
 #include <map>
+#include <stop_token>
 #include <string>
 #include <string_view>
 #include <vector>
+
+/// As in topology_readers.h.
 
 namespace stallscope {
 
@@ -36,5 +41,12 @@ struct TimingSheet {
 private:
     std::size_t cells_ = 0;
 };
+
+bool looksLikeTimingTable(const TextLines& lines);
+TimingSheet readTimingTable(const TextLines& lines);
+
+/// The start of the text is enough.
+bool looksLikeChromeTrace(std::string_view text);
+TimingSheet readChromeTrace(std::string_view text, const std::stop_token& stop);
 
 } // namespace stallscope

@@ -2,7 +2,7 @@
 #include "core/base/number_text.h"
 #include "core/base/text.h"
 #include "core/imports/text/csv_cells.h"
-#include "core/imports/timings/timing_readers.h"
+#include "core/imports/timings/timing_sheet.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 #include "core/base/encoding.h"
 #include "core/base/number_text.h"
 #include "core/base/text.h"
-#include "core/imports/timings/timing_readers.h"
+#include "core/imports/timings/timing_sheet.h"
 #include "core/imports/timings/trace_events.h"
 
 #include <algorithm>

@@ -1,10 +1,14 @@
 #pragma once
 
 #include "core/base/units.h"
+#include "core/imports/text/text_lines.h"
 
 #include <optional>
 #include <string>
 #include <vector>
+
+/// One pair for each format: whether a text looks like it, and its reader, which throws InputError naming the
+/// line. docs/imports.md says what each takes and assumes.
 
 namespace stallscope {
 
@@ -56,5 +60,17 @@ private:
     std::size_t cableCount_ = 0;
     std::size_t uselessCables_ = 0;
 };
+
+bool looksLikeIbnetdiscover(const TextLines& lines);
+Cabling readIbnetdiscover(const TextLines& lines);
+
+bool looksLikeSlurmTopology(const TextLines& lines);
+Cabling readSlurmTopology(const TextLines& lines);
+
+bool looksLikeLinkList(const TextLines& lines);
+Cabling readLinkList(const TextLines& lines);
+
+bool looksLikeHtsimTopology(const TextLines& lines);
+Cabling readHtsimTopology(const TextLines& lines);
 
 } // namespace stallscope

@@ -1,7 +1,7 @@
 #include "core/base/format.h"
 #include "core/base/number_text.h"
 #include "core/base/text.h"
-#include "core/imports/topology/topology_readers.h"
+#include "core/imports/topology/cabling.h"
 
 #include <algorithm>
 #include <array>

@@ -1,7 +1,7 @@
 #include "core/base/format.h"
 #include "core/base/text.h"
+#include "core/imports/topology/cabling.h"
 #include "core/imports/topology/host_list.h"
-#include "core/imports/topology/topology_readers.h"
 #include "core/scenario/custom_fabric.h"
 
 #include <algorithm>

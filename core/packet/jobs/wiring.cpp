@@ -75,7 +75,7 @@ ConnectionId Wiring::addPhase(const HopGraph& graph, const JobRoutes& routes, Po
     const Fabric& fabric = routes.network.fabric();
     const auto first = static_cast<ConnectionId>(connections.size());
     const auto job = static_cast<std::uint32_t>(routes.job);
-    const int paths = routes.scenario.hashTellsFlowsApart() ? routes.queuePairs() : 1;
+    const int paths = routes.scenario.hashSeparatesFlows() ? routes.queuePairs() : 1;
     PortTally load;
     load.reset(ports.classes().weighs() ? routes.network.capacities().size() : 0);
     std::vector<Share> shares;

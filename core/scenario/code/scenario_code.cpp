@@ -60,7 +60,8 @@ void say(BitString& bits, const Word& word) {
     bits.writeCount(&word - vocabulary().data(), wordOrder);
 }
 
-/// A flag needs no bits: to be said, it is the opposite. What can be automatic is so when unsaid.
+/// A flag needs no bits: in a code it is the opposite of its implied value. What can be automatic is so by
+/// default.
 void sayValue(BitString& bits, const Word& word, const Value& value) {
     if (word.parameter->kind == ValueKind::Choice) {
         const auto choice = std::ranges::find(word.choices, std::get<std::string>(value));

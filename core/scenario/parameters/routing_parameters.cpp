@@ -13,7 +13,7 @@ std::string_view needsEntropy(const Scenario& scenario, Indices /*unused*/) {
     if (!scenario.routing.picksPaths()) {
         return "Every connection already uses every path.";
     }
-    return scenario.hashTellsFlowsApart() ? "" : "The hash sees only addresses, so all take one path.";
+    return scenario.hashSeparatesFlows() ? "" : "The hash sees only addresses, so all take one path.";
 }
 
 std::string_view needsHashing(const Scenario& scenario, Indices /*unused*/) {

@@ -6,6 +6,7 @@
 #include "core/scenario/parameters/parameter.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace stallscope {
 namespace {
@@ -216,6 +217,20 @@ Explanation explain(const Result& result, std::size_t job) {
         sentence += ", and " + causes[1].clause + " adds " + formatDuration(causes[1].cost);
     }
     return {causes[0].name, sentence + "."};
+}
+
+std::string howFirstRunStandsOut(const JobResult& job) {
+    constexpr double minExcess = 0.05;
+    const std::optional<Seconds> first = job.timeByRun.empty() ? std::nullopt : job.timeByRun.front();
+    if (!first || job.meanJct.value <= 0) {
+        return "";
+    }
+    const double excess = first->count() / job.meanJct.value - 1;
+    if (std::abs(excess) < minExcess) {
+        return "";
+    }
+    return "That run is " + formatPercent(std::abs(excess)) + (excess > 0 ? " longer" : " shorter") +
+           " than the mean.";
 }
 
 } // namespace stallscope

@@ -17,4 +17,8 @@ struct Explanation {
 
 Explanation explain(const Result& result, std::size_t job);
 
+/// Suspects come from the first run, and most figures from all. Where that run is far from the mean, this
+/// says so: "That run is 24% longer than the mean." Else it is empty.
+std::string howFirstRunStandsOut(const JobResult& job);
+
 } // namespace stallscope

@@ -132,7 +132,7 @@ private slots:
         QCOMPARE(curve.shareAt(gibibytes(1)), 1);
     }
 
-    static void heldOutSizesSimulateNoPartInTheFit() {
+    static void heldOutSizesPlayNoPartInTheFit() {
         const OpenedFile file = openBytes(ringLog(4, 300, 20), "ring.log");
         BenchmarkTable corrupted = file.log->tables[0];
         corrupted.rows[corrupted.rows.size() - 2].time *= 2;

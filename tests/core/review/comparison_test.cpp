@@ -1,7 +1,6 @@
 #include "tests/support/checks.h"
 
 #include "core/review/comparison.h"
-#include "core/review/first_run.h"
 #include "core/study/analysis/explanation.h"
 #include "tests/support/scenarios.h"
 

@@ -5,8 +5,8 @@
 #include "core/scenario/editing.h"
 #include "core/study/analysis/engine_gap.h"
 #include "tests/support/scenarios.h"
+#include "ui/state/packets/replay_text.h"
 #include "ui/state/qt_text.h"
-#include "ui/state/replay_text.h"
 #include "ui/theme/theme.h"
 
 #include <QComboBox>

@@ -142,7 +142,7 @@ private slots:
             chart->render(&counter);
             QVERIFY(counter.shapes > 100 && counter.shapes < 20000);
         }
-        const std::vector<PathStretch> told = tellPath(*trace);
+        const std::vector<PathStretch> told = summarizePath(*trace);
         QCOMPARE(told.size(), 8U);
         QCOMPARE(told.back().what, "16,384 short legs, 100% sending");
         QCOMPARE(told.back().end.count(), 4.0);

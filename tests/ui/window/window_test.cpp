@@ -7,7 +7,7 @@
 #include "tests/support/program_run.h"
 #include "ui/files/examples.h"
 #include "ui/files/file_menu.h"
-#include "ui/state/preferences.h"
+#include "ui/files/preferences.h"
 #include "ui/state/qt_text.h"
 #include "ui/tabs/slow_event/lanes.h"
 #include "ui/theme/theme.h"

@@ -2,8 +2,8 @@
 
 #include "core/base/format.h"
 #include "core/scenario/fault_types.h"
+#include "ui/state/packets/replay_text.h"
 #include "ui/state/qt_text.h"
-#include "ui/state/replay_text.h"
 #include "ui/theme/theme.h"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "ui/fabric/model/replay_frame.h"
 
-#include "ui/state/replay_text.h"
+#include "ui/state/packets/replay_text.h"
 
 #include <algorithm>
 #include <cmath>

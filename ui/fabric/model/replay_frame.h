@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/state/packet_check.h"
+#include "ui/state/packets/packet_check.h"
 
 #include <memory>
 

@@ -2,7 +2,7 @@
 
 #include "core/base/format.h"
 #include "core/diagnosis/diagnosis.h"
-#include "core/review/first_run.h"
+#include "core/study/analysis/explanation.h"
 #include "ui/state/qt_text.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/figure_table.h"

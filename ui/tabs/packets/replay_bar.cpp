@@ -1,8 +1,8 @@
 #include "ui/tabs/packets/replay_bar.h"
 
 #include "core/base/format.h"
+#include "ui/state/packets/replay_text.h"
 #include "ui/state/qt_text.h"
-#include "ui/state/replay_text.h"
 #include "ui/widgets/input_widgets.h"
 #include "ui/widgets/text_label.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/state/replay.h"
+#include "ui/state/packets/replay.h"
 
 #include <QWidget>
 

@@ -1,6 +1,6 @@
 #include "ui/tabs/packets/replay_charts.h"
 
-#include "ui/state/replay_text.h"
+#include "ui/state/packets/replay_text.h"
 #include "ui/tabs/packets/replay_plots.h"
 
 #include <QEvent>

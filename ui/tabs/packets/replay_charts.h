@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ui/plot/plot.h"
-#include "ui/state/replay.h"
+#include "ui/state/packets/replay.h"
 
 #include <QWidget>
 

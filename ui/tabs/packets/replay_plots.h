@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ui/plot/plot.h"
-#include "ui/state/packet_check.h"
+#include "ui/state/packets/packet_check.h"
 
 #include <functional>
 #include <optional>

@@ -142,7 +142,7 @@ void TimelinePage::refresh() {
 
 void TimelinePage::showPath() {
     const StepTrace* trace = chart_->trace().get();
-    stretches_ = trace ? tellPath(*trace) : std::vector<PathStretch>();
+    stretches_ = trace ? summarizePath(*trace) : std::vector<PathStretch>();
     FigureTable::Rows rows;
     for (const PathStretch& stretch : stretches_) {
         rows.push_back({stretch.what, formatDuration(stretch.end - stretch.begin)});

@@ -12,7 +12,7 @@
 namespace stallscope::ui {
 namespace {
 
-constexpr double minShareTold = 0.01;
+constexpr double minShareListed = 0.01;
 constexpr double maxShareJoined = 0.125;
 
 /// The one on top.
@@ -74,9 +74,9 @@ std::vector<RowSpan> spansOfRow(const StepTrace& trace, RankRange ranks) {
     return spans;
 }
 
-std::vector<PathStretch> tellPath(const StepTrace& trace) {
+std::vector<PathStretch> summarizePath(const StepTrace& trace) {
     const std::vector<PathLeg>& legs = trace.criticalPath;
-    const auto isLong = [&](const PathLeg& leg) { return lengthOf(leg) >= minShareTold * trace.duration; };
+    const auto isLong = [&](const PathLeg& leg) { return lengthOf(leg) >= minShareListed * trace.duration; };
     std::vector<PathStretch> told;
     for (auto first = legs.begin(); first != legs.end();) {
         const auto end = std::find_if(first + 1, legs.end(), [&](const PathLeg& leg) {

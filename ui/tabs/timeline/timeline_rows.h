@@ -30,7 +30,7 @@ struct PathStretch {
 
 /// The whole path in order. Neighbours that each take under 1% of the step are joined, up to an eighth of it,
 /// which leaves at most about 200.
-std::vector<PathStretch> tellPath(const StepTrace& trace);
+std::vector<PathStretch> summarizePath(const StepTrace& trace);
 
 /// "step 3 of the first run", "step 0 of run 17"
 QString describeStep(const StepId& id);

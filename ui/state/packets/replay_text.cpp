@@ -1,4 +1,4 @@
-#include "ui/state/replay_text.h"
+#include "ui/state/packets/replay_text.h"
 
 #include "core/base/format.h"
 #include "ui/state/qt_text.h"

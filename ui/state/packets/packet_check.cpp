@@ -1,4 +1,4 @@
-#include "ui/state/packet_check.h"
+#include "ui/state/packets/packet_check.h"
 
 #include "core/base/cancellation.h"
 

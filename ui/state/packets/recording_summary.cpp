@@ -1,4 +1,4 @@
-#include "ui/state/recording_summary.h"
+#include "ui/state/packets/recording_summary.h"
 
 #include <algorithm>
 #include <map>
@@ -75,7 +75,7 @@ std::vector<Burst> findBursts(const std::vector<Frame>& frames) {
 
 std::size_t findBusiestFrame(const std::vector<Frame>& frames, const std::vector<PortTotals>& ports) {
     const CongestionScale scale(ports);
-    std::vector<std::tuple<bool, double>> troubles;
+    std::vector<std::tuple<bool, double>> scores;
     for (const Frame& frame : frames) {
         double sum = 0;
         for (const PortSample& sample : frame.ports) {
@@ -86,9 +86,9 @@ std::size_t findBusiestFrame(const std::vector<Frame>& frames, const std::vector
             sum += scale.of(own);
         }
         // The charts open on the first port, which should have something to show.
-        troubles.emplace_back(frame.port(ports.front().id).queued >= ports.front().deepest / 2, sum);
+        scores.emplace_back(frame.port(ports.front().id).queued >= ports.front().deepest / 2, sum);
     }
-    return static_cast<std::size_t>(std::ranges::max_element(troubles) - troubles.begin());
+    return static_cast<std::size_t>(std::ranges::max_element(scores) - scores.begin());
 }
 
 } // namespace

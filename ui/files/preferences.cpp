@@ -1,4 +1,4 @@
-#include "ui/state/preferences.h"
+#include "ui/files/preferences.h"
 
 #include <QSettings>
 

@@ -4,7 +4,7 @@
 #include "core/study/scale_down.h"
 #include "ui/state/background_work.h"
 #include "ui/state/document.h"
-#include "ui/state/recording_summary.h"
+#include "ui/state/packets/recording_summary.h"
 
 #include <QObject>
 #include <QTimer>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/state/recording_summary.h"
+#include "ui/state/packets/recording_summary.h"
 
 #include <QStringList>
 

@@ -1,4 +1,4 @@
-#include "ui/state/replay.h"
+#include "ui/state/packets/replay.h"
 
 #include <algorithm>
 
