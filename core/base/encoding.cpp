@@ -41,10 +41,17 @@ bool isUtf8(std::string_view text) {
 }
 
 void requireUtf8(std::string_view text) {
-    if (!isUtf8(text)) {
-        throw InputError({}, inQuotes(withStrayBytesReplaced(text)) + " is not UTF-8; " +
-                                 std::string(encodingAdvice));
+    const std::size_t valid = validLength(text);
+    if (valid == text.size()) {
+        return;
     }
+    // A quote is cut short, so it starts at a character shortly before the stray byte.
+    std::size_t start = valid > 30 ? valid - 20 : 0;
+    while (!isUtf8(text.substr(start, valid - start))) {
+        ++start;
+    }
+    throw InputError({}, inQuotes((start > 0 ? "…" : "") + withStrayBytesReplaced(text.substr(start, 100))) +
+                             " is not UTF-8; " + std::string(encodingAdvice));
 }
 
 std::string withStrayBytesReplaced(std::string_view text) {

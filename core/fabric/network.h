@@ -55,7 +55,7 @@ public:
     /// True for a link or pool between two switches.
     bool joinsSwitches(PortId port) const { return hopOf(port) % lastHop != 0; }
 
-    /// Bytes a second, by ChannelId.
+    /// Bytes a second, by PortId.
     std::span<const double> capacities() const { return capacities_; }
     double capacityOf(LinkId linkOrPool) const { return capacities_[portOf(linkOrPool, Direction::Up)]; }
 
@@ -77,8 +77,8 @@ public:
     /// Not for NVLink.
     Heads headsOf(PortId port) const;
 
-    /// For a walk through the graph: the first vertex of an equivalence class represents it, and a pool for
-    /// its links.
+    /// For a walk through the graph: the first vertex of an equivalence class represents the class, and a
+    /// pool represents its links.
     VertexId representativeOf(VertexId vertex) const {
         return representatives_.empty() ? vertex : representatives_[vertex];
     }

@@ -23,7 +23,7 @@ struct PortLoad {
 
 /// The load on every link in one run. Averaging over runs would hide the collisions.
 struct LinkLoads {
-    std::vector<PortLoad> ports; ///< by ChannelId
+    std::vector<PortLoad> ports; ///< by PortId
     /// The links that are paused, and that overflow, in either direction.
     std::vector<LinkId> paused;
     std::vector<LinkId> overflowing;

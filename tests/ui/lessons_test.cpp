@@ -173,7 +173,7 @@ private slots:
         QCOMPARE(learner.session.state(), LessonState::Trying);
         tryOut(40);
         QCOMPARE(learner.text("lessonExplanation"), "Now 40\u00a0ms.");
-        QCOMPARE(learner.text("lessonVerdict"), "✗ Not so. The answer: long");
+        QCOMPARE(learner.text("lessonVerdict"), "✗ Not quite. The answer: long");
         tryOut(11);
         QVERIFY(!learner.find("lessonExplanation").isEnabled());
         QVERIFY(!learner.workspace.document.isModified());

@@ -52,7 +52,7 @@ public:
             old->hide();
             old->deleteLater();
         }
-        sheet_ = nullptr;
+        pageView_ = nullptr;
         if (!session_.lesson()) {
             return;
         }
@@ -65,8 +65,8 @@ public:
         place_->setToolTip(plainTooltip(toQString(session_.lesson()->title)));
         title_->setText(toQString(page.title));
         watch_->setText(page.watched ? tr("□ Watch %1").arg(describe(*page.watched)) : QString());
-        sheet_ = new PageView(workspace_);
-        scroller_->setWidget(sheet_);
+        pageView_ = new PageView(workspace_);
+        scroller_->setWidget(pageView_);
         if (page.watched) {
             pointer_.emplace(workspace_, *window(), *page.watched);
         }
@@ -137,26 +137,26 @@ private:
     }
 
     void refresh() {
-        if (sheet_ == nullptr || !session_.lesson()) {
+        if (pageView_ == nullptr || !session_.lesson()) {
             return;
         }
         // Hiding the widget that has the focus would pass it on at random.
         const bool isNewState = state_ != session_.state();
         const QWidget* focused = window()->focusWidget();
-        sheet_->refresh();
+        pageView_->refresh();
         back_->setEnabled(session_.canGoBack());
         next_->setText(nextText());
         if (!isNewState) {
             return;
         }
         const bool keepsFocus = state_ == LessonState::Trying && focused != nullptr && focused->isVisible();
-        if (!keepsFocus && (session_.state() == LessonState::Explained || !sheet_->focusNextAction())) {
+        if (!keepsFocus && (session_.state() == LessonState::Explained || !pageView_->focusNextAction())) {
             next_->setFocus();
         }
         state_ = session_.state();
         // The scroll range grows only once the layouts have caught up.
-        QTimer::singleShot(20, sheet_, [this, sheet = sheet_] {
-            scroller_->ensureWidgetVisible(sheet->newestPart(), 0, 6);
+        QTimer::singleShot(20, pageView_, [this, pageView = pageView_] {
+            scroller_->ensureWidgetVisible(pageView->newestPart(), 0, 6);
         });
     }
 
@@ -168,7 +168,7 @@ private:
     TextLabel* watch_;
     QPushButton* back_ = nullptr;
     QPushButton* next_ = nullptr;
-    PageView* sheet_ = nullptr;
+    PageView* pageView_ = nullptr;
     std::optional<LessonState> state_;
     std::optional<ViewPointer> pointer_;
 };

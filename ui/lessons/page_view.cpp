@@ -142,7 +142,7 @@ void PageView::showVerdict() {
             const QString answer =
                 toQString(session_.opening().options[isRight ? *session_.prediction() : right.front()]);
             const QString miss =
-                session_.prediction() ? tr("✗ Not so. The answer: %1") : tr("The answer: %1");
+                session_.prediction() ? tr("✗ Not quite. The answer: %1") : tr("The answer: %1");
             verdict << (isRight ? tr("✓ As you predicted: %1") : miss).arg(answer);
         }
     }

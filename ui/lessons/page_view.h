@@ -17,7 +17,7 @@ public:
     explicit PageView(Workspace& workspace);
 
     void refresh();
-    /// Gives the focus to what the learner works next. False where that is not on the sheet.
+    /// Gives the focus to what the learner works next. False where that is not on the page.
     bool focusNextAction();
     /// The last part that the learner needs to see.
     QWidget* newestPart() const;

@@ -24,6 +24,24 @@ QByteArray toPng(const Picture& picture) {
     return buffer.data();
 }
 
+/// Corrects what QSvgGenerator leaves to a viewer. Text is escaped by now, so only markup matches the
+/// patterns.
+QString forAnyViewer(QString svg) {
+    // XML allows no control characters, which a name may hold.
+    svg.replace(QRegularExpression(R"([\x{0}-\x{9}\x{b}-\x{1f}\x{fffe}\x{ffff}])"), " ");
+    // Cells that touch would show seams if smoothed. Unsmoothed, a rule of under 3 pixels could vanish.
+    svg.replace(QRegularExpression(R"(<rect (?![^>]*(?:width|height)="[012][".]))"),
+                R"(<rect shape-rendering="crispEdges" )");
+    // Text was laid out in the font that Qt resolved, at a whole number of pixels.
+    const QRegularExpression fractionalFont(R"re(font-size="(\d+\.\d+)")re");
+    for (auto font = fractionalFont.match(svg); font.hasMatch(); font = fractionalFont.match(svg)) {
+        svg.replace(font.captured(), QString(R"(font-size="%1")").arg(qRound(font.captured(1).toDouble())));
+    }
+    const QFont font = QGuiApplication::font();
+    return svg.replace("font-family=\"" + font.family(),
+                       "font-family=\"" + QFontInfo(font).family() + ", sans-serif");
+}
+
 /// With the type and lines of a window that is not being presented.
 Picture takeAtNormalSize(const std::function<Picture()>& take) {
     const double scale = currentMagnification().type;
@@ -84,14 +102,7 @@ QByteArray toSvg(const Picture& picture) {
     generator.setTitle(QString(picture.name).remove(QRegularExpression("[<>&]")));
     generator.setDescription({});
     paintOnCanvas(generator, picture);
-    // Text is escaped by now, so these patterns match only the generator's markup. XML allows no control
-    // characters, which a name may hold; the cells of a heat map would show seams; and a viewer may lack the
-    // font.
-    return QString::fromUtf8(buffer.data())
-        .replace(QRegularExpression(R"([\x{0}-\x{9}\x{b}-\x{1f}\x{fffe}\x{ffff}])"), " ")
-        .replace("<rect ", R"(<rect shape-rendering="crispEdges" )")
-        .replace(QRegularExpression(R"((font-family="[^"]+))"), R"(\1, sans-serif)")
-        .toUtf8();
+    return forAnyViewer(QString::fromUtf8(buffer.data())).toUtf8();
 }
 
 void addPictureActions(QMenu& menu, QWidget& source, const std::function<Picture()>& take) {

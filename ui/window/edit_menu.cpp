@@ -44,7 +44,7 @@ void EditMenu::addCodeActions() {
         QAction* action = addAction(text, QKeySequence(key), this, [this, use] { (codeDialog().*use)(); });
         disabledInPuzzles(action, document_)->setToolTip(tip);
     };
-    add(tr("&Copy the Code"), tr("Ctrl+Shift+C"), &CodeDialog::showAndCopy,
+    add(tr("&Copy Share Code"), tr("Ctrl+Shift+C"), &CodeDialog::showAndCopy,
         tr("Show and copy a few letters that reproduce this scenario"));
     add(tr("Paste a Co&de"), tr("Ctrl+Shift+V"), &CodeDialog::paste,
         tr("Take on the scenario whose code is on the clipboard"));

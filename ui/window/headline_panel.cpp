@@ -119,7 +119,7 @@ void HeadlinePanel::showServing(const JobResult& job) {
 
 void HeadlinePanel::showTraining(const Result& result, const JobResult& job) {
     stall_.show(formatProbability(job.stall.formula),
-                formatProbability({job.noticeablySlow.value}) + " late from loss");
+                formatProbability({job.noticeablySlow.value}) + " slowed by loss");
     step_.show(medianAndTail(job), "ideal " + formatDuration(job.idealStep));
     if (job.jct.empty()) {
         jct_.show("fails", "no run finishes");

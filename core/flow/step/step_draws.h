@@ -1,9 +1,18 @@
 #pragma once
 
+#include "core/flow/step/job_timing.h"
 #include "core/flow/step/run_record.h"
-#include "core/flow/step/step_simulator.h"
+#include "core/run/experiment.h"
 
 namespace stallscope {
+
+/// The random draws of one step. With the same draws a step replays exactly.
+struct StepDraws {
+    /// Unset for no jitter.
+    std::optional<RandomKey> jitter;
+    /// On the hazard scale of the whole step.
+    StallDraw stalls;
+};
 
 /// The chance that a step falls into each stratum.
 std::array<double, strata> stratumChances(const ByStallKind<double>& hazards);

@@ -2,19 +2,12 @@
 
 #include "core/flow/kernels/phase_simulator.h"
 #include "core/flow/step/job_timing.h"
+#include "core/flow/step/step_draws.h"
 #include "core/run/experiment.h"
 
 #include <optional>
 
 namespace stallscope {
-
-/// The random draws of one step. With the same draws a step replays exactly.
-struct StepDraws {
-    /// Unset for no jitter.
-    std::optional<RandomKey> jitter;
-    /// On the hazard scale of the whole step.
-    StallDraw stalls;
-};
 
 /// Every rank's clock on its way through a step, in seconds.
 struct StepLog {

@@ -14,8 +14,8 @@ public:
     TimingSolver(const TimingSolver&) = delete;
     TimingSolver& operator=(const TimingSolver&) = delete;
 
-    /// `timing.rates.gpus` must be set, and the faults must outlive it. It gets no transient faults. Throws
-    /// Unreachable.
+    /// `timing.rates.gpus` must be set, and `conditions.faults` must outlive `timing`. Its transient faults
+    /// are left for the caller to add. Throws Unreachable.
     void solve(std::size_t job, const Conditions& conditions, RandomKey runKey, JobTiming& timing);
     /// The same, but false for a job that is partitioned.
     bool trySolve(std::size_t job, const Conditions& conditions, RandomKey runKey, JobTiming& timing);

@@ -28,7 +28,7 @@ public:
             finishBroken();
             broken_ = words;
             brokenAt_ = line;
-        } else if (!listing_.read(words)) {
+        } else if (!line.withErrorPlace([&] { return listing_.read(words); })) {
             readHeading(words);
         }
         if (const std::optional<ReadRow> row = broken_.empty() ? std::nullopt : readRow(broken_, columns_)) {

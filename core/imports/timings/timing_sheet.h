@@ -9,8 +9,6 @@
 #include <string_view>
 #include <vector>
 
-/// As in topology_readers.h.
-
 namespace stallscope {
 
 /// What a column, or an event of a trace, times.
@@ -42,6 +40,7 @@ private:
     std::size_t cells_ = 0;
 };
 
+/// Each format has a cheap test and a reader, which throws InputError.
 bool looksLikeTimingTable(const TextLines& lines);
 TimingSheet readTimingTable(const TextLines& lines);
 

@@ -190,8 +190,11 @@ public:
             return false;
         }
         const std::string message = error.what();
-        throw InputError("not a valid trace",
-                         withStrayBytesReplaced(message.substr(message.find("] ") + 2, 300)));
+        const bool hadStrayBytes = text_.find(replacementCharacter) != std::string_view::npos;
+        throw InputError(
+            "not a valid trace",
+            withStrayBytesReplaced(message.substr(message.find("] ") + 2, 300)) +
+                (hadStrayBytes ? ". The file is not UTF-8; " + std::string(encodingAdvice) : ""));
     }
 
     TraceEvents finish() {

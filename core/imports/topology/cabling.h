@@ -7,9 +7,6 @@
 #include <string>
 #include <vector>
 
-/// One pair for each format: whether a text looks like it, and its reader, which throws InputError naming the
-/// line. docs/imports.md says what each takes and assumes.
-
 namespace stallscope {
 
 /// A topology as its file tells it, before any tier or order is worked out.
@@ -60,6 +57,9 @@ private:
     std::size_t cableCount_ = 0;
     std::size_t uselessCables_ = 0;
 };
+
+// One pair for each format: whether a text looks like it, and its reader, which throws InputError naming the
+// line. docs/imports.md says what each takes and assumes.
 
 bool looksLikeIbnetdiscover(const TextLines& lines);
 Cabling readIbnetdiscover(const TextLines& lines);

@@ -55,7 +55,7 @@ private:
     const Wiring& wiring_;
     Senders& senders_;
     const Receivers& receivers_;
-    Pool<Message> messages_;
+    FreeList<Message> messages_;
     std::vector<Progress> progress_;
     std::vector<ScaleUpPorts> scaleUp_;
 };

@@ -3,9 +3,9 @@
 #include "core/base/random.h"
 #include "core/fabric/network.h"
 #include "core/packet/state/event_queue.h"
+#include "core/packet/state/free_list.h"
 #include "core/packet/state/packet.h"
 #include "core/packet/state/packet_run.h"
-#include "core/packet/state/pool.h"
 #include "core/transport/thresholds.h"
 
 namespace stallscope {
@@ -17,7 +17,7 @@ struct RunState {
     const Thresholds thresholds;
     RandomKey key;
     EventQueue events;
-    Pool<Packet> packets;
+    FreeList<Packet> packets;
     /// By job.
     std::vector<PacketCounts> counts;
     /// By connection, the packets and operations that it has lost.

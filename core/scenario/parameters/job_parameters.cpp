@@ -235,7 +235,7 @@ std::vector<Parameter> jobParameters() {
          .applies = listsCollectives},
         {.key = "jobs.#.collectives.#.distance",
          .inCodes = {77, "1"},
-         .label = "Distance",
+         .label = "Peer offset",
          .help = "How many ranks ahead each rank sends. A leaf's worth moves all traffic through the spines.",
          .section = Section::Workload,
          .kind = ValueKind::Count,

@@ -60,7 +60,7 @@ std::vector<Parameter> routingParameters() {
          .inactive = needsEntropy},
         {.key = "routing.hash",
          .inCodes = {52, "udp-port"},
-         .label = "Hash sees",
+         .label = "Hash fields",
          .help = "What a switch hashes beside the two addresses. Only IPv6 has a flow label. RoCEv2 fabrics "
                  "usually hash the UDP source port.",
          .section = Section::Routing,

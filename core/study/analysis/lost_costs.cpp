@@ -7,7 +7,7 @@ LostCosts priceTimeLost(const Result& result, std::size_t job) {
     constexpr Seconds hour{3600};
     const double steps = own.serving ? own.serving->replicas * own.serving->requestsPerSecond * hour.count()
                                      : static_cast<double>(own.steps);
-    LostCosts costs{.total = {"total", "in all"}};
+    LostCosts costs{.total = {"total", "total"}};
     for (const LostTimeCause& cause : lostTimeCauses) {
         const Seconds time = own.lostPerStep.*cause.time;
         // A request that queues holds no GPU.

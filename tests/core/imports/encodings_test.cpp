@@ -66,9 +66,9 @@ private slots:
     }
 
     static void strayBytesInANameOrUnitNameTheEncoding() {
-        const std::string trace = R"([{"ph": "X", "name": "a", "pid": 1, "tid": 1, "ts": 0, "dur": 1},
-    {"ph": "M", "name": "thread_name", "pid": 1, "tid": 1, "args": {"name": "rank )"
-                                  "k\xF6ln\"}}]";
+        const std::string trace =
+            "[{\"ph\": \"X\", \"pid\": 1, \"tid\": 1, \"ts\": 0, \"dur\": 1}, {\"ph\": \"M\", \"name\": "
+            "\"thread_name\", \"pid\": 1, \"tid\": 1, \"args\": {\"name\": \"rank k\xF6ln\"}}]";
         for (const char* bytes :
              {"{\n\"name\": \"K\xF6ln\"}", "{\"transport\": {\"timeout_us\": \"4 \xB5s\"}}",
               "step,host,time\n1,k\xF6ln,2\n1,bonn,2\n", "step,rank,compute (\xB5s)\n1,0,2\n1,1,2\n",
@@ -79,6 +79,12 @@ private slots:
             QVERIFY2(encodingRefusalOf(bytes).find("not UTF-8") != std::string::npos, bytes);
         }
         VERIFY_CONTAINS(encodingRefusalOf("{\n\"name\": \"K\xF6ln\"}"), "line 2");
+        // The quote shows the stray byte, however far into its line that is.
+        VERIFY_CONTAINS(encodingRefusalOf("{\"name\": \"" + std::string(200, 'a') + "K\xF6ln\"}"),
+                        "K\uFFFDln");
+        // In Shift-JIS a character's second byte can be a backslash, which escapes the closing quote.
+        VERIFY_CONTAINS(encodingRefusalOf("[{\"ph\": \"X\", \"name\": \"\x95\\\", \"ts\": 0, \"dur\": 1}]"),
+                        "not UTF-8");
         VERIFY_CONTAINS(refusalOf([] { withOverrides({}, std::vector<std::string>{"name=K\xF6ln"}); }),
                         "not UTF-8");
     }

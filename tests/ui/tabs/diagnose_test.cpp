@@ -140,14 +140,14 @@ private slots:
         ui.workspace.navigation.show(View::TimeLost);
         const auto& causes = ui.find<BarList>("Time lost by cause");
         QCOMPARE(rowNamed(causes, "Faults").cells, QStringList({"Faults", "1 s", "100%", "16", "$32.00"}));
-        QVERIFY(std::abs(rowNamed(causes, "In all").to - rowNamed(causes, "Faults").to) < 1e-9);
+        QVERIFY(std::abs(rowNamed(causes, "Total").to - rowNamed(causes, "Faults").to) < 1e-9);
 
         const std::shared_ptr<const LinkLoads> loads = ui.workspace.runner.result()->loads;
         WindowDriver::type(ui.field("priceOfTimeLost"), "5");
         QVERIFY(ui.workspace.runner.isCurrent());
         ui.settle();
         QCOMPARE(ui.workspace.runner.result()->loads, loads);
-        QCOMPARE(rowNamed(causes, "In all").cells.back(), "$80.00");
+        QCOMPARE(rowNamed(causes, "Total").cells.back(), "$80.00");
         QCOMPARE(ui.text("GPU-hours lost"), "16 · $80.00");
     }
 

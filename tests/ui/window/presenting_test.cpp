@@ -265,14 +265,14 @@ private slots:
 
     static void aCodeIsCopiedPastedAndTyped() {
         PresentingDriver ui(presentedScenario("routing.qps=4; name=Mine"));
-        ui.action("Copy the Code").trigger();
+        ui.action("Copy Share Code").trigger();
         const QString code = QGuiApplication::clipboard()->text();
         QCOMPARE(ui.text("code").remove(QChar(0x200b)), code);
         QVERIFY(ui.find("code").isVisible() && QApplication::activeModalWidget() == nullptr);
         ui.action("Paste a Code").trigger();
         QCOMPARE(ui.scenario().name, "Mine");
 
-        ui.action("Copy the Code").trigger();
+        ui.action("Copy Share Code").trigger();
         ui.document().reset(presentedScenario());
         QVERIFY(ui.text("code").size() < code.size() + code.count('-'));
         ui.action("Paste a Code").trigger();
@@ -290,13 +290,13 @@ private slots:
     static void aPuzzleLocksAllThatWouldGiveItAway() {
         PresentingDriver ui;
         ui.workspace.navigation.show(View::Details);
-        ui.action("Copy the Code").trigger();
+        ui.action("Copy Share Code").trigger();
         for (const DocumentUse use : {DocumentUse::Puzzle, DocumentUse::Work}) {
             ui.document().reset(presentedScenario("faults.0.at=gpu5"), {}, use);
             const bool isOpen = use == DocumentUse::Work;
             QCOMPARE(ui.tab(), View::Overview);
             QVERIFY(!ui.find("codeDialog").isVisible());
-            for (const char* title : {"Save", "Save As…", "Copy the Code", "Pin as A", "Check with Packets",
+            for (const char* title : {"Save", "Save As…", "Copy Share Code", "Pin as A", "Check with Packets",
                                       "Report as PDF…", "Step Times as CSV…", "Completion Times as CSV…",
                                       "Times by Rank and Step as CSV…", "Timeline for Perfetto…"}) {
                 QVERIFY2(ui.action(title).isEnabled() == isOpen, title);

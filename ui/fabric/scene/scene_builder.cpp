@@ -22,7 +22,7 @@ QStringList notesOnTier(const SceneContext& context, Tier tier) {
         const QString nics = spec.nicsInNode() < spec.gpusPerNode
                                  ? ", " + toQString(formatCount(spec.nicsInNode(), "NIC"))
                                  : QString();
-        notes << QString("%1 a node").arg(context.model.layout.largestNode) + nics;
+        notes << QString("%1 per node").arg(context.model.layout.largestNode) + nics;
         if (spec.gpusInDomain() > spec.gpusPerNode) {
             notes << QString("%1 on NVLink").arg(spec.gpusInDomain());
         }
@@ -30,11 +30,11 @@ QStringList notesOnTier(const SceneContext& context, Tier tier) {
         notes << QString("in %1 planes").arg(spec.planes);
     }
     if (view.level > view.row->nodeLevel && view.largestGroup() > 1) {
-        notes << toQString(formatCount(view.largestGroup())) + " a group";
+        notes << toQString(formatCount(view.largestGroup())) + " per box";
     }
     if (tier == Tier::Gpu && context.model.layout.hasRails && view.level > 0 && notes.size() < 3 &&
         spec.nicsInNode() == spec.gpusPerNode) {
-        notes << "a row a rail";
+        notes << "a row per rail";
     }
     return notes;
 }

@@ -34,7 +34,7 @@ QString describePlan(const ScaleDown& plan) {
     }
     return toQString(
         plan.statement() + " That takes " + cost + "." +
-        (plan.overLimit.empty() ? "" : " No budget would do for the whole: " + plan.overLimit + "."));
+        (plan.overLimit.empty() ? "" : " It is too large to simulate in full: " + plan.overLimit + "."));
 }
 
 } // namespace

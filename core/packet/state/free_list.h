@@ -8,7 +8,7 @@ namespace stallscope {
 
 /// Items that are known by number and linked through their member `next`. Adding one may move the others.
 template <typename Item>
-class Pool {
+class FreeList {
 public:
     std::uint32_t add(const Item& item) {
         ++live_;
