@@ -20,6 +20,7 @@ function(stallscope_add_folders target)
 endfunction()
 
 # stallscope_optimise(TARGET LEVEL) optimises less than the build type asks, which compiles sooner.
+# Level 0 is for tests only: the linker would take its copies of inline functions for the core's too.
 function(stallscope_optimise target level)
     if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang" AND CMAKE_BUILD_TYPE STREQUAL "Release"
        AND (level EQUAL 0 OR CMAKE_CXX_FLAGS_RELEASE MATCHES "-O3"))

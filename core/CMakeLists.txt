@@ -3,35 +3,28 @@ find_package(Boost 1.74 REQUIRED CONFIG)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(ZLIB REQUIRED)
 
-# No simulation and no large import spends time in the cold folders, and no inner loop is in the warm ones.
-set(cold formats imports/benchmark lesson review scenario/code scenario/json scenario/parameters study/analysis)
-set(warm diagnosis imports scenario study trace)
+# No simulation and no large import spends time in these.
+set(cold formats imports/benchmark lesson review scenario/code scenario/parameters study/analysis)
 
 add_library(stallscope_core_hot OBJECT)
-stallscope_add_folders(stallscope_core_hot * EXCEPT ${warm} ${cold})
+stallscope_add_folders(stallscope_core_hot * EXCEPT ${cold})
 target_precompile_headers(stallscope_core_hot PRIVATE <algorithm> <chrono> <cmath> <filesystem> <map> <memory> <numeric>
                           <set> <stop_token> <unordered_map> scenario/parameters/parameter.h)
-
-add_library(stallscope_core_warm OBJECT)
-stallscope_add_folders(stallscope_core_warm ${warm} EXCEPT ${cold})
-stallscope_optimise(stallscope_core_warm 2)
 
 add_library(stallscope_core_cold OBJECT)
 stallscope_add_folders(stallscope_core_cold ${cold})
 stallscope_optimise(stallscope_core_cold 1)
+target_precompile_headers(stallscope_core_cold REUSE_FROM stallscope_core_hot)
 
 add_library(stallscope_core STATIC)
 target_include_directories(stallscope_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(stallscope_core PUBLIC Threads::Threads PRIVATE ZLIB::ZLIB)
 
-foreach(part stallscope_core_hot stallscope_core_warm stallscope_core_cold)
+foreach(part stallscope_core_hot stallscope_core_cold)
     target_sources(stallscope_core PRIVATE $<TARGET_OBJECTS:${part}>)
     target_include_directories(${part} PRIVATE ${PROJECT_SOURCE_DIR})
     target_compile_definitions(${part} PRIVATE STALLSCOPE_VERSION="${PROJECT_VERSION}")
     target_link_libraries(${part} PRIVATE Threads::Threads Boost::headers nlohmann_json::nlohmann_json ZLIB::ZLIB)
     # Or else GCC inlines no function of position-independent code into another.
     target_compile_options(${part} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
-    if(NOT part STREQUAL stallscope_core_hot)
-        target_precompile_headers(${part} REUSE_FROM stallscope_core_hot)
-    endif()
 endforeach()

@@ -5,5 +5,5 @@ stallscope_optimise(stallscope_commands 1)
 target_link_libraries(stallscope_commands PUBLIC stallscope_core)
 
 add_executable(stallscope-cli main.cpp)
-stallscope_optimise(stallscope-cli 0)
+stallscope_optimise(stallscope-cli 1)
 target_link_libraries(stallscope-cli PRIVATE stallscope_commands CLI11::CLI11)

@@ -5,6 +5,8 @@
 
 #include <boost/locale/encoding_utf.hpp>
 
+#include <algorithm>
+
 namespace stallscope {
 namespace {
 
@@ -12,9 +14,10 @@ namespace {
 std::size_t validLength(std::string_view text) {
     namespace utf = boost::locale::utf;
     for (const char *at = text.data(), *const end = at + text.size(); at != end;) {
+        // Nearly all of a large file is ASCII.
+        at = std::find_if(at, end, [](char byte) { return static_cast<unsigned char>(byte) >= 0x80; });
         const char* start = at;
-        if (const utf::code_point letter = utf::utf_traits<char>::decode(at, end);
-            letter == utf::illegal || letter == utf::incomplete) {
+        if (at != end && !utf::is_valid_codepoint(utf::utf_traits<char>::decode(at, end))) {
             return start - text.data();
         }
     }

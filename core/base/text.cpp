@@ -9,6 +9,11 @@
 namespace stallscope {
 
 std::string_view trimmed(std::string_view text) {
+    // Most of a large file's cells and names have nothing to trim.
+    const auto isPlain = [](char letter) { return letter > ' ' && letter < '\x7f'; };
+    if (text.empty() || (isPlain(text.front()) && isPlain(text.back()))) {
+        return text;
+    }
     constexpr std::array<std::string_view, 6> spaces{" ", "\t", "\r", "\n", "\u00a0", "\u202f"};
     for (std::size_t before = 0; before != text.size();) {
         before = text.size();
