@@ -32,8 +32,8 @@ if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
     add_compile_options(-ffp-contract=off -fno-math-errno)
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-    # GCC 12 raises them falsely for "text" + std::string.
-    add_compile_options(-Wno-restrict -Wno-stringop-overflow)
+    # GCC 12 raises them falsely for "text" + std::string, the last two only with a precompiled header.
+    add_compile_options(-Wno-restrict -Wno-stringop-overflow -Wno-array-bounds)
 endif()
 if(STALLSCOPE_SANITIZE)
     add_compile_options(-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
