@@ -183,19 +183,18 @@ private slots:
 
     static void anSvgKeepsThinRulesAndTheFontOfTheScreen() {
         const QFont font = scaledFont(0.93);
-        const std::string svg = toSvg({"",
-                                       {100, 50},
-                                       [&](QPainter& painter) {
-                                           painter.fillRect(0, 0, 20, 10, Qt::red);
-                                           painter.fillRect(0, 20, 20, 1, Qt::red);
-                                           painter.setFont(font);
-                                           painter.drawText(0, 40, "text");
-                                       }})
-                                    .toStdString();
-        VERIFY_CONTAINS(svg, "<rect shape-rendering=\"crispEdges\" x=\"0\" y=\"0\" width=\"20\"");
-        VERIFY_CONTAINS(svg, "<rect x=\"0\" y=\"20\"");
-        VERIFY_CONTAINS(svg, QFontInfo(font).family().toStdString() + ", sans-serif\" font-size=\"" +
-                                 std::to_string(QFontInfo(font).pixelSize()) + '"');
+        const QByteArray svg = toSvg({"", {100, 50}, [&](QPainter& painter) {
+                                          painter.fillRect(0, 0, 20, 10, Qt::red);
+                                          painter.fillRect(0, 20, 20, 1, Qt::red);
+                                          painter.setFont(font);
+                                          painter.drawText(0, 40, "text");
+                                      }});
+        VERIFY_CONTAINS(svg.toStdString(),
+                        "<rect shape-rendering=\"crispEdges\" x=\"0\" y=\"0\" width=\"20\"");
+        VERIFY_CONTAINS(svg.toStdString(), "<rect x=\"0\" y=\"20\"");
+        VERIFY_CONTAINS(svg.toStdString(), QFontInfo(font).family().toStdString() +
+                                               ", sans-serif\" font-size=\"" +
+                                               std::to_string(QFontInfo(font).pixelSize()) + '"');
     }
 
     static void anSvgDrawsNoSeriesOutsideItsAxes() {
