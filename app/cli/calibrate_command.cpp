@@ -35,6 +35,7 @@ Scenario clusterFor(const OpenedFile& file, const CalibrateOptions& options) {
     Scenario scenario = options.scenario.empty() ? file.scenario : scenarioOf({.file = options.scenario});
     if (!options.scenario.empty() && file.log->ranks && scenario.jobs.front().gpuIds.empty()) {
         scenario.jobs.front().gpus = *file.log->ranks;
+        scenario.jobs.front().sizedFor.reset();
         if (*file.log->ranks > scenario.fabric.gpus && options.common.presets.empty() &&
             options.common.overrides.empty()) {
             throw InputError(options.scenario, "has " + formatCount(scenario.fabric.gpus, "GPU") +

@@ -4,6 +4,7 @@
 #include "core/base/format.h"
 #include "core/diagnosis/diagnosis.h"
 #include "core/scenario/parameters/parameter.h"
+#include "core/study/analysis/automatic_choices.h"
 #include "core/study/analysis/explanation.h"
 #include "core/study/analysis/loss_conversion.h"
 
@@ -17,13 +18,15 @@ constexpr std::size_t shownFaults = 5;
 
 std::string fabricLines(const Result& result) {
     const Inventory& parts = result.inventory;
+    const FabricSpec& spec = result.scenario.fabric;
     const std::string title = result.scenario.name.empty() ? "" : printable(result.scenario.name) + "\n";
     return title + formatCount(parts.gpus, "GPU") + " in " + formatCount(parts.nodes, "node") + " under " +
            formatCount(parts.leaves, "leaf", "leaves") + ", " + formatCount(parts.spines, "spine") +
            (parts.cores > 0 ? ", " + formatCount(parts.cores, "core") : "") + "; " +
            formatCount(parts.switchPorts, "switch port") + ", " + formatCount(parts.cables, "cable") + ", " +
-           formatNumber(parts.bisection.gbps / 1e3) + " Tb/s bisection\n" + formatCount(result.runs, "run") +
-           ", " + std::string(nameOf(result.engine)) + " engine, seed " +
+           formatNumber(parts.bisection.gbps / 1e3) + " Tb/s bisection\n" + std::string(spec.gpu().label) +
+           " GPUs" + (spec.custom ? "" : ", switches of " + describeSwitches(spec)) + "\n" +
+           formatCount(result.runs, "run") + ", " + std::string(nameOf(result.engine)) + " engine, seed " +
            std::to_string(result.scenario.seed) + "\n";
 }
 
@@ -59,9 +62,9 @@ std::vector<std::string> timeRow(const std::string& name, Seconds ideal, const D
 std::string timeTable(const JobResult& job) {
     Table table(Table::Align::Right);
     table.add({"", "ideal", "min", "mean", "p50", "p99", "max", "mean, 95%"});
-    table.add(timeRow(job.serving ? "Request" : "Step", job.idealStep, job.stepTime, job.meanStep));
+    table.add(timeRow(job.serving ? "Request" : "Step", job.nonBlockingStep(), job.stepTime, job.meanStep));
     if (!job.serving) {
-        table.add(timeRow("JCT", job.idealJct(), job.jct, job.meanJct));
+        table.add(timeRow("JCT", job.nonBlockingJct(), job.jct, job.meanJct));
     }
     if (job.transfers) {
         table.add({"Transfer", "", formatDuration(job.transfers->min), formatDuration(job.transfers->mean),
@@ -111,7 +114,8 @@ std::string figureTable(const JobResult& job) {
                        (collective.perStep > 1 ? formatCount(static_cast<double>(collective.perStep)) + " × "
                                                : "") +
                            formatDuration(*collective.time) + ", bus bandwidth " +
-                           formatNumber(collective.busBandwidth->gbps / 8) + " GB/s"});
+                           formatNumber(collective.busBandwidth->gbps / 8) + " GB/s" +
+                           (collective.choice ? "; " + describeChoice(*collective.choice) : "")});
         }
     }
     return table.text();

@@ -49,7 +49,8 @@ std::string nameSuspect(const Suspect& suspect) {
     return suspect.element + " " + suspect.evidence + ".";
 }
 
-std::string describeBackground(const Excess& excess) {
+/// `named` is what the costliest suspect explains.
+std::string describeBackground(const Excess& excess, Seconds named) {
     const std::array<std::pair<Seconds, const char*>, 5> causes{{
         {excess.noise, "A different GPU is last in each step: noise, not a fault."},
         {excess.scatteredLoss,
@@ -57,7 +58,7 @@ std::string describeBackground(const Excess& excess) {
         {excess.movingCollisions, "Flows collide on other links in each step."},
         {excess.resending,
          "NICs send packets twice though no link damages them, from reordering or full buffers."},
-        {excess.slowPhases - excess.movingCollisions - excess.resending,
+        {excess.slowPhases - excess.movingCollisions - excess.resending - named,
          "Collectives are slow throughout, and no link or host stands out."},
     }};
     return std::ranges::max(causes, {}, [](const auto& cause) { return cause.first; }).second;
@@ -73,26 +74,23 @@ std::string summarize(const Diagnosis& diagnosis, const Observations& seen, cons
         return opening + ", and nothing is to blame.";
     }
     if (diagnosis.suspects.empty()) {
-        return opening + ". " + describeBackground(excess);
+        return opening + ". " + describeBackground(excess, {});
     }
+    // The largest cause comes first, as everywhere else, and then the likeliest culprit if that is another.
+    const Suspect& costliest = *std::ranges::max_element(diagnosis.suspects, {}, &Suspect::cost);
     const Suspect& first = diagnosis.suspects.front();
     const Suspect* culprit = fixedCulprit(diagnosis.suspects, seen, excess.whole);
-    if (!culprit) {
-        return opening +
-               (first.cost > excess.whole / 2 ? ": " : ". " + describeBackground(excess) + " Besides, ") +
+    if (culprit != nullptr && seen.failed) {
+        return opening + ": " + nameSuspect(*culprit);
+    }
+    const Seconds background =
+        std::max({excess.noise, excess.scatteredLoss, excess.movingCollisions, excess.resending});
+    if (background > costliest.cost || (culprit == nullptr && costliest.cost <= excess.whole / 2)) {
+        return opening + ". " + describeBackground(excess, costliest.cost) + " Besides, " +
                nameSuspect(first);
     }
-    std::string text = opening + ": " + nameSuspect(*culprit);
-    const Suspect& costliest = *std::ranges::max_element(diagnosis.suspects, {}, &Suspect::cost);
-    if (culprit != &first) {
-        text += " Besides, " + nameSuspect(first);
-    } else if (costliest.cost > first.cost) {
-        text += " More is lost at " + costliest.element + ", which " + costliest.evidence + ".";
-    } else if (std::max(excess.noise, excess.scatteredLoss) > first.cost) {
-        text += excess.noise > excess.scatteredLoss ? " More is lost to jitter."
-                                                    : " More is lost to losses all over the fabric.";
-    }
-    return text;
+    return opening + ": " + nameSuspect(costliest) +
+           (&costliest != &first ? " Besides, " + nameSuspect(first) : "");
 }
 
 } // namespace

@@ -23,6 +23,7 @@ constexpr std::array findingKinds{
     FindingKind{"hash-collision", "Hash collision", Layer::Fabric},
     FindingKind{"placement", "Placement", Layer::Scheduling},
     FindingKind{"other-jobs", "Other jobs", Layer::Scheduling},
+    FindingKind{"oversubscription", "Oversubscription", Layer::Fabric},
 };
 
 const FindingKind& kindOf(Finding finding) {

@@ -27,11 +27,13 @@ enum class Finding {
     LossyLink,
     FlappingLink,
     LinkDown,
-    /// On a healthy link, as are the next two.
+    /// On a healthy link, as are the next three.
     HashCollision,
     /// The job's ranks lie so that its traffic crowds the link.
     Placement,
     OtherJobs,
+    /// The design has too few links between its switches.
+    Oversubscription,
 };
 
 /// False where the element is healthy, and only in the wrong place.

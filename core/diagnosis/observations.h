@@ -81,7 +81,9 @@ struct Observations {
     /// As cabled, with nominal rates.
     const Fabric* fabric = nullptr;
     PathChoice pathChoice = PathChoice::Hashed;
+    /// On a non-blocking fabric, and what this design's links add to it.
     Seconds idealStep{};
+    Seconds oversubscription{};
     StepTimings timings;
     /// True when the job ran out of retries in the end.
     bool failed = false;

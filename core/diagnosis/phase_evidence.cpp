@@ -112,6 +112,24 @@ void chargeUnusedLinks(const Observations& seen, const PhaseAnalysis& analysis, 
     }
 }
 
+/// The busiest link between switches stands for all.
+void addOversubscription(const Observations& seen, std::vector<Suspect>& suspects) {
+    std::pair<double, LinkId> busiest{0, noId};
+    for (const PhaseReading& phase : seen.phases) {
+        for (const PortReading& port : phase.ports) {
+            const bool joinsSwitches = seen.fabric->links()[linkOf(port.id)].lower >= seen.fabric->gpuCount();
+            if (joinsSwitches && port.busy * phase.executions > busiest.first) {
+                busiest = {port.busy * phase.executions, linkOf(port.id)};
+            }
+        }
+    }
+    if (busiest.second != noId) {
+        suspects.push_back({seen.fabric->linkName(busiest.second), Finding::Oversubscription, 1,
+                            seen.oversubscription,
+                            "and the other links between switches are oversubscribed"});
+    }
+}
+
 } // namespace
 
 void examinePhases(const Observations& seen, Excess& excess, std::vector<Suspect>& suspects) {
@@ -143,6 +161,9 @@ void examinePhases(const Observations& seen, Excess& excess, std::vector<Suspect
     addByVertex(fabric, charges.of(Finding::SlowLink), isUsed, suspects);
     addByVertex(fabric, charges.of(Finding::LinkDown), std::vector(isUsed.size(), true), suspects);
 
+    if (seen.oversubscription.count() > 0) {
+        addOversubscription(seen, suspects);
+    }
     const bool pathsChange = !seen.phases.empty() && seen.phases.front().stepShare < 1;
     excess.movingCollisions = pathsChange ? collisions : Seconds{};
     for (const Finding finding : {Finding::HashCollision, Finding::Placement}) {

@@ -33,7 +33,7 @@ std::uint32_t mergedVertex(const Fabric& fabric, VertexId id) {
     if (fabric.shape() && vertex.tier != Tier::Leaf) {
         const ClosShape& shape = *fabric.shape();
         const std::uint32_t together =
-            shape.spinesPerPod * (vertex.tier == Tier::Core ? shape.coresPerGroup : 1);
+            shape.spinesPerPod * (vertex.tier == Tier::Core ? shape.coreUplinks : 1);
         id -= vertex.index % together;
     }
     return 2 + id - fabric.gpuCount();

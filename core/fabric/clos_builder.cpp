@@ -30,7 +30,7 @@ std::vector<Vertex> closVertices(const ClosShape& shape) {
         addSwitch(Tier::Spine, spine, spine / shape.spinesPerPod / shape.copies, spine / shape.spinesPerPod);
     }
     for (std::uint32_t core = 0; core < shape.cores(); ++core) {
-        addSwitch(Tier::Core, core, noId, core / shape.coresPerGroup / shape.spinesPerPod);
+        addSwitch(Tier::Core, core, noId, core / shape.coresPerCopy);
     }
     return vertices;
 }
@@ -55,13 +55,15 @@ std::vector<Link> closLinks(const ClosShape& shape, DataRate rate) {
                              uplink / spines, rate});
         }
     }
-    for (std::uint32_t pod = 0; pod < shape.pods; ++pod) {
+    for (std::uint32_t pod = 0; pod < shape.pods && shape.coreUplinks > 0; ++pod) {
         for (std::uint32_t uplink = 0; uplink < shape.uplinks; ++uplink) {
-            for (std::uint32_t core = 0; core < shape.coresPerGroup; ++core) {
-                links.push_back(
-                    {firstSpine + pod * spines + uplink % spines,
-                     firstCore + (pod % shape.copies * spines + uplink % spines) * shape.coresPerGroup + core,
-                     uplink / spines, rate});
+            const std::uint32_t spine = uplink % spines;
+            const std::uint32_t cores = shape.coresAbove(spine);
+            const VertexId group =
+                firstCore + pod % shape.copies * shape.coresPerCopy + shape.firstCoreAbove(spine);
+            for (std::uint32_t up = 0; up < shape.coreUplinks; ++up) {
+                links.push_back({firstSpine + pod * spines + spine, group + up % cores,
+                                 uplink / spines + up / cores * shape.cablesTo(spine), rate});
             }
         }
     }
@@ -77,7 +79,7 @@ Fabric buildClos(const FabricSpec& spec) {
                                        " cables, over the limit of " + formatCount(maxCables) +
                                        "; raise the oversubscription");
     }
-    return {closVertices(shape), closLinks(shape, spec.linkRate), shape};
+    return {closVertices(shape), closLinks(shape, chooseSwitches(spec).cableRate), shape};
 }
 
 } // namespace stallscope

@@ -10,28 +10,45 @@ std::uint32_t uplinksFor(std::uint32_t downlinks, double oversubscription) {
     return std::max(1U, static_cast<std::uint32_t>(std::lround(downlinks / oversubscription)));
 }
 
-bool hasPods(const FabricSpec& spec, std::uint32_t leaves) {
+bool hasPods(const FabricSpec& spec, const SwitchChoice& switches, std::uint32_t leaves) {
     if (!spec.hasRails()) {
-        return spec.topology == Topology::FatTree;
+        return spec.topology == Topology::FatTree || switches.addsTier;
     }
     return spec.tiers ? *spec.tiers == 3
-                      : spec.leavesPerPod || leaves > static_cast<std::uint32_t>(spec.switchRadix);
+                      : spec.leavesPerPod || leaves > static_cast<std::uint32_t>(switches.radix);
 }
 
 /// Half the radix, but at least two pods, so that a small three-tier design still has three tiers.
 /// With rails, a node's leaves stay in one pod.
-std::uint32_t usualPodSize(const FabricSpec& spec, std::uint32_t leaves, std::uint32_t rails) {
+std::uint32_t usualPodSize(std::uint32_t downPorts, std::uint32_t leaves, std::uint32_t rails) {
     const std::uint32_t unit = std::max(1U, rails);
     const std::uint32_t half = divideRoundingUp(divideRoundingUp(leaves, unit), 2U);
-    return unit * std::clamp(spec.switchRadix / 2 / unit, 1U, half);
+    return unit * std::clamp(downPorts / unit, 1U, half);
+}
+
+/// What a spine needs to take one uplink of each leaf in its pod.
+std::uint32_t portsForEachUplink(const ClosShape& shape) {
+    return std::min(shape.leavesPerPod, divideRoundingUp(shape.leaves, shape.copies)) + shape.coreUplinks;
+}
+
+/// A spine's parallel cables stay together on their way up, so a core must have room for them too.
+std::uint32_t fewestSpinesFor(const ClosShape& shape, std::uint32_t radix) {
+    const std::uint32_t parallel = radix / std::max(portsForEachUplink(shape), shape.pods / shape.copies);
+    return divideRoundingUp(shape.uplinks, std::max(1U, parallel));
+}
+
+std::uint32_t fewestCoresFor(const ClosShape& shape, std::uint32_t radix) {
+    const std::uint32_t parallel = std::max(1U, radix / (shape.pods / shape.copies * shape.cablesTo(0)));
+    return parallel > shape.coreUplinks ? divideRoundingUp(shape.spinesPerPod, parallel / shape.coreUplinks)
+                                        : shape.spinesPerPod * divideRoundingUp(shape.coreUplinks, parallel);
 }
 
 } // namespace
 
-ClosShape::ClosShape(const FabricSpec& spec)
-    : gpus(spec.gpus), gpusPerNode(spec.gpusPerNode), nicsPerNode(spec.nicsInNode()),
+ClosShape::ClosShape(const FabricSpec& spec, const SwitchChoice& switches)
+    : gpus(spec.gpus), gpusPerNode(spec.gpusInNode()), nicsPerNode(spec.nicsInNode()),
       nodes(divideRoundingUp(gpus, gpusPerNode)), nics(nicOf(gpus - 1) + 1),
-      rails(spec.hasRails() ? nicsPerNode : 0), planes(spec.planes), nicsPerLeaf(spec.nicsPerLeaf) {
+      rails(spec.hasRails() ? nicsPerNode : 0), planes(switches.planes), nicsPerLeaf(switches.nicsPerLeaf) {
     std::uint32_t leavesInPlane = divideRoundingUp(nics, nicsPerLeaf);
     if (rails > 0) {
         const std::uint32_t fullGroups = (nodes - 1) / nicsPerLeaf;
@@ -43,23 +60,45 @@ ClosShape::ClosShape(const FabricSpec& spec)
 
     const std::uint32_t leavesInCopy = divideRoundingUp(leaves, copies);
     leavesPerPod = leavesInCopy;
-    if (hasPods(spec, leavesInCopy)) {
-        leavesPerPod = spec.leavesPerPod ? *spec.leavesPerPod
-                                         : usualPodSize(spec, leavesInCopy, railsStandApart ? 0 : rails);
+    if (hasPods(spec, switches, leavesInCopy)) {
+        leavesPerPod = spec.leavesPerPod
+                           ? *spec.leavesPerPod
+                           : usualPodSize(downPortsOf(switches.radix, spec.coreOversubscription),
+                                          leavesInCopy, railsStandApart ? 0 : rails);
     }
     pods = divideRoundingUp(leavesInCopy, leavesPerPod) * copies;
-    if (leavesInCopy > 1) {
-        uplinks = uplinksFor(nicsPerLeaf, spec.oversubscription);
-        spinesPerPod = std::min<std::uint32_t>(uplinks, spec.spines.value_or(uplinks));
+    if (leavesInCopy == 1) {
+        return;
     }
-    if (pods > copies) {
-        coresPerGroup = uplinksFor(leavesPerPod, spec.coreOversubscription);
+    uplinks = uplinksFor(nicsPerLeaf, spec.oversubscription);
+    coreUplinks = pods > copies ? uplinksFor(leavesPerPod, spec.coreOversubscription) : 0;
+    const std::uint32_t fewestSpines = spec.parallelCables ? fewestSpinesFor(*this, switches.radix) : uplinks;
+    spinesPerPod = std::min<std::uint32_t>(uplinks, spec.spines.value_or(fewestSpines));
+    if (coreUplinks > 0) {
+        const std::uint32_t most = spinesPerPod * coreUplinks;
+        coresPerCopy = std::min<std::uint32_t>(
+            most, spec.cores.value_or(spec.parallelCables ? fewestCoresFor(*this, switches.radix) : most));
     }
+}
+
+std::uint32_t ClosShape::largestSwitchPorts() const {
+    const std::uint32_t atLeaf = std::min(nicsPerLeaf, nics) + uplinks;
+    if (uplinks == 0) {
+        return atLeaf;
+    }
+    const std::uint64_t atSpine = std::uint64_t{cablesTo(0)} * portsForEachUplink(*this);
+    const std::uint64_t atCore = coreUplinks == 0
+                                     ? 0
+                                     : std::uint64_t{cablesTo(0)} * (pods / copies) *
+                                           divideRoundingUp(coreUplinks, coresAbove(spinesPerPod - 1)) *
+                                           divideRoundingUp(spinesPerPod, coresPerCopy);
+    return static_cast<std::uint32_t>(
+        std::min<std::uint64_t>(noId, std::max<std::uint64_t>({atLeaf, atSpine, atCore})));
 }
 
 std::uint64_t ClosShape::linkCount() const {
     return std::uint64_t{nics} * planes +
-           std::uint64_t{uplinks} * (leaves + std::uint64_t{pods} * coresPerGroup);
+           std::uint64_t{uplinks} * (leaves + std::uint64_t{pods} * coreUplinks);
 }
 
 } // namespace stallscope

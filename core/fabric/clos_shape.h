@@ -1,18 +1,21 @@
 #pragma once
 
 #include "core/base/ids.h"
+#include "core/fabric/switch_choice.h"
 #include "core/scenario/scenario.h"
 
 namespace stallscope {
 
 /// The arithmetic of a generated fabric: how many of everything there are, and where each is numbered.
 ///
-/// A leaf's uplink u leads to spine u mod spinesPerPod of its pod. With three
-/// tiers each uplink goes on to every core of that spine's group, so parallel cables stay parallel.
-/// Planes, and the rails of a rail-only fabric, are *copies* of a Clos with no link between them. Leaves and
-/// pods are numbered through all copies, the copy changing fastest.
+/// A leaf's uplink u leads to spine u mod spinesPerPod of its pod. With three tiers the spine has
+/// `coreUplinks` cables up for each such u, dealt in turn to its group of cores. Spines with the same number
+/// in their pods share a group, and with fewer cores than groups, groups share a core. Planes, and the rails
+/// of a rail-only fabric, are *copies* of a Clos with no link between them. Leaves and pods are numbered
+/// through all copies, the copy changing fastest.
 struct ClosShape {
-    explicit ClosShape(const FabricSpec& spec);
+    explicit ClosShape(const FabricSpec& spec) : ClosShape(spec, chooseSwitches(spec)) {}
+    ClosShape(const FabricSpec& spec, const SwitchChoice& switches);
 
     std::uint32_t gpus = 0;
     std::uint32_t gpusPerNode = 0;
@@ -28,11 +31,26 @@ struct ClosShape {
     std::uint32_t pods = 0;    ///< one in each copy below three tiers
     std::uint32_t uplinks = 0; ///< 0 when one leaf holds all of a copy
     std::uint32_t spinesPerPod = 0;
-    std::uint32_t coresPerGroup = 0; ///< 0 below three tiers
+    std::uint32_t coreUplinks = 0; ///< 0 below three tiers
+    std::uint32_t coresPerCopy = 0;
 
     std::uint32_t spines() const { return pods * spinesPerPod; }
-    std::uint32_t cores() const { return copies * spinesPerPod * coresPerGroup; }
+    std::uint32_t cores() const { return copies * coresPerCopy; }
+    std::uint32_t largestSwitchPorts() const;
     std::uint64_t linkCount() const;
+
+    // Spines are counted within their pod here, and cores within their copy.
+    std::uint32_t cablesTo(std::uint32_t spine) const {
+        return divideRoundingUp(uplinks - spine, spinesPerPod);
+    }
+    std::uint32_t coresAbove(std::uint32_t spine) const {
+        return std::max(1U, (coresPerCopy + spinesPerPod - 1 - spine) / spinesPerPod);
+    }
+    std::uint32_t firstCoreAbove(std::uint32_t spine) const {
+        return coresPerCopy < spinesPerPod
+                   ? spine % coresPerCopy
+                   : spine * (coresPerCopy / spinesPerPod) + std::min(spine, coresPerCopy % spinesPerPod);
+    }
 
     std::uint32_t nodeOf(GpuId gpu) const { return gpu / gpusPerNode; }
     /// Which of its node's NICs a GPU uses.
@@ -58,8 +76,8 @@ struct ClosShape {
     LinkId leafLink(std::uint32_t leaf, std::uint32_t uplink) const {
         return nics * planes + leaf * uplinks + uplink;
     }
-    LinkId coreLink(std::uint32_t pod, std::uint32_t uplink, std::uint32_t core) const {
-        return leafLink(leaves, 0) + (pod * uplinks + uplink) * coresPerGroup + core;
+    LinkId coreLink(std::uint32_t pod, std::uint32_t uplink, std::uint32_t coreUplink) const {
+        return leafLink(leaves, 0) + (pod * uplinks + uplink) * coreUplinks + coreUplink;
     }
 };
 

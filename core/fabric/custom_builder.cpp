@@ -79,7 +79,7 @@ Fabric buildCustom(const FabricSpec& spec) {
             links.push_back({cables.lower,
                              cables.upper,
                              between++,
-                             {cables.rate.gbps / custom.nicRate.gbps * spec.linkRate.gbps}});
+                             {cables.rate.gbps / custom.nicRate.gbps * spec.portRate().gbps}});
         }
     }
     std::vector<Vertex> vertices = customVertices(custom);

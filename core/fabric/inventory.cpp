@@ -52,17 +52,17 @@ int countTiers(const FabricSpec& spec) {
         return spec.custom->tiers();
     }
     const ClosShape shape(spec);
-    return 1 + (shape.uplinks > 0 ? 1 : 0) + (shape.coresPerGroup > 0 ? 1 : 0);
+    return 1 + (shape.uplinks > 0 ? 1 : 0) + (shape.coreUplinks > 0 ? 1 : 0);
 }
 
 std::vector<std::string> designWarnings(const Fabric& fabric, const FabricSpec& spec) {
     std::vector<std::string> warnings = spec.custom ? spec.custom->assumptions : std::vector<std::string>();
+    const SwitchChoice switches = chooseSwitches(spec);
     for (const Tier tier : {Tier::Leaf, Tier::Spine, Tier::Core}) {
         if (const std::uint32_t ports = maxPorts(fabric, tier);
-            ports > static_cast<std::uint32_t>(spec.switchRadix)) {
+            std::cmp_greater(ports, switches.radix) && (spec.switchRadix || !spec.custom)) {
             warnings.push_back("A " + std::string(tierName(tier)) + " needs " + formatCount(ports) +
-                               " ports, more than the switch radix of " + formatCount(spec.switchRadix) +
-                               ".");
+                               " ports, more than the switch radix of " + formatCount(switches.radix) + ".");
         }
     }
     if (!fabric.shape()) {
@@ -70,13 +70,20 @@ std::vector<std::string> designWarnings(const Fabric& fabric, const FabricSpec& 
     }
     const ClosShape& shape = *fabric.shape();
     noteRounding(warnings, "leaves are", shape.nicsPerLeaf, shape.uplinks, spec.oversubscription);
-    noteRounding(warnings, "the core is", shape.leavesPerPod, shape.coresPerGroup, spec.coreOversubscription);
+    noteRounding(warnings, "the core is", shape.leavesPerPod, shape.coreUplinks, spec.coreOversubscription);
     if (shape.uplinks > 0 && spec.spines > static_cast<int>(shape.uplinks)) {
         warnings.push_back("A leaf has " + formatCount(shape.uplinks, "uplink") +
                            ", so only that many of the " + formatCount(*spec.spines) + " spines are built.");
     }
-    if (spec.nicsPerNode > spec.gpusPerNode) {
-        warnings.push_back("A GPU uses one NIC, so only " + formatCount(spec.gpusPerNode) +
+    if (shape.coreUplinks > 0 && spec.cores > static_cast<int>(shape.coresPerCopy)) {
+        warnings.push_back("The spines can reach " + formatCount(shape.coresPerCopy, "core") +
+                           ", so only that many of the " + formatCount(*spec.cores) + " are built.");
+    }
+    if (!spec.switchRadix && switches.chip == nullptr) {
+        warnings.push_back("No known switch has " + describeSwitches(spec) + ".");
+    }
+    if (spec.nicsPerNode > spec.gpusInNode()) {
+        warnings.push_back("A GPU uses one NIC, so only " + formatCount(spec.gpusInNode()) +
                            " are built into a node. For more ports, add planes.");
     }
     if (spec.scaleUpDomain && *spec.scaleUpDomain != spec.gpusInDomain()) {
@@ -86,7 +93,7 @@ std::vector<std::string> designWarnings(const Fabric& fabric, const FabricSpec& 
     if (shape.uplinks == 0 && shape.nodes > 1) {
         warnings.push_back(std::string(shape.copies > shape.planes ? "Each rail fits" : "All GPUs fit") +
                            " under one leaf, so there are no spines to balance or oversubscribe.");
-    } else if (shape.uplinks > 0 && shape.coresPerGroup == 0 &&
+    } else if (shape.uplinks > 0 && shape.coreUplinks == 0 &&
                (spec.topology == Topology::FatTree || spec.tiers == 3)) {
         warnings.emplace_back("All leaves fit in one pod, so there is no third tier.");
     }

@@ -9,7 +9,7 @@ namespace stallscope {
 
 Network::Network(const Fabric& fabric, const Scenario& scenario, RoutingScheme scheme,
                  std::span<const Impairment> impairments)
-    : fabric_(&fabric), scheme_(scheme), planes_(scenario.fabric.planes),
+    : fabric_(&fabric), scheme_(scheme), planes_(chooseSwitches(scenario.fabric).planes),
       impaired_(std::ranges::any_of(impairments, [](const Impairment& own) { return own.health < 1; })),
       firstPool_(static_cast<LinkId>(fabric.links().size())), members_(firstPool_) {
     std::iota(members_.begin(), members_.end(), 0);
@@ -32,7 +32,8 @@ Network::Network(const Fabric& fabric, const Scenario& scenario, RoutingScheme s
         listClassPools();
     }
     poolEnd_ = firstPool_ + static_cast<LinkId>(pools_.size());
-    capacities_.resize(2 * (poolEnd_ + scenario.jobs.size()), scenario.fabric.scaleUpRate.bytesPerSecond());
+    capacities_.resize(2 * (poolEnd_ + scenario.jobs.size()),
+                       scenario.fabric.attainableScaleUpRate().bytesPerSecond());
     losses_.resize(hasLossyLinks() ? capacities_.size() / 2 : 0);
     for (LinkId pool = firstPool_; pool < poolEnd_; ++pool) {
         measurePool(pool);
@@ -44,7 +45,7 @@ void Network::listClosPools(const ClosShape& shape) {
         pools_.push_back({shape.leafLink(leaf, 0), shape.uplinks});
     }
     for (std::uint32_t pod = 0; pod < shape.pods; ++pod) {
-        pools_.push_back({shape.coreLink(pod, 0, 0), shape.uplinks * shape.coresPerGroup});
+        pools_.push_back({shape.coreLink(pod, 0, 0), shape.uplinks * shape.coreUplinks});
     }
 }
 
@@ -92,7 +93,7 @@ LinkId Network::poolOf(LinkId link) const {
     }
     const LinkId firstToCore = shape->coreLink(0, 0, 0);
     return link < firstToCore ? leafPool((link - shape->leafLink(0, 0)) / shape->uplinks)
-                              : podPool((link - firstToCore) / shape->uplinks / shape->coresPerGroup);
+                              : podPool((link - firstToCore) / shape->uplinks / shape->coreUplinks);
 }
 
 double Network::partOfPool(LinkId pool, LinkId link) const {
@@ -111,8 +112,7 @@ Heads Network::headsOf(PortId port) const {
         return {representatives_[head], linksIn(port) / classSizes_[head]};
     }
     const ClosShape& shape = *fabric_->shape();
-    const std::array<std::uint32_t, tierCount> switches{1, 1, shape.spinesPerPod,
-                                                        shape.spinesPerPod * shape.coresPerGroup};
+    const std::array<std::uint32_t, tierCount> switches{1, 1, shape.spinesPerPod, shape.coresPerCopy};
     return {head, linksIn(port) / switches.at(static_cast<std::size_t>(fabric_->vertices()[head].tier))};
 }
 

@@ -42,11 +42,28 @@ bool metFullQueues(const JobTiming& timing) {
                                [](const PhaseTiming& phase) { return !phase.queueMarks.empty(); });
 }
 
-Network evenNetwork(const Experiment& experiment, std::span<const Impairment> changes = {}) {
-    // Cells and grants are part of the design, and so of the ideal.
+Network evenNetwork(const Experiment& experiment) {
+    // Cells and grants are part of the design, and so of its ideal step.
     const bool isScheduled = experiment.network.scheme() == RoutingScheme::Scheduled;
     return {*experiment.fabric, experiment.scenario,
-            isScheduled ? RoutingScheme::Scheduled : RoutingScheme::Spray, changes};
+            isScheduled ? RoutingScheme::Scheduled : RoutingScheme::Spray};
+}
+
+/// The same for every design. Unset where the even network is that already.
+std::optional<Network> nonBlockingNetwork(const Experiment& experiment) {
+    const std::vector<Impairment> widening = wideningToNonBlocking(*experiment.fabric);
+    if (widening.empty() && experiment.network.scheme() != RoutingScheme::Scheduled) {
+        return std::nullopt;
+    }
+    return Network(*experiment.fabric, experiment.scenario, RoutingScheme::Spray, widening);
+}
+
+Seconds solveStepOn(const Network& network, const Experiment& experiment, std::size_t job,
+                    TimingSolver& solver, JobTiming& timing) {
+    timing.rates.gpus = experiment.allocation.undrawn()[job];
+    solver.solve(job, {&network}, {}, timing);
+    return Seconds{experiment.serves(job) ? noiseFreeRequest({experiment, job, timing.rates, network})
+                                          : timing.noiseFree.outcome.duration};
 }
 
 } // namespace
@@ -55,15 +72,10 @@ std::vector<IdealStep> findIdealSteps(const Experiment& experiment, const std::s
     TimingSolver solver(experiment, stop);
     JobTiming timing;
     const auto stepOn = [&](const Network& network, std::size_t job) {
-        timing.rates.gpus = experiment.allocation.undrawn()[job];
-        solver.solve(job, {&network}, {}, timing);
-        return Seconds{experiment.serves(job) ? noiseFreeRequest({experiment, job, timing.rates, network})
-                                              : timing.noiseFree.outcome.duration};
+        return solveStepOn(network, experiment, job, solver, timing);
     };
     const Network even = evenNetwork(experiment);
-    const std::vector<Impairment> widening = wideningToNonBlocking(*experiment.fabric);
-    const std::optional<Network> wide =
-        widening.empty() ? std::nullopt : std::optional(evenNetwork(experiment, widening));
+    const std::optional<Network> wide = nonBlockingNetwork(experiment);
     std::vector<IdealStep> steps;
     for (std::size_t job = 0; job < experiment.jobs.size(); ++job) {
         const Seconds time = stepOn(even, job);
@@ -72,11 +84,13 @@ std::vector<IdealStep> findIdealSteps(const Experiment& experiment, const std::s
     return steps;
 }
 
-JobTiming findIdealTiming(const Experiment& experiment, std::size_t job, const std::stop_token& stop) {
-    const Network even = evenNetwork(experiment);
-    JobTiming timing{{experiment.allocation.undrawn()[job]}};
-    TimingSolver(experiment, stop).solve(job, {&even}, {}, timing);
-    return timing;
+IdealStep findIdealTiming(const Experiment& experiment, std::size_t job, JobTiming& timing,
+                          const std::stop_token& stop) {
+    TimingSolver solver(experiment, stop);
+    const std::optional<Network> wide = nonBlockingNetwork(experiment);
+    const Seconds onWide = wide ? solveStepOn(*wide, experiment, job, solver, timing) : Seconds::max();
+    const Seconds time = solveStepOn(evenNetwork(experiment), experiment, job, solver, timing);
+    return {time, std::min(time, onWide)};
 }
 
 RunRecord Attribution::simulate(int run, std::launch policy) {

@@ -18,8 +18,9 @@ struct IdealStep {
 
 /// By job.
 std::vector<IdealStep> findIdealSteps(const Experiment& experiment, const std::stop_token& stop);
-/// The timing behind a job's ideal step.
-JobTiming findIdealTiming(const Experiment& experiment, std::size_t job, const std::stop_token& stop);
+/// One job's, with the timing behind its `time`.
+IdealStep findIdealTiming(const Experiment& experiment, std::size_t job, JobTiming& timing,
+                          const std::stop_token& stop);
 
 /// Simulates runs on an engine, and fills in `JobRun::causes` for the early ones.
 class Attribution {

@@ -33,9 +33,11 @@ OrderedJson spreadOf(const Distribution& distribution, double scale) {
             {"max", figure(distribution.max())}};
 }
 
-OrderedJson timesOf(const Distribution& times, const Estimate& mean, Seconds ideal, double scale,
-                    bool hasInterval) {
-    OrderedJson json{{"ideal", ideal.count() * scale}};
+/// `steps` is how many each time spans.
+OrderedJson timesOf(const JobResult& job, const Distribution& times, const Estimate& mean, double steps,
+                    double scale, bool hasInterval) {
+    OrderedJson json{{"ideal", (job.idealStep * steps).count() * scale},
+                     {"non_blocking", (job.nonBlockingStep() * steps).count() * scale}};
     json.update(spreadOf(times, scale));
     json["mean_low"] = nullUnless(hasInterval && !times.empty(), mean.low * scale);
     json["mean_high"] = nullUnless(hasInterval && !times.empty(), mean.high * scale);
@@ -56,7 +58,12 @@ OrderedJson toJson(const CollectiveResult& collective) {
     const auto gigabytes = [](std::optional<DataRate> rate) {
         return rate ? OrderedJson(rate->gbps / 8) : OrderedJson();
     };
+    const LibraryChoice choice = collective.choice.value_or(LibraryChoice{});
+    const bool isChosen = collective.choice.has_value();
     return {{"name", collective.label},
+            {"algorithm", nullUnless(isChosen, choiceOf("library.algorithm", choice.algorithm).name)},
+            {"protocol", nullUnless(isChosen, choiceOf("library.protocol", choice.protocol).name)},
+            {"channels", nullUnless(isChosen, choice.channels)},
             {"bytes", collective.size.count},
             {"per_step", collective.perStep},
             {"time_us", collective.time ? OrderedJson(inMicroseconds(*collective.time)) : OrderedJson()},
@@ -77,7 +84,7 @@ OrderedJson servingToJson(const JobResult& job, bool hasInterval) {
         return {};
     }
     return {{"replicas", job.serving->replicas},
-            {"request_us", timesOf(job.stepTime, job.meanStep, job.idealStep, 1e6, hasInterval)},
+            {"request_us", timesOf(job, job.stepTime, job.meanStep, 1, 1e6, hasInterval)},
             {"load", job.serving->load},
             {"failed_requests", job.serving->failedRequests.value}};
 }
@@ -172,10 +179,10 @@ OrderedJson jobToJson(const Result& result, std::size_t index) {
             {"slow_step_probability", nullUnless(hasCauses && !job.serving, toJson(job.noticeablySlow))},
             {"stalls_per_step", spreadOf(job.stallsPerStep, 1)},
             {"failed_runs", job.failedRuns.value},
-            {"step_us", nullUnless(!job.serving,
-                                   timesOf(job.stepTime, job.meanStep, job.idealStep, 1e6, result.runs > 1))},
-            {"jct_s",
-             nullUnless(!job.serving, timesOf(job.jct, job.meanJct, job.idealJct(), 1, severalFinished))},
+            {"step_us",
+             nullUnless(!job.serving, timesOf(job, job.stepTime, job.meanStep, 1, 1e6, result.runs > 1))},
+            {"jct_s", nullUnless(!job.serving, timesOf(job, job.jct, job.meanJct,
+                                                       static_cast<double>(job.steps), 1, severalFinished))},
             {"inference", servingToJson(job, severalFinished)},
             {"slowdown_vs_alone", nullUnless(hasCauses, job.slowdownAgainstAlone)},
             {"lost_per_step_us", nullUnless(hasCauses, toJson(job.lostPerStep))},
@@ -189,14 +196,25 @@ OrderedJson jobToJson(const Result& result, std::size_t index) {
             {"packets", toJson(job.packets)}};
 }
 
-OrderedJson toJson(const Inventory& inventory) {
+OrderedJson toJson(const Gpu& gpu) {
+    return {{"type", gpu.name},
+            {"peak_tflops", gpu.peakTeraflops},
+            {"attainable_tflops", gpu.attainableTeraflops},
+            {"memory_gb", gpu.memory.asDouble() / 1e9}};
+}
+
+OrderedJson fabricToJson(const Inventory& inventory, const FabricSpec& spec) {
+    const SwitchChoice switches = chooseSwitches(spec);
     return {{"gpus", inventory.gpus},
+            {"gpu", toJson(spec.gpu())},
             {"nodes", inventory.nodes},
             {"tiers", inventory.tiers},
             {"leaves", inventory.leaves},
             {"spines", inventory.spines},
             {"cores", inventory.cores},
             {"switches", inventory.switches()},
+            {"switch", nullUnless(!spec.custom, describeSwitches(spec))},
+            {"planes", switches.planes},
             {"switch_ports", inventory.switchPorts},
             {"largest_switch_ports", inventory.largestSwitchPorts},
             {"cables", inventory.cables},
@@ -220,9 +238,10 @@ OrderedJson toJson(const Result& result, LinkDetail detail) {
                      {"engine", nameOf(result.engine)},
                      {"seed", result.scenario.seed},
                      {"runs", result.runs},
-                     {"fabric", toJson(result.inventory)},
+                     {"fabric", fabricToJson(result.inventory, result.scenario.fabric)},
                      {"hot_links", linksToJson(result, result.hotLinks)},
                      {"loss", toJson(LossConversion(result.scenario))},
+                     {"protocol", choiceOf("transport.protocol", result.scenario.protocol()).name},
                      {"faults", faultsToJson(result)},
                      {"activity", toJson(result.activity)},
                      {"warnings", result.warnings},

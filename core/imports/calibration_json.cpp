@@ -27,6 +27,7 @@ std::string calibrationToJson(const Calibration& calibration, const BenchmarkTab
                            {"verdict", calibration.sentence()},
                            {"fits", calibration.isOfScaleUp ? "nvlink" : "nic"},
                            {"latency_us", calibration.latency.count()},
+                           {"launch_us", calibration.scenario.library.launch->count()},
                            {"gbps", calibration.rate.gbps},
                            {"efficiency", calibration.efficiency},
                            {"median_error", calibration.medianError},

@@ -98,6 +98,8 @@ void addTimeFigures(FigureList& list) {
     list.add("step_ideal", Unit::Time,
              "A step, or a request, with no loss, jitter, fault, collision or other job",
              [](Of of) { return of.job.idealStep.count(); });
+    list.add("step_non_blocking", Unit::Time, "The same on a non-blocking fabric",
+             [](Of of) { return of.job.nonBlockingStep().count(); });
     list.add("step_mean", Unit::Time, "The mean step or request", asInSweeps("step_mean_us", 1e-6));
     list.add("step_p50", Unit::Time, "Its median", asInSweeps("step_p50_us", 1e-6));
     list.add("step_p99", Unit::Time, "Its 99th percentile", asInSweeps("step_p99_us", 1e-6));
@@ -128,7 +130,8 @@ void addTimeFigures(FigureList& list) {
 }
 
 void addCostFigures(FigureList& list) {
-    list.add("slowdown", Unit::Share, "The mean step over the ideal, less 1", asInSweeps("slowdown"));
+    list.add("slowdown", Unit::Share, "The mean step over the non-blocking one, less 1",
+             asInSweeps("slowdown"));
     list.add("loss_slowdown", Unit::Share, "The same over a step without loss", asInSweeps("loss_slowdown"));
     list.add("neighbour_slowdown", Unit::Share, "The same over a step without the other jobs",
              [](Of of) { return fromFlows(of, of.job.slowdownAgainstAlone - 1); });
@@ -139,7 +142,7 @@ void addCostFigures(FigureList& list) {
     }
     list.add("gpu_idle_share", Unit::Share, "Of a step, what the average GPU does not compute in",
              [](Of of) { return of.job.gpuIdleShare; });
-    list.add("gpu_hours_lost", Unit::Number, "The GPUs times the JCT beyond the ideal",
+    list.add("gpu_hours_lost", Unit::Number, "The GPUs times the JCT beyond the non-blocking one",
              asInSweeps("gpu_hours_lost"));
     list.add("money_lost", Unit::Money, "Those at the scenario's price", asInSweeps("money_lost"));
 }

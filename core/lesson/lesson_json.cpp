@@ -43,8 +43,13 @@ void readCases(const json& cases, LessonPage& page) {
     }
 }
 
-void readScenarios(const JsonFields& fields, LessonPage& page) {
-    fields.read("scenario", [&](const json& value) { page.start = parseScenario(value.dump()); });
+/// The claims of a lesson rest on the defaults of its version.
+Scenario scenarioInLesson(const json& value, int version) {
+    return version == 1 ? parseVersion1Scenario(value.dump()) : parseScenario(value.dump());
+}
+
+void readScenarios(const JsonFields& fields, int version, LessonPage& page) {
+    fields.read("scenario", [&](const json& value) { page.start = scenarioInLesson(value, version); });
     fields.read("set", [&](const json& value) { page.start = withOverrides(page.start, textsIn(value)); });
     page.solved = page.start;
     fields.read("solution",
@@ -105,14 +110,14 @@ void readTask(const JsonFields& fields, LessonPage& page) {
     }
 }
 
-LessonPage readPage(const json& source, const Scenario& before) {
+LessonPage readPage(const json& source, const Scenario& before, int version) {
     const JsonFields fields(source, {"title", "scenario", "set", "text", "question", "options", "task",
                                      "controls", "goal", "solution", "explanation", "claims", "cases",
                                      "watch", "engine", "puzzle"});
     fields.require("title");
     fields.require("text");
     LessonPage page{.title = fields.text("title"), .start = before};
-    readScenarios(fields, page);
+    readScenarios(fields, version, page);
     for (const auto& [key, member] :
          {std::pair("text", &page.text), std::pair("question", &page.question), std::pair("task", &page.task),
           std::pair("explanation", &page.explanation)}) {
@@ -142,20 +147,21 @@ Lesson parseLesson(std::string_view text) {
     const json root = parseLenientJson(text, "a lesson needs a title and steps");
     // First, since a newer release's keys would otherwise be called unknown.
     if (root.contains("version")) {
-        checkFormatVersion(root["version"], lessonVersion);
+        readFormatVersion(root["version"], lessonVersion);
     }
     if (root.contains("fabric") || root.contains("jobs")) {
         throw InputError({}, "this is a scenario, not a lesson");
     }
     const JsonFields fields(root, {"version", "title", "summary", "minutes", "scenario", "steps"});
-    fields.read("version", [](const json& value) { checkFormatVersion(value, lessonVersion); });
+    int version = lessonVersion;
+    fields.read("version", [&](const json& value) { version = readFormatVersion(value, lessonVersion); });
     fields.require("title");
     Lesson lesson{fields.text("title"), fields.text("summary")};
     fields.read("minutes", [&](const json& value) { lesson.minutes = readMinutes(value); });
-    Scenario scenario;
-    fields.read("scenario", [&](const json& value) { scenario = parseScenario(value.dump()); });
+    Scenario scenario = scenarioInLesson(json::object(), version);
+    fields.read("scenario", [&](const json& value) { scenario = scenarioInLesson(value, version); });
     fields.readEach("steps", maxPages, [&](const json& value) {
-        lesson.pages.push_back(readPage(value, scenario));
+        lesson.pages.push_back(readPage(value, scenario, version));
         scenario = lesson.pages.back().solved;
     });
     if (lesson.pages.empty()) {

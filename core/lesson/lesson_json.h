@@ -6,7 +6,7 @@
 
 namespace stallscope {
 
-constexpr int lessonVersion = 1;
+constexpr int lessonVersion = 2;
 
 /// Throws InputError naming the page and key. Simulates nothing.
 Lesson parseLesson(std::string_view text);

@@ -64,7 +64,7 @@ PacketCost::PacketCost(const Experiment& experiment)
     : ports(2 * static_cast<double>(experiment.fabric->links().size())) {
     const Scenario& scenario = experiment.scenario;
     const double perConnection =
-        scenario.fabric.planes * (scenario.routing.picksPaths() ? scenario.routing.queuePairs : 1);
+        experiment.network.planes() * (scenario.routing.picksPaths() ? scenario.routing.queuePairs : 1);
     const std::unique_ptr<Router> router = makeRouter(experiment.network);
     for (std::size_t job = 0; job < experiment.jobs.size(); ++job) {
         const JobPlan& plan = experiment.jobs[job].plan;

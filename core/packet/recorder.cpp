@@ -73,8 +73,8 @@ RecordedFlow describeFlow(const ConnectionSpec& spec, const Wiring& wiring, cons
 Recorder::Recorder(const RunState& run, Ports& ports, const Switches& switches, const Senders& senders,
                    const Wiring& wiring, const Forwarding& forwarding)
     : run_(run), ports_(ports), switches_(switches), senders_(senders),
-      frameLength_(toTicks(Seconds{minPacketsInFrame * run.thresholds.packet /
-                                   run.scenario.fabric.linkRate.bytesPerSecond()})),
+      frameLength_(
+          toTicks(Seconds{minPacketsInFrame * run.thresholds.packet / run.cableRate.bytesPerSecond()})),
       before_(ports.portCount()) {
     recording_.hasPfc = run.thresholds.pauses;
     if (std::isfinite(run.thresholds.markFrom)) {
@@ -156,7 +156,7 @@ Frame Recorder::takeFrame() {
         bool isActive = false;
         for (QueuePairId id = spec.firstQueuePair; id < spec.firstQueuePair + spec.queuePairCount; ++id) {
             sent += senders_[id].sentBytes;
-            allowed += senders_.allowedShare(id, frameEnd()) * run_.scenario.fabric.linkRate.bytesPerSecond();
+            allowed += senders_.allowedShare(id, frameEnd()) * run_.cableRate.bytesPerSecond();
             isActive = isActive || senders_[id].acknowledged < senders_[id].end;
         }
         if (const std::int64_t added = sent - std::exchange(sentBefore_[flow], sent); added > 0 || isActive) {

@@ -74,9 +74,10 @@ Wiring Simulation::wireJobs(std::span<const std::vector<HopGraph>> graphs) {
                                .hashKey = hashKeyOf(run_.key, index),
                                .hostDelays = hostDelays};
         try {
-            for (const HopGraph& graph : job.graphs) {
+            for (std::size_t phase = 0; phase < job.graphs.size(); ++phase) {
                 throwIfStopped(stop_);
-                job.firstConnections.push_back(wiring.addPhase(graph, routes, ports_, forwarding_));
+                job.firstConnections.push_back(wiring.addPhase(
+                    job.compiled->plan.phases[phase], job.graphs[phase], routes, ports_, forwarding_));
             }
         } catch (const Unreachable& partition) {
             record_.jobs[index] = {Ending::Partitioned, partition.what()};

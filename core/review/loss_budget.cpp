@@ -18,11 +18,11 @@ std::vector<std::pair<LossUnit, Protocol>> listSearches(const Scenario& scenario
     std::vector<std::pair<LossUnit, Protocol>> searches;
     for (const LossUnit unit : allLossUnits) {
         searches.insert(unit == scenario.loss.per ? searches.begin() : searches.end(),
-                        {unit, scenario.transport.protocol});
+                        {unit, scenario.protocol()});
     }
     for (const LossUnit unit : {LossUnit::Packet, LossUnit::Bit}) {
         for (const Protocol protocol : allProtocols) {
-            if (protocol != scenario.transport.protocol) {
+            if (protocol != scenario.protocol()) {
                 searches.emplace_back(unit, protocol);
             }
         }
@@ -136,7 +136,7 @@ std::string LossBudget::sentence() const {
 std::optional<LossBudget> findLossBudget(const Scenario& scenario, std::size_t job,
                                          const BudgetTarget& target, const BudgetOptions& options,
                                          const std::stop_token& stop) {
-    LossBudget budget{target, scenario.loss.per, scenario.transport.protocol, options.known};
+    LossBudget budget{target, scenario.loss.per, scenario.protocol(), options.known};
     budget.othersAreIdle = scenario.jobs.size() > 1 && scenario.jobs.at(job).workload != Workload::Inference;
     std::vector<std::pair<LossUnit, Protocol>> searches = listSearches(scenario);
     std::erase_if(searches,

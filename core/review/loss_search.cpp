@@ -171,8 +171,7 @@ public:
         : scenario_(scenario), job_(job), target_(target), probe_(scenario, job, target, stop) {}
 
     TolerableLoss on(int runs) {
-        TolerableLoss loss{
-            .unit = scenario_.loss.per, .protocol = scenario_.transport.protocol, .runs = runs};
+        TolerableLoss loss{.unit = scenario_.loss.per, .protocol = scenario_.protocol(), .runs = runs};
         const RunUnderLoss lossless = probe_.lossless(runs);
         if (isDecidedWithoutLoss(lossless, target_, loss)) {
             return loss;

@@ -65,7 +65,7 @@ private:
         const bool stillWorks = fault.kind == FaultKind::DegradedLink || fault.kind == FaultKind::LossyLink ||
                                 fault.kind == FaultKind::FlappingOptic;
         const bool hasDetour = (placeKindOf(fault.at) == PlaceKind::Link &&
-                                (!place.starts_with("gpu") || scenario_.fabric.planes > 1)) ||
+                                (!place.starts_with("gpu") || chooseSwitches(scenario_.fabric).planes > 1)) ||
                                (placeKindOf(fault.at) == PlaceKind::Switch && !place.starts_with("leaf"));
         if (stillWorks && hasDetour) {
             add(RemedyKind::RouteRound, "Route round " + place, "Takes it down, so that routing avoids it.",
@@ -82,7 +82,7 @@ private:
             scenario_.jobs[job_].workload == Workload::Inference) {
             return;
         }
-        const double named = placeKindOf(fault.at) == PlaceKind::Node ? scenario_.fabric.gpusPerNode : 1;
+        const double named = placeKindOf(fault.at) == PlaceKind::Node ? scenario_.fabric.gpusInNode() : 1;
         const double slow = std::min(gpus, isRandom(fault) ? fault.count : named);
         const double stretch = gpus / (gpus - slow + slow / fault.factor);
         add(RemedyKind::ShiftWork, "Shift work off " + place,
@@ -92,7 +92,7 @@ private:
                 remove(next);
                 JobSpec& job = next.jobs[job_];
                 if (job.workload == Workload::Model) {
-                    job.model.teraflops /= stretch;
+                    job.model.teraflops = job.model.teraflopsOn(next.fabric.gpu()) / stretch;
                 } else {
                     job.compute *= stretch;
                 }
@@ -112,7 +112,7 @@ private:
             add(RemedyKind::Routing, "Hash on the UDP port", "Lets the hash tell flows apart.",
                 [](Scenario& next) { next.routing.hash = HashInput::Ports; });
         }
-        const Protocol protocol = scenario_.transport.protocol;
+        const Protocol protocol = scenario_.protocol();
         const bool needsOrder = protocol == Protocol::GoBackN || protocol == Protocol::Tcp;
         if (routing.scheme != RoutingScheme::Adaptive) {
             add(RemedyKind::Routing, needsOrder ? "Adaptive routing, selective repeat" : "Adaptive routing",
@@ -120,7 +120,9 @@ private:
                            : "Routes each packet by free capacity.",
                 [&](Scenario& next) {
                     next.routing.scheme = RoutingScheme::Adaptive;
-                    next.transport.protocol = needsOrder ? Protocol::SelectiveRepeat : protocol;
+                    if (needsOrder && next.transport.protocol) {
+                        next.transport.protocol = Protocol::SelectiveRepeat;
+                    }
                 });
         }
         add(RemedyKind::Routing, "Scheduled fabric", "Sprays cells on credit, and delivers them in order.",
@@ -131,7 +133,10 @@ private:
         const TransportSpec& transport = scenario_.transport;
         for (const Protocol protocol : {Protocol::SelectiveRepeat, Protocol::Trimming}) {
             add(RemedyKind::Transport, std::string(choiceOf("transport.protocol", protocol).label),
-                "Changes the transport.", [&](Scenario& next) { next.transport.protocol = protocol; });
+                "Changes the transport.", [&](Scenario& next) {
+                    next.transport.protocol =
+                        protocol == next.protocol() ? next.transport.protocol : protocol;
+                });
         }
         if (transport.congestionControl == CongestionControl::None &&
             scenario_.routing.scheme != RoutingScheme::Scheduled) {
@@ -159,9 +164,10 @@ private:
     }
 
     void addForJobs() {
-        const auto pack = [](JobSpec& job) {
+        const auto pack = [this](JobSpec& job) {
             job.placement = Placement::Packed;
             if (!job.gpuIds.empty()) {
+                fitJob(job, scenario_.fabric);
                 job.gpus = static_cast<int>(job.gpuIds.size());
                 job.gpuIds.clear();
             }
@@ -197,10 +203,10 @@ private:
                                                            : fabric.coreOversubscription;
                 });
         }
-        if (2 * fabric.linkRate.gbps <= findSetting("fabric.link_gbps").parameter->allowed.high) {
+        if (2 * fabric.portRate().gbps <= findSetting("fabric.link_gbps").parameter->allowed.high) {
             add(RemedyKind::TwiceTheBandwidth, "Twice the bandwidth",
-                "Runs every link at " + formatNumber(2 * fabric.linkRate.gbps, 4) + " Gb/s.",
-                [](Scenario& next) { next.fabric.linkRate.gbps *= 2; });
+                "Runs every link at " + formatNumber(2 * fabric.portRate().gbps, 4) + " Gb/s.",
+                [](Scenario& next) { next.fabric.linkRate = {2 * next.fabric.portRate().gbps}; });
         }
     }
 

@@ -19,7 +19,7 @@ Estimate rescaled(const Estimate& figure, double less, double factor) {
 }
 
 Measured slowdownAgainstIdeal(const Result& /*result*/, const JobResult& job) {
-    const double ideal = job.idealStep.count();
+    const double ideal = job.nonBlockingStep().count();
     return job.stepTime.empty() || ideal <= 0 ? Measured() : rescaled(job.meanStep, ideal, 1 / ideal);
 }
 
@@ -35,7 +35,7 @@ Measured stepAt(const JobResult& job, double share) {
 
 Measured lostAtPrice(const JobResult& job, double price) {
     const double perSecond = price * static_cast<double>(job.gpus.size()) / 3600;
-    return job.jct.empty() ? Measured() : rescaled(job.meanJct, job.idealJct().count(), perSecond);
+    return job.jct.empty() ? Measured() : rescaled(job.meanJct, job.nonBlockingJct().count(), perSecond);
 }
 
 constexpr std::array figureTable{

@@ -11,7 +11,10 @@ constexpr std::uint32_t maxFlowlets = 8;
 /// What switches hash. The same ends use the same queue pairs in every collective.
 inline std::uint64_t identityOf(const JobRoutes& routes, const Connection& connection) {
     if (routes.scenario.hashSeparatesFlows()) [[likely]] {
-        return (std::uint64_t{connection.from} * maxGpus + connection.to) * maxGpus + connection.exit;
+        return ((std::uint64_t{connection.channelOnNic} * maxGpus + connection.from) * maxGpus +
+                connection.to) *
+                   maxGpus +
+               connection.exit;
     }
     const Fabric& fabric = routes.network.fabric();
     return std::uint64_t{fabric.nicOwner(routes.gpus[connection.exit])} * maxGpus +

@@ -18,14 +18,14 @@ PathCost reorderingCost(const Scenario& scenario, const WireMessage& message, in
     const double spacing = sharers * message.largestPacketBytes / scenario.fabric.nicRate().bytesPerSecond();
     const double overtakes = std::exp(-spacing / Seconds{scenario.routing.pathSkew}.count()) / 2;
     const double rewinds = (message.packets - 1) * overtakes;
-    const double trip = roundTrip(links, message, scenario.fabric).count();
+    const double trip = PathLatency(scenario.fabric).roundTrip(links, message).count();
     const double resent = std::min(trip / spacing, message.packets / 2);
     return {.resendFactor = 1 + rewinds * resent / message.packets,
             .idleTime = rewinds * (trip - resent * spacing)};
 }
 
 bool isSensitiveToReordering(const Scenario& scenario) {
-    return scenario.routing.reordersPackets() && scenario.transport.protocol == Protocol::GoBackN &&
+    return scenario.routing.reordersPackets() && scenario.protocol() == Protocol::GoBackN &&
            scenario.routing.pathSkew.count() > 0;
 }
 

@@ -131,12 +131,14 @@ void validateCustomFabric(const FabricSpec& spec) {
     }
     FabricSpec given = spec;
     adoptCustomFabric(given, spec.custom);
-    for (const auto& [key, count] : {std::pair("fabric.gpus", &FabricSpec::gpus),
-                                     std::pair("fabric.gpus_per_node", &FabricSpec::gpusPerNode),
-                                     std::pair("fabric.planes", &FabricSpec::planes)}) {
-        if (spec.*count != given.*count) {
-            throw InputError(key, formatCount(spec.*count) + " is not allowed, as the custom fabric has " +
-                                      formatCount(given.*count) + "; to use a part of it, set jobs.0.gpus");
+    using Count = std::pair<const char*, int (*)(const FabricSpec&)>;
+    for (const auto& [key, count] :
+         {Count("fabric.gpus", [](const FabricSpec& own) { return own.gpus; }),
+          Count("fabric.gpus_per_node", [](const FabricSpec& own) { return own.gpusInNode(); }),
+          Count("fabric.planes", [](const FabricSpec& own) { return own.planes.value_or(1); })}) {
+        if (count(spec) != count(given)) {
+            throw InputError(key, formatCount(count(spec)) + " is not allowed, as the custom fabric has " +
+                                      formatCount(count(given)) + "; to use a part of it, set jobs.0.gpus");
         }
     }
     if (spec.nicsPerNode || spec.scaleUpDomain) {
@@ -150,19 +152,20 @@ void resizeNodes(FabricSpec& spec) {
     if (!old.hasResizableNodes()) {
         return;
     }
-    if (old.nodes.size() * spec.gpusPerNode > maxGpus ||
-        old.cableCount() / old.nodes.front().gpus * spec.gpusPerNode > maxCustomCables) {
+    if (old.nodes.size() * spec.gpusInNode() > maxGpus ||
+        old.cableCount() / old.nodes.front().gpus * spec.gpusInNode() > maxCustomCables) {
         throw InputError("fabric.gpus_per_node",
-                         formatCount(spec.gpusPerNode) + " takes the fabric over the limits of " +
+                         formatCount(spec.gpusInNode()) + " takes the fabric over the limits of " +
                              formatCount(maxGpus, "GPU") + " and " + formatCount(maxCustomCables, "cable"));
     }
-    adoptCustomFabric(spec, std::make_shared<CustomFabric>(withNodesOf(old, spec.gpusPerNode)));
+    adoptCustomFabric(spec, std::make_shared<CustomFabric>(withNodesOf(old, spec.gpusInNode())));
     widenRadix(spec);
 }
 
 void widenRadix(FabricSpec& spec) {
+    constexpr int usualRadix = 64;
     const auto widest = static_cast<int>(findSetting("fabric.switch_radix").parameter->allowed.high);
-    spec.switchRadix = std::clamp(spec.custom->maxPorts(), spec.switchRadix, widest);
+    spec.switchRadix = std::clamp(spec.custom->maxPorts(), spec.switchRadix.value_or(usualRadix), widest);
 }
 
 bool isSetByCustomFabric(const FabricSpec& spec, std::string_view key) {
@@ -176,7 +179,9 @@ bool isSetByCustomFabric(const FabricSpec& spec, std::string_view key) {
                               "fabric.spines",
                               "fabric.tiers",
                               "fabric.leaves_per_pod",
-                              "fabric.core_oversubscription"};
+                              "fabric.core_oversubscription",
+                              "fabric.cores",
+                              "fabric.parallel_cables"};
     return spec.custom && std::ranges::find(keys, key) != keys.end() &&
            (key != "fabric.gpus_per_node" || !spec.custom->hasResizableNodes());
 }

@@ -15,18 +15,12 @@
 namespace stallscope {
 namespace {
 
-void scaleJobs(Scenario& scenario, int gpusBefore) {
-    const int gpus = scenario.fabric.gpus;
+/// The jobs keep what was asked for, so that going back to the old count gives the old scenario.
+void rememberClusterSize(Scenario& scenario, int gpusBefore) {
     for (JobSpec& job : scenario.jobs) {
-        if (job.gpus) {
-            const auto scaled = static_cast<int>(std::int64_t{*job.gpus} * gpus / gpusBefore);
-            const bool wasWhole = *job.gpus % scenario.fabric.gpusPerNode == 0 && *job.gpus < gpusBefore;
-            job.gpus = std::clamp(wasWhole ? inWholeNodes(scaled, scenario.fabric) : scaled, 1, gpus);
-        }
-        if (std::erase_if(job.gpuIds, [&](GpuId gpu) { return gpu >= static_cast<GpuId>(gpus); }) > 0 &&
-            job.gpuIds.empty()) {
-            job.gpuIds = {static_cast<GpuId>(gpus - 1)};
-        }
+        const int sizedFor = job.sizedFor.value_or(gpusBefore);
+        const bool differs = (job.gpus || !job.gpuIds.empty()) && sizedFor != scenario.fabric.gpus;
+        job.sizedFor = differs ? std::optional(sizedFor) : std::nullopt;
     }
 }
 
@@ -50,12 +44,19 @@ std::string jobPath(std::size_t job, std::string_view key) {
     return "jobs." + std::to_string(job) + "." + std::string(key);
 }
 
-void validateGpuList(const Scenario& scenario, std::size_t job) {
-    std::vector<bool> seen(scenario.fabric.gpus);
-    for (const GpuId gpu : scenario.jobs[job].gpuIds) {
+void validateJobSize(const Scenario& scenario, std::size_t job) {
+    const JobSpec& spec = scenario.jobs[job];
+    const int limit = spec.sizedFor.value_or(scenario.fabric.gpus);
+    const std::string limitKey = spec.sizedFor ? jobPath(job, "sized_for_gpus") : "fabric.gpus";
+    if (spec.gpuIds.empty() && spec.gpus > limit) {
+        throw InputError(jobPath(job, "gpus"), formatCount(*spec.gpus) + " is more than the " +
+                                                   formatCount(limit) + " of " + limitKey);
+    }
+    std::vector<bool> seen(limit);
+    for (const GpuId gpu : spec.gpuIds) {
         if (gpu >= seen.size()) {
-            throw InputError(jobPath(job, "gpu_ids"), "there is no gpu" + std::to_string(gpu) +
-                                                          "; fabric.gpus allows 0 to " +
+            throw InputError(jobPath(job, "gpu_ids"), "there is no gpu" + std::to_string(gpu) + "; " +
+                                                          limitKey + " allows 0 to " +
                                                           std::to_string(seen.size() - 1));
         }
         if (seen[gpu]) {
@@ -69,12 +70,16 @@ void validateGpuList(const Scenario& scenario, std::size_t job) {
 
 Scenario withSetting(Scenario scenario, const Setting& setting, const Value& value) {
     const int gpusBefore = scenario.fabric.gpus;
+    if (setting.parameter->key == "jobs.#.gpus" || setting.parameter->key == "jobs.#.gpu_ids") {
+        // A new size or list is meant for the cluster as it is.
+        fitJob(scenario.jobs.at(setting.indices[0]), scenario.fabric);
+    }
     setting.assign(scenario, value);
     if (scenario.fabric.custom && setting.parameter->key == "fabric.gpus_per_node") {
         resizeNodes(scenario.fabric);
     }
     if (scenario.fabric.gpus != gpusBefore) {
-        scaleJobs(scenario, gpusBefore);
+        rememberClusterSize(scenario, gpusBefore);
     }
     if (scenario.fabric.topology != Topology::Custom) {
         scenario.fabric.custom = {};
@@ -113,12 +118,7 @@ void validate(const Scenario& scenario) {
         throw InputError("jobs", "there must be at least one job");
     }
     for (std::size_t job = 0; job < scenario.jobs.size(); ++job) {
-        const JobSpec& spec = scenario.jobs[job];
-        if (spec.gpuIds.empty() && spec.gpus > scenario.fabric.gpus) {
-            throw InputError(jobPath(job, "gpus"), formatCount(*spec.gpus) + " is more than the " +
-                                                       formatCount(scenario.fabric.gpus) + " of fabric.gpus");
-        }
-        validateGpuList(scenario, job);
+        validateJobSize(scenario, job);
     }
     for (std::size_t index = 0; index < scenario.faults.size(); ++index) {
         if (const FaultSpec& fault = scenario.faults[index]; !canAffect(fault.kind, placeKindOf(fault.at))) {

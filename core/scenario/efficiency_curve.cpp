@@ -4,7 +4,7 @@
 #include "core/base/input_error.h"
 #include "core/base/number_text.h"
 #include "core/base/text.h"
-#include "core/scenario/parameters/value_text.h"
+#include "core/scenario/parameters/parameter.h"
 
 #include <algorithm>
 #include <cmath>
@@ -82,15 +82,6 @@ Bytes EfficiencyCurve::bytesSentFor(Bytes size) const {
     }
     const double most = std::max(size.asDouble(), collectiveSize().allowed.high);
     return Bytes{std::llround(std::min(size.asDouble() / shareAt(size), most))};
-}
-
-std::string EfficiencyCurve::text() const {
-    std::vector<std::string> items;
-    for (const Point& point : points_) {
-        items.push_back(formatValue(collectiveSize(), point.size.asDouble()) + ": " +
-                        formatNumber(100 * point.share) + "%");
-    }
-    return join(items, ", ");
 }
 
 } // namespace stallscope

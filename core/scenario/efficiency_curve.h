@@ -8,8 +8,7 @@
 
 namespace stallscope {
 
-/// By a collective's size, the share of the links' rate that the library turns into progress. NCCL's
-/// low-latency protocol, for one, spends half of each word on flags.
+/// By a collective's size, the share of what is sent that is its data: `transport.efficiency_by_size`.
 class EfficiencyCurve {
 public:
     static constexpr double minShare = 0.01;
@@ -19,8 +18,6 @@ public:
         double share = 1;
     };
 
-    /// In ascending order of size. None means 100% throughout.
-    explicit EfficiencyCurve(std::vector<Point> points) : points_(std::move(points)) {}
     /// "1 MiB: 45%, 1 GiB: 100%", in any order. Throws InputError.
     explicit EfficiencyCurve(std::string_view text);
 
@@ -28,10 +25,9 @@ public:
     double shareAt(Bytes size) const;
     /// The size over its share, as far as a collective can be that large.
     Bytes bytesSentFor(Bytes size) const;
-    /// With shares to three digits.
-    std::string text() const;
 
 private:
+    /// In ascending order of size. None means 100% throughout.
     std::vector<Point> points_;
 };
 

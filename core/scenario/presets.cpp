@@ -22,13 +22,22 @@ Preset extended(Preset preset, std::string_view prefix, std::string_view assignm
 // A preset sets all keys of its group, so that it leaves nothing behind for the next.
 
 Preset clusterPreset(std::string_view name, std::string_view label, std::string_view help,
+                     std::string_view fabric, std::string_view network) {
+    Preset preset = extended(
+        {name, label, help, {"Published cluster", "fabric.gpu_type"}}, "fabric.",
+        "gpu_type=h100 gpus_per_node=auto nics_per_node=auto scale_up_domain=auto pxn=on planes=auto "
+        "oversubscription=1 spines=auto tiers=auto leaves_per_pod=auto core_oversubscription=1 cores=auto "
+        "parallel_cables=on switch_radix=auto in_network_reduction=off link_gbps=auto scale_up_gbps=auto");
+    // The loss is what 400G Ethernet allows a healthy link.
+    preset = extended(preset, "",
+                      "routing.scheme=ecmp routing.qps=1 routing.hash=udp-port transport.protocol=auto "
+                      "transport.pfc=on transport.congestion_control=dcqcn loss.rate=1e-13 loss.per=bit");
+    return extended(extended(preset, "fabric.", fabric), "", network);
+}
+
+Preset libraryPreset(std::string_view name, std::string_view label, std::string_view help,
                      std::string_view own) {
-    const Preset usual =
-        extended({name, label, help, {"Published cluster", "fabric.gpus_per_node"}}, "fabric.",
-                 "gpus_per_node=8 nics_per_node=auto scale_up_domain=auto pxn=on planes=1 oversubscription=1 "
-                 "spines=auto tiers=auto leaves_per_pod=auto core_oversubscription=1 switch_radix=64 "
-                 "link_gbps=400 scale_up_gbps=3600");
-    return extended(usual, "fabric.", own);
+    return extended({name, label, help, {"Library preset", "library.algorithm"}}, "", own);
 }
 
 Preset modelPreset(std::string_view name, std::string_view label, std::string_view help,
@@ -54,18 +63,35 @@ Preset timerPreset(std::string_view name, std::string_view label, std::string_vi
 std::span<const Preset> presets() {
     static const std::vector<Preset> table{
         clusterPreset("superpod-h100", "H100 SuperPOD unit",
-                      "32 nodes on 8 rails of 400G, with full bisection.",
-                      "topology=rail-optimized gpus=256 nics_per_leaf=32 spines=4"),
+                      "32 nodes on 8 rails of 400G, with full bisection, adaptive routing and SHARP.",
+                      "topology=rail-optimized gpus=256 nics_per_leaf=32 in_network_reduction=on",
+                      "routing.scheme=adaptive"),
+        clusterPreset("meta-24k", "Meta 24K",
+                      "8 non-blocking pods of 192 racks, joined at 7:1. ECMP with 16 flows for each pair of "
+                      "GPUs, and no DCQCN.",
+                      "topology=fat-tree gpus=24576 nics_per_leaf=16 leaves_per_pod=192 "
+                      "core_oversubscription=7 switch_radix=576 spines=16",
+                      "routing.qps=8 transport.congestion_control=none"),
         clusterPreset(
-            "meta-24k", "Meta 24K", "8 non-blocking pods of 192 racks, joined at 7:1.",
-            "topology=fat-tree gpus=24576 nics_per_leaf=16 leaves_per_pod=192 core_oversubscription=7 "
-            "switch_radix=576"),
-        clusterPreset("alibaba-hpn", "Alibaba HPN", "One pod of 15 segments on rails, in two planes of 200G.",
-                      "topology=rail-optimized gpus=15360 planes=2 link_gbps=200 nics_per_leaf=128 spines=64 "
-                      "leaves_per_pod=120 core_oversubscription=15 switch_radix=256"),
-        clusterPreset("gb200-nvl72", "GB200 NVL72 racks", "8 NVLink domains of 72 GPUs, on 4 rails.",
-                      "topology=rail-optimized gpus_per_node=4 gpus=576 scale_up_domain=72 nics_per_leaf=18 "
-                      "scale_up_gbps=7200"),
+            "alibaba-hpn", "Alibaba HPN",
+            "One pod of 15 segments on rails, in two planes of 200G. Hosts choose the least loaded path.",
+            "gpu_type=h800 topology=rail-optimized gpus=15360 planes=2 link_gbps=200 nics_per_leaf=128 "
+            "spines=64 leaves_per_pod=120 core_oversubscription=15 switch_radix=256",
+            "routing.scheme=flowlet"),
+        clusterPreset("gb200-nvl72", "GB200 NVL72 racks",
+                      "8 NVLink domains of 72 GPUs, on 4 rails, with adaptive routing.",
+                      "gpu_type=gb200 topology=rail-optimized gpus=576 nics_per_leaf=18",
+                      "routing.scheme=adaptive"),
+        libraryPreset("nccl", "NCCL",
+                      "The defaults: algorithms, protocols and channels as NCCL chooses them.",
+                      "library.algorithm=auto library.protocol=auto library.channels_per_nic=2 "
+                      "library.launch_us=auto library.nvls=on fabric.scale_up_efficiency=auto"),
+        libraryPreset(
+            "textbook", "Textbook",
+            "As in closed forms and other simulators: rings with one channel for each NIC, no library "
+            "latency, NVLink at its nominal rate, and no sums in switches.",
+            "library.algorithm=ring library.protocol=ideal library.channels_per_nic=1 library.launch_us=auto "
+            "library.nvls=off fabric.scale_up_efficiency=1 fabric.in_network_reduction=off"),
         modelPreset("llama3-8b", "Llama 3 8B", "FSDP alone.", "layers=32 hidden=4096 ffn=14336 heads=32"),
         modelPreset("llama3-70b", "Llama 3 70B", "TP 8 and FSDP.",
                     "layers=80 hidden=8192 ffn=28672 heads=64 tensor_parallel=8"),

@@ -9,7 +9,7 @@ struct PresetGroup {
     std::string_view key; ///< of the control that it stands above
 };
 
-/// Published clusters, models and timers, as settings that a scenario takes on.
+/// Published clusters, models, libraries and timers, as settings that a scenario takes on.
 struct Preset {
     std::string_view name; ///< on the command line
     std::string_view label;

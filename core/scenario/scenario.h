@@ -2,6 +2,7 @@
 
 #include "core/base/ids.h"
 #include "core/base/units.h"
+#include "core/hardware/gpus.h"
 
 #include <algorithm>
 #include <cstdint>
@@ -25,35 +26,53 @@ struct SharedFabric : std::shared_ptr<const CustomFabric> {
     bool operator==(const SharedFabric& other) const;
 };
 
+/// Settings left on auto follow from the GPU, through the functions here, or from the size of the switches
+/// (core/fabric/switch_choice.h).
 struct FabricSpec {
     Topology topology = Topology::LeafSpine;
     int gpus = 256;
-    int gpusPerNode = 8;
+    GpuType gpuType = GpuType::H100;
+    std::optional<int> gpusPerNode;
     std::optional<int> nicsPerNode;
     std::optional<int> scaleUpDomain;
     bool pxn = true;
-    int planes = 1;
-    int nicsPerLeaf = 32;
+    std::optional<int> planes;
+    std::optional<int> nicsPerLeaf;
     double oversubscription = 1;
     std::optional<int> spines;
     std::optional<int> tiers;
     std::optional<int> leavesPerPod;
     double coreOversubscription = 1;
-    int switchRadix = 64;
+    std::optional<int> cores;
+    bool parallelCables = true;
+    std::optional<int> switchRadix;
+    bool inNetworkReduction = false;
     Bytes buffer{122'000'000};
-    DataRate linkRate{400};
+    std::optional<DataRate> linkRate;
     Microseconds linkLatency{0.25};
     Microseconds switchLatency{0.6};
-    DataRate scaleUpRate{3600};
+    std::optional<DataRate> scaleUpRate;
+    std::optional<double> scaleUpEfficiency;
     Microseconds scaleUpLatency{0.6};
     /// Null unless the topology is custom. See custom_fabric.h.
     SharedFabric custom;
 
     bool hasRails() const { return topology == Topology::RailOptimized || topology == Topology::RailOnly; }
-    int nicsInNode() const { return std::min(nicsPerNode.value_or(gpusPerNode), gpusPerNode); }
-    DataRate nicRate() const { return {linkRate.gbps * planes}; }
+    const Gpu& gpu() const { return gpuOf(gpuType); }
+    int gpusInNode() const { return gpusPerNode.value_or(gpu().gpusPerNode); }
+    int nicsInNode() const { return std::min(nicsPerNode.value_or(maxGpus), gpusInNode()); }
+    /// One port of a NIC, before any breakout.
+    DataRate portRate() const { return linkRate.value_or(gpu().nicRate); }
+    DataRate nicRate() const { return {portRate().gbps * planes.value_or(1)}; }
+    DataRate nominalScaleUpRate() const { return scaleUpRate.value_or(gpu().scaleUpRate); }
+    DataRate attainableScaleUpRate() const {
+        return {nominalScaleUpRate().gbps * scaleUpEfficiency.value_or(gpu().scaleUpEfficiency)};
+    }
     /// The GPUs that share NVLink, in whole nodes.
-    int gpusInDomain() const { return std::max(1, scaleUpDomain.value_or(1) / gpusPerNode) * gpusPerNode; }
+    int gpusInDomain() const {
+        const int asked = scaleUpDomain.value_or(custom ? 1 : gpu().scaleUpDomain);
+        return std::max(1, asked / gpusInNode()) * gpusInNode();
+    }
     bool operator==(const FabricSpec&) const = default;
 };
 
@@ -84,7 +103,8 @@ enum class CongestionControl { None, Dcqcn, Window };
 enum class IpVersion { V4, V6 };
 
 struct TransportSpec {
-    Protocol protocol = Protocol::GoBackN;
+    /// Read it through `Scenario::protocol`.
+    std::optional<Protocol> protocol;
     IpVersion ip = IpVersion::V4;
     Bytes mtu{4096};
     std::optional<Bytes> header;
@@ -116,22 +136,35 @@ struct LossSpec {
 };
 
 enum class CollectiveKind { AllReduce, AllGather, ReduceScatter, AllToAll, Broadcast, Shift, Incast };
-enum class Algorithm { Ring, Tree, HalvingDoubling, Hierarchical };
+enum class Algorithm { Ring, Tree, HalvingDoubling, Hierarchical, Nvls, NvlsTree, Pat, Sharp };
 
 /// In the kinds that no algorithm can run, ranks send straight to each other.
 constexpr bool canRun(Algorithm algorithm, CollectiveKind kind) {
     if (kind == CollectiveKind::AllGather || kind == CollectiveKind::ReduceScatter) {
-        return algorithm == Algorithm::Ring || algorithm == Algorithm::HalvingDoubling;
+        return algorithm == Algorithm::Ring || algorithm == Algorithm::HalvingDoubling ||
+               algorithm == Algorithm::Pat;
     }
     if (kind == CollectiveKind::Broadcast) {
         return algorithm == Algorithm::Ring || algorithm == Algorithm::Tree;
     }
-    return kind == CollectiveKind::AllReduce;
+    return kind == CollectiveKind::AllReduce && algorithm != Algorithm::Pat;
 }
+
+enum class LibraryProtocol { Ll, Ll128, Simple, Ideal };
+
+/// The collective library, which is NCCL.
+struct LibrarySpec {
+    std::optional<Algorithm> algorithm;
+    std::optional<LibraryProtocol> protocol;
+    int channelsPerNic = 2;
+    std::optional<Microseconds> launch;
+    bool nvls = true;
+    bool operator==(const LibrarySpec&) const = default;
+};
 
 struct CollectiveSpec {
     CollectiveKind kind = CollectiveKind::AllReduce;
-    Algorithm algorithm = Algorithm::Ring;
+    std::optional<Algorithm> algorithm;
     Bytes size = gibibytes(1);
     int distance = 1;
     std::optional<int> groupSize;
@@ -162,7 +195,9 @@ struct ModelSpec {
     int expertParallel = 1;
     Sharding sharding = Sharding::FullySharded;
     bool overlap = true;
-    double teraflops = 500;
+    std::optional<double> teraflops;
+
+    double teraflopsOn(const Gpu& gpu) const { return teraflops.value_or(gpu.attainableTeraflops); }
 
     bool operator==(const ModelSpec&) const = default;
 };
@@ -184,6 +219,8 @@ struct JobSpec {
     std::optional<int> gpus;
     Placement placement = Placement::Packed;
     std::vector<GpuId> gpuIds;
+    /// The cluster's GPUs when `gpus` and `gpuIds` were given, if it has changed since. See jobs.h.
+    std::optional<int> sizedFor;
     std::int64_t steps = 1000;
     Milliseconds compute{20};
     double computeJitter = 0.02;
@@ -236,10 +273,17 @@ struct Scenario {
     FabricSpec fabric;
     RoutingSpec routing;
     TransportSpec transport;
+    LibrarySpec library;
     LossSpec loss;
     std::vector<JobSpec> jobs{JobSpec{}};
     std::vector<FaultSpec> faults;
 
+    /// On auto, what the load balancing is sold with: NICs that take packets out of order where it reorders
+    /// them.
+    Protocol protocol() const {
+        return transport.protocol.value_or(routing.reordersPackets() ? Protocol::SelectiveRepeat
+                                                                     : Protocol::GoBackN);
+    }
     /// False when switches hash nothing but the two addresses.
     bool hashSeparatesFlows() const {
         return routing.hash == HashInput::Ports ||

@@ -9,6 +9,7 @@
 #include "core/packet/state/packet_run.h"
 #include "core/run/link_loads.h"
 #include "core/scenario/scenario.h"
+#include "core/workload/plan.h"
 
 #include <array>
 #include <memory>
@@ -53,6 +54,7 @@ struct TransferTimes {
 struct CollectiveResult {
     std::string label;
     Bytes size;
+    std::optional<LibraryChoice> choice;
     std::int64_t perStep = 0;
     /// The mean, from the last rank's arrival to the last rank's finish, and at least what its bytes take.
     /// Unset when no step finishes.
@@ -148,6 +150,7 @@ struct JobResult {
     double partitionedRuns = 0;
     std::string firstPartition;
 
+    /// On the scenario's own links. Slowdowns and costs count from `nonBlockingStep` instead.
     Seconds idealStep{};
     /// In seconds. Empty when no step can finish.
     Distribution stepTime;
@@ -189,10 +192,11 @@ struct JobResult {
 
     Seconds nonBlockingStep() const { return idealStep - lostPerStep.oversubscription; }
     Seconds idealJct() const { return idealStep * static_cast<double>(steps); }
+    Seconds nonBlockingJct() const { return nonBlockingStep() * static_cast<double>(steps); }
     double gpusInStep() const { return serving ? serving->replicaGpus : static_cast<double>(gpus.size()); }
     /// "step" or "request"
     std::string stepName() const { return serving ? "request" : "step"; }
-    /// GPUs × (mean JCT − ideal JCT). Unset when no run finished.
+    /// GPUs × (mean JCT − non-blocking JCT). Unset when no run finished.
     std::optional<double> gpuHoursLost() const;
 };
 

@@ -83,9 +83,10 @@ bool halveJobs(Scenario& scenario, int least) {
     bool hasShrunk = false;
     for (std::size_t job = 0; job < sizes.size(); ++job) {
         JobSpec& spec = scenario.jobs[job];
+        fitJob(spec, scenario.fabric);
         int gpus = sizes[job];
         hasShrunk = halve(gpus, least) || hasShrunk;
-        const int node = scenario.fabric.gpusPerNode;
+        const int node = scenario.fabric.gpusInNode();
         spec.gpus = gpus < sizes[job] && gpus > node ? gpus - gpus % node : gpus;
         spec.gpuIds.resize(spec.gpuIds.empty() ? 0 : *spec.gpus);
     }

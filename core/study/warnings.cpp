@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 #include "core/scenario/jobs.h"
 #include "core/transport/wire.h"
+#include "core/workload/library/nccl_constants.h"
 
 #include <algorithm>
 
@@ -53,16 +54,15 @@ void addQueueCaveats(Warnings& warnings, const Experiment& experiment, const Que
 
 void addApproximations(Warnings& warnings, std::size_t job, const Approximations& used) {
     if (used.extrapolatesRings) {
-        warnings.add(job, "The rings have too many losses to play one by one, so their longest chain is "
+        warnings.add(job, "The rings have too many losses to simulate one by one, so their longest chain is "
                           "extrapolated from a thinned sample.");
     }
     if (used.drawsWorstPairOnly) {
-        warnings.add(job,
-                     "The all-to-all has too many losses to list, so only the unluckiest pair's are drawn.");
+        warnings.add(job, "The all-to-all has too many losses to list, so only the worst pair's are drawn.");
     }
     if (used.bundlesMessages) {
-        warnings.add(job, "The pipeline has too many messages or losses to play one by one, so they are "
-                          "played in bundles.");
+        warnings.add(job, "The tree has too many messages or losses to simulate one by one, so they are "
+                          "simulated in bundles.");
     }
     if (used.samplesLoads) {
         warnings.add(job,
@@ -87,8 +87,9 @@ void addFaultWarnings(Warnings& warnings, const Scenario& scenario, const FlowEn
     const FlappingLinks flapping(firstRun.setup().network(), firstRun.setup().faults());
     for (const LinkFlap& flap : flapping.flaps()) {
         if (Seconds{flap.blackHoleTime} > retryTime) {
-            warnings.add("A flap leaves its link dark for " + formatDuration(Seconds{flap.blackHoleTime}) +
-                         ", and the retries last " + formatDuration(retryTime) +
+            warnings.add("A flap leaves its link black-holed for " +
+                         formatDuration(Seconds{flap.blackHoleTime}) + ", and the retries last " +
+                         formatDuration(retryTime) +
                          ". One that meets traffic fails the job; a longer timeout survives it.");
             return;
         }
@@ -97,7 +98,8 @@ void addFaultWarnings(Warnings& warnings, const Scenario& scenario, const FlowEn
 
 void addTransportWarnings(Warnings& warnings, const Scenario& scenario, bool usesSpines) {
     const TransportSpec& transport = scenario.transport;
-    const Seconds trip = roundTrip(usesSpines ? 4 : 2, onTheWire(transport.mtu, transport), scenario.fabric);
+    const Seconds trip =
+        PathLatency(scenario.fabric).roundTrip(usesSpines ? 4 : 2, onTheWire(transport.mtu, transport));
     if (packetTimeout(transport) < trip) {
         addCaveat(warnings,
                   "The timeout is shorter than a round trip of " + formatDuration(trip) +
@@ -109,22 +111,25 @@ void addTransportWarnings(Warnings& warnings, const Scenario& scenario, bool use
 }
 
 /// Rings and trees use only as many NICs on any node as the smallest has.
-void addChannelWarning(Warnings& warnings, std::size_t job, const Phase& phase, const RankLayout& layout) {
+void addChannelWarning(Warnings& warnings, std::size_t job, const Phase& phase, const RankLayout& layout,
+                       std::size_t usableNics) {
     if (phase.shape != PhaseShape::Ring && phase.shape != PhaseShape::Tree) {
         return;
     }
     const Group& group = phase.groups.front();
     const std::size_t largest = std::min<std::size_t>(group.ranksOn(0).size(), layout.nicCount());
-    if (const std::size_t last = group.ranksOn(group.nodeCount() - 1).size(); last < largest) {
+    if (const std::size_t last = group.ranksOn(group.nodeCount() - 1).size();
+        last < std::min(largest, usableNics)) {
         warnings.add(job, "The last node has only " + formatCount(static_cast<double>(last), "GPU") +
                               ", so rings and trees use no more NICs than that on any node.");
     }
 }
 
 void addRoutingWarnings(Warnings& warnings, const Scenario& scenario, const Conditions& conditions) {
-    const bool hasChoice = scenario.fabric.custom
-                               ? countTiers(scenario.fabric) > 1
-                               : ClosShape(scenario.fabric).uplinks * scenario.fabric.planes > 1;
+    const bool hasChoice =
+        scenario.fabric.custom
+            ? countTiers(scenario.fabric) > 1
+            : ClosShape(scenario.fabric).uplinks * chooseSwitches(scenario.fabric).planes > 1;
     if (hasChoice && conditions.reorders) {
         addCaveat(warnings,
                   "Go-back-N discards packets that come out of order, and the cost of that is only a rough "
@@ -147,7 +152,7 @@ void addJobWarnings(Warnings& warnings, const Experiment& experiment, std::size_
     }
     if (const JobSpec& spec = experiment.scenario.jobs[job];
         spec.workload == Workload::Inference && spec.steps > maxSimulatedRequests) {
-        warnings.add(job, "Each replica is played for its first " + formatCount(maxSimulatedRequests) +
+        warnings.add(job, "Each replica is simulated for its first " + formatCount(maxSimulatedRequests) +
                               " requests only.");
     }
     bool usesSpines = false;
@@ -162,7 +167,8 @@ void addJobWarnings(Warnings& warnings, const Experiment& experiment, std::size_
         }
     }
     for (const Phase& phase : plan.phases) {
-        addChannelWarning(warnings, job, phase, experiment.jobs[job].layout);
+        addChannelWarning(warnings, job, phase, experiment.jobs[job].layout,
+                          nccl::maxChannels / experiment.scenario.library.channelsPerNic);
     }
     if (run.operations > 0) {
         addTransportWarnings(warnings, experiment.scenario, usesSpines);
@@ -213,7 +219,7 @@ std::vector<std::string> setupWarnings(const Experiment& experiment, const FlowE
                   "Jobs meet in the switches' queues, where this estimate can be off by a factor of two.");
     }
     if (record.sharingIsExtrapolated) {
-        warnings.add("The jobs are played together for a window of steps, and the rest is extrapolated.");
+        warnings.add("The jobs are simulated together for a window of steps, and the rest is extrapolated.");
     }
     return warnings.take();
 }
@@ -230,7 +236,7 @@ std::vector<std::string> outcomeWarnings(const Result& result) {
         }
         if (own.partitionedRuns > 0) {
             warnings.add(formatProbability({own.partitionedRuns}) +
-                         " of runs fail, as faults cut a job in two. In one, " + own.firstPartition + ".");
+                         " of runs fail, as faults partition a job. In one, " + own.firstPartition + ".");
         }
         if (own.serving && own.serving->failedRequests.value > 1e-9) {
             warnings.add(job, formatProbability(own.serving->failedRequests) +

@@ -156,7 +156,8 @@ std::optional<ObservedRun> observeFirstRun(const Experiment& experiment, std::si
         experiment.repicksPathsEachStep(job) ? std::min<std::int64_t>(pathSets, steps) : 1);
     std::vector<std::unique_ptr<ReplayedRun>> runs;
     std::vector<PhaseCounters> counters;
-    const JobTiming ideal = findIdealTiming(experiment, job, stop);
+    JobTiming ideal;
+    const IdealStep idealStep = findIdealTiming(experiment, job, ideal, stop);
     for (std::uint32_t number = 0; number < sets; ++number) {
         runs.push_back(std::make_unique<ReplayedRun>(experiment, job, number, stop));
         if (!runs.back()->hasSteps()) {
@@ -173,7 +174,8 @@ std::optional<ObservedRun> observeFirstRun(const Experiment& experiment, std::si
 
     ObservedRun observed{{.fabric = experiment.fabric.get(),
                           .pathChoice = pathChoiceOf(experiment.network.scheme()),
-                          .idealStep = Seconds{ideal.noiseFree.outcome.duration},
+                          .idealStep = idealStep.nonBlocking,
+                          .oversubscription = idealStep.time - idealStep.nonBlocking,
                           .timings = {run.timing().rates.gpus,
                                       {},
                                       static_cast<std::size_t>(first),

@@ -39,12 +39,13 @@ Thresholds::Thresholds(const Scenario& scenario, const Fabric& fabric)
     const TransportSpec& transport = scenario.transport;
     const FabricSpec& spec = scenario.fabric;
     const bool isScheduled = scenario.routing.scheme == RoutingScheme::Scheduled;
-    const double line = spec.linkRate.bytesPerSecond();
+    const DataRate cableRate = chooseSwitches(spec).cableRate;
+    const double line = cableRate.bytesPerSecond();
     const WireMessage full = onTheWire(std::min(transport.mtu, transport.operationSize), transport);
     packet = full.bytes;
 
     pauses = pfcCanAct(scenario) && !isScheduled;
-    pauseDelay = spec.linkLatency + pauseResponse(spec.linkRate);
+    pauseDelay = spec.linkLatency + pauseResponse(cableRate);
     // The packet that has begun when the pause takes hold is finished, and one more for rounding.
     neededHeadroom = line * Seconds{pauseDelay + spec.linkLatency + spec.switchLatency}.count() + 2 * packet;
     headroom = inBytes(transport.pfcHeadroom).value_or(neededHeadroom);
@@ -54,9 +55,10 @@ Thresholds::Thresholds(const Scenario& scenario, const Fabric& fabric)
     markFrom = marks ? inBytes(transport.ecnThreshold).value_or(std::max(usual, packet)) : unlimited;
     markAll = markFrom * (transport.congestionControl == CongestionControl::Dcqcn ? markAllOverMarkFrom : 1);
 
-    longestRoundTrip = roundTrip(fabric.count(Tier::Core) > 0 ? 6 : 4, full, spec) + Seconds{packet / line} +
+    longestRoundTrip = PathLatency(spec).roundTrip(fabric.count(Tier::Core) > 0 ? 6 : 4, full) +
+                       Seconds{packet / line} +
                        (isScheduled ? scenario.routing.grantLatency : Microseconds{});
-    const bool hasWindow = transport.protocol != Protocol::GoBackN ||
+    const bool hasWindow = scenario.protocol() != Protocol::GoBackN ||
                            transport.congestionControl == CongestionControl::Window || isScheduled;
     window = hasWindow ? std::ceil(roundTripsInWindow * line * longestRoundTrip.count() / packet) : unlimited;
 }

@@ -1,5 +1,7 @@
 #include "core/transport/wire.h"
 
+#include "core/fabric/switch_choice.h"
+
 #include <algorithm>
 
 namespace stallscope {
@@ -20,13 +22,8 @@ WireMessage onTheWire(Bytes message, const TransportSpec& transport) {
             static_cast<double>(std::min({message.count, operation, mtu})) + header};
 }
 
-Seconds pathLatency(int links, const WireMessage& message, const FabricSpec& fabric) {
-    const Seconds forwarding{message.largestPacketBytes / fabric.linkRate.bytesPerSecond()};
-    return links * Seconds{fabric.linkLatency} + (links - 1) * (Seconds{fabric.switchLatency} + forwarding);
-}
-
-Seconds roundTrip(int links, const WireMessage& message, const FabricSpec& fabric) {
-    return pathLatency(links, message, fabric) + pathLatency(links, {}, fabric);
+PathLatency::PathLatency(const FabricSpec& fabric)
+    : link_(fabric.linkLatency), switch_(fabric.switchLatency), cableRate_(chooseSwitches(fabric).cableRate) {
 }
 
 Seconds packetTimeout(const TransportSpec& transport) {

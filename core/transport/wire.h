@@ -20,11 +20,26 @@ Bytes headerSize(const TransportSpec& transport);
 /// Splits a message into operations, and each operation into packets.
 WireMessage onTheWire(Bytes message, const TransportSpec& transport);
 
-/// From a message's last byte leaving the NIC to its arrival, over `links` idle links and the switches
-/// between them, which store and forward.
-Seconds pathLatency(int links, const WireMessage& message, const FabricSpec& fabric);
-/// From a packet leaving the NIC until the small answer to it is back.
-Seconds roundTrip(int links, const WireMessage& message, const FabricSpec& fabric);
+/// Times over `links` idle links and the switches between them, which store and forward.
+class PathLatency {
+public:
+    explicit PathLatency(const FabricSpec& fabric);
+
+    /// From a message's last byte leaving the NIC to its arrival.
+    Seconds oneWay(int links, const WireMessage& message) const {
+        return links * link_ +
+               (links - 1) * (switch_ + Seconds{message.largestPacketBytes / cableRate_.bytesPerSecond()});
+    }
+    /// From a packet leaving the NIC until the small answer to it is back.
+    Seconds roundTrip(int links, const WireMessage& message) const {
+        return oneWay(links, message) + oneWay(links, {});
+    }
+
+private:
+    Seconds link_;
+    Seconds switch_;
+    DataRate cableRate_;
+};
 
 /// How long a sender waits for a lost packet that nothing follows.
 Seconds packetTimeout(const TransportSpec& transport);

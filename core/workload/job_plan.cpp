@@ -1,7 +1,6 @@
 #include "core/workload/job_plan.h"
 
 #include "core/base/format.h"
-#include "core/base/text.h"
 #include "core/scenario/parameters/parameter.h"
 #include "core/workload/collectives/phases.h"
 #include "core/workload/model_plan.h"
@@ -17,11 +16,6 @@ void planCollectives(PlanBuilder& plan, const JobSpec& job, std::uint32_t ranks)
     }
     for (const CollectiveSpec& collective : job.collectives) {
         const std::string kind(choiceOf("jobs.0.collectives.0.kind", collective.kind).name);
-        if (canRun(Algorithm::Ring, collective.kind) && !canRun(collective.algorithm, collective.kind)) {
-            plan.note("There is no " +
-                      lowerCase(choiceOf("jobs.0.collectives.0.algorithm", collective.algorithm).label) +
-                      " " + kind + ", so it runs as a ring.");
-        }
         const auto groups =
             stridedGroups(ranks, collective.groupSize.value_or(ranks), collective.groupStride);
         last = plan.collective(plan.prepare(kind, collective, groups), {last});
@@ -49,14 +43,14 @@ void planRequest(PlanBuilder& plan, const JobSpec& job, const RankLayout& layout
 
 } // namespace
 
-JobPlan planJob(const JobSpec& job, const RankLayout& layout, const TransportSpec& transport) {
-    PlanBuilder plan(layout, transport);
+JobPlan planJob(const JobSpec& job, const RankLayout& layout, const Scenario& scenario) {
+    PlanBuilder plan(layout, scenario);
     switch (job.workload) {
     case Workload::Collectives:
         planCollectives(plan, job, layout.ranks());
         break;
     case Workload::Model:
-        planModel(plan, job.model, layout);
+        planModel(plan, job.model, layout, job.model.teraflopsOn(scenario.fabric.gpu()));
         break;
     case Workload::Inference:
         planRequest(plan, job, layout);

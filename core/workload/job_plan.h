@@ -5,7 +5,7 @@
 namespace stallscope {
 
 /// Compiles one step of a job. For inference, the step is one request at every replica.
-JobPlan planJob(const JobSpec& job, const RankLayout& layout, const TransportSpec& transport);
+JobPlan planJob(const JobSpec& job, const RankLayout& layout, const Scenario& scenario);
 
 /// How an inference job's ranks form replicas: neighbours, with any remainder idle.
 struct Replicas {

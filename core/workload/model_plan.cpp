@@ -21,12 +21,12 @@ Bytes bytesOf(double numbers) {
 
 class ModelPlanner {
 public:
-    ModelPlanner(PlanBuilder& plan, const ModelSpec& model, const RankLayout& layout)
+    ModelPlanner(PlanBuilder& plan, const ModelSpec& model, const RankLayout& layout, double teraflops)
         : plan_(plan), model_(model), layout_(layout), size_(model), split_(model, layout.ranks()),
           layers_(divideRoundingUp<std::uint32_t>(model.layers, split_.pipeline)),
           chunks_(std::min<std::uint32_t>(model.pipelineChunks, layers_)),
           bubbleShare_((split_.pipeline - 1.0) / chunks_ / model.microbatches),
-          tokens_(static_cast<double>(model.microbatch) * model.sequence) {}
+          tokens_(static_cast<double>(model.microbatch) * model.sequence), teraflops_(teraflops) {}
 
     void plan() {
         noteSplit();
@@ -124,7 +124,7 @@ private:
     /// layer.
     Nodes executions(std::uint32_t forward, std::uint32_t backward, Nodes after) {
         const double flops = size_.flopsPerToken * tokens_ * layers_ / model_.layers / split_.tensor;
-        const Seconds time{flops * (forward + 2.0 * backward) / 3 / (model_.teraflops * 1e12)};
+        const Seconds time{flops * (forward + 2.0 * backward) / 3 / (teraflops_ * 1e12)};
         const std::uint32_t repeats = 2 * layers_ * (forward + backward);
         const Nodes computed{plan_.compute(time, std::move(after), bubbleShare_)};
         return simulate(experts_, simulate(tensor_, computed, repeats, bubbleShare_), repeats, bubbleShare_);
@@ -161,14 +161,15 @@ private:
     std::uint32_t chunks_;
     double bubbleShare_;
     double tokens_; ///< in a microbatch
+    double teraflops_;
     Prepared tensor_;
     Prepared experts_;
 };
 
 } // namespace
 
-void planModel(PlanBuilder& plan, const ModelSpec& model, const RankLayout& layout) {
-    ModelPlanner(plan, model, layout).plan();
+void planModel(PlanBuilder& plan, const ModelSpec& model, const RankLayout& layout, double teraflops) {
+    ModelPlanner(plan, model, layout, teraflops).plan();
 }
 
 } // namespace stallscope

@@ -58,7 +58,7 @@ Allocation::Allocation(const Scenario& scenario, const Fabric& fabric)
         gpus_[job] = std::move(gpus);
     };
     for (std::size_t job = 0; job < gpus_.size(); ++job) {
-        assign(job, scenario.jobs[job].gpuIds, Placement::Packed);
+        assign(job, fittedGpuIds(scenario.jobs[job], scenario.fabric), Placement::Packed);
     }
     std::vector<GpuId> packed(fabric.gpuCount());
     std::iota(packed.begin(), packed.end(), 0);

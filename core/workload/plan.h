@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/base/ids.h"
-#include "core/base/units.h"
+#include "core/scenario/scenario.h"
 
 #include <algorithm>
 #include <span>
@@ -20,6 +19,8 @@ struct Connection {
     /// None for a connection that stays on NVLink.
     Rank exit = noId;
     Rank entry = noId;
+    /// Which of the channels through its NIC. Each has queue pairs of its own.
+    std::uint32_t channelOnNic = 0;
 
     bool crossesFabric() const { return exit != noId; }
     int relayHops() const { return crossesFabric() ? (exit != from ? 1 : 0) + (entry != to ? 1 : 0) : 0; }
@@ -45,6 +46,8 @@ struct Channel {
     std::uint32_t count = 0;
     Bytes message;
     std::uint32_t messages = 1; ///< on each connection
+    /// For a tree: by which of `channelEntries` it enters each node.
+    std::uint32_t entry = 0;
 };
 
 /// What the connections of a phase wait for.
@@ -63,6 +66,42 @@ enum class PhaseShape {
     Tree,
 };
 
+/// What the collective library adds to the hardware. The defaults are those of a plain transfer.
+struct LibraryCosts {
+    /// On each hop.
+    Seconds scaleUpLatency{};
+    Seconds fabricLatency{};
+    /// What the GPU's kernels take for all messages of one connection, however fast its path is. A tree's
+    /// messages start their share of it apart; in the other shapes a message takes at least its share to
+    /// send.
+    Seconds minSendTime{};
+    /// False where kernels move the data over NVLink, without the host's message overhead.
+    bool hostServesScaleUp = true;
+
+    Seconds minTimeFor(const Channel& channel) const { return minSendTime / channel.messages; }
+    Seconds scaleUpOverhead(const TransportSpec& transport) const {
+        return hostServesScaleUp ? transport.messageOverhead : Microseconds{};
+    }
+};
+
+/// Where switches do the sums of a tree.
+struct InSwitchReduction {
+    /// One step through NVLink's switches takes the place of each chain through a node's ranks.
+    bool scaleUp = false;
+    /// Each node sends once and receives once, as in a ring, and has a message when all nodes have sent it.
+    bool fabric = false;
+};
+
+/// How the library runs a collective.
+struct LibraryChoice {
+    Algorithm algorithm = Algorithm::Ring;
+    LibraryProtocol protocol = LibraryProtocol::Ideal;
+    /// Inside one node they all share the same ports, so one in the plan stands for them.
+    std::uint32_t channels = 1;
+
+    bool operator==(const LibraryChoice&) const = default;
+};
+
 struct Phase {
     PhaseShape shape = PhaseShape::Exchange;
     std::vector<Group> groups;
@@ -72,6 +111,8 @@ struct Phase {
     Bytes busiestScaleUpPort;
     /// For a tree: true when every rank adds to the data.
     bool reduces = false;
+    InSwitchReduction inSwitches;
+    LibraryCosts library;
 
     /// The messages of a channel that cross the fabric.
     double fabricMessages(const Channel& channel) const;
@@ -98,6 +139,10 @@ struct PlanNode {
     std::uint32_t firstPhase = 0;
     std::uint32_t phaseCount = 0;
     std::uint32_t repeats = 1;
+    /// Before the first phase of each repeat.
+    Seconds launch{};
+    /// Unset for a collective that has no algorithm, or sends nothing.
+    std::optional<LibraryChoice> choice;
     /// The size that nccl-tests would print, and its factor from algorithm to bus bandwidth.
     Bytes size;
     double busFactor = 1;

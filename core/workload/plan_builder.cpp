@@ -1,14 +1,37 @@
 #include "core/workload/plan_builder.h"
 
+#include "core/scenario/parameters/parameter.h"
+#include "core/workload/library/tuner.h"
+
 namespace stallscope {
 
 PlanBuilder::Prepared PlanBuilder::prepare(std::string label, const CollectiveSpec& collective,
                                            const std::vector<std::vector<Rank>>& groups) {
-    // What the library wastes is sent too, so it loads the links and can be lost.
     CollectiveSpec sent = collective;
     sent.size = efficiency_.bytesSentFor(collective.size);
-    return prepare(std::move(label), scheduleCollective(sent, layout_, groups, chunk_), collective.size,
-                   busFactor(collective.kind, static_cast<double>(groups.front().size())));
+    std::vector<Group> byNode = layout_.groups(groups);
+    const GroupSize widest = measureWidestGroup(layout_, byNode);
+    const Tuning tuning = tune(scenario_, sent, widest);
+    Schedule schedule = scheduleCollective(sent, layout_, groups, std::move(byNode), tuning);
+    if (schedule.mergesRounds) {
+        note("PAT has too many connections to list, so its farthest rounds are simulated as one.");
+    }
+    Prepared prepared = prepare(std::move(label), std::move(schedule), collective.size,
+                                busFactor(collective.kind, static_cast<double>(groups.front().size())));
+    prepared.launch = tuning.launch;
+    if (prepared.phases.empty() || !canRun(Algorithm::Ring, collective.kind)) {
+        return prepared;
+    }
+    prepared.choice = tuning.choice;
+    if (const std::string reason =
+            collective.algorithm ? whyUnavailable(scenario_, *collective.algorithm, collective.kind, widest)
+                                 : "";
+        !reason.empty()) {
+        note("A ring runs in place of " +
+             std::string(choiceOf("library.algorithm", *collective.algorithm).label) + ", since " + reason +
+             ".");
+    }
+    return prepared;
 }
 
 PlanBuilder::Prepared PlanBuilder::prepare(std::string label, Schedule schedule, Bytes size, double factor) {
@@ -33,6 +56,8 @@ std::uint32_t PlanBuilder::collective(const Prepared& prepared, Nodes after, std
                 .firstPhase = firstPhase,
                 .phaseCount = static_cast<std::uint32_t>(prepared.phases.size()),
                 .repeats = repeats,
+                .launch = prepared.launch,
+                .choice = prepared.choice,
                 .size = prepared.size,
                 .busFactor = prepared.busFactor,
                 .bubbleShare = bubbleShare});

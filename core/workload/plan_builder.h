@@ -16,11 +16,13 @@ public:
         std::vector<std::uint32_t> phases;
         Bytes size;
         double busFactor = 1;
+        Seconds launch{};
+        std::optional<LibraryChoice> choice;
     };
 
-    PlanBuilder(const RankLayout& layout, const TransportSpec& transport)
-        : layout_(layout), chunk_(transport.operationSize),
-          efficiency_(transport.efficiencyBySize), plan_{.ranks = layout.ranks()} {}
+    PlanBuilder(const RankLayout& layout, const Scenario& scenario)
+        : layout_(layout), scenario_(scenario),
+          efficiency_(scenario.transport.efficiencyBySize), plan_{.ranks = layout.ranks()} {}
 
     Prepared prepare(std::string label, const CollectiveSpec& collective,
                      const std::vector<std::vector<Rank>>& groups);
@@ -33,14 +35,14 @@ public:
 
     /// The ranks from `count` on idle, and no barrier waits for them.
     void useOnly(std::uint32_t count) { plan_.ranks = count; }
-    void note(std::string text) { plan_.notes.push_back(std::move(text)); }
+    void note(std::string_view text) { plan_.notes.emplace_back(text); }
     JobPlan finish() { return std::move(plan_); }
 
 private:
     std::uint32_t add(PlanNode node);
 
     const RankLayout& layout_;
-    Bytes chunk_;
+    const Scenario& scenario_;
     EfficiencyCurve efficiency_;
     JobPlan plan_;
 };

@@ -28,7 +28,7 @@ std::uint32_t largestNodeOf(const Fabric& fabric, std::span<const GpuId> gpus) {
 
 RankLayout::RankLayout(const Scenario& scenario, const Fabric& fabric, std::span<const GpuId> gpus)
     : rails_(fabric.shape() ? scenario.fabric.nicsInNode() : largestNodeOf(fabric, gpus)),
-      nicsInDomain_(scenario.fabric.gpusInDomain() / scenario.fabric.gpusPerNode * rails_),
+      nicsInDomain_(scenario.fabric.gpusInDomain() / scenario.fabric.gpusInNode() * rails_),
       relays_(scenario.fabric.pxn && rails_ > 1 && fabric.vertices().front().rail != noId),
       railsStandApart_(scenario.fabric.topology == Topology::RailOnly),
       rankAtNic_((fabric.vertices()[fabric.gpuCount() - 1].node + 1) * rails_ + nicsInDomain_, noId) {
@@ -67,6 +67,14 @@ Connection RankLayout::connectByRelay(Rank from, Rank to) const {
         }
     }
     return direct;
+}
+
+std::vector<Group> RankLayout::groups(std::span<const std::vector<Rank>> lists) const {
+    std::vector<Group> ordered;
+    for (const std::vector<Rank>& ranks : lists) {
+        ordered.push_back(group(ranks));
+    }
+    return ordered;
 }
 
 Group RankLayout::group(std::span<const Rank> ranks) const {

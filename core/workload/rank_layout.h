@@ -13,6 +13,7 @@ public:
 
     std::uint32_t ranks() const { return static_cast<std::uint32_t>(locations_.size()); }
     std::uint32_t nodeOf(Rank rank) const { return locations_[rank].domain; }
+    std::uint32_t serverOf(Rank rank) const { return locations_[rank].nic / rails_; }
     /// Which of its domain's NICs a rank uses.
     std::uint32_t nicOf(Rank rank) const { return locations_[rank].nic % nicsInDomain_; }
     std::uint32_t nicCount() const { return nicsInDomain_; }
@@ -31,6 +32,7 @@ public:
     }
     /// Orders ranks by node, nodes and ranks each as they first appear.
     Group group(std::span<const Rank> ranks) const;
+    std::vector<Group> groups(std::span<const std::vector<Rank>> lists) const;
 
 private:
     struct Location {

@@ -68,11 +68,14 @@ protected:
 SectionText textOf(Section section) {
     switch (section) {
     case Section::Fabric:
-        return {QObject::tr("Fabric"), QObject::tr("Nodes, switches and cables")};
+        return {QObject::tr("Fabric"), QObject::tr("GPUs, nodes, switches and cables")};
     case Section::Routing:
         return {QObject::tr("Routing"), QObject::tr("Queue pairs, hashes, flowlets and cells")};
     case Section::Transport:
         return {QObject::tr("Transport"), QObject::tr("Loss recovery, packet sizes, PFC and ECN")};
+    case Section::Library:
+        return {QObject::tr("Collective library"),
+                QObject::tr("Algorithms, protocols and channels, as in NCCL")};
     case Section::Workload:
         return {QObject::tr("Workload"), QObject::tr("Jobs, their placement, collectives and models")};
     case Section::Faults:

@@ -1,7 +1,10 @@
 #include "ui/controls/parameter_control.h"
 
+#include "core/base/format.h"
 #include "core/base/input_error.h"
+#include "core/scenario/jobs.h"
 #include "core/scenario/parameters/value_text.h"
+#include "core/study/analysis/automatic_choices.h"
 #include "ui/controls/slider_stops.h"
 #include "ui/state/qt_text.h"
 #include "ui/theme/theme.h"
@@ -23,6 +26,16 @@ QString helpFor(const Parameter& parameter) {
         help += "\nLeft empty: " + toQString(parameter.automatic) + '.';
     }
     return help;
+}
+
+/// For the size or list of a job that was given for another cluster. Else empty.
+QString describeFittedJob(const Setting& setting, const Scenario& scenario) {
+    const std::string_view key = setting.parameter->key;
+    if (key != "jobs.#.sized_for_gpus") {
+        return {};
+    }
+    return QObject::tr("In this cluster the job has %1.")
+        .arg(toQString(formatCount(jobSizes(scenario).at(setting.indices[0]), "GPU")));
 }
 
 QString defaultAndRangeOf(const Parameter& parameter) {
@@ -54,7 +67,9 @@ ParameterControl::ParameterControl(Workspace& workspace, const Parameter& parame
     editor_->setAccessibleDescription(helpFor(parameter));
     int textWidth = fontMetrics().horizontalAdvance("Rail-optimized");
     for (const Choice& choice : parameter.choices) {
-        textWidth = std::max(textWidth, fontMetrics().horizontalAdvance(toQString(choice.label)));
+        textWidth =
+            std::max(textWidth, fontMetrics().horizontalAdvance(
+                                    (parameter.automatic.empty() ? "" : "auto: ") + toQString(choice.label)));
     }
     editor_->setFixedWidth(textWidth + 30);
     label_->setBuddy(editor_);
@@ -76,6 +91,9 @@ ParameterControl::ParameterControl(Workspace& workspace, const Parameter& parame
     }
     grid->addWidget(note_, 2, 0, 1, 2);
     workspace.watchScenario(this, [this] { refresh(); });
+    if (parameter.kind == ValueKind::Choice && !parameter.automatic.empty()) {
+        workspace.watchResults(this, [this] { refreshAutomatic(); });
+    }
     connect(&workspace.document, &Document::dragEnded, this, &ParameterControl::refresh);
 }
 
@@ -104,7 +122,7 @@ QWidget* ParameterControl::makeEditor() {
     field_->setMaxLength(std::numeric_limits<int>::max());
     field_->setTextMargins(3, 0, 3, 0);
     field_->setAlignment(parameter_.kind == ValueKind::Text ? Qt::AlignLeft : Qt::AlignRight);
-    field_->setPlaceholderText(parameter_.automatic.empty() ? QString() : tr("auto"));
+
     connect(field_, &QLineEdit::editingFinished, this, &ParameterControl::commitField);
     return field_;
 }
@@ -180,11 +198,34 @@ void ParameterControl::refresh() {
     }
     // A note that came or went during a drag could move the slider from under the hand.
     if (!workspace_.document.isDragging()) {
-        showNote(reason, false);
+        showNote(reason.isEmpty() ? describeFittedJob(setting(), scenario) : reason, false);
+    }
+}
+
+Value ParameterControl::automaticValue() const {
+    const JobResult* job = workspace_.selectedJob();
+    const Value chosen = valueInUse(setting(), workspace_.document.scenario());
+    return std::holds_alternative<Automatic>(chosen) && job != nullptr ? libraryValueInUse(setting(), *job)
+                                                                       : chosen;
+}
+
+void ParameterControl::refreshAutomatic() {
+    const Scenario& scenario = workspace_.document.scenario();
+    if (parameter_.automatic.empty() || !setting().appliesTo(scenario)) {
+        return;
+    }
+    const bool isAutomatic = std::holds_alternative<Automatic>(setting().valueIn(scenario));
+    const QString chosen = isAutomatic ? textOf(automaticValue()) : QString();
+    const QString text = chosen.isEmpty() ? tr("auto") : tr("auto: %1").arg(chosen);
+    if (field_) {
+        field_->setPlaceholderText(text);
+    } else if (choices_->itemText(choices_->count() - 1) != text) {
+        choices_->setItemText(choices_->count() - 1, text);
     }
 }
 
 void ParameterControl::showValue(const Value& value) {
+    refreshAutomatic();
     if (const QString text = textOf(value);
         field_ != nullptr && (field_->text() != text || field_->isModified())) {
         field_->setText(text);
@@ -198,7 +239,8 @@ void ParameterControl::showValue(const Value& value) {
     }
     if (slider_ != nullptr && !slider_->isSliderDown()) {
         const QSignalBlocker quiet(slider_);
-        slider_->setValue(static_cast<int>(nearestStop(stops_, value, parameter_.scale)));
+        slider_->setValue(static_cast<int>(nearestStop(
+            stops_, std::holds_alternative<Automatic>(value) ? automaticValue() : value, parameter_.scale)));
     }
 }
 

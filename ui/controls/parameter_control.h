@@ -31,6 +31,9 @@ private:
     void commit(const std::function<Value()>& read);
     void refresh();
     void showValue(const Value& value);
+    /// What auto comes to.
+    Value automaticValue() const;
+    void refreshAutomatic();
     void showNote(const QString& text, bool isError);
 
     Workspace& workspace_;

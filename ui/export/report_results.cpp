@@ -63,13 +63,15 @@ std::vector<PlotContent> overviewPlots(const ReportFacts& facts) {
                                  ? plotStallCurve(*facts.result, facts.job, printedTicks)
                                  : plotOfWords("No traffic crosses the fabric, so nothing can be lost."));
     const PlotContent times = printedHistogram(
-        job.stepTime, {.axisName = toQString(job.stepName() + " time"), .ideal = job.idealStep.count()},
+        job.stepTime,
+        {.axisName = toQString(job.stepName() + " time"), .ideal = job.nonBlockingStep().count()},
         job.stepName());
     if (job.serving) {
         return {stallCurve, titled("Request time", times)};
     }
-    const HistogramRequest ofJct{
-        .axisName = "job completion time", .ideal = job.idealJct().count(), .failed = job.failedRuns.value};
+    const HistogramRequest ofJct{.axisName = "job completion time",
+                                 .ideal = job.nonBlockingJct().count(),
+                                 .failed = job.failedRuns.value};
     return {stallCurve,
             titled("Stalls per step",
                    printedHistogram(job.stallsPerStep, {Quantity::Count, "losses in a step"}, "step")),
@@ -110,9 +112,9 @@ PrintedTable timesTable(const JobResult& job) {
         }
         table.rows.push_back(row);
     };
-    add(job.serving ? "Request" : "Step", job.idealStep, job.stepTime, job.meanStep);
+    add(job.serving ? "Request" : "Step", job.nonBlockingStep(), job.stepTime, job.meanStep);
     if (!job.serving) {
-        add("JCT", job.idealJct(), job.jct, job.meanJct);
+        add("JCT", job.nonBlockingJct(), job.jct, job.meanJct);
     }
     return table;
 }

@@ -20,7 +20,7 @@ std::vector<KeyFigure> keyFigures(const Result& result, const JobResult& job) {
         {"P(stall) per " + job.stepName(), formatProbability(job.stall.formula), stallDetail(job)},
         {job.serving ? "Request p50 · p99" : "Step p50 · p99",
          job.stepTime.empty() ? "never ends" : timeAt(0.5) + " · " + timeAt(0.99),
-         "ideal " + formatDuration(job.idealStep)}};
+         "ideal " + formatDuration(job.nonBlockingStep())}};
     if (job.serving) {
         figures.push_back({"Mean request", timeOrDash(!job.stepTime.empty(), job.meanStep.value),
                            formatDuration(job.lostPerStep.queueing) + " of it queueing"});
@@ -30,7 +30,7 @@ std::vector<KeyFigure> keyFigures(const Result& result, const JobResult& job) {
                                          ? "; " + formatProbability({job.failedRuns.value}) + " of runs fail"
                                          : "";
         figures.push_back({"Mean JCT", formatDuration(Seconds{job.meanJct.value}),
-                           "ideal " + formatDuration(job.idealJct()) + failures});
+                           "ideal " + formatDuration(job.nonBlockingJct()) + failures});
         figures.push_back({"GPU-hours lost", formatNumber(*hours),
                            formatMoney(*hours * result.scenario.gpuHourPrice) + " a run"});
     } else {

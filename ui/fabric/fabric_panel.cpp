@@ -13,11 +13,12 @@
 namespace stallscope::ui {
 namespace {
 
-QString describe(const Inventory& inventory) {
+QString describe(const Inventory& inventory, const FabricSpec& spec) {
     const double gbps = inventory.bisection.gbps;
     const std::string bisection =
         gbps < 1000 ? formatNumber(gbps) + " Gb/s" : formatNumber(gbps / 1000, 4) + " Tb/s";
-    return toQString(formatCount(inventory.switches(), "switch", "switches") + " · " +
+    return toQString(formatCount(inventory.switches(), "switch", "switches") +
+                     (spec.custom ? "" : " of " + describeSwitches(spec)) + " · " +
                      formatCount(inventory.switchPorts, "port") + " · " +
                      formatCount(inventory.cables, "cable") + " · bisection " + bisection);
 }
@@ -60,7 +61,7 @@ void FabricPanel::refresh() {
     } else if (!subject.isEmpty()) {
         caption_->setText(subject);
     } else if (const auto& result = workspace_.runner.result()) {
-        caption_->setText(describe(result->inventory) + " · " +
+        caption_->setText(describe(result->inventory, result->scenario.fabric) + " · " +
                           toQString(choiceOf("routing.scheme", result->scenario.routing.scheme).label));
     }
     caption_->setTone(selected.isEmpty() && subject.isEmpty() ? Tone::Muted : Tone::Normal);

@@ -141,12 +141,19 @@ QString Autosave::store(const std::optional<Work>& work) {
         lock_.unlock();
         return {};
     }
-    if (const QString folder = QFileInfo(copyPath_).path(); !QDir().mkpath(folder) || !takeLock(lock_)) {
-        return tr("%1 cannot be written to.").arg(QDir::toNativeSeparators(folder));
+    const QFileInfo copy(copyPath_);
+    if (std::error_code problem;
+        !std::filesystem::create_directories(copy.filesystemPath(), problem) && problem) {
+        return tr("%1 cannot be made: %2")
+            .arg(QDir::toNativeSeparators(copy.path()), QString::fromStdString(problem.message()));
     }
+    // QLockFile keeps no cause for a failure, but whatever stops it stops the copy too.
+    const bool isLocked = takeLock(lock_);
     try {
         saveFile(copyPath_, work->toJson());
-        return {};
+        return isLocked ? QString()
+                        : tr("%1 cannot be locked, so another window may take it.")
+                              .arg(QDir::toNativeSeparators(copyPath_));
     } catch (const std::runtime_error& error) {
         return QString::fromUtf8(error.what());
     }

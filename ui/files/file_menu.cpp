@@ -2,7 +2,9 @@
 
 #include "core/base/format.h"
 #include "core/base/input_error.h"
+#include "core/base/text_file.h"
 #include "core/scenario/code/scenario_code.h"
+#include "core/scenario/json/scenario_json.h"
 #include "ui/files/autosave.h"
 #include "ui/files/examples.h"
 #include "ui/files/preferences.h"
@@ -13,12 +15,37 @@
 #include <QDateTime>
 #include <QFileDialog>
 #include <QMessageBox>
+#include <QPushButton>
 #include <QTimer>
 
 namespace stallscope::ui {
 namespace {
 
 constexpr auto fileFilter = "Scenarios (*.json);;All files (*)";
+
+/// What saving over the document's file would destroy, or empty. It goes by the content, since a time stamp
+/// misses changes that were made before unsaved work was restored.
+QString describeLossFromSaving(const Document& document) {
+    if (!QFileInfo(document.filePath()).isFile()) {
+        return {};
+    }
+    try {
+        const std::string text =
+            readTextFile(QFileInfo(document.filePath()).filesystemFilePath(), "scenario");
+        if (parseScenario(text) == document.savedScenario()) {
+            return hasComments(text)
+                       ? FileMenu::tr("“%1” has comments. Replacing it drops them.").arg(document.title())
+                       : QString();
+        }
+    } catch (const InputError& error) {
+        return FileMenu::tr(
+                   "“%1” has changed on disk, and no longer opens: %2. Replacing it loses those changes.")
+            .arg(document.title(), QString::fromUtf8(error.what()));
+    }
+    return FileMenu::
+        tr("“%1” has changed on disk since it was opened or saved here. Replacing it loses those changes.")
+            .arg(document.title());
+}
 
 } // namespace
 
@@ -168,7 +195,22 @@ void FileMenu::chooseAndOpen() {
 
 bool FileMenu::save() {
     finishTyping();
-    return document_.filePath().isEmpty() ? chooseAndSave() : saveTo(document_.filePath());
+    if (document_.filePath().isEmpty()) {
+        return chooseAndSave();
+    }
+    const QString loss = describeLossFromSaving(document_);
+    if (loss.isEmpty()) {
+        return saveTo(document_.filePath());
+    }
+    QMessageBox question(QMessageBox::NoIcon, tr("Replace the file?"), loss, QMessageBox::Cancel,
+                         parentWidget());
+    question.setTextFormat(Qt::PlainText);
+    QPushButton* elsewhere = question.addButton(tr("Save &As…"), QMessageBox::AcceptRole);
+    const QPushButton* replace = question.addButton(tr("&Replace"), QMessageBox::DestructiveRole);
+    question.setDefaultButton(elsewhere);
+    question.exec();
+    return question.clickedButton() == replace ? saveTo(document_.filePath())
+                                               : question.clickedButton() == elsewhere && chooseAndSave();
 }
 
 bool FileMenu::chooseAndSave() {

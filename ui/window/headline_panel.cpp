@@ -2,6 +2,7 @@
 
 #include "core/base/format.h"
 #include "core/diagnosis/diagnosis.h"
+#include "core/study/analysis/automatic_choices.h"
 #include "core/study/analysis/explanation.h"
 #include "ui/state/qt_text.h"
 #include "ui/theme/theme.h"
@@ -19,8 +20,26 @@ std::string medianAndTail(const JobResult& job) {
     return job.stepTime.empty() ? "never ends" : timeAt(0.5) + " · " + timeAt(0.99);
 }
 
+/// A lossy link's cost counts as loss, and any other fault's as faults.
+bool isLargestCost(const JobResult& job, Finding fault) {
+    const auto* largest = std::ranges::max_element(
+        lostTimeCauses, {}, [&](const LostTimeCause& cause) { return job.lostPerStep.*cause.time; });
+    return largest->time == (fault == Finding::LossyLink ? &TimeLost::loss : &TimeLost::faults);
+}
+
+/// A model's split, or else how the main collective runs. Empty or whole sentences.
+std::string describeWork(const JobResult& job) {
+    if (!job.layout.empty()) {
+        return job.layout + ". ";
+    }
+    const CollectiveResult* collective = findMainCollective(job);
+    return collective == nullptr
+               ? ""
+               : "The " + collective->label + " runs as " + describeChoice(*collective->choice) + ". ";
+}
+
 std::string againstIdeal(const JobResult& job) {
-    const double ideal = job.idealJct().count();
+    const double ideal = job.nonBlockingJct().count();
     const double ratio = ideal > 0 ? job.meanJct.value / ideal : 1;
     return ratio < 2 ? "+" + formatPercent(std::max(ratio - 1, 0.0)) : formatNumber(ratio) + "×";
 }
@@ -46,17 +65,17 @@ HeadlinePanel::HeadlinePanel(const Workspace& workspace)
                   11);
     step_ = addFigure(*row, tr("Step p50 · p99"),
                       tr("Half of all steps are faster than the first figure, and 99% than the second."), 15);
-    jct_ = addFigure(
-        *row, tr("JCT against ideal"),
-        tr("Mean job completion time, against that with no loss, jitter, fault, collision or other job."),
-        12);
+    jct_ = addFigure(*row, tr("JCT against ideal"),
+                     tr("Mean job completion time, against that on a non-blocking fabric with no loss, "
+                        "jitter, fault, collision or other job."),
+                     12);
     lost_ = addFigure(*row, tr("GPU-hours lost"),
                       tr("The job's GPUs times its mean JCT beyond the ideal, and what they cost. Set the "
                          "price under Diagnose, Time lost."),
                       13);
     paceSetter_ = addFigure(*row, tr("Pace-setter"),
-                            tr("The faulty element that the diagnosis of the first run names, or else what "
-                               "costs the job the most time."),
+                            tr("What costs the job the most time. Where that is a fault, the element that "
+                               "the diagnosis of the first run names."),
                             13);
 
     sentence_->setObjectName("sentence");
@@ -111,7 +130,7 @@ void HeadlinePanel::refresh() {
 void HeadlinePanel::showServing(const JobResult& job) {
     stall_.show(formatProbability(job.stall.formula),
                 formatProbability(job.serving->failedRequests) + " fail", tr("P(stall) per request"));
-    step_.show(medianAndTail(job), "ideal " + formatDuration(job.idealStep), tr("Request p50 · p99"));
+    step_.show(medianAndTail(job), "ideal " + formatDuration(job.nonBlockingStep()), tr("Request p50 · p99"));
     jct_.show(formatDuration(Seconds{job.meanStep.value}),
               formatDuration(job.lostPerStep.queueing) + " of it queueing", tr("Mean request"));
     lost_.show(formatPercent(job.serving->load), "on the busiest", tr("Replica load"));
@@ -120,14 +139,14 @@ void HeadlinePanel::showServing(const JobResult& job) {
 void HeadlinePanel::showTraining(const Result& result, const JobResult& job) {
     stall_.show(formatProbability(job.stall.formula),
                 formatProbability({job.noticeablySlow.value}) + " slowed by loss");
-    step_.show(medianAndTail(job), "ideal " + formatDuration(job.idealStep));
+    step_.show(medianAndTail(job), "ideal " + formatDuration(job.nonBlockingStep()));
     if (job.jct.empty()) {
         jct_.show("fails", "no run finishes");
     } else {
         jct_.show(againstIdeal(job),
                   formatDuration(Seconds{job.meanJct.value}) +
                       (job.failedRuns.value > 0 ? "; " + formatProbability({job.failedRuns.value}) + " fail"
-                                                : ", ideal " + formatDuration(job.idealJct())));
+                                                : ", ideal " + formatDuration(job.nonBlockingJct())));
     }
     const std::optional<double> hours = job.gpuHoursLost();
     lost_.show(hours ? formatNumber(*hours) + " · " + formatMoney(*hours * result.scenario.gpuHourPrice)
@@ -146,7 +165,8 @@ void HeadlinePanel::findCulprit(const Result& result, const JobResult& job) {
     const Diagnosis* diagnosis = job.diagnosis.get();
     // Where most runs fail, what fails them matters more.
     if (diagnosis != nullptr && diagnosis->verdict == Verdict::Fixed && !diagnosis->suspects.empty() &&
-        isFault(diagnosis->suspects.front().finding) && job.failedRuns.value < 0.5) {
+        isFault(diagnosis->suspects.front().finding) &&
+        isLargestCost(job, diagnosis->suspects.front().finding) && job.failedRuns.value < 0.5) {
         const Suspect& first = diagnosis->suspects.front();
         culprit_ = {first.element, toQString(labelOf(first.finding)).toLower(), index,
                     result.scenario.faults};
@@ -173,8 +193,7 @@ void HeadlinePanel::showJob(const Result& result, const JobResult& job) {
                          ? job.name + ", " + size
                          : size + ", " + formatCount(static_cast<double>(job.steps), job.stepName()),
                      culprit_ ? tr("Pace-setter: %1").arg(culprit_->finding) : QString());
-    sentence_->setText(
-        toQString(job.layout.empty() ? explanation.sentence : job.layout + ". " + explanation.sentence));
+    sentence_->setText(toQString(describeWork(job) + explanation.sentence));
 }
 
 } // namespace stallscope::ui

@@ -53,7 +53,7 @@ public:
             Router::hashEach(requests, queuePairs, shares);
             return;
         }
-        const std::size_t room = requests.size() * (shape_.coresPerGroup > 0 ? 6 : 4);
+        const std::size_t room = requests.size() * (shape_.coreUplinks > 0 ? 6 : 4);
         shares.resize(shares.size() + room);
         auto next = shares.end() - static_cast<std::ptrdiff_t>(room);
         const auto add = [&](PortId port) { next++->port = port; };
@@ -135,23 +135,32 @@ private:
             const auto portAt = [=](std::uint32_t at) { return portOf(first + at, Direction::Up); };
             return byLoad ? leastLoaded(network_, count, own, portAt) : own.below(count);
         };
-        const std::uint32_t spines = shape_.spinesPerPod;
-        const std::uint32_t firstUplink = pickUplink(shape_.uplinks, key, shape_.leafLink(source, 0));
-        const auto parallelUplink = [&](std::uint64_t hop) {
-            if (spines == shape_.uplinks) {
-                return firstUplink;
+        // One of the numbers below `count` that equal `number` modulo `period`.
+        const auto pickLike = [&](std::uint32_t number, std::uint32_t period, std::uint32_t count,
+                                  std::uint64_t hop) {
+            if (period >= count) {
+                return number;
             }
-            const std::uint32_t spine = firstUplink % spines;
-            return spine + spines * (key / hop).below(divideRoundingUp(shape_.uplinks - spine, spines));
+            const std::uint32_t first = number % period;
+            return first + period * (key / hop).below(divideRoundingUp(count - first, period));
         };
+        const auto pickParallel = [&](std::uint32_t uplink, std::uint64_t hop) {
+            return pickLike(uplink, shape_.spinesPerPod, shape_.uplinks, hop);
+        };
+        const std::uint32_t firstUplink = pickUplink(shape_.uplinks, key, shape_.leafLink(source, 0));
         add(portOf(shape_.leafLink(source, firstUplink), Direction::Up));
-        add(portOf(shape_.leafLink(target, parallelUplink(1)), Direction::Down));
-        if (shape_.coresPerGroup > 0 && shape_.podOf(source) != shape_.podOf(target)) {
-            const LinkId firstToCore = shape_.coreLink(shape_.podOf(source), parallelUplink(2), 0);
-            const std::uint32_t core = pickUplink(shape_.coresPerGroup, key / 0, firstToCore);
-            add(portOf(firstToCore + core, Direction::Up));
-            add(portOf(shape_.coreLink(shape_.podOf(target), parallelUplink(3), core), Direction::Down));
+        if (shape_.coreUplinks == 0 || shape_.podOf(source) == shape_.podOf(target)) {
+            add(portOf(shape_.leafLink(target, pickParallel(firstUplink, 1)), Direction::Down));
+            return;
         }
+        const std::uint32_t spine = firstUplink % shape_.spinesPerPod;
+        const std::uint32_t farSpine = pickLike(spine, shape_.coresPerCopy, shape_.spinesPerPod, 4);
+        const LinkId firstToCore = shape_.coreLink(shape_.podOf(source), pickParallel(firstUplink, 2), 0);
+        const std::uint32_t up = pickUplink(shape_.coreUplinks, key / 0, firstToCore);
+        const std::uint32_t down = pickLike(up, shape_.coresAbove(spine), shape_.coreUplinks, 5);
+        add(portOf(shape_.leafLink(target, pickParallel(farSpine, 1)), Direction::Down));
+        add(portOf(firstToCore + up, Direction::Up));
+        add(portOf(shape_.coreLink(shape_.podOf(target), pickParallel(farSpine, 3), down), Direction::Down));
     }
 
     bool works(std::span<const Share> path) const {
@@ -174,22 +183,27 @@ private:
         return bundle;
     }
 
+    /// Adds those from a spine to one core of its group.
+    Network::Bundle cablesToCore(std::uint32_t pod, std::uint32_t spine, std::uint32_t core,
+                                 Network::Bundle bundle = {}) const {
+        for (std::uint32_t up = core; up < shape_.coreUplinks; up += shape_.coresAbove(spine)) {
+            bundle = cablesOf(
+                spine, [&](std::uint32_t uplink) { return shape_.coreLink(pod, uplink, up); }, bundle);
+        }
+        return bundle;
+    }
+
     /// By spine, the capacity up from one pod and down to the other over the cores that reach both.
     const std::vector<std::array<double, 2>>& coreCapacities(std::uint32_t source, std::uint32_t target) {
         auto& bySpine = coreCapacities_[{source, target}];
         for (auto spine = static_cast<std::uint32_t>(bySpine.size()); spine < shape_.spinesPerPod; ++spine) {
             Network::Bundle up;
             Network::Bundle down;
-            for (std::uint32_t core = 0; core < shape_.coresPerGroup; ++core) {
-                const auto upLink = [&](std::uint32_t uplink) {
-                    return shape_.coreLink(source, uplink, core);
-                };
-                const auto downLink = [&](std::uint32_t uplink) {
-                    return shape_.coreLink(target, uplink, core);
-                };
-                if (cablesOf(spine, upLink).working() > 0 && cablesOf(spine, downLink).working() > 0) {
-                    up = cablesOf(spine, upLink, up);
-                    down = cablesOf(spine, downLink, down);
+            for (std::uint32_t core = 0; core < shape_.coresAbove(spine); ++core) {
+                if (cablesToCore(source, spine, core).working() > 0 &&
+                    cablesToCore(target, spine, core).working() > 0) {
+                    up = cablesToCore(source, spine, core, up);
+                    down = cablesToCore(target, spine, core, down);
                 }
             }
             bySpine.push_back({up.capacity(network_), down.capacity(network_)});

@@ -16,14 +16,14 @@ constexpr Milliseconds longestStraggle{1.7};
 } // namespace
 
 QueueRules::QueueRules(const Scenario& scenario, const Fabric& fabric)
-    : thresholds(scenario, fabric), goesBack(scenario.transport.protocol == Protocol::GoBackN),
-      timeout(packetTimeout(scenario.transport).count()), radix(scenario.fabric.switchRadix) {
+    : thresholds(scenario, fabric), goesBack(scenario.protocol() == Protocol::GoBackN),
+      timeout(packetTimeout(scenario.transport).count()), radix(chooseSwitches(scenario.fabric).radix) {
     const TransportSpec& transport = scenario.transport;
-    const double line = scenario.fabric.linkRate.bytesPerSecond();
+    const double line = chooseSwitches(scenario.fabric).cableRate.bytesPerSecond();
     packetsInRoundTrip = line * thresholds.longestRoundTrip.count() / thresholds.packet;
     window_ = thresholds.window * thresholds.packet;
     unmarked = std::isfinite(thresholds.markFrom) ? thresholds.markFrom : 0;
-    if (transport.protocol == Protocol::Tcp && transport.congestionControl != CongestionControl::Window) {
+    if (scenario.protocol() == Protocol::Tcp && transport.congestionControl != CongestionControl::Window) {
         // Its window grows until it loses a packet, which under PFC it never does.
         window_ = thresholds.pauses ? std::numeric_limits<double>::infinity() : window_;
     }
@@ -31,9 +31,9 @@ QueueRules::QueueRules(const Scenario& scenario, const Fabric& fabric)
         settlingBytes = line * Seconds{thresholds.longestRoundTrip + transport.cnpInterval}.count();
         recovery = scenario.fabric.nicRate().bytesPerSecond() / Dcqcn::climbTime().count();
     } else if (transport.congestionControl == CongestionControl::None) {
-        persists = transport.protocol != Protocol::Tcp || thresholds.pauses;
+        persists = scenario.protocol() != Protocol::Tcp || thresholds.pauses;
         sharesByPort = thresholds.pauses;
-        sharesWindow_ = transport.protocol != Protocol::Tcp;
+        sharesWindow_ = scenario.protocol() != Protocol::Tcp;
     }
     largestBurst = burst(1, scenario.routing.picksPaths() ? scenario.routing.queuePairs : 1);
 }

@@ -115,7 +115,12 @@ double phaseCost(const Phase& phase, const PhaseTiming& timing) {
     }
     constexpr double cellCost = 2;
     const bool fillsCells = phase.shape == PhaseShape::Tree && events > 0;
-    const double cells = fillsCells ? TreeKernel::cellsFor(phase, phase.channels.front()) : 0;
+    // The envelope costs about as much as this many cells.
+    constexpr double envelopeCells = 30;
+    const double cellsIfHit = TreeKernel().hasSparseLosses(phase, timing)
+                                  ? envelopeCells
+                                  : TreeKernel::cellsFor(phase, phase.channels.front());
+    const double cells = fillsCells ? cellsIfHit : 0;
     return (connectionCost + cellCost * cells) * static_cast<double>(phase.connections.size()) +
            eventCost * events;
 }

@@ -12,9 +12,11 @@ namespace {
 /// Far more than a tree is deep, so that a chain of losses still finds cells of its own.
 constexpr double minCells = 256;
 
-/// Passing a message along a node's ranks.
-float localChain(const Group& group, std::uint32_t node, const ConnectionTiming& scaleUp) {
-    return static_cast<float>(group.ranksOn(node).size() - 1) * (scaleUp.solo + scaleUp.latency);
+/// Passing a message to or from all of a node's ranks.
+float localTime(const Phase& phase, const Group& group, std::uint32_t node, const ConnectionTiming& scaleUp) {
+    const std::size_t chain = group.ranksOn(node).size() - 1;
+    return static_cast<float>(phase.inSwitches.scaleUp ? std::min<std::size_t>(chain, 1) : chain) *
+           (scaleUp.solo + scaleUp.latency);
 }
 
 } // namespace
@@ -26,15 +28,30 @@ std::uint32_t TreeKernel::cellsFor(const Phase& phase, const Channel& channel, d
 
 bool TreeKernel::bundlesMessages(const Phase& phase, const PhaseTiming& timing) const {
     const Channel& channel = phase.channels.front();
+    const bool usesCells = !hasSparseLosses(phase, timing);
     return std::ranges::any_of(timing.stalls, [&](const StallMap& map) {
         return thinsEvents(map) ||
-               (map.drawCost() > 0 && cellsFor(phase, channel, cells_) < channel.messages);
+               (usesCells && map.drawCost() > 0 && cellsFor(phase, channel, cells_) < channel.messages);
     });
+}
+
+bool TreeKernel::hasSparseLosses(const Phase& phase, const PhaseTiming& timing) const {
+    // One lossy link would hand all its rays down the whole tree.
+    constexpr double worstOverAverage = 4;
+    double all = 0;
+    double worst = 0;
+    for (const StallMap& map : timing.stalls) {
+        all += map.hazard();
+        worst += map.largestSiteHazard();
+    }
+    return all <= sparseLosses_ * static_cast<double>(phase.connections.size()) &&
+           worst <= worstOverAverage * sparseLosses_;
 }
 
 double TreeKernel::simulate(const Phase& phase, const PhaseTiming& timing, const StallDraw& draw,
                             std::span<double> clock) {
     const double losses = drawEvents(phase, timing, draw);
+    const bool isSparse = hasSparseLosses(phase, timing);
     nodeOfRank_.resize(clock.size());
     for (auto channel = phase.channels.begin(); channel != phase.channels.end();) {
         const std::uint32_t groupIndex = channel->group;
@@ -50,7 +67,18 @@ double TreeKernel::simulate(const Phase& phase, const PhaseTiming& timing, const
         nodeDone_ = nodeReady_;
         for (; channel != phase.channels.end() && channel->group == groupIndex; ++channel) {
             throwIfStopped(stop_);
-            simulateChannel(phase, *channel, timing);
+            const bool isHit = firstEvent_[channel->first + channel->count] > firstEvent_[channel->first];
+            // The last node stands for the fabric's switches.
+            const std::uint32_t nodes = group.nodeCount() + 1;
+            if (isHit && isSparse) {
+                envelope_.reset(nodes, channel->messages);
+                simulateChannel(phase, *channel, timing, envelope_);
+            } else {
+                recurrence_.reset(nodes, channel->messages,
+                                  isHit ? cellsFor(phase, *channel, cells_)
+                                        : std::min(channel->messages, 2U));
+                simulateChannel(phase, *channel, timing, recurrence_);
+            }
         }
         for (const Rank rank : group.ranks) {
             clock[rank] = latest + nodeDone_[nodeOfRank_[rank]];
@@ -101,52 +129,39 @@ void TreeKernel::sortEvents(std::size_t connections) {
     }
 }
 
-/// Cell 0 is the first message, and each later cell the last of an equal share of the others.
-void TreeKernel::simulateChannel(const Phase& phase, const Channel& channel, const PhaseTiming& timing) {
+template <typename Solver>
+void TreeKernel::simulateChannel(const Phase& phase, const Channel& channel, const PhaseTiming& timing,
+                                 Solver& solver) {
     const Group& group = phase.groups[channel.group];
-    const bool isHit = firstEvent_[channel.first + channel.count] > firstEvent_[channel.first];
-    const std::size_t cells = isHit ? cellsFor(phase, channel, cells_) : std::min(channel.messages, 2U);
-    const double inCell = cells > 1 ? (channel.messages - 1.0) / static_cast<double>(cells - 1) : 1;
-
-    arrivals_.resize(group.nodeCount() * cells);
+    const std::uint32_t switches = group.nodeCount();
+    const bool sumsInFabric = phase.inSwitches.fabric && channel.count > 0;
+    solver.start(switches, 0, 0);
     for (std::uint32_t node = 0; node < group.nodeCount(); ++node) {
-        const float local = localChain(group, node, timing.scaleUp);
-        const float first = static_cast<float>(nodeReady_[node]) + (phase.reduces ? local : 0);
-        const float pace = local > 0 ? timing.scaleUp.send * static_cast<float>(inCell) : 0;
-        for (std::size_t cell = 0; cell < cells; ++cell) {
-            arrivals_[node * cells + cell] = first + pace * static_cast<float>(cell);
-        }
+        const float local = localTime(phase, group, node, timing.scaleUp);
+        solver.start(node, static_cast<float>(nodeReady_[node]) + (phase.reduces ? local : 0),
+                     local > 0 ? timing.scaleUp.send : 0);
     }
-
     for (std::uint32_t index = channel.first; index < channel.first + channel.count; ++index) {
-        throwIfStopped(stop_);
+        pollStop(stop_, index);
         const Connection& connection = phase.connections[index];
         const ConnectionTiming& own = timing.connections[index];
         const std::uint32_t from = nodeOfRank_[connection.from];
-        const float* in = &arrivals_[from * cells];
-        float* out = &arrivals_[nodeOfRank_[connection.to] * cells];
-        delays_.assign(cells, 0);
-        for (std::uint32_t at = firstEvent_[index]; at < firstEvent_[index + 1]; ++at) {
-            const std::uint32_t message = sorted_[at].message;
-            const auto cell = inCell == 1 ? message : static_cast<std::size_t>(std::ceil(message / inCell));
-            delays_[std::min(cells - 1, cell)] += sorted_[at].time;
-        }
-        // While a tree fills, traffic up and down it does not yet meet.
         const bool passesNode = !phase.reduces && connection.from != connection.exit;
-        const float fill = std::clamp(own.send / 2, own.solo, 1.5F * own.solo) + drift_[index];
-        const float latency = own.latency + (passesNode ? localChain(group, from, timing.scaleUp) : 0);
-        const float stay = (own.send + drift_[index]) * static_cast<float>(inCell);
-        float sent = -std::numeric_limits<float>::infinity();
-        for (std::size_t cell = 0; cell < cells; ++cell) {
-            sent = std::max(sent + (stay + delays_[cell]), in[cell] + fill + delays_[cell]);
-            out[cell] = std::max(out[cell], sent + latency);
-        }
+        const float sent = solver.send(
+            {.from = from,
+             .to = sumsInFabric ? switches : nodeOfRank_[connection.to],
+             // While a tree fills, traffic up and down it does not yet meet.
+             .fill = std::clamp(own.send / 2, own.solo, 1.5F * own.solo) + drift_[index],
+             .stay = own.send + drift_[index],
+             .latency = own.latency + (passesNode ? localTime(phase, group, from, timing.scaleUp) : 0),
+             .delays = std::span(sorted_).subspan(firstEvent_[index],
+                                                  firstEvent_[index + 1] - firstEvent_[index])});
         nodeDone_[from] = std::max<double>(nodeDone_[from], sent);
     }
-
     for (std::uint32_t node = 0; node < group.nodeCount(); ++node) {
-        nodeDone_[node] = std::max<double>(nodeDone_[node], arrivals_[(node + 1) * cells - 1] +
-                                                                localChain(group, node, timing.scaleUp));
+        nodeDone_[node] =
+            std::max<double>(nodeDone_[node], solver.lastArrival(sumsInFabric ? switches : node) +
+                                                  localTime(phase, group, node, timing.scaleUp));
     }
 }
 

@@ -32,7 +32,7 @@ double windowCutCost(double chance, double window, double trip) {
 } // namespace
 
 Recovery::Recovery(const Scenario& scenario)
-    : scenario_(scenario), chancePerTrial_(chancePerTrial(scenario.loss).value) {}
+    : scenario_(scenario), latency_(scenario.fabric), chancePerTrial_(chancePerTrial(scenario.loss).value) {}
 
 std::span<const Recovery::Site> Recovery::sitesOf(const LossInputs& inputs) {
     // Only where packets are lost does the rate that it gets matter, and that is what differs most.
@@ -67,10 +67,10 @@ std::span<const Recovery::Site> Recovery::sitesOf(const LossInputs& inputs) {
 
 /// The sites' trials add up to the connection's packets, so the chance of any loss stays exact.
 void Recovery::addPacketLoss(const LossInputs& inputs, double chance) {
-    const Protocol protocol = scenario_.transport.protocol;
+    const Protocol protocol = scenario_.protocol();
     const double packets = inputs.message.packets;
     const double lanes = std::min<double>(inputs.queuePairs, packets);
-    const double trip = roundTrip(inputs.links, inputs.message, scenario_.fabric).count();
+    const double trip = latency_.roundTrip(inputs.links, inputs.message).count();
     const double packetTime = inputs.sendTime / packets;
     const double timer = packetTimeout(scenario_.transport).count() + inputs.soloTime / packets;
 
@@ -106,7 +106,7 @@ void Recovery::addPacketLoss(const LossInputs& inputs, double chance) {
 
 /// The resending is in the rates already (congestion.h), so only a dropped tail costs more.
 void Recovery::addOverflow(const LossInputs& inputs) {
-    const bool mayTimeOut = inputs.overflowsToTheEnd && scenario_.transport.protocol != Protocol::Trimming;
+    const bool mayTimeOut = inputs.overflowsToTheEnd && scenario_.protocol() != Protocol::Trimming;
     if (mayTimeOut) {
         addAtTail(inputs, {1, inputs.overflow, packetTimeout(scenario_.transport).count(), false, true});
     }

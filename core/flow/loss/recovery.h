@@ -44,6 +44,7 @@ private:
     void addAtTail(const LossInputs& inputs, const LossModel& lossModel);
 
     const Scenario& scenario_;
+    PathLatency latency_;
     double chancePerTrial_;
     std::optional<LossInputs> last_;
     std::vector<Site> sites_;

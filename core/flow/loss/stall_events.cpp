@@ -100,6 +100,7 @@ void StallMap::add(const StallSite& site, std::uint32_t first, std::uint32_t cou
         return;
     }
     const double hazard = tally(site.lossModel, messages * count) / count;
+    largestSiteHazard_ = std::max(largestSiteHazard_, hazard);
     double before = hazardBefore_.back();
     for (std::uint32_t connection = first; connection < first + count; ++connection) {
         hazardBefore_.push_back(before += hazard);

@@ -96,6 +96,8 @@ public:
     /// Of any loss, and of running out of retries. The chance of at least one is 1 − exp(−hazard).
     double lossHazard() const { return lossHazard_; }
     double fatalHazard() const { return fatalHazard_; }
+    /// Of the site that has the most.
+    double largestSiteHazard() const { return largestSiteHazard_; }
     /// The losses in one execution.
     double meanCount() const { return meanCount_; }
     /// The work of one draw, in events.
@@ -153,6 +155,7 @@ private:
     double messages_ = 0;
     double meanCount_ = 0;
     double countVariance_ = 0;
+    double largestSiteHazard_ = 0;
     double largestChance_ = 0;
     double largestSingleChance_ = 0;
     /// What follows from the last loss model seen, since most sites have the same.

@@ -66,7 +66,7 @@ LoadMethod chooseLoadMethod(const Phase& phase, const JobRoutes& routes) {
     const Network& network = routes.network;
     double pairs = 0;
     for (const Channel& channel : phase.channels) {
-        pairs += phase.fabricMessages(channel) * routes.pathsOf(channel) * routes.scenario.fabric.planes;
+        pairs += phase.fabricMessages(channel) * routes.pathsOf(channel) * routes.network.planes();
     }
     const bool countingIsExact =
         !network.hashesFlows() && (!network.fabric().shape() || !mayLackPaths(routes));
@@ -100,8 +100,8 @@ void tallyAllToAll(const Phase& phase, const JobRoutes& routes, LoadMethod metho
     }
     if (routes.network.hashesFlows()) {
         const Channel& channel = phase.channels.front();
-        dealOntoLinks(routes, wireBytes(channel) / routes.pathsOf(channel) / routes.scenario.fabric.planes,
-                      load, stop);
+        dealOntoLinks(routes, wireBytes(channel) / routes.pathsOf(channel) / routes.network.planes(), load,
+                      stop);
     }
 }
 

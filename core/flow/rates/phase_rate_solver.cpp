@@ -16,13 +16,35 @@ std::uint32_t flowCount(const Traffic& traffic) {
     return static_cast<std::uint32_t>(traffic.flows.size());
 }
 
+/// The fastest that the library sends a flow of so many bytes.
+double rateOfKernels(const Phase& phase, double bytes) {
+    const double time = phase.library.minSendTime.count();
+    return time > 0 ? bytes / time : std::numeric_limits<double>::infinity();
+}
+
 /// All NVLink traffic of a phase is one flow through the job's busiest port.
 void addScaleUpFlow(const Phase& phase, const JobRoutes& routes, Traffic& traffic) {
     if (phase.busiestScaleUpPort.count > 0) {
-        traffic.flows.push_back(
-            {shareCount(traffic), 1, phase.busiestScaleUpPort.asDouble() * phase.channels.front().messages});
+        const double bytes = phase.busiestScaleUpPort.asDouble() * phase.channels.front().messages;
+        traffic.flows.push_back({shareCount(traffic), 1, bytes, 1, rateOfKernels(phase, bytes)});
         traffic.shares.push_back({routes.network.scaleUpPort(routes.job)});
     }
+}
+
+ConnectionTiming timeScaleUpHop(const Phase& phase, const Scenario& scenario) {
+    const DataRate rate = scenario.fabric.attainableScaleUpRate();
+    const Seconds overhead = phase.library.scaleUpOverhead(scenario.transport);
+    const Seconds inKernels = phase.library.minTimeFor(phase.channels.front());
+    Seconds send = std::max(overhead + phase.busiestScaleUpPort / rate, inKernels);
+    Seconds solo = send;
+    if (phase.shape == PhaseShape::Tree) {
+        // Its channels are out of step, so one's overhead passes while the others use the port.
+        solo = overhead + std::ranges::max(phase.channels, {}, &Channel::message).message / rate;
+        send = std::max({solo, phase.busiestScaleUpPort / rate, inKernels});
+    }
+    const Seconds latency = scenario.fabric.scaleUpLatency + phase.library.scaleUpLatency;
+    return {static_cast<float>(send.count()), static_cast<float>(solo.count()),
+            static_cast<float>(latency.count())};
 }
 
 void findFanIn(const PortTally& load, Traffic& traffic) {
@@ -44,28 +66,14 @@ void findFanIn(const PortTally& load, Traffic& traffic) {
 void PhaseRateSolver::solve(const Phase& phase, const JobRoutes& routes, Congestion* congestion,
                             bool withLosses, PhaseTiming& timing) {
     const Scenario& scenario = routes.scenario;
-    const auto scaleUpSend = static_cast<float>(
-        (Seconds{scenario.transport.messageOverhead} + phase.busiestScaleUpPort / scenario.fabric.scaleUpRate)
-            .count());
-    timing.scaleUp = {scaleUpSend, scaleUpSend,
-                      static_cast<float>(Seconds{scenario.fabric.scaleUpLatency}.count())};
-
-    if (phase.shape == PhaseShape::Tree) {
-        // Its channels are out of step, so one's overhead passes while the others use the port.
-        const Bytes message = std::ranges::max(phase.channels, {}, &Channel::message).message;
-        timing.scaleUp.solo = static_cast<float>(
-            (scenario.transport.messageOverhead + message / scenario.fabric.scaleUpRate) / Seconds{1});
-        timing.scaleUp.send =
-            std::max(timing.scaleUp.solo,
-                     static_cast<float>((phase.busiestScaleUpPort / scenario.fabric.scaleUpRate).count()));
-    }
+    timing.scaleUp = timeScaleUpHop(phase, scenario);
     routes_.find(phase, routes, timing.traffic.shares, stop_);
     timing.loadsAreSampled = routes_.loadsAreSampled();
     timeConnections(phase, routes, timing);
     throwIfStopped(stop_);
     timing.traffic.flows.clear();
     timing.traffic.flows.reserve(1 + (phase.shape == PhaseShape::Exchange ? phase.connections.size() : 0));
-    timing.traffic.minTime = 0;
+    timing.traffic.minTime = phase.library.minSendTime.count();
     timing.roundTime = 0;
     timing.traffic.isSummed = phase.shape == PhaseShape::AllToAll;
     timing.flowOf.assign(phase.connections.size(), noId);
@@ -97,11 +105,14 @@ void PhaseRateSolver::solve(const Phase& phase, const JobRoutes& routes, Congest
 
 void PhaseRateSolver::timeConnections(const Phase& phase, const JobRoutes& routes, PhaseTiming& timing) {
     const FabricSpec& fabric = routes.scenario.fabric;
+    const PathLatency paths(fabric);
     queues_.reset(routes.network.capacities().size());
     timing.connections.assign(phase.connections.size(), timing.scaleUp);
     for (std::size_t channelIndex = 0; channelIndex < phase.channels.size(); ++channelIndex) {
         const Channel& channel = phase.channels[channelIndex];
-        const double relayTime = (channel.message / fabric.scaleUpRate).count();
+        const double relayTime = (channel.message / fabric.attainableScaleUpRate()).count();
+        const double minSolo =
+            phase.shape == PhaseShape::Tree ? 0 : phase.library.minTimeFor(channel).count();
         // Neighbours' paths are mostly as long.
         std::pair<int, Seconds> lastPath;
         for (std::uint32_t index = channel.first; index < channel.first + channel.count; ++index) {
@@ -116,11 +127,13 @@ void PhaseRateSolver::timeConnections(const Phase& phase, const JobRoutes& route
             }
             const int relays = phase.connections[index].relayHops();
             if (route.links != lastPath.first) {
-                lastPath = {route.links, pathLatency(route.links, routes_.messageOf(channelIndex), fabric)};
+                lastPath = {route.links, paths.oneWay(route.links, routes_.messageOf(channelIndex)) +
+                                             phase.library.fabricLatency};
             }
             const Seconds latency = lastPath.second + relays * Seconds{fabric.scaleUpLatency};
             own.queue = static_cast<std::uint32_t>(queues_[route.busiest]) - 1;
-            own.solo = static_cast<float>(route.overhead + std::max(route.alone, relays > 0 ? relayTime : 0));
+            own.solo = static_cast<float>(
+                std::max(minSolo, route.overhead + std::max(route.alone, relays > 0 ? relayTime : 0)));
             own.latency = static_cast<float>(latency.count() + route.grantTime);
         }
     }
@@ -177,6 +190,7 @@ void PhaseRateSolver::addSingleFlows(const Phase& phase, const JobRoutes& routes
                                                 .shareCount = route.shareCount,
                                                 .bytes = bytes,
                                                 .weight = static_cast<double>(routes.queuePairs()),
+                                                .maxRate = rateOfKernels(phase, bytes),
                                                 .messageBytes = bytes});
             }
         }
@@ -197,6 +211,7 @@ void PhaseRateSolver::addAllToAllFlow(const Phase& phase, const JobRoutes& route
         traffic.flows.push_back({.shareCount = shareCount(traffic),
                                  .bytes = bytes,
                                  .weight = static_cast<double>(routes.queuePairs()),
+                                 .maxRate = rateOfKernels(phase, bytes),
                                  .messageBytes = bytes});
     }
 
@@ -213,9 +228,10 @@ void PhaseRateSolver::addAllToAllFlow(const Phase& phase, const JobRoutes& route
     // `send` holds the overhead until the fluid's time is known. Every rank sends, so any delayed host
     // counts.
     timing.whole = timing.scaleUp;
-    timing.whole.send = static_cast<float>(Seconds{routes.scenario.transport.messageOverhead}.count());
+    timing.whole.send = static_cast<float>(phase.library.scaleUpOverhead(routes.scenario.transport).count());
     if (!phase.connections.empty()) {
-        timing.whole.send += routes.hostDelays.empty() ? 0 : std::ranges::max(routes.hostDelays);
+        timing.whole.send = static_cast<float>(Seconds{routes.scenario.transport.messageOverhead}.count()) +
+                            (routes.hostDelays.empty() ? 0 : std::ranges::max(routes.hostDelays));
         timing.whole.latency = std::ranges::max(timing.connections, {}, &ConnectionTiming::latency).latency;
     }
     timing.whole.solo = std::max(timing.scaleUp.send, timing.whole.send + static_cast<float>(ownTime));
@@ -237,7 +253,7 @@ void PhaseRateSolver::addStragglers(const Phase& phase, const JobRoutes& routes,
     for (std::size_t channelIndex = 0; channelIndex < phase.channels.size(); ++channelIndex) {
         const Channel& channel = phase.channels[channelIndex];
         const double bytes = routes_.messageOf(channelIndex).bytes * channel.messages / routes.queuePairs() /
-                             routes.scenario.fabric.planes;
+                             routes.network.planes();
         if (bytes <= rules.settlingBytes) {
             continue;
         }
@@ -262,6 +278,7 @@ void PhaseRateSolver::shareOutTime(const Phase& phase, PhaseTiming& timing) {
         // A connection that is not its flow's slowest sends in bursts, at its share of its own busiest link.
         // Pauses and drops can make a flow slower than any link's share explains.
         double stretch = 1;
+        const auto inKernels = static_cast<float>(phase.library.minTimeFor(channel).count());
         if (phase.shape != PhaseShape::Exchange && channel.count > 0 &&
             timing.flowOf[channel.first] != noId) {
             const Flow& flow = timing.traffic.flows[timing.flowOf[channel.first]];
@@ -288,7 +305,7 @@ void PhaseRateSolver::shareOutTime(const Phase& phase, PhaseTiming& timing) {
             const float relayed = phase.connections[index].relayHops() > 0 ? timing.scaleUp.send : 0;
             own.send =
                 std::max({static_cast<float>((hidesOverhead ? route.rewinding : route.overhead) + onWire),
-                          own.solo, relayed});
+                          own.solo, relayed, inKernels});
         }
     }
 }

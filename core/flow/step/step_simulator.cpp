@@ -94,6 +94,10 @@ double StepSimulator::simulatePhases(const Inputs& inputs, const PlanNode& node,
         if (log) {
             log->executions[index].begin.assign(clock.begin(), clock.end());
         }
+        if (const double launches = node.repeats * node.launch.count();
+            launches > 0 && index == node.firstPhase) {
+            std::ranges::for_each(clock, [=](double& time) { time += launches; });
+        }
         outcome_.losses += phases_.simulate(
             inputs.job.plan.phases[inputs.job.plan.phaseOrder[index]], phase,
             {node.repeats, inputs.delays.lossFreeTimes[inputs.job.plan.phaseOrder[index]]}, draw, clock);

@@ -4,8 +4,8 @@
 
 namespace stallscope {
 
-/// `running` with the latency, the rate and the efficiency by size that give these rows. The first two are
-/// NVLink's or the NICs'. Throws as `simulateRow` does.
+/// `running` with the rate and latency, NVLink's or the NICs', and the launch latency that best give these
+/// rows, which are in order of size. Throws as `simulateRow` does.
 Scenario fitToRows(Scenario running, bool isOfScaleUp, const std::vector<BenchmarkRow>& rows,
                    const std::stop_token& stop);
 

@@ -28,10 +28,9 @@ std::vector<std::string> healthWarnings(const Scenario& scenario, const Benchmar
     }
     const auto measured = [](const SimulatedRow& row) { return row.measured.busBandwidth; };
     const double best = measured(std::ranges::max(rows, {}, measured));
-    // A healthy pair of nodes may still run a ring, which sends 2(n − 1)/n times as much as the tree.
+
     const double ranks = jobSizes(scenario).front();
-    const double possible =
-        rows.back().busBandwidth / (usesTwoNodeTree(scenario, table) ? 2 * (ranks - 1) / ranks : 1);
+    const double possible = rows.back().busBandwidth;
     if (best < minHealthyShare * possible) {
         warnings.push_back("The log reaches " + gigabytes(best) + ", only " + formatPercent(best / possible) +
                            " of the " + gigabytes(possible) + " that this hardware should give. Either " +

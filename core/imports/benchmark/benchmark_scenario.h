@@ -12,7 +12,4 @@ Scenario benchmarkScenario(const BenchmarkLog& log);
 /// collective that is unknown or not simulated.
 Scenario runningTable(Scenario scenario, const BenchmarkTable& table);
 
-/// True where NCCL's all-reduce uses a tree, which on two nodes sends less than a ring.
-bool usesTwoNodeTree(const Scenario& scenario, const BenchmarkTable& table);
-
 } // namespace stallscope

@@ -23,8 +23,8 @@ void judge(Calibration& calibration) {
     calibration.worstError = errors.back();
     if (calibration.worstError > errorGoal) {
         calibration.warnings.push_back("The fit does not hold every size within " + formatPercent(errorGoal) +
-                                       ". Times jump where NCCL changes its algorithm or protocol, and the "
-                                       "fit sees only every second size.");
+                                       ". This cluster's library changes its algorithm or protocol at other "
+                                       "sizes than the model, or is slower with one of them.");
     }
     if (calibration.efficiency > 1.05) {
         calibration.warnings.emplace_back("The log is faster than the scenario's links allow. They are "
@@ -37,9 +37,8 @@ void judge(Calibration& calibration) {
 std::string Calibration::sentence() const {
     return std::string(isOfScaleUp ? "NVLink acts" : "Links act") + " as " + formatNumber(rate.gbps, 4) +
            " Gb/s, which is " + formatPercent(efficiency) + " of the rate given, with " +
-           formatDuration(latency) + " for each message" +
-           (scenario.transport.efficiencyBySize.empty() ? "" : " and an efficiency by size") + ". On the " +
-           formatCount(static_cast<double>(heldOut.size()), "size") +
+           formatDuration(latency) + " for each message and " + formatDuration(*scenario.library.launch) +
+           " to launch. On the " + formatCount(static_cast<double>(heldOut.size()), "size") +
            " left out of the fit, the time is off by " + formatPercent(medianError) + " in the median and " +
            formatPercent(worstError) + " at worst.";
 }
@@ -63,20 +62,15 @@ Calibration calibrate(const Scenario& scenario, const BenchmarkTable& table, con
     const FabricSpec& fabric = calibration.scenario.fabric;
     calibration.latency =
         isOfScaleUp ? fabric.scaleUpLatency : calibration.scenario.transport.messageOverhead;
-    calibration.rate = isOfScaleUp ? fabric.scaleUpRate : fabric.linkRate;
+    calibration.rate = isOfScaleUp ? fabric.nominalScaleUpRate() : fabric.portRate();
     calibration.efficiency =
-        calibration.rate.gbps / (isOfScaleUp ? running.fabric.scaleUpRate : running.fabric.linkRate).gbps;
+        calibration.rate.gbps /
+        (isOfScaleUp ? running.fabric.nominalScaleUpRate() : running.fabric.portRate()).gbps;
     for (std::size_t at = 0; at < rows.size(); ++at) {
         (isFitted(at) ? calibration.fitted : calibration.heldOut)
             .push_back(simulateRow(calibration.scenario, rows[at], stop));
     }
     calibration.warnings = healthWarnings(scenario, table, simulateTable(scenario, table, stop));
-    if (usesTwoNodeTree(running, table)) {
-        calibration.warnings.emplace_back(
-            "On two nodes NCCL may use a tree, which sends as little as half of what a ring does, so a tree "
-            "was fitted. "
-            "The rate holds for this case alone; for others, calibrate on more nodes.");
-    }
     judge(calibration);
     return calibration;
 }

@@ -5,7 +5,7 @@
 namespace stallscope {
 
 struct Calibration {
-    /// Runs the table, with the fitted latency, rate and efficiency by size.
+    /// Runs the table, with the fitted rate, latency and launch latency.
     Scenario scenario;
     /// True where the job stays inside one NVLink domain, so that NVLink was fitted and not the NICs.
     bool isOfScaleUp = false;

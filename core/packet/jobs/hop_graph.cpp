@@ -30,11 +30,9 @@ public:
             case PhaseShape::AllToAll:
                 listPairs();
                 break;
-            case PhaseShape::Tree: {
-                const auto all = itemsWith(phase_.channels, &Channel::group, channel->group);
-                listTree(&*channel - all.data(), all.size());
+            case PhaseShape::Tree:
+                listTree(channel == phase_.channels.begin() || std::prev(channel)->group != channel->group);
                 break;
-            }
             }
         }
     }
@@ -77,9 +75,34 @@ private:
         }
     }
 
-    /// The channel is number `index` of its group's `count`.
-    void listTree(std::size_t index, std::size_t count) {
-        if (index == 0) {
+    /// From all of a node's ranks to the one at `head`. Gives the hops that end there.
+    HopNumbers addReduction(std::span<const Rank> local, std::size_t head) {
+        if (!phase_.inSwitches.scaleUp) {
+            const std::vector<Rank> backwards(local.rbegin(), local.rend());
+            return addChain(backwards, backwards.size() - head, {});
+        }
+        HopNumbers all;
+        for (std::size_t step = 1; step < local.size(); ++step) {
+            all.push_back(add({local[(head + step) % local.size()], local[head]}, {}).front());
+            hops_.back().ports = step == 1 ? ScaleUpPorts::Both : ScaleUpPorts::Sender;
+        }
+        return all;
+    }
+
+    /// From the rank at `head` to all others of its node.
+    void addHandOut(std::span<const Rank> local, std::size_t head, const HopNumbers& feeders) {
+        if (!phase_.inSwitches.scaleUp) {
+            addChain(local, head, feeders);
+            return;
+        }
+        for (std::size_t step = 1; step < local.size(); ++step) {
+            add({local[head], local[(head + step) % local.size()]}, feeders);
+            hops_.back().ports = step == 1 ? ScaleUpPorts::Both : ScaleUpPorts::Receiver;
+        }
+    }
+
+    void listTree(bool startsGroup) {
+        if (startsGroup) {
             entries_ = channelEntries(layout_, group());
             nodeOfRank_.resize(layout_.ranks());
             for (std::uint32_t node = 0; node < group().nodeCount(); ++node) {
@@ -88,25 +111,27 @@ private:
                 }
             }
         }
-        const std::size_t port = index * entries_.front().size() / count;
+        const auto headOf = [&](std::uint32_t node) { return entries_[node][channel_->entry]; };
         std::vector<HopNumbers> into(group().nodeCount());
         std::vector<bool> isHandedOut(group().nodeCount());
         for (std::uint32_t node = 0; phase_.reduces && node < group().nodeCount(); ++node) {
-            std::vector<Rank> backwards(group().ranksOn(node).rbegin(), group().ranksOn(node).rend());
-            into[node] = addChain(backwards, backwards.size() - entries_[node][port], {});
+            into[node] = addReduction(group().ranksOn(node), headOf(node));
         }
+        HopNumbers intoSwitches;
         for (const Connection& connection : phase_.connectionsOf(*channel_)) {
             const std::uint32_t node = nodeOfRank_[connection.from];
             // In a chain, the data leaves a node from its last rank.
-            if (connection.from != group().ranksOn(node)[entries_[node][port]]) {
-                into[node] = addChain(group().ranksOn(node), entries_[node][port], into[node]);
+            if (connection.from != group().ranksOn(node)[headOf(node)]) {
+                into[node] = addChain(group().ranksOn(node), headOf(node), into[node]);
                 isHandedOut[node] = true;
             }
-            into[nodeOfRank_[connection.to]].push_back(add(connection, into[node]).front());
+            const std::uint32_t hop = add(connection, into[node]).front();
+            (phase_.inSwitches.fabric ? intoSwitches : into[nodeOfRank_[connection.to]]).push_back(hop);
         }
         for (std::uint32_t node = 0; node < group().nodeCount(); ++node) {
             if (!isHandedOut[node]) {
-                addChain(group().ranksOn(node), entries_[node][port], into[node]);
+                addHandOut(group().ranksOn(node), headOf(node),
+                           intoSwitches.empty() ? into[node] : intoSwitches);
             }
         }
     }

@@ -7,6 +7,10 @@
 
 namespace stallscope {
 
+/// The NVLink ports that a hop loads. Where a switch sums or multicasts, several hops share one copy at one
+/// end.
+enum class ScaleUpPorts { Both, Sender, Receiver };
+
 /// One connection of a phase, with the messages that it sends.
 struct Hop {
     Connection connection;
@@ -15,6 +19,7 @@ struct Hop {
     /// The hops whose messages it passes on, and those that pass its own on.
     std::vector<std::uint32_t> feeders;
     std::vector<std::uint32_t> fed;
+    ScaleUpPorts ports = ScaleUpPorts::Both;
 };
 
 /// A phase with nothing implied: every hop on NVLink, and every pair of an all-to-all.

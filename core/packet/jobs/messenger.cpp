@@ -17,7 +17,8 @@ int copiesOf(const ConnectionSpec& spec) {
 
 Messenger::Messenger(RunState& run, const Wiring& wiring, Senders& senders, const Receivers& receivers)
     : run_(run), wiring_(wiring), senders_(senders), receivers_(receivers),
-      progress_(wiring.connections.size()), scaleUp_(run.fabric().gpuCount()) {}
+      scaleUpRate_(run.scenario.fabric.attainableScaleUpRate()), progress_(wiring.connections.size()),
+      scaleUp_(run.fabric().gpuCount()) {}
 
 void Messenger::send(ConnectionId id, std::uint32_t tag) {
     Progress& progress = progress_[id];
@@ -31,8 +32,11 @@ void Messenger::send(ConnectionId id, std::uint32_t tag) {
 void Messenger::begin(ConnectionId id, std::uint32_t message) {
     progress_[id].sending = message;
     if (message != noId) {
-        messages_[message].arrival.started = run_.now();
-        run_.events.after(wiring_.connections[id].overhead, EventKind::Start, id);
+        const ConnectionSpec& spec = wiring_.connections[id];
+        const Ticks begins = std::max(run_.now(), progress_[id].nextStart);
+        progress_[id].nextStart = std::min(longestRun, begins + spec.minInterval);
+        messages_[message].arrival.started = begins;
+        run_.events.at(begins + spec.overhead, EventKind::Start, id);
     }
 }
 
@@ -40,6 +44,10 @@ void Messenger::begin(ConnectionId id, std::uint32_t message) {
 void Messenger::start(ConnectionId id) {
     const ConnectionSpec& spec = wiring_.connections[id];
     progress_[id].partsLeft = spec.queuePairCount;
+    if (spec.minSendTime > spec.overhead) {
+        ++progress_[id].partsLeft;
+        run_.events.after(spec.minSendTime - spec.overhead, EventKind::PartSent, id);
+    }
     if (copiesOf(spec) > 0) {
         ++progress_[id].partsLeft;
         copyChunk(id, 0);
@@ -53,22 +61,22 @@ void Messenger::copyChunk(ConnectionId id, std::uint32_t chunk) {
     const ConnectionSpec& spec = wiring_.connections[id];
     const std::int64_t chunks =
         std::clamp<std::int64_t>(spec.message.count / smallestChunk.count, 1, maxChunks);
-    const Ticks length =
-        toTicks(spec.message / run_.scenario.fabric.scaleUpRate / static_cast<double>(chunks));
+    const Ticks length = toTicks(spec.message / scaleUpRate_ / static_cast<double>(chunks));
     const Ticks done = spec.crossesFabric() ? std::max(reserve(spec.from, spec.exit, length),
                                                        reserve(spec.entry, spec.to, length))
-                                            : reserve(spec.from, spec.to, length);
+                                            : reserve(spec.from, spec.to, length, spec.ports);
     run_.events.at(done, chunk + 1 < chunks ? EventKind::CopyChunk : EventKind::PartSent, id, chunk + 1);
 }
 
-Ticks Messenger::reserve(GpuId from, GpuId to, Ticks length) {
+Ticks Messenger::reserve(GpuId from, GpuId to, Ticks length, ScaleUpPorts ports) {
     if (from == to) {
         return run_.now();
     }
-    for (Ticks* port : {&scaleUp_[from].out, &scaleUp_[to].in}) {
-        *port = std::min(longestRun, std::max(*port, run_.now()) + length);
-    }
-    return std::max(scaleUp_[from].out, scaleUp_[to].in);
+    const auto occupy = [&](Ticks& free) {
+        return free = std::min(longestRun, std::max(free, run_.now()) + length);
+    };
+    return std::max(ports != ScaleUpPorts::Receiver ? occupy(scaleUp_[from].out) : Ticks{},
+                    ports != ScaleUpPorts::Sender ? occupy(scaleUp_[to].in) : Ticks{});
 }
 
 void Messenger::partSent(ConnectionId id) {
@@ -91,7 +99,7 @@ void Messenger::checkArrivals(ConnectionId id) {
         whole = std::min(whole, receivers_.received(at) / wiring_.queuePairs[at].packetCount);
     }
     for (; progress.arrived < whole; ++progress.arrived) {
-        run_.events.after(copiesOf(spec) * toTicks(run_.scenario.fabric.scaleUpLatency),
+        run_.events.after(copiesOf(spec) * toTicks(run_.scenario.fabric.scaleUpLatency) + spec.latency,
                           EventKind::MessageArrived, id);
     }
 }

@@ -41,23 +41,25 @@ private:
         std::uint32_t partsLeft = 0;
         std::uint32_t sent = 0;
         std::uint32_t arrived = 0;
+        Ticks nextStart{};
     };
     /// When a GPU's NVLink ports are free.
-    struct ScaleUpPorts {
+    struct FreeTimes {
         Ticks out{};
         Ticks in{};
     };
 
     void begin(ConnectionId id, std::uint32_t message);
-    Ticks reserve(GpuId from, GpuId to, Ticks length);
+    Ticks reserve(GpuId from, GpuId to, Ticks length, ScaleUpPorts ports = ScaleUpPorts::Both);
 
     RunState& run_;
     const Wiring& wiring_;
     Senders& senders_;
     const Receivers& receivers_;
     FreeList<Message> messages_;
+    DataRate scaleUpRate_;
     std::vector<Progress> progress_;
-    std::vector<ScaleUpPorts> scaleUp_;
+    std::vector<FreeTimes> scaleUp_;
 };
 
 } // namespace stallscope

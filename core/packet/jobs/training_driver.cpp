@@ -37,11 +37,13 @@ public:
         }
     }
 
-    /// A rank's host stall before the step, or its time in a node, is over.
+    /// A rank's host stall before the step, its launch of a collective, or its time in another node, is over.
     void wake(std::uint32_t id) override {
         const std::uint32_t node = id / plan_.ranks;
         if (places_[id].waitsFor > 0) {
             arrive(node, id % plan_.ranks);
+        } else if (plan_.nodes[node].kind == NodeKind::Collective) {
+            enterNextPhase(node, id % plan_.ranks);
         } else {
             leave(node, id % plan_.ranks);
         }
@@ -58,6 +60,8 @@ private:
     struct Place {
         std::size_t waitsFor = 0;
         std::uint32_t nextExecution = 0;
+        /// The repeats that it has launched.
+        std::uint32_t launches = 0;
         Ticks arrival{};
     };
     struct NodeProgress {
@@ -107,6 +111,12 @@ private:
         const std::span<const std::uint32_t> phases = plan_.phasesOf(plan_.nodes[node]);
         for (std::uint32_t& next = placeOf(node, rank).nextExecution;
              next < phases.size() * plan_.nodes[node].repeats;) {
+            if (const Seconds launch = plan_.nodes[node].launch;
+                launch.count() > 0 && placeOf(node, rank).launches * phases.size() == next) {
+                ++placeOf(node, rank).launches;
+                wakeAt(run_.now() + toTicks(launch), node, rank);
+                return;
+            }
             const std::uint32_t execution = next++;
             if (tracker_.enter(node, execution, phases[execution % phases.size()], rank)) {
                 return;

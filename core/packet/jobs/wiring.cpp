@@ -70,12 +70,13 @@ void addClassWeights(const JobRoutes& routes, const PortTally& queuePairs, Ports
 
 } // namespace
 
-ConnectionId Wiring::addPhase(const HopGraph& graph, const JobRoutes& routes, Ports& ports,
-                              Forwarding& forwarding) {
+ConnectionId Wiring::addPhase(const Phase& phase, const HopGraph& graph, const JobRoutes& routes,
+                              Ports& ports, Forwarding& forwarding) {
     const Fabric& fabric = routes.network.fabric();
     const auto first = static_cast<ConnectionId>(connections.size());
     const auto job = static_cast<std::uint32_t>(routes.job);
     const int paths = routes.scenario.hashSeparatesFlows() ? routes.queuePairs() : 1;
+    const LibraryCosts& library = phase.library;
     PortTally load;
     load.reset(ports.classes().weighs() ? routes.network.capacities().size() : 0);
     std::vector<Share> shares;
@@ -89,13 +90,19 @@ ConnectionId Wiring::addPhase(const HopGraph& graph, const JobRoutes& routes, Po
                            .to = routes.gpus[ends.to],
                            .firstQueuePair = static_cast<QueuePairId>(queuePairs.size()),
                            .message = hop.message,
-                           .overhead = toTicks(routes.scenario.transport.messageOverhead)});
+                           .overhead = toTicks(library.scaleUpOverhead(routes.scenario.transport)),
+                           .latency = toTicks(library.scaleUpLatency),
+                           .ports = hop.ports});
+        (phase.shape == PhaseShape::Tree ? spec.minInterval : spec.minSendTime) =
+            toTicks(library.minSendTime / hop.messages);
         if (!ends.crossesFabric()) {
             continue;
         }
         spec.exit = routes.gpus[ends.exit];
         spec.entry = routes.gpus[ends.entry];
-        spec.overhead += toTicks(Seconds{routes.hostDelays.empty() ? 0 : routes.hostDelays[ends.exit]});
+        spec.latency = toTicks(library.fabricLatency);
+        spec.overhead = toTicks(routes.scenario.transport.messageOverhead) +
+                        toTicks(Seconds{routes.hostDelays.empty() ? 0 : routes.hostDelays[ends.exit]});
         shares.clear();
         const auto links = static_cast<std::uint32_t>(routes.route(ends, paths, shares));
         load.add(std::span(shares).first(ports.classes().weighs() ? shares.size() : 0), paths);

@@ -22,6 +22,12 @@ struct ConnectionSpec {
     Bytes message;
     /// Before each message.
     Ticks overhead{};
+    // What the library adds (`LibraryCosts`): to each arrival, to a message's time to send, and between two
+    // starts.
+    Ticks latency{};
+    Ticks minSendTime{};
+    Ticks minInterval{};
+    ScaleUpPorts ports = ScaleUpPorts::Both;
 
     bool crossesFabric() const { return exit != noId; }
 };
@@ -29,7 +35,7 @@ struct ConnectionSpec {
 /// All connections and queue pairs of a run, on the paths that the flow engine's routes give them.
 struct Wiring {
     /// Adds a connection for each hop, and gives the first one's number. Throws Unreachable.
-    ConnectionId addPhase(const HopGraph& graph, const JobRoutes& routes, Ports& ports,
+    ConnectionId addPhase(const Phase& phase, const HopGraph& graph, const JobRoutes& routes, Ports& ports,
                           Forwarding& forwarding);
 
     std::vector<ConnectionSpec> connections;

@@ -30,7 +30,7 @@ Ports::Ports(RunState& run)
                          .ticksPerByte = capacity > 0 ? 1e12 / capacity : 0};
     }
     addHazards();
-    const double ticksPerByte = 1e12 / run.scenario.fabric.linkRate.bytesPerSecond();
+    const double ticksPerByte = 1e12 / run.cableRate.bytesPerSecond();
     run.events.addLane(roundedTicks(run.thresholds.packet * ticksPerByte));
     run.events.addLane(toSwitch_);
     run.events.addLane(toNic_);

@@ -8,9 +8,9 @@ Switches::Switches(RunState& run, Ports& ports, Forwarding& forwarding)
     : run_(run), ports_(ports), forwarding_(forwarding), thresholds_(run.thresholds),
       classCount_(ports.classes().count()), isScheduled_(run.isScheduled()),
       pauseDelay_(toTicks(thresholds_.pauseDelay)),
-      grantDelay_(toTicks(std::max<Seconds>(
-          Seconds{}, run.scenario.routing.grantLatency -
-                         Seconds{thresholds_.packet / run.scenario.fabric.linkRate.bytesPerSecond()}))),
+      grantDelay_(toTicks(
+          std::max<Seconds>(Seconds{}, run.scenario.routing.grantLatency -
+                                           Seconds{thresholds_.packet / run.cableRate.bytesPerSecond()}))),
       random_(run.key / Purpose::Failure), egress_(ports.size() * classCount_),
       ingress_(ports.portCount() * classCount_), used_(run.fabric().vertices().size()) {
     // Only a lane keeps the order of a pause and a resume that are sent at one instant.
@@ -99,8 +99,7 @@ void Switches::overflow(PortId port, PacketId id) {
         }
     }
     ++ports_[port].counters.overflows;
-    lose(id, run_.scenario.transport.protocol == Protocol::Trimming ? PacketStatus::Trimmed
-                                                                    : PacketStatus::Dropped);
+    lose(id, run_.scenario.protocol() == Protocol::Trimming ? PacketStatus::Trimmed : PacketStatus::Dropped);
 }
 
 void Switches::lose(PacketId id, PacketStatus status) {

@@ -19,8 +19,9 @@ Receivers::Receivers(RunState& run, std::span<const QueuePairSpec> specs)
                            ? toTicks(transport_.cnpInterval)
                            : Ticks{}) {
     ends_.reserve(specs.size());
+    const PathLatency latency(run.scenario.fabric);
     for (const QueuePairSpec& spec : specs) {
-        const Ticks delay = toTicks(pathLatency(static_cast<int>(spec.links), {}, run.scenario.fabric));
+        const Ticks delay = toTicks(latency.oneWay(static_cast<int>(spec.links), {}));
         ends_.push_back({.messageEnd = spec.packetCount, .answerDelay = delay});
         run.events.addLane(delay);
     }
@@ -80,7 +81,7 @@ void Receivers::accept(PacketId id) {
         return;
     }
     const std::uint32_t serial = packet.serial;
-    const PacketStatus status = transport_.protocol == Protocol::GoBackN
+    const PacketStatus status = run_.scenario.protocol() == Protocol::GoBackN
                                     ? takeInOrder(end, packet.sequence, counts)
                                     : takeInAnyOrder(end, packet.sequence, counts);
     if (status == PacketStatus::Ignored && !packet.isMarked) {
@@ -132,7 +133,7 @@ PacketStatus Receivers::takeInAnyOrder(End& end, std::uint32_t sequence, PacketC
 /// A hole shows once a packet that was sent after it has arrived. A late packet is never taken for one.
 void Receivers::revealHoles(QueuePairId queuePair, std::uint32_t serial) {
     End& end = ends_[queuePair];
-    const std::uint32_t needed = transport_.protocol == Protocol::Tcp ? followersForTcp : 1;
+    const std::uint32_t needed = run_.scenario.protocol() == Protocol::Tcp ? followersForTcp : 1;
     for (Hole& hole : end.holes) {
         if (hole.serial < serial && ++hole.followers == needed) {
             answer(
@@ -160,7 +161,7 @@ void Receivers::countLoss(PacketId id) {
         const std::uint32_t linksLeft = spec.links - std::min<std::uint32_t>(spec.links, packet.hops);
         answer(id, PacketStatus::Trimmed, end.answerDelay + end.answerDelay * linksLeft / spec.links);
     } else {
-        if (transport_.protocol != Protocol::GoBackN) {
+        if (run_.scenario.protocol() != Protocol::GoBackN) {
             end.holes.push_back({packet.sequence, packet.serial});
         }
         run_.packets.remove(id);

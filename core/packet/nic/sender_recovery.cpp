@@ -39,7 +39,7 @@ void Senders::takeAnswer(PacketId id) {
 /// Only TCP takes any loss for congestion.
 void Senders::applyToWindow(SendingEnd& end, const Packet& answer) const {
     const bool reactsToMarks = transport_.congestionControl == CongestionControl::Window;
-    const bool isTcp = transport_.protocol == Protocol::Tcp;
+    const bool isTcp = run_.scenario.protocol() == Protocol::Tcp;
     if (answer.status == PacketStatus::Acknowledged && (reactsToMarks || isTcp)) {
         end.window.acknowledge(answer.serial, end.nextSerial, inFlight(end),
                                reactsToMarks && answer.isMarked);
@@ -76,7 +76,7 @@ void Senders::checkTimer(QueuePairId id) {
             return;
         }
     }
-    if (transport_.protocol == Protocol::Tcp) {
+    if (run_.scenario.protocol() == Protocol::Tcp) {
         end.window.timeOut(end.nextSerial, inFlight(end));
     }
     end.inFlight = 0;

@@ -11,15 +11,14 @@ namespace stallscope {
 Senders::Senders(RunState& run, Ports& ports, Forwarding& forwarding, const Receivers& receivers,
                  std::span<const QueuePairSpec> specs)
     : run_(run), ports_(ports), forwarding_(forwarding), receivers_(receivers), specs_(specs),
-      transport_(run.scenario.transport), goesBack_(transport_.protocol == Protocol::GoBackN),
+      transport_(run.scenario.transport), goesBack_(run.scenario.protocol() == Protocol::GoBackN),
       usesDcqcn_(transport_.congestionControl == CongestionControl::Dcqcn),
       usesFlowlets_(run.scenario.routing.scheme == RoutingScheme::Flowlet),
       operationLoss_(run.scenario.loss.per == LossUnit::Operation ? run.scenario.loss.rate.value : 0),
-      lineTicksPerByte_(1e12 / run.scenario.fabric.linkRate.bytesPerSecond()),
-      timeout_(toTicks(packetTimeout(transport_))), flowletGap_(toTicks(run.scenario.routing.flowletGap)),
-      random_(run.key / Purpose::Transfers), ready_(ports.portCount() * ports.classes().count()),
-      isStopped_(run.counts.size()) {
-    const bool growsFreely = transport_.protocol == Protocol::Tcp &&
+      lineTicksPerByte_(1e12 / run.cableRate.bytesPerSecond()), timeout_(toTicks(packetTimeout(transport_))),
+      flowletGap_(toTicks(run.scenario.routing.flowletGap)), random_(run.key / Purpose::Transfers),
+      ready_(ports.portCount() * ports.classes().count()), isStopped_(run.counts.size()) {
+    const bool growsFreely = run.scenario.protocol() == Protocol::Tcp &&
                              transport_.congestionControl != CongestionControl::Window && !run.isScheduled();
     const CongestionWindow window(run.thresholds.window, growsFreely ? std::numeric_limits<double>::infinity()
                                                                      : run.thresholds.window);

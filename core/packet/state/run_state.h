@@ -22,6 +22,7 @@ struct RunState {
     std::vector<PacketCounts> counts;
     /// By connection, the packets and operations that it has lost.
     std::vector<std::uint32_t> losses;
+    const DataRate cableRate = chooseSwitches(scenario.fabric).cableRate;
 
     const Fabric& fabric() const { return network.fabric(); }
     Ticks now() const { return events.now(); }

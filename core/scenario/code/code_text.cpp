@@ -12,7 +12,8 @@ namespace {
 
 /// Crockford's base 32, which leaves out the letters that look like digits.
 constexpr std::string_view codeAlphabet = "0123456789ABCDEFGHJKMNPQRSTVWXYZ";
-constexpr std::string_view codePrefix = "S1";
+/// "S" and the digit of the version.
+constexpr std::size_t prefixLength = 2;
 constexpr int letterWidth = 5;
 constexpr std::size_t checkLetters = BitString::checksumWidth / letterWidth;
 constexpr std::size_t groupLength = 4;
@@ -48,16 +49,22 @@ BitString bitsOf(std::string_view letters) {
     return bits;
 }
 
-void requirePrefix(std::string_view code, std::string_view letters) {
-    if (letters.starts_with(codePrefix)) {
-        return;
+int versionOf(std::string_view code, std::string_view letters) {
+    const int version = letters.size() >= prefixLength && letters[0] == 'S' ? letters[1] - '0' : 0;
+    if (version < 1 || version > 9) {
+        throw InputError({}, inQuotes(code) + " is not a scenario code, which starts with S1 or S2");
     }
-    if (letters.size() > 1 && letters[0] == 'S' && letters[1] >= '2' && letters[1] <= '9') {
-        throw InputError({}, inQuotes(code) +
-                                 " is mistyped, or from a newer release; this one reads codes that "
-                                 "start with S1");
+    if (version > codeVersion) {
+        throw InputError(
+            {}, inQuotes(code) +
+                    " is mistyped, or from a newer release; this one reads codes that start with S1 or S2");
     }
-    throw InputError({}, inQuotes(code) + " is not a scenario code, which starts with S1");
+    return version;
+}
+
+/// It differs by version, so that a slip in that digit fails too.
+std::uint64_t checkOf(const BitString& bits, int version) {
+    return bits.checksum() ^ static_cast<std::uint64_t>(version - 1);
 }
 
 } // namespace
@@ -66,8 +73,8 @@ std::string bitsToCodeText(BitString bits) {
     while (bits.size() % letterWidth != 0) {
         bits.write(0, 1);
     }
-    bits.write(bits.checksum(), BitString::checksumWidth);
-    std::string code(codePrefix);
+    bits.write(checkOf(bits, codeVersion), BitString::checksumWidth);
+    std::string code = "S" + std::to_string(codeVersion);
     for (std::size_t letter = 0; letter < bits.size() / letterWidth; ++letter) {
         code += letter % groupLength == 0 ? "-" : "";
         code += codeAlphabet[bits.read(letterWidth)];
@@ -75,24 +82,25 @@ std::string bitsToCodeText(BitString bits) {
     return code;
 }
 
-BitString codeTextToBits(std::string_view code) {
+CodeBits codeTextToBits(std::string_view code) {
     code = trimmed(code);
     const std::string whole = lettersOf(code);
-    requirePrefix(code, whole);
-    const std::string_view letters = std::string_view(whole).substr(codePrefix.size());
+    const int version = versionOf(code, whole);
+    const std::string_view letters = std::string_view(whole).substr(prefixLength);
     if (const std::size_t stray = letters.find_first_not_of(codeAlphabet); stray != std::string_view::npos) {
         const bool isAscii = static_cast<unsigned char>(letters[stray]) < 0x80;
-        throw InputError(
-            {}, "the code is mistyped: group " + std::to_string(stray / groupLength + 1) + " after S1 has " +
-                    (isAscii ? inQuotes(letters.substr(stray, 1)) : "a sign") + ", which no code has");
+        throw InputError({}, "the code is mistyped: group " + std::to_string(stray / groupLength + 1) +
+                                 " after " + whole.substr(0, prefixLength) + " has " +
+                                 (isAscii ? inQuotes(letters.substr(stray, 1)) : "a sign") +
+                                 ", which no code has");
     }
     const std::size_t length = letters.size() - std::min(letters.size(), checkLetters);
     BitString bits = bitsOf(letters.substr(0, length));
     if (letters.size() < checkLetters ||
-        bits.checksum() != bitsOf(letters.substr(length)).read(BitString::checksumWidth)) {
+        checkOf(bits, version) != bitsOf(letters.substr(length)).read(BitString::checksumWidth)) {
         throw InputError({}, "the code " + inQuotes(code) + " is mistyped or cut short: it fails its check");
     }
-    return bits;
+    return {version, bits};
 }
 
 } // namespace stallscope

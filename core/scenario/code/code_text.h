@@ -8,9 +8,16 @@
 /// Between a scenario code's bits and its letters. A released format.
 namespace stallscope {
 
-/// "S1", then five bits a letter and three letters of check, in groups of four.
+constexpr int codeVersion = 2;
+
+struct CodeBits {
+    int version = codeVersion;
+    BitString bits;
+};
+
+/// "S" and the version, then five bits a letter and three letters of check, in groups of four.
 std::string bitsToCodeText(BitString bits);
 /// Takes any letter case, O for 0, I and L for 1, and spaces and dashes anywhere. Throws InputError.
-BitString codeTextToBits(std::string_view code);
+CodeBits codeTextToBits(std::string_view code);
 
 } // namespace stallscope

@@ -1,11 +1,11 @@
 #include "core/scenario/code/code_words.h"
 
 #include "core/scenario/parameters/parameter.h"
+#include "core/scenario/version_1.h"
 
 namespace stallscope {
-namespace {
 
-std::vector<CodeWord> gatherWords() {
+std::vector<CodeWord> codeWords(int version) {
     std::vector<CodeWord> words;
     const auto add = [&](std::string_view key, const CodePlace& place) -> CodeWord& {
         words.resize(std::max(words.size(), place.number + 1));
@@ -16,18 +16,14 @@ std::vector<CodeWord> gatherWords() {
     add("jobs.#.collectives.#", {25, "1"});
     add("jobs.#.collectives", {105, ""});
     for (const Parameter& parameter : parameters()) {
-        CodeWord& word = add(parameter.key, parameter.inCodes);
+        CodePlace place = parameter.inCodes;
+        place.implied =
+            version == 1 ? defaultInVersion1(parameter.key).value_or(place.implied) : place.implied;
+        CodeWord& word = add(parameter.key, place);
         for (const Choice& choice : parameter.offeredChoices()) {
-            word.implied += choice.name == parameter.inCodes.implied ? "" : "|" + std::string(choice.name);
+            word.implied += choice.name == place.implied ? "" : "|" + std::string(choice.name);
         }
     }
-    return words;
-}
-
-} // namespace
-
-std::span<const CodeWord> codeWords() {
-    static const std::vector<CodeWord> words = gatherWords();
     return words;
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace stallscope {
 
@@ -17,6 +17,6 @@ struct CodeWord {
 };
 
 /// The parameters and the lists, each at its `CodePlace`.
-std::span<const CodeWord> codeWords();
+std::vector<CodeWord> codeWords(int version);
 
 } // namespace stallscope

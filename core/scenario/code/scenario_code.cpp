@@ -38,7 +38,9 @@ struct Word {
             }
         }
         parameter = findSetting(row.key).parameter;
-        choices = split(row.implied, '|');
+        for (const std::string_view choice : split(row.implied, '|')) {
+            choices.emplace_back(choice);
+        }
         implied = parseValue({parameter}, row.implied.substr(0, row.implied.find('|')));
     }
 
@@ -47,13 +49,23 @@ struct Word {
     const ScenarioList* list = nullptr;
     std::size_t impliedLength = 0;
     const Parameter* parameter = nullptr;
-    std::vector<std::string_view> choices;
+    std::vector<std::string> choices;
     Value implied;
 };
 
-const std::vector<Word>& vocabulary() {
-    static const std::vector<Word> words(codeWords().begin(), codeWords().end());
-    return words;
+using Vocabulary = std::span<const Word>;
+
+Vocabulary vocabulary(int version = codeVersion) {
+    static const auto byVersion = [] {
+        std::array<std::vector<Word>, codeVersion> all;
+        for (int own = 1; own <= codeVersion; ++own) {
+            for (const CodeWord& row : codeWords(own)) {
+                all.at(own - 1).emplace_back(row);
+            }
+        }
+        return all;
+    }();
+    return byVersion.at(version - 1);
 }
 
 void say(BitString& bits, const Word& word) {
@@ -78,7 +90,7 @@ void sayValue(BitString& bits, const Word& word, const Value& value) {
 Value hearValue(BitString& bits, const Word& word) {
     switch (word.parameter->kind) {
     case ValueKind::Choice:
-        return std::string(word.choices.at(bits.readCount(choiceOrder) + 1));
+        return word.choices.at(bits.readCount(choiceOrder) + 1);
     case ValueKind::Text:
         return parseValue({word.parameter}, withStrayBytesReplaced(readCodeText(bits)));
     case ValueKind::GpuList:
@@ -123,29 +135,29 @@ void sayElement(BitString& bits, const Scenario& scenario, std::string_view owne
     }
 }
 
-void addImpliedElement(Scenario& scenario, const ScenarioList& list, Indices at);
+void addImpliedElement(Vocabulary words, Scenario& scenario, const ScenarioList& list, Indices at);
 
-void makeImplied(Scenario& scenario, std::string_view owner, Indices at) {
-    for (const Word& word : vocabulary()) {
+void makeImplied(Vocabulary words, Scenario& scenario, std::string_view owner, Indices at) {
+    for (const Word& word : words) {
         if (word.owner == owner && word.verb == Word::Verb::Set) {
             Setting{word.parameter, at}.assign(scenario, word.implied);
         } else if (word.owner == owner && word.verb == Word::Verb::Add) {
             word.list->resize(scenario, at, 0);
             while (word.list->size(scenario, at) < word.impliedLength) {
-                addImpliedElement(scenario, *word.list, at);
+                addImpliedElement(words, scenario, *word.list, at);
             }
         }
     }
 }
 
-void addImpliedElement(Scenario& scenario, const ScenarioList& list, Indices at) {
+void addImpliedElement(Vocabulary words, Scenario& scenario, const ScenarioList& list, Indices at) {
     const std::size_t length = list.size(scenario, at);
     if (length >= list.most) {
         throw std::out_of_range("too many elements");
     }
     list.resize(scenario, at, length + 1);
     at.at(list.depth()) = length;
-    makeImplied(scenario, list.key, at);
+    makeImplied(words, scenario, list.key, at);
 }
 
 Indices lastElementOf(const Scenario& scenario, std::string_view owner) {
@@ -161,13 +173,17 @@ Indices lastElementOf(const Scenario& scenario, std::string_view owner) {
     return at;
 }
 
-void hearWord(BitString& bits, Scenario& scenario) {
-    const Word& word = vocabulary().at(bits.readCount(wordOrder));
+void hearWord(Vocabulary words, BitString& bits, Scenario& scenario) {
+    const auto number = bits.readCount(wordOrder);
+    if (number >= words.size()) {
+        throw std::out_of_range("no such word");
+    }
+    const Word& word = words[number];
     const Indices at = lastElementOf(scenario, word.owner);
     if (word.verb == Word::Verb::Set) {
         Setting{word.parameter, at}.assign(scenario, hearValue(bits, word));
     } else if (word.verb == Word::Verb::Add) {
-        addImpliedElement(scenario, *word.list, at);
+        addImpliedElement(words, scenario, *word.list, at);
     } else {
         word.list->resize(scenario, at, 0);
     }
@@ -189,12 +205,12 @@ std::string scenarioToCode(Scenario scenario, CodeTitle title) {
 }
 
 Scenario scenarioFromCode(std::string_view code) {
-    BitString bits = codeTextToBits(code);
+    auto [version, bits] = codeTextToBits(code);
     Scenario scenario;
-    makeImplied(scenario, {}, {});
+    makeImplied(vocabulary(version), scenario, {}, {});
     try {
         while (!bits.isRead()) {
-            hearWord(bits, scenario);
+            hearWord(vocabulary(version), bits, scenario);
         }
     } catch (const std::out_of_range&) {
         throw InputError({}, "the code holds a setting that this release does not know; it is probably from "

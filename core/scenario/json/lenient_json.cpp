@@ -4,6 +4,7 @@
 #include "core/base/input_error.h"
 #include "core/base/number_text.h"
 #include "core/base/text.h"
+#include "core/scenario/json/scenario_json.h"
 
 #include <nlohmann/json.hpp>
 
@@ -156,14 +157,26 @@ Json parseLenientJson(std::string_view bytes, const std::string& whenEmpty) {
     }
 }
 
-void checkFormatVersion(const Json& json, int known) {
+int readFormatVersion(const Json& json, int known) {
     const std::string text = json.is_string() ? json.get<std::string>() : json.dump();
     const double version = text.find(',') == std::string::npos ? readNumber(text).value_or(0) : 0;
-    if (version != known) {
+    if (version < 1 || version > known || version != std::floor(version)) {
         throw InputError("version", quotedJson(json) +
                                         (version > known ? " is from a newer release" : " is unknown") +
-                                        "; this release reads version " + std::to_string(known));
+                                        "; this release reads up to version " + std::to_string(known));
     }
+    return static_cast<int>(version);
+}
+
+bool hasComments(std::string_view bytes) {
+    const std::string text = decodeText(bytes);
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        if (text[at] == '/' && endOfComment(text, at) > at) {
+            return true;
+        }
+        at = text[at] == '"' ? endOfString(text, at) : at;
+    }
+    return false;
 }
 
 } // namespace stallscope

@@ -19,6 +19,6 @@ nlohmann::json parseLenientJson(std::string_view bytes, const std::string& whenE
 std::string quotedJson(const nlohmann::json& json);
 
 /// Throws InputError unless a file's `version` is the one that this release reads.
-void checkFormatVersion(const nlohmann::json& json, int known);
+int readFormatVersion(const nlohmann::json& json, int known);
 
 } // namespace stallscope

@@ -8,6 +8,7 @@
 #include "core/scenario/json/lenient_json.h"
 #include "core/scenario/parameters/lists.h"
 #include "core/scenario/parameters/value_text.h"
+#include "core/scenario/version_1.h"
 
 namespace stallscope {
 namespace {
@@ -58,30 +59,38 @@ struct Place {
     }
 };
 
-void readInto(Scenario& scenario, const Json& json, const Place& place);
+/// A scenario as far as it has been read.
+struct ParsedScenario {
+    Scenario scenario;
+    int version = scenarioVersion;
+    /// The paths of the settings that the text has given a value.
+    std::set<std::string> given;
+};
 
-void readList(Scenario& scenario, const Json& json, const Place& place, const ScenarioList& list) {
+void readInto(ParsedScenario& parsed, const Json& json, const Place& place);
+
+void readList(ParsedScenario& parsed, const Json& json, const Place& place, const ScenarioList& list) {
     if (!json.is_array() || json.size() < list.least || json.size() > list.most) {
         const std::string found =
             json.is_array() ? "a list of " + std::to_string(json.size()) : quotedJson(json);
         throw InputError(place.path, found + " is not allowed; use a list of " + std::to_string(list.least) +
                                          " to " + std::to_string(list.most) + " objects");
     }
-    list.resize(scenario, place.indices, json.size());
+    list.resize(parsed.scenario, place.indices, json.size());
     for (std::size_t index = 0; index < json.size(); ++index) {
         Place element = place.inside(std::to_string(index), "#");
         element.indices.at(list.depth()) = index;
-        readInto(scenario, json[index], element);
+        readInto(parsed, json[index], element);
     }
 }
 
-void readInto(Scenario& scenario, const Json& json, const Place& place) {
+void readInto(ParsedScenario& parsed, const Json& json, const Place& place) {
     if (foldedName(place.key) == customKey) {
         return;
     }
     for (const ScenarioList& list : scenarioLists()) {
         if (foldedName(list.key) == foldedName(place.key)) {
-            readList(scenario, json, place, list);
+            readList(parsed, json, place, list);
             return;
         }
     }
@@ -89,17 +98,20 @@ void readInto(Scenario& scenario, const Json& json, const Place& place) {
         // For a misspelt section, its first key gives the better suggestion.
         const bool hasKeys = json.is_object() && !json.empty() && place.path.find('.') == std::string::npos;
         const Setting setting = findSetting(hasKeys ? place.path + "." + json.begin().key() : place.path);
-        if (!setting.existsIn(scenario)) {
+        if (!setting.existsIn(parsed.scenario)) {
             throw InputError(place.path, "the list has no such element");
         }
-        setting.assign(scenario, toValue(setting, json));
+        setting.assign(parsed.scenario, toValue(setting, json));
+        if (!json.is_null()) {
+            parsed.given.insert(setting.path());
+        }
         return;
     }
     if (!json.is_object()) {
         throw InputError(place.path, quotedJson(json) + " is not allowed; use an object in { }");
     }
     for (const auto& member : json.items()) {
-        readInto(scenario, member.value(), place.inside(member.key(), member.key()));
+        readInto(parsed, member.value(), place.inside(member.key(), member.key()));
     }
 }
 
@@ -164,29 +176,46 @@ void writeAll(OrderedJson& root, const Scenario& scenario, Setting setting,
     }
 }
 
-} // namespace
-
-Scenario parseScenario(std::string_view text) {
+ParsedScenario readScenario(std::string_view text) {
     const Json json = parseLenientJson(text, "the shortest scenario is {}");
     if (!json.is_object()) {
         throw InputError({}, "a scenario is an object in { }, not " + quotedJson(json));
     }
+    ParsedScenario parsed;
     // First, since a newer release's keys would otherwise be called unknown.
     for (const auto& member : json.items()) {
         if (foldedName(member.key()) == "version") {
-            checkFormatVersion(member.value(), scenarioVersion);
+            parsed.version = readFormatVersion(member.value(), scenarioVersion);
         }
     }
-    Scenario scenario;
-    readCustomFabric(json, scenario.fabric);
+    readCustomFabric(json, parsed.scenario.fabric);
     for (const auto& member : json.items()) {
         // Editors find a schema by "$schema".
         if (foldedName(member.key()) != "version" && member.key() != "$schema") {
-            readInto(scenario, member.value(), Place{member.key(), member.key()});
+            readInto(parsed, member.value(), Place{member.key(), member.key()});
         }
     }
-    validate(scenario);
-    return scenario;
+    return parsed;
+}
+
+} // namespace
+
+Scenario parseScenario(std::string_view text) {
+    ParsedScenario parsed = readScenario(text);
+    // Saved files hold every key, and so this one, which stood for the whole library then. A short file that
+    // someone typed asks for the defaults, and gets today's.
+    if (parsed.version == 1 && parsed.given.contains("transport.efficiency_by_size")) {
+        applyVersion1Defaults(parsed.scenario, parsed.given);
+    }
+    validate(parsed.scenario);
+    return parsed.scenario;
+}
+
+Scenario parseVersion1Scenario(std::string_view text) {
+    ParsedScenario parsed = readScenario(text);
+    applyVersion1Defaults(parsed.scenario, parsed.given);
+    validate(parsed.scenario);
+    return parsed.scenario;
 }
 
 std::string scenarioToJson(const Scenario& scenario) {

@@ -16,6 +16,8 @@ auto& partOf(AnyScenario& scenario, [[maybe_unused]] Indices at) {
         return scenario.routing;
     } else if constexpr (std::is_same_v<Part, TransportSpec>) {
         return scenario.transport;
+    } else if constexpr (std::is_same_v<Part, LibrarySpec>) {
+        return scenario.library;
     } else if constexpr (std::is_same_v<Part, LossSpec>) {
         return scenario.loss;
     } else if constexpr (std::is_same_v<Part, JobSpec>) {

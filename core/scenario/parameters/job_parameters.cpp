@@ -17,6 +17,10 @@ std::string_view needsOtherJobs(const Scenario& scenario, Indices /*unused*/) {
     return scenario.jobs.size() > 1 ? "" : "There is no other job.";
 }
 
+bool isSizedForAnother(const Scenario& scenario, Indices at) {
+    return scenario.jobs[at[0]].sizedFor.has_value();
+}
+
 bool listsCollectives(const Scenario& scenario, Indices at) {
     return scenario.jobs[at[0]].workload == Workload::Collectives;
 }
@@ -89,6 +93,17 @@ std::vector<Parameter> jobParameters() {
          .kind = ValueKind::GpuList,
          .allowed = {0, maxGpus - 1},
          .access = member(&JobSpec::gpuIds)},
+        {.key = "jobs.#.sized_for_gpus",
+         .inCodes = {117, "auto"},
+         .label = "Sized for",
+         .help = "The cluster's GPUs for which the job's size or list was given. In another cluster the size "
+                 "scales, and the list keeps the GPUs that exist. Usually set by changing the GPU count.",
+         .section = Section::Workload,
+         .kind = ValueKind::Count,
+         .allowed = {1, maxGpus},
+         .automatic = "the cluster as it is",
+         .access = member(&JobSpec::sizedFor),
+         .applies = isSizedForAnother},
         {.key = "jobs.#.steps",
          .inCodes = {21, "1000"},
          .label = "Steps",
@@ -209,16 +224,15 @@ std::vector<Parameter> jobParameters() {
          .access = member(&CollectiveSpec::kind),
          .applies = listsCollectives},
         {.key = "jobs.#.collectives.#.algorithm",
-         .inCodes = {24, "ring"},
+         .inCodes = {24, "auto"},
          .label = "Algorithm",
-         .help = "Rings move the least data and trees have the least latency. Halving-doubling pairs ranks "
-                 "in log n rounds. Hierarchical works inside nodes, then between them.",
+         .help = "Rings move the least data and trees have the least latency. NVLS sums in the NVLink "
+                 "switches, and SHARP in the fabric's. PAT and halving-doubling take log n rounds. "
+                 "Hierarchical works inside nodes, then between them.",
          .section = Section::Workload,
          .kind = ValueKind::Choice,
-         .choices = {{"ring", "Ring"},
-                     {"tree", "Double tree"},
-                     {"halving-doubling", "Halving-doubling"},
-                     {"hierarchical", "Hierarchical"}},
+         .choices = algorithmChoices(),
+         .automatic = "the library's choice",
          .access = member(&CollectiveSpec::algorithm),
          .applies = hasAlgorithm},
         {.key = "jobs.#.collectives.#.bytes",

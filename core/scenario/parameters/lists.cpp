@@ -1,6 +1,7 @@
 #include "core/scenario/parameters/lists.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace stallscope {
 
@@ -27,6 +28,22 @@ std::span<const ScenarioList> scenarioLists() {
                      [](Scenario& scenario, Indices, std::size_t size) { scenario.faults.resize(size); }},
     };
     return lists;
+}
+
+std::vector<Setting> settingsOf(const Parameter& parameter, const Scenario& scenario) {
+    std::vector<Setting> settings{{&parameter}};
+    for (const ScenarioList& list : scenarioLists()) {
+        if (!list.holds(parameter)) {
+            continue;
+        }
+        for (Setting setting : std::exchange(settings, {})) {
+            for (std::size_t index = 0; index < list.size(scenario, setting.indices); ++index) {
+                setting.indices.at(list.depth()) = index;
+                settings.push_back(setting);
+            }
+        }
+    }
+    return settings;
 }
 
 } // namespace stallscope

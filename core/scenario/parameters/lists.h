@@ -23,4 +23,7 @@ struct ScenarioList {
 /// Outer lists come before the lists inside them.
 std::span<const ScenarioList> scenarioLists();
 
+/// The parameter in every element that the scenario has.
+std::vector<Setting> settingsOf(const Parameter& parameter, const Scenario& scenario);
+
 } // namespace stallscope

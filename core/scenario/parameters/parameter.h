@@ -30,7 +30,7 @@ struct Range {
 enum class Scale { Linear, Logarithmic };
 
 /// Where the window puts a control. Main is always in view; the other sections fold away.
-enum class Section { Main, Fabric, Routing, Transport, Workload, Faults, Simulation };
+enum class Section { Main, Fabric, Routing, Transport, Library, Workload, Faults, Simulation };
 
 struct Choice {
     std::string_view name;  ///< in files: "leaf-spine"
@@ -50,7 +50,7 @@ struct CodePlace {
     /// A new parameter takes the next free one. Low numbers take the fewest bits.
     std::size_t number = 0;
     /// What holds where a code is silent, whatever the default has become since. For a new parameter, the
-    /// value that behaves as the program did without it.
+    /// value that behaves as the program did without it. version_1.h has what held in older codes.
     std::string_view implied;
 };
 

@@ -12,7 +12,7 @@ std::string_view needsLoss(const Scenario& scenario, Indices /*unused*/) {
 }
 
 bool usesTcp(const Scenario& scenario, Indices /*unused*/) {
-    return scenario.transport.protocol == Protocol::Tcp;
+    return scenario.protocol() == Protocol::Tcp;
 }
 
 bool usesPfc(const Scenario& scenario, Indices /*unused*/) {
@@ -33,7 +33,7 @@ std::vector<Parameter> transportParameters() {
     using accessors::member;
     return {
         {.key = "transport.protocol",
-         .inCodes = {12, "go-back-n"},
+         .inCodes = {12, "auto"},
          .label = "Protocol",
          .help = "How a sender recovers a lost packet. RoCEv2 goes back and resends all from there on. "
                  "Trimming, as in Ultra Ethernet, forwards the header of a packet that finds no room. A lost "
@@ -44,6 +44,7 @@ std::vector<Parameter> transportParameters() {
                      {"selective-repeat", "Selective repeat"},
                      {"trimming", "Trimming"},
                      {"tcp", "TCP"}},
+         .automatic = "selective repeat under adaptive routing or spraying, else go-back-N",
          .access = member(&TransportSpec::protocol)},
         {.key = "transport.timeout_us",
          .inCodes = {13, "1 ms"},
@@ -129,8 +130,9 @@ std::vector<Parameter> transportParameters() {
         {.key = "transport.efficiency_by_size",
          .inCodes = {106, ""},
          .label = "Efficiency by size",
-         .help = "The share of the links' rate that a collective of each size reaches, such as 1 MiB: 45%, "
-                 "1 GiB: 100%. Calibration sets it. Usually empty, for 100% at every size.",
+         .help = "A collective of each size sends its bytes divided by this share, such as 1 MiB: 45%, 1 "
+                 "GiB: 100%. It can stand for another library, with library.protocol on ideal. Usually "
+                 "empty, for 100% at every size.",
          .section = Section::Transport,
          .kind = ValueKind::Text,
          .access = member(&TransportSpec::efficiencyBySize)},

@@ -24,7 +24,7 @@ struct Cause {
 std::string lossClause(const JobResult& job) {
     const double stalls = job.stallsPerStep.mean();
     if (stalls >= 2) {
-        return "waiting out some " + formatRoughly(stalls) + " losses a " + job.stepName();
+        return "recovering from about " + formatRoughly(stalls) + " losses per " + job.stepName();
     }
     const double chance = job.stall.formula.value;
     return chance < 0.1
@@ -45,6 +45,15 @@ Cause collisionCause(const Scenario& scenario, std::size_t job, Seconds cost) {
         return {cost, "Shared links", "waiting for busy links"};
     }
     return {cost, "Hash collisions", "hashing flows onto the same links"};
+}
+
+Cause oversubscriptionCause(const Scenario& scenario, Seconds cost) {
+    const FabricSpec& fabric = scenario.fabric;
+    if (scenario.routing.scheme == RoutingScheme::Scheduled && !fabric.custom &&
+        fabric.oversubscription <= 1 && fabric.coreOversubscription <= 1) {
+        return {cost, "Cell overhead", "sending cells between switches"};
+    }
+    return {cost, "Oversubscription", "oversubscription"};
 }
 
 /// A single fault is named. Which of several costs the most is not worked out.
@@ -73,6 +82,7 @@ std::vector<Cause> causesOf(const Result& result, std::size_t index) {
     const TimeLost& lost = job.lostPerStep;
     std::vector<Cause> causes{
         {lost.loss, "Loss recovery", lossClause(job)},
+        oversubscriptionCause(result.scenario, lost.oversubscription),
         collisionCause(result.scenario, index, lost.collisions),
         {lost.reordering, "Reordering", "going back for packets that come out of order"},
         pfcCanAct(result.scenario)
@@ -85,7 +95,8 @@ std::vector<Cause> causesOf(const Result& result, std::size_t index) {
          result.loads->paused.empty() ? "sharing links with other jobs"
                                       : "sharing links, and PFC pauses, with other jobs"},
     };
-    std::erase_if(causes, [&](const Cause& cause) { return cause.cost <= worthMentioning * job.idealStep; });
+    std::erase_if(causes,
+                  [&](const Cause& cause) { return cause.cost <= worthMentioning * job.nonBlockingStep(); });
     std::ranges::stable_sort(causes, std::greater{}, &Cause::cost);
     return causes;
 }
@@ -158,7 +169,7 @@ Explanation explainPackets(const Result& result, const JobResult& job) {
     add(counts.resent, "resent");
     add(counts.marked, "marked");
     std::string sentence = "A " + job.stepName() + " takes " + formatDuration(Seconds{job.meanStep.value}) +
-                           " against an ideal of " + formatDuration(job.idealStep) +
+                           " against an ideal of " + formatDuration(job.nonBlockingStep()) +
                            ". The average run sends " + formatRoughly(counts.sent) + " packets" +
                            (events.empty() ? ", and loses none" : ": " + join(events, ", "));
     if (result.activity->pauseFrames > 0) {
@@ -172,8 +183,7 @@ Explanation explainFailure(const Scenario& scenario, const JobResult& job) {
                                     ? formatProbability({job.failedRuns.value}) + " of runs fail"
                                     : "No run finishes";
     if (job.partitionedRuns > job.failedRuns.value / 2) {
-        return {"Fabric cut",
-                opening + ", as faults cut the job in two. In one, " + job.firstPartition + "."};
+        return {"Partition", opening + ", as faults partition the job. In one, " + job.firstPartition + "."};
     }
     return {"Retries run out", opening + ": sooner or later the same data is lost " +
                                    formatCount(scenario.transport.retries + 1, "time") +
@@ -198,11 +208,11 @@ Explanation explain(const Result& result, std::size_t job) {
         return {"Nothing", "The job neither computes nor sends."};
     }
     const std::vector<Cause> causes = causesOf(result, job);
-    const double excess = own.meanStep.value / own.idealStep.count() - 1;
+    const double excess = own.meanStep.value / own.nonBlockingStep().count() - 1;
     if (excess < -worthMentioning) {
         return {explainIdealStep(result, own).paceSetter,
                 "A " + own.stepName() + " takes " + formatDuration(Seconds{own.meanStep.value}) +
-                    ", less than the " + formatDuration(own.idealStep) +
+                    ", less than the " + formatDuration(own.nonBlockingStep()) +
                     (own.lostPerStep.jitter < own.lostPerStep.collisions
                          ? " without jitter, as early GPUs send while the others still compute."
                          : " of the ideal, as the drawn placements happen to suit it better.")};
@@ -211,7 +221,7 @@ Explanation explain(const Result& result, std::size_t job) {
         return explainIdealStep(result, own);
     }
     std::string sentence = "A " + own.stepName() + " takes " + formatDuration(Seconds{own.meanStep.value}) +
-                           " instead of " + formatDuration(own.idealStep) + ": " + causes[0].clause +
+                           " instead of " + formatDuration(own.nonBlockingStep()) + ": " + causes[0].clause +
                            " adds " + formatDuration(causes[0].cost);
     if (causes.size() > 1 && causes[1].cost > causes[0].cost / 10) {
         sentence += ", and " + causes[1].clause + " adds " + formatDuration(causes[1].cost);

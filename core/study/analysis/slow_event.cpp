@@ -52,7 +52,8 @@ SlowEvent::SlowEvent(const Result& result, Seconds length) : delay(length.count(
     const auto gpus = static_cast<std::uint32_t>(result.jobs.front().gpus.size());
     trainingGpus = gpus;
     compute = Seconds{usual.compute}.count();
-    step = compute + 2 * (usual.collectives.front().size / result.scenario.fabric.scaleUpRate).count();
+    step = compute +
+           2 * (usual.collectives.front().size / result.scenario.fabric.attainableScaleUpRate()).count();
     if (const JobResult* job = firstOfKind(result, false)) {
         trainingName = job->name;
         trainingGpus = static_cast<std::uint32_t>(job->gpus.size());

@@ -61,8 +61,8 @@ std::vector<CollectiveResult> summarizeCollectives(const JobPlan& plan, std::spa
         if (node.kind != NodeKind::Collective || &*first != &node) {
             continue;
         }
-        CollectiveResult& collective =
-            collectives.emplace_back(CollectiveResult{.label = node.label, .size = node.size});
+        CollectiveResult& collective = collectives.emplace_back(
+            CollectiveResult{.label = node.label, .size = node.size, .choice = node.choice});
         double total = 0;
         for (std::size_t index = 0; index < plan.nodes.size(); ++index) {
             if (areSame(node, plan.nodes[index])) {

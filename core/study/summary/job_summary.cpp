@@ -167,7 +167,7 @@ std::optional<double> JobResult::gpuHoursLost() const {
         return std::nullopt;
     }
     constexpr double rounding = 1e-9;
-    const double excess = jct.mean() - idealJct().count();
+    const double excess = jct.mean() - nonBlockingJct().count();
     return excess > rounding * jct.mean() ? static_cast<double>(gpus.size()) * excess / 3600 : 0;
 }
 

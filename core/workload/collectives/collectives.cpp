@@ -1,20 +1,13 @@
 #include "core/workload/collectives/collectives.h"
 
 #include "core/workload/collectives/halving_doubling.h"
+#include "core/workload/collectives/pat.h"
 #include "core/workload/collectives/phases.h"
 
 namespace stallscope {
 namespace {
 
 using RankLists = std::vector<std::vector<Rank>>;
-
-std::vector<Group> byNode(const RankLayout& layout, const RankLists& groups) {
-    std::vector<Group> ordered;
-    for (const std::vector<Rank>& ranks : groups) {
-        ordered.push_back(layout.group(ranks));
-    }
-    return ordered;
-}
 
 Phase directPhase(const CollectiveSpec& collective, const RankLayout& layout, const RankLists& groups) {
     ExchangeBuilder exchange(layout);
@@ -29,19 +22,27 @@ Phase directPhase(const CollectiveSpec& collective, const RankLayout& layout, co
     return exchange.finish();
 }
 
-/// Along the rings, or for a kind that has no algorithm, straight from rank to rank.
-Phase usualPhase(const CollectiveSpec& collective, const RankLayout& layout, const RankLists& groups,
-                 Bytes chunk) {
+/// For the algorithms that have only one.
+Phase singlePhase(const CollectiveSpec& collective, const RankLayout& layout, const RankLists& groups,
+                  std::vector<Group> byNode, const Tuning& tuning) {
+    const Algorithm algorithm = tuning.choice.algorithm;
+    if (algorithm == Algorithm::Sharp) {
+        return sharpPhase(layout, std::move(byNode), collective.size, tuning);
+    }
+    if (algorithm != Algorithm::Ring) {
+        return treePhase(layout, std::move(byNode), collective.size, tuning,
+                         collective.kind == CollectiveKind::AllReduce);
+    }
     switch (collective.kind) {
     case CollectiveKind::AllReduce:
-        return ringPhase(layout, byNode(layout, groups), collective.size, 2);
+        return ringPhase(layout, std::move(byNode), collective.size, tuning.channels, 2);
     case CollectiveKind::AllGather:
     case CollectiveKind::ReduceScatter:
-        return ringPhase(layout, byNode(layout, groups), collective.size, 1);
+        return ringPhase(layout, std::move(byNode), collective.size, tuning.channels, 1);
     case CollectiveKind::Broadcast:
-        return chainPhase(layout, byNode(layout, groups), collective.size, chunk);
+        return chainPhase(layout, std::move(byNode), collective.size, tuning.channels);
     case CollectiveKind::AllToAll:
-        return allToAllPhase(layout, byNode(layout, groups), collective.size);
+        return allToAllPhase(layout, std::move(byNode), collective.size);
     case CollectiveKind::Shift:
     case CollectiveKind::Incast:
         break;
@@ -53,7 +54,7 @@ Phase usualPhase(const CollectiveSpec& collective, const RankLayout& layout, con
 /// Leaders reduce-scatter inside their node, then each ring of like leaders all-reduces one slice between
 /// nodes, and the leaders gather the slices again.
 Schedule hierarchical(const CollectiveSpec& collective, const RankLayout& layout,
-                      const std::vector<Group>& groups) {
+                      const std::vector<Group>& groups, const ChannelLayout& channels) {
     std::uint32_t leaders = noId;
     for (const Group& group : groups) {
         for (std::uint32_t node = 0; node < group.nodeCount(); ++node) {
@@ -85,8 +86,8 @@ Schedule hierarchical(const CollectiveSpec& collective, const RankLayout& layout
     Schedule schedule;
     schedule.add(handIn.finish());
     const std::size_t local = schedule.phases.size();
-    schedule.add(ringPhase(layout, byNode(layout, inside), collective.size, 1));
-    schedule.add(ringPhase(layout, byNode(layout, between), partOf(collective.size, leaders), 2));
+    schedule.add(ringPhase(layout, layout.groups(inside), collective.size, channels, 1));
+    schedule.add(ringPhase(layout, layout.groups(between), partOf(collective.size, leaders), channels, 2));
     if (leaders > 1) {
         schedule.order.push_back(static_cast<std::uint32_t>(local));
     }
@@ -115,19 +116,22 @@ RankLists stridedGroups(std::uint32_t ranks, std::uint32_t size, std::uint32_t s
 }
 
 Schedule scheduleCollective(const CollectiveSpec& collective, const RankLayout& layout,
-                            const RankLists& groups, Bytes chunk) {
-    const CollectiveKind kind = collective.kind;
-    const Algorithm algorithm = canRun(collective.algorithm, kind) ? collective.algorithm : Algorithm::Ring;
-    if (algorithm == Algorithm::HalvingDoubling) {
-        return halvingDoubling(collective, layout, groups);
-    }
-    if (algorithm == Algorithm::Hierarchical) {
-        return hierarchical(collective, layout, byNode(layout, groups));
+                            const RankLists& groups, std::vector<Group> byNode, const Tuning& tuning) {
+    const Algorithm algorithm = tuning.choice.algorithm;
+    if (algorithm == Algorithm::Pat) {
+        return patSchedule(collective, layout, byNode, tuning);
     }
     Schedule schedule;
-    schedule.add(algorithm == Algorithm::Tree ? treePhase(layout, byNode(layout, groups), collective.size,
-                                                          chunk, kind == CollectiveKind::AllReduce)
-                                              : usualPhase(collective, layout, groups, chunk));
+    if (algorithm == Algorithm::HalvingDoubling) {
+        schedule = halvingDoubling(collective, layout, groups);
+    } else if (algorithm == Algorithm::Hierarchical) {
+        schedule = hierarchical(collective, layout, byNode, tuning.channels);
+    } else {
+        schedule.add(singlePhase(collective, layout, groups, std::move(byNode), tuning));
+    }
+    for (Phase& phase : schedule.phases) {
+        phase.library = tuning.costs;
+    }
     return schedule;
 }
 

@@ -30,7 +30,7 @@ Bytes busiestListedPort(const Phase& phase, std::uint32_t ranks) {
 
 } // namespace
 
-void ExchangeBuilder::send(Rank from, Rank to, Bytes message) {
+void ExchangeBuilder::send(Rank from, Rank to, Bytes message, std::uint32_t channelOnNic) {
     if (from == to || message.count == 0) {
         return;
     }
@@ -39,7 +39,7 @@ void ExchangeBuilder::send(Rank from, Rank to, Bytes message) {
             {.first = static_cast<std::uint32_t>(phase_.connections.size()), .message = message});
     }
     ++phase_.channels.back().count;
-    phase_.connections.push_back(layout_.connect(from, to));
+    phase_.connections.emplace_back(layout_.connect(from, to)).channelOnNic = channelOnNic;
 }
 
 Phase ExchangeBuilder::finish() {

@@ -5,9 +5,6 @@
 namespace stallscope {
 namespace {
 
-/// NCCL's MAXCHANNELS (src/include/device.h).
-constexpr std::size_t maxRings = 64;
-
 /// The places in a node of one rank for each NIC.
 std::vector<std::uint32_t> nicOwners(const RankLayout& layout, std::span<const Rank> ranks) {
     std::vector<std::uint32_t> places(ranks.size());
@@ -23,10 +20,11 @@ std::vector<std::uint32_t> nicOwners(const RankLayout& layout, std::span<const R
 
 } // namespace
 
-std::vector<std::vector<std::uint32_t>> channelEntries(const RankLayout& layout, const Group& group) {
+std::vector<std::vector<std::uint32_t>> channelEntries(const RankLayout& layout, const Group& group,
+                                                       std::uint32_t most) {
     std::vector<std::vector<std::uint32_t>> entries;
     std::vector<std::uint32_t> nodesWithNic(layout.nicCount());
-    std::size_t rings = group.nodeCount() == 1 ? 1 : maxRings;
+    std::size_t rings = group.nodeCount() == 1 ? 1 : most;
     for (std::uint32_t node = 0; node < group.nodeCount(); ++node) {
         entries.push_back(nicOwners(layout, group.ranksOn(node)));
         rings = std::min(rings, entries.back().size());
@@ -45,33 +43,36 @@ std::vector<std::vector<std::uint32_t>> channelEntries(const RankLayout& layout,
     return entries;
 }
 
-Connection channelHop(const RankLayout& layout, Rank from, Rank head, Rank to) {
-    if (layout.railOf(head) == layout.railOf(to) || !layout.relays()) {
-        return {from, to, head, to};
-    }
-    return layout.connect(from, to);
+Connection channelHop(const RankLayout& layout, Rank from, Rank head, Rank to, std::uint32_t channelOnNic) {
+    const bool leavesByHead = layout.railOf(head) == layout.railOf(to) || !layout.relays();
+    Connection hop = leavesByHead ? Connection{from, to, head, to} : layout.connect(from, to);
+    hop.channelOnNic = channelOnNic;
+    return hop;
 }
 
-Phase ringPhase(const RankLayout& layout, std::vector<Group> groups, Bytes size, std::uint32_t laps) {
+Phase ringPhase(const RankLayout& layout, std::vector<Group> groups, Bytes size,
+                const ChannelLayout& channels, std::uint32_t laps) {
     std::erase_if(groups, [](const Group& group) { return group.size() < 2; });
     Phase phase{.shape = PhaseShape::Ring, .groups = std::move(groups)};
     for (std::uint32_t index = 0; index < phase.groups.size(); ++index) {
         const Group& group = phase.groups[index];
         const std::uint32_t nodes = group.nodeCount();
-        const auto entries = channelEntries(layout, group);
-        const auto rings = static_cast<std::int64_t>(entries.front().size());
+        const auto entries = channelEntries(layout, group, channels.nics);
+        const auto nics = static_cast<std::uint32_t>(entries.front().size());
+        const std::int64_t rings = nodes == 1 ? 1 : nics * channels.perNic;
         const Bytes message = partOf(size, group.size() * rings);
-        for (std::int64_t ring = 0; ring < rings; ++ring) {
+        for (std::uint32_t ring = 0; ring < rings; ++ring) {
             phase.channels.push_back({index, static_cast<std::uint32_t>(phase.connections.size()), nodes,
                                       message, laps * (group.size() - 1)});
             for (std::uint32_t node = 0; node < nodes; ++node) {
                 const std::span<const Rank> local = group.ranksOn(node);
-                const std::uint32_t place = entries[node][ring];
+                const std::uint32_t place = entries[node][ring % nics];
                 const Rank last = local[(place + local.size() - 1) % local.size()];
                 const std::uint32_t next = (node + 1) % nodes;
-                const Rank to = group.ranksOn(next)[entries[next][ring]];
-                phase.connections.push_back(nodes == 1 ? Connection{last, to}
-                                                       : channelHop(layout, last, local[place], to));
+                const Rank to = group.ranksOn(next)[entries[next][ring % nics]];
+                phase.connections.push_back(nodes == 1
+                                                ? Connection{last, to}
+                                                : channelHop(layout, last, local[place], to, ring / nics));
             }
         }
         // Every ring crosses every port once, the relay to its NIC included.

@@ -66,40 +66,54 @@ std::vector<Edge> chainEdges(std::uint32_t nodes) {
     return edges;
 }
 
-/// Adds a channel for each of `shapes` on each NIC of a group. With `throughNodes`, data leaves a node
-/// only after passing all its ranks.
-void addChannels(Phase& phase, std::uint32_t index, const RankLayout& layout,
-                 const std::vector<std::vector<Edge>>& shapes, Bytes size, Bytes chunk, bool throughNodes) {
-    const Group& group = phase.groups[index];
-    const auto entries = channelEntries(layout, group);
-    const std::size_t nicCount = entries.front().size();
-    const auto channels = static_cast<std::int64_t>(nicCount * shapes.size());
-    const Bytes part = partOf(size, channels);
-    const std::int64_t messages = std::min<std::int64_t>(partOf(part, chunk.count).count, 1 << 30);
-    const Bytes message = partOf(part, messages);
+/// Of a group's channels, how many cross its busiest NVLink port, with each crossing counted.
+std::int64_t scaleUpCrossings(const Phase& phase, const Group& group, std::size_t nics, std::size_t perNic) {
+    const auto channels = static_cast<std::int64_t>(nics * perNic);
+    if (!phase.reduces || phase.inSwitches.scaleUp) {
+        return channels;
+    }
+    // A reduction crosses a port twice, but once where the port ends a chain, as each does for two NICs.
+    const std::size_t ends =
+        std::min<std::size_t>(nics, 2) - (nics == 1 && group.ranksOn(0).size() > 2 ? 1 : 0);
+    return 2 * channels - static_cast<std::int64_t>(ends * perNic);
+}
 
-    for (std::size_t nic = 0; nic < nicCount; ++nic) {
-        for (const std::vector<Edge>& edges : shapes) {
+/// Adds channels of `shapes` in turn, and at least one of each, on each NIC of a group. With `throughNodes`,
+/// data leaves a node only after passing all its ranks.
+void addChannels(Phase& phase, std::uint32_t index, const RankLayout& layout,
+                 const std::vector<std::vector<Edge>>& shapes, Bytes size, const ChannelLayout& wanted,
+                 bool throughNodes) {
+    const Group& group = phase.groups[index];
+    const auto entries = channelEntries(layout, group, wanted.nics);
+    const std::size_t nics = entries.front().size();
+    const std::size_t perNic =
+        shapes.size() *
+        (group.nodeCount() == 1 ? 1 : divideRoundingUp<std::size_t>(wanted.perNic, shapes.size()));
+    const Bytes part = partOf(size, static_cast<std::int64_t>(nics * perNic));
+    const std::int64_t messages = std::min<std::int64_t>(partOf(part, wanted.chunk.count).count, 1 << 30);
+    const Bytes message = partOf(part, messages);
+    if (phase.connections.empty()) {
+        phase.connections.reserve(phase.groups.size() * nics * perNic * shapes.front().size());
+    }
+    for (std::uint32_t nic = 0; nic < nics; ++nic) {
+        for (std::uint32_t channel = 0; channel < perNic; ++channel) {
+            const std::vector<Edge>& edges = shapes[channel % shapes.size()];
             phase.channels.push_back({index, static_cast<std::uint32_t>(phase.connections.size()),
                                       static_cast<std::uint32_t>(edges.size()), message,
-                                      static_cast<std::uint32_t>(messages)});
+                                      static_cast<std::uint32_t>(messages), nic});
             for (const Edge& edge : edges) {
                 const std::span<const Rank> local = group.ranksOn(edge.from);
                 const std::uint32_t place = entries[edge.from][nic];
                 const Rank from = local[throughNodes ? (place + local.size() - 1) % local.size() : place];
-                phase.connections.push_back(
-                    channelHop(layout, from, local[place], group.ranksOn(edge.to)[entries[edge.to][nic]]));
+                phase.connections.push_back(channelHop(layout, from, local[place],
+                                                       group.ranksOn(edge.to)[entries[edge.to][nic]],
+                                                       channel % wanted.perNic));
             }
         }
     }
     if (group.size() > group.nodeCount()) {
-        // A reduction crosses a port twice, but once where the port ends a chain, as each does on two
-        // channels.
-        const std::size_t ends =
-            std::min<std::size_t>(nicCount, 2) - (nicCount == 1 && group.ranksOn(0).size() > 2 ? 1 : 0);
-        const std::int64_t crossings =
-            phase.reduces ? 2 * channels - static_cast<std::int64_t>(ends * shapes.size()) : channels;
-        phase.busiestScaleUpPort = std::max(phase.busiestScaleUpPort, Bytes{message.count * crossings});
+        phase.busiestScaleUpPort = std::max(
+            phase.busiestScaleUpPort, Bytes{message.count * scaleUpCrossings(phase, group, nics, perNic)});
     }
 }
 
@@ -110,20 +124,38 @@ Phase emptyTree(std::vector<Group> groups, bool reduces) {
 
 } // namespace
 
-Phase treePhase(const RankLayout& layout, std::vector<Group> groups, Bytes size, Bytes chunk, bool reduces) {
+Phase treePhase(const RankLayout& layout, std::vector<Group> groups, Bytes size, const Tuning& tuning,
+                bool reduces) {
     Phase phase = emptyTree(std::move(groups), reduces);
+    phase.inSwitches.scaleUp = tuning.usesNvls;
     for (std::uint32_t index = 0; index < phase.groups.size(); ++index) {
         const std::uint32_t nodes = phase.groups[index].nodeCount();
         addChannels(phase, index, layout, {treeEdges(nodes, false, reduces), treeEdges(nodes, true, reduces)},
-                    size, chunk, false);
+                    size, tuning.channels, false);
     }
     return phase;
 }
 
-Phase chainPhase(const RankLayout& layout, std::vector<Group> groups, Bytes size, Bytes chunk) {
+Phase sharpPhase(const RankLayout& layout, std::vector<Group> groups, Bytes size, const Tuning& tuning) {
+    Phase phase = emptyTree(std::move(groups), true);
+    phase.inSwitches = {.scaleUp = tuning.usesNvls, .fabric = true};
+    for (std::uint32_t index = 0; index < phase.groups.size(); ++index) {
+        const std::uint32_t nodes = phase.groups[index].nodeCount();
+        std::vector<Edge> edges = chainEdges(nodes);
+        if (nodes > 1) {
+            edges.push_back({nodes - 1, 0});
+        }
+        addChannels(phase, index, layout, {edges}, size, tuning.channels, false);
+    }
+    return phase;
+}
+
+Phase chainPhase(const RankLayout& layout, std::vector<Group> groups, Bytes size,
+                 const ChannelLayout& channels) {
     Phase phase = emptyTree(std::move(groups), false);
     for (std::uint32_t index = 0; index < phase.groups.size(); ++index) {
-        addChannels(phase, index, layout, {chainEdges(phase.groups[index].nodeCount())}, size, chunk, true);
+        addChannels(phase, index, layout, {chainEdges(phase.groups[index].nodeCount())}, size, channels,
+                    true);
     }
     return phase;
 }

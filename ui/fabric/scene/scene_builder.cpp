@@ -19,21 +19,21 @@ QStringList notesOnTier(const SceneContext& context, Tier tier) {
     const FabricSpec& spec = context.model.spec;
     QStringList notes;
     if (tier == Tier::Gpu) {
-        const QString nics = spec.nicsInNode() < spec.gpusPerNode
+        const QString nics = spec.nicsInNode() < spec.gpusInNode()
                                  ? ", " + toQString(formatCount(spec.nicsInNode(), "NIC"))
                                  : QString();
         notes << QString("%1 per node").arg(context.model.layout.largestNode) + nics;
-        if (spec.gpusInDomain() > spec.gpusPerNode) {
+        if (spec.gpusInDomain() > spec.gpusInNode()) {
             notes << QString("%1 on NVLink").arg(spec.gpusInDomain());
         }
-    } else if (tier == Tier::Leaf && spec.planes > 1) {
-        notes << QString("in %1 planes").arg(spec.planes);
+    } else if (const int planes = chooseSwitches(spec).planes; tier == Tier::Leaf && planes > 1) {
+        notes << QString("in %1 planes").arg(planes);
     }
     if (view.level > view.row->nodeLevel && view.largestGroup() > 1) {
         notes << toQString(formatCount(view.largestGroup())) + " per box";
     }
     if (tier == Tier::Gpu && context.model.layout.hasRails && view.level > 0 && notes.size() < 3 &&
-        spec.nicsInNode() == spec.gpusPerNode) {
+        spec.nicsInNode() == spec.gpusInNode()) {
         notes << "a row per rail";
     }
     return notes;

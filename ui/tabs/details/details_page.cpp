@@ -1,6 +1,7 @@
 #include "ui/tabs/details/details_page.h"
 
 #include "core/base/format.h"
+#include "core/study/analysis/automatic_choices.h"
 #include "ui/widgets/figure_table.h"
 
 #include <QHBoxLayout>
@@ -34,9 +35,9 @@ Rows estimateRows(const JobResult& job) {
     }
     if (!job.stepTime.empty()) {
         rows.push_back(timeRow("Mean " + job.stepName(), job.meanStep));
-        rows.push_back({"   ideal", formatDuration(job.idealStep)});
-        if (const Seconds lost = Seconds{job.meanStep.value} - job.idealStep;
-            std::chrono::abs(lost) > 1e-5 * job.idealStep) {
+        rows.push_back({"   ideal", formatDuration(job.nonBlockingStep())});
+        if (const Seconds lost = Seconds{job.meanStep.value} - job.nonBlockingStep();
+            std::chrono::abs(lost) > 1e-5 * job.nonBlockingStep()) {
             rows.push_back({"   beyond it", formatDuration(lost), "causes: Diagnose"});
         }
     }
@@ -60,6 +61,13 @@ Rows communicationRows(const JobResult& job) {
             collective.perStep > 1 ? formatCount(static_cast<double>(collective.perStep)) + " × " : "";
         rows.push_back({collective.label, collective.time ? times + formatDuration(*collective.time) : "–"});
         rows.push_back({"   size", formatBytes(collective.size)});
+        if (const std::optional<LibraryChoice>& choice = collective.choice) {
+            rows.push_back(
+                {"   algorithm", std::string(choiceOf("library.algorithm", choice->algorithm).label)});
+            rows.push_back(
+                {"   protocol", std::string(choiceOf("library.protocol", choice->protocol).label)});
+            rows.push_back({"   channels", formatCount(choice->channels)});
+        }
         const auto addBandwidth = [&](const std::string& name, const std::optional<DataRate>& rate) {
             if (rate) {
                 rows.push_back({"   " + name, formatNumber(rate->bytesPerSecond() / 1e9) + " GB/s"});

@@ -50,12 +50,12 @@ BarListContent barsOfTimeLost(const Result& result, std::size_t job) {
     for (const LostCost& cost : costs.parts) {
         // Only requests queue.
         if (own.serving || cost.key != "queueing") {
-            content.rows.push_back(rowOfCost(cost, before, costs.total.perStep, own.idealStep));
+            content.rows.push_back(rowOfCost(cost, before, costs.total.perStep, own.nonBlockingStep()));
         }
         before += cost.perStep;
     }
     BarListContent::Row& sum =
-        content.rows.emplace_back(rowOfCost(costs.total, {}, costs.total.perStep, own.idealStep));
+        content.rows.emplace_back(rowOfCost(costs.total, {}, costs.total.perStep, own.nonBlockingStep()));
     sum.color = currentTheme().switchBody;
     sum.isSum = true;
     return content;

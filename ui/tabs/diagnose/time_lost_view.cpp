@@ -21,9 +21,6 @@ std::string describeBasis(const JobResult& job) {
     text += job.serving ? "an hour of serving."
                         : formatCount(static_cast<double>(job.steps), "step") + " on " +
                               formatCount(job.gpusInStep(), "GPU") + ".";
-    if (job.lostPerStep.oversubscription > 1e-9 * job.idealStep) {
-        text += " The headline's ideal has the oversubscription in it.";
-    }
     return text + " A cure can regain less: see Remedies.";
 }
 

@@ -88,7 +88,7 @@ void OverviewPage::refresh() {
     if (job->serving) {
         presentHistogram(*stepTime_, job->stepTime,
                          {Quantity::Time, tr("from arrival to the end of the transfer"), tr("requests"),
-                          job->idealStep.count()},
+                          job->nonBlockingStep().count()},
                          tr("No request finishes."),
                          tr("Every request takes %1.").arg(meanTime(job->stepTime)));
         return;
@@ -100,11 +100,11 @@ void OverviewPage::refresh() {
         stalls == 0 ? tr("No step stalls.")
                     : tr("Each step simulated has %1.").arg(toQString(formatCount(stalls, "stall"))));
     presentHistogram(*stepTime_, job->stepTime,
-                     {Quantity::Time, tr("step time"), tr("steps"), job->idealStep.count()}, noStep,
+                     {Quantity::Time, tr("step time"), tr("steps"), job->nonBlockingStep().count()}, noStep,
                      tr("Every step takes %1.").arg(meanTime(job->stepTime)));
     const QString oneRun = job->jct.samples().size() > 1 ? tr("Every run takes %1.") : tr("One run, of %1.");
     presentHistogram(*jct_, job->jct,
-                     {Quantity::Time, tr("job completion time"), tr("runs"), job->idealJct().count(),
+                     {Quantity::Time, tr("job completion time"), tr("runs"), job->nonBlockingJct().count(),
                       job->failedRuns.value},
                      tr("No run finishes."), oneRun.arg(meanTime(job->jct)));
 }

@@ -85,7 +85,7 @@ void BudgetPane::refresh() {
     }
     const bool isCurrent = runner_.answers(now) && refusal_.isEmpty();
     LossBudget budget = runner_.budget();
-    budget.protocol = now.scenario.transport.protocol;
+    budget.protocol = now.scenario.protocol();
     const auto barOf = [&](std::string_view label, LossUnit unit, Protocol protocol, bool isOwn) {
         const TolerableLoss* loss = budget.find(unit, protocol);
         return BudgetBar{toQString(label), loss ? std::optional(*loss) : std::nullopt, isOwn};

@@ -1,0 +1,91 @@
+#include "core/study/analysis/automatic_choices.h"
+
+#include "core/base/format.h"
+#include "core/scenario/jobs.h"
+#include "core/scenario/parameters/accessors.h"
+
+#include <map>
+
+namespace stallscope {
+namespace {
+
+using accessors::toValue;
+
+template <typename Enum>
+Value nameIn(const Setting& setting, Enum choice) {
+    return std::string(setting.parameter->choices.at(static_cast<std::size_t>(choice)).name);
+}
+
+std::map<std::string_view, Value> fabricValues(const FabricSpec& fabric) {
+    std::map<std::string_view, Value> values{
+        {"fabric.gpus_per_node", toValue(fabric.gpusInNode())},
+        {"fabric.nics_per_node", toValue(fabric.nicsInNode())},
+        {"fabric.scale_up_domain", toValue(fabric.gpusInDomain())},
+        {"fabric.link_gbps", toValue(fabric.portRate())},
+        {"fabric.scale_up_gbps", toValue(fabric.nominalScaleUpRate())},
+        {"fabric.scale_up_efficiency", toValue(fabric.gpu().scaleUpEfficiency)}};
+    if (fabric.custom) {
+        return values;
+    }
+    const SwitchChoice switches = chooseSwitches(fabric);
+    const ClosShape shape(fabric, switches);
+    values.insert({{"fabric.planes", toValue(switches.planes)},
+                   {"fabric.nics_per_leaf", toValue(switches.nicsPerLeaf)},
+                   {"fabric.switch_radix", toValue(switches.radix)},
+                   {"fabric.spines", toValue(shape.spinesPerPod)},
+                   {"fabric.tiers", toValue(countTiers(fabric))},
+                   {"fabric.leaves_per_pod", toValue(shape.leavesPerPod)},
+                   {"fabric.cores", toValue(shape.coresPerCopy)}});
+    return values;
+}
+
+} // namespace
+
+Value valueInUse(const Setting& setting, const Scenario& scenario) {
+    if (Value own = setting.valueIn(scenario); !std::holds_alternative<Automatic>(own)) {
+        return own;
+    }
+    const std::string_view key = setting.parameter->key;
+    if (key == "transport.protocol") {
+        return nameIn(setting, scenario.protocol());
+    }
+    if (key == "jobs.#.model.tflops") {
+        return scenario.fabric.gpu().attainableTeraflops;
+    }
+    if (key == "jobs.#.gpus") {
+        return toValue(jobSizes(scenario).at(setting.indices[0]));
+    }
+    return key.starts_with("fabric.") ? fabricValues(scenario.fabric)[key] : Automatic{};
+}
+
+Value libraryValueInUse(const Setting& setting, const JobResult& job) {
+    const std::string_view key = setting.parameter->key;
+    const CollectiveResult* collective = findMainCollective(job);
+    if (key == "jobs.#.collectives.#.algorithm") {
+        collective =
+            setting.indices[1] < job.collectives.size() ? &job.collectives[setting.indices[1]] : nullptr;
+    } else if (key != "library.algorithm" && key != "library.protocol") {
+        return {};
+    }
+    if (collective == nullptr || !collective->choice) {
+        return {};
+    }
+    return key == "library.protocol" ? nameIn(setting, collective->choice->protocol)
+                                     : nameIn(setting, collective->choice->algorithm);
+}
+
+std::string describeChoice(const LibraryChoice& choice) {
+    return std::string(choiceOf("library.algorithm", choice.algorithm).label) + ", " +
+           std::string(choiceOf("library.protocol", choice.protocol).label) + ", " +
+           formatCount(choice.channels, "channel");
+}
+
+const CollectiveResult* findMainCollective(const JobResult& job) {
+    const auto found = std::ranges::max_element(job.collectives, {}, [](const CollectiveResult& own) {
+        return std::pair(own.choice.has_value(),
+                         own.time.value_or(Seconds{}).count() * static_cast<double>(own.perStep));
+    });
+    return found != job.collectives.end() && found->choice ? &*found : nullptr;
+}
+
+} // namespace stallscope
