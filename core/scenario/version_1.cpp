@@ -31,8 +31,13 @@ std::optional<std::string_view> defaultInVersion1(std::string_view key) {
     return found == defaults.end() ? std::nullopt : std::optional(found->second);
 }
 
-void applyVersion1Defaults(Scenario& scenario, const std::set<std::string>& given) {
+void applyVersion1Defaults(Scenario& scenario, Version1Part part, const std::set<std::string>& given) {
+    constexpr std::array switchKeys{"fabric.planes", "fabric.nics_per_leaf", "fabric.switch_radix",
+                                    "fabric.parallel_cables"};
     for (const Parameter& parameter : parameters()) {
+        if (part == Version1Part::Switches && std::ranges::count(switchKeys, parameter.key) == 0) {
+            continue;
+        }
         const std::optional<std::string_view> text = defaultInVersion1(parameter.key);
         for (const Setting& setting : text ? settingsOf(parameter, scenario) : std::vector<Setting>()) {
             // An imported fabric has set some already.

@@ -47,7 +47,7 @@ private slots:
 
     static void runReadsStandardInputAndOverrides() {
         const Call call({"run", "-", "--runs", "3", "--set", "fabric.gpus=4096", "--json"},
-                        QJsonDocument(QJsonObject{{"loss.rate", 0}}).toJson());
+                        QJsonDocument(QJsonObject{{"loss.rate", 0}, {"fabric.switch_radix", 64}}).toJson());
         QCOMPARE(call.status, 0);
         QCOMPARE(call["runs"].toInt(), 3);
         QCOMPARE(call["fabric"]["leaves"].toInt(), 128);
@@ -62,11 +62,10 @@ private slots:
     }
 
     static void runSimulatesPacketsOrOffersAScaleDown() {
-        const QStringList small{"--runs", "2",
-                                "--set",  "fabric.gpus=16",
-                                "--set",  "jobs.0.steps=1",
-                                "--set",  "jobs.0.collectives.0.bytes=1 MiB",
-                                "--json"};
+        const QStringList small{
+            "--runs",         "2",     "--preset",       "textbook", "--set",
+            "fabric.gpus=16", "--set", "jobs.0.steps=1", "--set",    "jobs.0.collectives.0.bytes=1 MiB",
+            "--json"};
         const Call simulated(QStringList{"run", "--engine", "Packet"} + small);
         QCOMPARE(simulated["engine"].toString(), "packet");
         // Two nodes, eight rings, 30 phases, and 8 KiB in a message.

@@ -51,7 +51,7 @@ private slots:
     }
 
     static void calibrateFindsTheRateOfALog() {
-        const ProgramRun call(CLI_PROGRAM, {"calibrate", "-", "--json"},
+        const ProgramRun call(CLI_PROGRAM, {"calibrate", "-", "--json", "--preset", "textbook"},
                               QByteArray::fromStdString(ringLog(8, 300, 10)));
         const QJsonDocument fit = QJsonDocument::fromJson(call.output);
         QCOMPARE(fit["fits"].toString(), "nic");

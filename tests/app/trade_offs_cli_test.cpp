@@ -188,8 +188,9 @@ private slots:
     }
 
     static void budgetIsInTheScenariosUnit() {
-        const QString line = "budget --max-stall-probability 50% --set fabric.gpus=16 --set loss.per=packet "
-                             "--set jobs.0.collectives.0.bytes=1MiB";
+        const QString line =
+            "budget --preset textbook --max-stall-probability 50% --set fabric.gpus=16 --set loss.per=packet "
+            "--set jobs.0.collectives.0.bytes=1MiB";
         const TradeOffCall call(line + " --json");
         // Two nodes, eight rings, 30 phases, and two packets in a message.
         VERIFY_NEAR(call["loss_rate"].toDouble(), std::log(2) / (2 * 8 * 30 * 2), 0.025);

@@ -20,12 +20,15 @@ Axis collectives() {
     const std::string key = "jobs.0.collectives.0.";
     const Axis kinds = choicesOf(key + "kind");
     const Axis algorithms = choicesOf(key + "algorithm");
-    Axis axis;
+    Axis axis{kinds.front()};
     for (std::size_t kind = 0; kind < kinds.size(); ++kind) {
         for (std::size_t algorithm = 0; algorithm < algorithms.size(); ++algorithm) {
             if (algorithm == 0 ||
                 canRun(static_cast<Algorithm>(algorithm), static_cast<CollectiveKind>(kind))) {
-                axis.push_back(kinds[kind] + "; " + algorithms[algorithm]);
+                axis.push_back(kinds[kind] + "; " + algorithms[algorithm] +
+                               (static_cast<Algorithm>(algorithm) == Algorithm::Sharp
+                                    ? "; fabric.in_network_reduction=on"
+                                    : ""));
             }
         }
     }

@@ -10,7 +10,7 @@ namespace {
 /// One step a run, so that each has new hashes, routes, rates and losses.
 Scenario scenarioOf(const PeerWork& work) {
     Scenario scenario =
-        defaultsWith({"runs=2000; fabric.gpus_per_node=1; fabric.switch_latency_us=0; routing.scheme=ecmp;"
+        textbookWith({"runs=2000; fabric.gpus_per_node=1; fabric.switch_latency_us=0; routing.scheme=ecmp;"
                       "loss.rate=1e-4; loss.per=operation; jobs.0.steps=1; jobs.0.compute_ms=0"});
     scenario.fabric.gpus = work.hosts;
     scenario.fabric.nicsPerLeaf = work.hostsPerLeaf;

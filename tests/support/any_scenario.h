@@ -27,7 +27,8 @@ inline JobSpec anyJob() {
     job.collectives.resize(anyOf(0, 2));
     for (CollectiveSpec& collective : job.collectives) {
         collective = {anyUpTo(CollectiveKind::Incast),
-                      anyUpTo(Algorithm::Hierarchical),
+                      anyOf<std::optional<Algorithm>>(
+                          {std::nullopt, anyUpTo(Algorithm::Sharp), anyUpTo(Algorithm::Hierarchical)}),
                       Bytes{anyOf({1, 100'000, 40'000'000})},
                       anyOf(-3, 9),
                       anyOf<std::optional<int>>({std::nullopt, std::nullopt, 1, 6}),
@@ -62,6 +63,13 @@ inline Scenario anyScenario() {
     fabric.planes = anyOf({1, 1, 2});
     fabric.nicsPerLeaf = anyOf(1, 8);
     fabric.oversubscription = anyOf(1, 3);
+    fabric.gpuType = anyOf({GpuType::H100, GpuType::H100, GpuType::A100, GpuType::Mi300x});
+    fabric.parallelCables = anyOf(0, 1) == 1;
+    fabric.cores = anyOf<std::optional<int>>({std::nullopt, 1, 5});
+    fabric.inNetworkReduction = anyOf(0, 1) == 1;
+    scenario.library = {
+        .protocol = anyOf<std::optional<LibraryProtocol>>({std::nullopt, anyUpTo(LibraryProtocol::Ideal)}),
+        .channelsPerNic = anyOf(1, 3)};
     fabric.buffer = Bytes{anyOf({20'000, 122'000'000})};
     scenario.routing = {anyUpTo(RoutingScheme::Scheduled), anyOf(1, 3), anyUpTo(HashInput::Addresses),
                         Microseconds{anyOf({1, 64})}};

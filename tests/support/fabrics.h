@@ -53,7 +53,8 @@ inline std::shared_ptr<const Fabric> withoutShape(const FabricSpec& spec, double
 inline FabricSpec asImported(FabricSpec spec) {
     const Fabric clos = buildClos(spec);
     auto custom = std::make_shared<CustomFabric>();
-    custom->nicRate = spec.linkRate;
+    custom->nicRate = chooseSwitches(spec).cableRate;
+    spec.linkRate = custom->nicRate;
     for (const Vertex& vertex : clos.vertices()) {
         if (vertex.tier != Tier::Gpu) {
             custom->switches.at(static_cast<std::size_t>(vertex.tier) - 1).emplace_back();

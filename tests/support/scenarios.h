@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/flow/flow_engine.h"
 #include "core/scenario/editing.h"
+#include "core/scenario/presets.h"
 #include "core/study/packet_study.h"
 #include "core/study/study.h"
 
@@ -32,10 +33,17 @@ inline Scenario defaultsWith(const Overrides& overrides) {
     return with({}, overrides);
 }
 
-/// A cluster in which times follow from bytes alone: one GPU a node, sprayed packets of 4,096 bytes without
-/// headers, one operation a message, one step, and no latency, overhead, loss or compute.
+/// The cluster of the closed forms, with switches of 64 ports and one cable between any two.
+inline Scenario textbookWith(const Overrides& overrides) {
+    return with(
+        with(withPreset({}, findPreset("textbook")), {"fabric.parallel_cables=off; fabric.switch_radix=64"}),
+        overrides);
+}
+
+/// A textbook cluster in which times follow from bytes alone: one GPU a node, sprayed packets of 4,096 bytes
+/// without headers, one operation a message, one step, and no latency, overhead, loss or compute.
 inline Scenario bareScenario(const Overrides& overrides = {}) {
-    const Scenario bare = defaultsWith(
+    const Scenario bare = textbookWith(
         {"runs=20", "fabric.gpus_per_node=1", "fabric.link_latency_us=0", "fabric.switch_latency_us=0",
          "fabric.scale_up_latency_us=0", "routing.scheme=spray", "transport.protocol=selective-repeat",
          "transport.header_bytes=0", "transport.operation_bytes=1 TiB", "transport.message_overhead_us=0",

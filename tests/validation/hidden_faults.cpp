@@ -47,7 +47,7 @@ void drawCluster(SettingsDraw& draw, bool usesEcmp) {
     draw.pick("jobs.0.compute_ms=", {"5", "20", "50"});
     draw.pick("jobs.0.collectives.0.bytes=", {"256 MiB", "1 GiB"});
     draw.pick("jobs.0.",
-              {"collectives.0.algorithm=ring", "collectives.0.algorithm=ring", "collectives.0.algorithm=tree",
+              {"collectives.0.algorithm=auto", "collectives.0.algorithm=ring", "collectives.0.algorithm=tree",
                "collectives.0.algorithm=halving-doubling", "collectives.0.algorithm=hierarchical",
                "collectives.0.kind=all-to-all", "collectives.0.kind=shift; jobs.0.collectives.0.distance=32",
                "workload=model; jobs.0.model.sequence=2048"});

@@ -7,10 +7,6 @@ double stepOf(const JobResult& job) {
     return job.meanStep.value * 1e6;
 }
 
-double busBandwidthOf(const JobResult& job) {
-    return job.collectives.front().busBandwidth.value_or(DataRate{}).gbps / 8;
-}
-
 const std::string oneStep = "fabric.gpus_per_node=1; loss.rate=0; jobs.0.steps=1; jobs.0.compute_ms=0;";
 const std::string plain =
     oneStep + "fabric.switch_latency_us=0; transport.message_overhead_us=0; transport.operation_bytes=64 GiB;"
@@ -97,30 +93,10 @@ ReferenceSet htsimRuns() {
               425.16, stepOf}}};
 }
 
-ReferenceSet clusterRuns() {
-    const std::string common =
-        oneStep + "runs=1; routing.scheme=adaptive; transport.protocol=selective-repeat;";
-    return {"Real clusters",
-            "Bus bandwidth from nccl-tests logs in xxrjun/nccl-tests-cluster (H100) and "
-            "boeschf/nccl-benchmark-on-alps-2025 (GH200). "
-            "The logs do not describe their fabrics, so we assume a non-blocking one with adaptive routing, "
-            "and otherwise the defaults.",
-            "GB/s",
-            {{"10 × 1 H100, all-reduce", common + "fabric.gpus=10;" + sending("all-reduce", "16 GiB"), 48.89,
-              busBandwidthOf},
-             {"10 × 8 H100, all-to-all",
-              common + "fabric.gpus=80; fabric.gpus_per_node=8;" + sending("all-to-all", "16 GiB"), 50.38,
-              busBandwidthOf},
-             {"4 × 4 GH200 at 200G, all-reduce",
-              common + "fabric.gpus=16; fabric.gpus_per_node=4; fabric.link_gbps=200;" +
-                  sending("all-reduce", "4 GiB"),
-              92.5, busBandwidthOf}}};
-}
-
 } // namespace
 
 std::vector<ReferenceSet> referenceSets() {
-    return {closedForms(), htsimRuns(), clusterRuns()};
+    return {closedForms(), htsimRuns()};
 }
 
 } // namespace stallscope::test

@@ -20,8 +20,9 @@ struct Family {
 
 /// Small enough for seconds on the packet engine. No compute hides the network, and no queue outlasts the
 /// timer.
-constexpr auto common = "runs=6; fabric.gpus=64; fabric.gpus_per_node=1; fabric.nics_per_leaf=8; loss.rate=0;"
-                        "transport.timeout_us=20000; jobs.0.steps=1; jobs.0.compute_ms=0;";
+constexpr auto common =
+    "runs=6; fabric.gpus=64; fabric.gpus_per_node=1; fabric.nics_per_leaf=8; loss.rate=0;"
+    "fabric.parallel_cables=off; transport.timeout_us=20000; jobs.0.steps=1; jobs.0.compute_ms=0;";
 
 Option collective(const std::string& label, const std::string& kind, const std::string& size,
                   const std::string& more = "", int job = 0) {
@@ -78,7 +79,8 @@ Options patterns() {
         collective("shift", "shift", "32 MiB", "distance=24"),
         collective("all-to-all", "all-to-all", "16 MiB"),
         collective("halving-doubling", "all-reduce", "16 MiB", "algorithm=halving-doubling"),
-        {"scattered ring 16 MiB", "jobs.0.collectives.0.bytes=16 MiB; jobs.0.placement=random;"},
+        {"scattered ring 16 MiB",
+         "jobs.0.collectives.0.bytes=16 MiB; jobs.0.placement=random; jobs.0.collectives.0.algorithm=ring;"},
         {"scattered tree 8 MiB",
          "jobs.0.collectives.0.bytes=8 MiB; jobs.0.placement=random; jobs.0.collectives.0.algorithm=tree;"}};
 }
@@ -101,7 +103,7 @@ Family lossFamily() {
           {"adaptive, trimming", "routing.scheme=adaptive; transport.protocol=trimming; transport.pfc=off;"},
           {"ECMP, TCP", "transport.protocol=tcp; transport.min_rto_ms=1; transport.pfc=off; "
                         "transport.congestion_control=none;"}},
-         {collective("ring", "all-reduce", "8 MiB"), collective("shift", "shift", "8 MiB"),
+         {collective("ring", "all-reduce", "8 MiB", "algorithm=ring"), collective("shift", "shift", "8 MiB"),
           collective("all-to-all", "all-to-all", "4 MiB"),
           collective("tree", "all-reduce", "4 MiB", "algorithm=tree")}}};
 }
@@ -121,7 +123,8 @@ Family faultFamily() {
           fault("lossy link", "lossy-link", "at=gpu3; faults.0.loss=0.2%; transport.timeout_us=500; runs=24"),
           fault("4 links down", "link-down", "count=4"), fault("switch down", "switch-down", "at=spine1")},
          routedTransports(),
-         {collective("ring", "all-reduce", "16 MiB"), collective("shift", "shift", "16 MiB", "distance=8"),
+         {collective("ring", "all-reduce", "16 MiB", "algorithm=ring"),
+          collective("shift", "shift", "16 MiB", "distance=8"),
           collective("all-to-all", "all-to-all", "16 MiB")}}};
 }
 
@@ -135,7 +138,8 @@ Family tenantFamily() {
               {"lower priority", "jobs.1.priority=1;"},
               {"weight 3", "jobs.0.weight=3;"}},
              routedTransports(),
-             {collective("ring", "all-reduce", "8 MiB"), collective("all-to-all", "all-to-all", "8 MiB"),
+             {collective("ring", "all-reduce", "8 MiB", "algorithm=ring"),
+              collective("all-to-all", "all-to-all", "8 MiB"),
               collective("shift", "shift", "8 MiB", "distance=3")},
              {collective("beside all-to-all", "all-to-all", "8 MiB", "", 1),
               collective("beside shift", "shift", "8 MiB", "distance=5", 1)}}};
@@ -151,7 +155,8 @@ Family serverFamily() {
           {"rail-only", "fabric.topology=rail-only;"},
           {"4 NICs a node", "fabric.nics_per_node=4;"}},
          routedTransports(),
-         {collective("ring", "all-reduce", "256 MiB"),
+         {collective("ring", "all-reduce", "256 MiB", "algorithm=ring"),
+          collective("NVLS tree", "all-reduce", "256 MiB", "algorithm=nvls"),
           collective("tree", "all-reduce", "128 MiB", "algorithm=tree"),
           collective("hierarchical", "all-reduce", "256 MiB", "algorithm=hierarchical"),
           collective("all-to-all", "all-to-all", "32 MiB"),
@@ -179,7 +184,7 @@ std::vector<Family> families() {
               {{"selective repeat, PFC, DCQCN", "transport.protocol=selective-repeat;"},
                transports()[3],
                transports()[4],
-               {"go-back-N, PFC, DCQCN", "transport.timeout_us=1000;"}},
+               {"go-back-N, PFC, DCQCN", "transport.protocol=go-back-n; transport.timeout_us=1000;"}},
               patterns()}},
             lossFamily(),
             {"incast",

@@ -2,9 +2,11 @@
 
 #include "core/base/format.h"
 #include "core/scenario/parameters/parameter.h"
+#include "core/study/analysis/automatic_choices.h"
 #include "core/study/analysis/engine_gap.h"
 #include "core/study/scale_down.h"
 #include "core/study/warnings.h"
+#include "tests/support/measured_collectives.h"
 #include "tests/support/scenarios.h"
 #include "tests/validation/hidden_faults.h"
 #include "tests/validation/references.h"
@@ -96,7 +98,7 @@ void printReferences(const ReferenceSet& set) {
     printHead({"Case", "Known, " + set.unit, "Flow", "Error", "Packet", "Error"});
     for (const Reference& reference : set.references) {
         std::cerr << set.title << ": " << reference.name << "\n";
-        const Scenario scenario = defaultsWith({reference.settings});
+        const Scenario scenario = textbookWith({reference.settings});
         const ScaleDown scaleDown = scaleDownForPackets(scenario, maxForAReference);
         const double flow = reference.figure(firstJob(scenario));
         const double packet = reference.figure(packetsOf(scaleDown.scenario));
@@ -106,6 +108,49 @@ void printReferences(const ReferenceSet& set) {
                   formatDifference(flow / reference.value - 1), formatNumber(packet, 4),
                   formatDifference(packet / reference.value - 1)});
     }
+}
+
+void printMeasuredRows(std::span<const MeasuredCollective> rows) {
+    printHead({"Cluster", "GPUs", "Network", "Collective", "Size", "Simulated as", "Measured", "Simulated",
+               "Error"});
+    for (const MeasuredCollective& row : rows) {
+        const std::optional<LibraryChoice>& choice = row.simulated.collectives.at(0).choice;
+        printRow({row.cluster,
+                  formatCount(row.scenario.fabric.gpus) + " " + std::string(row.scenario.fabric.gpu().label),
+                  row.network, row.simulated.collectives.at(0).label, formatBytes(row.collective().size),
+                  choice ? describeChoice(*choice) : "", formatDuration(row.measured),
+                  formatDuration(Seconds{row.simulated.meanStep.value}), formatDifference(row.error())});
+    }
+}
+
+void printMeasuredSummary(std::vector<MeasuredCollective> rows) {
+    constexpr std::size_t worstShown = 5;
+    std::cout
+        << "\n## Real clusters\n\nThe flow engine, without calibration, against published times of "
+           "collectives. Each row gives only the GPU, the\nNICs and the work; the fabric is taken to be "
+           "healthy, non-blocking rails with adaptive routing. The error is the\nsimulated time over the "
+           "measured one, less 1. [A few of the library's figures](model/library.md#measured-figures) were "
+           "set from these\nrows, so they are not held out. No row has more than 256 GPUs. [Every "
+           "row](#every-measured-collective) is below.\n\n";
+    printHead({"Rows", "Count", "Median error", "Goal", "9 in 10", "Goal", "Worst"});
+    for (const ErrorBand& band : errorBands) {
+        const std::vector<double> errors = band.errorsIn(rows);
+        printRow({std::string(band.title), std::to_string(errors.size()),
+                  formatPercent(errorWithin(errors, 0.5)), formatPercent(band.medianGoal),
+                  formatPercent(errorWithin(errors, 0.9)), formatPercent(band.mostGoal),
+                  formatPercent(errors.back())});
+    }
+    std::ranges::stable_sort(rows, std::greater{},
+                             [](const MeasuredCollective& row) { return std::abs(row.error()); });
+    std::vector<MeasuredCollective> worst;
+    for (const bool isUsual : {true, false}) {
+        const std::size_t end = worst.size() + worstShown;
+        std::ranges::copy_if(rows, std::back_inserter(worst), [&](const MeasuredCollective& row) {
+            return row.isOnUsualNetwork() == isUsual && worst.size() < end;
+        });
+    }
+    std::cout << "\nThe five worst of the first and of the last group:\n\n";
+    printMeasuredRows(worst);
 }
 
 /// Misses go to standard error in full.
@@ -177,8 +222,8 @@ for the first job. The goal is 5% in the median scenario and 15% in nine of ten.
 The scenarios are drawn at random from eight families (`tests/validation/trials.cpp`), with 16 to 64 GPUs and little
 or no compute. The flow engine's rules were worked out on draws of the *fitted* kind. The *held-out* ones were
 drawn in the same way, and not used for that. A miss is *unwarned* when the flow engine's result does not advise
-a check with packets. Agreement shows that the fluid follows the packets, and only the outside figures below show
-that both follow the world.
+a check with packets. Agreement shows that the fluid follows the packets, and only the outside figures below show that both follow the world.
+The closed forms and htsim are compared with the `textbook` preset.
 
 )";
 
@@ -198,7 +243,12 @@ void printPage() {
     for (const ReferenceSet& set : referenceSets()) {
         printReferences(set);
     }
+    const std::vector<MeasuredCollective> measured = simulateMeasuredCollectives();
+    printMeasuredSummary(measured);
     printDiagnoses(TrialSet::HeldOut);
+    std::cout << "\n## Every measured collective\n\n`tests/validation/measured_collectives.tsv` has the "
+                 "settings and the source of each.\n\n";
+    printMeasuredRows(measured);
     std::cout << "\n## Every held-out scenario\n\nMisses are bold. ± is the 95% interval of the packet "
                  "engine's mean, which includes the spread\n"
                  "between hashes that both engines share. Links are 400G unless named.\n";

@@ -131,36 +131,65 @@ private:
     /// Hands `add` the switch-to-switch ports of one path.
     template <typename Add>
     void climb(std::uint32_t source, std::uint32_t target, RandomKey key, bool byLoad, Add add) {
-        const auto pickUplink = [&](std::uint32_t count, RandomKey own, LinkId first) {
-            const auto portAt = [=](std::uint32_t at) { return portOf(first + at, Direction::Up); };
-            return byLoad ? leastLoaded(network_, count, own, portAt) : own.below(count);
-        };
-        // One of the numbers below `count` that equal `number` modulo `period`.
-        const auto pickLike = [&](std::uint32_t number, std::uint32_t period, std::uint32_t count,
-                                  std::uint64_t hop) {
-            if (period >= count) {
+        // One of the links `linkAt(n)` whose n is below `count` and equals `number` modulo `period`. Gives
+        // that n.
+        const auto pick = [&](std::uint32_t number, std::uint32_t period, std::uint32_t count, RandomKey own,
+                              Direction direction, auto linkAt) {
+            if (period >= count && !byLoad) {
                 return number;
             }
-            const std::uint32_t first = number % period;
-            return first + period * (key / hop).below(divideRoundingUp(count - first, period));
+            const std::uint32_t first = period == 1 ? 0 : number % period;
+            const std::uint32_t choices = period == 1 ? count : divideRoundingUp(count - first, period);
+            const auto portAt = [&](std::uint32_t at) {
+                return portOf(linkAt(first + period * at), direction);
+            };
+            return first +
+                   period * (byLoad ? leastLoaded(network_, choices, own, portAt) : own.below(choices));
         };
-        const auto pickParallel = [&](std::uint32_t uplink, std::uint64_t hop) {
-            return pickLike(uplink, shape_.spinesPerPod, shape_.uplinks, hop);
+        const auto pickParallel = [&](std::uint32_t uplink, std::uint64_t hop, Direction direction,
+                                      auto linkAt) {
+            return pick(uplink, shape_.spinesPerPod, shape_.uplinks, key / hop, direction, linkAt);
         };
-        const std::uint32_t firstUplink = pickUplink(shape_.uplinks, key, shape_.leafLink(source, 0));
-        add(portOf(shape_.leafLink(source, firstUplink), Direction::Up));
+        const auto addWayDownFrom = [&](std::uint32_t uplink) {
+            const auto toTarget = [&](std::uint32_t own) { return shape_.leafLink(target, own); };
+            add(portOf(toTarget(pickParallel(uplink, 1, Direction::Down, toTarget)), Direction::Down));
+        };
+        const auto fromSource = [&](std::uint32_t own) { return shape_.leafLink(source, own); };
+        const std::uint32_t uplink = pick(0, 1, shape_.uplinks, key, Direction::Up, fromSource);
+        add(portOf(fromSource(uplink), Direction::Up));
         if (shape_.coreUplinks == 0 || shape_.podOf(source) == shape_.podOf(target)) {
-            add(portOf(shape_.leafLink(target, pickParallel(firstUplink, 1)), Direction::Down));
+            addWayDownFrom(uplink);
             return;
         }
-        const std::uint32_t spine = firstUplink % shape_.spinesPerPod;
-        const std::uint32_t farSpine = pickLike(spine, shape_.coresPerCopy, shape_.spinesPerPod, 4);
-        const LinkId firstToCore = shape_.coreLink(shape_.podOf(source), pickParallel(firstUplink, 2), 0);
-        const std::uint32_t up = pickUplink(shape_.coreUplinks, key / 0, firstToCore);
-        const std::uint32_t down = pickLike(up, shape_.coresAbove(spine), shape_.coreUplinks, 5);
-        add(portOf(shape_.leafLink(target, pickParallel(farSpine, 1)), Direction::Down));
-        add(portOf(firstToCore + up, Direction::Up));
-        add(portOf(shape_.coreLink(shape_.podOf(target), pickParallel(farSpine, 3), down), Direction::Down));
+        // The spine has a choice of all its cables to its cores, and the core of all that it has into the far
+        // pod.
+        const std::uint32_t spine = uplink % shape_.spinesPerPod;
+        const std::uint32_t ups = shape_.coreUplinks;
+        const auto cableOf = [&](std::uint32_t leaf, std::uint32_t ownSpine, std::uint32_t parallel,
+                                 std::uint32_t up) {
+            return shape_.coreLink(shape_.podOf(leaf), ownSpine + parallel * shape_.spinesPerPod, up);
+        };
+        const auto toCores = [&](std::uint32_t own) { return cableOf(source, spine, own / ups, own % ups); };
+        const std::uint32_t rising =
+            pick(0, 1, shape_.cablesTo(spine) * ups, key / 0, Direction::Up, toCores);
+        const std::uint32_t farSpine =
+            shape_.coresPerCopy >= shape_.spinesPerPod
+                ? spine
+                : spine % shape_.coresPerCopy +
+                      shape_.coresPerCopy *
+                          (key / 2).below(divideRoundingUp(shape_.spinesPerPod - spine % shape_.coresPerCopy,
+                                                           shape_.coresPerCopy));
+        const std::uint32_t cores = shape_.coresAbove(spine);
+        const std::uint32_t core = rising % ups % cores;
+        const std::uint32_t each = divideRoundingUp(ups - core, cores);
+        const auto fromCore = [&](std::uint32_t own) {
+            return cableOf(target, farSpine, own / each, core + own % each * cores);
+        };
+        const std::uint32_t falling =
+            pick(0, 1, shape_.cablesTo(farSpine) * each, key / 3, Direction::Down, fromCore);
+        addWayDownFrom(farSpine);
+        add(portOf(toCores(rising), Direction::Up));
+        add(portOf(fromCore(falling), Direction::Down));
     }
 
     bool works(std::span<const Share> path) const {

@@ -21,8 +21,8 @@ public:
                                       findSetting(isOfScaleUp ? "fabric.scale_up_latency_us"
                                                               : "transport.message_overhead_us"),
                                       findSetting("library.launch_us")} {
-        running_.library.launch =
-            running_.library.launch.value_or(nccl::figuresOf(LibraryProtocol::Simple).launch);
+        running_.library.launch = running_.library.launch.value_or(
+            nccl::figuresOf(running_.library.protocol.value_or(LibraryProtocol::Simple)).launch);
         for (std::size_t axis = 0; axis < start_.size(); ++axis) {
             start_.at(axis) =
                 std::log(std::max(std::get<double>(valueInUse(settings_.at(axis), running_)), minStart));
@@ -37,8 +37,12 @@ public:
         // link's blame.
         guess[0] += std::min(0.0, std::log1p(simulateRow(scenarioAt(guess), rows_.back(), stop_).error()));
         double cost = costAt(guess);
-        for (int halving = 0; halving < halvings; ++halving) {
-            for (int sweep = 0; sweep < maxSweeps && improve(guess, cost, std::ldexp(1, -halving)); ++sweep) {
+        // The launch comes last, since on one algorithm it cannot be told from the latency.
+        for (const std::size_t axes : {2, 3}) {
+            for (int halving = 0; halving < halvings; ++halving) {
+                for (int sweep = 0; sweep < maxSweeps && improve(guess, cost, axes, std::ldexp(1, -halving));
+                     ++sweep) {
+                }
             }
         }
         return scenarioAt(guess);
@@ -82,10 +86,10 @@ private:
         return cost;
     }
 
-    /// Tries a step each way along each axis. False when none helps.
-    bool improve(Guess& guess, double& cost, double scale) const {
+    /// Tries a step each way along each of the first axes. False when none helps.
+    bool improve(Guess& guess, double& cost, std::size_t axes, double scale) const {
         const double before = cost;
-        for (std::size_t axis = 0; axis < guess.size(); ++axis) {
+        for (std::size_t axis = 0; axis < axes; ++axis) {
             for (const double direction : {1.0, -1.0}) {
                 Guess next = guess;
                 next.at(axis) += direction * scale * firstSteps.at(axis);

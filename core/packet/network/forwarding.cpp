@@ -47,8 +47,7 @@ PortId Forwarding::pickAmong(const Choices& choices, RandomKey key) const {
     const std::uint32_t start = key.below(choices.count);
     PortId best = candidates_[choices.first + start];
     const auto loadOf = [&](PortId port) { return (flowlets_[port] + 1) * ports_[port].ticksPerByte; };
-    for (std::uint32_t step = 1; followsLoad_ && directionOf(best) == Direction::Up && step < choices.count;
-         ++step) {
+    for (std::uint32_t step = 1; followsLoad_ && step < choices.count; ++step) {
         const PortId other = candidates_[choices.first + (start + step) % choices.count];
         best = loadOf(other) < loadOf(best) ? other : best;
     }

@@ -3,6 +3,7 @@
 #include "core/base/input_error.h"
 #include "core/base/text.h"
 #include "core/scenario/editing.h"
+#include "core/scenario/fault_types.h"
 #include "core/scenario/json/custom_fabric_json.h"
 #include "core/scenario/json/json_output.h"
 #include "core/scenario/json/lenient_json.h"
@@ -176,6 +177,11 @@ void writeAll(OrderedJson& root, const Scenario& scenario, Setting setting,
     }
 }
 
+bool namesSwitchOrLink(const FaultSpec& fault) {
+    const PlaceKind place = placeKindOf(fault.at);
+    return place == PlaceKind::Switch || place == PlaceKind::Link;
+}
+
 ParsedScenario readScenario(std::string_view text) {
     const Json json = parseLenientJson(text, "the shortest scenario is {}");
     if (!json.is_object()) {
@@ -205,7 +211,9 @@ Scenario parseScenario(std::string_view text) {
     // Saved files hold every key, and so this one, which stood for the whole library then. A short file that
     // someone typed asks for the defaults, and gets today's.
     if (parsed.version == 1 && parsed.given.contains("transport.efficiency_by_size")) {
-        applyVersion1Defaults(parsed.scenario, parsed.given);
+        applyVersion1Defaults(parsed.scenario, Version1Part::All, parsed.given);
+    } else if (parsed.version == 1 && std::ranges::any_of(parsed.scenario.faults, namesSwitchOrLink)) {
+        applyVersion1Defaults(parsed.scenario, Version1Part::Switches, parsed.given);
     }
     validate(parsed.scenario);
     return parsed.scenario;
@@ -213,7 +221,7 @@ Scenario parseScenario(std::string_view text) {
 
 Scenario parseVersion1Scenario(std::string_view text) {
     ParsedScenario parsed = readScenario(text);
-    applyVersion1Defaults(parsed.scenario, parsed.given);
+    applyVersion1Defaults(parsed.scenario, Version1Part::All, parsed.given);
     validate(parsed.scenario);
     return parsed.scenario;
 }

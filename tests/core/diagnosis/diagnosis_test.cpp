@@ -145,8 +145,10 @@ private slots:
             "jobs.0.collectives.0.kind=all-reduce; faults.0.kind=degraded-link; faults.0.at=leaf2-spine3"));
         QCOMPARE(diagnosis.verdict, Verdict::None);
         QVERIFY(diagnosis.suspects.empty());
-        // Oversubscription is the design, and so part of the ideal.
-        QCOMPARE(diagnosisOf(shifting("fabric.oversubscription=4")).verdict, Verdict::None);
+        // Nor does oversubscription hold a ring back.
+        QCOMPARE(
+            diagnosisOf(shifting("jobs.0.collectives.0.kind=all-reduce; fabric.oversubscription=4")).verdict,
+            Verdict::None);
     }
 
     static void noiseShiftsAndNamesNothing_data() {
@@ -173,7 +175,7 @@ private slots:
 
     static void contentionAndPlacementAreTheSchedulers() {
         const Diagnosis shared = diagnosisOf(
-            shifting("fabric.gpus=16; fabric.oversubscription=4; jobs.0.gpu_ids=0-3,8-11; "
+            shifting("fabric.gpus=16; fabric.oversubscription=2; jobs.0.gpu_ids=0-3,8-11; "
                      "jobs.0.collectives.0.distance=4; jobs.1.gpu_ids=4-7,12-15;"
                      "jobs.1.steps=5000; jobs.1.compute_ms=0; jobs.1.collectives.0.kind=all-to-all"));
         QCOMPARE(shared.verdict, Verdict::Shifting);

@@ -25,6 +25,9 @@ FabricSpec anyClos() {
     spec.oversubscription = anyOf(1, 3);
     spec.coreOversubscription = anyOf(1, 2);
     spec.spines = anyOf<std::optional<int>>({std::nullopt, 1, 2});
+    spec.cores = anyOf<std::optional<int>>({std::nullopt, std::nullopt, 1, 3, 8});
+    spec.parallelCables = anyOf(0, 1) == 1;
+    spec.switchRadix = anyOf({8, 16, 64});
     spec.leavesPerPod = anyOf<std::optional<int>>({std::nullopt, 2, 5});
     return spec;
 }
@@ -135,7 +138,7 @@ private slots:
 
     static void oversubscriptionDividesTheBisection() {
         const Inventory parts = takeInventory(buildClos(defaultsWith({"fabric.oversubscription=4"}).fabric));
-        QCOMPARE(parts.spines, 8U);
+        QCOMPARE(parts.cables, 256U + 64);
         QCOMPARE(parts.bisection.gbps, 128 * 400.0 / 4);
     }
 
@@ -148,8 +151,71 @@ private slots:
     }
 
     static void warnsOfSwitchesThatAreTooSmall() {
-        QCOMPARE(warningsOf({"fabric.gpus=2048"}), "");
-        VERIFY_CONTAINS(warningsOf({"fabric.gpus=2049"}), "A spine needs 65 ports");
+        QCOMPARE(warningsOf({"fabric.switch_radix=64; fabric.gpus=2048"}), "");
+        VERIFY_CONTAINS(warningsOf({"fabric.switch_radix=64; fabric.gpus=2049"}), "A spine needs 65 ports");
+        VERIFY_CONTAINS(warningsOf({"fabric.link_gbps=1e5"}), "No known switch has 64 × ");
+    }
+
+    static void theTopTierIsFull() {
+        // At 1:1 with 64 ports, each lower tier has a switch for 32 GPUs, and the top tier one for 64.
+        for (const std::uint32_t gpus : {256, 1024, 2048, 16384}) {
+            const std::string size = "fabric.gpus=" + std::to_string(gpus);
+            QCOMPARE(
+                takeInventory(buildClos(defaultsWith({size, "fabric.topology=fat-tree"}).fabric)).switches(),
+                5 * gpus / 64);
+            QCOMPARE(buildClos(defaultsWith({size, "fabric.switch_radix=64; fabric.nics_per_leaf=32"}).fabric)
+                         .count(Tier::Spine),
+                     std::min(gpus / 64, 32U));
+        }
+        const std::string pods = "fabric.topology=fat-tree; fabric.gpus=4096;";
+        QCOMPARE(buildClos(defaultsWith({pods + "fabric.core_oversubscription=4"}).fabric).count(Tier::Core),
+                 4096U / 4 / 64);
+        for (const std::uint32_t cores : {20, 100}) {
+            const Inventory parts = takeInventory(
+                buildClos(defaultsWith({pods + "fabric.cores=" + std::to_string(cores)}).fabric));
+            QCOMPARE(parts.cores, cores);
+            QCOMPARE(parts.bisection.gbps, 2048 * 400.0);
+        }
+    }
+
+    static void everySliderPositionUsesSwitchesThatExist() {
+        QVERIFY(holds([] {
+            const FabricSpec spec{
+                .topology = anyOf(
+                    {Topology::LeafSpine, Topology::FatTree, Topology::RailOptimized, Topology::RailOnly}),
+                .gpus = anyOf({anyOf(1, 3000), anyOf(1, maxGpus), maxGpus}),
+                .gpuType = static_cast<GpuType>(anyOf(0, static_cast<int>(GpuType::Mi355x))),
+                .oversubscription = anyOf({1.0, 1.5, 3.0, 16.0}),
+                .linkRate = anyOf<std::optional<DataRate>>({std::nullopt, DataRate{25}, DataRate{1600}})};
+            const SwitchChoice choice = chooseSwitches(spec);
+            // The largest is Tomahawk 6, with 102.4 Tb/s on up to 512 ports.
+            RC_ASSERT(choice.radix <= 512);
+            RC_ASSERT(choice.radix * choice.cableRate.gbps <= 102'400);
+            RC_ASSERT(static_cast<int>(ClosShape(spec).largestSwitchPorts()) <= choice.radix);
+            RC_ASSERT(choice.planes * choice.cableRate.gbps == spec.nicRate().gbps);
+        }));
+    }
+
+    static void aLeafSpineGrowsBySwitchThenPlanesThenTiers() {
+        const auto switchesOf = [](const std::string& settings) {
+            return describeSwitches(defaultsWith({settings}).fabric);
+        };
+        // Two tiers of k ports hold k²/2 NICs.
+        QCOMPARE(switchesOf("fabric.gpus=2048"), "64 × 400G (Tomahawk 4)");
+        QCOMPARE(switchesOf("fabric.gpus=2049"), "128 × 400G (Tomahawk 5)");
+        QCOMPARE(switchesOf("fabric.gpus=32768"), "256 × 400G (Tomahawk 6)");
+        QCOMPARE(switchesOf("fabric.gpus=131072"),
+                 "512 × 200G (Tomahawk 6), each 400G NIC broken out into 2 planes");
+        QCOMPARE(switchesOf("fabric.gpus=131072; fabric.planes=1"),
+                 "128 × 400G (Tomahawk 5), with a third tier added");
+    }
+
+    static void theShapeKnowsItsLargestSwitch() {
+        QVERIFY(holds([] {
+            const FabricSpec spec = anyClos();
+            RC_ASSERT(takeInventory(buildClos(spec)).largestSwitchPorts <=
+                      ClosShape(spec).largestSwitchPorts());
+        }));
     }
 
     static void everyNameFindsItsElement() {
@@ -261,7 +327,7 @@ private slots:
     }
 
     static void aRouteOverThreeImportedTiersHasAShareForEachHop() {
-        const Scenario scenario = defaultsWith({"fabric.topology=fat-tree; fabric.gpus=4096"});
+        const Scenario scenario = textbookWith({"fabric.topology=fat-tree; fabric.gpus=4096"});
         const auto fabric = withoutShape(scenario.fabric);
         const auto sharesWith = [&](std::span<const Impairment> faults) {
             const Network network(*fabric, scenario, RoutingScheme::Spray, faults);

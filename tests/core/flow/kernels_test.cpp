@@ -82,7 +82,7 @@ class KernelsTest : public QObject {
 private slots:
     static void exactRingMethodsMatchThePlainRecurrence() {
         QVERIFY(holds([] {
-            Scenario scenario = defaultsWith({"fabric.nics_per_leaf=4", "jobs.0.steps=1"});
+            Scenario scenario = textbookWith({"fabric.nics_per_leaf=4", "jobs.0.steps=1"});
             scenario.fabric.gpusPerNode = anyOf({1, 3, 8});
             scenario.fabric.gpus = anyOf(9, 24);
             scenario.seed = anyOf(0, 999);
@@ -131,7 +131,7 @@ private slots:
     }
 
     static void aRingInsideANodeMatchesThePlainRecurrence() {
-        const RoutedPhase routed(defaultsWith({"fabric.gpus=8"}));
+        const RoutedPhase routed(textbookWith({"fabric.gpus=8"}));
         std::vector<double> clock = routed.starts(RandomKey(1));
         const double expected =
             plainRing({routed.phase(), routed.timing(), routed.phase().channels[0]}, clock, {});
@@ -160,7 +160,7 @@ private slots:
                  {"fabric.gpus=512", "fabric.gpus_per_node=1", "loss.rate=5%"},
                  {"fabric.gpus=512; loss.per=packet; loss.rate=0.5%"},
                  {"fabric.gpus=512; loss.per=packet; loss.rate=2%; transport.protocol=selective-repeat"}}) {
-            const RoutedPhase routed(defaultsWith(overrides));
+            const RoutedPhase routed(textbookWith(overrides));
             VERIFY_NEAR(meanRingTime(routed, RingMethod::Extrapolated),
                         meanRingTime(routed, RingMethod::Recurrence), 0.03);
         }
@@ -168,7 +168,7 @@ private slots:
 
     static void theChainAmongLossesFollowsJitterAndCollisions() {
         const RoutedPhase routed(
-            defaultsWith({"fabric.gpus=1024", "loss.rate=1e-4", "jobs.0.compute_jitter=0.1"}));
+            textbookWith({"fabric.gpus=1024", "loss.rate=1e-4", "jobs.0.compute_jitter=0.1"}));
         VERIFY_NEAR(meanRingTime(routed, RingMethod::Chain), meanRingTime(routed, RingMethod::Recurrence),
                     0.01);
     }
@@ -178,7 +178,7 @@ private slots:
             defaultsWith({"fabric.gpus=64; loss.rate=1%; jobs.0.collectives.0.algorithm=tree; "
                           "jobs.0.collectives.0.bytes=8 GiB"}));
         const auto timeWith = [&](double cells, double events) {
-            TreeKernel kernel({}, cells, events);
+            TreeKernel kernel({}, cells, events, 0);
             return meanPhaseTime(routed, 30, [&](const StallDraw& draw, std::span<double> clock) {
                 kernel.simulate(routed.phase(), routed.timing(), draw, clock);
             });
@@ -187,6 +187,32 @@ private slots:
         VERIFY_NEAR(timeWith(0, 1e9), exact, 0.03);
         VERIFY_NEAR(timeWith(1e9, routed.timing().stalls[indexOf(StallKind::Timeout)].hazard() / 2), exact,
                     0.03);
+    }
+
+    static void aTreesEnvelopeEqualsItsRecurrence() {
+        QVERIFY(holds([] {
+            Scenario scenario = defaultsWith(
+                {"fabric.nics_per_leaf=4; fabric.in_network_reduction=on; transport.timeout_us=100"});
+            scenario.seed = anyOf(0, 999);
+            scenario.fabric.gpusPerNode = anyOf(1, 4);
+            scenario.fabric.gpus = anyOf(9, 70);
+            scenario.loss.rate = {anyOf({0.002, 0.02, 0.2})};
+            const CollectiveKind kind = anyOf({CollectiveKind::AllReduce, CollectiveKind::Broadcast});
+            const Algorithm algorithm = kind == CollectiveKind::Broadcast
+                                            ? anyOf({Algorithm::Ring, Algorithm::Tree})
+                                            : anyOf({Algorithm::Tree, Algorithm::Sharp});
+            const RoutedPhase routed(
+                withCollective(scenario, {kind, algorithm, mebibytes(anyOf({1, 16, 100}))}));
+            const RandomKey key(scenario.seed);
+            std::vector<double> byCells = routed.starts(key);
+            std::vector<double> byEnvelope = byCells;
+            TreeKernel({}, 1e9, 1e9, 0)
+                .simulate(routed.phase(), routed.timing(), RoutedPhase::stalls(key), byCells);
+            TreeKernel({}, 1e9, 1e9, 1e9)
+                .simulate(routed.phase(), routed.timing(), RoutedPhase::stalls(key), byEnvelope);
+            RC_ASSERT(std::ranges::equal(
+                byCells, byEnvelope, [](double exact, double found) { return isNear(found, exact, 1e-4); }));
+        }));
     }
 
     static void countingPairsOnAnyGraphMatchesRoutingThem() {
@@ -226,7 +252,7 @@ private slots:
 
     static void dealingPairsOnAGraphStaysWithinThreePercent() {
         const Scenario scenario =
-            defaultsWith({"fabric.gpus=64; fabric.gpus_per_node=2; fabric.nics_per_leaf=8;"
+            textbookWith({"fabric.gpus=64; fabric.gpus_per_node=2; fabric.nics_per_leaf=8;"
                           "fabric.topology=fat-tree; jobs.0.collectives.0.kind=all-to-all"});
         // With all switches equivalent, with a link that parts them, and with none.
         for (const auto& fabric : {withoutShape(scenario.fabric), withoutShape(scenario.fabric, 0.9),
@@ -245,7 +271,7 @@ private slots:
 
     static void countingPairsMatchesRoutingThem() {
         QVERIFY(holds([] {
-            Scenario scenario = defaultsWith(
+            Scenario scenario = textbookWith(
                 {"routing.scheme=spray", "fabric.nics_per_leaf=4", "jobs.0.collectives.0.kind=all-to-all"});
             scenario.fabric.topology =
                 anyOf({Topology::LeafSpine, Topology::FatTree, Topology::RailOptimized});

@@ -1,5 +1,6 @@
 #include "core/imports/opened_file.h"
 #include "tests/support/checks.h"
+#include "tests/support/scenarios.h"
 
 #include "core/base/text_file.h"
 #include "core/formats/shard_merge.h"
@@ -53,8 +54,9 @@ private slots:
     }
 
     static void scenariosOpenWhole() {
-        for (const char* name : {"every-key.json", "custom-fabric.json"}) {
-            const std::string text = readTextFile(version1 / name, "scenario");
+        for (const char* name : {"version-1/every-key.json", "version-1/custom-fabric.json",
+                                 "version-1/calibrated.json", "version-2/every-key.json"}) {
+            const std::string text = readTextFile(savedFiles / name, "scenario");
             QVERIFY(objectIn(text).contains("fabric"));
             QCOMPARE(lostValues(objectIn(text), objectIn(scenarioToJson(parseScenario(text)))),
                      QStringList());
@@ -63,8 +65,32 @@ private slots:
     }
 
     static void aCodeGivesItsScenario() {
-        QVERIFY(scenarioFromCode(readTextFile(version1 / "every-key.code", "code")) ==
-                openFile(version1 / "every-key.json").scenario);
+        for (const std::filesystem::path& folder : {version1, savedFiles / "version-2"}) {
+            QVERIFY(scenarioFromCode(readTextFile(folder / "every-key.code", "code")) ==
+                    openFile(folder / "every-key.json").scenario);
+        }
+    }
+
+    static void aCalibrationStillGivesTheTimeOfItsLog() {
+        // It was fitted to a ring of 4 ranks at 300 Gb/s and 20 µs a round, and holds that log's largest
+        // size.
+        VERIFY_NEAR(firstJob(openFile(version1 / "calibrated.json").scenario).idealStep.count(),
+                    6 * (20e-6 + 0x1p30 / 4 / 37.5e9), 0.005);
+    }
+
+    static void aTypedFileGetsTodaysDefaultsAndKeepsItsFaultsPlaces() {
+        QVERIFY(parseScenario(R"({"version": 1})") == Scenario{});
+        const Scenario faulty =
+            parseScenario(R"({"version": 1, "faults": [{"kind": "switch-down", "at": "spine20"}]})");
+        QVERIFY(buildClos(faulty.fabric).findVertex("spine20"));
+        QVERIFY(faulty.library == LibrarySpec{});
+    }
+
+    static void whatAnOldFileWasGivenByHandStays() {
+        const Scenario edited = parseScenario(
+            R"({"version": 1, "transport": {"efficiency_by_size": ""}, "library": {"protocol": "auto"}})");
+        QVERIFY(!edited.library.protocol);
+        QCOMPARE(edited.library.channelsPerNic, 1);
     }
 
     static void aShardKeepsItsFigures() {
@@ -85,6 +111,7 @@ private slots:
     static void aLessonOpens() {
         const LessonPage page = loadLesson(version1 / "lesson.json").pages.at(0);
         QCOMPARE(page.start.runs, 10);
+        QCOMPARE(page.start.library.protocol, LibraryProtocol::Ideal);
         QCOMPARE(page.solved.routing.queuePairs, 16);
         QCOMPARE(page.cases.at("tcp").transport.protocol, Protocol::Tcp);
         QVERIFY(page.watched == View::Fabric && page.goal && page.options.size() == 2 &&

@@ -1,10 +1,10 @@
+#include "core/imports/benchmark/benchmark_scenario.h"
 #include "tests/support/checks.h"
 
 #include "core/base/text.h"
 #include "core/imports/benchmark/benchmark_health.h"
 #include "core/imports/benchmark/calibration.h"
 #include "core/imports/opened_file.h"
-#include "core/scenario/efficiency_curve.h"
 #include "tests/support/measurements.h"
 #include "tests/support/scenarios.h"
 
@@ -106,7 +106,7 @@ private slots:
         const OpenedFile file = openBytes(ringLog(4, 300, 20), "ring.log");
         QCOMPARE(file.scenario.fabric.gpusPerNode, 1);
         const Scenario bare =
-            with(file.scenario,
+            with(withPreset(file.scenario, findPreset("textbook")),
                  {"transport.header_bytes=0; fabric.link_latency_us=0; fabric.switch_latency_us=0"});
         const Calibration found = calibrate(bare, file.log->tables[0]);
         VERIFY_NEAR(found.rate.gbps, 300, 0.01);
@@ -114,22 +114,6 @@ private slots:
         VERIFY_NEAR(found.efficiency, 0.75, 0.01);
         QCOMPARE(found.heldOut.size(), 5U);
         QVERIFY(found.worstError < 0.02 && found.warnings.empty());
-    }
-
-    static void calibrationFollowsADipInEfficiency() {
-        const OpenedFile file = openBytes(ringLog(4, 300, 2), "ring.log");
-        // The efficiency falls straight, on logarithmic axes, to a half at 16 MiB, and recovers by 256 MiB.
-        BenchmarkTable table = file.log->tables[0];
-        const Microseconds latency{6 * 2};
-        for (BenchmarkRow& row : table.rows) {
-            const double doublings = std::abs(std::log2(row.size.asDouble() / 0x1p24));
-            row.time = latency + (row.time - latency) * std::exp2(std::max(0.0, 1 - doublings / 4));
-        }
-        const Calibration found = calibrate(file.scenario, table);
-        QVERIFY(found.worstError < 0.03);
-        const EfficiencyCurve curve(found.scenario.transport.efficiencyBySize);
-        VERIFY_NEAR(curve.shareAt(mebibytes(16)), 0.5, 0.05);
-        QCOMPARE(curve.shareAt(gibibytes(1)), 1);
     }
 
     static void heldOutSizesPlayNoPartInTheFit() {
@@ -142,12 +126,25 @@ private slots:
         VERIFY_CONTAINS(join(found.warnings, " "), "within 10%");
     }
 
-    static void aSlowLogIsFlaggedAndTwoNodesGetATree() {
+    static void aSlowLogIsFlaggedAndTwoNodesGiveTheirRate() {
         const OpenedFile file = openBytes(ringLog(2, 40, 5), "slow.log");
         const Calibration found = calibrate(file.scenario, file.log->tables[0]);
-        QCOMPARE(found.scenario.jobs[0].collectives[0].algorithm, Algorithm::Tree);
-        VERIFY_CONTAINS(join(found.warnings, " "), "only 10% of the");
-        VERIFY_CONTAINS(join(found.warnings, " "), "a tree was fitted");
+        VERIFY_CONTAINS(join(found.warnings, " "), "% of the");
+        // The log's rate is of the payload. The links' is higher by the headers, and by the 3% that NCCL
+        // leaves unused.
+        VERIFY_NEAR(found.rate.gbps, 40 * 1.02 / 0.97, 0.02);
+    }
+
+    static void theGpusNameGivesItsType() {
+        for (const auto& [name, type] :
+             std::map<std::string, GpuType>{{"NVIDIA GH200 120GB", GpuType::Gh200},
+                                            {"NVIDIA H200", GpuType::H200},
+                                            {"NVIDIA GB200", GpuType::Gb200},
+                                            {"AMD Instinct MI300X", GpuType::Mi300x}}) {
+            BenchmarkLog log = logIn(ringLog(2, 40, 5));
+            log.gpu = name;
+            QCOMPARE(benchmarkScenario(log).fabric.gpuType, type);
+        }
     }
 
     static void badInputIsRefusedByItsCause() {

@@ -133,7 +133,7 @@ private slots:
         QCOMPARE(fabric.gpusPerNode, 2);
         QCOMPARE(cablesOf(file.scenario),
                  (Texts{"gpu0-leaf0 400", "gpu1-leaf0 400", "gpu2-leaf0 400", "gpu3-leaf0 400"}));
-        QCOMPARE(fabric.scaleUpRate.gbps, 2880);
+        QCOMPARE(fabric.nominalScaleUpRate().gbps, 2880);
         QCOMPARE(fabric.linkLatency.count(), 1);
         VERIFY_CONTAINS(assumptionsOf(file.scenario), "error rate of 1 link");
     }

@@ -104,7 +104,7 @@ private slots:
         for (const auto& mistake : mistakes) {
             VERIFY_CONTAINS(refusalOf([&] { parseLesson(lessonWithPage(mistake.first)); }), mistake.second);
         }
-        VERIFY_CONTAINS(refusalOf([] { parseLesson(R"({"version": 2, "new": 1})"); }), "newer release");
+        VERIFY_CONTAINS(refusalOf([] { parseLesson(R"({"version": 3, "new": 1})"); }), "newer release");
         VERIFY_CONTAINS(refusalOf([] { parseLesson(R"({"fabric": {}})"); }), "a scenario, not a lesson");
         VERIFY_CONTAINS(refusalOf([] { parseLesson(R"({"title": "T"})"); }), "at least one");
         VERIFY_CONTAINS(refusalOf([] { parseLesson("[]"); }), "use an object");

@@ -243,7 +243,7 @@ private slots:
         QVERIFY(!advisesPackets(defaultsWith({incast})));
         for (const std::string more :
              {"transport.pfc=off", "transport.timeout_us=1000", "transport.pfc_headroom_bytes=0",
-              "routing.scheme=spray", victimFlow}) {
+              "routing.scheme=spray; transport.protocol=go-back-n", victimFlow}) {
             QVERIFY2(advisesPackets(defaultsWith({incast, more})), more.c_str());
         }
     }

@@ -1,3 +1,4 @@
+#include "core/scenario/jobs.h"
 #include "tests/support/checks.h"
 
 #include "core/formats/shard_file.h"
@@ -96,7 +97,7 @@ private slots:
     static void jobsScaleAndAPointThatCannotRunEndsNothing() {
         const Scenario half = defaultsWith({"jobs.0.gpus=128"});
         const SweepPlan scaled = planOver(half, {{"fabric.gpus", "32"}});
-        QCOMPARE(scaled.scenarioWith(scaled.valuesAt(0)).jobs[0].gpus, std::optional(16));
+        QCOMPARE(jobSizes(scaled.scenarioWith(scaled.valuesAt(0))).at(0), 16);
 
         const Sweep sweep =
             simulatedInFull(planOver(half, {{"jobs.0.gpus", "64,16"}, {"fabric.gpus", "32"}}));

@@ -1,4 +1,5 @@
 #include "core/imports/opened_file.h"
+#include "core/scenario/version_1.h"
 #include "tests/support/properties.h"
 
 #include "core/base/text_file.h"
@@ -20,6 +21,11 @@ namespace {
 /// 0 101 01011. Row 3 is 1011, and its choice 3 is 0100. The check came from a polynomial division.
 constexpr auto slideCode = "S1-HAJA-NV8B-6R";
 constexpr auto slideSettings = "fabric.gpus=4096; loss.rate=1e-4; routing.scheme=spray";
+
+Scenario inVersion1(Scenario scenario) {
+    applyVersion1Defaults(scenario, Version1Part::All);
+    return scenario;
+}
 
 std::string refusalOfCode(const std::string& code) {
     return refusalOf([&] { scenarioFromCode(code); });
@@ -59,7 +65,7 @@ private slots:
         }
     }
 
-    /// When a default changes, spell its old value out in these settings. The codes stay as they are.
+    /// The codes stay as they are, and so do their scenarios when a default changes.
     static void releasedCodesKeepTheirMeaning() {
         const std::string everyKind =
             "name=Café 7; seed=999999999999999; fabric.pxn=off; fabric.spines=12; "
@@ -75,26 +81,32 @@ private slots:
                  {"S1-J000-0000-0006-N56Q-9X1G-020J-Y868-YAFY-S7JE-3J7E-B21C-0000-0000-073B-YMK3-800W-"
                   "47V1-AYX2-ECGA-J58Y-63E3-H2WH-821M-1510-CEJX-C82W-CCN0-DWA",
                   rich}}) {
-            QCOMPARE(scenarioToCode(scenario, CodeTitle::Kept).c_str(), code.c_str());
-            QVERIFY(scenarioFromCode(code) == scenario);
+            QVERIFY(scenarioFromCode(code) == inVersion1(scenario));
         }
+        // Version 2 says the same in the same bits. The check's last bit is flipped, which turns R (24) into
+        // S (25).
+        QCOMPARE(scenarioToCode(defaultsWith({slideSettings})), "S2-HAJA-NV8B-6S");
+        QCOMPARE(scenarioToCode({}), "S2-ZZY");
     }
 
     static void releasedWordsStayAsTheyAre() {
-        const std::string released =
-            readTextFile(STALLSCOPE_SOURCE_DIR "/tests/saved/version-1/code-words.txt", "list");
-        const std::vector<std::string_view> rows = split(trimmed(released), '\n');
-        QVERIFY(rows.size() > 100 && rows.size() <= codeWords().size());
-        for (std::size_t number = 0; number < rows.size(); ++number) {
-            // Choices may have been added at its end.
-            const std::string today =
-                std::string(codeWords()[number].key) + '=' + codeWords()[number].implied + '|';
-            QVERIFY2(today.starts_with(std::string(rows[number]) + '|'), today.c_str());
+        for (int version = 1; version <= codeVersion; ++version) {
+            const std::vector<CodeWord> words = codeWords(version);
+            const std::string released = readTextFile(STALLSCOPE_SOURCE_DIR "/tests/saved/version-" +
+                                                          std::to_string(version) + "/code-words.txt",
+                                                      "list");
+            const std::vector<std::string_view> rows = split(trimmed(released), '\n');
+            QVERIFY(rows.size() > 100 && rows.size() <= words.size());
+            for (std::size_t number = 0; number < rows.size(); ++number) {
+                // Choices may have been added at its end.
+                const std::string today = std::string(words[number].key) + '=' + words[number].implied + '|';
+                QVERIFY2(today.starts_with(std::string(rows[number]) + '|'), today.c_str());
+            }
         }
     }
 
     static void everyParameterHasAWordOfItsOwn() {
-        const std::span<const CodeWord> words = codeWords();
+        const std::vector<CodeWord> words = codeWords(codeVersion);
         QVERIFY(std::ranges::none_of(words, &std::string_view::empty, &CodeWord::key));
         for (const Parameter& parameter : parameters()) {
             const std::string advice = "its number is taken: " + std::string(parameter.key);
@@ -107,7 +119,7 @@ private slots:
     static void takesACodeAsPeopleTypeAndPasteIt() {
         for (const char* code :
              {"s1 haja nv8b 6r", "S1HAJANV8B6R", " Sl-HAJA-\r\n\tNV8B-6R\n", "“SI–HAJA‑NV8B\u00a06R”"}) {
-            QVERIFY2(scenarioFromCode(code) == defaultsWith({slideSettings}), code);
+            QVERIFY2(scenarioFromCode(code) == inVersion1(defaultsWith({slideSettings})), code);
         }
         std::string code = scenarioToCode(defaultsWith({"seed=999999999999999"}));
         QVERIFY(std::ranges::count(code, '0') > 0);
@@ -132,10 +144,11 @@ private slots:
 
     static void errorsNameTheCause() {
         VERIFY_CONTAINS(refusalOfCode("S1-HAJA-NU8B-6R"), "group 2 after S1 has \"U\"");
-        VERIFY_CONTAINS(refusalOfCode("S2-HAJA-NV8B-6R"), "newer release");
+        VERIFY_CONTAINS(refusalOfCode("S2-HAJA-NV8B-6R"), "mistyped or cut short");
+        VERIFY_CONTAINS(refusalOfCode("S3-HAJA-NV8B-6R"), "newer release");
         VERIFY_CONTAINS(refusalOfCode("hello"), "starts with S1");
         BitString unknownWord;
-        unknownWord.writeCount(codeWords().size(), 3);
+        unknownWord.writeCount(codeWords(codeVersion).size(), 3);
         VERIFY_CONTAINS(refusalOfCode(bitsToCodeText(unknownWord)), "newer");
         QVERIFY(looksLikeCode("s1-haja") && !looksLikeCode("s1-design.json") && !looksLikeCode("slides"));
     }

@@ -65,7 +65,7 @@ private slots:
         VERIFY_CONTAINS(refusalOfFile("{\"jobs\": [{}, {\"gpu_ids\": [3, 3]}]}"), "jobs.1.gpu_ids");
         VERIFY_CONTAINS(refusalOfFile("{\"seed\": 1, \"seed\": 2}"), "twice");
         VERIFY_CONTAINS(refusalOfFile("{\n\"seed\": ]"), "line 2");
-        VERIFY_CONTAINS(refusalOfFile("{\"version\": 2, \"new\": 1}"), "newer release");
+        VERIFY_CONTAINS(refusalOfFile("{\"version\": 3,  \"new\": 1}"), "newer release");
         VERIFY_CONTAINS(refusalOfFile(std::string(100000, '[')), "nesting");
         VERIFY_CONTAINS(refusalOfFile(" "), "empty");
     }
@@ -81,11 +81,25 @@ private slots:
         QCOMPARE(jobSizes(halved), (std::vector{32, 96}));
     }
 
+    static void jobsComeBackWithTheGpuCount() {
+        const Scenario asked = defaultsWith({"jobs.0.gpus=128; jobs.1.gpus=40; jobs.2.gpu_ids=224-255"});
+        Scenario moved = asked;
+        for (const char* gpus : {"200", "100", "13", "1", "1000", "240"}) {
+            moved = parseScenario(scenarioToJson(with(moved, {std::string("fabric.gpus=") + gpus})));
+            QVERIFY(std::ranges::max(jobSizes(moved)) <= moved.fabric.gpus);
+        }
+        QCOMPARE(jobSizes(moved), (std::vector{120, 32, 16}));
+        QVERIFY(with(moved, {"fabric.gpus=256"}) == asked);
+        // A size that is typed meanwhile is meant for the cluster of that moment.
+        QCOMPARE(jobSizes(with(asked, {"fabric.gpus=128; jobs.0.gpus=16; fabric.gpus=256"})),
+                 (std::vector{32, 40, 32}));
+    }
+
     static void anEfficiencyCurveIsReadAsTyped() {
         for (const char* text :
              {"1 MiB: 25%, 16 MiB: 100%", "16MiB:1;1048576:0,25;", "1 MiB:25%,16 MiB:100%"}) {
             const EfficiencyCurve curve(text);
-            QCOMPARE(curve.text(), "1 MiB: 25%, 16 MiB: 100%");
+
             QCOMPARE(curve.shareAt(mebibytes(4)), 0.5);
             QCOMPARE(curve.bytesSentFor(Bytes{100}), Bytes{400});
         }

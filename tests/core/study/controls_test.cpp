@@ -42,6 +42,7 @@ struct Effect {
 std::vector<Effect> fabricEffects() {
     const std::string allToAll = "jobs.0.collectives.0.kind=all-to-all;";
     const std::string small = "jobs.0.collectives.0.bytes=1 KiB;";
+    const std::string chosen = "library.algorithm=auto; transport.operation_bytes=256 KiB;";
     const std::string pods = allToAll + "fabric.topology=fat-tree; fabric.core_oversubscription=4;";
     const std::string rails =
         "fabric.gpus_per_node=8; fabric.topology=rail-optimized; fabric.nics_per_leaf=8;";
@@ -60,6 +61,18 @@ std::vector<Effect> fabricEffects() {
         {"fabric.leaves_per_pod", "8", "4", pods},
         {"fabric.core_oversubscription", "1", "4", pods},
         {"fabric.switch_radix", "64", "4", pods + "fabric.core_oversubscription=2"},
+        {"fabric.gpu_type", "b300", "a100", ""},
+        {"fabric.cores", "32", "16",
+         pods + "fabric.core_oversubscription=1; faults.0.kind=switch-down; faults.0.at=core0"},
+        {"fabric.parallel_cables", "off", "on",
+         allToAll + "fabric.gpus=128; faults.0.kind=switch-down; faults.0.at=spine0"},
+        {"fabric.in_network_reduction", "on", "off", chosen},
+        {"fabric.scale_up_efficiency", "1", "0.5", rails},
+        {"library.algorithm", "tree", "ring", small + "fabric.link_latency_us=1"},
+        {"library.protocol", "ll", "simple", small},
+        {"library.channels_per_nic", "8", "1", "routing.scheme=ecmp; jobs.0.placement=strided"},
+        {"library.launch_us", "1", "10", small},
+        {"library.nvls", "on", "off", chosen + "fabric.gpus_per_node=8; fabric.gpus=8"},
         {"fabric.link_gbps", "800", "400", ""},
         {"fabric.link_latency_us", "1", "2", small},
         {"fabric.switch_latency_us", "1", "2", small},
@@ -132,6 +145,7 @@ std::vector<Effect> jobEffects() {
         {"jobs.#.gpus", "2", "64", ""},
         {"jobs.#.placement", "packed", "strided", tight},
         {"jobs.#.gpu_ids", "0-3", "0, 8, 1, 9", tight},
+        {"jobs.#.sized_for_gpus", "2048", "64", "jobs.0.gpus=64"},
         {"jobs.#.steps", "10", "20", "", jct},
         {"jobs.#.compute_ms", "10", "20", ""},
         {"jobs.#.compute_jitter", "0", "0.1", "jobs.0.compute_ms=100"},

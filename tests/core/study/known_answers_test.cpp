@@ -82,7 +82,7 @@ private slots:
     }
 
     static void stallProbabilityFollowsTheFormula() {
-        const JobResult job = firstJob(defaultsWith({"loss.rate=2e-6", "runs=400"}));
+        const JobResult job = firstJob(textbookWith({"loss.rate=2e-6", "runs=400"}));
         QCOMPARE(job.operationsPerStep, 256 * 1020.0);
         const double expected = 1 - std::pow(1 - 2e-6, 256 * 1020);
         VERIFY_NEAR(job.stall.formula.value, expected, 1e-6);

@@ -184,6 +184,8 @@ struct AnyJob {
         scenario.fabric.nicsPerNode = anyOf(1, 3);
         scenario.fabric.gpus = 24;
         scenario.transport.operationSize = gibibytes(1);
+        scenario.library = {.protocol = LibraryProtocol::Ideal,
+                            .channelsPerNic = algorithm == Algorithm::Hierarchical ? 1 : anyOf(1, 2)};
         JobSpec& job = scenario.jobs[0];
         job.gpuIds = {23};
         const int skips = anyOf({0, 1, 6});
@@ -232,8 +234,8 @@ class CollectivesTest : public QObject {
 
 private slots:
     static void everyAllReduceLeavesTheWholeSumEverywhere() {
-        for (const Algorithm algorithm :
-             {Algorithm::Ring, Algorithm::Tree, Algorithm::HalvingDoubling, Algorithm::Hierarchical}) {
+        for (const Algorithm algorithm : {Algorithm::Ring, Algorithm::Tree, Algorithm::Nvls,
+                                          Algorithm::HalvingDoubling, Algorithm::Hierarchical}) {
             QVERIFY(holds([&] {
                 const AnyJob job(CollectiveKind::AllReduce, algorithm);
                 DataFlow data(job.ranks, job.units, job.size);

@@ -42,7 +42,7 @@ private slots:
     }
 
     static void eachRingKeepsToItsRail() {
-        const Experiment experiment(Scenario{});
+        const Experiment experiment(textbookWith({}));
         const Phase& phase = experiment.jobs[0].plan.phases.at(0);
         QCOMPARE(phase.channels.size(), 8U);
         for (Rank rail = 0; rail < 8; ++rail) {

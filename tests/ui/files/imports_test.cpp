@@ -59,15 +59,15 @@ private slots:
         const auto simulatedOverMeasured = [&] {
             return plot.content().series[0].points.back().y() / plot.content().series[1].points.back().y();
         };
-        // The log's links carry a quarter of an H100's usual 400 Gb/s.
-        QVERIFY(std::abs(simulatedOverMeasured() - 4) < 0.1);
+        // The log's links carry a quarter of an H100's usual 400 Gb/s, of which headers and NCCL take 5%.
+        QVERIFY(std::abs(simulatedOverMeasured() - 4 * 0.95) < 0.1);
         QVERIFY(driver.text("benchmarkWarnings").contains("should give"));
         driver.find<QAbstractButton>("calibrate").click();
         driver.settle();
         QVERIFY(std::abs(simulatedOverMeasured() - 1) < 0.01);
         QVERIFY(driver.text("benchmarkWords").contains("left out of the fit"));
         driver.workspace.document.undoStack().undo();
-        QCOMPARE(driver.scenario().fabric.linkRate.gbps, 400);
+        QCOMPARE(driver.scenario().fabric.portRate().gbps, 400);
 
         driver.window.fileMenu().open({folder_.write("times.csv", test::timingTable(1.5))});
         driver.settle();
@@ -106,8 +106,8 @@ private slots:
 
     void theCommandLineCalibrates() {
         const QString output = folder_.filePath("fitted.json");
-        const test::ProgramRun fitted(
-            CLI_PROGRAM, {"calibrate", log_, "--json", "-o", output, "--set", "transport.header_bytes=0"});
+        const test::ProgramRun fitted(CLI_PROGRAM, {"calibrate", log_, "--json", "-o", output, "--preset",
+                                                    "textbook", "--set", "transport.header_bytes=0"});
         QVERIFY(std::abs(QJsonDocument::fromJson(fitted.output)["gbps"].toDouble() - 100) < 1);
         QCOMPARE(test::ProgramRun(CLI_PROGRAM, {"run", output}).status, 0);
         QCOMPARE(test::ProgramRun(CLI_PROGRAM, {"calibrate", log_, "-o", log_}).status, 2);

@@ -39,7 +39,10 @@ int statusOfSaving(const Save& save, const QString& path, void (*restriction)())
         try {
             save(path);
         } catch (const std::runtime_error& error) {
-            _exit(QString(error.what()).contains(path + ": cannot be saved: ") ? refusedStatus : 1);
+            const QString message = error.what();
+            const bool namesCause =
+                message.endsWith("File too large") || message.endsWith("Permission denied");
+            _exit(message.contains(path + ": cannot be saved: ") && namesCause ? refusedStatus : 1);
         }
         _exit(0);
     }

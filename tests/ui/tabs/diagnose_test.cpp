@@ -20,7 +20,7 @@ namespace {
 /// 64 GPUs that compute for 1 s in each of 900 steps, with nothing in their way.
 Scenario perfect(const std::vector<std::string>& assignments = {}) {
     return test::with(
-        test::defaultsWith({"runs=10", "fabric.gpus=64", "loss.rate=0", "routing.scheme=scheduled",
+        test::textbookWith({"runs=10", "fabric.gpus=64", "loss.rate=0", "routing.scheme=scheduled",
                             "jobs.0.steps=900", "jobs.0.compute_ms=1000", "jobs.0.compute_jitter=0",
                             "gpu_hour_price=2"}),
         assignments);

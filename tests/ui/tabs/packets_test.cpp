@@ -226,7 +226,7 @@ private slots:
         ui.check();
         const Fabric& fabric = ui.finished().fabric();
         const Replay& replay = ui.workspace.replay;
-        const double lineRate = ui.scenario().fabric.linkRate.gbps;
+        const double lineRate = ui.scenario().fabric.portRate().gbps;
 
         const LinkId sender = fabric.linksAt(3).front();
         ui.clickOn(Target::Kind::Link, sender);

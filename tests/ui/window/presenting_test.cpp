@@ -418,7 +418,7 @@ private slots:
         connect(&blocked, &Autosave::failed, [&](const QString& message) { problem = message; });
         document.edit(presentedScenario(), "edit");
         WindowDriver::waitFor([&] { return !problem.isEmpty(); });
-        QVERIFY(problem.contains("below cannot be written"));
+        QVERIFY(problem.contains("below cannot be made: Not a directory"));
     }
 };
 

@@ -1,4 +1,7 @@
 // First, because moc 6.4 fails on <concepts> when the core's headers lead.
+#include "core/base/text_file.h"
+#include "core/imports/opened_file.h"
+#include "core/scenario/jobs.h"
 #include "tests/ui/window_driver.h"
 
 #include "core/base/format.h"
@@ -18,6 +21,7 @@
 #include <QMenu>
 #include <QMessageBox>
 #include <QProcess>
+#include <QPushButton>
 #include <QToolButton>
 #include <QTreeWidget>
 
@@ -155,7 +159,7 @@ private slots:
         WindowDriver::dragTo(slider, start + 2);
         WindowDriver::release(slider);
         QCOMPARE(ui.scenario().fabric.gpus, 512);
-        QCOMPARE(ui.scenario().jobs[0].gpus.value_or(0), 200);
+        QCOMPARE(jobSizes(ui.scenario()).at(0), 200);
 
         QUndoStack& history = ui.workspace.document.undoStack();
         QCOMPARE(history.count(), 1);
@@ -201,6 +205,65 @@ private slots:
         QVERIFY(!ui.window.close());
         answerNextQuestion(QMessageBox::Discard);
         QVERIFY(ui.window.close());
+    }
+
+    static void arrowKeysThereAndBackKeepTheJobs() {
+        WindowDriver ui(quickScenario({"jobs.0.gpus=128", "jobs.1.gpu_ids=224-255"}));
+        const Scenario before = ui.scenario();
+        for (const Qt::Key key : {Qt::Key_Left, Qt::Key_Right}) {
+            for (int press = 0; press < 12; ++press) {
+                QTest::keyClick(&ui.slider("fabric.gpus"), key);
+            }
+        }
+        QVERIFY(ui.scenario() == before);
+    }
+
+    static void saysWhatAutoHasChosen() {
+        WindowDriver ui(quickScenario({"fabric.gpus=4096", "routing.scheme=adaptive"}));
+        QVERIFY(ui.text("fabricCaption").contains("96 switches of 128 × 400G (Tomahawk 5)"));
+        QVERIFY(ui.text("sentence").contains("NVLS tree, Simple, 16 channels"));
+        QCOMPARE(ui.field("fabric.switch_radix").placeholderText(), "auto: 128");
+        QCOMPARE(ui.find("transport.protocol").findChild<QComboBox*>()->currentText(),
+                 "auto: Selective repeat");
+        QCOMPARE(ui.find("jobs.#.collectives.#.algorithm").findChild<QComboBox*>()->currentText(),
+                 "auto: NVLS tree");
+    }
+
+    void asksBeforeSavingOverChangesOrComments() {
+        WindowDriver ui(quickScenario());
+        const QString path = folder_.write("shared.json", "{\"runs\": 2, \"name\": \"a // b\"}");
+        ui.window.fileMenu().open({path});
+        ui.settle();
+        const QList<QAction*> actions = ui.window.fileMenu().actions();
+        QAction* save = *std::ranges::find(actions, QKeySequence(QKeySequence::Save), &QAction::shortcut);
+        // Gives the question, if there is one, after answering it.
+        const auto saveAnswering = [&](const QString& answer) {
+            QString asked;
+            QTimer::singleShot(0, &ui.window, [&] {
+                if (auto* question = qobject_cast<QMessageBox*>(QApplication::activeModalWidget())) {
+                    asked = question->text();
+                    const QList<QAbstractButton*> buttons = question->buttons();
+                    (*std::ranges::find_if(buttons, [&](QAbstractButton* own) {
+                        return own->text().contains(answer);
+                    }))->click();
+                }
+            });
+            save->trigger();
+            QCoreApplication::processEvents();
+            return asked;
+        };
+        const auto onDisk = [&] { return readTextFile(path.toStdString(), "test"); };
+        QCOMPARE(saveAnswering("Cancel"), "");
+        for (const auto& [text, reason] :
+             std::map<std::string, QString>{{onDisk() + "/* mine */", "comments"},
+                                            {"{\"runs\": 3}", "changed on disk"},
+                                            {"{ cut", "no longer opens"}}) {
+            folder_.write("shared.json", text);
+            QVERIFY(saveAnswering("Cancel").contains(reason));
+            QCOMPARE(onDisk(), text);
+            QVERIFY(saveAnswering("Replace").contains(reason));
+            QVERIFY(openFile(path.toStdString()).scenario == ui.scenario());
+        }
     }
 
     static void saysInPlaceWhyAScenarioCannotRun() {
@@ -356,7 +419,7 @@ private slots:
     }
 
     static void fitsASmallScreenWithEveryControlNamed() {
-        const WindowDriver ui(quickScenario({"fabric.gpus=4096"}));
+        const WindowDriver ui(quickScenario({"fabric.gpus=4096", "fabric.switch_radix=64"}));
         QCOMPARE(ui.window.size(), QSize(1280, 720));
         for (const char* key : {"fabric.gpus", "loss.rate", "fabric.topology"}) {
             QCOMPARE(ui.slider(key).visibleRegion().boundingRect(), ui.slider(key).rect());
