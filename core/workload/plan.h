@@ -112,6 +112,9 @@ struct Phase {
     /// For a tree: true when every rank adds to the data.
     bool reduces = false;
     InSwitchReduction inSwitches;
+    /// For an exchange that is one round of several. A rank that its collisions spare runs into the traffic
+    /// of those that are behind, and loses its lead, so every sender takes as long as the slowest.
+    bool isRound = false;
     LibraryCosts library;
 
     /// The messages of a channel that cross the fabric.

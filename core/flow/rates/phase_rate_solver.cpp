@@ -16,6 +16,11 @@ std::uint32_t flowCount(const Traffic& traffic) {
     return static_cast<std::uint32_t>(traffic.flows.size());
 }
 
+/// False where the connections of a channel advance together, as one flow.
+bool hasSingleFlows(const Phase& phase) {
+    return phase.shape == PhaseShape::Exchange && !phase.isRound;
+}
+
 /// The fastest that the library sends a flow of so many bytes.
 double rateOfKernels(const Phase& phase, double bytes) {
     const double time = phase.library.minSendTime.count();
@@ -72,9 +77,9 @@ void PhaseRateSolver::solve(const Phase& phase, const JobRoutes& routes, Congest
     timeConnections(phase, routes, timing);
     throwIfStopped(stop_);
     timing.traffic.flows.clear();
-    timing.traffic.flows.reserve(1 + (phase.shape == PhaseShape::Exchange ? phase.connections.size() : 0));
+    timing.traffic.flows.reserve(1 + (hasSingleFlows(phase) ? phase.connections.size() : 0));
     timing.traffic.minTime = phase.library.minSendTime.count();
-    timing.roundTime = 0;
+
     timing.traffic.isSummed = phase.shape == PhaseShape::AllToAll;
     timing.flowOf.assign(phase.connections.size(), noId);
     switch (phase.shape) {
@@ -83,7 +88,7 @@ void PhaseRateSolver::solve(const Phase& phase, const JobRoutes& routes, Congest
         addChannelFlows(phase, routes, timing);
         break;
     case PhaseShape::Exchange:
-        addSingleFlows(phase, routes, timing);
+        phase.isRound ? addRoundFlows(phase, routes, timing) : addSingleFlows(phase, routes, timing);
         break;
     case PhaseShape::AllToAll:
         addAllToAllFlow(phase, routes, timing);
@@ -96,6 +101,8 @@ void PhaseRateSolver::solve(const Phase& phase, const JobRoutes& routes, Congest
     if (congestion && phase.shape != PhaseShape::AllToAll) {
         addStragglers(phase, routes, congestion->rules(), timing);
     }
+    timing.roundTime =
+        phase.isRound ? std::ranges::max(timing.connections, {}, &ConnectionTiming::send).send : 0;
     clearLosses(scenario, timing);
     if (withLosses) {
         throwIfStopped(stop_);
@@ -179,6 +186,21 @@ void PhaseRateSolver::addChannelFlows(const Phase& phase, const JobRoutes& route
     }
 }
 
+void PhaseRateSolver::addRoundFlows(const Phase& phase, const JobRoutes& routes, PhaseTiming& timing) {
+    for (std::size_t channelIndex = 0; channelIndex < phase.channels.size(); ++channelIndex) {
+        const Channel& channel = phase.channels[channelIndex];
+        const std::uint32_t firstShare = routes_[channel.first].firstShare;
+        const Route& last = routes_[channel.first + channel.count - 1];
+        if (const std::uint32_t shares = last.firstShare + last.shareCount - firstShare; shares > 0) {
+            const double bytes = routes_.messageOf(channelIndex).bytes;
+            std::fill_n(timing.flowOf.begin() + channel.first, channel.count, flowCount(timing.traffic));
+            timing.traffic.flows.push_back({firstShare, shares, bytes,
+                                            static_cast<double>(routes.queuePairs()),
+                                            rateOfKernels(phase, bytes), bytes});
+        }
+    }
+}
+
 void PhaseRateSolver::addSingleFlows(const Phase& phase, const JobRoutes& routes, PhaseTiming& timing) {
     for (std::size_t channelIndex = 0; channelIndex < phase.channels.size(); ++channelIndex) {
         const Channel& channel = phase.channels[channelIndex];
@@ -237,10 +259,43 @@ void PhaseRateSolver::addAllToAllFlow(const Phase& phase, const JobRoutes& route
     timing.whole.solo = std::max(timing.scaleUp.send, timing.whole.send + static_cast<float>(ownTime));
 }
 
+/// The same flows without the ports that have room for all of them at full pace. Such a port holds none back,
+/// and most ports of a large tree are such.
+const Traffic& PhaseRateSolver::contestedPartOf(const Traffic& traffic, const Network& network) {
+    double messagesPerSecond = 0;
+    for (const Flow& flow : traffic.flows) {
+        messagesPerSecond =
+            std::max(messagesPerSecond, flow.messageBytes > 0 ? flow.maxRate / flow.messageBytes : 0);
+    }
+    if (traffic.isSummed || !std::isfinite(messagesPerSecond)) {
+        return traffic;
+    }
+    const std::span<const double> capacities = network.capacities();
+    std::vector<bool> isContested(capacities.size());
+    for (const PortId port : routes_.load().touched()) {
+        isContested[port] = routes_.load()[port] * messagesPerSecond > capacities[port];
+    }
+    contested_.shares.clear();
+    contested_.flows = traffic.flows;
+    for (Flow& flow : contested_.flows) {
+        const std::span<const Share> all = traffic.sharesOf(flow);
+        flow.firstShare = shareCount(contested_);
+        // NVLink's flow has no messages, and is not in the load.
+        std::ranges::copy_if(all, std::back_inserter(contested_.shares), [&](const Share& share) {
+            return isContested[share.port] || flow.messageBytes == 0;
+        });
+        flow.shareCount = shareCount(contested_) - flow.firstShare;
+    }
+    return contested_;
+}
+
 void PhaseRateSolver::simulateAlone(const JobRoutes& routes, Congestion* congestion, PhaseTiming& timing) {
     durations_.resize(timing.traffic.flows.size());
-    fluid_.reset(routes.network.capacities(), congestion);
-    fluid_.start(timing.traffic, {.durations = durations_});
+    const bool mayQueue =
+        congestion != nullptr && congestion->mayArise(1, timing.traffic.fanIn, timing.traffic.messageBytes);
+    fluid_.reset(routes.network.capacities(), mayQueue ? congestion : nullptr);
+    fluid_.start(mayQueue ? timing.traffic : contestedPartOf(timing.traffic, routes.network),
+                 {.durations = durations_});
     fluid_.advance();
     timing.fluidTime = fluid_.now();
     timing.whole.send += timing.traffic.isSummed ? static_cast<float>(timing.fluidTime) : 0;
@@ -279,8 +334,7 @@ void PhaseRateSolver::shareOutTime(const Phase& phase, PhaseTiming& timing) {
         // Pauses and drops can make a flow slower than any link's share explains.
         double stretch = 1;
         const auto inKernels = static_cast<float>(phase.library.minTimeFor(channel).count());
-        if (phase.shape != PhaseShape::Exchange && channel.count > 0 &&
-            timing.flowOf[channel.first] != noId) {
+        if (!hasSingleFlows(phase) && channel.count > 0 && timing.flowOf[channel.first] != noId) {
             const Flow& flow = timing.traffic.flows[timing.flowOf[channel.first]];
             double explained = flow.messageBytes / flow.maxRate;
             for (std::uint32_t index = channel.first; index < channel.first + channel.count; ++index) {
@@ -298,7 +352,7 @@ void PhaseRateSolver::shareOutTime(const Phase& phase, PhaseTiming& timing) {
                                 : durations_[timing.flowOf[index]] / channel.messages;
             // Between one message and the next, the link works off its queue or serves the others.
             const bool hidesOverhead = channel.messages > 1 && phase.shape != PhaseShape::AllToAll;
-            if (phase.shape != PhaseShape::Exchange) {
+            if (!hasSingleFlows(phase)) {
                 onWire = std::min(onWire, route.crowded * stretch);
             }
             ConnectionTiming& own = timing.connections[index];

@@ -19,8 +19,10 @@ public:
 private:
     void timeConnections(const Phase& phase, const JobRoutes& routes, PhaseTiming& timing);
     void addChannelFlows(const Phase& phase, const JobRoutes& routes, PhaseTiming& timing);
+    void addRoundFlows(const Phase& phase, const JobRoutes& routes, PhaseTiming& timing);
     void addSingleFlows(const Phase& phase, const JobRoutes& routes, PhaseTiming& timing);
     void addAllToAllFlow(const Phase& phase, const JobRoutes& routes, PhaseTiming& timing);
+    const Traffic& contestedPartOf(const Traffic& traffic, const Network& network);
     void simulateAlone(const JobRoutes& routes, Congestion* congestion, PhaseTiming& timing);
     void shareOutTime(const Phase& phase, PhaseTiming& timing);
     void addStragglers(const Phase& phase, const JobRoutes& routes, const QueueRules& rules,
@@ -30,6 +32,7 @@ private:
     FluidNetwork& fluid_;
     PhaseRoutes routes_;
     PortTally queues_;
+    Traffic contested_;
     std::vector<double> durations_; ///< by flow
 };
 

@@ -118,11 +118,10 @@ RankLists stridedGroups(std::uint32_t ranks, std::uint32_t size, std::uint32_t s
 Schedule scheduleCollective(const CollectiveSpec& collective, const RankLayout& layout,
                             const RankLists& groups, std::vector<Group> byNode, const Tuning& tuning) {
     const Algorithm algorithm = tuning.choice.algorithm;
-    if (algorithm == Algorithm::Pat) {
-        return patSchedule(collective, layout, byNode, tuning);
-    }
     Schedule schedule;
-    if (algorithm == Algorithm::HalvingDoubling) {
+    if (algorithm == Algorithm::Pat) {
+        schedule = patSchedule(collective, layout, byNode, tuning);
+    } else if (algorithm == Algorithm::HalvingDoubling) {
         schedule = halvingDoubling(collective, layout, groups);
     } else if (algorithm == Algorithm::Hierarchical) {
         schedule = hierarchical(collective, layout, byNode, tuning.channels);
@@ -130,7 +129,9 @@ Schedule scheduleCollective(const CollectiveSpec& collective, const RankLayout& 
         schedule.add(singlePhase(collective, layout, groups, std::move(byNode), tuning));
     }
     for (Phase& phase : schedule.phases) {
-        phase.library = tuning.costs;
+        phase.library = algorithm == Algorithm::Pat ? phase.library : tuning.costs;
+        phase.isRound = schedule.order.size() > 1 &&
+                        (algorithm == Algorithm::Pat || algorithm == Algorithm::HalvingDoubling);
     }
     return schedule;
 }
