@@ -60,7 +60,7 @@ void addScenarioOptions(CLI::App* command, ScenarioOptions& options) {
         "FILE", options.file,
         "A scenario, a topology or a code, or - for standard input; without it, the defaults");
     addRepeated(command, "--preset", "NAME", options.presets,
-                "Take on a cluster, model or timeout, before any --set");
+                "Take on a cluster, model, library or timeout, before any --set");
     addRepeated(command, "--set", "KEY=VALUE", options.overrides, "Change a key, such as fabric.gpus=4096");
     command->add_option("--runs", options.runs, "Runs, in place of the scenario's")->type_name("N");
 }

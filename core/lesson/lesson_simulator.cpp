@@ -4,6 +4,7 @@
 #include "core/base/input_error.h"
 #include "core/review/setting_text.h"
 #include "core/scenario/parameters/value_text.h"
+#include "core/study/analysis/automatic_choices.h"
 #include "core/study/packet_study.h"
 #include "core/study/scale_down.h"
 #include "core/study/study.h"
@@ -19,8 +20,9 @@ Reading readSetting(const Setting& setting, const Scenario& scenario) {
         throw InputError(setting.path(), "the scenario has no such element");
     }
     const Parameter& parameter = *setting.parameter;
-    const Value value = setting.valueIn(scenario);
-    Reading reading{ReadingUnit::Word, 0, formatValue(parameter, value), describeValue(parameter, value)};
+    const Value value = valueInUse(setting, scenario);
+    Reading reading{ReadingUnit::Word, 0, formatValue(parameter, setting.valueIn(scenario)),
+                    describeValue(parameter, value)};
     const auto* number = std::get_if<double>(&value);
     if (number == nullptr) {
         return reading;

@@ -73,7 +73,12 @@ Reading calculate(char symbol, const Reading& left, const Reading& right) {
 
 bool compareReadings(std::string_view symbol, const Reading& left, const Reading& right) {
     const bool asksEquality = symbol == "==" || symbol == "!=";
-    if (asksEquality && left.unit == ReadingUnit::Word && right.unit == ReadingUnit::Word) {
+    // A setting has a word beside its number, which is "auto" where it is left so.
+    const bool hasWord = left.unit == ReadingUnit::Word || right.unit == ReadingUnit::Word;
+    const auto isNamed = [](const Reading& side) {
+        return side.unit == ReadingUnit::Word || !side.word.empty();
+    };
+    if (asksEquality && hasWord && isNamed(left) && isNamed(right)) {
         return (foldedName(left.word) == foldedName(right.word)) == (symbol == "==");
     }
     const double a = numberOf(left);

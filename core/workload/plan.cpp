@@ -19,6 +19,16 @@ double Phase::fabricMessages(const Channel& channel) const {
 }
 
 std::vector<bool> JobPlan::overlappingNodes() const {
+    // By node, what it sends over.
+    std::vector<bool> usesScaleUp(nodes.size());
+    std::vector<bool> usesFabric(nodes.size());
+    for (std::size_t at = 0; at < nodes.size(); ++at) {
+        for (const std::uint32_t phase : phasesOf(nodes[at])) {
+            usesScaleUp[at] = usesScaleUp[at] || phases[phase].busiestScaleUpPort.count > 0;
+            usesFabric[at] =
+                usesFabric[at] || std::ranges::any_of(phases[phase].connections, &Connection::crossesFabric);
+        }
+    }
     std::vector<bool> overlaps(nodes.size());
     std::vector<std::vector<bool>> waitsFor(nodes.size(), overlaps);
     for (std::size_t at = 0; at < nodes.size(); ++at) {
@@ -26,7 +36,8 @@ std::vector<bool> JobPlan::overlappingNodes() const {
             waitsFor[at][other] = std::ranges::any_of(nodes[at].after, [&](std::uint32_t earlier) {
                 return earlier == other || waitsFor[earlier][other];
             });
-            if (!waitsFor[at][other] && nodes[at].phaseCount > 0 && nodes[other].phaseCount > 0) {
+            if (!waitsFor[at][other] &&
+                ((usesScaleUp[at] && usesScaleUp[other]) || (usesFabric[at] && usesFabric[other]))) {
                 overlaps[at] = overlaps[other] = true;
             }
         }

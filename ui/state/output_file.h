@@ -2,6 +2,8 @@
 
 #include <QSaveFile>
 
+#include <stdexcept>
+
 namespace stallscope::ui {
 
 /// Replaces a file only once the new one is complete. Errors name the file and the cause.
@@ -15,7 +17,8 @@ public:
     void commit();
 
 private:
-    std::string problem() const;
+    std::string problem(const QString& cause) const;
+    std::runtime_error writeFailure() const;
 
     QSaveFile file_;
 };

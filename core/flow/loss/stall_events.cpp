@@ -112,7 +112,10 @@ void StallMap::add(const StallSite& site, std::uint32_t first, std::uint32_t cou
 }
 
 bool StallMap::isDense() const {
-    return hazard() > messages_ || largestSingleChance_ > largeSingleChance ||
+    // Sites that outgrow the cache are quicker to go through in order than to pick at random.
+    constexpr std::size_t cachedSites = 1U << 15U;
+    return hazard() > messages_ / (sites_.size() > cachedSites ? 8 : 1) ||
+           largestSingleChance_ > largeSingleChance ||
            (largestChance_ > LossCounter::largeChance && hazard() > messages_ / 16);
 }
 

@@ -312,10 +312,12 @@ void PhaseRateSolver::addStragglers(const Phase& phase, const JobRoutes& routes,
         if (bytes <= rules.settlingBytes) {
             continue;
         }
+        // A sender that its kernel holds below its share of every link builds no queue.
+        const double inKernels = phase.library.minTimeFor(channel).count();
         for (std::uint32_t index = channel.first; index < channel.first + channel.count; ++index) {
             ConnectionTiming& own = timing.connections[index];
             const Route& route = routes_[index];
-            if (route.links == 0 || own.queue != index) {
+            if (route.links == 0 || own.queue != index || route.crowded <= inKernels) {
                 continue;
             }
             const PortId out = timing.traffic.shares[route.firstShare].port;

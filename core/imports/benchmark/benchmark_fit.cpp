@@ -72,13 +72,19 @@ private:
 
     double costAt(const Guess& guess) const {
         constexpr double huberWidth = 0.02;
+        // A disturbance can make a row slower than its hardware, and never faster.
+        constexpr double slowRowWeight = 1.0 / 3;
         // It keeps a setting that the rows say nothing about where it was.
         constexpr double pull = 1e-5;
         const Scenario scenario = scenarioAt(guess);
         double cost = 0;
         for (const BenchmarkRow& row : rows_) {
-            const double miss = std::abs(std::log1p(simulateRow(scenario, row, stop_).error()));
-            cost += miss < huberWidth ? miss * miss / 2 : huberWidth * (miss - huberWidth / 2);
+            const double error = std::log1p(simulateRow(scenario, row, stop_).error());
+            const double miss = std::abs(error);
+            cost +=
+                miss < huberWidth
+                    ? miss * miss / 2
+                    : huberWidth * (huberWidth / 2 + (miss - huberWidth) * (error < 0 ? slowRowWeight : 1));
         }
         for (std::size_t axis = 0; axis < guess.size(); ++axis) {
             cost += pull * std::abs(guess.at(axis) - start_.at(axis)) / firstSteps.at(axis);

@@ -158,8 +158,9 @@ private slots:
                                 << "different GPU";
         QTest::newRow("loss") << "loss.rate=1%; transport.timeout_us=10000"
                               << "different connection";
-        QTest::newRow("flowlets") << "routing.scheme=flowlet; fabric.spines=2"
-                                  << "other links";
+        QTest::newRow("flowlets")
+            << "routing.scheme=flowlet; fabric.parallel_cables=false; jobs.0.collectives.0.distance=12"
+            << "other links";
         QTest::newRow("reordering") << "transport.protocol=go-back-n; fabric.link_latency_us=1"
                                     << "twice";
     }

@@ -132,6 +132,17 @@ private slots:
         QVERIFY(judge(50).meetsGoal && !judge(50).isReached() && judge(50).explanation.empty());
     }
 
+    static void aSettingOnAutoReadsAsTheValueInUse() {
+        // An H100 comes with a 400G NIC.
+        const Lesson lesson = parseLesson(lessonWithPage(doubling + R"(
+            "goal": "fabric.link_gbps == 400 and fabric.link_gbps == 'auto' and fabric.gpus != 'auto'",
+            "explanation": "{fabric.link_gbps}")"));
+        LessonSimulator simulator;
+        const auto assessment = assessPage(lesson.pages[0], lesson.pages[0].solved, simulator);
+        QVERIFY(assessment.meetsGoal);
+        VERIFY_CONTAINS(assessment.explanation, "400");
+    }
+
     static void aCheckFindsWhatALearnerWouldTripOver() {
         QCOMPARE(problemsOf(doubling + R"("goal": "step_mean > 19ms")"), "");
         VERIFY_CONTAINS(problemsOf(doubling + R"("goal": "step_mean > 9ms")"),

@@ -26,6 +26,12 @@ private slots:
         QVERIFY(result->loads->offered(result->hotLinks.at(0)) > 1);
     }
 
+    static void aTreeThatStaysOnItsRailsLosesNothing() {
+        const JobResult job = firstJob(
+            defaultsWith({"runs=2; fabric.topology=rail-only; loss.rate=0; jobs.0.compute_jitter=0"}));
+        QVERIFY(std::abs(job.meanStep.value / job.nonBlockingStep().count() - 1) < 1e-4);
+    }
+
     static void theTransportGoesWithTheLoadBalancing() {
         const Scenario adaptive = defaultsWith({"runs=50; routing.scheme=adaptive"});
         QCOMPARE(adaptive.protocol(), Protocol::SelectiveRepeat);

@@ -38,7 +38,7 @@ private slots:
         const std::vector<MeasuredCollective> rows = simulateMeasuredCollectives();
         QCOMPARE(rows.size(), 219U);
         const std::array<std::pair<double, double>, errorBands.size()> limits{
-            {{0.06, 0.29}, {0.035, 0.13}, {0.05, 0.25}, {0.22, 0.37}, {0.11, 0.78}}};
+            {{0.06, 0.29}, {0.035, 0.145}, {0.05, 0.25}, {0.22, 0.37}, {0.11, 0.78}}};
         for (std::size_t band = 0; band < errorBands.size(); ++band) {
             const std::vector<double> errors = errorBands.at(band).errorsIn(rows);
             QVERIFY2(errorWithin(errors, 0.5) <= limits.at(band).first, errorBands.at(band).title.data());

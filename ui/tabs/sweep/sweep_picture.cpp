@@ -167,7 +167,7 @@ QString SweepPicture::caption() const {
         parts << QObject::tr("Bars are 95% intervals");
     }
     if (sweepFigures()[view_.figure].key == "slowdown") {
-        parts << QObject::tr("each point has its own ideal");
+        parts << QObject::tr("against each point on a non-blocking fabric");
     }
     bool fails = false;
     bool lacksFigure = false;
