@@ -54,7 +54,7 @@ std::string describeBackground(const Excess& excess, Seconds named) {
     const std::array<std::pair<Seconds, const char*>, 5> causes{{
         {excess.noise, "A different GPU is last in each step: noise, not a fault."},
         {excess.scatteredLoss,
-         "Losses stall a different connection each time, and no link has more than its share."},
+         "Losses stall a different connection each time, and no link loses more than the others."},
         {excess.movingCollisions, "Flows collide on other links in each step."},
         {excess.resending,
          "NICs send packets twice though no link damages them, from reordering or full buffers."},
@@ -85,9 +85,11 @@ std::string summarize(const Diagnosis& diagnosis, const Observations& seen, cons
     }
     const Seconds background =
         std::max({excess.noise, excess.scatteredLoss, excess.movingCollisions, excess.resending});
-    if (background > costliest.cost || (culprit == nullptr && costliest.cost <= excess.whole / 2)) {
-        return opening + ". " + describeBackground(excess, costliest.cost) + " Besides, " +
-               nameSuspect(first);
+    // Each phase has its own collisions, and the costliest link stands for all.
+    const Seconds named = std::max(
+        costliest.cost, costliest.finding == Finding::HashCollision ? excess.fixedCollisions : Seconds{});
+    if (background > named || (culprit == nullptr && named <= excess.whole / 2)) {
+        return opening + ". " + describeBackground(excess, named) + " Besides, " + nameSuspect(first);
     }
     return opening + ": " + nameSuspect(costliest) +
            (&costliest != &first ? " Besides, " + nameSuspect(first) : "");

@@ -16,7 +16,8 @@ struct Excess {
     Seconds noise{};
     /// In phases that meet no stall event.
     Seconds slowPhases{};
-    /// Of that, collisions that move from step to step, and resending that no port explains.
+    /// Of that, collisions that stay, those that move from step to step, and resending that no port explains.
+    Seconds fixedCollisions{};
     Seconds movingCollisions{};
     Seconds resending{};
     /// Loss that no link stands out for.

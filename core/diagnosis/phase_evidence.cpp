@@ -126,7 +126,7 @@ void addOversubscription(const Observations& seen, std::vector<Suspect>& suspect
     if (busiest.second != noId) {
         suspects.push_back({seen.fabric->linkName(busiest.second), Finding::Oversubscription, 1,
                             seen.oversubscription,
-                            "and the other links between switches are oversubscribed"});
+                            "is oversubscribed, like the other links between switches"});
     }
 }
 
@@ -165,7 +165,7 @@ void examinePhases(const Observations& seen, Excess& excess, std::vector<Suspect
         addOversubscription(seen, suspects);
     }
     const bool pathsChange = !seen.phases.empty() && seen.phases.front().stepShare < 1;
-    excess.movingCollisions = pathsChange ? collisions : Seconds{};
+    (pathsChange ? excess.movingCollisions : excess.fixedCollisions) = collisions;
     for (const Finding finding : {Finding::HashCollision, Finding::Placement}) {
         for (const auto& entry : charges.of(finding)) {
             if (!pathsChange || finding == Finding::Placement) {

@@ -137,7 +137,7 @@ void examineSharedPorts(const Observations& seen, std::vector<Suspect>& suspects
         seen.sharedPorts, {}, [](const SharedPort& own) { return own.ownLoad * own.otherLoad; });
     suspects.push_back({seen.fabric->linkName(linkOf(port.id)), Finding::OtherJobs,
                         findUnevenStalls(seen).share, seen.waitBehindOthers,
-                        "is sound, but other jobs keep it busy " +
+                        "is healthy, but other jobs keep it busy " +
                             formatPercent(std::min(1.0, port.otherLoad)) + " of the time"});
 }
 
@@ -150,7 +150,7 @@ void examineStalls(const Observations& seen, Excess& excess, std::vector<Suspect
     }
     const Seconds flaps = examineFlaps(seen, isUsed, suspects);
     const Seconds stalled = std::max(Seconds{}, excess.whole - excess.waitForCompute - excess.slowPhases -
-                                                    flaps - seen.waitBehindOthers);
+                                                    flaps - seen.waitBehindOthers - seen.oversubscription);
     excess.scatteredLoss = stalled - examineErrors(seen, stalled, isUsed, suspects);
     examineSharedPorts(seen, suspects);
 }

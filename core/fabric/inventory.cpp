@@ -100,4 +100,13 @@ std::vector<std::string> designWarnings(const Fabric& fabric, const FabricSpec& 
     return warnings;
 }
 
+std::string describeInventory(const Inventory& inventory, const FabricSpec& spec) {
+    const double gbps = inventory.bisection.gbps;
+    return formatCount(inventory.switches(), "switch", "switches") +
+           (spec.custom ? "" : " of " + describeSwitches(spec)) + " · " +
+           formatCount(inventory.switchPorts, "port") + " · " + formatCount(inventory.cables, "cable") +
+           " · bisection " +
+           (gbps < 1000 ? formatNumber(gbps) + " Gb/s" : formatNumber(gbps / 1000, 4) + " Tb/s");
+}
+
 } // namespace stallscope

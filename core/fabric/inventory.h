@@ -33,4 +33,7 @@ int countTiers(const FabricSpec& spec);
 /// assumption.
 std::vector<std::string> designWarnings(const Fabric& fabric, const FabricSpec& spec);
 
+/// One line: the switches, ports, cables and bisection.
+std::string describeInventory(const Inventory& inventory, const FabricSpec& spec);
+
 } // namespace stallscope

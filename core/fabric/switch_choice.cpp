@@ -65,8 +65,11 @@ std::string describeSwitches(const FabricSpec& spec) {
     const SwitchChoice choice = chooseSwitches(spec);
     const auto inGigabits = [](DataRate rate) { return formatNumber(rate.gbps, 4) + "G"; };
     std::string text = formatCount(choice.radix) + " × " + inGigabits(choice.cableRate);
-    if (choice.chip != nullptr) {
+    if (choice.chip != nullptr && choice.radix >= smallestRadix / 2 &&
+        std::has_single_bit(static_cast<unsigned>(choice.radix))) {
         text += " (" + std::string(choice.chip->name) + ")";
+    } else if (spec.switchRadix) {
+        text = "up to " + text;
     }
     if (choice.cableRate != spec.portRate()) {
         text += ", each " + inGigabits(spec.portRate()) + " NIC broken out into " +

@@ -1,11 +1,13 @@
 #include "core/review/loss_budget.h"
 
+#include "core/base/cancellation.h"
 #include "core/base/format.h"
 #include "core/base/input_error.h"
 #include "core/base/number_text.h"
 #include "core/base/text.h"
 #include "core/review/loss_search.h"
 #include "core/study/in_parallel.h"
+#include "core/study/study.h"
 
 #include <cmath>
 #include <mutex>
@@ -41,6 +43,22 @@ Scenario withOthersIdle(Scenario scenario, std::size_t job) {
         }
     }
     return scenario;
+}
+
+/// Against its own, far longer step, go-back-N under spraying would seem to bear the most loss.
+bool trailsWithoutLoss(Scenario searched, const Scenario& own, std::size_t job, const BudgetTarget& target,
+                       const std::stop_token& stop) {
+    if (target.figure != BudgetFigure::Slowdown || !own.routing.reordersPackets() ||
+        searched.protocol() != Protocol::GoBackN || own.protocol() == Protocol::GoBackN) {
+        return false;
+    }
+    searched.runs = 1;
+    searched.loss.rate = {};
+    const auto result = runStudy(searched, {.threads = 1, .diagnoses = false}, stop);
+    throwIfStopped(stop);
+    const JobResult& found = result->jobs[job];
+    return found.lostPerStep.reordering >
+           target.limit * (Seconds{found.meanStep.value} - found.lostPerStep.reordering);
 }
 
 double readLimit(std::optional<double> (*read)(std::string_view), std::string_view text,
@@ -149,7 +167,12 @@ std::optional<LossBudget> findLossBudget(const Scenario& scenario, std::size_t j
     const auto search = [&](std::size_t index, const std::stop_token& halt) {
         Scenario searched = budget.othersAreIdle ? withOthersIdle(scenario, job) : scenario;
         std::tie(searched.loss.per, searched.transport.protocol) = searches[index];
-        TolerableLoss loss = searchTolerableLoss(searched, job, target, options.runs, halt);
+        TolerableLoss loss = trailsWithoutLoss(searched, scenario, job, target, halt)
+                                 ? TolerableLoss{.unit = searched.loss.per,
+                                                 .protocol = searched.protocol(),
+                                                 .note = "It resends the packets that this routing reorders, "
+                                                         "and misses the target without any loss."}
+                                 : searchTolerableLoss(searched, job, target, options.runs, halt);
         const std::scoped_lock lock(reporting);
         budget.found.push_back(std::move(loss));
         std::ranges::sort(budget.found, {},

@@ -31,6 +31,15 @@ PlanBuilder::Prepared PlanBuilder::prepare(std::string label, const CollectiveSp
              std::string(choiceOf("library.algorithm", *collective.algorithm).label) + ", since " + reason +
              ".");
     }
+
+    if (const std::optional<Algorithm> wanted = scenario_.library.algorithm;
+        wanted && !collective.algorithm) {
+        if (const std::string reason = whyUnavailable(scenario_, *wanted, collective.kind, widest);
+            !reason.empty()) {
+            note("The library chooses in place of " +
+                 std::string(choiceOf("library.algorithm", *wanted).label) + ", since " + reason + ".");
+        }
+    }
     return prepared;
 }
 

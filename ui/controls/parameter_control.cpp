@@ -2,6 +2,7 @@
 
 #include "core/base/format.h"
 #include "core/base/input_error.h"
+#include "core/fabric/switch_choice.h"
 #include "core/scenario/jobs.h"
 #include "core/scenario/parameters/value_text.h"
 #include "core/study/analysis/automatic_choices.h"
@@ -215,7 +216,14 @@ void ParameterControl::refreshAutomatic() {
         return;
     }
     const bool isAutomatic = std::holds_alternative<Automatic>(setting().valueIn(scenario));
-    const QString chosen = isAutomatic ? textOf(automaticValue()) : QString();
+    QString chosen = isAutomatic ? textOf(automaticValue()) : QString();
+    // Typed planes each get the whole link speed, so the same number alone would be another fabric.
+    if (const SwitchChoice switches = parameter_.key == "fabric.planes" && isAutomatic
+                                          ? chooseSwitches(scenario.fabric)
+                                          : SwitchChoice{};
+        switches.planes > 1) {
+        chosen += toQString(" × " + formatNumber(switches.cableRate.gbps, 4) + "G");
+    }
     const QString text = chosen.isEmpty() ? tr("auto") : tr("auto: %1").arg(chosen);
     if (field_) {
         field_->setPlaceholderText(text);

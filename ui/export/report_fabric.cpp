@@ -55,12 +55,9 @@ Picture printedFabric(const ReportFacts& facts, const std::optional<HighlightedP
 
 void addFabric(Typesetter& page, const ReportFacts& facts) {
     const Result& result = *facts.result;
-    const Inventory& inventory = result.inventory;
     page.addText("The fabric", TextStyle::Heading);
-    page.addIntroduction(formatCount(inventory.switches(), "switch", "switches") + " · " +
-                         formatCount(inventory.switchPorts, "port") + " · " +
-                         formatCount(inventory.cables, "cable") + " · bisection " +
-                         formatNumber(inventory.bisection.gbps / 1000, 4) + " Tb/s");
+    page.addIntroduction(std::string(result.scenario.fabric.gpu().label) + " GPUs · " +
+                         describeInventory(result.inventory, result.scenario.fabric));
     page.addPictures({printedFabric(facts)});
     addFabricKey(page, result);
     page.addText(

@@ -1,4 +1,5 @@
 #include "core/base/format.h"
+#include "core/study/analysis/automatic_choices.h"
 #include "ui/export/report_sections.h"
 #include "ui/plot/histogram.h"
 #include "ui/plot/plot.h"
@@ -120,18 +121,18 @@ PrintedTable timesTable(const JobResult& job) {
 }
 
 PrintedTable collectivesTable(const JobResult& job) {
-    PrintedTable table{{{"Collective"}}};
+    PrintedTable table{{{"Collective"}, {"Runs as"}}};
     for (const std::string& title :
          std::vector<std::string>{"Size", "In a " + job.stepName(), "Time of one", "Bus bandwidth"}) {
         table.columns.push_back({title, Qt::AlignRight});
     }
     for (const CollectiveResult& collective : job.collectives) {
-        table.rows.push_back({collective.label, formatBytes(collective.size),
-                              formatCount(static_cast<double>(collective.perStep)),
-                              collective.time ? formatDuration(*collective.time) : "–",
-                              collective.busBandwidth
-                                  ? formatNumber(collective.busBandwidth->bytesPerSecond() / 1e9) + " GB/s"
-                                  : "–"});
+        table.rows.push_back(
+            {collective.label, collective.choice ? describeChoice(*collective.choice) : "–",
+             formatBytes(collective.size), formatCount(static_cast<double>(collective.perStep)),
+             collective.time ? formatDuration(*collective.time) : "–",
+             collective.busBandwidth ? formatNumber(collective.busBandwidth->bytesPerSecond() / 1e9) + " GB/s"
+                                     : "–"});
     }
     return table;
 }

@@ -1,6 +1,5 @@
 #include "ui/fabric/fabric_panel.h"
 
-#include "core/base/format.h"
 #include "ui/fabric/fabric_view.h"
 #include "ui/fabric/job_legend.h"
 #include "ui/fabric/load_legend.h"
@@ -11,19 +10,6 @@
 #include <QToolButton>
 
 namespace stallscope::ui {
-namespace {
-
-QString describe(const Inventory& inventory, const FabricSpec& spec) {
-    const double gbps = inventory.bisection.gbps;
-    const std::string bisection =
-        gbps < 1000 ? formatNumber(gbps) + " Gb/s" : formatNumber(gbps / 1000, 4) + " Tb/s";
-    return toQString(formatCount(inventory.switches(), "switch", "switches") +
-                     (spec.custom ? "" : " of " + describeSwitches(spec)) + " · " +
-                     formatCount(inventory.switchPorts, "port") + " · " +
-                     formatCount(inventory.cables, "cable") + " · bisection " + bisection);
-}
-
-} // namespace
 
 FabricPanel::FabricPanel(Workspace& workspace)
     : workspace_(workspace), view_(new FabricView(workspace)), caption_(new TextLabel),
@@ -61,7 +47,7 @@ void FabricPanel::refresh() {
     } else if (!subject.isEmpty()) {
         caption_->setText(subject);
     } else if (const auto& result = workspace_.runner.result()) {
-        caption_->setText(describe(result->inventory, result->scenario.fabric) + " · " +
+        caption_->setText(toQString(describeInventory(result->inventory, result->scenario.fabric)) + " · " +
                           toQString(choiceOf("routing.scheme", result->scenario.routing.scheme).label));
     }
     caption_->setTone(selected.isEmpty() && subject.isEmpty() ? Tone::Muted : Tone::Normal);

@@ -27,15 +27,13 @@ bool isLargestCost(const JobResult& job, Finding fault) {
     return largest->time == (fault == Finding::LossyLink ? &TimeLost::loss : &TimeLost::faults);
 }
 
-/// A model's split, or else how the main collective runs. Empty or whole sentences.
+/// A model's split, and how the main collective runs. Empty or whole sentences.
 std::string describeWork(const JobResult& job) {
-    if (!job.layout.empty()) {
-        return job.layout + ". ";
-    }
     const CollectiveResult* collective = findMainCollective(job);
-    return collective == nullptr
-               ? ""
-               : "The " + collective->label + " runs as " + describeChoice(*collective->choice) + ". ";
+    return (job.layout.empty() ? "" : job.layout + ". ") +
+           (collective == nullptr
+                ? ""
+                : "The " + collective->label + " runs as " + describeChoice(*collective->choice) + ". ");
 }
 
 std::string againstIdeal(const JobResult& job) {

@@ -101,6 +101,9 @@ void PhaseRateSolver::solve(const Phase& phase, const JobRoutes& routes, Congest
     if (congestion && phase.shape != PhaseShape::AllToAll) {
         addStragglers(phase, routes, congestion->rules(), timing);
     }
+    if (phase.shape == PhaseShape::Ring && phase.library.fabricLatency > Seconds{}) {
+        overlapWaitsWithLatency(phase, routes, timing);
+    }
     timing.roundTime =
         phase.isRound ? std::ranges::max(timing.connections, {}, &ConnectionTiming::send).send : 0;
     clearLosses(scenario, timing);
@@ -326,6 +329,25 @@ void PhaseRateSolver::addStragglers(const Phase& phase, const JobRoutes& routes,
             own.send += static_cast<float>(
                 rules.stragglerTime(senders, bytes, static_cast<double>(own.send) * channel.messages) /
                 channel.messages);
+        }
+    }
+}
+
+/// Rings that share a link fall out of step, so one sends while the library's latency holds the others.
+void PhaseRateSolver::overlapWaitsWithLatency(const Phase& phase, const JobRoutes& routes,
+                                              PhaseTiming& timing) {
+    const double latency = Seconds{phase.library.fabricLatency}.count();
+    for (const Channel& channel : phase.channels) {
+        const double inKernels = phase.library.minTimeFor(channel).count();
+        for (std::uint32_t index = channel.first; index < channel.first + channel.count; ++index) {
+            if (const Route& route = routes_[index]; route.links > 0) {
+                const PortId out = timing.traffic.shares[route.firstShare].port;
+                const double atNic = routes_.load()[out] / routes.network.capacities()[out];
+                ConnectionTiming& own = timing.connections[index];
+                const double wait = std::min<double>(own.send, route.crowded) -
+                                    std::max({atNic, inKernels, static_cast<double>(own.solo)});
+                own.latency -= static_cast<float>(std::clamp(wait, 0.0, latency));
+            }
         }
     }
 }

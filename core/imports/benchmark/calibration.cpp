@@ -12,6 +12,8 @@ namespace {
 
 constexpr Bytes minFittedSize = mebibytes(1);
 constexpr double errorGoal = 0.1;
+/// No host or launch is as quick.
+constexpr Microseconds leastLatency{0.5};
 
 void judge(Calibration& calibration) {
     std::vector<double> errors;
@@ -21,7 +23,13 @@ void judge(Calibration& calibration) {
     std::ranges::sort(errors);
     calibration.medianError = (errors[errors.size() / 2] + errors[(errors.size() - 1) / 2]) / 2;
     calibration.worstError = errors.back();
-    if (calibration.worstError > errorGoal) {
+    const bool lacksLatency =
+        calibration.latency < leastLatency && *calibration.scenario.library.launch < leastLatency;
+    if (calibration.worstError > errorGoal && lacksLatency) {
+        calibration.warnings.push_back("The fit does not hold every size within " + formatPercent(errorGoal) +
+                                       ". The small sizes are faster than the library's own latencies allow, "
+                                       "so the fitted latencies mean nothing.");
+    } else if (calibration.worstError > errorGoal) {
         calibration.warnings.push_back("The fit does not hold every size within " + formatPercent(errorGoal) +
                                        ". This cluster's library changes its algorithm or protocol at other "
                                        "sizes than the model, or is slower with one of them.");

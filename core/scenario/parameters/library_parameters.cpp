@@ -27,10 +27,9 @@ std::vector<Parameter> libraryParameters() {
     return {
         {.key = "library.algorithm",
          .inCodes = {112, "auto"},
-         .label = "Default algorithm",
+         .label = "Algorithm",
          .help = "Like NCCL_ALGO: the algorithm for a model's collectives and for those left on auto, "
-                 "wherever it can "
-                 "run them. Usually left on auto.",
+                 "wherever it can run them. Usually left on auto.",
          .section = Section::Library,
          .kind = ValueKind::Choice,
          .choices = algorithmChoices(),

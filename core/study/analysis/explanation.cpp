@@ -213,7 +213,8 @@ Explanation explain(const Result& result, std::size_t job) {
         return {explainIdealStep(result, own).paceSetter,
                 "A " + own.stepName() + " takes " + formatDuration(Seconds{own.meanStep.value}) +
                     ", less than the " + formatDuration(own.nonBlockingStep()) +
-                    (own.lostPerStep.jitter < own.lostPerStep.collisions
+                    (own.gpusInStep() == 1 ? " of the ideal, as its compute time happened to be short."
+                     : own.lostPerStep.jitter < own.lostPerStep.collisions
                          ? " without jitter, as early GPUs send while the others still compute."
                          : " of the ideal, as the drawn placements happen to suit it better.")};
     }

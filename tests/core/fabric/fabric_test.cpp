@@ -202,6 +202,7 @@ private slots:
         };
         // Two tiers of k ports hold k²/2 NICs.
         QCOMPARE(switchesOf("fabric.gpus=2048"), "64 × 400G (Tomahawk 4)");
+        QCOMPARE(switchesOf("fabric.switch_radix=3"), "up to 3 × 400G");
         QCOMPARE(switchesOf("fabric.gpus=2049"), "128 × 400G (Tomahawk 5)");
         QCOMPARE(switchesOf("fabric.gpus=32768"), "256 × 400G (Tomahawk 6)");
         QCOMPARE(switchesOf("fabric.gpus=131072"),

@@ -106,6 +106,15 @@ private slots:
         QCOMPARE(tolerableIn(lossy).bound, BudgetBound::Target);
     }
 
+    static void goBackNUnderSprayingHasNoBudget() {
+        const LossBudget budget =
+            findLossBudget(defaultsWith({"runs=2; fabric.gpus=64; jobs.0.steps=10; routing.scheme=spray"}), 0,
+                           {}, {})
+                .value();
+        QCOMPARE(budget.find(LossUnit::Packet, Protocol::GoBackN)->rateText(), "none");
+        QVERIFY(budget.find(LossUnit::Packet, Protocol::SelectiveRepeat)->rate);
+    }
+
     static void neitherThreadsNorTheScenariosRateMatter() {
         const Scenario scenario = budgetedShift({"jobs.0.compute_jitter=0.05"});
         const LossBudget first = budgetFor(scenario, {}, {.threads = 1});

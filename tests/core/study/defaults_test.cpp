@@ -68,10 +68,17 @@ private slots:
     }
 
     static void oversubscriptionIsNamedAsTheCost() {
-        const auto result = runStudy(defaultsWith(
-            {"runs=4; loss.rate=0; fabric.oversubscription=8; jobs.0.collectives.0.kind=all-to-all"}));
+        const auto result = runStudy(
+            defaultsWith({"runs=4; fabric.oversubscription=8; jobs.0.collectives.0.kind=all-to-all"}));
         QCOMPARE(explain(*result, 0).paceSetter, "Oversubscription");
         QCOMPARE(result->jobs[0].diagnosis->suspects.at(0).finding, Finding::Oversubscription);
+        QVERIFY(result->jobs[0].diagnosis->summary.find("oversubscribed") <
+                result->jobs[0].diagnosis->summary.find("Losses"));
+    }
+
+    static void anAlgorithmThatCannotRunIsNamed() {
+        const auto result = runStudy(defaultsWith({"runs=1; fabric.gpu_type=a100; library.algorithm=nvls"}));
+        VERIFY_CONTAINS(join(result->warnings, " "), "in place of NVLS, since the A100 does not have it");
     }
 
     static void theGpuSetsWhatIsLeftOnAuto() {

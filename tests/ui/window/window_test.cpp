@@ -229,6 +229,17 @@ private slots:
                  "auto: NVLS tree");
     }
 
+    static void everyControlFitsBesideTheScrollBar() {
+        WindowDriver ui(quickScenario());
+        for (auto* header : ui.window.findChildren<QAbstractButton*>("sectionHeader")) {
+            header->setChecked(true);
+        }
+        QCoreApplication::processEvents();
+        const QWidget* sections = ui.find("sectionHeader").parentWidget();
+        QTRY_VERIFY(sections->height() > sections->parentWidget()->height());
+        QCOMPARE(sections->width(), sections->parentWidget()->width());
+    }
+
     void asksBeforeSavingOverChangesOrComments() {
         WindowDriver ui(quickScenario());
         const QString path = folder_.write("shared.json", "{\"runs\": 2, \"name\": \"a // b\"}");
