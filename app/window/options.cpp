@@ -73,7 +73,7 @@ std::variant<Options, int> parseOptions(int argc, char** argv) {
     app.set_version_flag("--version", std::string(productVersion()));
     app.add_option("FILE", options.common.file, "A scenario file or code to open; - reads standard input");
     app.add_option("--preset", options.common.presets,
-                   "Take on a cluster, model or timeout, before any --set")
+                   "Take on a cluster, model, library or timeout, before any --set")
         ->type_name("NAME")
         ->allow_extra_args(false);
     app.add_option("--set", options.common.overrides, "Change one setting, such as fabric.gpus=4096")
