@@ -47,13 +47,13 @@ Seconds median(std::vector<Seconds> times) {
 }
 
 std::vector<std::pair<std::string, Scenario>> workloadsOn(int gpus) {
-    Scenario ring;
-    ring.fabric.gpus = gpus;
-    Scenario allToAll = ring;
+    Scenario opening;
+    opening.fabric.gpus = gpus;
+    Scenario allToAll = opening;
     allToAll.jobs[0].collectives[0].kind = CollectiveKind::AllToAll;
-    return {{"ring", ring},
+    return {{"all-reduce", opening},
             {"all-to-all", allToAll},
-            {"Llama 3 405B", withPreset(ring, findPreset("llama3-405b"))}};
+            {"Llama 3 405B", withPreset(opening, findPreset("llama3-405b"))}};
 }
 
 /// The GPU slider steps up to the size, so that fabric, picture and charts are all new.
