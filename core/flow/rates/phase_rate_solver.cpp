@@ -2,6 +2,7 @@
 
 #include "core/base/cancellation.h"
 #include "core/flow/rates/phase_losses.h"
+#include "core/flow/rates/send_times.h"
 
 namespace stallscope {
 namespace {
@@ -14,11 +15,6 @@ std::uint32_t shareCount(const Traffic& traffic) {
 
 std::uint32_t flowCount(const Traffic& traffic) {
     return static_cast<std::uint32_t>(traffic.flows.size());
-}
-
-/// False where the connections of a channel advance together, as one flow.
-bool hasSingleFlows(const Phase& phase) {
-    return phase.shape == PhaseShape::Exchange && !phase.isRound;
 }
 
 /// The fastest that the library sends a flow of so many bytes.
@@ -97,12 +93,12 @@ void PhaseRateSolver::solve(const Phase& phase, const JobRoutes& routes, Congest
     findFanIn(routes_.load(), timing.traffic);
     addScaleUpFlow(phase, routes, timing.traffic);
     simulateAlone(routes, congestion, timing);
-    shareOutTime(phase, timing);
+    shareOutTime(phase, routes_, durations_, timing);
     if (congestion && phase.shape != PhaseShape::AllToAll) {
-        addStragglers(phase, routes, congestion->rules(), timing);
+        addStragglers(phase, routes, routes_, congestion->rules(), timing);
     }
     if (phase.shape == PhaseShape::Ring && phase.library.fabricLatency > Seconds{}) {
-        overlapWaitsWithLatency(phase, routes, timing);
+        overlapWaitsWithLatency(phase, routes, routes_, timing);
     }
     timing.roundTime =
         phase.isRound ? std::ranges::max(timing.connections, {}, &ConnectionTiming::send).send : 0;
@@ -303,89 +299,6 @@ void PhaseRateSolver::simulateAlone(const JobRoutes& routes, Congestion* congest
     timing.fluidTime = fluid_.now();
     timing.whole.send += timing.traffic.isSummed ? static_cast<float>(timing.fluidTime) : 0;
     timing.queueMarks = congestion ? congestion->takeMarks() : QueueMarks();
-}
-
-/// Of the connections that wait at one queue in a switch, the first represents the slowest.
-void PhaseRateSolver::addStragglers(const Phase& phase, const JobRoutes& routes, const QueueRules& rules,
-                                    PhaseTiming& timing) {
-    for (std::size_t channelIndex = 0; channelIndex < phase.channels.size(); ++channelIndex) {
-        const Channel& channel = phase.channels[channelIndex];
-        const double bytes = routes_.messageOf(channelIndex).bytes * channel.messages / routes.queuePairs() /
-                             routes.network.planes();
-        if (bytes <= rules.settlingBytes) {
-            continue;
-        }
-        // A sender that its kernel holds below its share of every link builds no queue.
-        const double inKernels = phase.library.minTimeFor(channel).count();
-        for (std::uint32_t index = channel.first; index < channel.first + channel.count; ++index) {
-            ConnectionTiming& own = timing.connections[index];
-            const Route& route = routes_[index];
-            if (route.links == 0 || own.queue != index || route.crowded <= inKernels) {
-                continue;
-            }
-            const PortId out = timing.traffic.shares[route.firstShare].port;
-            const double atNic = routes_.load()[out] / routes.network.capacities()[out];
-            const double senders = std::min<double>(route.crowded, own.send) / std::max(atNic, route.alone);
-            own.send += static_cast<float>(
-                rules.stragglerTime(senders, bytes, static_cast<double>(own.send) * channel.messages) /
-                channel.messages);
-        }
-    }
-}
-
-/// Rings that share a link fall out of step, so one sends while the library's latency holds the others.
-void PhaseRateSolver::overlapWaitsWithLatency(const Phase& phase, const JobRoutes& routes,
-                                              PhaseTiming& timing) {
-    const double latency = Seconds{phase.library.fabricLatency}.count();
-    for (const Channel& channel : phase.channels) {
-        const double inKernels = phase.library.minTimeFor(channel).count();
-        for (std::uint32_t index = channel.first; index < channel.first + channel.count; ++index) {
-            if (const Route& route = routes_[index]; route.links > 0) {
-                const PortId out = timing.traffic.shares[route.firstShare].port;
-                const double atNic = routes_.load()[out] / routes.network.capacities()[out];
-                ConnectionTiming& own = timing.connections[index];
-                const double wait = std::min<double>(own.send, route.crowded) -
-                                    std::max({atNic, inKernels, static_cast<double>(own.solo)});
-                own.latency -= static_cast<float>(std::clamp(wait, 0.0, latency));
-            }
-        }
-    }
-}
-
-void PhaseRateSolver::shareOutTime(const Phase& phase, PhaseTiming& timing) {
-    for (const Channel& channel : phase.channels) {
-        // A connection that is not its flow's slowest sends in bursts, at its share of its own busiest link.
-        // Pauses and drops can make a flow slower than any link's share explains.
-        double stretch = 1;
-        const auto inKernels = static_cast<float>(phase.library.minTimeFor(channel).count());
-        if (!hasSingleFlows(phase) && channel.count > 0 && timing.flowOf[channel.first] != noId) {
-            const Flow& flow = timing.traffic.flows[timing.flowOf[channel.first]];
-            double explained = flow.messageBytes / flow.maxRate;
-            for (std::uint32_t index = channel.first; index < channel.first + channel.count; ++index) {
-                explained = std::max(explained, routes_[index].crowded);
-            }
-            stretch = std::max(1.0, durations_[timing.flowOf[channel.first]] / channel.messages / explained);
-        }
-        for (std::uint32_t index = channel.first; index < channel.first + channel.count; ++index) {
-            const Route& route = routes_[index];
-            if (route.links == 0) {
-                continue;
-            }
-            double onWire = timing.flowOf[index] == noId
-                                ? route.crowded
-                                : durations_[timing.flowOf[index]] / channel.messages;
-            // Between one message and the next, the link works off its queue or serves the others.
-            const bool hidesOverhead = channel.messages > 1 && phase.shape != PhaseShape::AllToAll;
-            if (!hasSingleFlows(phase)) {
-                onWire = std::min(onWire, route.crowded * stretch);
-            }
-            ConnectionTiming& own = timing.connections[index];
-            const float relayed = phase.connections[index].relayHops() > 0 ? timing.scaleUp.send : 0;
-            own.send =
-                std::max({static_cast<float>((hidesOverhead ? route.rewinding : route.overhead) + onWire),
-                          own.solo, relayed, inKernels});
-        }
-    }
 }
 
 } // namespace stallscope

@@ -24,10 +24,6 @@ private:
     void addAllToAllFlow(const Phase& phase, const JobRoutes& routes, PhaseTiming& timing);
     const Traffic& contestedPartOf(const Traffic& traffic, const Network& network);
     void simulateAlone(const JobRoutes& routes, Congestion* congestion, PhaseTiming& timing);
-    void overlapWaitsWithLatency(const Phase& phase, const JobRoutes& routes, PhaseTiming& timing);
-    void shareOutTime(const Phase& phase, PhaseTiming& timing);
-    void addStragglers(const Phase& phase, const JobRoutes& routes, const QueueRules& rules,
-                       PhaseTiming& timing);
 
     std::stop_token stop_;
     FluidNetwork& fluid_;

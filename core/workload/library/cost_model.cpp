@@ -3,6 +3,7 @@
 #include "core/transport/wire.h"
 
 #include <bit>
+#include <cmath>
 
 namespace stallscope {
 namespace {

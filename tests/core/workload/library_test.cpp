@@ -199,12 +199,22 @@ private slots:
               "library.algorithm=tree; library.protocol=simple", "library.algorithm=nvls",
               "library.algorithm=nvls; fabric.gpus=8", "library.algorithm=sharp",
               "library.algorithm=sharp; library.nvls=off",
-              "library.algorithm=pat; fabric.gpus_per_node=1; fabric.gpus=12; "
-              "jobs.0.collectives.0.kind=reduce-scatter",
+              ("library.algorithm=pat; fabric.gpus_per_node=1; fabric.gpus=12; "
+               "jobs.0.collectives.0.kind=reduce-scatter"),
               "jobs.0.collectives.0.kind=all-to-all", "jobs.0.collectives.0.kind=all-to-all; fabric.gpus=8",
               "jobs.0.collectives.0.kind=broadcast"}) {
             QTest::newRow(settings) << settings;
         }
+    }
+
+    static void ringsThatShareALinkSendDuringEachOthersLatency() {
+        const BothResults both = bothOf(defaultsWith(
+            {"runs=2; loss.rate=0; fabric.gpus=32; fabric.gpus_per_node=1; fabric.nics_per_leaf=8;",
+             "fabric.oversubscription=2; routing.scheme=adaptive; library.algorithm=ring; "
+             "library.protocol=simple",
+             "jobs.0.steps=1; jobs.0.compute_ms=0; jobs.0.placement=random; jobs.0.collectives.0.bytes=8 "
+             "MiB"}));
+        VERIFY_NEAR(both.flow->jobs[0].meanStep.value, both.packet->jobs[0].meanStep.value, 0.1);
     }
 
     static void bothEnginesRunTheSamePlan() {

@@ -2,6 +2,7 @@
 #include "core/base/text_file.h"
 #include "core/imports/opened_file.h"
 #include "core/scenario/jobs.h"
+#include "core/scenario/json/scenario_json.h"
 #include "tests/ui/window_driver.h"
 
 #include "core/base/format.h"
@@ -208,8 +209,8 @@ private slots:
     }
 
     static void arrowKeysThereAndBackKeepTheJobs() {
-        WindowDriver ui(quickScenario({"jobs.0.gpus=128", "jobs.1.gpu_ids=224-255"}));
-        const Scenario before = ui.scenario();
+        const Scenario before = quickScenario({"jobs.0.gpus=128", "jobs.1.gpu_ids=224-255"});
+        WindowDriver ui(before);
         for (const Qt::Key key : {Qt::Key_Left, Qt::Key_Right}) {
             for (int press = 0; press < 12; ++press) {
                 QTest::keyClick(&ui.slider("fabric.gpus"), key);
@@ -242,7 +243,7 @@ private slots:
 
     void asksBeforeSavingOverChangesOrComments() {
         WindowDriver ui(quickScenario());
-        const QString path = folder_.write("shared.json", "{\"runs\": 2, \"name\": \"a // b\"}");
+        const QString path = folder_.write("shared.json", scenarioToJson(quickScenario({"name=a // b"})));
         ui.window.fileMenu().open({path});
         ui.settle();
         const QList<QAction*> actions = ui.window.fileMenu().actions();

@@ -18,18 +18,7 @@ std::vector<Setting> settingsToSweep(const Parameter& parameter, const Scenario&
         parameter.key == "runs") {
         return {};
     }
-    std::vector<Setting> settings{{&parameter}};
-    for (const ScenarioList& list : scenarioLists()) {
-        if (!list.holds(parameter)) {
-            continue;
-        }
-        for (Setting setting : std::exchange(settings, {})) {
-            for (std::size_t index = 0; index < list.size(scenario, setting.indices); ++index) {
-                setting.indices.at(list.depth()) = index;
-                settings.push_back(setting);
-            }
-        }
-    }
+    std::vector<Setting> settings = settingsOf(parameter, scenario);
     std::erase_if(settings, [&](const Setting& setting) { return !setting.appliesTo(scenario); });
     return settings;
 }
