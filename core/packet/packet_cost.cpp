@@ -66,6 +66,7 @@ PacketCost::PacketCost(const Experiment& experiment)
     const double perConnection =
         experiment.network.planes() * (scenario.routing.picksPaths() ? scenario.routing.queuePairs : 1);
     const std::unique_ptr<Router> router = makeRouter(experiment.network);
+    const PathLatency latency(scenario.fabric);
     for (std::size_t job = 0; job < experiment.jobs.size(); ++job) {
         const JobPlan& plan = experiment.jobs[job].plan;
         const std::vector<double> executions = plan.executionsPerStep();
@@ -79,7 +80,8 @@ PacketCost::PacketCost(const Experiment& experiment)
                 const double crossing = phase.fabricMessages(channel);
                 const bool rewinds =
                     isSensitiveToReordering(scenario) && links > 2 && phase.shape != PhaseShape::AllToAll;
-                const double resending = rewinds ? reorderingCost(scenario, message, 4).resendFactor : 1;
+                const double resending =
+                    rewinds ? reorderingCost(scenario, latency, message, 4).resendFactor : 1;
                 step.add({hopsOf(phase, channel) * channel.messages, crossing, crossing * message.packets,
                           crossing * message.packets * links * resending},
                          executions[index]);

@@ -2,6 +2,7 @@
 
 #include "core/base/input_error.h"
 #include "core/fabric/routing/router.h"
+#include "core/transport/wire.h"
 #include "core/workload/rank_layout.h"
 
 namespace stallscope {
@@ -24,6 +25,7 @@ struct JobRoutes {
     std::span<const float> hostDelays;
     /// False where packets that take different paths still arrive in order.
     bool reorders = false;
+    PathLatency latency{scenario.fabric};
 
     int queuePairs() const { return network.hashesFlows() ? scenario.routing.queuePairs : 1; }
     /// False where `pathCost` is nothing on any path.

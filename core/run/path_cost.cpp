@@ -14,11 +14,12 @@ bool takesSeveralPaths(const Network& network, std::span<const Share> shares, in
 
 /// Two paths' delays differ by a Laplace variable, so a packet overtakes the one before it with chance
 /// exp(−spacing / skew) / 2. Go-back-N takes that for a loss, which costs it a round trip.
-PathCost reorderingCost(const Scenario& scenario, const WireMessage& message, int links, double sharers) {
+PathCost reorderingCost(const Scenario& scenario, const PathLatency& latency, const WireMessage& message,
+                        int links, double sharers) {
     const double spacing = sharers * message.largestPacketBytes / scenario.fabric.nicRate().bytesPerSecond();
     const double overtakes = std::exp(-spacing / Seconds{scenario.routing.pathSkew}.count()) / 2;
     const double rewinds = (message.packets - 1) * overtakes;
-    const double trip = PathLatency(scenario.fabric).roundTrip(links, message).count();
+    const double trip = latency.roundTrip(links, message).count();
     const double resent = std::min(trip / spacing, message.packets / 2);
     return {.resendFactor = 1 + rewinds * resent / message.packets,
             .idleTime = rewinds * (trip - resent * spacing)};
@@ -39,7 +40,7 @@ PathCost pathCost(const JobRoutes& routes, const WireMessage& message, std::span
                 .grantTime = Seconds{routing.grantLatency}.count()};
     }
     if (routes.reorders && takesSeveralPaths(routes.network, shares, links)) {
-        return reorderingCost(routes.scenario, message, links, sharers);
+        return reorderingCost(routes.scenario, routes.latency, message, links, sharers);
     }
     return {};
 }

@@ -24,7 +24,8 @@ struct PathCost {
 bool isSensitiveToReordering(const Scenario& scenario);
 
 /// What that costs a message. Its NIC serves `sharers` connections in turn.
-PathCost reorderingCost(const Scenario& scenario, const WireMessage& message, int links, double sharers = 1);
+PathCost reorderingCost(const Scenario& scenario, const PathLatency& latency, const WireMessage& message,
+                        int links, double sharers = 1);
 
 /// For a connection with these shares, over `links` links.
 PathCost pathCost(const JobRoutes& routes, const WireMessage& message, std::span<const Share> shares,

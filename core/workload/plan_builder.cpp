@@ -23,22 +23,12 @@ PlanBuilder::Prepared PlanBuilder::prepare(std::string label, const CollectiveSp
         return prepared;
     }
     prepared.choice = tuning.choice;
-    if (const std::string reason =
-            collective.algorithm ? whyUnavailable(scenario_, *collective.algorithm, collective.kind, widest)
-                                 : "";
+    const std::optional<Algorithm> wanted =
+        collective.algorithm ? collective.algorithm : scenario_.library.algorithm;
+    if (const std::string reason = wanted ? whyUnavailable(scenario_, *wanted, collective.kind, widest) : "";
         !reason.empty()) {
-        note("A ring runs in place of " +
-             std::string(choiceOf("library.algorithm", *collective.algorithm).label) + ", since " + reason +
-             ".");
-    }
-
-    if (const std::optional<Algorithm> wanted = scenario_.library.algorithm;
-        wanted && !collective.algorithm) {
-        if (const std::string reason = whyUnavailable(scenario_, *wanted, collective.kind, widest);
-            !reason.empty()) {
-            note("The library chooses in place of " +
-                 std::string(choiceOf("library.algorithm", *wanted).label) + ", since " + reason + ".");
-        }
+        note((collective.algorithm ? "A ring runs in place of " : "The library chooses in place of ") +
+             std::string(choiceOf("library.algorithm", *wanted).label) + ", since " + reason + ".");
     }
     return prepared;
 }

@@ -44,7 +44,7 @@ CodeDialog::CodeDialog(Document& document, QWidget* window)
     field_->setMaxLength(std::numeric_limits<int>::max());
     field_->setPlaceholderText(tr("Type or paste another code"));
     field_->setAccessibleName(tr("Code to open"));
-    field_->setToolTip(tr("It starts with S1. Letter case, spaces and dashes do not matter."));
+    field_->setToolTip(tr("It starts with S1 or S2. Letter case, spaces and dashes do not matter."));
     note_->setObjectName("codeNote");
     note_->fitInto(2);
 

@@ -111,7 +111,6 @@ void PhaseRateSolver::solve(const Phase& phase, const JobRoutes& routes, Congest
 
 void PhaseRateSolver::timeConnections(const Phase& phase, const JobRoutes& routes, PhaseTiming& timing) {
     const FabricSpec& fabric = routes.scenario.fabric;
-    const PathLatency paths(fabric);
     queues_.reset(routes.network.capacities().size());
     timing.connections.assign(phase.connections.size(), timing.scaleUp);
     for (std::size_t channelIndex = 0; channelIndex < phase.channels.size(); ++channelIndex) {
@@ -133,7 +132,7 @@ void PhaseRateSolver::timeConnections(const Phase& phase, const JobRoutes& route
             }
             const int relays = phase.connections[index].relayHops();
             if (route.links != lastPath.first) {
-                lastPath = {route.links, paths.oneWay(route.links, routes_.messageOf(channelIndex)) +
+                lastPath = {route.links, routes.latency.oneWay(route.links, routes_.messageOf(channelIndex)) +
                                              phase.library.fabricLatency};
             }
             const Seconds latency = lastPath.second + relays * Seconds{fabric.scaleUpLatency};

@@ -5,6 +5,16 @@
 #include <algorithm>
 
 namespace stallscope {
+namespace {
+
+/// Seconds that a route's first port takes for one message of each of its connections.
+double timeAtNic(const PhaseRoutes::Route& route, const JobRoutes& routes, const PhaseRoutes& found,
+                 const PhaseTiming& timing) {
+    const PortId out = timing.traffic.shares[route.firstShare].port;
+    return found.load()[out] / routes.network.capacities()[out];
+}
+
+} // namespace
 
 void addStragglers(const Phase& phase, const JobRoutes& routes, const PhaseRoutes& found,
                    const QueueRules& rules, PhaseTiming& timing) {
@@ -23,8 +33,7 @@ void addStragglers(const Phase& phase, const JobRoutes& routes, const PhaseRoute
             if (route.links == 0 || own.queue != index || route.crowded <= inKernels) {
                 continue;
             }
-            const PortId out = timing.traffic.shares[route.firstShare].port;
-            const double atNic = found.load()[out] / routes.network.capacities()[out];
+            const double atNic = timeAtNic(route, routes, found, timing);
             const double senders = std::min<double>(route.crowded, own.send) / std::max(atNic, route.alone);
             own.send += static_cast<float>(
                 rules.stragglerTime(senders, bytes, static_cast<double>(own.send) * channel.messages) /
@@ -40,8 +49,7 @@ void overlapWaitsWithLatency(const Phase& phase, const JobRoutes& routes, const 
         const double inKernels = phase.library.minTimeFor(channel).count();
         for (std::uint32_t index = channel.first; index < channel.first + channel.count; ++index) {
             if (const PhaseRoutes::Route& route = found[index]; route.links > 0) {
-                const PortId out = timing.traffic.shares[route.firstShare].port;
-                const double atNic = found.load()[out] / routes.network.capacities()[out];
+                const double atNic = timeAtNic(route, routes, found, timing);
                 ConnectionTiming& own = timing.connections[index];
                 const double wait = std::min<double>(own.send, route.crowded) -
                                     std::max({atNic, inKernels, static_cast<double>(own.solo)});

@@ -18,7 +18,7 @@ nlohmann::json parseLenientJson(std::string_view bytes, const std::string& whenE
 /// In quotes for a message.
 std::string quotedJson(const nlohmann::json& json);
 
-/// Throws InputError unless a file's `version` is the one that this release reads.
+/// A file's `version`. Throws InputError unless it is from 1 to `known`.
 int readFormatVersion(const nlohmann::json& json, int known);
 
 } // namespace stallscope
