@@ -27,30 +27,39 @@ void printCheck(const PageCheck& page) {
     }
     printParagraphs("  Try: ", page.opening.task);
     printParagraphs("  ", page.explanation);
+    printParagraphs("  Notes: ", page.opening.notes);
 }
 
-/// True when no page has a problem.
+/// True when nothing is wrong with it. Pages that could be read are checked even where others could not.
 bool printLesson(const std::string& file, PuzzleNumber number) {
-    const Lesson simulated = loadLesson(file);
+    const LessonReading reading = readLessonFile(file);
+    const Lesson& simulated = reading.lesson;
+    std::vector<LineProblem> problems = reading.problems;
     printParagraphs("# ", simulated.title);
     LessonSimulator simulator;
-    bool isValid = true;
     std::size_t claims = 0;
     for (std::size_t index = 0; index < simulated.pages.size(); ++index) {
+        if (!reading.isSound[index]) {
+            continue;
+        }
         const PageCheck page = checkPage(simulated, index, number, simulator);
         std::cout << "\n" << index + 1 << ". " << printable(simulated.pages[index].title) << "\n";
         printCheck(page);
-        for (const std::string& problem : page.problems) {
-            std::cerr << printable(file) << ": page " << index + 1 << ": " << printable(problem) << "\n";
+        for (const LineProblem& problem : page.problems) {
+            problems.push_back({problem.line, "page " + std::to_string(index + 1) + ": " + problem.text});
         }
-        isValid = isValid && page.problems.empty();
         claims += simulated.pages[index].claims.size();
     }
     std::cout << "\n"
-              << (isValid
-                      ? "All is well: " + formatCount(static_cast<double>(claims), "claim") + " checked.\n\n"
-                      : "");
-    return isValid;
+              << (problems.empty()
+                      ? "No problems: " + formatCount(static_cast<double>(claims), "claim") + " checked.\n\n"
+                      : "")
+              << std::flush;
+    std::ranges::stable_sort(problems, {}, &LineProblem::line);
+    for (const LineProblem& problem : problems) {
+        std::cerr << printable(file) << ": line " << problem.line << ": " << printable(problem.text) << "\n";
+    }
+    return problems.empty();
 }
 
 } // namespace

@@ -1,6 +1,6 @@
 #include "core/flow/flow_engine.h"
 
-#include "core/flow/inference/requests.h"
+#include "core/flow/inference/replica.h"
 #include "core/flow/step/sharing.h"
 #include "core/flow/step/step_sampler.h"
 #include "core/flow/step/transfer_sampler.h"
@@ -125,7 +125,7 @@ void FlowEngine::shareNetwork(RandomKey key, RunRecord& record) {
     }
 }
 
-void FlowEngine::simulateInference(RandomKey key, RunRecord& record) const {
+std::vector<Neighbour> FlowEngine::neighboursIn(const RunRecord& record) const {
     std::vector<Neighbour> neighbours;
     for (std::size_t job = 0; job < record.jobs.size(); ++job) {
         if (!record.jobs[job].steps.empty()) {
@@ -133,6 +133,21 @@ void FlowEngine::simulateInference(RandomKey key, RunRecord& record) const {
                                   &setup_.timings()[job].rates, record.jobs[job].meanStep()});
         }
     }
+    return neighbours;
+}
+
+std::vector<Replica> FlowEngine::replicasOf(std::size_t job, const RunRecord& record) const {
+    const Serving serving{experiment_, job, setup_.timings()[job].rates, setup_.network()};
+    std::vector<Replica> replicas;
+    for (std::uint32_t index = 0; index < replicaCount(serving); ++index) {
+        replicas.emplace_back(serving, index);
+    }
+    addSurroundings(serving, replicas, setup_.faults(), neighboursIn(record), setup_.meanLoads());
+    return replicas;
+}
+
+void FlowEngine::simulateInference(RandomKey key, RunRecord& record) const {
+    const std::vector<Neighbour> neighbours = neighboursIn(record);
     for (std::size_t job = 0; job < record.jobs.size(); ++job) {
         if (experiment_.serves(job) && setup_.timings()[job].rates.partition.empty()) {
             record.jobs[job].requests = simulateRequests(

@@ -4,6 +4,9 @@
 
 namespace stallscope {
 
+class Replica;
+struct Neighbour;
+
 /// The flow engine. It simulates runs of one experiment and keeps its memory between them, so each thread
 /// needs its own. A run's record depends on its number alone.
 class FlowEngine {
@@ -28,11 +31,14 @@ public:
     /// The queues that paused or overflowed while the jobs were simulated together.
     const QueueMarks& sharedMarks() const { return sharedMarks_; }
     bool jobsMeetInQueues() const { return jobsMeetInQueues_; }
+    /// Every replica of an inference job, as the run that gave `record` has it.
+    std::vector<Replica> replicasOf(std::size_t job, const RunRecord& record) const;
     const std::stop_token& stopToken() const { return stop_; }
 
 private:
     void simulateTraining(std::size_t job, int run, JobRun& own);
     void shareNetwork(RandomKey key, RunRecord& record);
+    std::vector<Neighbour> neighboursIn(const RunRecord& record) const;
     void simulateInference(RandomKey key, RunRecord& record) const;
 
     const Experiment& experiment_;

@@ -177,6 +177,15 @@ void addInferenceFigures(FigureList& list) {
 }
 
 void addVerdicts(FigureList& list) {
+    list.addWord("busiest_link", "The name of the link with the highest offered load in the first run",
+                 [](Of of) -> std::string {
+                     const std::vector<PortLoad>& ports = of.result.loads->ports;
+                     const auto busiest = static_cast<PortId>(
+                         std::ranges::max_element(ports, {}, &PortLoad::offered) - ports.begin());
+                     return linkOf(busiest) < of.result.fabric->links().size()
+                                ? of.result.fabric->linkName(linkOf(busiest))
+                                : "none";
+                 });
     list.addWord("pace_setter", "What costs the job the most time",
                  [](Of of) { return explain(of.result, of.index).paceSetter; });
     for (const auto& [name, part] :

@@ -22,9 +22,21 @@ ReadingUnit formNamed(std::string_view name) {
     throw InputError({}, inQuotes(name) + " is not a form; use percent, times, number or count");
 }
 
+/// A figure may be a name that a user typed, or begin with ">", and must stay text.
+void appendEscaped(std::string& markdown, std::string_view figure) {
+    for (const char letter : figure) {
+        const bool startsLine = markdown.empty() || markdown.back() == '\n';
+        if (std::string_view(startsLine ? "\\*_[]`&>#+-" : "\\*_[]`&").find(letter) !=
+            std::string_view::npos) {
+            markdown += '\\';
+        }
+        markdown += letter;
+    }
+}
+
 } // namespace
 
-LessonText::LessonText(std::string_view source) {
+LessonText::LessonText(std::string_view source, Markup markup) : markup_(markup) {
     for (std::size_t open = source.find('{'); open != std::string_view::npos; open = source.find('{')) {
         end_ += source.substr(0, open);
         source.remove_prefix(open + 1);
@@ -63,7 +75,13 @@ std::string LessonText::filledIn(const Lookup& lookup) const {
         const auto shown = [&] {
             return (blank.form ? Reading{*blank.form, numberOf(value)} : value).text();
         };
-        text += blank.before + withErrorPlace(inQuotes(blank.figure.source()), shown);
+        const std::string figure = withErrorPlace(inQuotes(blank.figure.source()), shown);
+        text += blank.before;
+        if (markup_ == Markup::Markdown) {
+            appendEscaped(text, figure);
+        } else {
+            text += figure;
+        }
     }
     return text + end_;
 }
@@ -74,6 +92,20 @@ std::string LessonText::outline() const {
         text += blank.before + "…";
     }
     return text + end_;
+}
+
+std::vector<std::string> imagesIn(std::string_view markdown) {
+    std::vector<std::string> files;
+    for (std::size_t at = markdown.find("!["); at != std::string_view::npos;
+         at = markdown.find("![", at + 1)) {
+        const std::size_t close = markdown.find(']', at);
+        if (close != std::string_view::npos && markdown.substr(close).starts_with("](")) {
+            const std::string_view rest = markdown.substr(close + 2);
+            const std::size_t first = rest.starts_with('<') ? 1 : 0;
+            files.emplace_back(rest.substr(first, rest.find_first_of(first > 0 ? ">" : " )") - first));
+        }
+    }
+    return files;
 }
 
 } // namespace stallscope

@@ -6,12 +6,14 @@
 
 namespace stallscope {
 
+enum class Markup { Plain, Markdown };
+
 /// Words with figures in braces: "The mean step takes {step_mean}."
 class LessonText {
 public:
     LessonText() = default;
     /// Throws InputError.
-    explicit LessonText(std::string_view source);
+    explicit LessonText(std::string_view source, Markup markup = Markup::Plain);
 
     bool empty() const { return blanks_.empty() && end_.empty(); }
     std::vector<std::string> names() const;
@@ -29,6 +31,10 @@ private:
 
     std::vector<Blank> blanks_;
     std::string end_;
+    Markup markup_ = Markup::Plain;
 };
+
+/// The files that a Markdown text shows as images.
+std::vector<std::string> imagesIn(std::string_view markdown);
 
 } // namespace stallscope

@@ -33,45 +33,136 @@ bool controlsReachSolution(const LessonPage& page) {
     return reached == page.solved;
 }
 
-void checkTask(const LessonPage& page, LessonSimulator& simulator, const std::stop_token& stop,
-               std::vector<std::string>& problems) {
-    if (page.goal && page.goal->holds(simulator.lookupFor(page, page.start, stop))) {
-        problems.emplace_back("The goal holds before the learner does anything.");
+/// Each check goes on whatever the others find.
+class PageChecker {
+public:
+    PageChecker(const LessonPage& page, LessonSimulator& simulator, const std::stop_token& stop,
+                PageCheck& check)
+        : page_(page), simulator_(simulator), stop_(stop), check_(check),
+          atStart_(simulator.lookupFor(page, page.start, stop)),
+          solved_(simulator.lookupFor(page, page.solved, stop)) {}
+
+    void run() {
+        // Where a scenario cannot run, every figure would say so.
+        for (const Scenario* scenario : {&page_.start, &page_.solved}) {
+            simulator_.resultOf(*scenario, page_.engine, stop_);
+        }
+        checkTexts();
+        checkTask();
+        bool isReached = !page_.goal || holds(*page_.goal, "goal", "After the solution, the goal ");
+        for (const Expression& claim : page_.claims) {
+            isReached = holds(claim, claim.source(), "The claim ") && isReached;
+        }
+        attempt("options", [&] { checkOptions(isReached); });
+        attempt("explanation", [&] { check_.explanation = page_.explanation.filledIn(solved_); });
+        checkPicture();
     }
-    if (page.goal && !controlsReachSolution(page)) {
-        problems.emplace_back("The controls, used in their order, do not lead to the solution.");
+
+private:
+    void add(const std::string& key, const std::string& problem) {
+        const auto line = page_.lineOf.find(key);
+        check_.problems.push_back({line == page_.lineOf.end() ? page_.line : line->second, problem});
     }
-    if (page.engine == Engine::Packet) {
-        for (const Scenario* scenario : {&page.start, &page.solved}) {
-            if (const ScaleDown cut = scaleDownForPackets(*scenario, lessonPacketBudget, stop);
+
+    void attempt(const std::string& key, const std::function<void()>& action) {
+        try {
+            action();
+        } catch (const InputError& error) {
+            add(key, error.what());
+        }
+    }
+
+    bool holds(const Expression& condition, const std::string& key, const std::string& opening) {
+        const std::size_t before = check_.problems.size();
+        attempt(key, [&] {
+            if (!condition.holds(solved_)) {
+                add(key, opening + describeFalse(condition, solved_));
+            }
+        });
+        return check_.problems.size() == before;
+    }
+
+    void checkTexts() {
+        PageTexts& texts = check_.opening;
+        attempt("text", [&] { texts.text = page_.text.filledIn(atStart_); });
+        attempt("question", [&] { texts.question = page_.question.filledIn(atStart_); });
+        attempt("task", [&] { texts.task = page_.task.filledIn(atStart_); });
+        attempt("notes", [&] { texts.notes = page_.notes.filledIn(atStart_); });
+        for (std::size_t option = 0; option < page_.options.size(); ++option) {
+            attempt("options",
+                    [&] { texts.options[option] = page_.options[option].text.filledIn(atStart_); });
+        }
+    }
+
+    void checkTask() {
+        attempt("goal", [&] {
+            if (page_.goal && page_.goal->holds(atStart_)) {
+                add("goal", "The goal holds before the learner does anything.");
+            }
+        });
+        attempt("controls", [&] {
+            if (page_.goal && !controlsReachSolution(page_)) {
+                add("controls", "The controls, used in their order, do not lead to the solution.");
+            }
+        });
+        for (const Scenario* scenario : {&page_.start, &page_.solved}) {
+            if (page_.engine != Engine::Packet) {
+                break;
+            }
+            if (const ScaleDown cut = scaleDownForPackets(*scenario, lessonPacketBudget, stop_);
                 !cut.changes.empty()) {
-                problems.push_back("The packet engine would not simulate the scenario as it stands. " +
-                                   cut.statement());
+                add("engine",
+                    "The packet engine would not simulate the scenario as it stands. " + cut.statement());
             }
         }
     }
-}
 
-void runChecks(const LessonPage& page, LessonSimulator& simulator, const std::stop_token& stop,
-               PageCheck& check) {
-    check.opening = openPage(page, simulator, stop);
-    checkTask(page, simulator, stop, check.problems);
-    const PageProgress outcome = assessPage(page, page.solved, simulator, stop);
-    const Lookup lookup = simulator.lookupFor(page, page.solved, stop);
-    if (!outcome.meetsGoal) {
-        check.problems.push_back("After the solution, the goal " + describeFalse(*page.goal, lookup));
+    void checkOptions(bool isReached) {
+        std::vector<std::size_t> right;
+        for (std::size_t option = 0; option < page_.options.size(); ++option) {
+            if (page_.options[option].rightIf.holds(solved_)) {
+                right.push_back(option);
+            }
+        }
+        if (right.size() == 1 && isReached) {
+            check_.rightOption = right.front();
+        } else if (right.size() != 1 && !page_.options.empty()) {
+            add("options", std::to_string(right.size()) + " options are right, and one should be.");
+        }
     }
-    for (const Expression* claim : outcome.falseClaims) {
-        check.problems.push_back("The claim " + describeFalse(*claim, lookup));
+
+    void requireElement(const LessonText& name) {
+        const std::string element = name.filledIn(solved_);
+        const Fabric& fabric = *simulator_.resultOf(page_.solved, page_.engine, stop_)->fabric;
+        if (!name.empty() && !fabric.findVertex(element) && !fabric.findLink(element)) {
+            throw InputError({}, inQuotes(element) + " is not a GPU, switch or link of this fabric");
+        }
     }
-    if (outcome.rightOptions.size() == 1) {
-        check.rightOption = outcome.rightOptions.front();
-    } else if (outcome.isReached() && !page.options.empty()) {
-        check.problems.push_back(std::to_string(outcome.rightOptions.size()) +
-                                 " options are right, and one should be.");
+
+    void checkPicture() {
+        attempt("caption", [&] { page_.caption.filledIn(solved_); });
+        attempt("select", [&] { requireElement(page_.selected); });
+        for (const PageFigure& figure : page_.figures) {
+            attempt("figures", [&] { figure.value.filledIn(solved_); });
+        }
+        for (const PageLabel& label : page_.labels) {
+            attempt("labels", [&] {
+                label.text.filledIn(solved_);
+                requireElement(label.on);
+                if (label.at) {
+                    label.at->evaluate(solved_).text();
+                }
+            });
+        }
     }
-    check.explanation = page.explanation.filledIn(lookup);
-}
+
+    const LessonPage& page_;
+    LessonSimulator& simulator_;
+    std::stop_token stop_;
+    PageCheck& check_;
+    Lookup atStart_;
+    Lookup solved_;
+};
 
 } // namespace
 
@@ -79,9 +170,10 @@ PageCheck checkPage(const Lesson& lesson, std::size_t index, PuzzleNumber number
                     const std::stop_token& stop) {
     PageCheck check{outlinePage(lesson.pages.at(index))};
     try {
-        runChecks(drawPuzzle(lesson, index, number, simulator, stop), simulator, stop, check);
+        const LessonPage page = drawPuzzle(lesson, index, number, simulator, stop);
+        PageChecker(page, simulator, stop, check).run();
     } catch (const InputError& error) {
-        check.problems.emplace_back(error.what());
+        check.problems.push_back({lesson.pages[index].line, error.what()});
     }
     return check;
 }

@@ -2,6 +2,7 @@
 
 #include "core/lesson/page_progress.h"
 #include "core/lesson/puzzle.h"
+#include "core/scenario/json/json_problems.h"
 
 namespace stallscope {
 
@@ -11,7 +12,7 @@ struct PageCheck {
     std::optional<std::size_t> rightOption;
     std::string explanation;
     /// What a learner would trip over: a false claim, a goal out of reach, a prediction with no one answer.
-    std::vector<std::string> problems;
+    std::vector<LineProblem> problems;
 };
 
 /// Throws Cancelled when stopped.

@@ -1,14 +1,24 @@
 #include "core/lesson/page_progress.h"
 
+#include "core/base/input_error.h"
+
 namespace stallscope {
 namespace {
 
 PageTexts openingOf(const LessonPage& page, const std::function<std::string(const LessonText&)>& write) {
-    PageTexts opening{write(page.text), write(page.question), {}, write(page.task)};
+    PageTexts opening{write(page.text), write(page.question), {}, write(page.task), write(page.notes)};
     for (const Prediction& option : page.options) {
         opening.options.push_back(write(option.text));
     }
     return opening;
+}
+
+std::optional<std::string> filledInIfPossible(const LessonText& text, const Lookup& lookup) {
+    try {
+        return text.filledIn(lookup);
+    } catch (const InputError&) {
+        return std::nullopt;
+    }
 }
 
 } // namespace
@@ -43,6 +53,37 @@ PageProgress assessPage(const LessonPage& page, const Scenario& onScreen, Lesson
         outcome.explanation = page.explanation.filledIn(lookup);
     }
     return outcome;
+}
+
+PagePicture outlinePicture(const LessonPage& page) {
+    PagePicture picture{page.caption.outline()};
+    for (const PageFigure& figure : page.figures) {
+        picture.figures.push_back({figure.label, "…"});
+    }
+    return picture;
+}
+
+PagePicture describePicture(const LessonPage& page, const Scenario& onScreen, bool isExplained,
+                            LessonSimulator& simulator, const std::stop_token& stop) {
+    const Lookup lookup = simulator.lookupFor(page, onScreen, stop);
+    const Lookup atStart = simulator.lookupFor(page, page.start, stop);
+    PagePicture picture{.caption = filledInIfPossible(page.caption, lookup).value_or(page.caption.outline()),
+                        .selected = filledInIfPossible(page.selected, lookup).value_or("")};
+    for (const PageFigure& figure : page.figures) {
+        const std::string value = filledInIfPossible(figure.value, lookup).value_or("–");
+        const std::string before = filledInIfPossible(figure.value, atStart).value_or(value);
+        picture.figures.push_back({figure.label, value, before == value ? "" : before});
+    }
+    for (const PageLabel& label : page.labels) {
+        const std::optional<std::string> text =
+            isExplained || label.showsFromStart ? filledInIfPossible(label.text, lookup) : std::nullopt;
+        if (text) {
+            picture.labels.push_back(
+                {*text, filledInIfPossible(label.on, lookup).value_or(""),
+                 label.at ? std::optional(label.at->evaluate(lookup).number) : std::nullopt});
+        }
+    }
+    return picture;
 }
 
 } // namespace stallscope

@@ -11,6 +11,28 @@ struct PageTexts {
     std::string question;
     std::vector<std::string> options;
     std::string task;
+    std::string notes;
+};
+
+/// What stands on and around a page's picture.
+struct PagePicture {
+    struct Figure {
+        std::string label;
+        std::string value;
+        /// At the page's start. Empty where it is the same.
+        std::string before;
+    };
+
+    struct Label {
+        std::string text;
+        std::string on;
+        std::optional<double> at;
+    };
+
+    std::string caption;
+    std::vector<Figure> figures;
+    std::vector<Label> labels;
+    std::string selected;
 };
 
 struct PageProgress {
@@ -30,5 +52,10 @@ PageTexts openPage(const LessonPage& page, LessonSimulator& simulator, const std
 /// A page without a goal is reached by its solution alone.
 PageProgress assessPage(const LessonPage& page, const Scenario& onScreen, LessonSimulator& simulator,
                         const std::stop_token& stop = {});
+
+PagePicture outlinePicture(const LessonPage& page);
+/// A figure that has no value in that scenario is a dash, and a label that has none is left out.
+PagePicture describePicture(const LessonPage& page, const Scenario& onScreen, bool isExplained,
+                            LessonSimulator& simulator, const std::stop_token& stop = {});
 
 } // namespace stallscope

@@ -4,6 +4,8 @@
 #include "core/base/text.h"
 #include "core/diagnosis/diagnosis.h"
 
+#include <charconv>
+
 namespace stallscope {
 namespace {
 
@@ -54,8 +56,9 @@ bool isCulprit(std::string_view element, const Scenario& scenario, const Fabric&
     const std::optional<VertexId> vertex = node.size() == 1 ? node.front() : fabric.findVertex(element);
     const std::optional<LinkId> link = fabric.findLink(element);
     if (!vertex && !link) {
-        throw InputError({}, inQuotes(element) +
-                                 " is not a GPU, switch or link here; name one like gpu17 or leaf3-spine1");
+        throw InputError(
+            {}, inQuotes(element) +
+                    " is not a GPU, switch or link here; name one like rank 17, gpu17 or leaf3-spine1");
     }
     const FaultSpec& fault = scenario.faults.back();
     const std::optional<VertexId> faultyVertex = fabric.findVertex(fault.at);
@@ -70,6 +73,23 @@ bool isCulprit(std::string_view element, const Scenario& scenario, const Fabric&
         return isCableOf(*faultyLink, *vertex);
     }
     return vertex == faultyVertex && link == faultyLink;
+}
+
+std::string nameOfSuspect(std::string_view typed, const Result& result) {
+    const std::string lower = lowerCase(trimmed(typed));
+    const std::string_view digits =
+        trimmed(std::string_view(lower).substr(lower.starts_with("rank") ? 4 : 0));
+    const std::vector<GpuId>& gpus = result.jobs.front().gpus;
+    Rank rank = 0;
+    if (const auto read = std::from_chars(digits.data(), digits.data() + digits.size(), rank);
+        read.ec != std::errc() || read.ptr != digits.data() + digits.size()) {
+        return std::string(trimmed(typed));
+    }
+    if (rank >= gpus.size()) {
+        throw InputError({}, "There is no rank " + std::to_string(rank) + ". Ranks run from 0 to " +
+                                 std::to_string(gpus.size() - 1) + ".");
+    }
+    return result.fabric->vertexName(gpus[rank]);
 }
 
 } // namespace stallscope

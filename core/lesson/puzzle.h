@@ -16,4 +16,7 @@ LessonPage drawPuzzle(const Lesson& lesson, std::size_t index, PuzzleNumber numb
 /// repaired together. Throws InputError for a name that the fabric does not have.
 bool isCulprit(std::string_view element, const Scenario& scenario, const Fabric& fabric);
 
+/// "rank 3", or the bare number, as the name of that rank's GPU in the first job. Any other text stays.
+std::string nameOfSuspect(std::string_view typed, const Result& result);
+
 } // namespace stallscope

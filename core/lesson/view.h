@@ -33,6 +33,10 @@ enum class View {
     StepTime,
     Jct,
     Barrier,
+    Ranks,
+    StepBar,
+    QueueDepth,
+    SendingRate,
 };
 
 /// As in lesson files, in the order of `View`.
@@ -57,8 +61,12 @@ inline constexpr auto viewNames = std::to_array<std::string_view>({"overview",
                                                                    "stalls-per-step",
                                                                    "step-time",
                                                                    "jct",
-                                                                   "barrier"});
-static_assert(viewNames.size() == static_cast<std::size_t>(View::Barrier) + 1);
+                                                                   "barrier",
+                                                                   "ranks",
+                                                                   "step-bar",
+                                                                   "queue-depth",
+                                                                   "sending-rate"});
+static_assert(viewNames.size() == static_cast<std::size_t>(View::SendingRate) + 1);
 
 /// Those that `--tab` takes.
 inline constexpr auto tabNames = std::span(viewNames).first<static_cast<std::size_t>(View::Headline)>();
@@ -79,7 +87,22 @@ constexpr View tabOf(View view) {
     if (view == View::Barrier) {
         return View::Timeline;
     }
+    if (view == View::QueueDepth || view == View::SendingRate) {
+        return View::Packets;
+    }
     return isDiagnosePage(view) ? View::Diagnose : View::Overview;
 }
+
+/// True for those that the fabric's panel shows, without a tab.
+constexpr bool isOnFabric(View view) {
+    return view == View::Fabric || view == View::Ranks || view == View::Packets;
+}
+
+/// Steps that any scenario has.
+enum class StepPick { Typical, Median, Tail, Slowest, WithLoss };
+
+/// As in lesson files, in the order of `StepPick`.
+inline constexpr auto stepPickNames =
+    std::to_array<std::string_view>({"typical", "p50", "p99", "slowest", "with-loss"});
 
 } // namespace stallscope

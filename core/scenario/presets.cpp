@@ -24,7 +24,7 @@ Preset extended(Preset preset, std::string_view prefix, std::string_view assignm
 Preset clusterPreset(std::string_view name, std::string_view label, std::string_view help,
                      std::string_view fabric, std::string_view network) {
     Preset preset = extended(
-        {name, label, help, {"Published cluster", "fabric.gpu_type"}}, "fabric.",
+        {name, label, help, {"Published cluster", "fabric.gpus_per_node"}}, "fabric.",
         "gpu_type=h100 gpus_per_node=auto nics_per_node=auto scale_up_domain=auto pxn=on planes=auto "
         "oversubscription=1 spines=auto tiers=auto leaves_per_pod=auto core_oversubscription=1 cores=auto "
         "parallel_cables=on switch_radix=auto in_network_reduction=off link_gbps=auto scale_up_gbps=auto");
@@ -43,12 +43,25 @@ Preset libraryPreset(std::string_view name, std::string_view label, std::string_
 Preset modelPreset(std::string_view name, std::string_view label, std::string_view help,
                    std::string_view own) {
     const Preset usual = extended(
-        {name, label, help, {"Published model", "jobs.#.workload"}}, "jobs.0.",
+        {name, label, help, {"Workload", workloadPresets}}, "jobs.0.",
         "workload=model model.gated_ffn=on model.kv_heads=8 model.vocabulary=128256 model.experts=1 "
         "model.experts_per_token=1 model.sequence=8192 model.microbatch=1 model.microbatches=1 "
         "model.tensor_parallel=1 "
         "model.pipeline_parallel=1 model.pipeline_chunks=1 model.expert_parallel=1 model.sharding=fsdp");
     return extended(usual, "jobs.0.model.", own);
+}
+
+Preset networkPreset(std::string_view name, std::string_view label, std::string_view help,
+                     std::string_view own) {
+    return extended(extended({name, label, help, {"Network", networkPresets}}, "",
+                             "transport.protocol=auto routing.scheme=ecmp transport.pfc=on "
+                             "transport.congestion_control=dcqcn"),
+                    "", own);
+}
+
+Preset collectivePreset(std::string_view kind, std::string_view label, std::string_view help) {
+    return extended({kind, label, help, {"Workload", workloadPresets}}, "jobs.0.",
+                    "workload=collectives collectives.0.kind=" + std::string(kind));
 }
 
 Preset timerPreset(std::string_view name, std::string_view label, std::string_view help,
@@ -92,6 +105,33 @@ std::span<const Preset> presets() {
             "latency, NVLink at its nominal rate, and no sums in switches.",
             "library.algorithm=ring library.protocol=ideal library.channels_per_nic=1 library.launch_us=auto "
             "library.nvls=off fabric.scale_up_efficiency=1 fabric.in_network_reduction=off"),
+        networkPreset("roce", "RoCEv2", "ECMP, go-back-N, PFC and DCQCN.", "routing.scheme=ecmp"),
+        networkPreset("roce-adaptive", "Adaptive RoCE", "Adaptive routing, selective repeat, PFC and DCQCN.",
+                      "routing.scheme=adaptive"),
+        networkPreset("trimming", "Spray and trim",
+                      "Packet spraying, trimming and a sender's window, without PFC.",
+                      "routing.scheme=spray transport.protocol=trimming transport.pfc=off "
+                      "transport.congestion_control=window"),
+        networkPreset("scheduled", "Scheduled",
+                      "A fabric that sprays cells against credits, with RoCEv2 NICs.",
+                      "routing.scheme=scheduled"),
+        networkPreset("tcp", "TCP", "ECMP and TCP, without PFC.",
+                      "transport.protocol=tcp transport.pfc=off transport.congestion_control=window"),
+        collectivePreset("all-reduce", "All-reduce",
+                         "Every GPU gets the sum of all buffers, as for gradients."),
+        collectivePreset("all-gather", "All-gather",
+                         "Every GPU gets every other's part, as for FSDP's weights."),
+        collectivePreset("reduce-scatter", "Reduce-scatter", "Every GPU gets one part of the sum."),
+        collectivePreset("all-to-all", "All-to-all",
+                         "Every GPU sends a part to every other, as for experts."),
+        collectivePreset("broadcast", "Broadcast", "Rank 0 sends its buffer to all."),
+        collectivePreset("shift", "Shift", "Every GPU sends to one peer."),
+        collectivePreset("incast", "Incast", "Every other GPU sends to rank 0."),
+        extended({"inference",
+                  "Inference",
+                  "Replicas that serve requests, with no barrier between them.",
+                  {"Workload", workloadPresets}},
+                 "jobs.0.", "workload=inference"),
         modelPreset("llama3-8b", "Llama 3 8B", "FSDP alone.", "layers=32 hidden=4096 ffn=14336 heads=32"),
         modelPreset("llama3-70b", "Llama 3 70B", "TP 8 and FSDP.",
                     "layers=80 hidden=8192 ffn=28672 heads=64 tensor_parallel=8"),
@@ -137,6 +177,18 @@ bool matchesPreset(const Scenario& scenario, const Preset& preset, std::size_t j
     return std::ranges::all_of(preset.values, [&](const auto& entry) {
         const Setting setting{entry.first, {job}};
         return setting.existsIn(scenario) && setting.valueIn(scenario) == entry.second;
+    });
+}
+
+const Preset& nearestPreset(const Scenario& scenario, std::string_view groupKey, std::size_t job) {
+    return *std::ranges::min_element(presets(), {}, [&](const Preset& preset) {
+        const auto differs = [&](const auto& entry) {
+            const Setting setting{entry.first, {job}};
+            return !setting.existsIn(scenario) || setting.valueIn(scenario) != entry.second;
+        };
+        return std::tuple(preset.group.key != groupKey,
+                          groupKey == workloadPresets && differs(preset.values.front()),
+                          std::ranges::count_if(preset.values, differs));
     });
 }
 

@@ -4,12 +4,16 @@
 
 namespace stallscope {
 
+/// The keys of the two groups that the window always shows.
+constexpr std::string_view networkPresets = "transport.protocol";
+constexpr std::string_view workloadPresets = "jobs.#.workload";
+
 struct PresetGroup {
     std::string_view title;
     std::string_view key; ///< of the control that it stands above
 };
 
-/// Published clusters, models, libraries and timers, as settings that a scenario takes on.
+/// Published clusters, networks, workloads, libraries and timers, as settings that a scenario takes on.
 struct Preset {
     std::string_view name; ///< on the command line
     std::string_view label;
@@ -23,6 +27,9 @@ std::span<const Preset> presets();
 const Preset& findPreset(std::string_view name);
 Scenario withPreset(Scenario scenario, const Preset& preset, std::size_t job = 0);
 bool matchesPreset(const Scenario& scenario, const Preset& preset, std::size_t job);
+/// Of a group, the one that the scenario differs least from. A workload's is always of the same kind.
+const Preset& nearestPreset(const Scenario& scenario, std::string_view groupKey, std::size_t job);
+
 /// Applies the named presets to the first job, and then `KEY=VALUE` texts, as the command line does.
 Scenario withPresets(Scenario scenario, std::span<const std::string> names,
                      std::span<const std::string> assignments);

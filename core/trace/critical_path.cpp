@@ -1,7 +1,6 @@
 #include "core/trace/critical_path.h"
 
 #include "core/base/cancellation.h"
-#include "core/trace/phase_paths.h"
 #include "core/workload/plan.h"
 
 #include <numeric>
@@ -15,8 +14,9 @@ constexpr double maxChained = 6000;
 /// Legs are gathered last first, with lengths, and laid end to end afterwards.
 class PathFinder {
 public:
-    PathFinder(const ReplayedRun& run, const StepLog& log, const std::stop_token& stop)
-        : run_(run), log_(log), stop_(stop), paths_(run, stop) {}
+    PathFinder(const ReplayedRun& run, const StepLog& log, const LossChains& chains, PhasePaths& paths,
+               const std::stop_token& stop)
+        : run_(run), log_(log), chains_(chains), stop_(stop), paths_(paths) {}
 
     std::vector<PathLeg> find() {
         std::uint32_t node = 0;
@@ -107,13 +107,34 @@ private:
         const Rank latest = std::ranges::max(group->ranks, {}, [&](Rank member) {
             return span.begin[member] < span.end[rank] ? span.begin[member] : 0;
         });
-        const double length = span.end[rank] - span.begin[latest];
+        const double length = backThroughLosses(execution, rank, span.begin[latest]) - span.begin[latest];
         if (phase.shape == PhaseShape::AllToAll) {
             addAllToAll(execution, index, repeats, latest, length);
         } else {
             addSlowestConnection(execution, index, repeats, length);
         }
         return latest;
+    }
+
+    /// In a tree, follows the losses that held a rank up, last first. Gives the time of the first, and else
+    /// when the rank is done.
+    double backThroughLosses(std::uint32_t execution, Rank rank, double start) {
+        double reached = log_.executions[execution].end[rank];
+        const auto known = chains_.blames.find(execution);
+        for (Blame blame = known == chains_.blames.end() ? Blame{} : known->second[rank]; blame.isLoss();) {
+            const WaitLog::Loss& loss = chains_.losses[blame.index];
+            const double recovered = std::min(loss.time + loss.delay, reached);
+            if (recovered <= start || loss.phase != run_.plan().phaseOrder[execution]) {
+                break;
+            }
+            const Rank sender = run_.endsOf(loss.connection).first;
+            add(Activity::Communicate, sender, rank, reached - recovered, "the data passes through the tree");
+            reached = std::clamp(loss.time, start, recovered);
+            addSend(execution, loss.index, 0, recovered - reached);
+            rank = sender;
+            blame = loss.earlier;
+        }
+        return reached;
     }
 
     /// For a rank that takes no part, and still bears what the job's overlapping traffic costs the phase.
@@ -168,7 +189,10 @@ private:
     }
 
     void addSlowestConnection(std::uint32_t execution, std::uint32_t group, double repeats, double length) {
-        const std::vector<double> delays = delaysByConnection(execution);
+        // Where a chain is known, its losses have legs of their own.
+        const std::vector<double> delays = chains_.blames.contains(execution)
+                                               ? std::vector<double>(phaseOf(execution).connections.size())
+                                               : delaysByConnection(execution);
         std::tuple<double, std::uint32_t> slowest{0, noId};
         for (const Channel& channel : phaseOf(execution).channels) {
             for (std::uint32_t index = channel.first;
@@ -290,8 +314,9 @@ private:
 
     const ReplayedRun& run_;
     const StepLog& log_;
+    const LossChains& chains_;
     std::stop_token stop_;
-    PhasePaths paths_;
+    PhasePaths& paths_;
     std::vector<PathLeg> legs_;
     bool leftLossesOut_ = false;
 };
@@ -342,9 +367,9 @@ void listWhatIsWaitedOn(StepTrace& trace) {
 
 } // namespace
 
-void findCriticalPath(const ReplayedRun& run, const ReplayedStep& step, StepTrace& trace,
-                      const std::stop_token& stop) {
-    PathFinder finder(run, step.log, stop);
+void findCriticalPath(const ReplayedRun& run, const ReplayedStep& step, const LossChains& chains,
+                      PhasePaths& paths, StepTrace& trace, const std::stop_token& stop) {
+    PathFinder finder(run, step.log, chains, paths, stop);
     std::vector<PathLeg> legs = finder.find();
     const Rank last = legs.empty() ? 0 : legs.back().to;
     for (const auto& [time, what] : {std::pair(step.log.flapDelay, "a link flaps"),

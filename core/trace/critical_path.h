@@ -1,13 +1,14 @@
 #pragma once
 
-#include "core/trace/replayed_run.h"
+#include "core/trace/phase_paths.h"
 #include "core/trace/step_trace.h"
+#include "core/trace/waits/wait_log.h"
 
 namespace stallscope {
 
 /// Follows the step that `run` has just replayed back from its last rank, and fills in the trace's critical
 /// path.
-void findCriticalPath(const ReplayedRun& run, const ReplayedStep& step, StepTrace& trace,
-                      const std::stop_token& stop);
+void findCriticalPath(const ReplayedRun& run, const ReplayedStep& step, const LossChains& chains,
+                      PhasePaths& paths, StepTrace& trace, const std::stop_token& stop);
 
 } // namespace stallscope

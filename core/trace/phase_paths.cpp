@@ -9,19 +9,25 @@ constexpr std::size_t maxLinks = 8;
 
 } // namespace
 
+JobRoutes PhasePaths::jobRoutes() const {
+    const Experiment& experiment = run_.experiment();
+    return {experiment.scenario,
+            run_.setup().network(),
+            *router_,
+            experiment.jobs[run_.job()].layout,
+            run_.job(),
+            run_.timing().rates.gpus,
+            hashKeyOf(run_.runKey(), run_.job())};
+}
+
 const PhasePaths::Routed& PhasePaths::routed(std::uint32_t phase) {
     if (const auto known = phases_.find(phase); known != phases_.end()) {
         return known->second;
     }
-    const Experiment& experiment = run_.experiment();
     const Network& network = run_.setup().network();
-    const std::unique_ptr<Router> router = makeRouter(network);
     Routed& own = phases_[phase];
     if (const Phase& planned = run_.plan().phases[phase]; planned.shape != PhaseShape::AllToAll) {
-        own.routes.find(planned,
-                        {experiment.scenario, network, *router, experiment.jobs[run_.job()].layout,
-                         run_.job(), run_.timing().rates.gpus, hashKeyOf(run_.runKey(), run_.job())},
-                        own.shares, stop_);
+        own.routes.find(planned, jobRoutes(), own.shares, stop_);
     }
     tallyOnLinks(run_.timing().rates.phases[phase].traffic, &Flow::bytes, network, own.bytes);
     return own;
@@ -71,6 +77,73 @@ std::vector<LinkId> PhasePaths::busiestLinks(std::uint32_t phase) {
         }
     }
     return links;
+}
+
+Path PhasePaths::pathOf(std::uint32_t phase, std::uint32_t index, const Connection& connection,
+                        RandomKey key) {
+    if (!connection.crossesFabric()) {
+        return {};
+    }
+    const Network& network = run_.setup().network();
+    const std::vector<GpuId>& gpus = run_.timing().rates.gpus;
+    std::vector<Share> drawn;
+    std::span<const Share> shares;
+    if (network.hashesFlows() && run_.plan().phases[phase].shape != PhaseShape::AllToAll) {
+        const Routed& own = routed(phase);
+        shares = std::span(own.shares).subspan(own.routes[index].firstShare, own.routes[index].shareCount);
+    } else {
+        if (network.hashesFlows()) {
+            jobRoutes().route(connection, 1, drawn);
+        } else {
+            router_->hashed(gpus[connection.exit], gpus[connection.entry], key, 1, drawn);
+        }
+        shares = drawn;
+    }
+    std::vector<PortId> ports;
+    std::ranges::transform(shares, std::back_inserter(ports), &Share::port);
+    return walkPorts(network.fabric(), gpus[connection.exit], ports, key);
+}
+
+std::size_t PhasePaths::placeOfLoss(std::uint32_t phase, const Path& path, RandomKey key) const {
+    const Network& network = run_.setup().network();
+    const QueueMarks& marks = run_.timing().rates.phases[phase].queueMarks;
+    const auto guilty = std::ranges::find_if(path, [&](PortId port) {
+        return network.lossOf(linkOf(port)) > 0 || (marks.contains(port) && marks.at(port).dropped > 0);
+    });
+    return guilty != path.end() ? guilty - path.begin() : key.below(static_cast<std::uint32_t>(path.size()));
+}
+
+PhaseRouteList PhasePaths::listRoutes(std::uint32_t phase) {
+    const Phase& planned = run_.plan().phases[phase];
+    PhaseRouteList list;
+    if (!run_.setup().network().hashesFlows() || planned.shape == PhaseShape::AllToAll) {
+        return list;
+    }
+    const Routed& own = routed(phase);
+    std::ranges::transform(own.shares, std::back_inserter(list.ports), &Share::port);
+    for (std::uint32_t index = 0; index < planned.connections.size(); ++index) {
+        if (const PhaseRoutes::Route& route = own.routes[index]; route.shareCount > 0) {
+            const std::pair<Rank, Rank> ends = run_.endsOf(planned.connections[index]);
+            list.routes.push_back({ends.first, ends.second, route.firstShare, route.shareCount});
+        }
+    }
+    return list;
+}
+
+Path walkPorts(const Fabric& fabric, GpuId from, std::span<const PortId> ports, RandomKey key) {
+    Path path;
+    for (VertexId at = fabric.nicOwner(from); path.empty() || at >= fabric.gpuCount();) {
+        std::vector<PortId> onward;
+        std::ranges::copy_if(ports, std::back_inserter(onward), [&](PortId port) {
+            return linkOf(port) < fabric.links().size() && fabric.tailOf(port) == at;
+        });
+        if (onward.empty() || path.size() == ports.size()) {
+            break;
+        }
+        path.push_back(onward[(key / path.size()).below(static_cast<std::uint32_t>(onward.size()))]);
+        at = fabric.headOf(path.back());
+    }
+    return path;
 }
 
 } // namespace stallscope

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/trace/replayed_run.h"
+#include "core/trace/step_trace.h"
 
 #include <map>
 
@@ -9,13 +10,21 @@ namespace stallscope {
 /// The cables behind a run's connections. A phase is routed again when it is first asked for.
 class PhasePaths {
 public:
-    PhasePaths(const ReplayedRun& run, std::stop_token stop) : run_(run), stop_(std::move(stop)) {}
+    PhasePaths(const ReplayedRun& run, std::stop_token stop)
+        : run_(run), stop_(std::move(stop)), router_(makeRouter(run.setup().network())) {}
 
     /// Its bottleneck first. Where it is spread over a switch's uplinks, the busiest stands for them. Empty
     /// on NVLink.
     std::vector<LinkId> linksOf(std::uint32_t phase, std::uint32_t connection);
     /// The few that a phase keeps busy longest.
     std::vector<LinkId> busiestLinks(std::uint32_t phase);
+    /// One of the paths that a connection's packets take, picked by `key`. `index` is its place in the phase,
+    /// and unused in an all-to-all. Empty on NVLink.
+    Path pathOf(std::uint32_t phase, std::uint32_t index, const Connection& connection, RandomKey key);
+    /// Where in a path a packet is lost: on a faulty link or at a full buffer, and else anywhere.
+    std::size_t placeOfLoss(std::uint32_t phase, const Path& path, RandomKey key) const;
+    /// Empty where traffic is spread over all paths, and for an all-to-all.
+    PhaseRouteList listRoutes(std::uint32_t phase);
 
 private:
     struct Routed {
@@ -24,12 +33,17 @@ private:
         PortTally bytes;
     };
 
+    JobRoutes jobRoutes() const;
     const Routed& routed(std::uint32_t phase);
     double busyTime(const Routed& phase, PortId port) const;
 
     const ReplayedRun& run_;
     std::stop_token stop_;
+    std::unique_ptr<Router> router_;
     std::map<std::uint32_t, Routed> phases_;
 };
+
+/// Follows a connection's ports from a GPU's NIC to the next NIC. Where they fork, `key` picks.
+Path walkPorts(const Fabric& fabric, GpuId from, std::span<const PortId> ports, RandomKey key);
 
 } // namespace stallscope

@@ -31,6 +31,7 @@ const ReplayedStep& ReplayedRun::replay(const StepId& id) {
     step_.sharingWait = levels[std::min<std::size_t>(id.waitLevel, levels.size() - 1)].value;
     step_.duration = std::max(clean, outcome.duration) + step_.sharingWait;
     step_.losses = outcome.losses;
+    step_.lossCost = std::max(0.0, outcome.duration - outcome.transientFaultTime - clean);
     return step_;
 }
 

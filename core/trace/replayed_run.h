@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/flow/flow_engine.h"
+#include "core/flow/inference/replica.h"
 #include "core/flow/step/step_id.h"
 
 namespace stallscope {
@@ -18,6 +19,8 @@ struct ReplayedStep {
     double duration = 0;
     double losses = 0;
     double sharingWait = 0;
+    /// What its stall events add, transient faults aside.
+    double lossCost = 0;
     StepLog log;
 };
 
@@ -30,6 +33,8 @@ public:
 
     const Experiment& experiment() const { return experiment_; }
     std::size_t job() const { return job_; }
+    /// To another job of the same run.
+    void turnTo(std::size_t job) { job_ = job; }
     const JobPlan& plan() const { return experiment_.jobs[job_].plan; }
     const RunSetup& setup() const { return engine_.setup(); }
     const JobTiming& timing() const { return setup().timings()[job_]; }
@@ -39,6 +44,8 @@ public:
     /// False when the job is partitioned, serves, or can finish no step.
     bool hasSteps() const { return !record_.jobs[job_].steps.empty(); }
 
+    /// Of an inference job, all of them.
+    std::vector<Replica> replicas() const { return engine_.replicasOf(job_, record_); }
     /// The id of a step, with a level of waiting for other jobs as it comes.
     StepId idOf(std::int64_t step, std::optional<std::uint8_t> stratum) const;
     /// Valid until the next call.

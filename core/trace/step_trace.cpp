@@ -4,13 +4,11 @@
 #include "core/base/input_error.h"
 #include "core/scenario/jobs.h"
 #include "core/trace/critical_path.h"
-
-#include <cmath>
+#include "core/trace/request_trace.h"
+#include "core/trace/waits/find_waits.h"
 
 namespace stallscope {
 namespace {
-
-constexpr double maxMarks = 3000;
 
 Segment segmentOf(std::string label, Activity activity, std::span<const double> begin,
                   std::span<const double> end) {
@@ -92,34 +90,6 @@ std::vector<Segment> segmentsOf(const JobPlan& plan, const ReplayedStep& step) {
     return segments;
 }
 
-/// A mark lies as far through its phase as its message is through the connection's. Gives false for a sample.
-bool markLosses(const ReplayedRun& run, const PlanNode& node, const StepLog& log, double most,
-                std::vector<LossMark>& marks) {
-    bool isComplete = true;
-    for (std::uint32_t execution = node.firstPhase; execution < node.firstPhase + node.phaseCount;
-         ++execution) {
-        const Phase& phase = run.plan().phases[run.plan().phaseOrder[execution]];
-        const StepLog::Span& span = log.executions[execution];
-        const std::vector<double> ready =
-            peersReady(run.plan(), {.firstPhase = execution, .phaseCount = 1}, span);
-        for (const PhaseLosses& losses : run.lossesIn(execution, most)) {
-            isComplete = isComplete && losses.scale == 1;
-            for (const StallEvent& event : losses.events) {
-                const Rank sender = run.endsOf(execution, event).first;
-                const double messages =
-                    phase.shape == PhaseShape::AllToAll ? 1 : channelOf(phase, event.connection).messages;
-                const double repeat = (run.key() / marks.size()).below(node.repeats);
-                const double through =
-                    (repeat + (std::fmod(event.message, messages) + event.progress) / messages) /
-                    node.repeats;
-                const double room = std::max(0.0, span.end[sender] - ready[sender] - event.delay);
-                marks.push_back({sender, Seconds{ready[sender] + through * room}, Seconds{event.delay}});
-            }
-        }
-    }
-    return isComplete;
-}
-
 bool extrapolatesRing(const ReplayedRun& run) {
     for (std::size_t index = 0; index < run.plan().phases.size(); ++index) {
         const Phase& phase = run.plan().phases[index];
@@ -136,20 +106,14 @@ StepTrace traceOf(ReplayedRun& run, const StepId& id, const std::stop_token& sto
     const ReplayedStep& step = run.replay(id);
     StepTrace trace{.id = id,
                     .duration = Seconds{step.duration},
+                    .lossCost = Seconds{step.lossCost},
                     .gpus = run.timing().rates.gpus,
                     .segments = segmentsOf(plan, step),
                     .losses = step.losses};
     trace.gpus.resize(plan.ranks);
-    bool marksAll = true;
-    const double marksInPhase =
-        maxMarks / static_cast<double>(std::max<std::size_t>(1, plan.phaseOrder.size()));
-    for (const PlanNode& node : plan.nodes) {
-        marksAll = markLosses(run, node, step.log, marksInPhase, trace.lossMarks) && marksAll;
-    }
-    findCriticalPath(run, step, trace, stop);
-    if (!marksAll) {
-        trace.notes.emplace_back("Only a sample of the losses is marked.");
-    }
+    PhasePaths paths(run, stop);
+    const LossChains chains = findWaits(run, step, paths, trace, stop);
+    findCriticalPath(run, step, chains, paths, trace, stop);
     if (step.losses > 0 && extrapolatesRing(run)) {
         trace.notes.emplace_back(
             "The ring's time is extrapolated, so its losses are a separate draw at the same rate.");
@@ -163,26 +127,92 @@ StepTrace traceOf(ReplayedRun& run, const StepId& id, const std::stop_token& sto
     return trace;
 }
 
+bool canHappen(const ReplayedRun& run, const StepId& id) {
+    return run.hasSteps() && (id.stratum.value_or(0) == 0 ||
+                              (*id.stratum < strata && run.timing().hazards.at(*id.stratum - 1) > 0));
+}
+
+void requireJob(const Experiment& experiment, std::size_t job) {
+    if (job >= experiment.jobs.size()) {
+        throw InputError("timeline", "the scenario has no job " + std::to_string(job));
+    }
+}
+
+std::shared_ptr<const StepTrace> traceWanted(ReplayedRun& run, const StepId& id,
+                                             const std::stop_token& stop) {
+    if (!canHappen(run, id)) {
+        throw InputError(jobName(run.experiment().scenario, run.job()),
+                         run.experiment().serves(run.job()) ? "inference has requests, and no steps to draw"
+                                                            : "no such step finishes in that run");
+    }
+    return std::make_shared<const StepTrace>(traceOf(run, id, stop));
+}
+
+RankState stateIn(const Segment& segment) {
+    switch (segment.activity) {
+    case Activity::Compute:
+        return RankState::Computing;
+    case Activity::Held:
+        return RankState::Held;
+    // A rank sends what it can before a slower one arrives. Its waits say when that has run out.
+    case Activity::Wait:
+    case Activity::Communicate:
+        break;
+    }
+    return RankState::Communicating;
+}
+
 } // namespace
 
 std::shared_ptr<const StepTrace> traceStep(const Scenario& scenario, std::size_t job, const StepId& id,
                                            const std::stop_token& stop) {
     try {
         const Experiment experiment(scenario, stop);
-        if (job >= experiment.jobs.size()) {
-            throw InputError("timeline", "the scenario has no job " + std::to_string(job));
-        }
+        requireJob(experiment, job);
         ReplayedRun run(experiment, job, id.run, stop);
-        const bool canHappen = id.stratum.value_or(0) == 0 ||
-                               (*id.stratum < strata && run.timing().hazards.at(*id.stratum - 1) > 0);
-        if (!run.hasSteps() || !canHappen) {
-            throw InputError(jobName(scenario, job), experiment.serves(job)
-                                                         ? "inference has requests, and no steps to draw"
-                                                         : "no such step finishes in that run");
-        }
-        return std::make_shared<const StepTrace>(traceOf(run, id, stop));
+        return traceWanted(run, id, stop);
     } catch (const Cancelled&) {
         return nullptr;
+    }
+}
+
+std::vector<std::shared_ptr<const StepTrace>> traceAllJobs(const Scenario& scenario, std::size_t job,
+                                                           const StepId& id, const std::stop_token& stop) {
+    const Experiment experiment(scenario, stop);
+    requireJob(experiment, job);
+    ReplayedRun run(experiment, job, id.run, stop);
+    std::vector<std::shared_ptr<const StepTrace>> traces(experiment.jobs.size());
+    for (std::size_t other = 0; other < traces.size(); ++other) {
+        run.turnTo(other);
+        if (experiment.serves(other) && run.timing().rates.partition.empty()) {
+            traces[other] = std::make_shared<const StepTrace>(traceRequests(run, stop));
+        } else if (other == job) {
+            traces[other] = traceWanted(run, id, stop);
+        } else if (run.hasSteps()) {
+            traces[other] = traceWanted(run, run.idOf(id.step, std::nullopt), stop);
+        }
+    }
+    return traces;
+}
+
+void findStates(const StepTrace& trace, Seconds time, std::span<RankState> states, std::span<Rank> culprits,
+                Rank stride) {
+    const auto now = static_cast<float>(time.count());
+    std::ranges::fill(states, RankState::Idle);
+    for (const Segment& segment : trace.segments) {
+        const RankState state = stateIn(segment);
+        for (std::size_t at = 0; at < states.size(); ++at) {
+            const bool isInside = segment.begin[at * stride] <= now && now < segment.end[at * stride];
+            states[at] = isInside && states[at] != RankState::Computing ? state : states[at];
+        }
+    }
+    for (Rank at = 0; at < states.size(); ++at) {
+        // A collective beside compute does not hold the GPU up.
+        if (const Wait* wait =
+                states[at] == RankState::Communicating ? trace.waits.at(at * stride, now) : nullptr) {
+            states[at] = wait->state;
+            culprits[at] = wait->culprit;
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/flow/step/step_id.h"
 #include "core/scenario/scenario.h"
+#include "core/trace/rank_waits.h"
 
 #include <memory>
 #include <stop_token>
@@ -29,11 +30,72 @@ struct Segment {
     std::vector<float> end;
 };
 
+/// The ports from one NIC to another, in order.
+using Path = std::vector<PortId>;
+
 struct LossMark {
     Rank sender = 0;
+    Rank receiver = 0;
     Seconds time{};
     /// How long it holds its connection.
     Seconds delay{};
+    /// False for a loss that later packets reveal.
+    bool waitsForTimer = true;
+    Path path;
+    /// The place in `path` of the port that loses it. The model says which only for a faulty link or a full
+    /// buffer; otherwise it is drawn at random.
+    std::size_t lostAt = 0;
+    /// What ranks wait for it, summed over them.
+    Seconds waiting{};
+    /// When the last of them begins to wait.
+    Seconds spreadUntil{};
+
+    Seconds retransmission() const { return time + delay; }
+};
+
+/// A connection that crosses the fabric, in one execution of a phase.
+struct TracedFlow {
+    Rank sender = 0;
+    Rank receiver = 0;
+    /// Several where its packets are spread.
+    std::vector<Path> paths;
+    /// Its rate, as a share of what it would get with the path to itself.
+    float speed = 1;
+    /// When it has data to send, in order. Times are seconds.
+    std::vector<std::pair<float, float>> sending;
+};
+
+/// The ports of all connections in one phase, where each keeps to paths of its own.
+struct PhaseRouteList {
+    struct Route {
+        Rank sender = 0;
+        Rank receiver = 0;
+        /// Its part of `ports`.
+        std::uint32_t first = 0;
+        std::uint32_t count = 0;
+    };
+
+    std::vector<Route> routes;
+    std::vector<PortId> ports;
+};
+
+enum class RankPattern : std::uint8_t { Ring, Tree, Grid };
+
+/// One group of a collective, in the order of its algorithm.
+struct RankOrder {
+    /// "all-reduce"
+    std::string label;
+    RankPattern pattern = RankPattern::Grid;
+    Seconds begin{};
+    Seconds end{};
+    std::vector<Rank> ranks;
+    /// Where each node's ranks start, and one past the last.
+    std::vector<std::uint32_t> nodeStart;
+    /// By node, in one of the trees. None for the root.
+    std::vector<std::uint32_t> parents;
+    /// How many groups the collective has, and how many rings or trees in this one.
+    std::size_t groups = 1;
+    std::size_t channels = 1;
 };
 
 /// A stretch of the critical path. Each begins where the one before ends.
@@ -55,13 +117,24 @@ struct PathLeg {
 struct StepTrace {
     StepId id;
     Seconds duration{};
+    /// True for some requests of an inference job, which have no id, barrier or critical path.
+    bool isServing = false;
+    /// What its losses add to the step, or to the request that they hold up longest.
+    Seconds lossCost{};
     /// By rank, in this step's run.
     std::vector<GpuId> gpus;
     /// Where spans overlap, a later segment lies over an earlier one.
     std::vector<Segment> segments;
-    /// How many losses the step meets, and at most a few thousand of them.
+    /// How many losses the step meets, and at most a few thousand of them in order of time.
     double losses = 0;
     std::vector<LossMark> lossMarks;
+    /// Message by message, which the segments do not show.
+    RankWaits waits;
+    /// At most a few thousand.
+    std::vector<TracedFlow> flows;
+    std::vector<PhaseRouteList> routes;
+    /// In order of the plan.
+    std::vector<RankOrder> orders;
     /// From 0 to `duration`.
     std::vector<PathLeg> criticalPath;
     /// What to light on the fabric: the cables and GPUs that the path waits on longest, longest first.
@@ -75,5 +148,15 @@ struct StepTrace {
 /// and for a job that has no such step.
 std::shared_ptr<const StepTrace> traceStep(const Scenario& scenario, std::size_t job, const StepId& id,
                                            const std::stop_token& stop = {});
+
+/// That step, and beside it one of every other job in the same run. An inference job gives a few requests
+/// instead, around its first loss. By job, and null for one that can finish nothing. Throws as `traceStep`
+/// does for the chosen job, and Cancelled when stopped.
+std::vector<std::shared_ptr<const StepTrace>>
+traceAllJobs(const Scenario& scenario, std::size_t job, const StepId& id, const std::stop_token& stop = {});
+
+/// What the ranks 0, `stride`, 2 × `stride` and so on do at a time. `culprits` is set only where they wait.
+void findStates(const StepTrace& trace, Seconds time, std::span<RankState> states, std::span<Rank> culprits,
+                Rank stride = 1);
 
 } // namespace stallscope

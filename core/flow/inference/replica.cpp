@@ -15,7 +15,7 @@ constexpr double minSpeed = 1e-3;
 } // namespace
 
 Replica::Replica(const Serving& serving, std::uint32_t index)
-    : serving_(&serving), spec_(&serving.experiment.scenario.jobs[serving.job]),
+    : serving_(serving), spec_(&serving.experiment.scenario.jobs[serving.job]),
       size_(Replicas(spec_->inference, serving.experiment.jobs[serving.job].layout.ranks()).size),
       compute_(Seconds{spec_->compute}.count()),
       transientFaults_(serving.experiment.scenario.transport, 1 / spec_->inference.requestsPerSecond) {
@@ -71,7 +71,7 @@ template <typename Rate>
 double Replica::wireTime(Rate rateOf) const {
     double time = 0;
     for (const Use& use : uses_) {
-        const double capacity = serving_->network.capacities()[use.port];
+        const double capacity = serving_.network.capacities()[use.port];
         time = std::max(time, use.bytes / std::max(rateOf(use, capacity), minSpeed * capacity));
     }
     return time;
@@ -98,7 +98,7 @@ double Replica::lossHazard() const {
 }
 
 double Replica::fatalHazard() const {
-    const int tries = serving_->experiment.scenario.transport.retries + 1;
+    const int tries = serving_.experiment.scenario.transport.retries + 1;
     double hazard = transientFaults_.fatalHazard();
     for (const std::span<const StallSite> sites : sites_) {
         for (const StallSite& site : sites) {
@@ -162,13 +162,13 @@ void Replica::drawCompute(RandomStream& random, Service& service) const {
 }
 
 /// The connections recover side by side, so of each kind the worst counts.
-double Replica::drawLosses(RandomStream& random) const {
+double Replica::drawLosses(RandomStream& random, Rank* lostBy) const {
     double delay = 0;
     for (std::size_t kind = 0; kind < lossKinds; ++kind) {
         if (sites_[kind].empty()) {
             continue;
         }
-        const StallMap& map = serving_->rates.phases.front().stalls[kind];
+        const StallMap& map = serving_.rates.phases.front().stalls[kind];
         double arrival = random.exponential();
         double longest = 0;
         for (const StallSite& site :
@@ -178,6 +178,9 @@ double Replica::drawLosses(RandomStream& random) const {
                 longest =
                     std::max(longest, map.drawPositiveCount(site.lossModel, random) * site.lossModel.cost);
                 arrival = random.exponential();
+                if (lostBy) {
+                    *lostBy = site.connection;
+                }
             }
         }
         delay += longest;
@@ -185,7 +188,7 @@ double Replica::drawLosses(RandomStream& random) const {
     return delay;
 }
 
-Service Replica::serve(RandomStream& random) const {
+Service Replica::serve(RandomStream& random, Rank* lostBy) const {
     Service service{.transfer = transferTime_ + wireTime_ * (crowding_ - 1)};
     drawCompute(random, service);
     double onWire = wireTime_ * crowding_;
@@ -193,7 +196,7 @@ Service Replica::serve(RandomStream& random) const {
         onWire = periodic.stretch(onWire, random.uniform() * periodic.period);
     }
     service.sharing = std::max(0.0, onWire - wireTime_ * crowding_);
-    service.losses = drawLosses(random);
+    service.losses = drawLosses(random, lostBy);
     if (transientFaults_.hazard(StallKind::Flap) + transientFaults_.hazard(StallKind::HostStall) > 0) {
         StallDraw draw{.key = random.next()};
         draw.firstArrival[indexOf(StallKind::Flap)] = random.exponential();

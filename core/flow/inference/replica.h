@@ -28,7 +28,8 @@ public:
         busyPeriods_.push_back({busy, period, speed});
     }
 
-    Service serve(RandomStream& random) const;
+    /// `lostBy`, if given, is set to a rank whose loss the request waits for.
+    Service serve(RandomStream& random, Rank* lostBy = nullptr) const;
 
 private:
     struct Use {
@@ -49,9 +50,9 @@ private:
     template <typename Rate>
     double wireTime(Rate rateOf) const;
     void drawCompute(RandomStream& random, Service& service) const;
-    double drawLosses(RandomStream& random) const;
+    double drawLosses(RandomStream& random, Rank* lostBy) const;
 
-    const Serving* serving_;
+    Serving serving_;
     const JobSpec* spec_;
     std::uint32_t size_;
     double compute_;

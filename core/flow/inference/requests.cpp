@@ -12,38 +12,33 @@ namespace {
 /// Requests for each run, where that leaves at least two replicas.
 constexpr std::int64_t requestBudget = 4000;
 
-std::uint32_t replicaCount(const Serving& serving) {
-    return Replicas(serving.experiment.scenario.jobs[serving.job].inference,
-                    serving.experiment.jobs[serving.job].layout.ranks())
-        .count;
-}
-
 struct Sampled {
-    Replica replica;
-    double weight = 0;
+    std::vector<Replica> replicas;
+    std::vector<double> weights;
 };
 
 /// The slowest replica, and others evenly spaced in order of speed.
-std::vector<Sampled> sampleReplicas(const Serving& serving, std::uint32_t wanted, RandomKey key) {
+Sampled sampleReplicas(const Serving& serving, std::uint32_t wanted, RandomKey key) {
     const std::uint32_t count = replicaCount(serving);
     std::vector<std::tuple<float, std::uint64_t, std::uint32_t>> bySpeed;
     for (std::uint32_t index = 0; index < count; ++index) {
         bySpeed.emplace_back(Replica(serving, index).usualService(), (key / index).bits(), index);
     }
     std::ranges::sort(bySpeed);
-    std::vector<Sampled> sampled{{Replica(serving, std::get<2>(bySpeed.back())), 1.0 / count}};
+    Sampled sampled{{Replica(serving, std::get<2>(bySpeed.back()))}, {1.0 / count}};
     const std::uint32_t others = std::min(wanted, count) - 1;
     for (std::uint32_t at = 0; at < others; ++at) {
         const double spacing = (count - 1.0) / others;
         const auto place = static_cast<std::size_t>((at + key.uniform()) * spacing);
-        sampled.push_back({Replica(serving, std::get<2>(bySpeed[place])), spacing / count});
+        sampled.replicas.emplace_back(serving, std::get<2>(bySpeed[place]));
+        sampled.weights.push_back(spacing / count);
     }
     return sampled;
 }
 
-void meetNeighbour(std::span<Sampled> sampled, const Neighbour& neighbour, std::size_t ports) {
-    std::vector<double> busy(sampled.size());
-    std::vector<double> progress(sampled.size());
+void meetNeighbour(std::span<Replica> replicas, const Neighbour& neighbour, std::size_t ports) {
+    std::vector<double> busy(replicas.size());
+    std::vector<double> progress(replicas.size());
     PortTally weights;
     PortTally used;
     const std::vector<double> executions = neighbour.plan->executionsPerStep();
@@ -55,18 +50,17 @@ void meetNeighbour(std::span<Sampled> sampled, const Neighbour& neighbour, std::
             weights.add(phase.traffic.sharesOf(flow), flow.weight);
             used.add(phase.traffic.sharesOf(flow), flow.bytes / phase.fluidTime);
         }
-        for (std::size_t at = 0; at < sampled.size(); ++at) {
-            if (const double speed = sampled[at].replica.speedBeside(*neighbour.spec, weights, used);
-                speed < 1) {
+        for (std::size_t at = 0; at < replicas.size(); ++at) {
+            if (const double speed = replicas[at].speedBeside(*neighbour.spec, weights, used); speed < 1) {
                 busy[at] += executions[index] * phase.fluidTime;
                 progress[at] += executions[index] * phase.fluidTime * speed;
             }
         }
     }
-    for (std::size_t at = 0; at < sampled.size(); ++at) {
+    for (std::size_t at = 0; at < replicas.size(); ++at) {
         if (busy[at] > 0) {
-            sampled[at].replica.addBusyPeriods(std::min(busy[at], neighbour.step), neighbour.step,
-                                               progress[at] / busy[at]);
+            replicas[at].addBusyPeriods(std::min(busy[at], neighbour.step), neighbour.step,
+                                        progress[at] / busy[at]);
         }
     }
 }
@@ -86,17 +80,17 @@ void addSketch(std::vector<double>& latencies, double weight, std::vector<Weight
 }
 
 /// Lindley's recursion, from an empty queue.
-void simulateQueue(const Sampled& sampled, double perSecond, std::int64_t requests, RandomKey key,
-                   RequestRecord& record) {
+void simulateQueue(const Replica& replica, double weight, double perSecond, std::int64_t requests,
+                   RandomKey key, RequestRecord& record) {
     RandomStream arrivals(key / 0);
     RandomStream services(key / 1);
     std::vector<double> latencies;
-    const double each = sampled.weight / static_cast<double>(requests);
+    const double each = weight / static_cast<double>(requests);
     double wait = 0;
     double waitAlone = 0;
     double busy = 0;
     for (std::int64_t request = 0; request < requests; ++request) {
-        const Service service = sampled.replica.serve(services);
+        const Service service = replica.serve(services);
         latencies.push_back(wait + service.total());
         busy += service.total();
         record.queueing += each * wait;
@@ -111,10 +105,10 @@ void simulateQueue(const Sampled& sampled, double perSecond, std::int64_t reques
         waitAlone = std::max(0.0, alone - gap);
         wait = std::max(0.0, latencies.back() - gap);
     }
-    addSketch(latencies, sampled.weight, record.latencies);
+    addSketch(latencies, weight, record.latencies);
     record.load = std::max(record.load, perSecond * busy / static_cast<double>(requests));
-    record.failed -= sampled.weight * std::expm1(-sampled.replica.fatalHazard());
-    record.stalled -= sampled.weight * std::expm1(-sampled.replica.lossHazard());
+    record.failed -= weight * std::expm1(-replica.fatalHazard());
+    record.stalled -= weight * std::expm1(-replica.lossHazard());
 }
 
 } // namespace
@@ -146,14 +140,15 @@ Background meanLoadOf(const Serving& serving, double maxShare) {
     return background;
 }
 
-RequestRecord simulateRequests(const Serving& serving, std::span<const PlacedFault> faults,
-                               std::span<const Neighbour> neighbours, std::span<const Background> backgrounds,
-                               RandomKey key) {
-    const JobSpec& spec = serving.experiment.scenario.jobs[serving.job];
-    const std::int64_t requests = std::min(spec.steps, maxSimulatedRequests);
-    const auto wanted = static_cast<std::uint32_t>(std::clamp<std::int64_t>(requestBudget / requests, 2, 16));
-    std::vector<Sampled> sampled = sampleReplicas(serving, wanted, key / Purpose::Placement);
+std::uint32_t replicaCount(const Serving& serving) {
+    return Replicas(serving.experiment.scenario.jobs[serving.job].inference,
+                    serving.experiment.jobs[serving.job].layout.ranks())
+        .count;
+}
 
+void addSurroundings(const Serving& serving, std::span<Replica> replicas, std::span<const PlacedFault> faults,
+                     std::span<const Neighbour> neighbours, std::span<const Background> backgrounds) {
+    const JobSpec& spec = serving.experiment.scenario.jobs[serving.job];
     const std::size_t ports = serving.network.capacities().size();
     PortTally meanLoad;
     meanLoad.reset(ports);
@@ -164,17 +159,28 @@ RequestRecord simulateRequests(const Serving& serving, std::span<const PlacedFau
         }
     }
     const FlappingLinks flapping(serving.network, faults);
-    for (Sampled& own : sampled) {
-        own.replica.shareWith(meanLoad);
-        own.replica.addFlaps(flapping);
+    for (Replica& replica : replicas) {
+        replica.shareWith(meanLoad);
+        replica.addFlaps(flapping);
     }
     for (const Neighbour& neighbour : neighbours) {
-        meetNeighbour(sampled, neighbour, ports);
+        meetNeighbour(replicas, neighbour, ports);
     }
+}
+
+RequestRecord simulateRequests(const Serving& serving, std::span<const PlacedFault> faults,
+                               std::span<const Neighbour> neighbours, std::span<const Background> backgrounds,
+                               RandomKey key) {
+    const JobSpec& spec = serving.experiment.scenario.jobs[serving.job];
+    const std::int64_t requests = std::min(spec.steps, maxSimulatedRequests);
+    const auto wanted = static_cast<std::uint32_t>(std::clamp<std::int64_t>(requestBudget / requests, 2, 16));
+    Sampled sampled = sampleReplicas(serving, wanted, key / Purpose::Placement);
+    addSurroundings(serving, sampled.replicas, faults, neighbours, backgrounds);
 
     RequestRecord record;
-    for (std::size_t at = 0; at < sampled.size(); ++at) {
-        simulateQueue(sampled[at], spec.inference.requestsPerSecond, requests, key / at, record);
+    for (std::size_t at = 0; at < sampled.replicas.size(); ++at) {
+        simulateQueue(sampled.replicas[at], sampled.weights[at], spec.inference.requestsPerSecond, requests,
+                      key / at, record);
     }
     return record;
 }

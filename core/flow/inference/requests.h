@@ -5,6 +5,8 @@
 
 namespace stallscope {
 
+class Replica;
+
 /// Inference: requests reach each replica at random, wait their turn, compute, and send their transfer.
 
 /// A training job as a request's transfer meets it.
@@ -25,8 +27,14 @@ struct Serving {
 /// The job's transfers as a steady flow at their mean rate, held to `maxShare` of any link.
 Background meanLoadOf(const Serving& serving, double maxShare);
 
-/// Simulates the queues of a few replicas that stand for all. `backgrounds` holds the job's own mean load
-/// too.
+std::uint32_t replicaCount(const Serving& serving);
+
+/// Lets replicas meet the run's flaps and the traffic of all jobs. `backgrounds` holds the job's own mean
+/// load too.
+void addSurroundings(const Serving& serving, std::span<Replica> replicas, std::span<const PlacedFault> faults,
+                     std::span<const Neighbour> neighbours, std::span<const Background> backgrounds);
+
+/// Simulates the queues of a few replicas that stand for all.
 RequestRecord simulateRequests(const Serving& serving, std::span<const PlacedFault> faults,
                                std::span<const Neighbour> neighbours, std::span<const Background> backgrounds,
                                RandomKey key);

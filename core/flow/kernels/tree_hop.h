@@ -1,7 +1,7 @@
 #pragma once
 
-#include <cstdint>
-#include <span>
+#include "core/flow/rates/phase_timing.h"
+#include "core/workload/plan.h"
 
 namespace stallscope {
 
@@ -24,5 +24,28 @@ struct TreeHop {
     /// In any order, which may be changed.
     std::span<MessageDelay> delays;
 };
+
+/// Passing a message to or from all of a node's ranks.
+inline float localTime(const Phase& phase, const Group& group, std::uint32_t node,
+                       const ConnectionTiming& scaleUp) {
+    const std::size_t chain = group.ranksOn(node).size() - 1;
+    return static_cast<float>(phase.inSwitches.scaleUp ? std::min<std::size_t>(chain, 1) : chain) *
+           (scaleUp.solo + scaleUp.latency);
+}
+
+/// The times of a connection out of node `from`.
+inline TreeHop treeHopOf(const Phase& phase, const Channel& channel, const PhaseTiming& timing,
+                         std::uint32_t index, std::uint32_t from) {
+    const Connection& connection = phase.connections[index];
+    const ConnectionTiming& own = timing.connections[index];
+    const bool passesNode = !phase.reduces && connection.from != connection.exit;
+    return {.from = from,
+            // While a tree fills, traffic up and down it does not yet meet.
+            .fill = std::clamp(own.send / 2, own.solo, 1.5F * own.solo),
+            .stay = own.send,
+            .latency =
+                own.latency +
+                (passesNode ? localTime(phase, phase.groups[channel.group], from, timing.scaleUp) : 0)};
+}
 
 } // namespace stallscope

@@ -12,13 +12,6 @@ namespace {
 /// Far more than a tree is deep, so that a chain of losses still finds cells of its own.
 constexpr double minCells = 256;
 
-/// Passing a message to or from all of a node's ranks.
-float localTime(const Phase& phase, const Group& group, std::uint32_t node, const ConnectionTiming& scaleUp) {
-    const std::size_t chain = group.ranksOn(node).size() - 1;
-    return static_cast<float>(phase.inSwitches.scaleUp ? std::min<std::size_t>(chain, 1) : chain) *
-           (scaleUp.solo + scaleUp.latency);
-}
-
 } // namespace
 
 std::uint32_t TreeKernel::cellsFor(const Phase& phase, const Channel& channel, double cells) {
@@ -144,18 +137,14 @@ void TreeKernel::simulateChannel(const Phase& phase, const Channel& channel, con
     for (std::uint32_t index = channel.first; index < channel.first + channel.count; ++index) {
         pollStop(stop_, index);
         const Connection& connection = phase.connections[index];
-        const ConnectionTiming& own = timing.connections[index];
         const std::uint32_t from = nodeOfRank_[connection.from];
-        const bool passesNode = !phase.reduces && connection.from != connection.exit;
-        const float sent = solver.send(
-            {.from = from,
-             .to = sumsInFabric ? switches : nodeOfRank_[connection.to],
-             // While a tree fills, traffic up and down it does not yet meet.
-             .fill = std::clamp(own.send / 2, own.solo, 1.5F * own.solo) + drift_[index],
-             .stay = own.send + drift_[index],
-             .latency = own.latency + (passesNode ? localTime(phase, group, from, timing.scaleUp) : 0),
-             .delays = std::span(sorted_).subspan(firstEvent_[index],
-                                                  firstEvent_[index + 1] - firstEvent_[index])});
+        TreeHop hop = treeHopOf(phase, channel, timing, index, from);
+        hop.to = sumsInFabric ? switches : nodeOfRank_[connection.to];
+        hop.fill += drift_[index];
+        hop.stay += drift_[index];
+        hop.delays =
+            std::span(sorted_).subspan(firstEvent_[index], firstEvent_[index + 1] - firstEvent_[index]);
+        const float sent = solver.send(hop);
         nodeDone_[from] = std::max<double>(nodeDone_[from], sent);
     }
     for (std::uint32_t node = 0; node < group.nodeCount(); ++node) {

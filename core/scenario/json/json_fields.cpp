@@ -7,7 +7,9 @@
 
 namespace stallscope {
 
-JsonFields::JsonFields(const nlohmann::json& json, std::initializer_list<std::string_view> keys) {
+JsonFields::JsonFields(const nlohmann::json& json, std::initializer_list<std::string_view> keys,
+                       JsonProblems* problems)
+    : json_(json), problems_(problems) {
     if (!json.is_object()) {
         throw InputError({}, quotedJson(json) + " is not allowed; use an object in { }");
     }
@@ -16,8 +18,11 @@ JsonFields::JsonFields(const nlohmann::json& json, std::initializer_list<std::st
         const std::string_view nearest = *std::ranges::min_element(
             keys, {}, [&](std::string_view key) { return editDistance(foldedName(key), folded); });
         if (foldedName(nearest) != folded) {
-            throw InputError({}, "unknown key " + inQuotes(member.key()) + "; the nearest is " +
-                                     std::string(nearest));
+            refuse(member.value(),
+                   "unknown key " + inQuotes(member.key()) + "; the nearest is " + std::string(nearest));
+            // It is most likely that key, which would else be reported as missing too.
+            mistyped_.insert(nearest);
+            continue;
         }
         if (!member.value().is_null()) {
             members_[nearest] = &member.value();
@@ -26,14 +31,29 @@ JsonFields::JsonFields(const nlohmann::json& json, std::initializer_list<std::st
 }
 
 void JsonFields::require(std::string_view key, const std::string& why) const {
-    if (!has(key)) {
-        throw InputError(std::string(key), why.empty() ? "is missing" : "is missing; " + why);
+    if (!has(key) && !mistyped_.contains(key)) {
+        refuse(json_, std::string(key) + (why.empty() ? ": is missing" : ": is missing; " + why));
+    }
+}
+
+void JsonFields::refuse(const nlohmann::json& value, const std::string& problem) const {
+    if (problems_ == nullptr) {
+        throw InputError({}, problem);
+    }
+    problems_->add(value, problem);
+}
+
+void JsonFields::attempt(const nlohmann::json& value, const std::string& place, const Reader& reader) const {
+    if (problems_) {
+        problems_->attempt(value, place, [&] { reader(value); });
+    } else {
+        withErrorPlace(place, [&] { reader(value); });
     }
 }
 
 void JsonFields::read(std::string_view key, const Reader& reader) const {
     if (has(key)) {
-        withErrorPlace(std::string(key), [&] { reader(*members_.at(key)); });
+        attempt(*members_.at(key), std::string(key), reader);
     }
 }
 
@@ -43,7 +63,7 @@ void JsonFields::readEach(std::string_view key, std::size_t most, const Reader& 
             throw InputError({}, "use a list in [ ], of at most " + std::to_string(most));
         }
         for (std::size_t index = 0; index < list.size(); ++index) {
-            withErrorPlace("number " + std::to_string(index + 1), [&] { reader(list[index]); });
+            attempt(list[index], "number " + std::to_string(index + 1), reader);
         }
     });
 }

@@ -1,11 +1,13 @@
 #pragma once
 
 #include "core/base/input_error.h"
+#include "core/scenario/json/json_problems.h"
 
 #include <nlohmann/json_fwd.hpp>
 
 #include <functional>
 #include <map>
+#include <set>
 #include <vector>
 
 namespace stallscope {
@@ -15,8 +17,10 @@ class JsonFields {
 public:
     using Reader = std::function<void(const nlohmann::json&)>;
 
-    /// Throws for anything but an object with some of these keys. `json` must outlive it.
-    JsonFields(const nlohmann::json& json, std::initializer_list<std::string_view> keys);
+    /// Throws for anything but an object with some of these keys. `json` must outlive it. With
+    /// `problems`, what is wrong with a member is noted there instead, and the reading goes on.
+    JsonFields(const nlohmann::json& json, std::initializer_list<std::string_view> keys,
+               JsonProblems* problems = nullptr);
 
     bool has(std::string_view key) const { return members_.contains(key); }
     void require(std::string_view key, const std::string& why = {}) const;
@@ -27,6 +31,12 @@ public:
     std::string text(std::string_view key) const;
 
 private:
+    void refuse(const nlohmann::json& value, const std::string& problem) const;
+    void attempt(const nlohmann::json& value, const std::string& place, const Reader& reader) const;
+
+    const nlohmann::json& json_;
+    JsonProblems* problems_;
+    std::set<std::string_view> mistyped_;
     std::map<std::string_view, const nlohmann::json*> members_;
 };
 

@@ -84,7 +84,7 @@ std::vector<Parameter> fabricParameters() {
          .label = "GPU",
          .help = "Gives the node size, NVLink, link speed and GPU speed their values, where they are left on "
                  "auto. H100 is the usual one in published clusters.",
-         .section = Section::Fabric,
+         .section = Section::Main,
          .kind = ValueKind::Choice,
          .choices = gpuChoices(),
          .access = member(&FabricSpec::gpuType)},

@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 #include "core/flow/fluid/queue_rules.h"
 #include "core/scenario/parameters/parameter.h"
+#include "core/study/analysis/lost_costs.h"
 
 #include <algorithm>
 #include <cmath>
@@ -48,9 +49,7 @@ Cause collisionCause(const Scenario& scenario, std::size_t job, Seconds cost) {
 }
 
 Cause oversubscriptionCause(const Scenario& scenario, Seconds cost) {
-    const FabricSpec& fabric = scenario.fabric;
-    if (scenario.routing.scheme == RoutingScheme::Scheduled && !fabric.custom &&
-        fabric.oversubscription <= 1 && fabric.coreOversubscription <= 1) {
+    if (paysForCells(scenario)) {
         return {cost, "Cell overhead", "sending cells between switches"};
     }
     return {cost, "Oversubscription", "oversubscription"};

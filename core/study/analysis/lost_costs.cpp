@@ -13,13 +13,41 @@ LostCosts priceTimeLost(const Result& result, std::size_t job) {
         // A request that queues holds no GPU.
         const double gpuHours =
             cause.time == &TimeLost::queueing ? 0 : own.gpusInStep() * steps * (time / hour);
-        costs.parts.push_back(
-            {cause.key, cause.label, time, gpuHours, gpuHours * result.scenario.gpuHourPrice});
+        costs.parts.push_back({cause.key,
+                               cause.time == &TimeLost::oversubscription && paysForCells(result.scenario)
+                                   ? "cell overhead"
+                                   : cause.label,
+                               time, gpuHours, gpuHours * result.scenario.gpuHourPrice});
         costs.total.perStep += time;
         costs.total.gpuHours += gpuHours;
         costs.total.money += costs.parts.back().money;
     }
     return costs;
+}
+
+bool paysForCells(const Scenario& scenario) {
+    const FabricSpec& fabric = scenario.fabric;
+    return scenario.routing.scheme == RoutingScheme::Scheduled && !fabric.custom &&
+           fabric.oversubscription <= 1 && fabric.coreOversubscription <= 1;
+}
+
+std::vector<StepPart> splitStep(const Result& result, std::size_t job) {
+    const JobResult& own = result.jobs.at(job);
+    const Seconds mean{own.meanStep.value};
+    std::vector<StepPart> parts{
+        {"compute", "compute"}, {"bubble", "pipeline bubble"}, {"communication", "communication"}};
+    Seconds left = mean;
+    for (const LostCost& cost : priceTimeLost(result, job).parts) {
+        parts.push_back({cost.key, cost.label, std::clamp(cost.perStep, Seconds{}, left)});
+        left -= parts.back().time;
+    }
+    const Seconds compute =
+        own.serving ? Seconds{result.scenario.jobs[job].compute} : mean * (1 - own.gpuIdleShare);
+    parts[0].time = std::clamp(compute, Seconds{}, left);
+    parts[1].time = std::min(own.pipelineBubble, left - parts[0].time);
+    parts[2].time = left - parts[0].time - parts[1].time;
+    std::erase_if(parts, [&](const StepPart& part) { return part.time <= 1e-9 * mean; });
+    return parts;
 }
 
 } // namespace stallscope

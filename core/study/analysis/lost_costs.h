@@ -24,4 +24,19 @@ struct LostCosts {
 /// Of a job that has steps on the flow engine.
 LostCosts priceTimeLost(const Result& result, std::size_t job);
 
+/// True where what counts as oversubscription is only the headers of a scheduled fabric's cells.
+bool paysForCells(const Scenario& scenario);
+
+/// One part of the mean step.
+struct StepPart {
+    /// "compute", "communication", "bubble", or that of a `LostTimeCause`.
+    std::string_view key;
+    std::string_view label;
+    Seconds time{};
+};
+
+/// Compute, communication and each cause of lost time, which sum to the mean step. Communication is what the
+/// ideal step takes beyond its compute, less what any cause gains. Parts that take no time are left out.
+std::vector<StepPart> splitStep(const Result& result, std::size_t job);
+
 } // namespace stallscope

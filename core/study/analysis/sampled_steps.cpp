@@ -80,4 +80,11 @@ std::optional<StepId> typicalStep(const JobResult& job) {
         .id;
 }
 
+std::optional<StepId> stepWithLoss(const JobResult& job) {
+    const auto found = std::ranges::min_element(job.sampledSteps, {}, [](const SampledStep& step) {
+        return std::tuple(step.losses == 0, step.id.run > 0, -step.weight);
+    });
+    return found != job.sampledSteps.end() && found->losses > 0 ? std::optional(found->id) : std::nullopt;
+}
+
 } // namespace stallscope

@@ -18,4 +18,7 @@ std::optional<StepId> findStep(const JobResult& job, StepMeasure measure, double
 /// that, the median step.
 std::optional<StepId> typicalStep(const JobResult& job);
 
+/// The likeliest step that meets a loss, of the first run if that has one. Unset where no step does.
+std::optional<StepId> stepWithLoss(const JobResult& job);
+
 } // namespace stallscope

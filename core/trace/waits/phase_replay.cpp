@@ -1,0 +1,125 @@
+#include "core/trace/waits/phase_replay.h"
+
+#include <cmath>
+
+namespace stallscope {
+
+PhaseReplay::PhaseReplay(const ReplayedRun& replayed, const StepLog& steps, const PlanNode& node,
+                         std::uint32_t executed, const ReplayBudget& allowed, std::span<Blame> blamed,
+                         WaitLog& into, std::stop_token stopToken)
+    : run(replayed), execution(executed), phaseIndex(run.plan().phaseOrder[execution]),
+      phase(run.plan().phases[phaseIndex]), timing(run.timing().rates.phases[phaseIndex]),
+      span(steps.executions[execution]), budget(allowed), blames(blamed), log(into),
+      stop(std::move(stopToken)), launch_(execution == node.firstPhase ? node.launch.count() : 0),
+      follower_(blames.size(), noId) {
+    const bool isPipelined =
+        node.repeats == 1 && (phase.shape == PhaseShape::Ring || phase.shape == PhaseShape::Tree);
+    listLosses(isPipelined);
+    if (isPipelined) {
+        done_.resize(blames.size());
+        findUnusedNics();
+    }
+}
+
+/// As in the kernels, a sample of the losses keeps a pipeline's pace if each is longer by the root of how
+/// many it stands for.
+void PhaseReplay::listLosses(bool stretches) {
+    for (const PhaseLosses& losses : run.lossesIn(execution, budget.losses)) {
+        log.isCoarse = log.isCoarse || (stretches && losses.scale > 1);
+        for (StallEvent event : losses.events) {
+            event.delay *= stretches ? std::sqrt(losses.scale) : 1;
+            losses_.push_back({event, losses.kind != indexOf(StallKind::QuickRecovery)});
+        }
+    }
+    std::ranges::stable_sort(losses_, {}, [](const PhaseLoss& loss) {
+        return std::tuple(loss.event.connection, loss.event.message, loss.event.progress);
+    });
+}
+
+void PhaseReplay::findUnusedNics() {
+    std::vector<bool> isUsed(blames.size());
+    for (const Connection& connection : phase.connections) {
+        const std::pair<Rank, Rank> ends = run.endsOf(connection);
+        isUsed[ends.first] = true;
+        isUsed[ends.second] = isUsed[ends.second] || phase.shape == PhaseShape::Tree;
+    }
+    for (const Group& group : phase.groups) {
+        for (std::uint32_t node = 0; node < group.nodeCount(); ++node) {
+            const std::span<const Rank> ranks = group.ranksOn(node);
+            const auto leader = std::ranges::find_if(ranks, [&](Rank rank) { return isUsed[rank]; });
+            for (const Rank rank : ranks) {
+                if (leader != ranks.end() && !isUsed[rank]) {
+                    follower_[rank] = std::exchange(follower_[*leader], rank);
+                }
+            }
+        }
+    }
+}
+
+Rank PhaseReplay::lastToStart(std::span<const Rank> ranks) const {
+    return std::ranges::max(ranks, {}, [this](Rank rank) { return span.begin[rank]; });
+}
+
+std::span<PhaseLoss> PhaseReplay::lossesOn(std::uint32_t first, std::uint32_t count) {
+    const auto from = [this](std::uint32_t connection) {
+        return std::ranges::partition_point(
+            losses_, [=](const PhaseLoss& loss) { return loss.event.connection < connection; });
+    };
+    return {from(first), from(first + count)};
+}
+
+bool PhaseReplay::follows(std::uint32_t index) const {
+    return phase.connections[index].crossesFabric() &&
+           RandomKey(index).uniform() * static_cast<double>(phase.connections.size()) < budget.flows;
+}
+
+void PhaseReplay::addWait(Rank rank, double begin, double end, Blame blame) {
+    for (; rank != noId; rank = follower_[rank]) {
+        log.addWait(rank, std::max(begin, span.begin[rank]), end, blame);
+    }
+}
+
+Blame PhaseReplay::addLoss(const PhaseLoss& loss, double time, Blame earlier) {
+    Connection connection = phase.connections[loss.event.connection];
+    if (phase.shape == PhaseShape::AllToAll) {
+        const std::pair<Rank, Rank> ends = run.endsOf(execution, loss.event);
+        const RankLayout& layout = run.experiment().jobs[run.job()].layout;
+        // The kernel draws only the sender. The sampled pair has ends on two nodes, so one of them will do.
+        for (const Rank receiver : {connection.from, connection.to, ends.second}) {
+            const Connection pair = layout.connect(ends.first, receiver);
+            connection = pair.crossesFabric() ? pair : connection;
+        }
+    }
+    return log.addLoss(
+        {phaseIndex, loss.event.connection, connection, time, loss.event.delay, loss.waitsForTimer, earlier});
+}
+
+void PhaseReplay::leaveTogether(std::span<const Rank> ranks, const Moment& end) {
+    // Less than this share of the phase is the pipeline draining.
+    constexpr double drainShare = 0.05;
+    const Rank slowest = std::ranges::max(ranks, {}, [this](Rank rank) { return done_[rank].ideal; });
+    for (const Rank rank : ranks) {
+        blames[rank] = end.blame;
+        const Moment& done = done_[rank];
+        if (done.time == 0) {
+            continue;
+        }
+        const double idealEnd = std::min(end.time, done.time + end.ideal - done.ideal);
+        if (done_[slowest].ideal - done.ideal > drainShare * end.ideal) {
+            addWait(rank, done.time, idealEnd, Blame::slowPathOf(slowest));
+        }
+        if (end.time - idealEnd > 1e-3 * end.ideal) {
+            addWait(rank, idealEnd, end.time, end.blame);
+        }
+    }
+}
+
+void PhaseReplay::waitForLastToStart(std::span<const Rank> ranks) {
+    const Rank last = lastToStart(ranks);
+    for (const Rank rank : ranks) {
+        log.addWait(rank, span.begin[rank], span.begin[last], blames[last]);
+        blames[rank] = blames[last];
+    }
+}
+
+} // namespace stallscope
