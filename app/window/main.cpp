@@ -1,4 +1,5 @@
 #include "app/cli/table.h"
+#include "app/window/handout_run.h"
 #include "app/window/opening.h"
 #include "app/window/report_run.h"
 #include "core/base/input_error.h"
@@ -39,12 +40,13 @@ bool hasDisplay() {
 #endif
 }
 
-int saveScreenshot(ui::MainWindow& window, const std::string& path) {
+int saveScreenshot(ui::MainWindow& window, const Options& options) {
+    const std::string& path = options.screenshot;
     const QString file = QFile::decodeName(path.c_str());
     const QByteArray suffix = QFileInfo(file).suffix().toLower().toLatin1();
     const QByteArray format = QImageWriter::supportedImageFormats().contains(suffix) ? suffix : "png";
     QBuffer picture;
-    if (!window.screenshot().save(&picture, format)) {
+    if (!(options.only.empty() ? window.screenshot() : window.screenshotOfFabric()).save(&picture, format)) {
         return complain(path + ": cannot be saved in that format", exitFailure);
     }
     try {
@@ -55,7 +57,7 @@ int saveScreenshot(ui::MainWindow& window, const std::string& path) {
     return 0;
 }
 
-int runUntilScreenshot(ui::MainWindow& window, const ui::Workspace& workspace, const std::string& path) {
+int runUntilScreenshot(ui::MainWindow& window, const ui::Workspace& workspace, const Options& options) {
     QTimer poll;
     QObject::connect(&poll, &QTimer::timeout, &window, [&] {
         const QString& error =
@@ -63,7 +65,7 @@ int runUntilScreenshot(ui::MainWindow& window, const ui::Workspace& workspace, c
         if (!error.isEmpty()) {
             QApplication::exit(complain(error.toStdString(), exitBadInput));
         } else if (window.isSettled()) {
-            QApplication::exit(saveScreenshot(window, path));
+            QApplication::exit(saveScreenshot(window, options));
         }
     });
     poll.start(20);
@@ -94,8 +96,11 @@ int runForScreenshot(const Options& options) {
     ui::MainWindow window(workspace);
     arrange(window, options);
     openAsAsked(window, workspace, options);
+    if (!options.only.empty() && workspace.navigation.alone() && !isOnFabric(*workspace.navigation.alone())) {
+        workspace.navigation.showAlone({});
+    }
     window.show();
-    return runUntilScreenshot(window, workspace, options.screenshot);
+    return runUntilScreenshot(window, workspace, options);
 }
 
 int runForUser(const Options& options) {
@@ -106,12 +111,17 @@ int runForUser(const Options& options) {
     ui::MainWindow window(workspace);
     window.fileMenu().offerRestoring(autosave);
     arrange(window, options);
+    workspace.playhead.setPlaying(ui::prefersMotion());
+    workspace.playhead.rewindNext();
     try {
         openAsAsked(window, workspace, options);
         recoverWork(window.fileMenu(), workspace.document, options);
     } catch (const InputError& error) {
         complain(error.what(), exitBadInput);
         window.showProblem(QString::fromUtf8(error.what()));
+    }
+    if (options.lesson.empty() && !options.presents && ui::takeWorkshopOffer()) {
+        window.offerWorkshop();
     }
     window.show();
     if (!workspace.document.filePath().isEmpty()) {
@@ -137,7 +147,7 @@ int main(int argc, char** argv) {
         if (!hasDisplay() && options.isInteractive()) {
             return complain("there is no display; use stallscope-cli, --screenshot or --report", exitFailure);
         }
-        if (!hasDisplay() || !options.report.empty()) {
+        if (!hasDisplay() || !options.report.empty() || options.printsHandouts()) {
             qputenv("QT_QPA_PLATFORM", "offscreen");
         }
         int argumentsForQt = 1;
@@ -145,6 +155,10 @@ int main(int argc, char** argv) {
         // Qt has adopted the user's locale, and numbers must read the same as on the command line.
         std::setlocale(LC_NUMERIC, "C");
         QApplication::setApplicationName("Stallscope");
+        if (options.printsHandouts()) {
+            writeHandouts(options);
+            return 0;
+        }
         if (options.report.empty()) {
             return options.isInteractive() ? runForUser(options) : runForScreenshot(options);
         }

@@ -37,15 +37,7 @@ void load(ui::Workspace& workspace, const Options& options) {
 }
 
 void beginLesson(ui::LessonSession& session, const Options& options) {
-    std::shared_ptr<const Lesson> lesson;
-    for (std::size_t index = 0; index < ui::builtInLessons().size(); ++index) {
-        lesson = options.lesson == std::to_string(index + 1) ? ui::builtInLessons()[index] : lesson;
-    }
-    if (!lesson && options.lesson.find_first_not_of("0123456789") == std::string::npos) {
-        throw InputError("--lesson", "there is no lesson " + options.lesson + "; allowed: 1 to " +
-                                         std::to_string(ui::builtInLessons().size()));
-    }
-    lesson = lesson ? lesson : std::make_shared<Lesson>(loadLesson(options.lesson));
+    const std::shared_ptr<const Lesson> lesson = lessonOf(options);
     if (options.page > lesson->pages.size()) {
         throw InputError("--step", "the lesson has no page " + std::to_string(options.page) +
                                        "; allowed: 1 to " + std::to_string(lesson->pages.size()));
@@ -55,6 +47,18 @@ void beginLesson(ui::LessonSession& session, const Options& options) {
 }
 
 } // namespace
+
+std::shared_ptr<const Lesson> lessonOf(const Options& options) {
+    std::shared_ptr<const Lesson> lesson;
+    for (std::size_t index = 0; index < ui::builtInLessons().size(); ++index) {
+        lesson = options.lesson == std::to_string(index + 1) ? ui::builtInLessons()[index] : lesson;
+    }
+    if (!lesson && options.lesson.find_first_not_of("0123456789") == std::string::npos) {
+        throw InputError("--lesson", "there is no lesson " + options.lesson + "; allowed: 1 to " +
+                                         std::to_string(ui::builtInLessons().size()));
+    }
+    return lesson ? lesson : std::make_shared<Lesson>(loadLesson(options.lesson));
+}
 
 void openAsAsked(ui::MainWindow& window, ui::Workspace& workspace, const Options& options) {
     if (options.lesson.empty()) {
@@ -68,6 +72,9 @@ void openAsAsked(ui::MainWindow& window, ui::Workspace& workspace, const Options
         workspace.navigation.show(View::Compare);
     }
     workspace.navigation.showNamed(options.tab);
+    if (options.playhead) {
+        workspace.playhead.holdAt(*options.playhead);
+    }
 }
 
 void recoverWork(ui::FileMenu& menu, const ui::Document& document, const Options& options) {

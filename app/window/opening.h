@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/window/options.h"
+#include "core/lesson/lesson.h"
 
 namespace stallscope::ui {
 class Document;
@@ -10,6 +11,9 @@ struct Workspace;
 } // namespace stallscope::ui
 
 namespace stallscope::window {
+
+/// The one that `--lesson` names. Throws InputError.
+std::shared_ptr<const Lesson> lessonOf(const Options& options);
 
 /// Opens the scenario or lesson of the options, and the tab that they name or imply. Throws InputError.
 void openAsAsked(ui::MainWindow& window, ui::Workspace& workspace, const Options& options);

@@ -22,10 +22,11 @@ void readSize(const std::string& text, Options& options) {
     }
 }
 
+std::string isNamed(const std::string& name) {
+    return name.empty() ? "needs the name of a file" : "";
+}
+
 void addReviewOptions(CLI::App& app, Options& options) {
-    const auto isNamed = [](const std::string& name) {
-        return name.empty() ? "needs the name of a file" : "";
-    };
     app.add_option("--runs", options.common.runs, "Runs, in place of the scenario's and of A's")
         ->type_name("N");
     app.add_option("--against", options.against, "A scenario to compare with, as A")
@@ -60,8 +61,18 @@ void addLessonOptions(CLI::App& app, Options& options) {
         ->needs(lesson);
     app.add_option("--puzzle", options.puzzle, "The lesson's puzzle number")
         ->type_name("N")
-        ->check(CLI::Range(PuzzleNumber{1}, lastPuzzleNumber))
-        ->needs(lesson);
+        ->check(CLI::Range(PuzzleNumber{1}, lastPuzzleNumber));
+    for (const auto& [name, file, what] : {std::tuple("--worksheet", &options.worksheet, "a worksheet"),
+                                           std::tuple("--answer-key", &options.answerKey, "an answer key"),
+                                           std::tuple("--slides", &options.slides, "slides")}) {
+        app.add_option(name, *file,
+                       std::string("Write ") + what +
+                           " for the lesson, or else for the whole workshop, with no window")
+            ->type_name("OUT.pdf")
+            ->check(isNamed)
+            ->excludes("FILE", "--set", "--preset", "--runs", "--against", "--screenshot", "--report",
+                       "--present", "--step");
+    }
 }
 
 } // namespace
@@ -73,7 +84,7 @@ std::variant<Options, int> parseOptions(int argc, char** argv) {
     app.set_version_flag("--version", std::string(productVersion()));
     app.add_option("FILE", options.common.file, "A scenario file or code to open; - reads standard input");
     app.add_option("--preset", options.common.presets,
-                   "Take on a cluster, model, library or timeout, before any --set")
+                   "Apply a cluster, network, workload, library or timeout, before any --set")
         ->type_name("NAME")
         ->allow_extra_args(false);
     app.add_option("--set", options.common.overrides, "Change one setting, such as fabric.gpus=4096")
@@ -86,8 +97,21 @@ std::variant<Options, int> parseOptions(int argc, char** argv) {
     app.add_flag("--check-with-packets", options.checksWithPackets,
                  "Start a check with packets and show its tab");
     app.add_flag("--present", options.presents, "Start in presenter mode, on the whole screen or at --size");
-    app.add_option("--screenshot", options.screenshot, "Wait for the final result, save the window and exit")
-        ->type_name("OUT.png");
+    CLI::Option* screenshot = app.add_option("--screenshot", options.screenshot,
+                                             "Wait for the final result, save the window and exit")
+                                  ->type_name("OUT.png");
+    app.add_option("--only", options.only, "Save only this view in the screenshot")
+        ->check(CLI::IsMember({"fabric"}))
+        ->needs(screenshot);
+    app.add_option("--playhead", options.playhead,
+                   "Hold the animation at this share of the step, from 0 to 1")
+        ->type_name("SHARE")
+        ->check([](const std::string& text) {
+            double share = -1;
+            return CLI::detail::lexical_cast(text, share) && share >= 0 && share <= 1
+                       ? ""
+                       : '"' + text + "\" is not a number from 0 to 1";
+        });
     app.add_option("--theme", options.theme, "The theme for this start")
         ->check(CLI::IsMember({"light", "dark"}));
     addReviewOptions(app, options);

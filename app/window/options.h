@@ -26,9 +26,18 @@ struct Options {
     std::size_t page = 1;
     std::uint32_t puzzle = 1;
     std::string screenshot;
+    /// "fabric", or empty for the whole window.
+    std::string only;
+    /// The share of the step at which the animation is held.
+    std::optional<double> playhead;
+    /// The files to print the lesson, or else the whole workshop, to. Empty for none.
+    std::string worksheet;
+    std::string answerKey;
+    std::string slides;
     std::string theme; ///< empty for the one last used
 
-    bool isInteractive() const { return screenshot.empty() && report.empty(); }
+    bool printsHandouts() const { return !worksheet.empty() || !answerKey.empty() || !slides.empty(); }
+    bool isInteractive() const { return screenshot.empty() && report.empty() && !printsHandouts(); }
 };
 
 /// The options, or the exit status once help or a complaint has been printed.

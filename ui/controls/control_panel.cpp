@@ -1,142 +1,47 @@
 #include "ui/controls/control_panel.h"
 
 #include "core/scenario/presets.h"
-#include "core/study/analysis/loss_conversion.h"
-#include "ui/controls/list_selector.h"
+#include "ui/controls/all_settings.h"
 #include "ui/controls/parameter_control.h"
 #include "ui/controls/preset_box.h"
+#include "ui/controls/section_header.h"
 #include "ui/controls/warnings_panel.h"
-#include "ui/state/qt_text.h"
 #include "ui/theme/magnification.h"
-#include "ui/theme/theme.h"
 #include "ui/widgets/text_label.h"
 
-#include <QAbstractButton>
-#include <QPainter>
-#include <QScrollArea>
-#include <QScrollBar>
-#include <QTimer>
-#include <QVBoxLayout>
-
-#include <algorithm>
-#include <array>
-#include <set>
+#include <QBoxLayout>
+#include <QCheckBox>
+#include <QLineEdit>
 
 namespace stallscope::ui {
 namespace {
 
 constexpr int sideMargin = 14;
-constexpr auto headerName = "sectionHeader";
 
-/// The question the program is about comes first. The rest keep the table's order.
-constexpr std::array<std::string_view, 3> leadingKeys{"fabric.gpus", "loss.rate", "loss.per"};
-
-struct SectionText {
-    QString title;
-    QString help;
-};
-
-class SectionHeader : public QAbstractButton {
-public:
-    explicit SectionHeader(const SectionText& section) {
-        setObjectName(headerName);
-        setToolTip(section.help);
-        setText(section.title);
-        setAccessibleName(section.title);
-        setCheckable(true);
-        setFocusPolicy(Qt::TabFocus);
-        setFont(scaledFont(1, QFont::DemiBold));
-        setFixedHeight(fontMetrics().height() + 14);
-    }
-
-protected:
-    void paintEvent(QPaintEvent* /*event*/) override {
-        const Theme& theme = currentTheme();
-        QPainter painter(this);
-        // The first has the panel's own rule above it.
-        painter.fillRect(0, 0, width(), y() > 0 ? 1 : 0, theme.border);
-        painter.setRenderHint(QPainter::Antialiasing);
-        painter.setPen(QPen(hasFocus() ? theme.accent : theme.text, 1.6));
-        painter.drawText(rect().adjusted(qRound(magnified(18)), 1, 0, 0), Qt::AlignVCenter, text());
-        painter.translate(magnified(6), height() / 2.0 + 0.5);
-        painter.scale(magnified(1), magnified(1));
-        painter.rotate(isChecked() ? 90 : 0);
-        painter.drawPolyline(QPolygonF({QPointF(-2, -4), QPointF(2, 0), QPointF(-2, 4)}));
-    }
-};
-
-SectionText textOf(Section section) {
-    switch (section) {
-    case Section::Fabric:
-        return {QObject::tr("Fabric"), QObject::tr("GPUs, nodes, switches and cables")};
-    case Section::Routing:
-        return {QObject::tr("Routing"), QObject::tr("Queue pairs, hashes, flowlets and cells")};
-    case Section::Transport:
-        return {QObject::tr("Transport"), QObject::tr("Loss recovery, packet sizes, PFC and ECN")};
-    case Section::Library:
-        return {QObject::tr("Collective library"),
-                QObject::tr("Algorithms, protocols and channels, as in NCCL")};
-    case Section::Workload:
-        return {QObject::tr("Workload"), QObject::tr("Jobs, their placement, collectives and models")};
-    case Section::Faults:
-        return {QObject::tr("Faults"), QObject::tr("Slow GPUs, bad links and failed switches")};
-    case Section::Simulation:
-        return {QObject::tr("Simulation"),
-                QObject::tr("The scenario's name, the seed, the runs and the price")};
-    case Section::Main:
-        break;
-    }
-    return {};
+ParameterControl* makeControl(Workspace& workspace, std::string_view key, ParameterControl::Style style) {
+    return new ParameterControl(workspace, *findSetting(key).parameter, style);
 }
 
-QWidget* makeLossConversion(const Workspace& workspace) {
-    auto* label = new TextLabel({}, Tone::Muted);
-    label->setObjectName("lossConversion");
-    label->setFont(scaledFont(0.9));
-    label->setAlignment(Qt::AlignLeft | Qt::AlignTop);
-    label->fitInto(2);
-    label->setToolTip(plainTooltip(QObject::tr(
-        "The same loss in the other units, for full packets and operations on the longest path.")));
-    workspace.watchScenario(label, [label, &workspace] {
-        const Scenario& scenario = workspace.document.scenario();
-        label->setText(scenario.loss.rate.value > 0
-                           ? toQString(LossConversion(scenario).describeBeside(scenario.loss.per))
-                           : QObject::tr("Only faults and full buffers lose packets."));
-    });
-    return label;
+QWidget* makeSliders(Workspace& workspace) {
+    auto* sliders = new QWidget;
+    auto* column = new QVBoxLayout(sliders);
+    column->setContentsMargins(sideMargin, 10, sideMargin, 8);
+    column->setSpacing(9);
+    for (const char* key : {"fabric.gpus", "loss.rate", "fabric.topology"}) {
+        column->addWidget(makeControl(workspace, key, ParameterControl::Style::Leading));
+    }
+    return sliders;
 }
 
-/// Each list's selector comes just before the first of its parameters.
-QWidget* makeControls(Workspace& workspace, Section section) {
-    std::vector<const Parameter*> members;
-    for (const Parameter& parameter : parameters()) {
-        if (parameter.section == section) {
-            members.push_back(&parameter);
-        }
-    }
-    std::ranges::stable_sort(
-        members, {}, [](const Parameter* member) { return std::ranges::find(leadingKeys, member->key); });
-    auto* controls = new QWidget;
-    auto* column = new QVBoxLayout(controls);
-    column->setContentsMargins(0, 0, 0, 10);
-    column->setSpacing(7);
-    std::set<std::string_view> listsSeen;
-    for (const Parameter* parameter : members) {
-        for (const ScenarioList& list : scenarioLists()) {
-            if (list.holds(*parameter) && listsSeen.insert(list.key).second) {
-                column->addWidget(new ListSelector(workspace, list));
-            }
-        }
-        if (std::ranges::any_of(presets(),
-                                [&](const Preset& preset) { return preset.group.key == parameter->key; })) {
-            column->addWidget(new PresetBox(workspace, parameter->key));
-        }
-        column->addWidget(new ParameterControl(workspace, *parameter));
-        if (parameter->key == "loss.per") {
-            column->addWidget(makeLossConversion(workspace));
-        }
-    }
-    return controls;
+QWidget* makePresetRow(Workspace& workspace, std::string_view group) {
+    auto* picker = new QWidget;
+    auto* box = new PresetBox(workspace, group);
+    box->setFixedWidth(pickerWidth(*box));
+    auto* row = new QHBoxLayout(picker);
+    row->setContentsMargins({});
+    row->addWidget(new TextLabel(box->accessibleName()), 1);
+    row->addWidget(box);
+    return picker;
 }
 
 QWidget* makeRule() {
@@ -147,84 +52,131 @@ QWidget* makeRule() {
     return rule;
 }
 
-QScrollArea* makeSections(Workspace& workspace) {
-    auto* scroller = new QScrollArea;
-    scroller->setFrameShape(QFrame::NoFrame);
-    scroller->setFocusPolicy(Qt::NoFocus);
-    scroller->setWidgetResizable(true);
-    scroller->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    auto* sections = new QWidget;
-    auto* column = new QVBoxLayout(sections);
-    column->setContentsMargins(sideMargin, 0, sideMargin, 0);
-    column->setSpacing(0);
-    std::set<Section> used;
-    for (const Parameter& parameter : parameters()) {
-        used.insert(parameter.section);
-    }
-    used.erase(Section::Main);
-    for (const Section section : used) {
-        auto* header = new SectionHeader(textOf(section));
-        QWidget* controls = makeControls(workspace, section);
-        column->addWidget(header);
-        column->addWidget(controls);
-        controls->hide();
-        if (section == Section::Faults) {
-            // A fault added on the fabric shows its controls.
-            QObject::connect(&workspace.selection, &Selection::faultRevealed, header,
-                             [header] { header->setChecked(true); });
-            const auto hideInPuzzles = [header, &document = workspace.document] {
-                header->setChecked(header->isChecked() && !document.hidesFaults());
-                header->setEnabled(!document.hidesFaults());
-            };
-            QObject::connect(&workspace.document, &Document::fileChanged, header, hideInPuzzles);
-            hideInPuzzles();
-        }
-        QObject::connect(header, &QAbstractButton::toggled, controls, [=](bool open) {
-            controls->setVisible(open);
-            if (open) {
-                // The scroll range grows only once the layouts have caught up.
-                QTimer::singleShot(0, header, [=] { scroller->verticalScrollBar()->setValue(header->y()); });
-            }
-        });
-    }
-    column->addStretch();
-    scroller->setWidget(sections);
-    return scroller;
-}
-
 } // namespace
 
-ControlPanel::ControlPanel(Workspace& workspace) {
-    QWidget* mainControls = makeControls(workspace, Section::Main);
-    mainControls->layout()->setContentsMargins(sideMargin, 10, sideMargin, 10);
+int sidePanelWidth(const QWidget& widget) {
+    return widget.fontMetrics().horizontalAdvance("Core oversubscription Rail-optimized") +
+           qRound(magnified(2 * sideMargin + 44));
+}
+
+ControlPanel::ControlPanel(Workspace& workspace)
+    : header_(new SectionHeader(tr("All settings"), tr("Everything that the pickers set, and more"))),
+      search_(new QLineEdit), onlyChanged_(new QCheckBox(tr("Changed only"))), spacer_(new QWidget) {
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins({});
     column->setSpacing(0);
-    column->addWidget(mainControls);
+    column->addWidget(makeSliders(workspace));
+    column->addWidget(pickers_ = makePickers(workspace));
     column->addWidget(makeRule());
-    column->addWidget(makeSections(workspace), 1);
+    column->addWidget(makeSearch());
+    column->addWidget(settings_ = new AllSettings(workspace), 1);
+    column->addWidget(spacer_, 1);
     column->addWidget(new WarningsPanel(workspace));
-    setFixedWidth(fontMetrics().horizontalAdvance("Core oversubscription Rail-optimized") + 2 * sideMargin +
-                  44);
+
+    connect(header_, &QAbstractButton::toggled, this, [this](bool open) {
+        if (!open) {
+            search_->clear();
+            onlyChanged_->setChecked(false);
+        }
+        refresh();
+    });
+    connect(search_, &QLineEdit::textChanged, this, [this](const QString& text) {
+        header_->setChecked(header_->isChecked() || !text.isEmpty());
+        refresh();
+    });
+    connect(onlyChanged_, &QCheckBox::toggled, this, &ControlPanel::refresh);
+    // A fault added on the fabric shows its controls.
+    connect(&workspace.selection, &Selection::faultRevealed, this, [this] {
+        search_->clear();
+        header_->setChecked(true);
+    });
+    const auto count = [this] {
+        header_->setNote(settings_->changedCount() > 0 ? tr("%1 changed").arg(settings_->changedCount())
+                                                       : QString());
+    };
+    workspace.watchScenario(this, count);
+    connect(&workspace.document, &Document::dragEnded, this, count);
+    refresh();
+}
+
+QWidget* ControlPanel::makePickers(Workspace& workspace) {
+    auto* pickers = new QWidget;
+    auto* column = new QVBoxLayout(pickers);
+    column->setContentsMargins(sideMargin, 2, sideMargin, 12);
+    column->setSpacing(6);
+    for (const char* key : {"loss.per", "fabric.oversubscription", "routing.scheme"}) {
+        column->addWidget(makeControl(workspace, key, ParameterControl::Style::Compact));
+    }
+    column->addSpacing(10);
+    column->addWidget(makeControl(workspace, "fabric.gpu_type", ParameterControl::Style::Compact));
+    column->addWidget(makePresetRow(workspace, networkPresets));
+    column->addWidget(makePresetRow(workspace, workloadPresets));
+    return pickers;
+}
+
+QWidget* ControlPanel::makeSearch() {
+    search_->setObjectName("searchSettings");
+    search_->setAccessibleName(tr("Search the settings"));
+    search_->setPlaceholderText(tr("Search, such as timeout or PFC"));
+    search_->setToolTip(tr("Searches the names, keys and descriptions of all settings (Ctrl+F)"));
+    search_->setClearButtonEnabled(true);
+    search_->setTextMargins(3, 0, 0, 0);
+    onlyChanged_->setObjectName("changedOnly");
+    onlyChanged_->setToolTip(tr("Show only the settings that differ from what the pickers choose"));
+    auto* search = new QWidget;
+    auto* grid = new QGridLayout(search);
+    grid->setContentsMargins(sideMargin, 2, sideMargin, 4);
+    grid->setVerticalSpacing(0);
+    grid->addWidget(header_, 0, 0, 1, 2);
+    grid->addWidget(search_, 1, 0);
+    grid->addWidget(onlyChanged_, 1, 1);
+    return search;
+}
+
+/// The pickers give their room to the settings, but for those that are searched for.
+void ControlPanel::refresh() {
+    const bool isOpen = header_->isChecked();
+    const QStringList words = search_->text().split(' ', Qt::SkipEmptyParts);
+    bool findsPicker = false;
+    for (QWidget* row : pickers_->findChildren<QWidget*>(Qt::FindDirectChildrenOnly)) {
+        if (auto* control = dynamic_cast<ParameterControl*>(row)) {
+            control->setFilter(words, false);
+            findsPicker = findsPicker || (!words.isEmpty() && control->hasWords(words));
+        } else {
+            row->setHidden(isOpen);
+        }
+    }
+    pickers_->setHidden(isOpen && !findsPicker);
+    settings_->setFilter(words, onlyChanged_->isChecked(), findsPicker);
+    settings_->setHidden(!isOpen);
+    onlyChanged_->setHidden(!isOpen);
+    spacer_->setHidden(isOpen);
+    setFixedWidth(sidePanelWidth(*this) + (isOpen ? qRound(magnified(56)) : 0));
+}
+
+void ControlPanel::startSearch() {
+    search_->setFocus();
+    search_->selectAll();
 }
 
 QStringList ControlPanel::openSections() const {
     QStringList titles;
-    for (const auto* header : findChildren<QAbstractButton*>(headerName)) {
-        if (header->isChecked()) {
-            titles << header->text();
+    for (const auto* button : findChildren<QAbstractButton*>()) {
+        if (dynamic_cast<const SectionHeader*>(button) != nullptr && button->isChecked()) {
+            titles << button->text();
         }
     }
     return titles;
 }
 
 void ControlPanel::setOpenSections(const QStringList& titles) {
-    const auto headers = findChildren<QAbstractButton*>(headerName);
+    const auto buttons = findChildren<QAbstractButton*>();
     // Backwards, since the panel scrolls to the one opened last.
-    // NOLINTNEXTLINE(modernize-loop-convert): clang-tidy 14 cannot parse std::views
-    for (auto header = headers.rbegin(); header != headers.rend(); ++header) {
-        (*header)->setChecked((*header)->isEnabled() && titles.contains((*header)->text()));
-    }
+    std::for_each(buttons.rbegin(), buttons.rend(), [&](QAbstractButton* button) {
+        if (dynamic_cast<SectionHeader*>(button) != nullptr) {
+            button->setChecked(titles.contains(button->text()));
+        }
+    });
 }
 
 } // namespace stallscope::ui

@@ -4,9 +4,15 @@
 
 #include <QWidget>
 
+class QCheckBox;
+class QLineEdit;
+
 namespace stallscope::ui {
 
-/// A control for every parameter: the main ones always in view, the rest in sections that fold away.
+class AllSettings;
+class SectionHeader;
+
+/// Three sliders and a few pickers, and under them the way to all other settings.
 class ControlPanel : public QWidget {
 public:
     explicit ControlPanel(Workspace& workspace);
@@ -14,6 +20,23 @@ public:
     /// By their titles.
     QStringList openSections() const;
     void setOpenSections(const QStringList& titles);
+    /// Puts the keyboard in the search field.
+    void startSearch();
+
+private:
+    static QWidget* makePickers(Workspace& workspace);
+    QWidget* makeSearch();
+    void refresh();
+
+    QWidget* pickers_;
+    SectionHeader* header_;
+    QLineEdit* search_;
+    QCheckBox* onlyChanged_;
+    AllSettings* settings_;
+    QWidget* spacer_;
 };
+
+/// That of the side panel, while All settings is closed.
+int sidePanelWidth(const QWidget& widget);
 
 } // namespace stallscope::ui

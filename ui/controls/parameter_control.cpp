@@ -5,8 +5,10 @@
 #include "core/fabric/switch_choice.h"
 #include "core/scenario/jobs.h"
 #include "core/scenario/parameters/value_text.h"
+#include "core/scenario/presets.h"
 #include "core/study/analysis/automatic_choices.h"
 #include "ui/controls/slider_stops.h"
+#include "ui/controls/slider_ticks.h"
 #include "ui/state/qt_text.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/input_widgets.h"
@@ -16,6 +18,7 @@
 #include <QGridLayout>
 #include <QLineEdit>
 
+#include <QToolButton>
 #include <algorithm>
 
 namespace stallscope::ui {
@@ -56,14 +59,14 @@ QString defaultAndRangeOf(const Parameter& parameter) {
 
 } // namespace
 
-ParameterControl::ParameterControl(Workspace& workspace, const Parameter& parameter,
+ParameterControl::ParameterControl(Workspace& workspace, const Parameter& parameter, Style style,
                                    std::optional<Indices> indices)
     : workspace_(workspace), parameter_(parameter), indices_(indices), stops_(sliderStops(parameter)),
       label_(new TextLabel(toQString(parameter.label))), note_(new TextLabel) {
     setObjectName(toQString(parameter.key));
     setToolTip(plainTooltip(helpFor(parameter) + "\n\n" + defaultAndRangeOf(parameter) +
                             "In files: " + toQString(parameter.key)));
-    editor_ = makeEditor();
+    editor_ = makeEditor(style);
     editor_->setAccessibleName(label_->text());
     editor_->setAccessibleDescription(helpFor(parameter));
     int textWidth = fontMetrics().horizontalAdvance("Rail-optimized");
@@ -72,7 +75,7 @@ ParameterControl::ParameterControl(Workspace& workspace, const Parameter& parame
             std::max(textWidth, fontMetrics().horizontalAdvance(
                                     (parameter.automatic.empty() ? "" : "auto: ") + toQString(choice.label)));
     }
-    editor_->setFixedWidth(textWidth + 30);
+    editor_->setFixedWidth(style == Style::Compact ? pickerWidth(*this) : textWidth + 30);
     label_->setBuddy(editor_);
     note_->setWordWrap(true);
     note_->setFont(scaledFont(0.9));
@@ -82,15 +85,25 @@ ParameterControl::ParameterControl(Workspace& workspace, const Parameter& parame
     grid->setSpacing(2);
     grid->setColumnStretch(0, 1);
     grid->addWidget(label_, 0, 0);
-    grid->addWidget(editor_, 0, 1);
-    if (!stops_.empty()) {
-        slider_ = makeSlider();
-        grid->addWidget(slider_, 1, 0, 1, 2);
-        if (parameter.section == Section::Main) {
-            label_->setFont(scaledFont(1, QFont::DemiBold));
-        }
+    grid->addWidget(editor_, 0, 2);
+    if (style == Style::Listed) {
+        reset_ = new QToolButton;
+        reset_->setText("↺");
+        reset_->setAccessibleName(tr("Reset %1").arg(label_->text()));
+        connect(reset_, &QToolButton::clicked, this, [this] { commit([this] { return pickedValue(); }); });
+        grid->addWidget(reset_, 0, 1);
     }
-    grid->addWidget(note_, 2, 0, 1, 2);
+    if (!stops_.empty() && style != Style::Compact) {
+        slider_ = makeSlider();
+        grid->addWidget(slider_, 1, 0, 1, 3);
+    }
+    if (style == Style::Leading && slider_ != nullptr) {
+        grid->setVerticalSpacing(0);
+        label_->setFont(scaledFont(1, QFont::DemiBold));
+        grid->addWidget(new SliderTicks(parameter, stops_), 2, 0, 1, 3);
+    }
+    grid->addWidget(note_, 3, 0, 1, 3);
+
     workspace.watchScenario(this, [this] { refresh(); });
     if (parameter.kind == ValueKind::Choice && !parameter.automatic.empty()) {
         workspace.watchResults(this, [this] { refreshAutomatic(); });
@@ -98,7 +111,81 @@ ParameterControl::ParameterControl(Workspace& workspace, const Parameter& parame
     connect(&workspace.document, &Document::dragEnded, this, &ParameterControl::refresh);
 }
 
-QWidget* ParameterControl::makeEditor() {
+void ParameterControl::setFilter(const QStringList& words, bool onlyChanged) {
+    if (words != words_ || onlyChanged != showsOnlyIfChanged_) {
+        words_ = words;
+        showsOnlyIfChanged_ = onlyChanged;
+        refresh();
+    }
+}
+
+bool ParameterControl::hasWords(const QStringList& words) const {
+    if (words.isEmpty()) {
+        return true;
+    }
+    QString text =
+        toQString(parameter_.label) + ' ' + toQString(parameter_.key) + ' ' + toQString(parameter_.help);
+    for (const Choice& choice : parameter_.choices) {
+        text += ' ' + toQString(choice.label);
+    }
+    return std::ranges::all_of(words,
+                               [&](const QString& word) { return text.contains(word, Qt::CaseInsensitive); });
+}
+
+bool ParameterControl::applies() const {
+    return setting().appliesTo(workspace_.document.scenario());
+}
+
+bool ParameterControl::isChanged() const {
+    // A name changes no result.
+    return applies() && !parameter_.key.ends_with("name") &&
+           setting().valueIn(workspace_.document.scenario()) != pickedValue();
+}
+
+Value ParameterControl::pickedValue() const {
+    for (const std::string_view group : {networkPresets, workloadPresets}) {
+        const auto sets = [this](const Preset& preset) {
+            return std::ranges::find(preset.values, &parameter_, &std::pair<const Parameter*, Value>::first);
+        };
+        const bool isOfGroup = std::ranges::any_of(presets(), [&](const Preset& preset) {
+            return preset.group.key == group && sets(preset) != preset.values.end();
+        });
+        if (isOfGroup) {
+            const Preset& nearest =
+                nearestPreset(workspace_.document.scenario(), group, workspace_.selection.job());
+            return sets(nearest) != nearest.values.end() ? sets(nearest)->second : setting().defaultValue();
+        }
+    }
+    return setting().defaultValue();
+}
+
+void ParameterControl::showChange() {
+    const bool changed = isChanged();
+    if (reset_->isHidden() == changed || !reset_->testAttribute(Qt::WA_WState_ExplicitShowHide)) {
+        reset_->setHidden(!changed);
+        label_->setTone(changed ? Tone::Accent : Tone::Normal);
+    }
+    if (changed) {
+        const QString usual = textOf(pickedValue());
+        reset_->setToolTip(
+            plainTooltip(tr("Changed. Go back to %1.").arg(usual.isEmpty() ? tr("auto") : usual)));
+    }
+}
+
+QWidget* ParameterControl::makeStopList() {
+    auto* list = new ChoiceBox;
+    for (const Value& stop : stops_) {
+        list->addItem(textOf(stop));
+    }
+    list->setEditable(true);
+    list->setLineEdit(field_);
+    list->setInsertPolicy(QComboBox::NoInsert);
+    list->setCompleter(nullptr);
+    connect(list, &QComboBox::activated, this, [this](int stop) { commit([&] { return stops_[stop]; }); });
+    return list;
+}
+
+QWidget* ParameterControl::makeEditor(Style style) {
     if (parameter_.kind == ValueKind::Flag) {
         flag_ = new QCheckBox;
         connect(flag_, &QCheckBox::clicked, this, [this](bool on) { commit([on] { return Value{on}; }); });
@@ -125,6 +212,10 @@ QWidget* ParameterControl::makeEditor() {
     field_->setAlignment(parameter_.kind == ValueKind::Text ? Qt::AlignLeft : Qt::AlignRight);
 
     connect(field_, &QLineEdit::editingFinished, this, &ParameterControl::commitField);
+    if (style == Style::Compact && !stops_.empty()) {
+        field_->setAlignment(Qt::AlignLeft);
+        return makeStopList();
+    }
     return field_;
 }
 
@@ -183,7 +274,9 @@ void ParameterControl::commit(const std::function<Value()>& read) {
 
 void ParameterControl::refresh() {
     const Scenario& scenario = workspace_.document.scenario();
-    if (!setting().appliesTo(scenario)) {
+    // One that is in use stays, even once it is back at its usual value.
+    if (!applies() || !hasWords(words_) ||
+        (showsOnlyIfChanged_ && !isChanged() && !isAncestorOf(window()->focusWidget()))) {
         hide();
         return;
     }
@@ -199,7 +292,11 @@ void ParameterControl::refresh() {
     }
     // A note that came or went during a drag could move the slider from under the hand.
     if (!workspace_.document.isDragging()) {
-        showNote(reason.isEmpty() ? describeFittedJob(setting(), scenario) : reason, false);
+        const QString note = reason.isEmpty() ? describeFittedJob(setting(), scenario) : reason;
+        showNote(note.isEmpty() && !words_.isEmpty() ? toQString(parameter_.help) : note, false);
+        if (reset_) {
+            showChange();
+        }
     }
 }
 

@@ -5,7 +5,7 @@
 
 namespace stallscope::ui {
 
-PresetBox::PresetBox(Workspace& workspace, std::string_view group) : workspace_(workspace) {
+PresetBox::PresetBox(Workspace& workspace, std::string_view group) : workspace_(workspace), group_(group) {
     setObjectName("presets " + toQString(group));
     for (const Preset& preset : presets()) {
         if (preset.group.key == group) {
@@ -16,8 +16,8 @@ PresetBox::PresetBox(Workspace& workspace, std::string_view group) : workspace_(
     }
     setPlaceholderText(accessibleName() + "…");
     setToolTip(plainTooltip(
-        tr("%1: fills in the controls below with known values. Each entry's own tooltip says which.")
-            .arg(accessibleName())));
+        tr("%1: sets several settings at once. Each entry's tooltip says which.").arg(accessibleName())));
+    setMaxVisibleItems(count());
     connect(this, &QComboBox::activated, this, &PresetBox::apply);
     workspace.watchScenario(this, [this] { refresh(); });
 }
@@ -34,6 +34,11 @@ void PresetBox::refresh() {
     for (int item = 0; item < count(); ++item) {
         const Preset& preset = findPreset(itemData(item).toString().toStdString());
         matched = matchesPreset(scenario, preset, workspace_.selection.job()) ? item : matched;
+    }
+    if (matched < 0 && (group_ == networkPresets || group_ == workloadPresets)) {
+        setPlaceholderText(
+            tr("%1, changed")
+                .arg(toQString(nearestPreset(scenario, group_, workspace_.selection.job()).label)));
     }
     setCurrentIndex(matched);
 }

@@ -5,7 +5,8 @@
 
 namespace stallscope::ui {
 
-/// Offers one group of presets, and shows the one that the scenario matches. Its object name is "presets"
+/// Offers one group of presets, and shows the one that the scenario matches. The network's and the
+/// workload's show the nearest otherwise. Its object name is "presets"
 /// followed by the group.
 class PresetBox : public ChoiceBox {
 public:
@@ -16,6 +17,7 @@ private:
     void refresh();
 
     Workspace& workspace_;
+    std::string_view group_;
 };
 
 } // namespace stallscope::ui

@@ -1,46 +1,60 @@
 #include "ui/controls/warnings_panel.h"
 
+#include "core/base/format.h"
 #include "ui/state/qt_text.h"
 #include "ui/theme/theme.h"
+#include "ui/widgets/input_widgets.h"
 #include "ui/widgets/text_label.h"
 
-#include <algorithm>
+#include <QPainter>
+#include <QScrollArea>
 
 namespace stallscope::ui {
 
-WarningsPanel::WarningsPanel(const Workspace& workspace)
-    : workspace_(workspace), text_(new TextLabel({}, Tone::Warning)) {
+WarningsPanel::WarningsPanel(const Workspace& workspace) : workspace_(workspace), text_(new TextLabel) {
+    setObjectName("warningLine");
     setAccessibleName(tr("Warnings"));
-    setFrameShape(NoFrame);
-    setBackgroundRole(QPalette::Base);
-    setWidgetResizable(true);
-    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    setCursor(Qt::PointingHandCursor);
+    setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
     text_->setObjectName("warnings");
-    text_->setFont(scaledFont(0.9));
-    text_->setWordWrap(true);
-    text_->setAlignment(Qt::AlignTop);
-    text_->setContentsMargins(14, 8, 10, 8);
-    setWidget(text_);
+    text_->setContentsMargins(12, 10, 12, 10);
+    QScrollArea* area = makeProseArea(tr("Warnings"), {text_});
+    area->setFrameShape(QFrame::StyledPanel);
+    area->setParent(this, Qt::Popup);
+    popup_ = area;
+    connect(this, &QPushButton::clicked, this, &WarningsPanel::open);
     workspace.watchResults(this, [this] { refresh(); });
 }
 
-void WarningsPanel::resizeEvent(QResizeEvent* event) {
-    QScrollArea::resizeEvent(event);
-    // Later, as the layout that resizes it is still at work.
-    QMetaObject::invokeMethod(
-        this, [this] { refresh(); }, Qt::QueuedConnection);
+void WarningsPanel::paintEvent(QPaintEvent* /*event*/) {
+    const Theme& theme = currentTheme();
+    QPainter painter(this);
+    painter.fillRect(rect(), blend(theme.canvas, theme.stragglers, hasFocus() ? 0.4 : 0.22));
+    painter.setPen(workspace_.runner.isCurrent() ? theme.text : theme.mutedText);
+    const QRect inside = rect().adjusted(14, 0, -10, 0);
+    painter.drawText(inside, Qt::AlignVCenter | Qt::AlignRight, "▸");
+    painter.drawText(inside, Qt::AlignVCenter,
+                     fontMetrics().elidedText(accessibleDescription(), Qt::ElideRight,
+                                              inside.width() - fontMetrics().height()));
 }
 
 void WarningsPanel::refresh() {
     const std::shared_ptr<const Result>& result = workspace_.runner.result();
     const QStringList warnings = result ? warningLines(result->warnings) : QStringList();
     text_->setText(warnings.join("\n\n"));
-    text_->setEnabled(workspace_.runner.isCurrent());
-    if (parentWidget() != nullptr && !warnings.isEmpty()) {
-        setFixedHeight(
-            std::min(text_->heightForWidth(parentWidget()->width()), parentWidget()->height() / 4));
-    }
+    setAccessibleDescription(
+        warnings.size() > 1
+            ? tr("⚠ %1 warnings: %2").arg(warnings.size()).arg(toQString(result->warnings.front()))
+            : text_->text());
     setVisible(parentWidget() != nullptr && !warnings.isEmpty());
+    update();
+}
+
+void WarningsPanel::open() {
+    const int wide = width() * 3 / 2;
+    popup_->resize(wide, std::min(text_->heightForWidth(wide - 2) + 8, window()->height() * 2 / 3));
+    popup_->move(mapToGlobal(QPoint(0, -popup_->height())));
+    popup_->show();
 }
 
 } // namespace stallscope::ui

@@ -112,8 +112,7 @@ void addTypicalStep(Typesetter& page, const ReportFacts& facts) {
     }
     if (!trace->criticalLinks.empty()) {
         page.addIntroduction("The cables and GPUs on which that path waits longest:");
-        page.addPictures({printedFabric(
-            facts, HighlightedPath{trace->criticalLinks, trace->criticalGpus, trace->id.run == 0})});
+        page.addPictures({printedFabric(facts, trace.get())});
     }
 }
 

@@ -10,7 +10,7 @@ namespace {
 void addFabricKey(Typesetter& page, const Result& result) {
     const Theme& theme = currentTheme();
     std::vector<Swatch> loads{{"Offered load"}, {"idle", theme.loadColor(0)}};
-    for (const double load : {1.0, 1.25, 2.0, 3.0}) {
+    for (const double load : {1.0, 1.1, 2.0, 3.0}) {
         loads.push_back({formatPercent(load), theme.loadColor(load)});
     }
     const Theme::LoadStop& highest = theme.loadScale.back();
@@ -45,11 +45,14 @@ PrintedTable settingsTable(const Scenario& scenario) {
 
 } // namespace
 
-Picture printedFabric(const ReportFacts& facts, const std::optional<HighlightedPath>& critical) {
+Picture printedFabric(const ReportFacts& facts, const StepTrace* critical) {
     constexpr std::size_t linesOnPaper = 768;
     const QSize size = Typesetter::pictureSize(1, facts.result->inventory.tiers > 2 ? 22 : 18);
-    const SceneRequest request{
-        .size = size, .lineBudget = linesOnPaper, .faults = *facts.result->faults, .critical = critical};
+    SceneRequest request{.size = size, .lineBudget = linesOnPaper, .faults = *facts.result->faults};
+    if (critical) {
+        request.critical = {critical->criticalLinks, critical->criticalGpus};
+        request.isOfFirstRun = critical->id.run == 0;
+    }
     return pictureOf(buildScene(*facts.fabric, request), size);
 }
 

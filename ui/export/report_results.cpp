@@ -49,7 +49,7 @@ PlotContent printedHistogram(const Distribution& distribution, HistogramRequest 
         return plotOfWords("Every " + sample + " simulated " +
                            (request.quantity == Quantity::Time
                                 ? "takes " + formatDuration(Seconds{distribution.mean()})
-                                : "has " + formatCount(distribution.mean(), "stall")) +
+                                : "has " + formatCount(distribution.mean(), "loss", "losses")) +
                            ".");
     }
     request.population = toQString(sample + "s");
@@ -75,7 +75,7 @@ std::vector<PlotContent> overviewPlots(const ReportFacts& facts) {
                                  .failed = job.failedRuns.value};
     return {stallCurve,
             titled("Stalls per step",
-                   printedHistogram(job.stallsPerStep, {Quantity::Count, "losses in a step"}, "step")),
+                   printedHistogram(job.stallsPerStep, {Quantity::Count, "packets lost in a step"}, "step")),
             titled("Step time", times), titled("JCT", printedHistogram(job.jct, ofJct, "run"))};
 }
 

@@ -16,7 +16,7 @@ void addDiagnosis(Typesetter& page, const ReportFacts& facts);
 void addRemedies(Typesetter& page, const ReportFacts& facts);
 void addLossBudget(Typesetter& page, const ReportFacts& facts);
 
-Picture printedFabric(const ReportFacts& facts, const std::optional<HighlightedPath>& critical = {});
+Picture printedFabric(const ReportFacts& facts, const StepTrace* critical = nullptr);
 /// On one line, and cut short where it would fill several.
 std::string briefName(const std::string& name);
 /// "–" for a figure that a job lacks.

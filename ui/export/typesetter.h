@@ -56,6 +56,7 @@ public:
     /// Lines of at most `codeColumns()` characters, on one page where they fit.
     void addCode(const std::vector<std::string>& lines);
 
+    void addStrip(Strip strip) { strips_.push_back(std::move(strip)); }
     /// Puts what was added last on one page with what comes next.
     void keepWithNext() { strips_.back().staysWithNext = true; }
 

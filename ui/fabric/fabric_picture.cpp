@@ -1,8 +1,8 @@
 #include "ui/fabric/fabric_picture.h"
 
+#include "ui/fabric/fabric_panel.h"
 #include "ui/widgets/keyboard_focus.h"
 
-#include <QAbstractButton>
 #include <QPainter>
 
 namespace stallscope::ui {
@@ -28,7 +28,7 @@ Picture pictureOf(Scene scene, QSize size) {
 
 Picture pictureOf(FabricView& view) {
     Picture fabric = pictureOf(sceneWithoutFocus(view), view.size());
-    const QWidget* panel = view.parentWidget();
+    const auto* panel = dynamic_cast<const FabricPanel*>(view.parentWidget());
     if (panel == nullptr) {
         return fabric;
     }
@@ -36,13 +36,13 @@ Picture pictureOf(FabricView& view) {
         painter.translate(view.pos());
         fabric.paint(painter);
         painter.translate(-view.pos());
-        for (QWidget* part : panel->findChildren<QWidget*>(Qt::FindDirectChildrenOnly)) {
-            if (part != &view && part->isVisible() && qobject_cast<QAbstractButton*>(part) == nullptr) {
-                part->render(&painter, part->pos(), {}, {});
+        for (QWidget* part : panel->legends()) {
+            if (part->isVisible()) {
+                part->render(&painter, part->mapTo(panel, QPoint()), {}, {});
             }
         }
     };
-    return {fabric.name, panel->size(), paint};
+    return {fabric.name, QSize(panel->width(), panel->pictureArea().bottom() + 4), paint};
 }
 
 } // namespace stallscope::ui

@@ -1,7 +1,8 @@
 #include "ui/fabric/fabric_view.h"
 
-#include "core/trace/step_trace.h"
+#include "core/animation/step_animation.h"
 #include "ui/fabric/model/element_text.h"
+#include "ui/fabric/ranks/rank_scene.h"
 #include "ui/fabric/scene/projection.h"
 #include "ui/fabric/scene/scene_builder.h"
 #include "ui/state/qt_text.h"
@@ -20,7 +21,7 @@ constexpr std::size_t maxLinksBuiltInPlace = 65536;
 
 FabricView::FabricView(Workspace& workspace) : workspace_(workspace) {
     const auto source = [this]() -> const Scene& { return drawScene(); };
-    canvas_ = makeOpenGlCanvas(this, source);
+    canvas_ = workspace.isOffscreen ? nullptr : makeOpenGlCanvas(this, source);
     if (!canvas_) {
         canvas_ = makePainterCanvas(this, source);
     }
@@ -36,7 +37,15 @@ FabricView::FabricView(Workspace& workspace) : workspace_(workspace) {
     connect(&workspace.replay, &Replay::checkChanged, this, &FabricView::followResult);
     connect(&workspace.replay, &Replay::moved, this, &FabricView::followResult);
     connect(&workspace.replay, &Replay::subjectChanged, this, &FabricView::redraw);
-    connect(&workspace.step, &StepFocus::changed, this, &FabricView::redraw);
+    connect(&workspace.step, &StepFocus::changed, this, &FabricView::followStep);
+    connect(&workspace.playhead, &Playhead::moved, this, &FabricView::requestFrame);
+    connect(&workspace.playhead, &Playhead::playingChanged, this, &FabricView::requestFrame);
+    connect(&workspace.navigation, &Navigation::annotationsChanged, this, &FabricView::redraw);
+    connect(&workspace.navigation, &Navigation::viewWanted, this, [this](View view) {
+        if (isOnFabric(view)) {
+            setShowsRanks(view == View::Ranks);
+        }
+    });
     workspace.watchResults(this, [this] { followResult(); });
 }
 
@@ -55,29 +64,55 @@ QStringList FabricView::describeSelection() const {
     return vertex ? describeVertex(*model_, *vertex) : QStringList{};
 }
 
-QString FabricView::describeReplay() const {
-    return model_ && model_->replay ? describeFrame(*model_->replay) : QString();
-}
-
 QString FabricView::describeOtherRun() const {
-    const StepTrace* step = highlightedStep();
-    return step != nullptr && step->id.run > 0 ? tr("The critical path is of run %1. Loads are known for the "
-                                                    "first run only, so links are grey.")
+    const StepTrace* step = animatedStep();
+    return step != nullptr && step->id.run > 0 ? tr("This step is from run %1. Links are grey, because loads "
+                                                    "are known only for the first run.")
                                                      .arg(step->id.run)
                                                : QString();
 }
 
-const StepTrace* FabricView::highlightedStep() const {
+const StepTrace* FabricView::animatedStep() const {
     const StepFocus& step = workspace_.step;
     // The ids in a trace belong to its own fabric.
-    return step.isShown() && model_ && !model_->replay && step.scenario().fabric == model_->spec
+    return model_ && !model_->replay && !workspace_.replay.check() && step.scenario().fabric == model_->spec
                ? step.trace().get()
                : nullptr;
 }
 
+void FabricView::setShowsRanks(bool shows) {
+    if (std::exchange(showsRanks_, shows) != shows) {
+        redraw();
+    }
+}
+
+/// The step says that it has changed with each estimate, and a frame would take the processor from the next.
+void FabricView::followStep() {
+    const StepFocus& step = workspace_.step;
+    const std::pair state(step.isCurrent(), step.showsPath());
+    if (std::exchange(animation_, step.animation()) != step.animation()) {
+        findIsolation();
+        redraw();
+    }
+    if (std::exchange(stepState_, state) != state) {
+        redraw();
+    }
+}
+
+void FabricView::findIsolation() {
+    const StepTrace* step = animatedStep();
+    isolation_.reset();
+    if (model_ && !model_->replay && (step == nullptr || step->id.run == 0)) {
+        isolation_ = isolate(*model_, workspace_.selection.element(),
+                             step ? workspace_.step.animation()->traces()
+                                  : std::span<const std::shared_ptr<const StepTrace>>());
+    }
+}
+
 void FabricView::zoomBy(double factor, double anchor) {
     if (model_) {
-        camera_.zoomBy(factor, anchor, Projection::maxZoom(model_->layout, fabricArea(size()).width()));
+        camera_.zoomBy(showsRanks_ ? 1 : factor, anchor,
+                       Projection::maxZoom(model_->layout, fabricArea(size()).width()));
         redraw();
     }
 }
@@ -113,7 +148,7 @@ std::shared_ptr<const Result> FabricView::wantedResult() const {
     return replay.frameCount() > 0 ? replay.check()->results.packet : workspace_.runner.result();
 }
 
-bool FabricView::modelMatchesResult() const {
+bool FabricView::hasNewestModel() const {
     const std::shared_ptr<const Result> result = wantedResult();
     return result == nullptr || (model_ && model_->fabric == result->fabric &&
                                  model_->loads == result->loads && model_->replay == wantedFrame());
@@ -124,23 +159,24 @@ bool FabricView::isStale() const {
         // A large fabric may lag a frame behind the cursor, and dimming that would flicker.
         return !model_ || !model_->replay || model_->replay->check != frame->check;
     }
-    return !workspace_.runner.isCurrent() || !modelMatchesResult();
+    return !workspace_.runner.isCurrent() || !hasNewestModel();
 }
 
 void FabricView::followResult() {
     if (model_ && model_->replay && !wantedResult()) {
         model_.reset();
+        isolation_.reset();
         scene_.targets.clear();
         redraw();
     }
-    if (!modelMatchesResult()) {
+    if (!hasNewestModel()) {
         const std::shared_ptr<const Result> result = wantedResult();
         if (result->fabric->links().size() <= maxLinksBuiltInPlace) {
             adopt(std::make_shared<FabricModel>(*result, wantedFrame()));
         } else if (!modelBuilder_.isBusy()) {
             modelBuilder_.start([this, result, frame = wantedFrame()](const std::stop_token& /*stop*/) {
                 return [this, model = std::make_shared<FabricModel>(*result, frame)] {
-                    if (!modelMatchesResult()) {
+                    if (!hasNewestModel()) {
                         adopt(model);
                     }
                     followResult();
@@ -161,10 +197,12 @@ void FabricView::adopt(std::shared_ptr<const FabricModel> model) {
         scene_.targets.clear(); // their ids belong to the old fabric
     }
     model_ = std::move(model);
+    findIsolation();
     zoomBy(1);
 }
 
 void FabricView::revealSelection() {
+    findIsolation();
     if (model_) {
         const Fabric& fabric = *model_->fabric;
         const auto link = fabric.findLink(workspace_.selection.element());
@@ -180,6 +218,13 @@ void FabricView::revealSelection() {
         }
     }
     redraw();
+}
+
+void FabricView::requestFrame() {
+    if (isVisible()) {
+        framePending_ = true;
+        canvas_->requestFrame();
+    }
 }
 
 void FabricView::redraw() {
@@ -205,17 +250,23 @@ Scene FabricView::sceneOfModel() const {
                          *model_->faults};
     const std::vector<GpuId> node = fabric.findNode(selected);
     request.selectedNode = node;
+    request.isPlaying = workspace_.playhead.isPlaying();
+    request.isolation = isolation_ ? &*isolation_ : nullptr;
+    request.annotations = workspace_.navigation.annotations();
     std::vector<PlacedFault> asked;
-    if (const StepTrace* step = highlightedStep()) {
-        request.critical = {step->criticalLinks, step->criticalGpus, step->id.run == 0,
-                            !workspace_.step.isCurrent()};
+    const StepTrace* step = animatedStep();
+    if (step) {
+        addStep(*step, request);
         if (const Scenario& scenario = workspace_.step.scenario(); step->id.run > 0) {
             asked = placeFaults(fabric, scenario, RandomKey(scenario.seed) / step->id.run);
             request.faults = asked;
         }
     }
     if (const Replay& replay = workspace_.replay; model_->replay && !isStale()) {
-        request.selectedLink = linkOf(replay.port());
+        request.frame = workspace_.playhead.frame();
+        // A lesson's picture has no charts that would say what the selected port is.
+        request.selectedLink =
+            workspace_.navigation.alone() ? std::nullopt : std::optional(linkOf(replay.port()));
         if (replay.followsFlow()) {
             request.path = replay.check()->recording().flows[*replay.flow()].ports;
             request.selectedVertex.reset();
@@ -229,7 +280,16 @@ Scene FabricView::sceneOfModel() const {
     if (workspace_.document.hidesFaults()) {
         request.faults = {};
     }
-    return buildScene(*model_, request);
+    return showsRanks_ && step != nullptr && request.frame != nullptr ? buildRankScene(*step, fabric, request)
+                                                                      : buildScene(*model_, request);
+}
+
+void FabricView::addStep(const StepTrace& step, SceneRequest& request) const {
+    request.frame = workspace_.playhead.frame();
+    request.isOfFirstRun = step.id.run == 0;
+    if (workspace_.step.showsPath() && !step.isServing) {
+        request.critical = {step.criticalLinks, step.criticalGpus, !workspace_.step.isCurrent()};
+    }
 }
 
 const Scene& FabricView::drawScene() {
@@ -239,6 +299,8 @@ const Scene& FabricView::drawScene() {
         scene_ = sceneOfModel();
         if (drawnStale_) {
             scene_.dim();
+        } else if (animatedStep() != nullptr && !workspace_.step.isCurrent()) {
+            scene_.dim(scene_.stillShapes);
         }
     } else {
         const QString note =

@@ -2,6 +2,7 @@
 
 #include "ui/fabric/canvas/canvas.h"
 #include "ui/fabric/model/fabric_model.h"
+#include "ui/fabric/model/isolation.h"
 #include "ui/fabric/scene/camera.h"
 #include "ui/state/background_work.h"
 #include "ui/state/workspace.h"
@@ -13,8 +14,10 @@
 
 namespace stallscope::ui {
 
-/// The live picture of the fabric, with zoom, pan, hover and selection. While a replay is on show, it
-/// draws the frame at the cursor.
+struct SceneRequest;
+
+/// The live picture of the fabric, with zoom, pan, hover and selection. It draws the frame at the
+/// playhead.
 class FabricView : public QWidget {
     Q_OBJECT
 
@@ -23,16 +26,19 @@ public:
 
     bool usesOpenGl() const { return canvas_->usesOpenGl(); }
     /// True once the newest result is on screen.
-    bool isUpToDate() const { return !framePending_ && modelMatchesResult(); }
+    bool isUpToDate() const {
+        return (!framePending_ || !isVisible() || workspace_.playhead.isMoving()) && hasNewestModel();
+    }
+    bool hasNewestModel() const;
+    /// The ranks as the collective sees them, in place of the fabric.
+    bool showsRanks() const { return showsRanks_; }
+    void setShowsRanks(bool shows);
     bool isZoomed() const { return camera_.zoom() > 1; }
     QImage picture() { return canvas_->picture(); }
     /// As last drawn.
     const Scene& scene() const { return scene_; }
     /// The selected element's figures. Empty when there is none in this fabric.
     QStringList describeSelection() const;
-
-    /// The frame on screen in words. Empty outside a replay.
-    QString describeReplay() const;
 
     /// Says so while the step on show is not of the run that the loads are of. Else empty.
     QString describeOtherRun() const;
@@ -59,10 +65,13 @@ protected:
 private:
     std::optional<ReplayFrame> wantedFrame() const;
     std::shared_ptr<const Result> wantedResult() const;
-    bool modelMatchesResult() const;
     bool isStale() const;
-    /// The step whose critical path is highlighted, or null.
-    const StepTrace* highlightedStep() const;
+    /// The step that is animated on this model, or null.
+    const StepTrace* animatedStep() const;
+    void followStep();
+    void findIsolation();
+    void requestFrame();
+    void addStep(const StepTrace& step, SceneRequest& request) const;
     void followResult();
     void adopt(std::shared_ptr<const FabricModel> model);
     void revealSelection();
@@ -80,6 +89,11 @@ private:
 
     Workspace& workspace_;
     std::shared_ptr<const FabricModel> model_;
+    std::optional<Isolation> isolation_;
+    std::shared_ptr<const StepAnimation> animation_;
+    /// Whether the step was current, and showed its path.
+    std::pair<bool, bool> stepState_;
+    bool showsRanks_ = false;
     Camera camera_;
     Scene scene_;
     bool drawnStale_ = false;

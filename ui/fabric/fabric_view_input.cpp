@@ -110,7 +110,7 @@ double FabricView::anchorAt(QPointF point) const {
 }
 
 const Target* FabricView::targetAt(QPointF point) const {
-    return point.x() >= fabricArea(size()).left() ? scene_.targetAt(point) : nullptr;
+    return showsRanks_ || point.x() >= fabricArea(size()).left() ? scene_.targetAt(point) : nullptr;
 }
 
 void FabricView::panBy(double share) {
@@ -137,7 +137,7 @@ void FabricView::click(QPointF point) {
         workspace_.selection.selectElement(model_->fabric->linkName(target->id));
     } else if (target->count == 1) {
         workspace_.selection.selectElement(model_->fabric->vertexName(target->id));
-    } else {
+    } else if (!showsRanks_) {
         zoomBy(4, anchorAt(point));
     }
 }

@@ -7,6 +7,8 @@ namespace {
 
 constexpr auto recentFilesKey = "recentFiles";
 constexpr auto darkThemeKey = "darkTheme";
+constexpr auto motionKey = "motion";
+constexpr auto workshopOfferedKey = "workshopOffered";
 constexpr auto geometryKey = "layout/geometry";
 constexpr auto splitterKey = "layout/splitter";
 constexpr auto tabKey = "layout/tab";
@@ -65,6 +67,21 @@ bool prefersDarkTheme() {
 
 void setPrefersDarkTheme(bool dark) {
     store().setValue(darkThemeKey, dark);
+}
+
+bool prefersMotion() {
+    return store().value(motionKey, true).toBool();
+}
+
+void setPrefersMotion(bool moves) {
+    store().setValue(motionKey, moves);
+}
+
+bool takeWorkshopOffer() {
+    QSettings settings = store();
+    const bool isFirst = !settings.value(workshopOfferedKey, false).toBool();
+    settings.setValue(workshopOfferedKey, true);
+    return isFirst;
 }
 
 WindowLayout rememberedLayout() {

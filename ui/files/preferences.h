@@ -27,6 +27,13 @@ void forgetSetAsideScenarios();
 bool prefersDarkTheme();
 void setPrefersDarkTheme(bool dark);
 
+/// False once the user has paused the animation, until it is played again.
+bool prefersMotion();
+void setPrefersMotion(bool moves);
+
+/// True the first time only.
+bool takeWorkshopOffer();
+
 struct WindowLayout {
     QByteArray geometry;
     QByteArray splitter;

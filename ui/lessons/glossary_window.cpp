@@ -5,7 +5,6 @@
 #include "ui/state/qt_text.h"
 
 #include <QLineEdit>
-#include <QRegularExpression>
 #include <QTextBrowser>
 #include <QVBoxLayout>
 
@@ -13,20 +12,10 @@ namespace stallscope::ui {
 namespace {
 
 QString escaped(std::string_view text) {
-    static const QRegularExpression beforeUnit(R"((?<=\d) (?=([mµn]?s|min|h|[KMG]i?B|Gb/s)\b))");
-    return toQString(text)
-        .replace(beforeUnit, "\u00a0")
-        .toHtmlEscaped()
-        .replace("\n\n", "<p style='margin-top:6px'>")
-        .replace('\n', "<br>");
+    return toQString(text).toHtmlEscaped();
 }
 
-QString paragraphOf(const GlossaryEntry& entry) {
-    return "<p><b>" + escaped(entry.term) + "</b><br>" + withGlossaryLinks(entry.meaning) + "</p>";
-}
-
-} // namespace
-
+/// Each term links to its entry's number.
 QString withGlossaryLinks(const std::string& text) {
     const std::string_view whole = text;
     QString html;
@@ -39,6 +28,12 @@ QString withGlossaryLinks(const std::string& text) {
     }
     return html + escaped(whole.substr(done));
 }
+
+QString paragraphOf(const GlossaryEntry& entry) {
+    return "<p><b>" + escaped(entry.term) + "</b><br>" + withGlossaryLinks(entry.meaning) + "</p>";
+}
+
+} // namespace
 
 GlossaryWindow::GlossaryWindow(QWidget* window)
     : QDialog(window), search_(new QLineEdit), entries_(new QTextBrowser) {
@@ -104,7 +99,7 @@ void GlossaryWindow::refresh() {
         }
     }
     const QString all = leading + (leading.isEmpty() ? "" : "<hr>") + named + others;
-    entries_->setHtml(all.isEmpty() ? tr("No term has those letters.") : all);
+    entries_->setHtml(all.isEmpty() ? tr("No term matches.") : all);
 }
 
 } // namespace stallscope::ui

@@ -23,7 +23,4 @@ private:
     std::vector<std::size_t> first_;
 };
 
-/// Rich text in which each term of the glossary links to its entry's number. The text itself stays text.
-QString withGlossaryLinks(const std::string& text);
-
 } // namespace stallscope::ui

@@ -1,36 +1,50 @@
+#include "ui/controls/control_panel.h"
 #include "ui/lessons/lesson_views.h"
 #include "ui/lessons/page_view.h"
-#include "ui/lessons/view_pointer.h"
+#include "ui/lessons/recap_view.h"
 #include "ui/state/built_in_lessons.h"
 #include "ui/state/qt_text.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/text_label.h"
 
 #include <QBoxLayout>
+#include <QCheckBox>
 #include <QPushButton>
 #include <QScrollArea>
 #include <QShortcut>
-#include <QStackedWidget>
 #include <QTimer>
 #include <QToolButton>
 
 namespace stallscope::ui {
 namespace {
 
-/// The frame around a page: where the learner is, what to watch, and the way on.
+/// The frame around a page: where the learner is, and the way on.
 class LessonPanel : public QWidget {
 public:
     explicit LessonPanel(Workspace& workspace)
         : workspace_(workspace), session_(*workspace.lesson), place_(new TextLabel({}, Tone::Muted)),
-          title_(new TextLabel), scroller_(new QScrollArea), watch_(new TextLabel({}, Tone::Warning)) {
+          title_(new TextLabel), scroller_(new QScrollArea), allViews_(new QCheckBox(tr("All views"))),
+          notes_(new QCheckBox(tr("Speaker notes"))) {
         setObjectName("lessonPanel");
         place_->setObjectName("lessonPlace");
         place_->setFont(scaledFont(0.9));
         place_->fitInto(1);
         title_->setFont(scaledFont(1.3, QFont::DemiBold));
         title_->setWordWrap(true);
-        watch_->setFont(scaledFont(0.9));
-        watch_->fitInto(1);
+        allViews_->setObjectName("allViews");
+        allViews_->setToolTip(tr("Show the whole window, and not only this page's picture"));
+        notes_->setObjectName("speakerNotes");
+        connect(allViews_, &QCheckBox::clicked, this, [this](bool all) {
+            workspace_.navigation.showAlone(all ? std::nullopt : session_.page().watched);
+        });
+        connect(&workspace.navigation, &Navigation::aloneChanged, this,
+                [this] { allViews_->setChecked(!workspace_.navigation.alone()); });
+        connect(notes_, &QCheckBox::toggled, this, [this](bool shows) {
+            if (pageView_) {
+                pageView_->setShowsNotes(shows);
+                revealNewestPart();
+            }
+        });
         scroller_->setFrameShape(QFrame::NoFrame);
         scroller_->setFocusPolicy(Qt::NoFocus);
         scroller_->setWidgetResizable(true);
@@ -46,7 +60,6 @@ public:
     }
 
     void enterPage() {
-        pointer_.reset();
         if (QWidget* old = scroller_->takeWidget()) {
             // One of its own buttons may have brought us here.
             old->hide();
@@ -63,13 +76,21 @@ public:
                             .arg(session_.pageIndex() + 1)
                             .arg(session_.lesson()->pages.size()));
         place_->setToolTip(plainTooltip(toQString(session_.lesson()->title)));
-        title_->setText(toQString(page.title));
-        watch_->setText(page.watched ? tr("□ Watch %1").arg(describe(*page.watched)) : QString());
-        pageView_ = new PageView(workspace_);
-        scroller_->setWidget(pageView_);
-        if (page.watched) {
-            pointer_.emplace(workspace_, *window(), *page.watched);
+        const bool recaps = session_.state() == LessonState::Recap;
+        title_->setText(recaps ? tr("Recap") : toQString(page.title));
+        allViews_->setChecked(!workspace_.navigation.alone());
+        allViews_->setVisible(page.watched && page.watched != View::Headline);
+        notes_->setVisible(!recaps && !page.notes.empty());
+        if (recaps) {
+            scroller_->setWidget(makeRecapView(session_));
+            back_->setEnabled(true);
+            next_->setText(nextText());
+            next_->setFocus();
+            return;
         }
+        pageView_ = new PageView(workspace_);
+        pageView_->setShowsNotes(notes_->isChecked());
+        scroller_->setWidget(pageView_);
         state_.reset();
         refresh();
     }
@@ -113,7 +134,13 @@ private:
         auto* column = new QVBoxLayout;
         column->setContentsMargins(14, 2, 14, 0);
         column->setSpacing(4);
-        column->addWidget(watch_);
+        auto* choices = new QHBoxLayout;
+        for (QCheckBox* box : {allViews_, notes_}) {
+            box->setFont(scaledFont(0.9));
+            choices->addWidget(box);
+        }
+        choices->addStretch();
+        column->addLayout(choices);
         column->addLayout(row);
         return column;
     }
@@ -126,11 +153,14 @@ private:
     }
 
     QString nextText() const {
-        if (session_.state() != LessonState::Explained) {
+        if (session_.state() < LessonState::Explained) {
             return session_.state() == LessonState::Predicting ? tr("Skip") : tr("Show me");
         }
         if (session_.pageIndex() + 1 < session_.lesson()->pages.size()) {
             return tr("Next");
+        }
+        if (session_.hasRecapToCome()) {
+            return tr("Recap");
         }
         const std::optional<std::size_t> number = session_.lessonNumber();
         return number && *number < builtInLessons().size() ? tr("Lesson %1").arg(*number + 1) : tr("Finish");
@@ -154,6 +184,10 @@ private:
             next_->setFocus();
         }
         state_ = session_.state();
+        revealNewestPart();
+    }
+
+    void revealNewestPart() {
         // The scroll range grows only once the layouts have caught up.
         QTimer::singleShot(20, pageView_, [this, pageView = pageView_] {
             scroller_->ensureWidgetVisible(pageView->newestPart(), 0, 6);
@@ -165,28 +199,35 @@ private:
     TextLabel* place_;
     TextLabel* title_;
     QScrollArea* scroller_;
-    TextLabel* watch_;
+    QCheckBox* allViews_;
+    QCheckBox* notes_;
     QPushButton* back_ = nullptr;
     QPushButton* next_ = nullptr;
     PageView* pageView_ = nullptr;
     std::optional<LessonState> state_;
-    std::optional<ViewPointer> pointer_;
 };
 
 } // namespace
 
 QWidget* makeSidePanel(Workspace& workspace, QWidget* controls) {
-    auto* stack = new QStackedWidget;
+    auto* side = new QWidget;
     auto* panel = new LessonPanel(workspace);
-    stack->addWidget(controls);
-    stack->addWidget(panel);
-    stack->setFixedWidth(controls->maximumWidth());
-    const auto follow = [&workspace, stack, controls, panel] {
-        stack->setCurrentWidget(workspace.lesson->lesson() ? panel : controls);
-        panel->enterPage();
-    };
-    QObject::connect(workspace.lesson.get(), &LessonSession::pageEntered, panel, follow);
-    return stack;
+    // Wider than the controls, so that a page's text needs no scrolling.
+    panel->setFixedWidth(sidePanelWidth(*panel) * 5 / 4);
+    auto* row = new QHBoxLayout(side);
+    row->setContentsMargins({});
+    row->addWidget(controls);
+    row->addWidget(panel);
+    panel->hide();
+    QObject::connect(workspace.lesson.get(), &LessonSession::pageEntered, panel,
+                     [&workspace, controls, panel] {
+                         const bool teaches = workspace.lesson->lesson() != nullptr;
+                         // Both at once would make a small window grow.
+                         (teaches ? controls : panel)->hide();
+                         (teaches ? panel : controls)->show();
+                         panel->enterPage();
+                     });
+    return side;
 }
 
 } // namespace stallscope::ui

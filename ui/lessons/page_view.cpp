@@ -3,7 +3,7 @@
 #include "core/review/setting_text.h"
 #include "ui/controls/parameter_control.h"
 #include "ui/lessons/choice_button.h"
-#include "ui/lessons/glossary_window.h"
+#include "ui/lessons/prose.h"
 #include "ui/lessons/puzzle_controls.h"
 #include "ui/state/qt_text.h"
 #include "ui/theme/magnification.h"
@@ -18,11 +18,6 @@ namespace stallscope::ui {
 namespace {
 
 constexpr double proseScale = 1.07;
-
-void showProse(QLabel& label, const std::string& text, bool isWanted) {
-    label.setText(withGlossaryLinks(text));
-    label.setVisible(isWanted && !text.empty());
-}
 
 void showPlain(QLabel& label, const QString& text) {
     label.setText(text);
@@ -39,10 +34,6 @@ PageView::PageView(Workspace& workspace)
     if (session_.page().isPuzzle()) {
         column_->addWidget(makePuzzleNumberField(workspace));
     }
-    task_ = addProse("lessonTask", QFont::DemiBold);
-    controls_ = makeControls();
-    column_->addWidget(controls_);
-    remark_ = addNote("lessonRemark", Tone::Warning);
     question_ = addProse("lessonQuestion");
     for (std::size_t option = 0; option < session_.page().options.size(); ++option) {
         options_.push_back(new ChoiceButton(static_cast<int>(option) + 1));
@@ -50,24 +41,27 @@ PageView::PageView(Workspace& workspace)
         connect(options_.back(), &QPushButton::clicked, this, [this, option] { session_.predict(option); });
     }
     predicted_ = addNote("lessonPrediction", Tone::Muted);
+    task_ = addProse("lessonTask", QFont::DemiBold);
+    controls_ = makeControls();
+    column_->addWidget(controls_);
+    remark_ = addNote("lessonRemark", Tone::Warning);
     verdict_ = addNote("lessonVerdict", Tone::Normal);
     verdict_->setFont(scaledFont(proseScale, QFont::DemiBold));
     explanation_ = addProse("lessonExplanation");
+    notes_ = addProse("lessonNotes");
+    notes_->setForegroundRole(QPalette::PlaceholderText);
     column_->addStretch();
     refresh();
 }
 
-QLabel* PageView::addProse(const char* name, QFont::Weight weight) {
-    auto* label = new QLabel;
-    label->setObjectName(name);
-    label->setTextFormat(Qt::RichText);
-    label->setWordWrap(true);
+void PageView::setShowsNotes(bool shows) {
+    showsNotes_ = shows;
+    refresh();
+}
+
+ProseLabel* PageView::addProse(const char* name, QFont::Weight weight) {
+    auto* label = new ProseLabel(name);
     label->setFont(scaledFont(proseScale, weight));
-    label->setTextInteractionFlags(Qt::LinksAccessibleByMouse | Qt::LinksAccessibleByKeyboard);
-    label->setContextMenuPolicy(Qt::NoContextMenu);
-    label->setMinimumWidth(1);
-    connect(label, &QLabel::linkActivated, this,
-            [this](const QString& entry) { GlossaryWindow::showFor(*this, {entry.toUInt()}); });
     column_->addWidget(label);
     return label;
 }
@@ -90,7 +84,8 @@ QWidget* PageView::makeControls() {
     auto* column = new QVBoxLayout(controls);
     column->setContentsMargins({});
     for (const Setting& setting : page.controls) {
-        auto* control = new ParameterControl(workspace_, *setting.parameter, setting.indices);
+        auto* control = new ParameterControl(workspace_, *setting.parameter, ParameterControl::Style::Leading,
+                                             setting.indices);
         control->setObjectName("lesson " + toQString(setting.path()));
         auto* label = control->findChild<QLabel*>();
         label->setText(toQString(labelOf(setting, page.start)));
@@ -105,8 +100,10 @@ void PageView::refresh() {
     const LessonState state = session_.state();
     const bool isExplained = state == LessonState::Explained;
     const bool hasTask = session_.page().goal || session_.page().isPuzzle();
-    showProse(*text_, opening.text, true);
-    showProse(*question_, opening.question, true);
+    const Lesson& lesson = *session_.lesson();
+    text_->setProse(opening.text, lesson);
+    question_->setProse(opening.question, lesson);
+    notes_->setProse(showsNotes_ ? opening.notes : "", lesson);
     question_->setFont(
         scaledFont(proseScale, state == LessonState::Predicting ? QFont::DemiBold : QFont::Normal));
     for (std::size_t option = 0; option < options_.size(); ++option) {
@@ -117,15 +114,18 @@ void PageView::refresh() {
     showPlain(*predicted_, prediction && !isExplained
                                ? tr("You predict: %1").arg(toQString(opening.options[*prediction]))
                                : QString());
-    showProse(*task_, opening.task, state == LessonState::Trying);
-    controls_->setVisible(state != LessonState::Predicting && !(isExplained && session_.page().isPuzzle()));
+    // It stays, since it may ask for more than the setting.
+    const bool isSolvedPuzzle = isExplained && session_.page().isPuzzle();
+    task_->setProse(state == LessonState::Predicting || isSolvedPuzzle ? "" : opening.task, lesson);
+    task_->setFont(scaledFont(proseScale, isExplained ? QFont::Normal : QFont::DemiBold));
+    controls_->setVisible(state != LessonState::Predicting && !isSolvedPuzzle);
     const bool waits = state == LessonState::Trying &&
                        (!hasTask || workspace_.document.scenario() == session_.page().solved);
     showPlain(*remark_, session_.remark().isEmpty() && waits ? tr("Simulating…") : session_.remark());
     showVerdict();
-    showProse(*explanation_, isExplained ? session_.outcome()->explanation : std::string(), true);
-    verdict_->setEnabled(session_.isOutcomeCurrent());
-    explanation_->setEnabled(session_.isOutcomeCurrent());
+    explanation_->setProse(isExplained ? session_.outcome()->explanation : "", lesson);
+    verdict_->setEnabled(session_.isPictureCurrent());
+    explanation_->setEnabled(session_.isPictureCurrent());
 }
 
 void PageView::showVerdict() {
@@ -133,7 +133,7 @@ void PageView::showVerdict() {
     bool isRight = false;
     if (session_.state() == LessonState::Explained) {
         if (const int attempts = session_.attempts(); attempts > 0) {
-            verdict << (attempts == 1 ? tr("Found at the first try.")
+            verdict << (attempts == 1 ? tr("Found on the first try.")
                                       : tr("Found in %1 tries.").arg(attempts));
         }
         const std::vector<std::size_t>& right = session_.outcome()->rightOptions;
@@ -141,9 +141,8 @@ void PageView::showVerdict() {
             isRight = std::ranges::count(right, session_.prediction()) > 0;
             const QString answer =
                 toQString(session_.opening().options[isRight ? *session_.prediction() : right.front()]);
-            const QString miss =
-                session_.prediction() ? tr("✗ Not quite. The answer: %1") : tr("The answer: %1");
-            verdict << (isRight ? tr("✓ As you predicted: %1") : miss).arg(answer);
+            const QString miss = session_.prediction() ? tr("✗ Not quite. %1") : tr("Answer: %1");
+            verdict << (isRight ? tr("✓ Right. %1") : miss).arg(answer);
         }
     }
     verdict_->setTone(isRight ? Tone::Accent : Tone::Normal);
@@ -173,6 +172,9 @@ bool PageView::focusNextAction() {
 QWidget* PageView::newestPart() const {
     if (session_.state() == LessonState::Predicting && !options_.empty()) {
         return options_.back();
+    }
+    if (!notes_->isHidden()) {
+        return notes_;
     }
     return explanation_->isHidden() ? controls_ : explanation_;
 }

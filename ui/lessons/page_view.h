@@ -10,6 +10,7 @@ class QVBoxLayout;
 namespace stallscope::ui {
 
 class ChoiceButton;
+class ProseLabel;
 
 /// The page under way: its text, prediction, controls and explanation, each when its time has come.
 class PageView : public QWidget {
@@ -17,29 +18,33 @@ public:
     explicit PageView(Workspace& workspace);
 
     void refresh();
+    /// Those for the speaker.
+    void setShowsNotes(bool shows);
     /// Gives the focus to what the learner works next. False where that is not on the page.
     bool focusNextAction();
     /// The last part that the learner needs to see.
     QWidget* newestPart() const;
 
 private:
-    QLabel* addProse(const char* name, QFont::Weight weight = QFont::Normal);
+    ProseLabel* addProse(const char* name, QFont::Weight weight = QFont::Normal);
     TextLabel* addNote(const char* name, Tone tone);
     QWidget* makeControls();
     void showVerdict();
 
     Workspace& workspace_;
     LessonSession& session_;
+    bool showsNotes_ = false;
     QVBoxLayout* column_;
-    QLabel* text_;
-    QLabel* question_;
+    ProseLabel* text_;
+    ProseLabel* question_;
     std::vector<ChoiceButton*> options_;
     TextLabel* predicted_;
-    QLabel* task_;
+    ProseLabel* task_;
     QWidget* controls_;
     TextLabel* remark_;
     TextLabel* verdict_;
-    QLabel* explanation_;
+    ProseLabel* explanation_;
+    ProseLabel* notes_;
 };
 
 } // namespace stallscope::ui

@@ -37,8 +37,8 @@ QWidget* makeSuspectField(Workspace& workspace) {
     suspect->setObjectName("suspect");
     suspect->setAccessibleName(QObject::tr("Suspect"));
     suspect->setPlaceholderText(QObject::tr("Click or type it"));
-    suspect->setToolTip(QObject::tr(
-        "A GPU or a link, such as gpu17 or leaf3-spine1. Selecting one in any view fills it in."));
+    suspect->setToolTip(QObject::tr("A rank, GPU or link, such as rank 17, gpu17 or leaf3-spine1. Selecting "
+                                    "one in any view fills it in."));
     suspect->setTextMargins(3, 1, 3, 1);
     auto* repair = new QPushButton(QObject::tr("Repair and test"));
     repair->setObjectName("repair");

@@ -1,6 +1,7 @@
 #include "ui/plot/chart_text.h"
 
 #include "ui/plot/plot_labels.h"
+#include "ui/theme/magnification.h"
 #include "ui/theme/theme.h"
 
 #include <QPainter>
@@ -72,6 +73,49 @@ void paintStaleOverlay(QPainter& painter, const QRectF& view) {
     QColor overlay = currentTheme().canvas;
     overlay.setAlphaF(static_cast<float>(1 - staleOpacity));
     painter.fillRect(view, overlay);
+}
+
+QRectF paintCallout(QPainter& painter, QPointF point, const QString& text, const QColor& color,
+                    const QRectF& room, bool isStrong, std::span<const QRectF> taken) {
+    painter.save();
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setFont(scaledFont(isStrong ? 1.15 : 0.9, QFont::DemiBold));
+    constexpr int flags = Qt::AlignCenter | static_cast<int>(Qt::TextWordWrap);
+    const QSizeF padding = QSizeF(8, isStrong ? 6 : 0) * magnified(isStrong ? 1.6 : 1);
+    const QSizeF size =
+        painter.boundingRect(QRectF(0, 0, room.width() * (isStrong ? 0.42 : 0.9), 0), flags, text).size() +
+        padding;
+    const double gap = magnified(isStrong ? 22 : 6);
+    std::optional<QRectF> box;
+    for (const double reach : {1.0, 3.0, 5.0}) {
+        for (const QPointF side : {QPointF(1, -1), {-1, -1}, {1, 1}, {-1, 1}}) {
+            QRectF place({}, size);
+            place.moveCenter(point + QPointF(side.x() * (gap + size.width() / 2),
+                                             side.y() * (reach * gap + size.height() / 2)));
+            const bool isFree =
+                std::ranges::none_of(taken, [&](const QRectF& other) { return other.intersects(place); });
+            box = !box && room.contains(place) && isFree ? place : box;
+        }
+    }
+    if (!box) {
+        box = {QPointF(
+                   std::max(room.left(), std::min(point.x() - size.width() / 2, room.right() - size.width())),
+                   point.y() > room.center().y() ? point.y() - gap - size.height() : point.y() + gap),
+               size};
+    }
+    if (isStrong) {
+        painter.setPen(QPen(color, lineWidth(1.5)));
+        painter.drawLine(point, QPointF(std::clamp(point.x(), box->left(), box->right()),
+                                        std::clamp(point.y(), box->top(), box->bottom())));
+    } else {
+        painter.setPen(Qt::NoPen);
+    }
+    painter.setBrush(currentTheme().canvas);
+    painter.drawRoundedRect(*box, 4, 4);
+    painter.setPen(color);
+    painter.drawText(*box, flags, text);
+    painter.restore();
+    return *box;
 }
 
 } // namespace stallscope::ui

@@ -3,6 +3,7 @@
 #include "ui/plot/axis.h"
 
 #include <QRectF>
+#include <span>
 
 class QPainter;
 
@@ -20,5 +21,10 @@ void paintBottomAxis(QPainter& painter, const Axis& axis, const QRectF& area, co
 double bottomAxisHeight();
 /// Dims all that has been painted.
 void paintStaleOverlay(QPainter& painter, const QRectF& view);
+
+/// Words in a box beside a point, on the side where `room` has space for them. Gives the box. A strong one is
+/// larger, and stands off at the end of a line. It keeps clear of `taken` where it can.
+QRectF paintCallout(QPainter& painter, QPointF point, const QString& text, const QColor& color,
+                    const QRectF& room, bool isStrong, std::span<const QRectF> taken = {});
 
 } // namespace stallscope::ui

@@ -10,9 +10,15 @@
 namespace stallscope::ui {
 namespace {
 
-constexpr double maxBins = 40;
-/// A distribution narrower than this share of its axis would show no shape.
-constexpr double minFill = 0.2;
+constexpr double maxBins = 50;
+/// A distribution narrower than this share of its axis shows no shape, and gets an inset.
+constexpr double minFill = 0.08;
+constexpr std::size_t binsInInset = 24;
+/// An axis of times reaches at least this far past the ideal, as a share of it, so that a small slowdown
+/// looks small.
+constexpr double minExcess = 0.5;
+/// A ghost may make the axis this many times as long, and no more.
+constexpr double maxStretchByGhost = 20;
 /// On each side of a bar, as a share of its bin.
 constexpr double barMargin = 0.07;
 
@@ -37,35 +43,58 @@ Bins divide(double low, double high, Quantity quantity) {
     return {first - 0.5, width, static_cast<std::size_t>(std::ceil(numbers / width))};
 }
 
-Bins chooseBins(const Distribution& distribution, const HistogramRequest& request) {
-    // A lone sample, as in a first estimate, is given a width to be drawn with.
-    const double spread =
-        distribution.isSingleValue() ? 0.2 * distribution.max() : distribution.max() - distribution.min();
-    if (request.held && request.held->message.isEmpty() && !request.held->series.empty()) {
-        const Axis& axis = request.held->x;
-        if (axis.low <= distribution.min() && axis.high >= distribution.max() &&
-            spread >= minFill * (axis.high - axis.low)) {
-            return divide(axis.low, axis.high, request.quantity);
-        }
-    }
-    double low = distribution.min();
-    if (request.ideal && spread >= minFill * 1.2 * (distribution.max() - *request.ideal)) {
-        low = std::min(low, *request.ideal);
-    }
-    // A moving distribution gets room to move in.
-    const double margin = std::max(distribution.max() - low, spread) * (request.held ? 0.2 : 0.04);
-    return divide(std::max(low - margin, request.quantity == Quantity::Time ? -margin : 0.0),
-                  distribution.max() + margin, request.quantity);
+bool isHeld(const HistogramRequest& request) {
+    return request.held != nullptr && request.held->message.isEmpty() && !request.held->series.empty();
 }
 
-int lowestExponent(const std::vector<double>& shares, const PlotContent* held) {
+/// The ends move in round steps, so that the axis holds still while an estimate sharpens.
+Bins chooseBins(const Distribution& distribution, const HistogramRequest& request) {
+    if (isHeld(request)) {
+        return divide(request.held->x.low, request.held->x.high, request.quantity);
+    }
+    const double start = request.ideal.value_or(0);
+    const auto spanFor = [&](double highest) {
+        const double span =
+            std::max(1.04 * (highest - start), request.quantity == Quantity::Count ? 5 : minExcess * start);
+        return start > 0 ? start * roundStep(span / start) : roundStep(span);
+    };
+    double span = spanFor(distribution.max());
+    double low = std::min(start, distribution.min());
+    if (request.ghost != nullptr && spanFor(request.ghost->max()) <= maxStretchByGhost * span) {
+        span = std::max(span, spanFor(request.ghost->max()));
+        low = std::min(low, request.ghost->min());
+    }
+    const double margin = request.quantity == Quantity::Time ? 0.03 * span : 0;
+    return divide(low - margin, start + span, request.quantity);
+}
+
+std::string figureOf(double value, Quantity quantity) {
+    return quantity == Quantity::Time ? formatDuration(Seconds{value}) : formatCount(value);
+}
+
+std::optional<Inset> insetOf(const Distribution& distribution, const Bins& bins, Quantity quantity) {
+    Inset inset{distribution.quantile(0.005), distribution.quantile(0.99)};
+    inset.lowLabel = toQString(figureOf(inset.low, quantity));
+    inset.highLabel = toQString(figureOf(inset.high, quantity));
+    const bool isInView = inset.low >= bins.low && inset.high <= bins.high();
+    if ((isInView && inset.high - inset.low >= minFill * (bins.high() - bins.low)) ||
+        inset.lowLabel == inset.highLabel ||
+        (quantity == Quantity::Count && inset.high - inset.low < binsInInset)) {
+        return std::nullopt;
+    }
+    inset.heights = distribution.histogram(inset.low, inset.high, binsInInset);
+    const double highest = std::ranges::max(inset.heights);
+    std::ranges::for_each(inset.heights, [=](double& height) { height /= highest; });
+    return inset;
+}
+
+int lowestExponent(const std::vector<double>& shares) {
     double rarest = 0.1;
     for (const double share : shares) {
         rarest = share > 0 ? std::min(rarest, share) : rarest;
     }
-    const int needed = std::max(static_cast<int>(std::floor(std::log10(rarest) - 0.2)), rarestExponent);
-    const int before = held ? static_cast<int>(held->y.low) : 0;
-    return before < needed && before >= needed - 2 ? before : needed;
+    // Every second power, so that the axis seldom moves.
+    return std::max(2 * static_cast<int>(std::floor((std::log10(rarest) - 0.2) / 2)), rarestExponent);
 }
 
 QList<QPointF> outlineOfBars(const std::vector<double>& shares, const Bins& bins, double floor) {
@@ -82,6 +111,21 @@ QList<QPointF> outlineOfBars(const std::vector<double>& shares, const Bins& bins
     return outline;
 }
 
+void addGhost(PlotContent& content, const Distribution& ghost, const Bins& bins) {
+    const Theme& theme = currentTheme();
+    const std::vector<double> shares = ghost.histogram(bins.low, bins.high(), bins.count);
+    content.series.insert(content.series.begin(), {Series::Style::Area,
+                                                   blend(theme.border, theme.mutedText, 0.15),
+                                                   {},
+                                                   outlineOfBars(shares, bins, content.y.low),
+                                                   true});
+    const auto peak = std::ranges::max_element(shares);
+    const double x = bins.low + (static_cast<double>(peak - shares.begin()) + 0.5) * bins.width;
+    const double median = ghost.quantile(0.5);
+    content.callouts.push_back(
+        {{x, 0.6 * content.y.low}, median > bins.high() ? "before ▸" : "before", theme.mutedText});
+}
+
 } // namespace
 
 PlotContent plotHistogram(const Distribution& distribution, const HistogramRequest& request) {
@@ -94,11 +138,17 @@ PlotContent plotHistogram(const Distribution& distribution, const HistogramReque
 
     PlotContent content;
     content.x = linearAxis(bins.low, bins.high(), request.quantity, request.axisName, request.maxTicks);
-    content.y = probabilityAxis(lowestExponent(shares, request.held), "share of " + request.population, 6);
+    content.y = probabilityAxis(isHeld(request) ? static_cast<int>(request.held->y.low)
+                                                : std::min(lowestExponent(shares), -4),
+                                "share of " + request.population, 6);
     content.series = {{Series::Style::Area,
                        blend(theme.canvas, theme.accent, 0.8),
                        {},
                        outlineOfBars(shares, bins, content.y.low)}};
+    if (request.ghost) {
+        addGhost(content, *request.ghost, bins);
+    }
+    content.inset = insetOf(distribution, bins, request.quantity);
     for (std::size_t bin = 0; bin < shares.size(); ++bin) {
         if (shares[bin] > 0) {
             const double low = bins.low + static_cast<double>(bin) * bins.width;
@@ -107,9 +157,7 @@ PlotContent plotHistogram(const Distribution& distribution, const HistogramReque
     }
 
     const auto mark = [&](double value, const QString& name, const QColor& color) {
-        const std::string figure =
-            request.quantity == Quantity::Time ? formatDuration(Seconds{value}) : formatCount(value);
-        content.markers.push_back({value, name, toQString(figure), color});
+        content.markers.push_back({value, name, toQString(figureOf(value, request.quantity)), color});
     };
     if (request.ideal) {
         mark(*request.ideal, "ideal", theme.mutedText);

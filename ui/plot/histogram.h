@@ -15,12 +15,15 @@ struct HistogramRequest {
     /// The share that has no value, shown as a bar apart.
     double failed = 0;
     int maxTicks = 5;
-    /// Axes to keep as long as the distribution reads well on them.
+    /// Axes to keep, as during a drag. What falls outside them counts in the bars at their ends.
     const PlotContent* held = nullptr;
+    /// An earlier result, to draw behind this one.
+    const Distribution* ghost = nullptr;
 };
 
 /// Shares on a logarithmic axis, so that a long tail stays visible, with markers at the ideal, the median
-/// and the 99th percentile. The distribution must have a value above zero.
+/// and the 99th percentile. The axis starts at the ideal, so that a slowdown is a distance, and a narrow
+/// distribution gets an inset. The distribution must have a value above zero.
 PlotContent plotHistogram(const Distribution& distribution, const HistogramRequest& request);
 
 /// The one that is nearest to a place on the x axis. Unset where that holds the failed runs.

@@ -3,6 +3,7 @@
 #include "ui/plot/clipping.h"
 #include "ui/plot/plot_labels.h"
 #include "ui/plot/plot_scene.h"
+#include "ui/theme/theme.h"
 
 #include <QGraphicsView>
 #include <QMouseEvent>
@@ -86,6 +87,29 @@ private:
     std::optional<double> timeCursor_;
     QPixmap backdrop_; ///< all but the time cursor
 };
+
+void annotate(PlotContent& content, std::span<const Annotation> annotations) {
+    for (const Annotation& annotation : annotations) {
+        if (!annotation.x || *annotation.x < content.x.low || *annotation.x > content.x.high) {
+            continue;
+        }
+        QPointF top(*annotation.x, content.y.low);
+        for (const Series& series : content.series) {
+            for (qsizetype at = 1; at < series.points.size() && !series.isGhost; ++at) {
+                const QLineF piece(series.points[at - 1], series.points[at]);
+                const double reach =
+                    series.style == Series::Style::Area ? 0.004 * (content.x.high - content.x.low) : 0;
+                if (piece.dx() > 0 && piece.x1() - reach <= top.x() && top.x() <= piece.x2() + reach &&
+                    series.style != Series::Style::ThinDashedLine) {
+                    top.setY(std::max(
+                        top.y(),
+                        piece.pointAt(std::clamp((top.x() - piece.x1()) / piece.dx(), 0.0, 1.0)).y()));
+                }
+            }
+        }
+        content.callouts.insert(content.callouts.begin(), {top, annotation.text, currentTheme().text, true});
+    }
+}
 
 Picture pictureOf(const PlotContent& content, QSize size, std::optional<double> timeCursor) {
     const auto paint = [content = clippedToAxes(content), size, timeCursor](QPainter& painter) {

@@ -2,6 +2,7 @@
 
 #include "ui/plot/axis.h"
 #include "ui/plot/chart.h"
+#include "ui/state/navigation.h"
 
 #include <QColor>
 #include <QList>
@@ -20,6 +21,8 @@ struct Series {
     QColor color;
     QString name; ///< in the key above the plot; empty to stay out of it
     QList<QPointF> points;
+    /// True for an earlier result, which is shown for comparison.
+    bool isGhost = false;
 
     bool operator==(const Series&) const = default;
 };
@@ -44,6 +47,29 @@ struct Bin {
     bool operator==(const Bin&) const = default;
 };
 
+/// Words beside a point.
+struct Callout {
+    QPointF at;
+    QString text;
+    QColor color;
+    /// Larger, and at the end of a line.
+    bool isStrong = false;
+
+    bool operator==(const Callout&) const = default;
+};
+
+/// A narrow histogram once more, on an axis of its own.
+struct Inset {
+    double low = 0;
+    double high = 0;
+    QString lowLabel;
+    QString highLabel;
+    /// Of equal bins, each as a share of the highest.
+    std::vector<double> heights;
+
+    bool operator==(const Inset&) const = default;
+};
+
 /// All that a chart shows.
 struct PlotContent {
     QString title;
@@ -56,9 +82,16 @@ struct PlotContent {
     bool stale = false;
     /// Of a histogram, those that hold something.
     std::vector<Bin> bins;
+    std::vector<Callout> callouts;
+    std::optional<Inset> inset;
+    /// In a corner, where the chart is large.
+    QString note;
 
     bool operator==(const PlotContent&) const = default;
 };
+
+/// Adds the annotations that have a place on the x axis, each at the top of the data there.
+void annotate(PlotContent& content, std::span<const Annotation> annotations);
 
 /// What a `Plot` of this size would show, drawn without a widget and always as vectors.
 Picture pictureOf(const PlotContent& content, QSize size, std::optional<double> timeCursor = {});

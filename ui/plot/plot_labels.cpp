@@ -1,5 +1,6 @@
 #include "ui/plot/plot_labels.h"
 
+#include "ui/plot/chart_text.h"
 #include "ui/theme/magnification.h"
 #include "ui/theme/theme.h"
 
@@ -90,6 +91,9 @@ QString markerText(const Marker& marker, const Axis& axis, bool withFigure) {
     if (marker.x < axis.low) {
         return "◂ " + marker.name + ' ' + marker.figure;
     }
+    if (marker.x > axis.high) {
+        return marker.name + ' ' + marker.figure + " ▸";
+    }
     return withFigure ? marker.name + ' ' + marker.figure : marker.name;
 }
 
@@ -105,7 +109,7 @@ void paintMarkers(QPainter& painter, const PlotContent& content, const QRectF& a
         texts.clear();
         for (const Marker& marker : markers) {
             texts << markerText(marker, content.x, withFigures);
-            centres.push_back(std::max(xOf(content.x, marker.x, area), 0.0));
+            centres.push_back(std::clamp(xOf(content.x, marker.x, area), 0.0, viewWidth));
             widths.push_back(widthOf(painter, texts.back()) + labelGap);
         }
         if (std::reduce(widths.begin(), widths.end()) <= viewWidth - padding) {
@@ -117,13 +121,68 @@ void paintMarkers(QPainter& painter, const PlotContent& content, const QRectF& a
         painter.setPen(QPen(markers[i].color, lineWidth(1.2)));
         write(painter, lefts[i] + labelGap / 2, area.top() - leaderHeight() - lineHeight(),
               texts[static_cast<qsizetype>(i)]);
-        if (markers[i].x >= content.x.low) {
+        if (markers[i].x >= content.x.low && markers[i].x <= content.x.high) {
             const double x = std::round(centres[i]) + 0.5;
             const double under = std::clamp(x, lefts[i] + labelGap, lefts[i] + widths[i] - labelGap);
             painter.drawLine(QLineF(under, area.top() - leaderHeight(), x, area.top()));
             painter.setPen(QPen(markers[i].color, lineWidth(1.2), Qt::DashLine));
             painter.drawLine(QLineF(x, area.top(), x, area.bottom()));
         }
+    }
+}
+
+/// In the upper corner that is further from the bars that it enlarges. Gives its place, which is empty
+/// where there is no room.
+QRectF paintInset(QPainter& painter, const PlotContent& content, const QRectF& area) {
+    const Theme& theme = currentTheme();
+    const Inset& inset = *content.inset;
+    const double labels = widthOf(painter, inset.lowLabel + inset.highLabel) + 16;
+    const double middle = std::clamp(content.x.shareOf((inset.low + inset.high) / 2), 0.0, 1.0);
+    const double room = area.width() * (std::max(middle, 1 - middle) - 0.06) - magnified(10);
+    const QSizeF size(std::min(std::max(area.width() * 0.3, labels), room),
+                      std::max(area.height() * 0.36, 4 * lineHeight()));
+    if (size.width() < labels - 12) {
+        return {};
+    }
+    const QRectF box(
+        QPointF(middle < 0.5 ? area.right() - size.width() : area.left() + magnified(10), area.top() + 2),
+        size);
+    painter.fillRect(box, theme.border);
+    painter.fillRect(box.adjusted(1, 1, -1, -1), theme.canvas);
+    const QRectF bars = box.adjusted(3, lineHeight(), -3, -lineHeight() - 1);
+    const double pitch = bars.width() / static_cast<double>(inset.heights.size());
+    for (std::size_t bin = 0; bin < inset.heights.size(); ++bin) {
+        const double height = inset.heights[bin] * bars.height();
+        painter.fillRect(QRectF(bars.left() + static_cast<double>(bin) * pitch, bars.bottom() - height,
+                                pitch * 0.86, height),
+                         blend(theme.canvas, theme.accent, 0.8));
+    }
+    painter.setPen(theme.mutedText);
+    write(painter, bars.left(), box.top(), "zoom");
+    write(painter, bars.left(), bars.bottom(), inset.lowLabel);
+    write(painter, bars.right() - widthOf(painter, inset.highLabel), bars.bottom(), inset.highLabel);
+    return box;
+}
+
+void paintCallouts(QPainter& painter, const PlotContent& content, const QRectF& area) {
+    std::vector<QRectF> taken;
+    if (content.inset) {
+        taken.push_back(paintInset(painter, content, area));
+    }
+    const bool isLarge = area.height() > magnified(260);
+    if (isLarge && !content.note.isEmpty()) {
+        painter.save();
+        painter.setFont(scaledFont(1.25));
+        painter.setPen(currentTheme().text);
+        taken.push_back(painter.boundingRect(area.adjusted(magnified(12), area.height() * 0.2, 0, 0),
+                                             Qt::AlignLeft | Qt::AlignTop, content.note));
+        painter.drawText(taken.back(), content.note);
+        painter.restore();
+    }
+    for (const Callout& callout : content.callouts) {
+        const QPointF point(xOf(content.x, callout.at.x(), area), yOf(content.y, callout.at.y(), area));
+        taken.push_back(paintCallout(painter, point, callout.text, callout.color, area.adjusted(0, 0, 12, 0),
+                                     callout.isStrong || isLarge, taken));
     }
 }
 
@@ -203,6 +262,7 @@ void paintLabels(QPainter& painter, const PlotContent& content, QSizeF size) {
     paintAxes(painter, content, area, size.width());
     paintKey(painter, content, area.top() - leaderHeight() - lineHeight() - 2, size.width());
     paintMarkers(painter, content, area, size.width());
+    paintCallouts(painter, content, area);
 }
 
 std::vector<double> spreadLabels(const std::vector<double>& centres, const std::vector<double>& widths,

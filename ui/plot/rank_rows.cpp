@@ -65,7 +65,7 @@ void RankRows::paintLabels(QPainter& painter) const {
 
 QString RankRows::describe() const {
     const Rank most = divideRoundingUp(ranks_.size(), count_);
-    return most == 1 ? "a row is a rank" : toQString("a row is the slowest of " + formatCount(most, "rank"));
+    return most == 1 ? "one row per rank" : toQString("each row stands for " + formatCount(most, "rank"));
 }
 
 double rankLabelsWidth(Rank ranks) {

@@ -25,7 +25,17 @@ LessonSession::LessonSession(Workspace& workspace) : workspace_(workspace) {
 
 void LessonSession::begin(std::shared_ptr<const Lesson> lesson, std::size_t page) {
     lesson_ = std::move(lesson);
+    resetScores();
     enter(page);
+}
+
+void LessonSession::resetScores() {
+    scores_.clear();
+    isScored_.assign(lesson_->pages.size(), false);
+    for (const LessonPage& page : lesson_->pages) {
+        scores_.push_back({page.options.empty() ? std::nullopt : std::optional(false),
+                           page.isPuzzle() ? std::optional(0) : std::nullopt});
+    }
 }
 
 void LessonSession::leave() {
@@ -38,6 +48,9 @@ void LessonSession::leave() {
 void LessonSession::forget() {
     lesson_.reset();
     work_.cancel();
+    workspace_.navigation.showAlone({});
+    workspace_.navigation.annotate({});
+    workspace_.step.pick(StepPick::Typical);
     emit pageEntered();
 }
 
@@ -48,6 +61,9 @@ std::optional<std::size_t> LessonSession::lessonNumber() const {
 }
 
 LessonState LessonSession::state() const {
+    if (isRecapping_) {
+        return LessonState::Recap;
+    }
     if (!hasPredicted_) {
         return LessonState::Predicting;
     }
@@ -73,8 +89,11 @@ void LessonSession::enter(std::size_t index) {
     attempts_ = 0;
     prediction_.reset();
     assessed_.reset();
+    received_.reset();
     outcome_.reset();
     remark_.clear();
+    isRecapping_ = false;
+    showPicture(outlinePicture(*page_));
     workspace_.selection.selectElement({});
     workspace_.selection.select("jobs", {});
     workspace_.baseline.clear();
@@ -82,6 +101,12 @@ void LessonSession::enter(std::size_t index) {
                               page_->isPuzzle() ? DocumentUse::Puzzle : DocumentUse::Lesson);
     if (page_->watched == View::Compare && !page_->isPuzzle()) {
         workspace_.baseline.pin();
+    }
+    workspace_.step.pick(page_->step);
+    const bool isAlone = page_->watched && page_->watched != View::Headline && page_->showsViewAlone;
+    workspace_.navigation.showAlone(isAlone ? page_->watched : std::nullopt);
+    if (page_->watched) {
+        workspace_.navigation.show(*page_->watched);
     }
     isDrawn_ = !page_->isPuzzle();
     if (page_->isPuzzle()) {
@@ -111,6 +136,7 @@ void LessonSession::predict(std::optional<std::size_t> option) {
         return;
     }
     prediction_ = option;
+    noteScore();
     if (!page_->goal && !page_->isPuzzle()) {
         showSolution();
     }
@@ -147,6 +173,9 @@ void LessonSession::goOn() {
     const std::optional<std::size_t> number = lessonNumber();
     if (index_ + 1 < lesson_->pages.size()) {
         enter(index_ + 1);
+    } else if (hasRecapToCome()) {
+        isRecapping_ = true;
+        emit pageEntered();
     } else if (number && *number < builtInLessons().size()) {
         begin(builtInLessons()[*number]);
     } else {
@@ -154,9 +183,14 @@ void LessonSession::goOn() {
     }
 }
 
+bool LessonSession::hasRecapToCome() const {
+    return !isRecapping_ &&
+           (!lesson_->recap.empty() || std::ranges::any_of(lesson_->pages, &LessonPage::isPuzzle));
+}
+
 void LessonSession::goBack() {
-    if (index_ > 0) {
-        enter(index_ - 1);
+    if (isRecapping_ || index_ > 0) {
+        enter(index_ - (isRecapping_ ? 0 : 1));
     } else if (canGoBack()) {
         const std::shared_ptr<const Lesson>& before = builtInLessons()[*lessonNumber() - 2];
         begin(before, before->pages.size() - 1);
@@ -165,23 +199,25 @@ void LessonSession::goBack() {
 
 void LessonSession::setPuzzleNumber(PuzzleNumber number) {
     if (std::exchange(puzzleNumber_, number) != number && lesson_ && page_->isPuzzle()) {
+        resetScores();
         restartPage();
     }
 }
 
-void LessonSession::nameSuspect(const std::string& element) {
+void LessonSession::nameSuspect(const std::string& typed) {
     const std::shared_ptr<const Result> result = settledResult();
     if (!isDrawn_ || !workspace_.document.hidesFaults() || !result) {
         return;
     }
     try {
+        const std::string element = nameOfSuspect(typed, *result);
         const bool isRight = isCulprit(element, page_->start, *result->fabric);
         const int attempts = ++attempts_;
         if (isRight) {
             showSolution();
             attempts_ = attempts;
         } else {
-            remark_ = tr("%1 was healthy. With a new one the mean step still takes %2.")
+            remark_ = tr("%1 was healthy. After replacing it, the mean step still takes %2.")
                           .arg(toQString(element),
                                toQString(formatDuration(Seconds{result->jobs.front().meanStep.value})));
         }
@@ -230,26 +266,55 @@ void LessonSession::assessIfSettled() {
         if (result) {
             simulator_.offer(scenario, result);
         }
-        return [this, scenario, opening = openPage(*page, simulator_, stop),
-                outcome = assessPage(*page, scenario, simulator_, stop)] {
-            receive(scenario, opening, outcome);
+        const PageProgress outcome = assessPage(*page, scenario, simulator_, stop);
+        return [this, scenario, outcome, opening = openPage(*page, simulator_, stop),
+                picture = describePicture(*page, scenario, outcome.isReached(), simulator_, stop)] {
+            receive(scenario, opening, outcome, picture);
         };
     });
 }
 
-void LessonSession::receive(const Scenario& assessed, const PageTexts& opening, const PageProgress& outcome) {
+void LessonSession::showPicture(const PagePicture& picture) {
+    // The learner's own selection stays until the page names another.
+    if (std::exchange(picture_, picture).selected != picture.selected && !picture.selected.empty()) {
+        workspace_.selection.selectElement(picture.selected);
+    }
+    std::vector<Annotation> annotations;
+    for (const PagePicture::Label& label : picture.labels) {
+        annotations.push_back({label.on, label.at, toQString(label.text)});
+    }
+    workspace_.navigation.annotate(std::move(annotations));
+}
+
+void LessonSession::noteScore() {
+    if (outcome_ && hasPredicted_ && !isScored_[index_]) {
+        isScored_[index_] = true;
+        PageScore& score = scores_[index_];
+        score.predictedRight =
+            score.predictedRight ? std::optional(std::ranges::count(outcome_->rightOptions, prediction_) > 0)
+                                 : std::nullopt;
+        score.attempts = score.attempts ? std::optional(attempts_) : std::nullopt;
+    }
+}
+
+void LessonSession::receive(const Scenario& assessed, const PageTexts& opening, const PageProgress& outcome,
+                            const PagePicture& picture) {
     opening_ = opening;
+    received_ = assessed;
+    // An answer must not stand beside figures that it is not about.
+    outcome_.reset();
+    showPicture(picture);
     if (outcome.isReached()) {
         outcome_ = outcome;
-        reached_ = assessed;
+        noteScore();
     } else if (assessed == workspace_.document.scenario() && assessed == page_->solved) {
         remark_ =
             tr("This lesson expects “%1”, which does not hold.")
                 .arg(toQString((outcome.meetsGoal ? *outcome.falseClaims.front() : *page_->goal).source()));
-    } else if (assessed == workspace_.document.scenario() && assessed != page_->start && !outcome_) {
+    } else if (assessed == workspace_.document.scenario() && assessed != page_->start) {
         remark_ = outcome.meetsGoal
-                      ? tr("That does not show what this page is about. Try a nearer value, or Show me.")
-                      : tr("Not there yet.");
+                      ? tr("That is too far from what the question asks. Try a nearer value, or Show me.")
+                      : tr("That is not the setting that the task asks for yet.");
     }
 }
 

@@ -2,12 +2,13 @@
 
 #include "core/lesson/page_progress.h"
 #include "core/lesson/puzzle.h"
+#include "core/lesson/score.h"
 #include "ui/state/background_work.h"
 #include "ui/state/workspace.h"
 
 namespace stallscope::ui {
 
-enum class LessonState { Predicting, Trying, Explained };
+enum class LessonState { Predicting, Trying, Explained, Recap };
 
 /// Takes the learner through a lesson: sets each page's scenario, and notices when its goal is reached.
 /// Opening any other scenario ends it.
@@ -32,9 +33,14 @@ public:
     /// An outline until the figures have been simulated.
     const PageTexts& opening() const { return opening_; }
     std::optional<std::size_t> prediction() const { return prediction_; }
-    /// Of the last scenario that reached the goal. Unset before one has.
+    /// Set while the scenario that was last assessed reaches the goal.
     const std::optional<PageProgress>& outcome() const { return outcome_; }
-    bool isOutcomeCurrent() const { return outcome_ && reached_ == workspace_.document.scenario(); }
+    /// An outline until the figures have been simulated.
+    const PagePicture& picture() const { return picture_; }
+    /// True when the outcome and the picture are of the open scenario.
+    bool isPictureCurrent() const { return received_ == workspace_.document.scenario(); }
+    /// By page. A page counts as it was first answered.
+    std::span<const PageScore> scores() const { return scores_; }
     /// On the last attempt, or on what is wrong with the lesson. Else empty.
     const QString& remark() const { return remark_; }
     /// Nothing more will be announced until the learner acts.
@@ -46,15 +52,16 @@ public:
     void restartPage() { enter(index_); }
     /// A clicker's one key: skips the prediction, shows the solution, or goes on.
     void advance();
-    /// To the next page, the next built-in lesson, or out.
+    /// To the next page, the recap, the next built-in lesson, or out.
     void goOn();
-    bool canGoBack() const { return index_ > 0 || lessonNumber() > 1U; }
+    bool hasRecapToCome() const;
+    bool canGoBack() const { return index_ > 0 || isRecapping_ || lessonNumber() > 1U; }
     void goBack();
 
     PuzzleNumber puzzleNumber() const { return puzzleNumber_; }
     void setPuzzleNumber(PuzzleNumber number);
     /// Repairs an element, which solves the puzzle if it is the culprit.
-    void nameSuspect(const std::string& element);
+    void nameSuspect(const std::string& typed);
     /// How many it took. 0 for a puzzle that was given up.
     int attempts() const { return attempts_; }
 
@@ -67,11 +74,15 @@ private:
     void enter(std::size_t index);
     void drawInBackground();
     void forget();
+    void resetScores();
     void followScenario();
     /// Null until the page's engine has settled on the open scenario.
     std::shared_ptr<const Result> settledResult() const;
     void assessIfSettled();
-    void receive(const Scenario& assessed, const PageTexts& opening, const PageProgress& outcome);
+    void receive(const Scenario& assessed, const PageTexts& opening, const PageProgress& outcome,
+                 const PagePicture& picture);
+    void showPicture(const PagePicture& picture);
+    void noteScore();
 
     Workspace& workspace_;
     std::shared_ptr<const Lesson> lesson_;
@@ -86,7 +97,11 @@ private:
     bool hasPredicted_ = false;
     std::optional<std::size_t> prediction_;
     std::optional<Scenario> assessed_;
-    std::optional<Scenario> reached_;
+    std::optional<Scenario> received_;
+    PagePicture picture_;
+    std::vector<PageScore> scores_;
+    std::vector<bool> isScored_;
+    bool isRecapping_ = false;
     std::optional<PageProgress> outcome_;
     QString remark_;
 

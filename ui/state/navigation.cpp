@@ -18,6 +18,24 @@ void Navigation::showNamed(std::string_view name) {
     }
 }
 
+void Navigation::showAlone(std::optional<View> view) {
+    const bool isNew = std::exchange(alone_, view) != view;
+    if (view) {
+        show(*view);
+    }
+    if (isNew) {
+        emit aloneChanged();
+        emit annotationsChanged();
+    }
+}
+
+void Navigation::annotate(std::vector<Annotation> annotations) {
+    if (annotations != annotations_) {
+        annotations_ = std::move(annotations);
+        emit annotationsChanged();
+    }
+}
+
 void markAsView(QObject& widget, View view) {
     widget.setProperty(viewProperty, static_cast<int>(view));
 }

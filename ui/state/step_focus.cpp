@@ -1,13 +1,22 @@
 #include "ui/state/step_focus.h"
 
+#include "core/animation/step_animation.h"
 #include "core/study/analysis/sampled_steps.h"
-#include "core/trace/step_trace.h"
 
 namespace stallscope::ui {
 namespace {
 
+/// While a slider moves, the first estimate needs the processor more than a trace does.
+constexpr std::chrono::milliseconds restBeforeTracing{100};
+
 std::optional<StepId> stepOf(const JobResult& job, StepPick pick) {
-    if (pick == StepPick::Typical) {
+    if (job.serving) {
+        return StepId{};
+    }
+    if (const std::optional<StepId> step = pick == StepPick::WithLoss ? stepWithLoss(job) : std::nullopt) {
+        return step;
+    }
+    if (pick == StepPick::Typical || pick == StepPick::WithLoss) {
         return typicalStep(job);
     }
     const double time = pick == StepPick::Slowest
@@ -19,7 +28,7 @@ std::optional<StepId> stepOf(const JobResult& job, StepPick pick) {
 } // namespace
 
 QString titleOf(StepPick pick) {
-    return std::array{"Typical step", "Step at p50", "Step at p99", "Slowest step"}.at(
+    return std::array{"Typical step", "Step at p50", "Step at p99", "Slowest step", "Step with a loss"}.at(
         static_cast<std::size_t>(pick));
 }
 
@@ -27,8 +36,18 @@ bool StepFocus::Subject::isOfSameJob(const Subject& other) const {
     return job == other.job && simulatesAlike(scenario, other.scenario);
 }
 
-StepFocus::StepFocus(const StudyRunner& runner, const Selection& selection)
-    : runner_(runner), selection_(selection) {
+StepFocus::StepFocus(const Document& document, const StudyRunner& runner, const Selection& selection)
+    : document_(document), runner_(runner), selection_(selection) {
+    rest_.setSingleShot(true);
+    connect(&rest_, &QTimer::timeout, this, &StepFocus::launch);
+    connect(&document, &Document::fileChanged, this, [this] {
+        // The animation would show who is waited for.
+        if (document_.hidesFaults()) {
+            animation_.reset();
+            asked_.reset();
+        }
+        follow();
+    });
     connect(&work_, &BackgroundWork::failed, this, [this](const QString& cause) { receive(nullptr, cause); });
     connect(&work_, &BackgroundWork::ended, this, &StepFocus::changed);
     connect(&runner, &StudyRunner::changed, this, &StepFocus::follow);
@@ -51,20 +70,25 @@ void StepFocus::open(const StepId& id, const QString& title) {
 
 std::optional<StepId> StepFocus::opened() const {
     const std::optional<Subject> subject = wanted();
-    return subject && subject->title != titleOf(StepPick::Typical) ? subject->id : std::nullopt;
+    return subject && subject->title != titleOf(StepPick::Typical) &&
+                   !runner_.result()->jobs[subject->job].serving
+               ? subject->id
+               : std::nullopt;
 }
 
-void StepFocus::setShown(bool shown) {
-    if (std::exchange(shown_, shown) != shown) {
-        follow();
-        if (!shown) {
-            emit changed();
-        }
+void StepFocus::setShowsPath(bool shows) {
+    if (std::exchange(showsPath_, shows) != shows) {
+        emit changed();
     }
 }
 
+std::shared_ptr<const StepTrace> StepFocus::trace() const {
+    return animation_ ? animation_->trace() : nullptr;
+}
+
 std::optional<StepFocus::Subject> StepFocus::wanted() const {
-    if (!runner_.isCurrent() || selection_.job() >= runner_.result()->jobs.size()) {
+    if (!runner_.isCurrent() || document_.hidesFaults() ||
+        selection_.job() >= runner_.result()->jobs.size()) {
         return std::nullopt;
     }
     Subject subject{runner_.result()->scenario, selection_.job(), {}, titleOf(pick_)};
@@ -83,40 +107,42 @@ void StepFocus::follow() {
         !opened_->isOfSameJob({runner_.result()->scenario, selection_.job()})) {
         opened_.reset();
     }
-    const std::optional<Subject> subject = shown_ ? wanted() : std::nullopt;
-    if (!subject && work_.isBusy()) {
+    const std::optional<Subject> subject = wanted();
+    if (!subject && !isSettled()) {
+        rest_.stop();
         work_.cancel();
         asked_.reset();
     } else if (subject && !(asked_ && asked_->isOfSameJob(*subject) && asked_->id == subject->id &&
                             asked_->title == subject->title)) {
         start(*subject);
     }
-    if (shown_) {
-        emit changed();
-    }
+    emit changed();
 }
 
 void StepFocus::start(const Subject& subject) {
+    const bool isNewJob = !asked_ || !asked_->isOfSameJob(subject);
     asked_ = subject;
     problem_.clear();
-    if (!subject.id) {
-        work_.cancel();
-        receive(nullptr,
-                runner_.result()->jobs[subject.job].serving
-                    ? tr("An inference job has requests, and no steps to draw. Training vs inference "
-                         "shows its queues.")
-                    : tr("No step finishes, so there is none to draw."));
-        return;
+    work_.cancel();
+    rest_.stop();
+    if (subject.id) {
+        rest_.start(isNewJob ? restBeforeTracing : std::chrono::milliseconds{0});
+    } else {
+        receive(nullptr, tr("No step finishes, so there is none to show."));
     }
-    work_.start([this, subject](const std::stop_token& stop) {
-        return
-            [this, trace = traceStep(subject.scenario, subject.job, *subject.id, stop)] { receive(trace); };
+}
+
+void StepFocus::launch() {
+    work_.start([this, subject = *asked_](const std::stop_token& stop) {
+        return [this, animation = animateStep(subject.scenario, subject.job, *subject.id, stop)] {
+            receive(animation);
+        };
     });
 }
 
-void StepFocus::receive(std::shared_ptr<const StepTrace> trace, const QString& problem) {
+void StepFocus::receive(std::shared_ptr<const StepAnimation> animation, const QString& problem) {
     traced_ = *asked_;
-    trace_ = std::move(trace);
+    animation_ = std::move(animation);
     problem_ = problem;
 }
 

@@ -1,30 +1,33 @@
 #pragma once
 
 #include "core/flow/step/step_id.h"
+#include "core/lesson/view.h"
 #include "ui/state/background_work.h"
 #include "ui/state/selection.h"
 #include "ui/state/study_runner.h"
 
+#include <QTimer>
+
 namespace stallscope {
+class StepAnimation;
 struct StepTrace;
-}
+} // namespace stallscope
 
 namespace stallscope::ui {
 
-/// Steps that any scenario has.
-enum class StepPick { Typical, Median, Tail, Slowest };
+/// Those that have a key of their own.
 inline constexpr std::array stepPicks{StepPick::Typical, StepPick::Median, StepPick::Tail, StepPick::Slowest};
 
 /// "Typical step", "Step at p99"
 QString titleOf(StepPick pick);
 
-/// The step whose timeline and critical path are on show. It is traced in the background, and only while
-/// shown.
+/// The step that the fabric and the timeline show. It is traced in the background once the scenario has
+/// rested.
 class StepFocus : public QObject {
     Q_OBJECT
 
 public:
-    StepFocus(const StudyRunner& runner, const Selection& selection);
+    StepFocus(const Document& document, const StudyRunner& runner, const Selection& selection);
 
     /// A pick lasts through edits.
     void pick(StepPick pick);
@@ -35,19 +38,21 @@ public:
     /// The step that the user has opened, of the selected job. Unset for the typical one.
     std::optional<StepId> opened() const;
 
-    void setShown(bool shown);
-    bool isShown() const { return shown_; }
+    /// While set, the fabric shows the step's critical path.
+    void setShowsPath(bool shows);
+    bool showsPath() const { return showsPath_; }
 
     /// The newest trace, which may be of an earlier scenario or step. Null when there is none.
-    const std::shared_ptr<const StepTrace>& trace() const { return trace_; }
+    const std::shared_ptr<const StepAnimation>& animation() const { return animation_; }
+    std::shared_ptr<const StepTrace> trace() const;
     /// Those of the trace.
     const QString& title() const { return traced_.title; }
     const Scenario& scenario() const { return traced_.scenario; }
     /// Why there is no trace, or empty.
     const QString& problem() const { return problem_; }
     /// True when the trace is of the step that is wanted. Views dim it otherwise.
-    bool isCurrent() const { return runner_.isCurrent() && !work_.isBusy(); }
-    bool isSettled() const { return !work_.isBusy(); }
+    bool isCurrent() const { return runner_.isCurrent() && isSettled(); }
+    bool isSettled() const { return !work_.isBusy() && !rest_.isActive(); }
 
 signals:
     void changed();
@@ -65,19 +70,22 @@ private:
     std::optional<Subject> wanted() const;
     void follow();
     void start(const Subject& subject);
+    void launch();
     /// The answer for the subject that was last asked for.
-    void receive(std::shared_ptr<const StepTrace> trace, const QString& problem = {});
+    void receive(std::shared_ptr<const StepAnimation> animation, const QString& problem = {});
 
+    const Document& document_;
     const StudyRunner& runner_;
     const Selection& selection_;
     StepPick pick_ = StepPick::Typical;
     std::optional<Subject> opened_;
-    bool shown_ = false;
+    bool showsPath_ = false;
 
     std::optional<Subject> asked_;
     Subject traced_;
-    std::shared_ptr<const StepTrace> trace_;
+    std::shared_ptr<const StepAnimation> animation_;
     QString problem_;
+    QTimer rest_;
     BackgroundWork work_; ///< last, so that it has stopped before the rest goes
 };
 

@@ -8,7 +8,8 @@ namespace stallscope::ui {
 
 Workspace::Workspace(Scenario scenario)
     : document(std::move(scenario)), runner(document), check(document), replay(check, selection),
-      baseline(document, runner), step(runner, selection), lesson(std::make_unique<LessonSession>(*this)) {
+      baseline(document, runner), step(document, runner, selection), playhead(document, step, replay),
+      lesson(std::make_unique<LessonSession>(*this)) {
     QObject::connect(&document, &Document::scenarioChanged, &selection,
                      [this] { selection.keepWithin(document.scenario()); });
 }
@@ -20,9 +21,8 @@ const JobResult* Workspace::selectedJob() const {
     return result && selection.job() < result->jobs.size() ? &result->jobs[selection.job()] : nullptr;
 }
 
-std::optional<Rank> Workspace::selectedRank(std::span<const GpuId> gpus) const {
-    const auto vertex =
-        runner.result() ? runner.result()->fabric->findVertex(selection.element()) : std::nullopt;
+std::optional<Rank> Workspace::rankNamed(std::string_view element, std::span<const GpuId> gpus) const {
+    const auto vertex = runner.result() ? runner.result()->fabric->findVertex(element) : std::nullopt;
     const auto found = vertex ? std::ranges::find(gpus, *vertex) : gpus.end();
     return found == gpus.end() ? std::nullopt : std::optional(static_cast<Rank>(found - gpus.begin()));
 }

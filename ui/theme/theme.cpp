@@ -14,6 +14,8 @@ namespace stallscope::ui {
 namespace {
 
 constexpr double minBasePointSize = 10;
+/// The scale jumps from blue to orange, since a blend of the two is brown.
+constexpr double firstHotLoad = overloadThreshold;
 
 const Theme lightTheme{
     .chrome = 0xf2f4f7,
@@ -27,10 +29,17 @@ const Theme lightTheme{
     .error = 0xb81d2d,
     .switchBody = 0x3b4859,
     .groupBackground = 0xf1f4f8,
+    .compute = 0x3d8f80,
+    .communication = 0x7db4ea,
+    .loss = 0xb81d2d,
+    .lossWait = 0xf58f9d,
+    .stragglers = 0xf2cb3d,
+    .congestion = 0xe8841a,
+    .held = 0x8a6bc4,
     .loadScale = {{{0, 0xe0e4ea},
                    {0.01, 0xbfd6ee},
                    {1, 0x6aa6e2},
-                   {1.25, 0xee8420},
+                   {firstHotLoad, 0xe8891f},
                    {2, 0xe04e14},
                    {3, 0xa8123e},
                    {4, 0x4f0a52}}},
@@ -49,10 +58,17 @@ const Theme darkTheme{
     .error = 0xff8088,
     .switchBody = 0xaeb9c8,
     .groupBackground = 0x1a2029,
+    .compute = 0x2c7568,
+    .communication = 0x4a8fdc,
+    .loss = 0xff3b4e,
+    .lossWait = 0xf7a8b3,
+    .stragglers = 0xe8cf55,
+    .congestion = 0xe0812e,
+    .held = 0x9c80d6,
     .loadScale = {{{0, 0x2b333f},
                    {0.01, 0x2b4668},
                    {1, 0x3572b8},
-                   {1.25, 0xe0607e},
+                   {firstHotLoad, 0xc9702a},
                    {2, 0xff8438},
                    {3, 0xffc233},
                    {4, 0xfdfa9b}}},

@@ -23,6 +23,15 @@ struct Theme {
     QColor switchBody;
     QColor groupBackground;
 
+    // What time goes on. Each has the same colour on the fabric, in the timeline and in the step's bar.
+    QColor compute;
+    QColor communication;
+    QColor loss;
+    QColor lossWait;
+    QColor stragglers;
+    QColor congestion;
+    QColor held;
+
     struct LoadStop {
         double load;
         QColor color;

@@ -80,4 +80,8 @@ QScrollArea* makeProseArea(const QString& name, const QList<QLabel*>& labels) {
     return area;
 }
 
+int pickerWidth(const QWidget& widget) {
+    return widget.fontMetrics().horizontalAdvance("Llama 3 405B, changed") + 12;
+}
+
 } // namespace stallscope::ui

@@ -44,4 +44,7 @@ protected:
 /// Labels that wrap, one under another, and scroll where they outgrow their room.
 QScrollArea* makeProseArea(const QString& name, const QList<QLabel*>& labels);
 
+/// That of the lists on the first screen, which line up.
+int pickerWidth(const QWidget& widget);
+
 } // namespace stallscope::ui

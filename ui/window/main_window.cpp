@@ -6,21 +6,19 @@
 #include "ui/fabric/fabric_view.h"
 #include "ui/files/file_menu.h"
 #include "ui/lessons/lesson_views.h"
+#include "ui/state/built_in_lessons.h"
 #include "ui/state/lesson_session.h"
 #include "ui/state/qt_text.h"
-#include "ui/tabs/diagnose/remedy_runner.h"
-#include "ui/tabs/measured/measured_page.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/keyboard_focus.h"
 #include "ui/widgets/puzzle_guard.h"
-#include "ui/window/both_engines_panel.h"
 #include "ui/window/edit_menu.h"
-#include "ui/window/headline_panel.h"
+#include "ui/window/handouts/handout_menu.h"
 #include "ui/window/help_dialogs.h"
 #include "ui/window/notice_bar.h"
 #include "ui/window/presenter.h"
 #include "ui/window/result_tabs.h"
-#include "ui/window/status_line.h"
+#include "ui/window/results_column.h"
 #include "ui/window/view_menu.h"
 
 #include <QBoxLayout>
@@ -37,21 +35,24 @@ namespace stallscope::ui {
 
 MainWindow::MainWindow(Workspace& workspace)
     : workspace_(workspace), fileMenu_(new FileMenu(workspace.document, this)), notice_(new NoticeBar),
-      controls_(new ControlPanel(workspace)), splitter_(new QSplitter(Qt::Vertical)),
-      tabs_(new ResultTabs(workspace)), presenter_(std::make_unique<Presenter>(*this, workspace.document)) {
+      controls_(new ControlPanel(workspace)), results_(new ResultsColumn(workspace)),
+      presenter_(std::make_unique<Presenter>(*this, workspace.document)) {
     setWindowIcon(QIcon(":/resources/icon.png"));
     setAcceptDrops(true);
     auto* body = new QWidget;
-    auto* row = new QHBoxLayout(body);
-    row->setContentsMargins({});
-    row->setSpacing(0);
-    row->addWidget(makeSidePanel(workspace, controls_));
-    row->addWidget(makeResultsColumn(), 1);
+    auto* grid = new QGridLayout(body);
+    grid->setContentsMargins({});
+    grid->setSpacing(0);
+    grid->addWidget(makeSidePanel(workspace, controls_), 0, 0, 2, 1);
+    grid->addWidget(notice_, 0, 1);
+    grid->addWidget(results_, 1, 1);
+    grid->setColumnStretch(1, 1);
+    grid->setRowStretch(1, 1);
     setCentralWidget(body);
     controls_->findChild<QSlider*>()->setFocus();
     addMenus();
 
-    connect(presenter_.get(), &Presenter::pageWanted, tabs_, &ResultTabs::step);
+    connect(presenter_.get(), &Presenter::pageWanted, &results_->tabs(), &ResultTabs::step);
     connect(&workspace.document, &Document::fileChanged, notice_, &QWidget::hide);
     connect(fileMenu_, &FileMenu::slow, notice_, &NoticeBar::showProgress);
     connect(fileMenu_, &FileMenu::slowOpeningEnded, notice_, &QWidget::hide);
@@ -60,6 +61,20 @@ MainWindow::MainWindow(Workspace& workspace)
 }
 
 MainWindow::~MainWindow() = default;
+
+FabricView& MainWindow::fabricView() const {
+    return results_->fabric().view();
+}
+
+void MainWindow::offerWorkshop() {
+    notice_->showOffer(tr("New here? The workshop explains loss and stalls in eleven short lessons. It is "
+                          "always in the Lessons menu."),
+                       tr("Start lesson 1"), [this] {
+                           if (fileMenu_->mayDiscardEdits()) {
+                               workspace_.lesson->begin(builtInLessons().front());
+                           }
+                       });
+}
 
 void MainWindow::showProblem(const QString& message) {
     notice_->showProblem(message);
@@ -70,32 +85,36 @@ void MainWindow::checkWithPackets() {
 }
 
 WindowLayout MainWindow::currentLayout() const {
-    return {presenter_->windowedGeometry(), splitter_->saveState(), toQString(tabs_->nameOfFront()),
-            controls_->openSections()};
+    return {presenter_->windowedGeometry(), results_->splitter().saveState(),
+            toQString(results_->tabs().nameOfFront()), controls_->openSections()};
 }
 
 void MainWindow::applyLayout(const WindowLayout& layout) {
     restoreGeometry(layout.geometry);
-    splitter_->restoreState(layout.splitter);
+    results_->splitter().restoreState(layout.splitter);
     workspace_.navigation.showNamed(layout.tab.toStdString());
     controls_->setOpenSections(layout.openSections);
 }
 
 bool MainWindow::isSettled() const {
-    return !fileMenu_->isOpening() && workspace_.runner.isSettled() && workspace_.check.isSettled() &&
-           workspace_.step.isSettled() && tabs_->findChild<RemedyRunner*>()->isSettled() &&
-           workspace_.baseline.isSettled() && workspace_.lesson->isSettled() && fabricView_->isUpToDate() &&
-           tabs_->findChild<MeasuredPage*>()->isSettled();
+    return !fileMenu_->isOpening() && results_->hasFinalResult() && fabricView().isUpToDate();
 }
 
 QImage MainWindow::screenshot() {
     // Text that has just changed has its room only once the layouts have caught up.
     QCoreApplication::sendPostedEvents(nullptr, QEvent::LayoutRequest);
     QImage image = grab().toImage().convertToFormat(QImage::Format_RGB32);
-    if (fabricView_->isVisible()) {
-        QPainter(&image).drawImage(fabricView_->mapTo(this, QPoint()), fabricView_->picture());
+    if (fabricView().isVisible()) {
+        QPainter(&image).drawImage(fabricView().mapTo(this, QPoint()), fabricView().picture());
     }
     return image;
+}
+
+QImage MainWindow::screenshotOfFabric() {
+    const QImage whole = screenshot();
+    const FabricPanel& panel = results_->fabric();
+    const QRect area = panel.pictureArea().translated(panel.mapTo(this, QPoint()));
+    return whole.copy({area.topLeft() * whole.devicePixelRatio(), area.size() * whole.devicePixelRatio()});
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
@@ -123,62 +142,8 @@ void MainWindow::dropEvent(QDropEvent* event) {
     }
 }
 
-QWidget* MainWindow::makeResultsColumn() {
-    auto* fabric = new FabricPanel(workspace_);
-    markAsView(*fabric, View::Fabric);
-    fabricView_ = &fabric->view();
-    splitter_->setChildrenCollapsible(false);
-    splitter_->addWidget(fabric);
-    splitter_->addWidget(makeLowerPane());
-    splitter_->setSizes({5400, 4600});
-    connect(tabs_->enlargeAction(), &QAction::toggled, fabric, &QWidget::setHidden);
-
-    auto* results = new QWidget;
-    results->setBackgroundRole(QPalette::Base);
-    results->setAutoFillBackground(true);
-    auto* column = new QVBoxLayout(results);
-    column->setContentsMargins({});
-    column->setSpacing(0);
-    column->addWidget(notice_);
-    auto* headline = new HeadlinePanel(workspace_);
-    markAsView(*headline, View::Headline);
-    auto* comparison = new BothEnginesPanel(workspace_);
-    column->addWidget(headline);
-    column->addWidget(comparison);
-    comparison->hide();
-    connect(&workspace_.replay, &Replay::checkChanged, this,
-            [&replay = workspace_.replay, headline, comparison] {
-                const bool showsCheck = replay.check() != nullptr;
-                // Both at once would make a small window grow.
-                (showsCheck ? static_cast<QWidget*>(headline) : comparison)->hide();
-                (showsCheck ? static_cast<QWidget*>(comparison) : headline)->show();
-            });
-    column->addWidget(splitter_, 1);
-    return results;
-}
-
-QWidget* MainWindow::makeLowerPane() {
-    auto* footer = new QHBoxLayout;
-    footer->setContentsMargins(16, 0, 16, 3);
-    if (!fabricView_->usesOpenGl()) {
-        auto* fallback =
-            new TextLabel(tr("No OpenGL 3.3: the fabric is drawn with QPainter."), Tone::Warning);
-        fallback->setObjectName("fallback");
-        fallback->setFont(scaledFont(0.9));
-        footer->addWidget(fallback);
-    }
-    footer->addWidget(new StatusLine(workspace_), 1);
-    auto* lower = new QWidget;
-    auto* column = new QVBoxLayout(lower);
-    column->setContentsMargins({});
-    column->setSpacing(0);
-    column->addWidget(tabs_, 1);
-    column->addLayout(footer);
-    return lower;
-}
-
 void MainWindow::addMenus() {
-    auto* exports = new ExportMenu(workspace_, *fabricView_, this);
+    auto* exports = new ExportMenu(workspace_, fabricView(), this);
     // Its pictures come later, and show only what is on screen.
     for (QAction* action : exports->actions()) {
         disabledInPuzzles(action, workspace_.document);
@@ -193,15 +158,18 @@ void MainWindow::addMenus() {
         workspace_.navigation.show(View::Compare);
     });
     disabledInPuzzles(pin, workspace_.document);
+    edit->addAction(tr("&Find a Setting"), QKeySequence::Find, this, [this] { controls_->startSearch(); });
 
-    auto* view = new ViewMenu(workspace_, *tabs_, *fabricView_, this);
+    auto* view = new ViewMenu(workspace_, results_->tabs(), fabricView(), this);
     view->addAction(presenter_->action());
     check_ = view->checkAction();
 
     menuBar()->addMenu(fileMenu_);
     menuBar()->addMenu(edit);
     menuBar()->addMenu(view);
-    menuBar()->addMenu(makeLessonsMenu(workspace_, this, [this] { return fileMenu_->mayDiscardEdits(); }));
+    QMenu* lessons = makeLessonsMenu(workspace_, this, [this] { return fileMenu_->mayDiscardEdits(); });
+    lessons->addMenu(makeHandoutMenu(workspace_, this));
+    menuBar()->addMenu(lessons);
     menuBar()->addMenu(makeHelpMenu());
     addCornerButtons(pin, exports->actions().front());
 

@@ -6,8 +6,6 @@
 #include <QImage>
 #include <QMainWindow>
 
-class QSplitter;
-
 namespace stallscope::ui {
 
 class ControlPanel;
@@ -15,7 +13,7 @@ class FabricView;
 class FileMenu;
 class NoticeBar;
 class Presenter;
-class ResultTabs;
+class ResultsColumn;
 
 /// Arranges the panels and menus around a workspace, which must outlive it. Apply a theme first.
 class MainWindow : public QMainWindow {
@@ -25,10 +23,12 @@ public:
     explicit MainWindow(Workspace& workspace);
     ~MainWindow() override;
 
-    FabricView& fabricView() const { return *fabricView_; }
+    FabricView& fabricView() const;
     FileMenu& fileMenu() const { return *fileMenu_; }
     Presenter& presenter() const { return *presenter_; }
     void showProblem(const QString& message);
+    /// In the notice bar, unless that has something else to say.
+    void offerWorkshop();
     /// Starts a check, unless one is running, and shows its tab.
     void checkWithPackets();
 
@@ -40,6 +40,8 @@ public:
     bool isSettled() const;
     /// The whole window, with the OpenGL view.
     QImage screenshot();
+    /// The fabric view alone, with the line that explains its colours.
+    QImage screenshotOfFabric();
 
 protected:
     void closeEvent(QCloseEvent* event) override;
@@ -48,8 +50,6 @@ protected:
     void dropEvent(QDropEvent* event) override;
 
 private:
-    QWidget* makeResultsColumn();
-    QWidget* makeLowerPane();
     void addMenus();
     QMenu* makeHelpMenu();
     void addCornerButtons(QAction* pin, QAction* report);
@@ -59,9 +59,7 @@ private:
     FileMenu* fileMenu_;
     NoticeBar* notice_;
     ControlPanel* controls_;
-    QSplitter* splitter_;
-    ResultTabs* tabs_;
-    FabricView* fabricView_ = nullptr;
+    ResultsColumn* results_;
     QAction* check_ = nullptr;
     std::unique_ptr<Presenter> presenter_;
 };

@@ -18,6 +18,8 @@ public:
     void showNews(const QString& message) override;
     /// Stays until it is dismissed.
     void showLastingNews(const QString& message) { say(message, Tone::Normal); }
+    /// With a second button. It gives way to any other notice.
+    void showOffer(const QString& message, const QString& button, std::function<void()> accept);
     void showProgress(const QString& message, std::function<void()> cancel) override;
 
 private:
@@ -25,7 +27,9 @@ private:
 
     TextLabel* text_;
     QPushButton* button_;
+    QPushButton* offer_;
     std::function<void()> cancel_;
+    std::function<void()> accept_;
     QTimer expiry_;
 };
 

@@ -24,7 +24,8 @@ namespace {
 constexpr int mainTabs = static_cast<int>(View::Details);
 
 bool revealsFaults(int page) {
-    return page >= static_cast<int>(View::Compare) && page <= static_cast<int>(View::Jobs);
+    return page == static_cast<int>(View::Timeline) ||
+           (page >= static_cast<int>(View::Compare) && page <= static_cast<int>(View::Jobs));
 }
 
 } // namespace
@@ -104,7 +105,7 @@ void ResultTabs::addCornerButtons() {
     enlarge_->setShortcut(QKeySequence(tr("Ctrl+L")));
     auto* enlarge = new QToolButton;
     enlarge->setObjectName("enlarge");
-    enlarge->setToolTip(tr("Give these tabs the fabric's room too, or give it back (Ctrl+L)"));
+    enlarge->setToolTip(tr("Hide the fabric to enlarge these tabs, or show it again (Ctrl+L)"));
     const auto label = [enlarge](bool enlarged) {
         enlarge->setText(enlarged ? tr("Restore") : tr("Enlarge"));
         enlarge->setAccessibleName(enlarged ? tr("Restore the fabric") : tr("Enlarge the lower pane"));
@@ -122,6 +123,10 @@ void ResultTabs::addCornerButtons() {
 }
 
 void ResultTabs::bringForward(View view) {
+    // A key for another tab ends a lesson's single picture.
+    if (const std::optional<View> alone = workspace_.navigation.alone(); alone && alone != view) {
+        workspace_.navigation.showAlone({});
+    }
     if (isDiagnosePage(view)) {
         diagnoseView_ = view;
     }

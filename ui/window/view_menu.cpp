@@ -1,6 +1,7 @@
 #include "ui/window/view_menu.h"
 
 #include "ui/fabric/fabric_view.h"
+#include "ui/fabric/playing/play_bar.h"
 #include "ui/files/preferences.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/keyboard_focus.h"
@@ -14,6 +15,7 @@ ViewMenu::ViewMenu(Workspace& workspace, ResultTabs& tabs, FabricView& fabric, Q
     addTabActions(tabs);
     addSeparator();
     addFabricMenu(fabric);
+    addAnimationMenu(fabric);
     addStepMenu();
     addDiagnoseMenu();
     addPacketsMenu();
@@ -35,6 +37,15 @@ void ViewMenu::addFabricMenu(FabricView& fabric) {
         ->setShortcuts({QKeySequence(tr("Ctrl++")), QKeySequence(tr("Ctrl+="))});
     menu->addAction(tr("Zoom &Out"), QKeySequence::ZoomOut, &fabric, [&fabric] { fabric.zoomBy(0.5); });
     menu->addAction(tr("&Fit the Fabric"), QKeySequence(tr("F")), &fabric, &FabricView::fit);
+}
+
+void ViewMenu::addAnimationMenu(FabricView& fabric) {
+    QMenu* menu = addMenu(tr("&Animation"));
+    menu->addAction(tr("&Play or Pause"), QKeySequence(tr("Ctrl+R")), this,
+                    [this] { togglePlaying(workspace_.playhead); });
+    menu->addAction(tr("&Next Loss"), QKeySequence(tr("Ctrl+J")), this, [this] { goToNextLoss(workspace_); });
+    menu->addAction(tr("Fabric or &Ranks"), QKeySequence(tr("Ctrl+G")), &fabric,
+                    [&fabric] { fabric.setShowsRanks(!fabric.showsRanks()); });
 }
 
 void ViewMenu::addStepMenu() {
@@ -63,7 +74,6 @@ void ViewMenu::addDiagnoseMenu() {
 
 void ViewMenu::addPacketsMenu() {
     PacketCheck& check = workspace_.check;
-    Replay& replay = workspace_.replay;
     QMenu* menu = addMenu(tr("Packet Chec&k"));
     check_ = menu->addAction(tr("Chec&k with Packets"), QKeySequence(tr("Ctrl+K")), this, [this] {
         finishTyping();
@@ -73,14 +83,8 @@ void ViewMenu::addPacketsMenu() {
     disabledInPuzzles(check_, workspace_.document);
     QAction* cancel = menu->addAction(tr("&Cancel the Check"), QKeySequence(tr("Ctrl+Shift+K")), &check,
                                       &PacketCheck::cancel);
-    QAction* play = menu->addAction(tr("Play or Pause the &Replay"), QKeySequence(tr("Ctrl+R")), this,
-                                    [&replay] { replay.setPlaying(!replay.isPlaying()); });
-    const auto enable = [&check, &replay, cancel, play] {
-        cancel->setEnabled(check.isRunning());
-        play->setEnabled(replay.frameCount() > 0);
-    };
+    const auto enable = [&check, cancel] { cancel->setEnabled(check.isRunning()); };
     connect(&check, &PacketCheck::changed, this, enable);
-    connect(&replay, &Replay::checkChanged, this, enable);
     enable();
 }
 

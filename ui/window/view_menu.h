@@ -21,6 +21,7 @@ public:
 
 private:
     void addTabActions(ResultTabs& tabs);
+    void addAnimationMenu(FabricView& fabric);
     void addStepMenu();
     void addDiagnoseMenu();
     void addPacketsMenu();

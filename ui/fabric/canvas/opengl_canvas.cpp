@@ -11,6 +11,7 @@
 #include <QPainter>
 #include <QWidget>
 
+#include <QMouseEvent>
 #include <optional>
 
 namespace stallscope::ui {
@@ -88,6 +89,30 @@ public:
     }
 
 protected:
+    /// Wayland ignores `WindowTransparentForInput` before Qt 6.6. What arrives here all the same goes on to
+    /// the window around this one, as if it had fallen through.
+    bool event(QEvent* event) override {
+        QWindow* around = parent();
+        if (around == nullptr) {
+            return QOpenGLWindow::event(event);
+        }
+        if (auto* wheel = dynamic_cast<QWheelEvent*>(event)) {
+            QWheelEvent moved(wheel->position() + position(), wheel->globalPosition(), wheel->pixelDelta(),
+                              wheel->angleDelta(), wheel->buttons(), wheel->modifiers(), wheel->phase(),
+                              wheel->inverted());
+            return QCoreApplication::sendEvent(around, &moved);
+        }
+        if (auto* mouse = dynamic_cast<QMouseEvent*>(event)) {
+            const QPointF place = mouse->position() + position();
+            QMouseEvent moved(mouse->type(), place, place, mouse->globalPosition(), mouse->button(),
+                              mouse->buttons(), mouse->modifiers());
+            QCoreApplication::sendEvent(around, &moved);
+            setCursor(around->cursor());
+            return true;
+        }
+        return QOpenGLWindow::event(event);
+    }
+
     void initializeGL() override { renderer_.emplace(); }
 
     void paintGL() override {

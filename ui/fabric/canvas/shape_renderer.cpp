@@ -1,7 +1,7 @@
 #include "ui/fabric/canvas/shape_renderer.h"
 
 #include <QOpenGLContext>
-#include <QOpenGLFunctions>
+#include <QOpenGLExtraFunctions>
 
 #include <array>
 #include <cstddef>
@@ -61,15 +61,38 @@ ShapeRenderer::ShapeRenderer() {
 }
 
 void ShapeRenderer::draw(const Scene& scene, QSize pixels, double pixelRatio) {
+    QOpenGLExtraFunctions& gl = *QOpenGLContext::currentContext()->extraFunctions();
+    GLint target = 0;
+    gl.glGetIntegerv(GL_DRAW_FRAMEBUFFER_BINDING, &target);
+    gl.glViewport(0, 0, pixels.width(), pixels.height());
+    const std::span<const Shape> still = std::span(scene.shapes).first(scene.stillShapes);
+    const bool isResized = !backdrop_ || backdrop_->size() != pixels;
+    if (isResized) {
+        backdrop_.emplace(pixels);
+    }
+    if (isResized || background_ != scene.background || !std::ranges::equal(still, still_)) {
+        still_.assign(still.begin(), still.end());
+        background_ = scene.background;
+        gl.glBindFramebuffer(GL_FRAMEBUFFER, backdrop_->handle());
+        gl.glClearColor(background_.redF(), background_.greenF(), background_.blueF(), 1);
+        gl.glClear(GL_COLOR_BUFFER_BIT);
+        drawShapes(still, pixels, pixelRatio);
+    }
+    gl.glBindFramebuffer(GL_READ_FRAMEBUFFER, backdrop_->handle());
+    gl.glBindFramebuffer(GL_DRAW_FRAMEBUFFER, target);
+    gl.glBlitFramebuffer(0, 0, pixels.width(), pixels.height(), 0, 0, pixels.width(), pixels.height(),
+                         GL_COLOR_BUFFER_BIT, GL_NEAREST);
+    gl.glBindFramebuffer(GL_FRAMEBUFFER, target);
+    drawShapes(std::span(scene.shapes).subspan(scene.stillShapes), pixels, pixelRatio);
+}
+
+void ShapeRenderer::drawShapes(std::span<const Shape> shapes, QSize pixels, double pixelRatio) {
     std::vector<Corner> corners;
-    corners.reserve(scene.shapes.size() * 6);
-    for (const Shape& shape : scene.shapes) {
+    corners.reserve(shapes.size() * 6);
+    for (const Shape& shape : shapes) {
         appendCorners(corners, shape, pixelRatio);
     }
     QOpenGLFunctions& gl = *QOpenGLContext::currentContext()->functions();
-    gl.glViewport(0, 0, pixels.width(), pixels.height());
-    gl.glClearColor(scene.background.redF(), scene.background.greenF(), scene.background.blueF(), 1);
-    gl.glClear(GL_COLOR_BUFFER_BIT);
     // QPainter leaves blending off. Premultiplied colours keep the frame itself opaque.
     gl.glEnable(GL_BLEND);
     gl.glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);

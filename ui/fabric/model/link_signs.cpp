@@ -23,13 +23,13 @@ void addDiamond(std::vector<Shape>& shapes, QPointF place, double reach, const Q
     shapes.push_back({axis, axis.length(), 0, color});
 }
 
+} // namespace
+
 void addCross(std::vector<Shape>& shapes, QPointF place, double reach, double width, const QColor& color) {
     for (const QPointF arm : {QPointF(reach, reach), QPointF(reach, -reach)}) {
         shapes.push_back({{place - arm, place + arm}, width, 0, color});
     }
 }
-
-} // namespace
 
 void LinkSigns::absorb(const LinkSigns& other) {
     paused = paused || other.paused;

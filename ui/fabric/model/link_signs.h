@@ -17,4 +17,6 @@ struct LinkSigns {
 /// from a share of the line's length on.
 void addSigns(std::vector<Shape>& shapes, const QLineF& line, double from, LinkSigns signs);
 
+void addCross(std::vector<Shape>& shapes, QPointF place, double reach, double width, const QColor& color);
+
 } // namespace stallscope::ui

@@ -58,8 +58,8 @@ const Target* Scene::targetAt(QPointF point) const {
     return nearest;
 }
 
-void Scene::dim() {
-    for (Shape& shape : shapes) {
+void Scene::dim(std::size_t firstShape) {
+    for (Shape& shape : std::span(shapes).subspan(firstShape)) {
         shape.color = blend(background, shape.color, staleOpacity);
     }
     for (Caption& caption : captions) {
@@ -79,11 +79,16 @@ void Scene::clipTo(const QRectF& area) {
         }
     }
     shapes = std::move(inside);
+    stillShapes = 0;
     std::erase_if(captions, [&](const Caption& caption) {
         const QFontMetricsF metrics(captionFont(caption.strong));
         return !area.contains(
             metrics.boundingRect(caption.area, static_cast<int>(caption.alignment), caption.text).center());
     });
+}
+
+QColor inkOn(const QColor& fill) {
+    return qGray(fill.rgb()) > 135 ? QColor(0x10141a) : QColor(Qt::white);
 }
 
 QFont captionFont(bool strong) {

@@ -21,6 +21,8 @@ struct Shape {
     double radius = 0;
     QColor color;
 
+    bool operator==(const Shape&) const = default;
+
     static Shape box(const QRectF& area, double cornerRadius, const QColor& fill);
     static Shape disc(QPointF centre, double radius, const QColor& fill);
 };
@@ -50,14 +52,19 @@ struct Scene {
     std::vector<Shape> shapes;
     std::vector<Caption> captions;
     std::vector<Target> targets;
+    /// How many of the first shapes stay the same while the animation plays, so that a canvas can keep them.
+    std::size_t stillShapes = 0;
 
     /// The vertex under a point, else the nearest link in reach, else null.
     const Target* targetAt(QPointF point) const;
-    /// Fades everything towards the background.
-    void dim();
+    /// Fades the captions, and the shapes from one on, towards the background.
+    void dim(std::size_t firstShape = 0);
     /// Cuts shapes off at the edges of an area, and drops the captions that lie mostly outside it.
     void clipTo(const QRectF& area);
 };
+
+/// Text that reads on a colour.
+QColor inkOn(const QColor& fill);
 
 QFont captionFont(bool strong = false);
 void paintShapes(QPainter& painter, const Scene& scene);

@@ -33,8 +33,8 @@ QStringList notesOnTier(const SceneContext& context, Tier tier) {
         notes << toQString(formatCount(view.largestGroup())) + " per box";
     }
     if (tier == Tier::Gpu && context.model.layout.hasRails && view.level > 0 && notes.size() < 3 &&
-        spec.nicsInNode() == spec.gpusInNode()) {
-        notes << "a row per rail";
+        !drawsShares(context) && spec.nicsInNode() == spec.gpusInNode()) {
+        notes << "one row per rail";
     }
     return notes;
 }
@@ -123,6 +123,10 @@ Scene buildScene(const FabricModel& model, const SceneRequest& request) {
     scene.background = context.theme.canvas;
     addPods(context);
     addLinks(context);
+    scene.stillShapes = scene.shapes.size();
+    if (request.frame) {
+        addMovingTraffic(context);
+    }
     addGpus(context);
     for (const Tier tier : {Tier::Leaf, Tier::Spine, Tier::Core}) {
         addSwitches(context, tier);

@@ -1,8 +1,11 @@
 #pragma once
 
+#include "core/animation/fabric_frame.h"
 #include "ui/fabric/model/fabric_model.h"
+#include "ui/fabric/model/isolation.h"
 #include "ui/fabric/scene/camera.h"
 #include "ui/fabric/scene/scene.h"
+#include "ui/state/navigation.h"
 
 #include <optional>
 
@@ -12,8 +15,6 @@ namespace stallscope::ui {
 struct HighlightedPath {
     std::span<const LinkId> links;
     std::span<const GpuId> gpus;
-    /// The loads are those of the first run, and say nothing of another.
-    bool isOfFirstRun = true;
     bool isStale = false;
 };
 
@@ -30,6 +31,13 @@ struct SceneRequest {
     std::optional<HighlightedPath> critical;
     /// The GPUs of the selected node.
     std::span<const GpuId> selectedNode;
+    /// The loads are those of the first run, and say nothing of another.
+    bool isOfFirstRun = true;
+    /// The moment on show. May be null.
+    const FabricFrame* frame = nullptr;
+    bool isPlaying = false;
+    const Isolation* isolation = nullptr;
+    std::span<const Annotation> annotations;
 };
 
 /// The part of a view that holds the fabric itself, inside the labels.

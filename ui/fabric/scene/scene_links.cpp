@@ -55,8 +55,7 @@ bool addLayer(const SceneContext& context, const LinkLayer& layer, std::vector<S
     const std::size_t busy = countAbove(0);
     const std::size_t hot = countAbove(overloadThreshold);
     for (const Bundle& bundle : bundles) {
-        const QLineF line = between(lower, lower.centre(lower.row->groupOf(bundle.lower, lower.level)), upper,
-                                    upper.centre(upper.row->groupOf(bundle.upper, upper.level)));
+        const QLineF line = bundleLine(lower, bundle.lower, upper, bundle.upper);
         addStroke(context, {line, bundle},
                   strokeWidth(bundle.load, bundle.load > overloadThreshold ? hot : busy));
         // In a mesh, signs at one height would hide one another.
@@ -79,7 +78,7 @@ void addHottest(const SceneContext& context, const LinkLayer& layer) {
     }
 }
 
-void fade(std::vector<Shape>& shapes, const QColor& canvas, double left = 0.3) {
+void fade(std::vector<Shape>& shapes, const QColor& canvas, double left) {
     for (Shape& shape : shapes) {
         shape.color = blend(canvas, shape.color, left);
     }
@@ -97,19 +96,43 @@ void addLinksOfSelection(const SceneContext& context, VertexId vertex) {
     }
 }
 
-/// Links recede behind the critical path, and lose their colours where the step is of another run.
+/// Links lose their colours where the step is of another run, and recede behind what is picked out.
 void recede(const SceneContext& context, std::vector<Shape>& signs) {
-    if (!context.request.critical->isOfFirstRun) {
+    const SceneRequest& request = context.request;
+    if (!request.isOfFirstRun) {
         signs.clear();
         for (Shape& shape : context.scene.shapes) {
             shape.color = context.theme.loadColor(0);
         }
-    } else if (!context.request.selectedVertex) {
+    } else if (request.selectedVertex || request.isolation) {
+        fade(context.scene.shapes, context.theme.canvas, request.isolation ? 0.16 : 0.3);
+        fade(signs, context.theme.canvas, 0.3);
+    } else if (request.critical) {
         fade(context.scene.shapes, context.theme.canvas, 0.5);
     }
 }
 
+void addIsolation(const SceneContext& context) {
+    std::vector<Isolation::Uplink> uplinks = context.request.isolation->uplinks;
+    std::ranges::stable_sort(uplinks, {}, &Isolation::Uplink::offered);
+    for (const Isolation::Uplink& uplink :
+         std::span(uplinks).last(std::min(uplinks.size(), maxLinksOfSelection))) {
+        Bundle bundle = context.model.bundleOf(uplink.link);
+        bundle.load = uplink.offered;
+        addStroke(context, {exactLine(context, uplink.link), bundle}, 2.5);
+    }
+    if (context.request.isolation->flows.empty()) {
+        addSingleLink(context, linkOf(context.request.isolation->port), 4, context.theme.text);
+    }
+    addIsolatedFlows(context);
+}
+
 } // namespace
+
+QLineF bundleLine(const RowView& lower, Slot lowerSlot, const RowView& upper, Slot upperSlot) {
+    return between(lower, lower.centre(lower.row->groupOf(lowerSlot, lower.level)), upper,
+                   upper.centre(upper.row->groupOf(upperSlot, upper.level)));
+}
 
 QLineF exactLine(const SceneContext& context, LinkId id) {
     const Fabric& fabric = *context.model.fabric;
@@ -130,19 +153,19 @@ void addLinks(const SceneContext& context) {
             addHottest(context, layer);
         }
     }
-    if (context.request.selectedVertex) {
-        fade(context.scene.shapes, context.theme.canvas);
-        fade(signs, context.theme.canvas);
+    recede(context, signs);
+    if (context.request.isolation) {
+        addIsolation(context);
+    } else if (context.request.selectedVertex) {
         addLinksOfSelection(context, *context.request.selectedVertex);
     }
     if (context.request.critical) {
-        recede(context, signs);
         addPathLines(context);
     }
     for (const PortId port : context.request.path) {
         addSingleLink(context, linkOf(port), 2.5, context.theme.mutedText);
     }
-    if (context.request.selectedLink) {
+    if (context.request.selectedLink && !context.request.isolation) {
         // The gap keeps the outline apart from the hottest colours, which are close to the text's.
         context.scene.shapes.push_back(
             {exactLine(context, *context.request.selectedLink), lineWidth(10), 0, context.theme.text});

@@ -7,79 +7,8 @@
 namespace stallscope::ui {
 namespace {
 
-/// So that thousands of faults do not slow a frame.
-constexpr std::size_t maxMarks = 200;
 constexpr std::size_t maxDashedLinks = 48;
 constexpr std::size_t maxCriticalGpus = 4;
-
-/// Puts tags where they fit. A tag says in words what is wrong, so none needs a legend or its colour.
-class Tagger {
-public:
-    explicit Tagger(const SceneContext& context) : context_(context) {}
-
-    /// A ring marks the place itself, even where there is no room for the words.
-    void add(QPointF place, const QString& text, const QColor& color) {
-        const QRectF& area = context_.projection.area();
-        if (place.x() < area.left() || place.x() > area.right() || ++marks_ > maxMarks) {
-            return;
-        }
-        for (const auto& [radius, ink] :
-             {std::pair(magnified(7.5), context_.theme.canvas), std::pair(magnified(6), color),
-              std::pair(magnified(2.5), context_.theme.canvas)}) {
-            context_.scene.shapes.push_back(Shape::disc(place, radius, ink));
-        }
-        const QSizeF size(context_.metrics.horizontalAdvance(text) + 12, context_.metrics.height() + 2);
-        const double gap = magnified(8);
-        for (const QPointF offset :
-             {QPointF(gap, -size.height() / 2), QPointF(-gap - size.width(), -size.height() / 2),
-              QPointF(-size.width() / 2, -gap - size.height()), QPointF(-size.width() / 2, gap)}) {
-            const QRectF box(place + offset, size);
-            const bool isFree =
-                std::ranges::none_of(tags_, [&](const Caption& tag) { return tag.area.intersects(box); });
-            if (isFree && box.left() >= area.left() && box.right() <= context_.request.size.width() &&
-                box.top() >= 0) {
-                tags_.push_back({box, text, color});
-                return;
-            }
-        }
-    }
-
-    /// Tags go over all rings, and hide the captions under them.
-    void finish() {
-        for (const Caption& tag : tags_) {
-            std::erase_if(context_.scene.captions,
-                          [&](const Caption& under) { return under.area.intersects(tag.area); });
-        }
-        for (const Caption& tag : tags_) {
-            context_.scene.shapes.push_back(
-                Shape::box(tag.area.adjusted(-1, -1, 1, 1), 5, context_.theme.canvas));
-            context_.scene.shapes.push_back(Shape::box(tag.area, 4, tag.color));
-            context_.scene.captions.push_back({tag.area, tag.text, inkOn(tag.color)});
-        }
-    }
-
-private:
-    const SceneContext& context_;
-    std::vector<Caption> tags_;
-    std::size_t marks_ = 0;
-};
-
-/// On the edge that faces the links, so that the vertex's own label stays in sight.
-QPointF placeOfVertex(const SceneContext& context, VertexId vertex) {
-    const Tier tier = context.model.fabric->vertices()[vertex].tier;
-    const RowView& view = context.projection.row(tier);
-    const Slot slot = context.model.layout.slotOf[vertex];
-    if (tier != Tier::Gpu) {
-        return {view.x(slot), view.bottom() + context.metrics.height() / 2 + 2};
-    }
-    const auto cell = std::ranges::find_if(context.scene.targets, [&](const Target& target) {
-        return target.kind == Target::Kind::Vertex && target.id == vertex && target.count == 1;
-    });
-    if (cell == context.scene.targets.end()) {
-        return {view.x(slot), view.top + view.height / 2};
-    }
-    return view.level == 0 ? QPointF(view.x(slot), view.top) : cell->outline.axis.center();
-}
 
 bool isDown(FaultKind kind) {
     return kind == FaultKind::LinkDown || kind == FaultKind::SwitchDown;
@@ -149,7 +78,34 @@ void tagCriticalPath(const SceneContext& context, Tagger& tagger) {
     }
 }
 
+void tagAnnotation(const SceneContext& context, Tagger& tagger, const Annotation& annotation) {
+    const Fabric& fabric = *context.model.fabric;
+    if (const std::optional<LinkId> link = fabric.findLink(annotation.element)) {
+        tagger.add(exactLine(context, *link).pointAt(0.7), wrapped(annotation.text), context.theme.accent,
+                   Tagger::Style::Callout);
+    } else if (const std::optional<VertexId> vertex = fabric.findVertex(annotation.element)) {
+        tagger.add(placeOfVertex(context, *vertex), wrapped(annotation.text), context.theme.accent,
+                   Tagger::Style::Callout);
+    }
+}
+
 } // namespace
+
+QPointF placeOfVertex(const SceneContext& context, VertexId vertex) {
+    const Tier tier = context.model.fabric->vertices()[vertex].tier;
+    const RowView& view = context.projection.row(tier);
+    const Slot slot = context.model.layout.slotOf[vertex];
+    if (tier != Tier::Gpu) {
+        return {view.x(slot), view.bottom() + context.metrics.height() / 2 + 2};
+    }
+    const auto cell = std::ranges::find_if(context.scene.targets, [&](const Target& target) {
+        return target.kind == Target::Kind::Vertex && target.id == vertex && target.count == 1;
+    });
+    if (cell == context.scene.targets.end()) {
+        return {view.x(slot), view.top + view.height / 2};
+    }
+    return view.level == 0 ? QPointF(view.x(slot), view.top) : cell->outline.axis.center();
+}
 
 void addMarks(const SceneContext& context) {
     std::size_t dashed = 0;
@@ -162,7 +118,21 @@ void addMarks(const SceneContext& context) {
     if (context.request.critical) {
         addPathDots(context);
     }
-    Tagger tagger(context);
+    const QRectF& area = context.projection.area();
+    Tagger tagger(
+        context.scene, area,
+        {QPointF(area.left(), 0), QPointF(context.request.size.width(), context.request.size.height())});
+    for (const Tier tier : {Tier::Gpu, Tier::Leaf, Tier::Spine, Tier::Core}) {
+        const RowView& row = context.projection.row(tier);
+        tagger.spare({0, row.top, context.request.size.width(),
+                      tier == Tier::Gpu ? context.request.size.height() : row.height});
+    }
+    if (context.request.isolation) {
+        addIsolationMarks(context, tagger);
+    }
+    for (const Annotation& annotation : context.request.annotations) {
+        tagAnnotation(context, tagger, annotation);
+    }
     for (const PlacedFault& fault : context.request.faults) {
         tagger.add(placeOfFault(context, fault), faultTag(fault.spec),
                    isDown(fault.spec.kind) ? context.theme.error : context.theme.warning);
@@ -172,10 +142,13 @@ void addMarks(const SceneContext& context) {
                    QString("node%1").arg(context.model.fabric->vertices()[node.back()].node),
                    context.theme.accent);
     }
+    if (context.request.frame) {
+        addFrameMarks(context, tagger);
+    }
     if (context.request.critical) {
         tagCriticalPath(context, tagger);
     }
-    if (!context.model.replay && (!context.request.critical || context.request.critical->isOfFirstRun)) {
+    if (!context.model.replay && context.request.isOfFirstRun && !context.request.isolation) {
         tagCongestedLinks(context, tagger);
     }
     tagger.finish();

@@ -2,6 +2,7 @@
 
 #include "ui/fabric/scene/projection.h"
 #include "ui/fabric/scene/scene_builder.h"
+#include "ui/fabric/scene/tagger.h"
 #include "ui/theme/theme.h"
 
 #include <QFontMetricsF>
@@ -23,9 +24,10 @@ struct SceneContext {
 
 /// From the very vertices, even where those are drawn as part of a group.
 QLineF exactLine(const SceneContext& context, LinkId id);
-/// Text that reads on a colour.
-QColor inkOn(const QColor& fill);
-
+/// Between the groups that two slots are in.
+QLineF bundleLine(const RowView& lower, Slot lowerSlot, const RowView& upper, Slot upperSlot);
+/// On the edge that faces the links, so that the vertex's own label stays in sight.
+QPointF placeOfVertex(const SceneContext& context, VertexId vertex);
 /// What the critical path is drawn in.
 QColor pathColor(const SceneContext& context);
 
@@ -34,10 +36,19 @@ void addLinks(const SceneContext& context);
 /// The critical path is a string of beads, which no other link is. The beads go over a fault's dashes.
 void addPathLines(const SceneContext& context);
 void addPathDots(const SceneContext& context);
+// Only with an isolation.
+void addIsolatedFlows(const SceneContext& context);
+void addIsolationMarks(const SceneContext& context, Tagger& tagger);
+// Only with a frame.
+void addMovingTraffic(const SceneContext& context);
+void addFrameMarks(const SceneContext& context, Tagger& tagger);
+
 void addSwitches(const SceneContext& context, Tier tier);
+/// True where GPUs are drawn in blocks that give the share in each state.
+bool drawsShares(const SceneContext& context);
 void addGpus(const SceneContext& context);
 void addScaleUpDomains(const SceneContext& context);
-/// Faults, pauses, drops and the tags of the critical path.
+/// Faults, pauses, losses and all tags.
 void addMarks(const SceneContext& context);
 void addTierLabels(const SceneContext& context);
 

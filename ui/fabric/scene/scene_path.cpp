@@ -43,9 +43,8 @@ void addPathLines(const SceneContext& context) {
 void addPathDots(const SceneContext& context) {
     for (const LinkId link : highlightedLinks(context)) {
         const QLineF line = exactLine(context, link);
-        const QColor core = context.request.critical->isOfFirstRun
-                                ? context.theme.loadColor(context.model.heat[link])
-                                : context.theme.canvas;
+        const QColor core = context.request.isOfFirstRun ? context.theme.loadColor(context.model.heat[link])
+                                                         : context.theme.canvas;
         const auto dots = static_cast<int>(std::clamp(std::round(line.length() / lineWidth(32)), 1.0, 40.0));
         for (int dot = 0; dot < dots; ++dot) {
             const QPointF at = line.pointAt((dot + 0.5) / dots);

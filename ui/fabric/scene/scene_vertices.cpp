@@ -1,7 +1,10 @@
+#include "core/base/format.h"
 #include "ui/fabric/model/element_text.h"
+#include "ui/fabric/scene/motion.h"
 #include "ui/fabric/scene/scene_parts.h"
 #include "ui/state/qt_text.h"
 #include "ui/theme/magnification.h"
+#include "ui/widgets/state_colors.h"
 
 #include <algorithm>
 #include <cmath>
@@ -46,8 +49,33 @@ void addVertexBox(const SceneContext& context, const RowView& view, SlotRange gr
                                      view.row->vertices[group.last()], shape});
 }
 
-/// Its job's colour where there are several jobs, and else its NIC's load.
+bool showsStates(const SceneContext& context) {
+    return context.request.frame != nullptr && !context.request.frame->gpus.empty();
+}
+
+/// Where the fill is a state, the job's colour is a stripe down the side.
+void addJobStripe(const SceneContext& context, const QRectF& cell, GpuId gpu) {
+    const std::vector<std::uint8_t>& jobOf = context.model.jobOf;
+    if (showsStates(context) && !jobOf.empty() && jobOf[gpu] != FabricModel::noJob) {
+        const double width = std::min(cell.width() * 0.25, magnified(7));
+        context.scene.shapes.push_back(
+            Shape::box({cell.topLeft(), QSizeF(width + 1, cell.height())}, 0, context.theme.canvas));
+        context.scene.shapes.push_back(Shape::box({cell.topLeft(), QSizeF(width, cell.height())}, 1,
+                                                  context.theme.jobColor(jobOf[gpu])));
+    }
+}
+
+/// What it does now. Without a frame, its job's colour where there are several jobs, and else its NIC's load.
 QColor fillOf(const SceneContext& context, GpuId gpu) {
+    if (showsStates(context)) {
+        const QColor fill = colorOf(context.request.frame->gpus[gpu]);
+        const Isolation* isolation = context.request.isolation;
+        const bool recedes =
+            isolation != nullptr && std::ranges::none_of(isolation->flows, [=](const Isolation::Flow& flow) {
+                return flow.sender == gpu || flow.receiver == gpu;
+            });
+        return recedes ? blend(context.theme.canvas, fill, 0.35) : fill;
+    }
     if (context.model.jobOf.empty()) {
         return context.theme.loadColor(context.model.worstLoadAt(gpu));
     }
@@ -68,6 +96,7 @@ void addGpusInLine(const SceneContext& context, const RowView& view, SlotRange n
         const VertexId gpu = view.row->vertices[slot];
         const QColor fill = fillOf(context, gpu);
         addVertexBox(context, view, {slot, slot + 1}, Shape::box(cell, 4, fill));
+        addJobStripe(context, cell, gpu);
         if (isNumbered) {
             context.captionIfRoom(cell, {QString::number(gpu)}, inkOn(fill));
         }
@@ -91,7 +120,36 @@ void addGpusInColumn(const SceneContext& context, const RowView& view, SlotRange
                           cell.height() - gap);
         const QColor fill = fillOf(context, view.row->vertices[slot]);
         addVertexBox(context, view, {slot, slot + 1}, Shape::box(area, 2, fill));
+        addJobStripe(context, area, view.row->vertices[slot]);
     }
+}
+
+/// Each state takes its share of a block's height, with the waiting ones on top.
+void addShares(const SceneContext& context, const RowView& view, SlotRange group) {
+    StateCounts counts{};
+    for (Slot slot = group.first; slot < group.end; ++slot) {
+        ++counts[static_cast<std::size_t>(context.request.frame->gpus[view.row->vertices[slot]])];
+    }
+    const QRectF area = groupBox(view, group);
+    addVertexBox(context, view, group, Shape::box(area, 0, colorOf(RankState::Idle)));
+    double bottom = area.bottom();
+    double waiting = 0;
+    for (std::size_t index = 0; index < rankStates; ++index) {
+        const auto state = static_cast<RankState>(index);
+        const double height = area.height() * counts[index] / group.size();
+        if (height > 0) {
+            context.scene.shapes.push_back(Shape::box(
+                {area.left(), bottom - height, area.width(), std::max(height, 1.0)}, 0, colorOf(state)));
+        }
+        bottom -= height;
+        waiting += isWaiting(state) || state == RankState::Recovering ? counts[index] : 0;
+    }
+    if (waiting > 0) {
+        const QString share = QString("%1%").arg(std::max(1.0, std::round(100 * waiting / group.size())));
+        context.captionIfRoom({area.left(), area.top(), area.width(), context.metrics.height() + 2},
+                              {share + " wait", share}, inkOn(context.theme.lossWait));
+    }
+    addJobStripe(context, area, view.row->vertices[group.first]);
 }
 
 /// Zoomed out: many nodes as one block, ruled like the columns it stands for.
@@ -121,6 +179,14 @@ void addGpuBlock(const SceneContext& context, const RowView& view, SlotRange gro
             context.scene.shapes.push_back(Shape::box(band, 1, context.theme.jobColor(job)));
         }
     }
+}
+
+bool drawsBlocks(const SceneContext& context) {
+    const RowView& view = context.projection.row(Tier::Gpu);
+    const FabricLayout& layout = context.model.layout;
+    return view.level > 0 &&
+           layout.nodePitch * view.scale / divideRoundingUp(layout.largestNode, tallestColumn) <
+               narrowestColumn;
 }
 
 void addRulesBetweenRails(const SceneContext& context, const RowView& view) {
@@ -164,10 +230,6 @@ void addNodeLabels(const SceneContext& context, const RowView& view) {
 }
 
 } // namespace
-
-QColor inkOn(const QColor& fill) {
-    return qGray(fill.rgb()) > 135 ? QColor(0x10141a) : QColor(Qt::white);
-}
 
 void addSwitches(const SceneContext& context, Tier tier) {
     const RowView& view = context.projection.row(tier);
@@ -232,12 +294,17 @@ void addScaleUpDomains(const SceneContext& context) {
     }
 }
 
+bool drawsShares(const SceneContext& context) {
+    return drawsBlocks(context) && showsStates(context);
+}
+
 void addGpus(const SceneContext& context) {
     const RowView& view = context.projection.row(Tier::Gpu);
-    const FabricLayout& layout = context.model.layout;
-    const double columnWidth =
-        layout.nodePitch * view.scale / divideRoundingUp(layout.largestNode, tallestColumn);
-    if (view.level > 0 && columnWidth < narrowestColumn) {
+    if (drawsShares(context)) {
+        for (const SlotRange group : view.groups) {
+            addShares(context, view, group);
+        }
+    } else if (drawsBlocks(context)) {
         for (const SlotRange group : view.groups) {
             addGpuBlock(context, view, group);
         }

@@ -3,22 +3,12 @@
 #include <algorithm>
 
 namespace stallscope::ui {
-namespace {
-
-constexpr std::chrono::milliseconds tickInterval{33};
-/// At normal speed a recording takes this long to play, unless it has so few frames that it would crawl.
-constexpr Seconds playingTime{20};
-constexpr double minFramesPerSecond = 4;
-
-} // namespace
 
 bool crosses(const RecordedFlow& flow, PortId port) {
     return std::ranges::find(flow.ports, port) != flow.ports.end();
 }
 
 Replay::Replay(const PacketCheck& source, Selection& selection) : source_(source), selection_(selection) {
-    ticker_.setInterval(tickInterval);
-    connect(&ticker_, &QTimer::timeout, this, &Replay::advance);
     connect(&source, &PacketCheck::changed, this, &Replay::followSource);
     connect(&selection, &Selection::elementChanged, this, &Replay::followElement);
 }
@@ -28,22 +18,10 @@ void Replay::setShown(bool shown) {
     followSource();
 }
 
-void Replay::seek(std::size_t place) {
-    if (place < frameCount() && place != cursor()) {
-        position_ = static_cast<double>(place);
+void Replay::setCursor(std::size_t place) {
+    if (std::exchange(cursor_, place) != place) {
         emit moved();
     }
-}
-
-void Replay::setPlaying(bool playing) {
-    if (playing && frameCount() > 0) {
-        position_ = cursor() + 1 == frameCount() ? 0 : position_;
-        sinceTick_.start();
-        ticker_.start();
-    } else {
-        ticker_.stop();
-    }
-    emit moved();
 }
 
 void Replay::selectPort(PortId port) {
@@ -65,10 +43,9 @@ void Replay::followSource() {
         return;
     }
     shown_ = std::move(next);
-    ticker_.stop();
     if (frameCount() > 0 && opened_.lock() != shown_) {
         opened_ = shown_;
-        position_ = static_cast<double>(shown_->summary.busiestFrame);
+        cursor_ = shown_->summary.busiestFrame;
         flow_.reset();
         adoptPort(shown_->summary.ports.front().id);
     }
@@ -103,19 +80,6 @@ void Replay::followVertex(VertexId vertex) {
     const Fabric& fabric = shown_->fabric();
     if (const auto worst = worstPortThat([&](PortId port) { return fabric.tailOf(port) == vertex; })) {
         adoptPort(*worst);
-    }
-}
-
-void Replay::advance() {
-    const auto count = static_cast<double>(frameCount());
-    const double perSecond = speed_ * std::max(minFramesPerSecond, count / playingTime.count());
-    const Seconds elapsed = std::chrono::milliseconds{sinceTick_.restart()};
-    const std::size_t before = cursor();
-    position_ = std::min(position_ + perSecond * elapsed.count(), count - 1);
-    if (cursor() + 1 == frameCount()) {
-        setPlaying(false);
-    } else if (cursor() != before) {
-        emit moved();
     }
 }
 

@@ -3,22 +3,19 @@
 #include "ui/state/packets/packet_check.h"
 #include "ui/state/selection.h"
 
-#include <QElapsedTimer>
 #include <QObject>
-#include <QTimer>
 
 #include <optional>
 
 namespace stallscope::ui {
 
-/// The time cursor in a check's recording, and the port and flow that are being followed.
+/// The frame on show in a check's recording, and the port and flow that are being followed.
 class Replay : public QObject {
     Q_OBJECT
 
 public:
     Replay(const PacketCheck& source, Selection& selection);
 
-    /// Hiding it pauses it.
     void setShown(bool shown);
     /// The check on show. Null while hidden, while another runs, and once the scenario has been edited.
     const std::shared_ptr<const FinishedCheck>& check() const { return shown_; }
@@ -26,13 +23,10 @@ public:
     std::size_t frameCount() const { return shown_ ? shown_->recording().frames.size() : 0; }
 
     /// A place in `Recording::frames`.
-    std::size_t cursor() const { return static_cast<std::size_t>(position_); }
+    std::size_t cursor() const { return cursor_; }
     const Frame& frame() const { return shown_->recording().frames[cursor()]; }
-    void seek(std::size_t place);
-    bool isPlaying() const { return ticker_.isActive(); }
-    /// At the end it starts over.
-    void setPlaying(bool playing);
-    void setSpeed(double factor) { speed_ = factor; }
+    /// For the playhead, which everything else moves.
+    void setCursor(std::size_t place);
 
     PortId port() const { return port_; }
     /// In `Recording::flows`. It crosses the port; unset if none that was recorded is known to.
@@ -44,7 +38,6 @@ public:
 
 signals:
     void checkChanged();
-    /// Also when it starts or stops.
     void moved();
     void subjectChanged();
 
@@ -52,7 +45,6 @@ private:
     void followSource();
     void followElement();
     void followVertex(VertexId vertex);
-    void advance();
     void adoptPort(PortId port);
     void adoptFlow(std::uint32_t number);
     /// By what it sends in the burst that the cursor is in.
@@ -67,10 +59,7 @@ private:
     /// The check that the cursor and the subject belong to, so that they outlast a visit to another tab.
     std::weak_ptr<const FinishedCheck> opened_;
 
-    double position_ = 0; ///< frames
-    double speed_ = 1;
-    QTimer ticker_;
-    QElapsedTimer sinceTick_;
+    std::size_t cursor_ = 0;
     PortId port_ = 0;
     std::optional<std::uint32_t> flow_;
     bool followsFlow_ = false;

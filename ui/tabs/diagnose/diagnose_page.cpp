@@ -14,7 +14,8 @@ namespace stallscope::ui {
 DiagnosePage::DiagnosePage(Workspace& workspace) {
     auto* views = new QStackedWidget;
     // The pane has more width than height to spare.
-    auto* choices = new QVBoxLayout;
+    auto* buttons = new QWidget;
+    auto* choices = new QVBoxLayout(buttons);
     choices->setContentsMargins(0, 6, 0, 0);
     choices->setSpacing(4);
     const auto add = [&](View view, QWidget* page, const QString& name, const QString& help) {
@@ -47,7 +48,9 @@ DiagnosePage::DiagnosePage(Workspace& workspace) {
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins(10, 0, 0, 0);
     row->setSpacing(4);
-    row->addLayout(choices);
+    row->addWidget(buttons);
+    connect(&workspace.navigation, &Navigation::aloneChanged, this,
+            [buttons, &workspace] { buttons->setHidden(workspace.navigation.alone().has_value()); });
     row->addWidget(views, 1);
 }
 

@@ -4,6 +4,7 @@
 #include "core/study/analysis/lost_costs.h"
 #include "ui/state/qt_text.h"
 #include "ui/theme/theme.h"
+#include "ui/widgets/state_colors.h"
 
 #include <cmath>
 
@@ -24,13 +25,12 @@ BarListContent::Row rowOfCost(const LostCost& cost, Seconds before, Seconds tota
     if (!counts(cost.perStep)) {
         return {.cells = {label, "–", "–", "–", "–"}, .isMuted = true};
     }
-    const Theme& theme = currentTheme();
     return {.cells = {label, toQString(formatDuration(cost.perStep)),
                       counts(total) ? withMinusSign(formatPercent(cost.perStep / total)) : "–",
                       withMinusSign(formatNumber(cost.gpuHours)), toQString(formatMoney(cost.money))},
             .from = before.count(),
             .to = (before + cost.perStep).count(),
-            .color = blend(theme.canvas, cost.perStep.count() > 0 ? theme.contrast : theme.accent, 0.8)};
+            .color = colorOfPart(cost.key)};
 }
 
 QString changeInCount(double before, double after) {

@@ -36,9 +36,9 @@ FigureTable::Rows nodeRows(const std::vector<NodeTimes>& nodes) {
         rows.push_back(
             {"node" + std::to_string(node.node), formatDuration(node.send), formatDuration(node.receive)});
     };
-    const bool isPartitioned = nodes.size() > maxNodeRows + 2;
-    std::ranges::for_each(std::span(nodes).first(isPartitioned ? maxNodeRows : nodes.size()), add);
-    if (isPartitioned) {
+    const bool isCut = nodes.size() > maxNodeRows + 2;
+    std::ranges::for_each(std::span(nodes).first(isCut ? maxNodeRows : nodes.size()), add);
+    if (isCut) {
         rows.push_back({"+" + formatCount(static_cast<double>(nodes.size() - maxNodeRows - 1))});
         add(nodes.back());
     }
@@ -55,6 +55,7 @@ StepsView::StepsView(Workspace& workspace)
     spread_->setToolTip(
         tr("Over the ranks of each step of the first run. Click to open a step in the timeline."));
     measure_->setObjectName("heatMeasure");
+    measure_->setMinimumContentsLength(8);
     measure_->setAccessibleName(tr("What the heat map shows"));
     measure_->setToolTip(tr("Which of each rank's times the heat map shows"));
     for (const RankMeasure measure :
@@ -79,6 +80,7 @@ StepsView::StepsView(Workspace& workspace)
     right->setSpacing(2);
     right->addLayout(choice);
     right->addWidget(nodes_, 1);
+    right->addStretch();
     auto* row = new QHBoxLayout(body());
     row->setContentsMargins(0, 0, 14, 0);
     row->setSpacing(2);
@@ -86,11 +88,15 @@ StepsView::StepsView(Workspace& workspace)
     row->addWidget(heatMap_, 13);
     row->addLayout(right);
 
+    connect(&workspace.navigation, &Navigation::aloneChanged, this, [this, &workspace] {
+        spread_->setHidden(workspace.navigation.alone().has_value());
+        nodes_->setHidden(workspace.navigation.alone().has_value());
+    });
     spread_->onClick(
-        [this](QPointF place) { openPage(static_cast<std::size_t>(std::max(0L, std::lround(place.x())))); });
+        [this](QPointF place) { openStep(static_cast<std::size_t>(std::max(0L, std::lround(place.x())))); });
     heatMap_->onPick([this, &workspace](const RankHeatMap::Cell& cell) {
         workspace.selectGpu(timings_->gpus[cell.rank]);
-        openPage(cell.step);
+        openStep(cell.step);
     });
     nodes_->onSelect([this, &workspace](int node) {
         const QTreeWidgetItem& item = *nodes_->topLevelItem(node);
@@ -127,9 +133,11 @@ void StepsView::present(const Result& result, const JobResult& job, bool isCurre
     nodes_->setEnabled(isCurrent);
 }
 
-void StepsView::openPage(std::size_t step) {
+void StepsView::openStep(std::size_t step) {
     const JobResult* job = workspace().selectedJob();
-    if (isCurrent_ && job != nullptr && step < job->timedSteps.size()) {
+    // In a puzzle the timeline would name the culprit, and a lesson's picture stays.
+    const bool mayLeave = !workspace().document.hidesFaults() && !workspace().navigation.alone();
+    if (mayLeave && isCurrent_ && job != nullptr && step < job->timedSteps.size()) {
         workspace().step.open(job->timedSteps[step], tr("From the timings"));
         workspace().navigation.show(View::Timeline);
     }

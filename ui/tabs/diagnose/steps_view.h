@@ -20,7 +20,7 @@ protected:
     void present(const Result& result, const JobResult& job, bool isCurrent) override;
 
 private:
-    void openPage(std::size_t step);
+    void openStep(std::size_t step);
 
     Plot* spread_;
     RankHeatMap* heatMap_;

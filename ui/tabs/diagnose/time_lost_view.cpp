@@ -29,7 +29,8 @@ std::string describeBasis(const JobResult& job) {
 TimeLostView::TimeLostView(Workspace& workspace)
     : HintedPage(workspace, "time lost"), causes_(new BarList(tr("Time lost by cause"))),
       basis_(new TextLabel({}, Tone::Muted)) {
-    auto* price = new ParameterControl(workspace, *findSetting("gpu_hour_price").parameter);
+    auto* price = new ParameterControl(workspace, *findSetting("gpu_hour_price").parameter,
+                                       ParameterControl::Style::Listed);
     price->setObjectName("priceOfTimeLost");
     basis_->setFont(scaledFont(0.9));
     basis_->setAlignment(Qt::AlignLeft | Qt::AlignTop);

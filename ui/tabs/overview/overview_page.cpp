@@ -6,6 +6,7 @@
 
 #include <QHBoxLayout>
 #include <QToolTip>
+#include <cmath>
 
 namespace stallscope::ui {
 namespace {
@@ -14,10 +15,6 @@ PlotContent inWords(const QString& message) {
     PlotContent content;
     content.message = message;
     return content;
-}
-
-QString meanTime(const Distribution& seconds) {
-    return toQString(formatDuration(Seconds{seconds.mean()}));
 }
 
 QString titleOfStep(StepMeasure measure, Bin bar) {
@@ -40,12 +37,36 @@ OverviewPage::OverviewPage(Workspace& workspace) : ResultPage(workspace) {
     openStepsFrom(*stalls_, StepMeasure::Stalls);
     openStepsFrom(*stepTime_, StepMeasure::StepTime);
     openStepsFrom(*jct_, StepMeasure::Jct);
+    connect(&workspace.document, &Document::fileChanged, this, [this] {
+        ghost_.reset();
+        seen_.reset();
+    });
+    connect(&workspace.document, &Document::dragEnded, this, &OverviewPage::refreshIfVisible);
+    connect(&workspace.navigation, &Navigation::annotationsChanged, this, &OverviewPage::refreshIfVisible);
+}
+
+void OverviewPage::followResult() {
+    const Workspace& shared = workspace();
+    const std::shared_ptr<const Result>& result = shared.runner.result();
+    const std::size_t job = shared.selection.job();
+    if (seen_ &&
+        (seenJob_ != job || seen_->jobs[job].serving.has_value() != result->jobs[job].serving.has_value())) {
+        ghost_.reset();
+    } else if (seen_ && !simulatesAlike(seen_->scenario, result->scenario) && !followsDrag_) {
+        const JobResult& before = seen_->jobs[job];
+        ghost_ = {before.stallsPerStep, before.stepTime, before.jct};
+        followsDrag_ = shared.document.isDragging();
+    }
+    followsDrag_ = followsDrag_ && (shared.document.isDragging() || !shared.runner.isCurrent());
+    // What is left of another file is no ghost for this one.
+    seen_ = seen_ || shared.runner.isCurrent() ? result : nullptr;
+    seenJob_ = job;
 }
 
 void OverviewPage::openStepsFrom(Plot& plot, StepMeasure measure) {
     plot.onClick([this, &plot, measure](QPointF place) {
         const JobResult* job = workspace().selectedJob();
-        if (job == nullptr || !workspace().runner.isCurrent()) {
+        if (job == nullptr || plot.toolTip().isEmpty() || !workspace().runner.isCurrent()) {
             return;
         }
         const std::optional<Bin> bar = binNear(plot.content().bins, place.x());
@@ -53,9 +74,7 @@ void OverviewPage::openStepsFrom(Plot& plot, StepMeasure measure) {
             workspace().step.open(*step, titleOfStep(measure, *bar));
             workspace().navigation.show(View::Timeline);
         } else {
-            QToolTip::showText(
-                QCursor::pos(),
-                bar ? tr("A request has no timeline.") : tr("A run that fails has no timeline."), &plot);
+            QToolTip::showText(QCursor::pos(), tr("A run that fails has no timeline."), &plot);
         }
     });
 }
@@ -78,35 +97,39 @@ void OverviewPage::refresh() {
         }
         return;
     }
+    followResult();
+    const std::optional<View> alone = workspace().navigation.alone();
+    const bool showsOne = alone >= View::StallProbability && alone <= View::Jct;
+    for (const auto& [plot, view] :
+         {std::pair(stallCurve_, View::StallProbability), std::pair(stalls_, View::StallsPerStep),
+          std::pair(stepTime_, View::StepTime), std::pair(jct_, View::Jct)}) {
+        plot->setVisible(showsOne ? alone == view
+                                  : !job->serving || plot == stallCurve_ || plot == stepTime_);
+    }
+    layout()->activate();
     present(*stallCurve_, job->operationsPerStep > 0
                               ? plotStallCurve(*runner.result(), workspace().selection.job(),
                                                stallCurve_->roomForTicks("0.01%") + 1)
                               : inWords(tr("No traffic crosses the fabric, so nothing can be lost.")));
 
-    stalls_->setVisible(!job->serving);
-    jct_->setVisible(!job->serving);
     if (job->serving) {
         presentHistogram(*stepTime_, job->stepTime,
                          {Quantity::Time, tr("from arrival to the end of the transfer"), tr("requests"),
                           job->nonBlockingStep().count()},
-                         tr("No request finishes."),
-                         tr("Every request takes %1.").arg(meanTime(job->stepTime)));
+                         tr("No request finishes."), tr("A request takes no time."));
         return;
     }
     const QString noStep = tr("No step finishes.");
-    const double stalls = job->stallsPerStep.mean();
-    presentHistogram(
-        *stalls_, job->stallsPerStep, {Quantity::Count, tr("losses in a step"), tr("steps")}, noStep,
-        stalls == 0 ? tr("No step stalls.")
-                    : tr("Each step simulated has %1.").arg(toQString(formatCount(stalls, "stall"))));
+    presentHistogram(*stalls_, job->stallsPerStep,
+                     {Quantity::Count, tr("packets lost in a step"), tr("steps")}, noStep,
+                     tr("No step loses a packet. Pauses and collisions can still slow it."));
     presentHistogram(*stepTime_, job->stepTime,
                      {Quantity::Time, tr("step time"), tr("steps"), job->nonBlockingStep().count()}, noStep,
-                     tr("Every step takes %1.").arg(meanTime(job->stepTime)));
-    const QString oneRun = job->jct.samples().size() > 1 ? tr("Every run takes %1.") : tr("One run, of %1.");
+                     tr("A step takes no time."));
     presentHistogram(*jct_, job->jct,
                      {Quantity::Time, tr("job completion time"), tr("runs"), job->nonBlockingJct().count(),
                       job->failedRuns.value},
-                     tr("No run finishes."), oneRun.arg(meanTime(job->jct)));
+                     tr("No run finishes."), tr("The job takes no time."));
 }
 
 void OverviewPage::present(Plot& plot, PlotContent content) const {
@@ -114,24 +137,39 @@ void OverviewPage::present(Plot& plot, PlotContent content) const {
     const bool showsRequests = &plot == stepTime_ && job != nullptr && job->serving;
     content.title = showsRequests ? tr("Request time") : plot.accessibleName();
     content.stale = !workspace().runner.isCurrent();
-    const bool opensSteps = &plot != stallCurve_ && !showsRequests && content.message.isEmpty();
+    const bool opensSteps = &plot != stallCurve_ && !workspace().navigation.alone() &&
+                            !workspace().document.hidesFaults() && !showsRequests &&
+                            content.message.isEmpty();
     plot.setToolTip(opensSteps ? tr("Click a bar to open a step from it in the timeline.") : QString());
     plot.setCursor(opensSteps ? Qt::PointingHandCursor : Qt::ArrowCursor);
+    std::vector<Annotation> annotations(workspace().navigation.annotations().begin(),
+                                        workspace().navigation.annotations().end());
+    for (Annotation& annotation : annotations) {
+        // Its axis is one of exponents.
+        annotation.x = &plot == stallCurve_ && annotation.x ? std::log10(*annotation.x) : annotation.x;
+    }
+    annotate(content, annotations);
     plot.setContent(std::move(content));
 }
 
 void OverviewPage::presentHistogram(Plot& plot, const Distribution& distribution, HistogramRequest request,
-                                    const QString& whenEmpty, const QString& whenSingle) const {
-    const bool settled = workspace().runner.result()->settled();
-    // More runs will follow a first estimate's only one, and words in between would flicker.
-    const bool isFirstOfMany = !settled && distribution.samples().size() == 1 && distribution.max() > 0;
-    if (distribution.empty() || (distribution.isSingleValue() && !isFirstOfMany &&
-                                 (request.failed == 0 || distribution.max() == 0))) {
-        present(plot, inWords(distribution.empty() ? whenEmpty : whenSingle));
+                                    const QString& whenEmpty, const QString& whenZero) const {
+    if (ghost_) {
+        const Distribution& ghost = &plot == stalls_ ? ghost_->stalls
+                                    : &plot == jct_  ? ghost_->jct
+                                                     : ghost_->stepTime;
+        request.ghost = ghost.max() > 0 && !std::ranges::equal(ghost.samples(), distribution.samples(), {},
+                                                               &WeightedSample::value, &WeightedSample::value)
+                            ? &ghost
+                            : nullptr;
+    }
+    if (distribution.empty() || (distribution.max() == 0 && request.ghost == nullptr)) {
+        present(plot, inWords(distribution.empty() ? whenEmpty : whenZero));
         return;
     }
-    const bool moving = workspace().document.isDragging() || !settled;
-    request.held = moving && request.failed == 0 ? &plot.content() : nullptr;
+    const bool hasFailures =
+        request.failed > 0 || (!plot.content().bins.empty() && plot.content().bins.back().isFailures);
+    request.held = workspace().document.isDragging() && !hasFailures ? &plot.content() : nullptr;
     request.maxTicks = plot.roomForTicks("0.00");
     present(plot, plotHistogram(distribution, request));
 }

@@ -13,7 +13,7 @@ namespace stallscope::ui {
 
 PacketsPage::PacketsPage(Workspace& workspace)
     : workspace_(workspace), checkPane_(new CheckPane(workspace)), bar_(new ReplayBar(workspace.replay)),
-      charts_(new ReplayCharts(workspace.replay)),
+      charts_(new ReplayCharts(workspace)),
       silence_(new TextLabel(tr("No packet crosses the fabric, so there is nothing to replay."))),
       replayPane_(makeReplayPane()) {
     silence_->setObjectName("nothingToReplay");
@@ -22,16 +22,24 @@ PacketsPage::PacketsPage(Workspace& workspace)
     column->addWidget(checkPane_);
     column->addWidget(replayPane_);
     replayPane_->hide();
+    connect(&workspace.navigation, &Navigation::aloneChanged, this, &PacketsPage::followNavigation);
     connect(checkPane_, &CheckPane::dismissed, this, [this] { setChoosing(false); });
     connect(&workspace.replay, &Replay::checkChanged, this, [this] { setChoosing(false); });
 }
 
 void PacketsPage::showEvent(QShowEvent* /*event*/) {
-    workspace_.replay.setShown(true);
+    followNavigation();
 }
 
 void PacketsPage::hideEvent(QHideEvent* /*event*/) {
-    workspace_.replay.setShown(false);
+    followNavigation();
+}
+
+/// The replay may have the window to itself, without these charts.
+void PacketsPage::followNavigation() {
+    const std::optional<View> alone = workspace_.navigation.alone();
+    workspace_.replay.setShown(isVisible() || alone == View::Packets);
+    replayPane_->findChild<QWidget*>("replayChoices")->setHidden(alone.has_value());
 }
 
 QWidget* PacketsPage::makeReplayPane() {
@@ -40,10 +48,12 @@ QWidget* PacketsPage::makeReplayPane() {
     again->setAccessibleName(tr("Check again with another time budget"));
     again->setToolTip(again->accessibleName());
     connect(again, &QPushButton::clicked, this, [this] {
-        workspace_.replay.setPlaying(false);
+        workspace_.playhead.setPlaying(false);
         setChoosing(true);
     });
-    auto* row = new QHBoxLayout;
+    auto* choices = new QWidget;
+    choices->setObjectName("replayChoices");
+    auto* row = new QHBoxLayout(choices);
     row->setContentsMargins(8, 0, 10, 0);
     row->setSpacing(10);
     row->addWidget(bar_, 1);
@@ -54,7 +64,7 @@ QWidget* PacketsPage::makeReplayPane() {
     auto* column = new QVBoxLayout(pane);
     column->setContentsMargins(8, 5, 4, 0);
     column->setSpacing(0);
-    column->addLayout(row);
+    column->addWidget(choices);
     column->addWidget(charts_, 1);
     column->addStretch();
     return pane;
@@ -72,7 +82,7 @@ void PacketsPage::setChoosing(bool choosing) {
     QWidget* front = replays ? replayPane_ : checkPane_;
     front->show();
     if (hadFocus) {
-        front->findChild<QPushButton*>(replays ? "play" : "startOrCancel")->setFocus();
+        front->findChild<QWidget*>(replays ? "Port" : "startOrCancel")->setFocus();
     }
 }
 

@@ -19,6 +19,7 @@ protected:
 
 private:
     QWidget* makeReplayPane();
+    void followNavigation();
     void setChoosing(bool choosing);
 
     Workspace& workspace_;

@@ -1,6 +1,5 @@
 #include "ui/tabs/packets/replay_bar.h"
 
-#include "core/base/format.h"
 #include "ui/state/packets/replay_text.h"
 #include "ui/state/qt_text.h"
 #include "ui/widgets/input_widgets.h"
@@ -8,13 +7,11 @@
 
 #include <QAbstractItemView>
 #include <QBoxLayout>
-#include <QPushButton>
 #include <QStylePainter>
 
 namespace stallscope::ui {
 namespace {
 
-constexpr std::array replaySpeeds{0.1, 0.25, 0.5, 1.0, 2.0, 4.0};
 /// Any other is a click on the fabric away.
 constexpr std::size_t maxListedPorts = 200;
 
@@ -63,78 +60,28 @@ void addSubject(QComboBox& box, std::uint32_t id, const std::string& name, const
 } // namespace
 
 ReplayBar::ReplayBar(Replay& replay)
-    : replay_(replay), play_(new QPushButton), cursor_(new DragSlider(1)), time_(new TextLabel),
-      ports_(new SubjectBox(tr("Port"))), flows_(new SubjectBox(tr("Flow"))) {
-    play_->setObjectName("play");
-    play_->setFixedWidth(fontMetrics().horizontalAdvance(tr("Pause")) + 22);
-    cursor_->setObjectName("timeCursor");
-    cursor_->setAccessibleName(tr("Time cursor"));
-    cursor_->setToolTip(plainTooltip(tr("It skips the times at which the fabric is silent.")));
-    time_->setObjectName("replayTime");
-    time_->setToolTip(tr("Simulated time"));
+    : replay_(replay), ports_(new SubjectBox(tr("Port"))), flows_(new SubjectBox(tr("Flow"))) {
     ports_->setToolTip(
-        plainTooltip(tr("One direction of a link, the most troubled first. Or click a link.")));
+        plainTooltip(tr("One direction of a link, the most congested first. Or click a link.")));
     flows_->setToolTip(plainTooltip(tr("Those that cross the port come first. Or click a GPU.")));
 
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins({});
     row->setSpacing(6);
-    row->addWidget(play_);
-    row->addWidget(makeSpeedBox());
-    row->addWidget(cursor_, 5);
-    row->addWidget(time_);
     for (QComboBox* box : {ports_, flows_}) {
         row->addSpacing(4);
         row->addWidget(new TextLabel(box->accessibleName(), Tone::Muted));
         row->addWidget(box, 2);
     }
 
-    connect(play_, &QPushButton::clicked, this, [&replay] { replay.setPlaying(!replay.isPlaying()); });
-    connect(cursor_, &QSlider::sliderPressed, this, [&replay] { replay.setPlaying(false); });
-    connect(cursor_, &QSlider::valueChanged, this, [&replay](int place) { replay.seek(place); });
     connect(ports_, &QComboBox::activated, this,
             [this] { replay_.selectPort(ports_->currentData().toUInt()); });
     connect(flows_, &QComboBox::activated, this,
             [this] { replay_.selectFlow(flows_->currentData().toUInt()); });
-    connect(&replay, &Replay::moved, this, &ReplayBar::showCursor);
-    connect(&replay, &Replay::checkChanged, this, &ReplayBar::showCursor);
     for (const auto signal : {&Replay::checkChanged, &Replay::subjectChanged}) {
         connect(&replay, signal, this, &ReplayBar::listPorts);
         connect(&replay, signal, this, &ReplayBar::listFlows);
     }
-}
-
-QComboBox* ReplayBar::makeSpeedBox() {
-    auto* box = new ChoiceBox;
-    box->setObjectName("replaySpeed");
-    box->setAccessibleName(tr("Replay speed"));
-    box->setToolTip(tr("Speed. At 1× the whole recording takes up to 20 s."));
-    box->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-    for (const double speed : replaySpeeds) {
-        box->addItem(toQString(formatNumber(speed) + "×"), speed);
-    }
-    box->setCurrentIndex(box->findData(1.0));
-    connect(box, &QComboBox::currentIndexChanged, this,
-            [this, box] { replay_.setSpeed(box->currentData().toDouble()); });
-    return box;
-}
-
-void ReplayBar::showCursor() {
-    if (replay_.frameCount() == 0) {
-        return;
-    }
-    const Recording& recording = replay_.check()->recording();
-    const auto count = static_cast<int>(replay_.frameCount());
-    const QSignalBlocker quiet(cursor_);
-    cursor_->setMaximum(count - 1);
-    cursor_->setPageStep(std::max(1, count / 20));
-    cursor_->setValue(static_cast<int>(replay_.cursor()));
-    play_->setText(replay_.isPlaying() ? tr("Pause") : tr("Play"));
-    time_->setFixedSize(fontMetrics().horizontalAdvance(formatFrameTime(recording, recording.frames.back())) +
-                            4,
-                        fontMetrics().height() + 2);
-    time_->setText(formatFrameTime(recording, replay_.frame()));
-    cursor_->setAccessibleDescription(time_->text());
 }
 
 void ReplayBar::listPorts() {

@@ -8,7 +8,8 @@
 
 namespace stallscope::ui {
 
-ReplayCharts::ReplayCharts(const Replay& replay) : replay_(replay) {
+ReplayCharts::ReplayCharts(const Workspace& workspace)
+    : replay_(workspace.replay), navigation_(workspace.navigation) {
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins({});
     row->setSpacing(0);
@@ -16,9 +17,10 @@ ReplayCharts::ReplayCharts(const Replay& replay) : replay_(replay) {
     queue_ = addPlot(tr("Queue depth"), 16);
     events_ = addPlot(tr("Pauses or drops"), 10);
     rate_ = addPlot(tr("Sending rate"), 12);
-    connect(&replay, &Replay::checkChanged, this, &ReplayCharts::rechart);
-    connect(&replay, &Replay::subjectChanged, this, &ReplayCharts::rechart);
-    connect(&replay, &Replay::moved, this, &ReplayCharts::followCursor);
+    connect(&replay_, &Replay::checkChanged, this, &ReplayCharts::rechart);
+    connect(&replay_, &Replay::subjectChanged, this, &ReplayCharts::rechart);
+    connect(&navigation_, &Navigation::annotationsChanged, this, &ReplayCharts::rechart);
+    connect(&replay_, &Replay::moved, this, &ReplayCharts::followCursor);
 }
 
 bool ReplayCharts::event(QEvent* event) {
@@ -38,6 +40,11 @@ Plot* ReplayCharts::addPlot(const QString& name, int stretch) {
 }
 
 void ReplayCharts::rechart() {
+    const std::optional<View> alone = navigation_.alone();
+    queue_->setHidden(alone == View::SendingRate);
+    events_->setHidden(alone == View::SendingRate || alone == View::QueueDepth);
+    rate_->setHidden(alone == View::QueueDepth);
+    layout()->activate();
     charted_.reset();
     followCursor();
 }
@@ -51,9 +58,13 @@ void ReplayCharts::followCursor() {
     const ReplayPlots plots(check, burst, replay_.port(), replay_.flow());
     if (std::exchange(charted_, burst) != burst) {
         const QString widestTick = formatFrameTime(check.recording(), check.recording().frames[burst.last]);
-        queue_->setContent(plots.queue(queue_->roomForTicks(widestTick)));
-        events_->setContent(plots.events(events_->roomForTicks(widestTick)));
-        rate_->setContent(plots.rate(rate_->roomForTicks(widestTick)));
+        for (const auto& [plot, draw] :
+             {std::pair(queue_, &ReplayPlots::queue), std::pair(events_, &ReplayPlots::events),
+              std::pair(rate_, &ReplayPlots::rate)}) {
+            PlotContent content = (plots.*draw)(plot->roomForTicks(widestTick));
+            annotate(content, navigation_.annotations());
+            plot->setContent(std::move(content));
+        }
     }
     for (Plot* plot : {queue_, events_, rate_}) {
         plot->setTimeCursor(plots.placeOf(replay_.frame()));

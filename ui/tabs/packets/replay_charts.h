@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ui/plot/plot.h"
-#include "ui/state/packets/replay.h"
+#include "ui/state/workspace.h"
 
 #include <QWidget>
 
@@ -10,7 +10,7 @@ namespace stallscope::ui {
 /// The selected port's queue, pauses and rate, over the burst that the time cursor is in.
 class ReplayCharts : public QWidget {
 public:
-    explicit ReplayCharts(const Replay& replay);
+    explicit ReplayCharts(const Workspace& workspace);
 
 protected:
     bool event(QEvent* event) override;
@@ -21,6 +21,7 @@ private:
     void followCursor();
 
     const Replay& replay_;
+    const Navigation& navigation_;
     Plot* queue_ = nullptr;
     Plot* events_ = nullptr;
     Plot* rate_ = nullptr;

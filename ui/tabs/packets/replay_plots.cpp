@@ -1,6 +1,7 @@
 #include "ui/tabs/packets/replay_plots.h"
 
 #include "ui/state/packets/replay_text.h"
+#include "ui/state/qt_text.h"
 #include "ui/theme/theme.h"
 
 #include <algorithm>
@@ -107,7 +108,27 @@ PlotContent ReplayPlots::dropsAndMarks(int maxTicks) const {
     return unlessFlat(content, "No drops or ECN marks here.");
 }
 
+PlotContent ReplayPlots::dataSent(int maxTicks) const {
+    const RecordedFlow& flow = recording_.flows[*flow_];
+    PlotContent content = blank(
+        toQString("Data sent by " + fabric_.vertexName(flow.from) + " → " + fabric_.vertexName(flow.to)),
+        maxTicks);
+    double sent = 0;
+    content.series = {{Series::Style::Line, currentTheme().contrast, "so far, with retransmissions",
+                       steps([&](const Frame& frame) { return sent += frame.flow(*flow_).sent; }, true)}};
+    content.y = heightAxis(sent * 1.15, Quantity::Size, {});
+    return content;
+}
+
 PlotContent ReplayPlots::rate(int maxTicks) const {
+    constexpr double smallFlow = kibibytes(256).asDouble();
+    double sent = 0;
+    for (const Frame& frame : frames_) {
+        sent += flow_ ? frame.flow(*flow_).sent : 0;
+    }
+    if (sent > 0 && sent <= smallFlow) {
+        return dataSent(maxTicks);
+    }
     const Theme& theme = currentTheme();
     const auto gbpsOf = [this](double bytes) { return rateInFrame(recording_, bytes).gbps; };
     PlotContent content = blank("Sending rate", maxTicks);

@@ -21,6 +21,7 @@ public:
     PlotContent events(int maxTicks) const {
         return recording_.hasPfc ? pauses(maxTicks) : dropsAndMarks(maxTicks);
     }
+    /// For a flow of a few packets, whose rate would not show, it is the data sent so far.
     PlotContent rate(int maxTicks) const;
     /// Where the middle of a frame lies on their x axis.
     double placeOf(const Frame& frame) const;
@@ -32,6 +33,7 @@ private:
     QList<QPointF> steps(const Reading& read, bool holds = false) const;
     Reading portReading(float PortSample::*figure) const;
     PlotContent blank(const QString& title, int maxTicks) const;
+    PlotContent dataSent(int maxTicks) const;
     PlotContent pauses(int maxTicks) const;
     PlotContent dropsAndMarks(int maxTicks) const;
     void addLimit(PlotContent& content, double& highest) const;

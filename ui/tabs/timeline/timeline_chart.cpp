@@ -99,7 +99,18 @@ void TimelineChart::markTime(Seconds begin, Seconds end) {
 }
 
 void TimelineChart::setPlayhead(std::optional<Seconds> time) {
-    if (std::exchange(playhead_, time) != time) {
+    const std::optional<Seconds> before = std::exchange(playhead_, time);
+    if (before != time && trace_ && isVisible()) {
+        for (const std::optional<Seconds>& place : {before, time}) {
+            update(qRound(std::clamp(x(place.value_or(Seconds{})), 0.0, area().right())) - 8, 0, 16,
+                   height());
+        }
+    }
+}
+
+void TimelineChart::setAnnotations(std::vector<std::pair<Rank, QString>> annotations) {
+    if (annotations != annotations_) {
+        annotations_ = std::move(annotations);
         update();
     }
 }
@@ -219,7 +230,9 @@ void TimelineChart::mouseReleaseEvent(QMouseEvent* event) {
         return;
     }
     const QPointF point = event->position();
-    if (trace_ && pressedAt_ && !panning_) {
+    if (trace_ && pressedAt_ && !panning_ && onSeek_ && point.y() > area().bottom()) {
+        onSeek_(timeAt(point.x()));
+    } else if (trace_ && pressedAt_ && !panning_) {
         const bool onRow = point.y() >= area().top() && point.y() < area().bottom();
         pick(onRow
                  ? std::optional(rankAt(*trace_, rows().ranksOf(rows().rowAt(point.y())), timeAt(point.x())))

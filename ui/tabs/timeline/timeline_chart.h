@@ -27,9 +27,13 @@ public:
     std::optional<Rank> selectedRank() const { return selected_; }
     /// Marks a part of the step. An empty one clears the mark.
     void markTime(Seconds begin, Seconds end);
-    /// Shows the step only up to that time, and counts what the ranks do then. Unset shows all of it.
+    /// A line at that time. Moving it costs little, as the rest is not drawn again.
     void setPlayhead(std::optional<Seconds> time);
     std::optional<Seconds> playhead() const { return playhead_; }
+    /// `action` gets the time of a click on the time axis.
+    void onSeek(std::function<void(Seconds)> action) { onSeek_ = std::move(action); }
+    /// Words beside the rows of some ranks.
+    void setAnnotations(std::vector<std::pair<Rank, QString>> annotations);
     /// `action` gets the rank that the user picks, or nothing for none.
     void onPick(std::function<void(std::optional<Rank>)> action) { onPick_ = std::move(action); }
 
@@ -69,6 +73,9 @@ private:
     RankRows rows() const;
     double x(Seconds time) const;
 
+    void paintStep(QPainter& painter);
+    void paintWaits(QPainter& painter, const RankRows& rows) const;
+    void paintAnnotations(QPainter& painter, const RankRows& rows) const;
     void paintKey(QPainter& painter) const;
     void paintSpans(QPainter& painter, const RankRows& rows);
     void paintLosses(QPainter& painter, const RankRows& rows) const;
@@ -95,6 +102,10 @@ private:
     std::optional<QPointF> pressedAt_;
     bool panning_ = false;
     std::function<void(std::optional<Rank>)> onPick_;
+    std::function<void(Seconds)> onSeek_;
+    std::vector<std::pair<Rank, QString>> annotations_;
+    /// All but the playhead. Empty until that moves.
+    QPixmap backdrop_;
 };
 
 QColor activityColor(Activity activity);

@@ -1,3 +1,4 @@
+#include "core/animation/moment_text.h"
 #include "core/base/format.h"
 #include "ui/plot/chart_text.h"
 #include "ui/plot/plot_labels.h"
@@ -5,10 +6,12 @@
 #include "ui/tabs/timeline/timeline_chart.h"
 #include "ui/theme/magnification.h"
 #include "ui/theme/theme.h"
+#include "ui/widgets/state_colors.h"
 
 #include <QPainter>
 #include <QPainterPath>
 
+#include <QPaintEvent>
 #include <algorithm>
 #include <cmath>
 #include <set>
@@ -19,6 +22,7 @@ namespace {
 /// Pixels of the chart for each loss, below which crosses would hide the bars and become dots.
 constexpr double roomForCross = 1500;
 constexpr double maxLossCells = 4000;
+constexpr double pathWidth = 1.8;
 
 void addCross(QPainterPath& path, QPointF at) {
     for (const QPointF arm : {QPointF(3, 3), QPointF(3, -3)}) {
@@ -45,6 +49,21 @@ QLineF cutToWidth(const QLineF& line, double left, double right) {
             line.pointAt(std::min(1.0, (right - line.x1()) / line.dx()))};
 }
 
+double gapBetween(const RankRows& rows) {
+    return rows.pitch() >= 6 ? std::ceil(rows.pitch() / 8) : 0;
+}
+
+/// Beside a rank's row, which stays in sight.
+double besideRow(const RankRows& rows, RankRange inView, Rank rank) {
+    if (!inView.contains(rank)) {
+        return rows.y(rank);
+    }
+    const Rank row = rows.rowOf(rank);
+    const double clearance = lineWidth(pathWidth) / 2 + 1;
+    return row + 1 < rows.count() || row == 0 ? rows.top(row + 1) - gapBetween(rows) + clearance
+                                              : rows.top(row) - clearance;
+}
+
 QString describeLosses(const StepTrace& trace) {
     if (trace.losses == 0) {
         return "no loss";
@@ -60,19 +79,35 @@ QColor activityColor(Activity activity) {
     const Theme& theme = currentTheme();
     switch (activity) {
     case Activity::Compute:
-        return blend(theme.canvas, theme.jobColor(0), 0.9);
-    case Activity::Communicate:
-        return blend(theme.canvas, theme.accent, 0.5);
+        return theme.compute;
     case Activity::Held:
-        return theme.jobColor(2);
+        return theme.held;
+    // A rank sends until its data runs out, and its waits are painted over that.
     case Activity::Wait:
+    case Activity::Communicate:
         break;
     }
-    return blend(theme.canvas, theme.border, 0.7);
+    return theme.communication;
 }
 
-void TimelineChart::paintEvent(QPaintEvent* /*event*/) {
+void TimelineChart::paintEvent(QPaintEvent* event) {
     QPainter painter(this);
+    if (event->rect().contains(rect()) && event->region().rectCount() == 1) {
+        backdrop_ = {};
+        paintStep(painter);
+    } else {
+        if (backdrop_.isNull()) {
+            backdrop_ = QPixmap(size() * devicePixelRatio());
+            backdrop_.setDevicePixelRatio(devicePixelRatio());
+            QPainter behind(&backdrop_);
+            paintStep(behind);
+        }
+        painter.drawPixmap(0, 0, backdrop_);
+    }
+    paintPlayhead(painter);
+}
+
+void TimelineChart::paintStep(QPainter& painter) {
     painter.fillRect(rect(), currentTheme().canvas);
     if (!trace_ || trace_->duration.count() <= 0) {
         paintHeading(painter, title_, {}, width());
@@ -80,9 +115,8 @@ void TimelineChart::paintEvent(QPaintEvent* /*event*/) {
     } else {
         const RankRows shown = rows();
         paintHeading(painter, title_,
-                     playhead_
-                         ? describeMoment(*trace_, *playhead_)
-                         : toQString(formatDuration(trace_->duration)) + " · " + describeStep(trace_->id),
+                     toQString(formatDuration(trace_->duration)) +
+                         (trace_->isServing ? "" : " · " + describeStep(trace_->id)),
                      width());
         paintKey(painter);
         shown.paintLabels(painter);
@@ -92,9 +126,9 @@ void TimelineChart::paintEvent(QPaintEvent* /*event*/) {
                         area(), shown.describe());
         paintSpans(painter, shown);
         paintSelection(painter, shown);
-        paintLosses(painter, shown);
         paintPath(painter, shown);
-        paintPlayhead(painter);
+        paintLosses(painter, shown);
+        paintAnnotations(painter, shown);
     }
     if (stale_) {
         paintStaleOverlay(painter, rect());
@@ -110,18 +144,36 @@ void TimelineChart::paintKey(QPainter& painter) const {
         painter.drawText(at + QPointF(swatch + 4, metrics.ascent() - metrics.height() / 2.0), text);
         at.rx() += swatch + 14 + metrics.horizontalAdvance(text);
     };
-    for (const auto& [activity, text] :
-         {std::pair(Activity::Compute, tr("compute")), std::pair(Activity::Communicate, tr("communicate")),
-          std::pair(Activity::Wait, tr("wait")), std::pair(Activity::Held, tr("held"))}) {
-        if (std::ranges::count(trace_->segments, activity, &Segment::activity) > 0) {
-            painter.fillRect(QRectF(at.x(), at.y() - 5, 11, 10), activityColor(activity));
-            name(11, text);
+    const auto swatch = [&](bool isUsed, RankState state, const QString& text) {
+        if (isUsed) {
+            painter.fillRect(QRectF(at.x(), at.y() - magnified(5), magnified(11), magnified(10)),
+                             colorOf(state));
+            name(magnified(11), text);
+        }
+    };
+    const auto has = [this](Activity activity) {
+        return std::ranges::count(trace_->segments, activity, &Segment::activity) > 0;
+    };
+    const auto waits = [this](RankState state) {
+        return std::ranges::find(trace_->waits.all(), state, &Wait::state) != trace_->waits.all().end();
+    };
+    swatch(has(Activity::Compute), RankState::Computing, tr("compute"));
+    swatch(has(Activity::Communicate), RankState::Communicating, tr("communicate"));
+    swatch(has(Activity::Held), RankState::Held, tr("held up"));
+    QString opening = tr("wait for ");
+    for (const auto& [state, text] : {std::pair(RankState::WaitingForLoss, tr("a loss")),
+                                      std::pair(RankState::WaitingForGpu, tr("a GPU")),
+                                      std::pair(RankState::WaitingForPath, tr("a path"))}) {
+        if (waits(state)) {
+            swatch(true, state, std::exchange(opening, {}) + text);
         }
     }
     QPainterPath sample(at);
     sample.lineTo(at + QPointF(14, 0));
-    strokeCased(painter, sample, theme.text, 2.5);
-    name(15, tr("critical path"));
+    if (!trace_->criticalPath.empty()) {
+        strokeCased(painter, sample, theme.text, pathWidth);
+        name(15, tr("critical path"));
+    }
     sample.clear();
     addCross(sample, at + QPointF(4, 0));
     strokeCased(painter, sample, theme.error, 1.6);
@@ -139,7 +191,7 @@ void TimelineChart::paintSpans(QPainter& painter, const RankRows& rows) {
     const QRectF inside = area();
     const double origin = x({});
     const double scale = (x(trace_->duration) - origin) / trace_->duration.count();
-    const double gap = rows.pitch() >= 6 ? std::ceil(rows.pitch() / 8) : 0;
+    const double gap = gapBetween(rows);
     const auto paint = [&](const RowSpan& span, double top, double bottom) {
         const double left = std::max(std::round(origin + span.begin * scale), inside.left());
         const double right = std::min(std::round(origin + span.end * scale), inside.right());
@@ -148,17 +200,63 @@ void TimelineChart::paintSpans(QPainter& painter, const RankRows& rows) {
                              activityColor(trace_->segments[span.segment].activity));
         }
     };
-    for (Rank row = 0; row < rows.count(); ++row) {
-        const double top = rows.top(row);
-        const double bottom = rows.top(row + 1) - gap;
-        for (const RowSpan& span : spans_[row]) {
-            paint(span, top, bottom);
-        }
-        for (const RowSpan& span : spans_[row]) {
-            if (const Segment& segment = trace_->segments[span.segment];
-                segment.overlaps && segment.activity == Activity::Communicate) {
-                paint(span, std::round((top + bottom) / 2), bottom);
+    const auto paintAll = [&](const auto& counts, double from) {
+        for (Rank row = 0; row < rows.count(); ++row) {
+            const double bottom = rows.top(row + 1) - gap;
+            for (const RowSpan& span : spans_[row]) {
+                if (counts(trace_->segments[span.segment])) {
+                    paint(span, std::round(std::lerp(rows.top(row), bottom, from)), bottom);
+                }
             }
+        }
+    };
+    paintAll([](const Segment& segment) { return segment.activity != Activity::Compute; }, 0);
+    paintWaits(painter, rows);
+    // Last, so that a straggler shows in a row of many ranks.
+    paintAll([](const Segment& segment) { return segment.activity == Activity::Compute; }, 0);
+    paintAll(
+        [](const Segment& segment) { return segment.overlaps && segment.activity == Activity::Communicate; },
+        0.5);
+}
+
+/// A row of several ranks shows those of one, and neighbouring rows take ranks on different rails.
+void TimelineChart::paintWaits(QPainter& painter, const RankRows& rows) const {
+    const QRectF inside = area();
+    const double origin = x({});
+    const double scale = (x(trace_->duration) - origin) / trace_->duration.count();
+    const double gap = gapBetween(rows);
+    for (Rank row = 0; row < rows.count(); ++row) {
+        const RankRange ranks = rows.ranksOf(row);
+        const auto paint = [&](double left, double right, RankState state) {
+            if (right > left) {
+                painter.fillRect(
+                    QRectF(left, rows.top(row), right - left, rows.top(row + 1) - gap - rows.top(row)),
+                    colorOf(state));
+            }
+        };
+        // Waits that look like one are painted as one.
+        double left = 0;
+        double right = 0;
+        RankState state = RankState::Idle;
+        for (const Wait& wait : trace_->waits.of(ranks.first + row % ranks.size())) {
+            const double begin =
+                std::clamp(std::round(origin + wait.begin * scale), inside.left(), inside.right());
+            if (begin > right || wait.state != state) {
+                paint(std::exchange(left, begin), right, std::exchange(state, wait.state));
+            }
+            right = std::clamp(std::round(origin + wait.end * scale), inside.left(), inside.right());
+        }
+        paint(left, right, state);
+    }
+}
+
+void TimelineChart::paintAnnotations(QPainter& painter, const RankRows& rows) const {
+    for (const auto& [rank, text] : annotations_) {
+        // Where it has done with its first compute.
+        const auto first = std::ranges::find(trace_->segments, Activity::Compute, &Segment::activity);
+        const Seconds time{first == trace_->segments.end() ? 0 : first->end[rank]};
+        if (ranksInView().contains(rank)) {
+            paintCallout(painter, {x(time), rows.y(rank)}, text, currentTheme().text, area(), true);
         }
     }
 }
@@ -220,8 +318,8 @@ void TimelineChart::paintPath(QPainter& painter, const RankRows& rows) const {
         }
     };
     for (const PathLeg& leg : trace_->criticalPath) {
-        const QLineF line(origin + leg.begin.count() * scale, rows.y(leg.from),
-                          origin + leg.end.count() * scale, rows.y(leg.to));
+        const QLineF line(origin + leg.begin.count() * scale, besideRow(rows, ranksInView(), leg.from),
+                          origin + leg.end.count() * scale, besideRow(rows, ranksInView(), leg.to));
         // Legs within one pixel are passed over, which bounds the number of lines.
         if (reached && line.x2() - reached->x() < 1) {
             continue;
@@ -232,16 +330,16 @@ void TimelineChart::paintPath(QPainter& painter, const RankRows& rows) const {
         add(line);
         reached = line.p2();
     }
-    strokeCased(painter, passes, currentTheme().text, 1.2);
-    strokeCased(painter, stays, currentTheme().text, 2.5);
+    strokeCased(painter, passes, currentTheme().text, 1);
+    strokeCased(painter, stays, currentTheme().text, pathWidth);
 }
 
 void TimelineChart::paintPlayhead(QPainter& painter) const {
-    if (playhead_ && *playhead_ < trace_->duration && x(*playhead_) < area().right()) {
-        QRectF future = area().adjusted(0, -3, 4, 0);
-        future.setLeft(std::max(x(*playhead_), future.left()));
-        painter.fillRect(future, currentTheme().canvas);
-        painter.fillRect(QRectF(future.topLeft(), QSizeF(2, future.height())), currentTheme().contrast);
+    if (playhead_ && trace_ && x(*playhead_) >= area().left() && x(*playhead_) <= area().right() + 1) {
+        const double half = std::round(lineWidth(1));
+        const QRectF line(std::round(x(*playhead_)) - half, area().top() - 4, 2 * half, area().height() + 8);
+        painter.fillRect(line.adjusted(-1, 0, 1, 0), currentTheme().canvas);
+        painter.fillRect(line, currentTheme().accent);
     }
 }
 

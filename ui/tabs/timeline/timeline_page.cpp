@@ -3,18 +3,23 @@
 #include "core/base/format.h"
 #include "core/base/text.h"
 #include "ui/state/qt_text.h"
-#include "ui/tabs/timeline/step_play_button.h"
 #include "ui/tabs/timeline/timeline_chart.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/figure_table.h"
 #include "ui/widgets/text_label.h"
 
 #include <QBoxLayout>
-#include <QButtonGroup>
 #include <QToolButton>
 
 namespace stallscope::ui {
 namespace {
+
+QString titleOfChart(const StepFocus& step) {
+    if (!step.trace()) {
+        return QObject::tr("Timeline");
+    }
+    return step.trace()->isServing ? QObject::tr("Requests") : step.title();
+}
 
 QToolButton* addToolButton(QLayout& row, const QString& text, const QString& name, const QString& keys) {
     auto* button = new QToolButton;
@@ -29,7 +34,7 @@ QToolButton* addToolButton(QLayout& row, const QString& text, const QString& nam
 } // namespace
 
 TimelinePage::TimelinePage(Workspace& workspace)
-    : ResultPage(workspace), chart_(new TimelineChart), picks_(new QButtonGroup(this)),
+    : ResultPage(workspace), chart_(new TimelineChart),
       path_(new FigureTable({tr("Critical path"), tr("Takes")})), notes_(new TextLabel({}, Tone::Muted)) {
     notes_->setObjectName("timelineNotes");
     notes_->setFont(scaledFont(0.85));
@@ -44,16 +49,23 @@ TimelinePage::TimelinePage(Workspace& workspace)
     left->setSpacing(0);
     left->addWidget(chart_, 1);
     left->addWidget(notes_);
-    auto* right = new QVBoxLayout;
+    auto* side = new QWidget;
+    auto* right = new QVBoxLayout(side);
     right->setContentsMargins(0, 4, 0, 0);
     right->setSpacing(2);
-    right->addLayout(makePicks());
     right->addWidget(path_, 1);
     right->addLayout(makeZoom());
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins(8, 0, 14, 2);
-    row->addLayout(left, 60);
-    row->addLayout(right, 40);
+    row->addLayout(left, 66);
+    row->addWidget(side, 34);
+    connect(&workspace.navigation, &Navigation::aloneChanged, this,
+            [side, &workspace] { side->setHidden(workspace.navigation.alone().has_value()); });
+    connect(&workspace.navigation, &Navigation::annotationsChanged, this, &TimelinePage::refreshIfVisible);
+    chart_->onSeek(
+        [&playhead = workspace.playhead](Seconds time) { playhead.seek(playhead.warp().positionOf(time)); });
+    connect(&workspace.playhead, &Playhead::moved, this,
+            [this, &workspace] { chart_->setPlayhead(workspace.playhead.time()); });
 
     chart_->onPick([this, &workspace](std::optional<Rank> rank) {
         if (rank) {
@@ -65,30 +77,6 @@ TimelinePage::TimelinePage(Workspace& workspace)
     path_->onSelect([this](int stretch) { selectStretch(stretches_.at(stretch)); });
     connect(&workspace.step, &StepFocus::changed, this, &TimelinePage::refreshIfVisible);
     connect(&workspace.selection, &Selection::elementChanged, this, &TimelinePage::refreshIfVisible);
-}
-
-QLayout* TimelinePage::makePicks() {
-    auto* row = new QHBoxLayout;
-    row->setSpacing(4);
-    auto* play = new StepPlayButton(workspace(), *chart_);
-    row->addWidget(new TextLabel(tr("Step"), Tone::Muted));
-    const QStringList texts{tr("Typical"), tr("p50"), tr("p99"), tr("Slowest")};
-    // None is checked while a step from a chart is open.
-    picks_->setExclusive(false);
-    for (const StepPick pick : stepPicks) {
-        const int index = static_cast<int>(pick);
-        QToolButton* button = addToolButton(*row, texts[index], titleOf(pick), tr("Alt+%1").arg(index + 1));
-        button->setCheckable(true);
-        picks_->addButton(button, index);
-        connect(button, &QToolButton::clicked, this, [this, pick, play] {
-            play->setChecked(false);
-            workspace().step.pick(pick);
-        });
-    }
-    row->addSpacing(6);
-    row->addWidget(play);
-    row->addStretch();
-    return row;
 }
 
 QLayout* TimelinePage::makeZoom() {
@@ -111,26 +99,39 @@ QLayout* TimelinePage::makeZoom() {
 }
 
 void TimelinePage::showEvent(QShowEvent* /*event*/) {
-    workspace().step.setShown(true);
+    workspace().step.setShowsPath(true);
 }
 
 void TimelinePage::hideEvent(QHideEvent* /*event*/) {
-    workspace().step.setShown(false);
+    workspace().step.setShowsPath(false);
 }
 
 void TimelinePage::refresh() {
     const StepFocus& step = workspace().step;
     const bool isNew = step.trace() != chart_->trace();
-    chart_->setTrace(step.trace(), step.trace() ? step.title() : tr("Timeline"));
+    chart_->setTrace(step.trace(), titleOfChart(step));
     if (!workspace().runner.error().isEmpty()) {
         chart_->setMessage(tr("No result"));
     } else {
         chart_->setMessage(step.problem().isEmpty() ? tr("Tracing a step…") : step.problem());
     }
     chart_->setStale(!step.isCurrent());
-    for (const StepPick pick : stepPicks) {
-        picks_->button(static_cast<int>(pick))->setChecked(step.picked() == pick);
+    chart_->setPlayhead(workspace().playhead.time());
+    std::vector<std::pair<Rank, QString>> notes;
+    for (const Annotation& annotation : workspace().navigation.annotations()) {
+        if (const auto rank =
+                step.trace() ? workspace().rankNamed(annotation.element, step.trace()->gpus) : std::nullopt) {
+            notes.emplace_back(*rank, annotation.text);
+        }
     }
+    if (notes.empty() && workspace().navigation.alone() && step.trace() &&
+        !step.trace()->criticalPath.empty()) {
+        if (const PathLeg& first = step.trace()->criticalPath.front(); first.activity == Activity::Compute) {
+            notes.emplace_back(first.from, tr("gpu%1 finishes computing last, and the step waits for it")
+                                               .arg(step.trace()->gpus[first.from]));
+        }
+    }
+    chart_->setAnnotations(std::move(notes));
     if (isNew) {
         showPath();
     }

@@ -3,7 +3,6 @@
 #include "ui/tabs/timeline/timeline_rows.h"
 #include "ui/widgets/result_page.h"
 
-class QButtonGroup;
 class QLayout;
 
 namespace stallscope::ui {
@@ -23,14 +22,12 @@ protected:
     void hideEvent(QHideEvent* event) override;
 
 private:
-    QLayout* makePicks();
     QLayout* makeZoom();
     void showPath();
     void showSelection();
     void selectStretch(const PathStretch& stretch);
 
     TimelineChart* chart_;
-    QButtonGroup* picks_;
     FigureTable* path_;
     TextLabel* notes_;
     std::vector<PathStretch> stretches_;

@@ -1,5 +1,6 @@
 #include "ui/tabs/timeline/timeline_rows.h"
 
+#include "core/animation/moment_text.h"
 #include "core/base/format.h"
 #include "ui/state/qt_text.h"
 
@@ -101,29 +102,6 @@ Rank rankAt(const StepTrace& trace, RankRange ranks, Seconds time) {
     return span ? span->rank : ranks.first;
 }
 
-QString describeMoment(const StepTrace& trace, Seconds time) {
-    if (time >= trace.duration) {
-        return toQString("all have passed the barrier, after " + formatDuration(trace.duration));
-    }
-    std::vector<Activity> doing(trace.gpus.size(), Activity::Wait);
-    for (const Segment& segment : trace.segments) {
-        for (Rank rank = 0; rank < doing.size(); ++rank) {
-            if (segment.begin[rank] <= time.count() && time.count() < segment.end[rank]) {
-                doing[rank] = segment.activity;
-            }
-        }
-    }
-    QStringList counts;
-    for (const auto& [activity, word] :
-         {std::pair(Activity::Compute, " computing"), std::pair(Activity::Communicate, " communicating"),
-          std::pair(Activity::Held, " held"), std::pair(Activity::Wait, " waiting")}) {
-        if (const auto ranks = std::ranges::count(doing, activity); ranks > 0) {
-            counts << toQString(formatCount(static_cast<double>(ranks)) + word);
-        }
-    }
-    return counts.join(", ");
-}
-
 QStringList describeRow(const StepTrace& trace, RankRange ranks, Seconds time) {
     const Rank rank = rankAt(trace, ranks, time);
     std::string name = "rank " + formatCount(rank) + " · gpu" + std::to_string(trace.gpus[rank]);
@@ -138,6 +116,12 @@ QStringList describeRow(const StepTrace& trace, RankRange ranks, Seconds time) {
             lines << toQString(segment.label + ": " + formatDuration(end - begin) + ", from " +
                                formatDuration(begin) + " to " + formatDuration(end));
         }
+    }
+    if (const Wait* wait = trace.waits.at(rank, static_cast<float>(time.count()))) {
+        lines << toQString(
+            std::string(labelOf(wait->state)) +
+            (isWaiting(wait->state) ? " (gpu" + std::to_string(trace.gpus[wait->culprit]) + ")" : "") + ": " +
+            formatDuration(Seconds{wait->end - wait->begin}));
     }
     double losses = 0;
     Seconds longest{};

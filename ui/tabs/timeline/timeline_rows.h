@@ -34,8 +34,6 @@ std::vector<PathStretch> summarizePath(const StepTrace& trace);
 
 /// "step 3 of the first run", "step 0 of run 17"
 QString describeStep(const StepId& id);
-/// What the ranks do at a time: "at 21 ms: 1 computing, 7 waiting"
-QString describeMoment(const StepTrace& trace, Seconds time);
 /// The figures of a row at a time, a line each.
 QStringList describeRow(const StepTrace& trace, RankRange ranks, Seconds time);
 /// The rank that a row stands for at a time.

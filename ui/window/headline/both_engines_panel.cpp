@@ -1,4 +1,4 @@
-#include "ui/window/both_engines_panel.h"
+#include "ui/window/headline/both_engines_panel.h"
 
 #include "core/study/analysis/engine_gap.h"
 #include "core/study/analysis/explanation.h"

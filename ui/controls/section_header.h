@@ -1,0 +1,22 @@
+#pragma once
+
+#include <QAbstractButton>
+
+namespace stallscope::ui {
+
+/// The title of a section that folds away. It is checked while that is open.
+class SectionHeader : public QAbstractButton {
+public:
+    SectionHeader(const QString& title, const QString& help);
+
+    /// Follows the title, as the count of its changed settings does.
+    void setNote(const QString& note);
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+
+private:
+    QString note_;
+};
+
+} // namespace stallscope::ui

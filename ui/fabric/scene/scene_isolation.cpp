@@ -1,0 +1,139 @@
+#include "core/base/format.h"
+#include "ui/fabric/scene/scene_parts.h"
+#include "ui/state/qt_text.h"
+#include "ui/theme/magnification.h"
+
+#include <cmath>
+
+namespace stallscope::ui {
+namespace {
+
+constexpr std::size_t maxFlowsNamed = 4;
+constexpr std::uint32_t maxBlocksInBar = 8;
+
+QColor colorOfFlow(const SceneContext& context, std::size_t flow) {
+    // Those of the palette that stand out most come first.
+    constexpr std::array<std::size_t, 6> order{0, 3, 2, 1, 4, 5};
+    return context.theme.jobColor(order.at(flow % order.size()));
+}
+
+/// In the upper corner that is further from the link.
+QRectF placeOfChart(const SceneContext& context) {
+    const Isolation& isolation = *context.request.isolation;
+    const QRectF& area = context.projection.area();
+    const double wanted = magnified(54) + static_cast<double>(isolation.uplinks.size()) * magnified(26);
+    const double width = std::min(
+        std::max(wanted, context.metrics.horizontalAdvance("Load on the 88 uplinks of leaf888") + 16),
+        area.width() * 0.45);
+    const bool goesRight = exactLine(context, linkOf(isolation.port)).center().x() < area.center().x();
+    return {goesRight ? area.right() - width : area.left(), area.top(), width,
+            std::min(magnified(150), area.height() * 0.5)};
+}
+
+void addBar(const SceneContext& context, const Isolation::Uplink& uplink, const QRectF& bar) {
+    const Isolation& isolation = *context.request.isolation;
+    const bool isSelected = uplink.link == linkOf(isolation.port);
+    const std::uint32_t blocks =
+        uplink.flows <= maxBlocksInBar && bar.height() > 4 * uplink.flows ? std::max(uplink.flows, 1U) : 1;
+    for (std::uint32_t block = 0; block < blocks; ++block) {
+        const double height = bar.height() / blocks;
+        const bool isNamed = isSelected && blocks == isolation.flows.size();
+        context.scene.shapes.push_back(Shape::box(
+            {bar.left(), bar.bottom() - (block + 1) * height, bar.width(), std::max(height - 1.5, 1.5)}, 1.5,
+            isNamed ? colorOfFlow(context, block) : context.theme.loadColor(uplink.offered)));
+    }
+}
+
+/// The uplinks' loads side by side, with a block for each flow.
+void addChart(const SceneContext& context, Tagger& tagger) {
+    const Isolation& isolation = *context.request.isolation;
+    const Fabric& fabric = *context.model.fabric;
+    const Theme& theme = context.theme;
+    const QRectF box = placeOfChart(context);
+    tagger.keepClear(box);
+    std::erase_if(context.scene.captions, [&](const Caption& under) { return under.area.intersects(box); });
+    context.scene.shapes.push_back(Shape::box(box.adjusted(-1, -1, 1, 1), 6, theme.border));
+    context.scene.shapes.push_back(Shape::box(box, 5, theme.canvas));
+    const double line = context.metrics.height();
+    const std::string name = fabric.vertexName(fabric.links()[linkOf(isolation.port)].lower);
+    const std::string title =
+        "Load on the " + formatCount(static_cast<double>(isolation.uplinks.size())) +
+        (directionOf(isolation.port) == Direction::Up ? " uplinks of " : " links down to ") + name;
+    context.scene.captions.push_back(
+        {{box.left(), box.top() + 3, box.width(), line}, toQString(title), theme.text});
+
+    const QRectF plot = box.adjusted(context.metrics.horizontalAdvance("100%") + 10, line + 8, -8, -line - 4);
+    const double top =
+        std::max(1.0F, std::ranges::max(isolation.uplinks, {}, &Isolation::Uplink::offered).offered);
+    const double pitch = plot.width() / static_cast<double>(isolation.uplinks.size());
+    for (std::size_t at = 0; at < isolation.uplinks.size(); ++at) {
+        const Isolation::Uplink& uplink = isolation.uplinks[at];
+        const double height = plot.height() * uplink.offered / top;
+        const QRectF column(plot.left() + static_cast<double>(at) * pitch, plot.bottom() + 1, pitch, line);
+        addBar(context, uplink, {column.left() + pitch * 0.14, plot.bottom() - height, pitch * 0.72, height});
+        const bool isSelected = uplink.link == linkOf(isolation.port);
+        if (isSelected || (uplink.offered == 0 && context.metrics.horizontalAdvance("idle") < pitch)) {
+            context.scene.captions.push_back(
+                {column, isSelected ? "▲" : "idle", isSelected ? theme.text : theme.mutedText});
+        }
+    }
+    const double full = std::round(plot.bottom() - plot.height() / top);
+    context.scene.shapes.push_back({{plot.left(), full, plot.right(), full}, 1, 0, theme.text});
+    context.scene.captions.push_back({{box.left() + 4, full - line / 2, plot.left() - box.left() - 7, line},
+                                      "100%",
+                                      theme.mutedText,
+                                      Qt::AlignRight});
+}
+
+} // namespace
+
+void addIsolatedFlows(const SceneContext& context) {
+    const std::vector<Isolation::Flow>& flows = context.request.isolation->flows;
+    const double width = lineWidth(flows.size() > 3 ? 2.5 : 4);
+    for (std::size_t flow = 0; flow < flows.size(); ++flow) {
+        // Side by side where they share a link.
+        const double offset =
+            (static_cast<double>(flow) - static_cast<double>(flows.size() - 1) / 2) * (width + 1);
+        for (const PortId port : flows[flow].path) {
+            const QLineF line = exactLine(context, linkOf(port));
+            const QLineF normal = line.normalVector().unitVector();
+            context.scene.shapes.push_back({line.translated(QPointF(normal.dx(), normal.dy()) * offset),
+                                            width, 0, colorOfFlow(context, flow)});
+        }
+    }
+}
+
+void addIsolationMarks(const SceneContext& context, Tagger& tagger) {
+    const Isolation& isolation = *context.request.isolation;
+    const Fabric& fabric = *context.model.fabric;
+    const LinkId link = linkOf(isolation.port);
+    if (isolation.uplinks.size() > 1) {
+        addChart(context, tagger);
+    }
+    const float offered = context.model.loads->ports[isolation.port].offered;
+    const std::string flows =
+        isolation.flowCount > 0 ? formatCount(isolation.flowCount, "flow") + " on " : "";
+    tagger.add(exactLine(context, link).pointAt(0.55),
+               toQString(flows + fabric.portName(isolation.port) + "\n" +
+                         (offered > 0 ? formatPercent(offered) + " of its rate offered" : "idle")),
+               context.theme.text, Tagger::Style::Callout);
+    const auto idle = std::ranges::find_if(isolation.uplinks, [&](const Isolation::Uplink& uplink) {
+        return uplink.offered == 0 && fabric.links()[uplink.link].upper != fabric.links()[link].upper;
+    });
+    if (idle != isolation.uplinks.end() && offered > overloadThreshold) {
+        tagger.add(exactLine(context, idle->link).pointAt(0.7),
+                   toQString("idle: " + fabric.portName(portOf(idle->link, directionOf(isolation.port)))),
+                   context.theme.mutedText);
+    }
+    for (std::size_t flow = 0; flow < isolation.flows.size() && isolation.flows.size() <= maxFlowsNamed;
+         ++flow) {
+        const Isolation::Flow& own = isolation.flows[flow];
+        // At the end that the flows do not share.
+        const bool namesSender = directionOf(isolation.port) == Direction::Down;
+        tagger.add(placeOfVertex(context, namesSender ? own.sender : own.receiver),
+                   toQString(fabric.vertexName(own.sender) + " → " + fabric.vertexName(own.receiver)),
+                   colorOfFlow(context, flow));
+    }
+}
+
+} // namespace stallscope::ui

@@ -1,0 +1,87 @@
+#include "ui/fabric/scene/tagger.h"
+
+#include "ui/theme/magnification.h"
+
+#include <QFontMetricsF>
+#include <algorithm>
+
+namespace stallscope::ui {
+namespace {
+
+/// So that thousands of faults do not slow a frame.
+constexpr std::size_t maxMarks = 200;
+
+} // namespace
+
+void Tagger::add(QPointF place, const QString& text, const QColor& color, Style style) {
+    if (place.x() < area_.left() || place.x() > area_.right() || ++marks_ > maxMarks) {
+        return;
+    }
+    if (style != Style::Bare) {
+        for (const auto& [radius, ink] :
+             {std::pair(7.5, scene_.background), std::pair(6.0, color), std::pair(2.5, scene_.background)}) {
+            scene_.shapes.push_back(Shape::disc(place, magnified(radius), ink));
+        }
+    }
+    const bool isStrong = style != Style::Ringed;
+    const QSizeF size = QFontMetricsF(captionFont(isStrong)).size(0, text) + QSizeF(12, isStrong ? 6 : 2);
+    const double gap = magnified(isStrong ? 18 : 8);
+    std::optional<QRectF> box = isStrong ? findRoom(place, size, gap, true, spared_) : std::nullopt;
+    box = box ? box : findRoom(place, size, gap, isStrong, {});
+    if (!box) {
+        return;
+    }
+    if (const QLineF leader(place, {std::clamp(place.x(), box->left(), box->right()),
+                                    std::clamp(place.y(), box->top(), box->bottom())});
+        isStrong) {
+        const double start = magnified(style == Style::Bare ? 14 : 5) / leader.length();
+        scene_.shapes.push_back({{leader.pointAt(start), leader.p2()}, lineWidth(2), 0, color});
+        keepClear({place - QPointF(1, 1) * magnified(14), QSizeF(2, 2) * magnified(14)});
+    }
+    tags_.push_back({*box, text, color, Qt::AlignCenter, isStrong});
+    taken_.push_back(*box);
+}
+
+std::optional<QRectF> Tagger::findRoom(QPointF place, QSizeF size, double gap, bool reachesOut,
+                                       std::span<const QRectF> spared) const {
+    for (int reach = 1; reach <= (reachesOut ? 8 : 1); ++reach) {
+        for (const QPointF side :
+             {QPointF(1, 0), {-1, 0}, {0, -1}, {1, -1}, {-1, -1}, {0, 1}, {1, 1}, {-1, 1}}) {
+            QRectF box({}, size);
+            box.moveCenter(place + QPointF(side.x() * (reach * gap + size.width() / 2),
+                                           side.y() * (reach * gap + size.height() / 2)));
+            if (room_.contains(box) &&
+                std::ranges::none_of(spared, [&](const QRectF& under) { return under.intersects(box); }) &&
+                std::ranges::none_of(taken_, [&](const QRectF& other) { return other.intersects(box); })) {
+                return box;
+            }
+        }
+    }
+    return std::nullopt;
+}
+
+void Tagger::finish() {
+    for (const Caption& tag : tags_) {
+        std::erase_if(scene_.captions, [&](const Caption& under) { return under.area.intersects(tag.area); });
+    }
+    for (const Caption& tag : tags_) {
+        scene_.shapes.push_back(Shape::box(tag.area.adjusted(-1, -1, 1, 1), 5, scene_.background));
+        scene_.shapes.push_back(Shape::box(tag.area, 4, tag.color));
+        scene_.captions.push_back({tag.area, tag.text, inkOn(tag.color), Qt::AlignCenter, tag.strong});
+    }
+}
+
+QString wrapped(const QString& text) {
+    constexpr qsizetype longestLine = 32;
+    QStringList lines;
+    for (const QString& word : text.simplified().split(' ')) {
+        if (lines.isEmpty() || lines.back().size() + word.size() >= longestLine) {
+            lines << word;
+        } else {
+            lines.back() += ' ' + word;
+        }
+    }
+    return lines.join('\n');
+}
+
+} // namespace stallscope::ui

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "core/trace/rank_waits.h"
+#include "ui/theme/theme.h"
+
+namespace stallscope::ui {
+
+inline QColor colorOf(RankState state) {
+    const Theme& theme = currentTheme();
+    const std::array<const QColor*, rankStates> colors{&theme.loadScale.front().color,
+                                                       &theme.compute,
+                                                       &theme.communication,
+                                                       &theme.loss,
+                                                       &theme.lossWait,
+                                                       &theme.stragglers,
+                                                       &theme.congestion,
+                                                       &theme.held};
+    return *colors.at(static_cast<std::size_t>(state));
+}
+
+/// For a part of the step, by its key. Loss, stragglers and congestion look as those who wait for them do.
+inline QColor colorOfPart(std::string_view key) {
+    const Theme& theme = currentTheme();
+    for (const auto& [known, color] : std::initializer_list<std::pair<std::string_view, QColor>>{
+             {"compute", theme.compute},
+             {"communication", theme.communication},
+             {"loss", blend(theme.loss, theme.lossWait, 0.45)},
+             {"jitter", theme.stragglers},
+             {"faults", blend(theme.stragglers, theme.text, 0.35)},
+             {"collisions", theme.congestion},
+             {"congestion", blend(theme.congestion, theme.text, 0.4)},
+             {"reordering", blend(theme.congestion, theme.canvas, 0.5)},
+             {"oversubscription", blend(theme.communication, theme.text, 0.45)},
+             {"bubble", blend(theme.held, theme.canvas, 0.5)}}) {
+        if (known == key) {
+            return color;
+        }
+    }
+    return theme.held;
+}
+
+} // namespace stallscope::ui

@@ -1,0 +1,89 @@
+#include "ui/window/handouts/page_camera.h"
+
+#include "ui/plot/picture.h"
+#include "ui/state/built_in_lessons.h"
+#include "ui/state/lesson_session.h"
+#include "ui/state/qt_text.h"
+#include "ui/theme/magnification.h"
+#include "ui/window/results_column.h"
+
+#include <QBuffer>
+#include <QCoreApplication>
+#include <QPainter>
+
+namespace stallscope::ui {
+namespace {
+
+constexpr QSize pictureSize(830, 600);
+
+} // namespace
+
+PageCamera::PageCamera(const std::vector<std::shared_ptr<const Lesson>>& lessons, PuzzleNumber puzzle) {
+    for (const std::shared_ptr<const Lesson>& lesson : lessons) {
+        const auto found = std::ranges::find(builtInLessons(), lesson);
+        const QString number =
+            found == builtInLessons().end() ? "" : QString("%1. ").arg(found - builtInLessons().begin() + 1);
+        lessons_.push_back({lesson, number + toQString(lesson->title)});
+    }
+    workspace_.isOffscreen = true;
+    column_ = std::make_unique<ResultsColumn>(workspace_);
+    column_->setAttribute(Qt::WA_DontShowOnScreen);
+    column_->setAttribute(Qt::WA_QuitOnClose, false);
+    column_->show();
+    workspace_.lesson->setPuzzleNumber(puzzle);
+    connect(&poll_, &QTimer::timeout, this, &PageCamera::poll);
+    poll_.start(20);
+    openPage();
+}
+
+PageCamera::~PageCamera() = default;
+
+void PageCamera::openPage() {
+    const PrintedLesson& printed = lessons_[lesson_];
+    page_ = {};
+    workspace_.lesson->begin(printed.lesson, printed.pages.size());
+    column_->resize(pictureSize * magnified(1));
+    emit progressed(tr("Simulating %1, page %2…").arg(printed.title).arg(printed.pages.size() + 1));
+}
+
+void PageCamera::poll() {
+    LessonSession& session = *workspace_.lesson;
+    if (!column_->hasFinalResult()) {
+        return;
+    }
+    PrintedLesson& printed = lessons_[lesson_];
+    if (!session.isPictureCurrent() || (!page_.before.isEmpty() && !session.outcome())) {
+        const QString cause = session.remark() + workspace_.runner.error() + workspace_.check.error();
+        return finish(
+            tr("%1, page %2: %3").arg(printed.title, QString::number(printed.pages.size() + 1), cause));
+    }
+    if (page_.before.isEmpty()) {
+        page_.before = takePicture();
+        page_.opening = session.opening();
+        return session.showSolution();
+    }
+    page_.after = takePicture();
+    page_.outcome = *session.outcome();
+    printed.pages.push_back(page_);
+    if (printed.pages.size() == printed.lesson->pages.size() && ++lesson_ == lessons_.size()) {
+        return finish({});
+    }
+    openPage();
+}
+
+QByteArray PageCamera::takePicture() {
+    QCoreApplication::sendPostedEvents(nullptr, QEvent::LayoutRequest);
+    const QImage image =
+        toImage({{}, column_->size(), [this](QPainter& painter) { column_->render(&painter); }});
+    QBuffer png;
+    image.save(&png, "png");
+    return png.data();
+}
+
+void PageCamera::finish(const QString& problem) {
+    poll_.stop();
+    problem_ = problem;
+    emit finished();
+}
+
+} // namespace stallscope::ui
