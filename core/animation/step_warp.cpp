@@ -38,6 +38,16 @@ std::array<Seconds, 4> momentsOf(const LossMark& loss) {
     return {loss.time, loss.time + spread, loss.retransmission(), loss.retransmission() + spread};
 }
 
+/// The time between two moments, less that in which a featured loss has stopped all that it will stop.
+Seconds timeWithTraffic(Seconds begin, Seconds end, std::span<const LossMark* const> featured) {
+    Seconds time = end - begin;
+    for (const LossMark* loss : featured) {
+        const std::array<Seconds, 4> moments = momentsOf(*loss);
+        time -= std::max(Seconds{}, std::min(end, moments[2]) - std::max(begin, moments[1]));
+    }
+    return time;
+}
+
 } // namespace
 
 std::vector<const LossMark*> featuredLosses(const StepTrace& trace) {
@@ -80,7 +90,9 @@ TimeWarp warpOf(const StepTrace& trace, std::span<const LossMark* const> feature
         Seconds playing = wholeStep * std::pow((time - last) / trace.duration, 0.25);
         for (const RankOrder& order : trace.orders) {
             if (order.begin < middle && middle < order.end && trace.orders.size() <= maxBoundaries / 2) {
-                playing = std::max(playing, leastForTraffic * ((time - last) / (order.end - order.begin)));
+                const Seconds whole = std::max(least, timeWithTraffic(order.begin, order.end, featured));
+                playing = std::max(playing, leastForTraffic *
+                                                std::min(1.0, timeWithTraffic(last, time, featured) / whole));
             }
         }
         for (const LossMark* loss : featured) {

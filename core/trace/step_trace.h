@@ -47,7 +47,7 @@ struct LossMark {
     std::size_t lostAt = 0;
     /// What ranks wait for it, summed over them.
     Seconds waiting{};
-    /// When the last of them begins to wait.
+    /// When the last of them begins to wait, up to the retransmission.
     Seconds spreadUntil{};
 
     Seconds retransmission() const { return time + delay; }

@@ -155,6 +155,13 @@ private slots:
         QVERIFY(plotHistogram(shorter, {}).x.high < 3.5);
     }
 
+    static void aHistogramStartsAtTheIdealAndEnlargesWhatIsNarrow() {
+        const Distribution slow({{5.00, 1}, {5.01, 2}, {5.02, 1}});
+        const PlotContent far = plotHistogram(slow, {.ideal = 1});
+        QVERIFY(far.x.low <= 1 && far.inset && far.inset->low >= 4.99 && far.inset->high <= 5.03);
+        QVERIFY(!plotHistogram(slow, {.ideal = 5}).inset);
+    }
+
     static void ticksAreRoundAndLabelsKeepApart() {
         const Axis axis = linearAxis(0.047, 0.142, Quantity::Time, "step", 5);
         QCOMPARE(axis.title, "step (ms)");

@@ -4,15 +4,17 @@
 #include "core/lesson/lesson_json.h"
 #include "core/scenario/parameters/value_text.h"
 #include "tests/support/program_run.h"
+#include "ui/plot/rank_heat_map.h"
 #include "ui/state/built_in_lessons.h"
 #include "ui/state/lesson_session.h"
 #include "ui/state/qt_text.h"
-#include "ui/tabs/timeline/timeline_chart.h"
+#include "ui/window/presenter.h"
 
 #include <QCheckBox>
 #include <QComboBox>
 #include <QDialog>
 #include <QMenu>
+#include <QTabWidget>
 #include <QTextBrowser>
 #include <QTreeWidget>
 
@@ -22,10 +24,13 @@ namespace {
 /// Has a keyboard and no mouse. With STALLSCOPE_SCREENSHOTS set to a folder, it saves what it sees there.
 class Learner : public WindowDriver {
 public:
-    explicit Learner(const std::shared_ptr<const Lesson>& lesson, std::size_t page = 0) {
+    explicit Learner(const std::shared_ptr<const Lesson>& lesson, QSize size = {1280, 720}) {
+        if (size != window.size()) {
+            window.presenter().start(size);
+        }
         window.activateWindow();
         waitFor([this] { return window.isActiveWindow(); });
-        session.begin(lesson, page);
+        session.begin(lesson);
         settle();
     }
 
@@ -81,13 +86,25 @@ public:
 
     void look(const char* moment) {
         if (const QString folder = qEnvironmentVariable("STALLSCOPE_SCREENSHOTS"); !folder.isEmpty()) {
-            QTest::qWait(session.page().watched == View::Barrier ? 2500 : 150);
-            window.screenshot().save(QString("%1/%2-%3%4.png")
+            QTest::qWait(150);
+            window.screenshot().save(QString("%1/%5-%2-%3%4.png")
                                          .arg(folder)
                                          .arg(session.lessonNumber().value_or(0), 2, 10, QChar('0'))
                                          .arg(session.pageIndex() + 1)
-                                         .arg(moment));
+                                         .arg(moment)
+                                         .arg(window.height()));
         }
+    }
+
+    QString prose(const QString& name) const { return find(name).accessibleDescription(); }
+
+    /// The share of the window that the page's picture takes.
+    double shareOfPicture() const {
+        const View view = session.page().watched.value();
+        const QWidget* picture = isOnFabric(view) ? &window.fabricView() : findView(window, view);
+        picture = picture != nullptr ? picture : window.findChild<QTabWidget*>()->currentWidget();
+        const QSize size = picture->visibleRegion().boundingRect().size();
+        return static_cast<double>(size.width() * size.height()) / (window.width() * window.height());
     }
 
     QString wordsOnShow() const {
@@ -122,46 +139,48 @@ class LessonsTest : public QObject {
 private slots:
     static void everyLessonCanBeCompletedByKeyboard_data() {
         QTest::addColumn<int>("number");
+        QTest::addColumn<QSize>("size");
         for (int number = 1; number <= std::ssize(builtInLessons()); ++number) {
-            QTest::addRow("%d", number) << number;
+            QTest::addRow("%d", number) << number << QSize(1280, 720);
+            QTest::addRow("%d presented", number) << number << QSize(1920, 1080);
         }
     }
 
     static void everyLessonCanBeCompletedByKeyboard() {
         QFETCH(int, number);
+        QFETCH(QSize, size);
         const std::shared_ptr<const Lesson> lesson = builtInLessons()[number - 1];
-        Learner learner(lesson);
+        Learner learner(lesson, size);
         for (std::size_t index = 0; index < lesson->pages.size(); ++index) {
             const LessonPage& page = lesson->pages[index];
             learner.settle();
             QCOMPARE(learner.session.pageIndex(), index);
-            QVERIFY2(!learner.text("lessonText").contains("…"), page.title.c_str());
-            QVERIFY2(!page.watched || learner.find("watched").isVisible(), page.title.c_str());
+            QVERIFY2(!learner.prose("lessonText").contains("…"), page.title.c_str());
+            QVERIFY2(!page.showsViewAlone || learner.shareOfPicture() > 0.3, page.title.c_str());
             learner.look("a");
             if (!page.options.empty()) {
                 learner.press(Qt::Key_2);
                 QCOMPARE(learner.session.prediction(), 1U);
             }
             learner.doTheTask();
-            QVERIFY2(learner.session.isOutcomeCurrent(),
+            QVERIFY2(learner.session.outcome() && learner.session.isPictureCurrent(),
                      qPrintable(toQString(page.title) + ": " + learner.session.remark()));
             QCOMPARE(learner.find("lessonExplanation").isVisible(), !page.explanation.empty());
-            QCOMPARE(learner.window.size(), QSize(1280, 720));
+            QCOMPARE(learner.window.size(), size);
             learner.look("b");
-            if (index + 1 < lesson->pages.size()) {
-                learner.press(Qt::Key_PageDown);
-            }
+            learner.press(Qt::Key_PageDown);
         }
+        QVERIFY(learner.find("lessonScore").isVisible());
+        learner.look("c");
     }
 
     static void aPageNoticesWhereTheLearnerIs() {
         const Learner learner(smallLesson());
         const Setting compute = findSetting("jobs.0.compute_ms");
-        QVERIFY(learner.text("lessonText").contains("&lt;i&gt;<a "));
-        QVERIFY(learner.text("lessonText").endsWith("&amp; 10\u00a0ms"));
+        QCOMPARE(learner.prose("lessonText"), "<i>ECMP</i> & 10 ms");
         QVERIFY(!learner.find("fabric.gpus").isVisible());
         QVERIFY(!learner.find("lesson jobs.0.compute_ms").isVisible());
-        QCOMPARE(learner.find("watched").parentWidget()->objectName(), "Step time");
+        QVERIFY(learner.find("Step time").isVisible() && !learner.find("JCT").isVisible());
         learner.press(Qt::Key_1);
         const auto tryOut = [&](double milliseconds) {
             learner.work(compute, milliseconds);
@@ -172,14 +191,15 @@ private slots:
         tryOut(5000);
         QCOMPARE(learner.session.state(), LessonState::Trying);
         tryOut(40);
-        QCOMPARE(learner.text("lessonExplanation"), "Now 40\u00a0ms.");
-        QCOMPARE(learner.text("lessonVerdict"), "✗ Not quite. The answer: long");
+        QCOMPARE(learner.prose("lessonExplanation"), "Now 40 ms.");
+        QVERIFY(learner.find("lessonTask").isVisible());
+        QCOMPARE(learner.text("lessonVerdict"), "✗ Not quite. long");
         tryOut(11);
-        QVERIFY(!learner.find("lessonExplanation").isEnabled());
+        QVERIFY(!learner.find("lessonExplanation").isVisible() && !learner.find("lessonVerdict").isVisible());
         QVERIFY(!learner.workspace.document.isModified());
         QTest::keyClick(learner.window.focusWidget(), Qt::Key_Z, Qt::ControlModifier);
         learner.settle();
-        QVERIFY(learner.find("lessonExplanation").isEnabled());
+        QVERIFY(learner.find("lessonExplanation").isVisible());
     }
 
     static void aClickerGoesThroughAndNoFaultyPageTrapsIt() {
@@ -190,16 +210,16 @@ private slots:
         };
         click(Qt::Key_PageDown);
         click(Qt::Key_PageDown);
-        QCOMPARE(learner.text("lessonVerdict"), "The answer: long");
+        QCOMPARE(learner.text("lessonVerdict"), "Answer: long");
         click(Qt::Key_PageDown);
         QVERIFY(learner.text("lessonRemark").contains("step_mean < 0"));
-        const auto& timeline = learner.find<TimelineChart>("timeline");
-        Learner::waitFor([&] { return timeline.playhead() > Seconds{}; });
+        QVERIFY(learner.find("timeline").isVisible());
         click(Qt::Key_PageUp);
-        QVERIFY(!timeline.playhead());
         QCOMPARE(learner.scenario().jobs[0].compute.count(), 10);
         learner.session.goOn();
         learner.settle();
+        click(Qt::Key_PageDown);
+        QCOMPARE(learner.session.state(), LessonState::Recap);
         click(Qt::Key_PageDown);
         QVERIFY(learner.find("fabric.gpus").isVisible());
         QCOMPARE(learner.scenario().jobs[0].compute.count(), 20);
@@ -207,14 +227,6 @@ private slots:
         learner.session.begin(smallLesson());
         learner.workspace.document.reset({});
         QVERIFY(!learner.session.lesson() && learner.find("fabric.gpus").isVisible());
-    }
-
-    static void aMomentCountsWhatTheRanksDo() {
-        StepTrace trace{.duration = Seconds{4}, .gpus = {0, 1, 2}};
-        trace.segments = {{"compute", Activity::Compute, false, {0, 0, 0}, {1, 3, 1}},
-                          {"all-reduce", Activity::Communicate, false, {3, 3, 3}, {4, 4, 4}}};
-        QCOMPARE(describeMoment(trace, Seconds{2}), "1 computing, 2 waiting");
-        QCOMPARE(describeMoment(trace, Seconds{3.5}), "3 communicating");
     }
 
     static void aPuzzleKeepsItsSecretUntilTheCulpritIsRepaired() {
@@ -227,13 +239,19 @@ private slots:
         const std::string culprit = learner.scenario().faults.back().at;
         QVERIFY(culprit != first);
         QVERIFY(learner.workspace.runner.result()->faults->empty());
-        for (const char* view : {"suspects", "remedies", "time-lost", "overview"}) {
+        for (const char* view : {"suspects", "remedies", "time-lost", "timeline", "overview"}) {
             learner.workspace.navigation.showNamed(view);
             learner.settle();
             QVERIFY2(!learner.wordsOnShow().contains(toQString(culprit)), view);
             QVERIFY2(std::ranges::none_of(learner.window.findChildren<QTreeWidget*>(), &QWidget::isVisible),
                      view);
         }
+        learner.workspace.navigation.show(View::Steps);
+        learner.settle();
+        QWidget& heatMap = *learner.window.findChild<RankHeatMap*>();
+        QTest::mouseClick(&heatMap, Qt::LeftButton, {}, heatMap.rect().center());
+        learner.settle();
+        QVERIFY(heatMap.isVisible() && !learner.workspace.step.trace());
         learner.press(Qt::Key_PageDown);
         learner.typeAndEnter("gpu-999");
         QVERIFY(learner.text("lessonRemark").contains("is not a GPU"));
@@ -241,9 +259,10 @@ private slots:
         learner.press(Qt::Key_Return);
         QVERIFY(learner.text("lessonRemark").startsWith("spine0 was healthy"));
         QVERIFY(learner.workspace.document.hidesFaults());
-        learner.doTheTask();
+        learner.typeAndEnter("rank " + toQString(culprit).mid(3));
+        learner.settle();
         QVERIFY(learner.text("lessonVerdict").startsWith("Found in 2 tries."));
-        QVERIFY(learner.text("lessonExplanation").contains(toQString(culprit)));
+        QVERIFY(learner.prose("lessonExplanation").contains(toQString(culprit)));
         QVERIFY(learner.scenario().faults.empty());
     }
 
@@ -283,7 +302,7 @@ private slots:
         QCOMPARE(firstLine(), "DCQCN");
 
         driver.workspace.lesson->begin(smallLesson());
-        const QString link = driver.text("lessonText").section('\'', 1, 1);
+        const QString link = QRegularExpression("term:\\d+").match(driver.text("lessonText")).captured();
         emit driver.find<QLabel>("lessonText").linkActivated(link);
         QCOMPARE(firstLine(), "ECMP");
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/scenario/editing.h"
 #include "tests/support/suites.h"
 #include "ui/fabric/fabric_view.h"
 #include "ui/plot/plot.h"
@@ -18,6 +19,20 @@
 #include <stdexcept>
 
 namespace stallscope::ui {
+
+inline Scenario quickScenario(const std::vector<std::string>& assignments = {}) {
+    return withOverrides({.runs = 40}, assignments);
+}
+
+inline int pixelsOf(const QImage& image, const QColor& color) {
+    int count = 0;
+    for (int y = 0; y < image.height(); ++y) {
+        for (int x = 0; x < image.width(); ++x) {
+            count += image.pixel(x, y) == color.rgb() ? 1 : 0;
+        }
+    }
+    return count;
+}
 
 /// A test's scratch folder. It takes the window's preferences too, so that the user's own stay untouched.
 class TestFolder : public QTemporaryDir {
@@ -79,6 +94,26 @@ public:
     QSlider& slider(const QString& key) const { return *find(key).findChild<QSlider*>(); }
     QLineEdit& field(const QString& key) const { return *find(key).findChild<QLineEdit*>(); }
     const Scenario& scenario() const { return workspace.document.scenario(); }
+
+    /// On a vertex of the fabric, or near the lower end of a link.
+    QPointF placeOf(Target::Kind kind, std::uint32_t id) const {
+        for (const Target& target : window.fabricView().scene().targets) {
+            if (target.kind == kind && target.id == id) {
+                return target.outline.axis.pointAt(kind == Target::Kind::Link ? 0.2 : 0.5);
+            }
+        }
+        throw std::runtime_error("that is not drawn");
+    }
+
+    /// True when words on the fabric hold that text.
+    bool isTagged(const QString& text) const {
+        return std::ranges::any_of(window.fabricView().scene().captions,
+                                   [&](const Caption& tag) { return tag.text.contains(text); });
+    }
+
+    std::ptrdiff_t shapesIn(const QColor& color) const {
+        return std::ranges::count(window.fabricView().scene().shapes, color, &Shape::color);
+    }
 
     static void type(QLineEdit& field, const QString& text) {
         field.selectAll();

@@ -10,6 +10,8 @@ constexpr std::size_t maxMarks = 3000;
 constexpr std::size_t worstMarked = 100;
 /// A wait is split among at most this many losses in a chain.
 constexpr int maxLossesInWait = 4;
+/// Of a time in a float. What is left of a wait may be no more than that.
+constexpr float rounding = 3e-7F;
 constexpr std::uint32_t pathsOfSpreadFlow = 4;
 
 /// Of one loss, in seconds.
@@ -32,12 +34,14 @@ RankWaits splitByCulprit(const ReplayedRun& run, const WaitLog& log, std::span<L
                 waits.push_back({entry.rank, {begin, entry.end, run.endsOf(loss.connection).first}});
                 LossEffect& effect = effects[entry.blame.index];
                 effect.waiting += entry.end - begin;
-                effect.spreadUntil = std::max<double>(effect.spreadUntil, begin);
+                if (begin < static_cast<float>(loss.time + loss.delay)) {
+                    effect.spreadUntil = std::max<double>(effect.spreadUntil, begin);
+                }
             }
             entry.end = std::min(entry.end, begin);
             entry.blame = loss.earlier;
         }
-        if (entry.begin < entry.end && entry.blame.state != RankState::Idle) {
+        if (entry.begin < entry.end * (1 - rounding) && entry.blame.state != RankState::Idle) {
             waits.push_back({entry.rank, {entry.begin, entry.end, entry.blame.index, entry.blame.state}});
         }
     }

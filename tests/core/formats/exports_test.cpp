@@ -149,7 +149,7 @@ private slots:
             .segments = {{"compute", Activity::Compute, false, {0, 0}, {0.002F, 0.003F}},
                          {"all-reduce", Activity::Communicate, true, {0.001F, 0.001F}, {0.004F, 0.004F}},
                          {"barrier", Activity::Wait, false, {0.002F, 0.004F}, {0.004F, 0.004F}}},
-            .lossMarks = {{1, Seconds{0.0015}, Seconds{0.001}}},
+            .lossMarks = {{1, 0, Seconds{0.0015}, Seconds{0.001}}},
             .criticalPath = {{Activity::Compute, 1, 1, {}, Seconds{0.004}, "gpu9 \"computes\""}}};
         Scenario scenario;
         scenario.name = "\"}\\\n";

@@ -117,6 +117,13 @@ private slots:
         QVERIFY(page.watched == View::Fabric && page.goal && page.options.size() == 2 &&
                 page.claims.size() == 1);
     }
+
+    static void aLessonFromBeforeMarkdownStaysPlainText() {
+        for (const char* version : {"version-1", "version-2"}) {
+            QCOMPARE(loadLesson(savedFiles / version / "lesson.json").markup, Markup::Plain);
+        }
+        QCOMPARE(loadLesson(savedFiles / "version-2/lesson.json").pages.at(0).text.outline(), "2 * … * 3");
+    }
 };
 
 } // namespace stallscope::test

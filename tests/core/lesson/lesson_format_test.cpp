@@ -1,10 +1,13 @@
 #include "tests/support/checks.h"
 
-#include "core/base/text.h"
+#include "core/base/text_file.h"
 #include "core/lesson/glossary.h"
 #include "core/lesson/lesson_json.h"
 #include "core/lesson/page_check.h"
+#include "core/lesson/score.h"
+#include "tests/core/lesson/problem_text.h"
 
+#include <QTemporaryDir>
 #include <limits>
 
 namespace stallscope::test {
@@ -34,7 +37,7 @@ std::string lessonWithPage(const std::string& members) {
 
 std::string problemsOf(const std::string& members) {
     LessonSimulator simulator;
-    return join(checkPage(parseLesson(lessonWithPage(members)), 0, 1, simulator).problems, " ");
+    return textOf(checkPage(parseLesson(lessonWithPage(members)), 0, 1, simulator).problems);
 }
 
 const std::string doubling = R"("task": "Double it.", "controls": ["jobs.0.compute_ms"],
@@ -100,14 +103,84 @@ private slots:
             {R"("task": "Do it.")", "controls: is missing"},
             {R"("controls": ["jobs.1.steps"])", "no such element"},
             {R"("cases": {"fabric": []})", "cannot name a case"},
+            {R"("labels": [{"text": "here"}])", "give either on"},
+            {R"("figures": [{"label": "Step"}])", "value: is missing"},
+            {R"("step": "worst")", "use one of typical"},
+            {R"("alone": 1)", "use true or false"},
             {R"("puzzle": [{}], "solution": "seed=2")", "no goal, solution"}};
         for (const auto& mistake : mistakes) {
             VERIFY_CONTAINS(refusalOf([&] { parseLesson(lessonWithPage(mistake.first)); }), mistake.second);
         }
-        VERIFY_CONTAINS(refusalOf([] { parseLesson(R"({"version": 3, "new": 1})"); }), "newer release");
+        VERIFY_CONTAINS(refusalOf([] { parseLesson(R"({"version": 4, "new": 1})"); }), "newer release");
         VERIFY_CONTAINS(refusalOf([] { parseLesson(R"({"fabric": {}})"); }), "a scenario, not a lesson");
         VERIFY_CONTAINS(refusalOf([] { parseLesson(R"({"title": "T"})"); }), "at least one");
         VERIFY_CONTAINS(refusalOf([] { parseLesson("[]"); }), "use an object");
+    }
+
+    static void oneReadingGivesEveryMistakeWithItsLine() {
+        const LessonReading reading = readLesson(R"({"title": "T", "minuts": 3,
+            "scenario": {"fabric": {"gpus": 0},
+                         "loss": {"rate": 7}},
+            
+            "steps": [{"title": "One", "text": "{step_maen}",
+                       "claims": ["step_mean > 0",
+                                  "jct >"]},
+                      {"title": "Two", "text": "t", "scenario": {},
+                       "watch": "sky"},
+                      {"title": "Three", "text": "t"}]})");
+        const std::vector<std::pair<std::size_t, std::string>> expected{{1, "minuts"},     {2, "fabric.gpus"},
+                                                                        {3, "loss.rate"},  {5, "step_maen"},
+                                                                        {7, "at the end"}, {9, "sky"}};
+        QVERIFY2(reading.problems.size() == expected.size(), textOf(reading.problems).c_str());
+        for (std::size_t index = 0; index < expected.size(); ++index) {
+            QCOMPARE(reading.problems[index].line, expected[index].first);
+            VERIFY_CONTAINS(reading.problems[index].text, expected[index].second);
+        }
+        QCOMPARE(reading.isSound, (std::vector{false, false, true}));
+    }
+
+    static void aFigureIsNeverReadAsMarkdown() {
+        const auto named = [](const std::string& /*name*/) {
+            return Reading{ReadingUnit::Word, 0, "*a*", "*a*"};
+        };
+        QCOMPARE(LessonText("**{job}**", Markup::Markdown).filledIn(named), R"(**\*a\***)");
+        QCOMPARE(LessonText("{job}").filledIn(named), "*a*");
+    }
+
+    static void imagesComeOnlyFromTheLessonsFolder() {
+        const QTemporaryDir scratch;
+        const std::filesystem::path folder = scratch.path().toStdU16String();
+        saveTextFile(folder / "rack.png", "bytes");
+        const auto showing = [&](const std::string& name) {
+            return readLesson(lessonWithPage("\"explanation\": \"![A rack](" + name + ")\""), folder);
+        };
+        QCOMPARE(showing("rack.png").lesson.images.at("rack.png"), "bytes");
+        VERIFY_CONTAINS(textOf(showing("gone.png").problems), "gone.png");
+        for (const std::string& name :
+             {(folder / "rack.png").string(), std::string("../rack.png"),
+              std::string("https://example.org/rack.png"), std::string("rack.svg")}) {
+            VERIFY_CONTAINS(textOf(showing(name).problems), "in the lesson's folder");
+        }
+    }
+
+    static void aLabelThatGivesTheAnswerAwayComesWithTheExplanation() {
+        const Lesson lesson = parseLesson(lessonWithPage(doubling + R"("goal": "step_mean > 19ms",
+            "figures": [{"label": "Step", "value": "{step_mean}"}],
+            "labels": [{"text": "slow", "on": "gpu1", "from_start": true}, {"text": "{step_mean}", "at": "step_mean"}])"));
+        const LessonPage& page = lesson.pages[0];
+        LessonSimulator simulator;
+        QCOMPARE(describePicture(page, page.start, false, simulator).labels.size(), 1U);
+        const PagePicture solved = describePicture(page, page.solved, true, simulator);
+        QCOMPARE(solved.figures.at(0).before + " to " + solved.figures.at(0).value, "10 ms to 20 ms");
+        VERIFY_NEAR(solved.labels.at(1).at.value_or(0), 0.02, 1e-3);
+    }
+
+    static void aPuzzleScoresLessWithEachTry() {
+        QCOMPARE((PageScore{true, 1}).points(), 4);
+        QCOMPARE((PageScore{false, 2}).points(), 2);
+        QCOMPARE((PageScore{{}, 9}).points(), 1);
+        QCOMPARE((PageScore{{}, 0}).points(), 0);
+        QCOMPARE((PageScore{{}, 0}).mostPoints(), 3);
     }
 
     static void aPageIsAssessedByWhatIsOnScreen() {

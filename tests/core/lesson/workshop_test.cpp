@@ -1,10 +1,11 @@
 #include "tests/support/checks.h"
 
-#include "core/base/text.h"
 #include "core/base/text_file.h"
 #include "core/lesson/glossary.h"
 #include "core/lesson/lesson_json.h"
 #include "core/lesson/page_check.h"
+#include "tests/core/lesson/problem_text.h"
+#include "tests/support/scenarios.h"
 
 #include <QDir>
 #include <QRegularExpression>
@@ -41,15 +42,15 @@ private slots:
         LessonSimulator simulator;
         for (std::size_t index = 0; index < lesson.pages.size(); ++index) {
             const LessonPage& page = lesson.pages[index];
-            const std::string problems = join(checkPage(lesson, index, 1, simulator).problems, " ");
+            const std::string problems = textOf(checkPage(lesson, index, 1, simulator).problems);
             QVERIFY2(problems.empty(), (page.title + ": " + problems).c_str());
             QVERIFY2(page.explanation.empty() || !page.claims.empty(), page.title.c_str());
         }
     }
 
     static void noFigureIsWrittenIntoAText() {
-        // A digit may be part of a name, as in p99.
-        const QRegularExpression figure(R"((?<![A-Za-z0-9])[0-9])");
+        // A digit may be part of a name, as in p99, number a page, or be the 1 of a formula.
+        const QRegularExpression figure(R"((?<![A-Za-z0-9]|page )(?!1 −)[0-9])");
         for (const QFileInfo& file : lessonFiles()) {
             for (const LessonPage& page : lessonIn(file).pages) {
                 for (const LessonText* text : {&page.text, &page.question, &page.task, &page.explanation}) {
@@ -58,6 +59,25 @@ private slots:
                 }
             }
         }
+    }
+
+    static void everyPageHasOnePictureAndEveryLessonARecap() {
+        for (const QFileInfo& file : lessonFiles()) {
+            const Lesson lesson = lessonIn(file);
+            QVERIFY2(!lesson.recap.empty(), lesson.title.c_str());
+            for (const LessonPage& page : lesson.pages) {
+                QVERIFY2(page.watched && (page.showsViewAlone || page.isPuzzle()) && !page.notes.empty(),
+                         page.title.c_str());
+            }
+        }
+    }
+
+    static void aSuspectMayBeNamedByItsRank() {
+        const auto result = runStudy(defaultsWith({"runs=2; fabric.gpus=16; jobs.0.gpu_ids=8-15"}));
+        for (const char* typed : {"rank 0", "Rank0", " 0 "}) {
+            QCOMPARE(nameOfSuspect(typed, *result), "gpu8");
+        }
+        QCOMPARE(nameOfSuspect("leaf0", *result), "leaf0");
     }
 
     static void theGuideHasEveryLessonAndTheyFitNinetyMinutes() {
@@ -97,7 +117,7 @@ private slots:
                 LessonSimulator yours;
                 const LessonPage page = drawPuzzle(lesson, index, number, mine);
                 QVERIFY(page.start == drawPuzzle(lesson, index, number, yours).start);
-                QCOMPARE(join(checkPage(lesson, index, number, mine).problems, " "), "");
+                QCOMPARE(textOf(checkPage(lesson, index, number, mine).problems), "");
                 const FaultSpec& fault = page.start.faults.back();
                 kinds.insert(fault.kind);
                 places.insert(fault.at);

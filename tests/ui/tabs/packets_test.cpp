@@ -1,6 +1,7 @@
 // First, because moc 6.4 fails on <concepts> when the core's headers lead.
 #include "tests/ui/window_driver.h"
 
+#include "core/animation/packet_animation.h"
 #include "core/base/format.h"
 #include "core/scenario/editing.h"
 #include "core/study/analysis/engine_gap.h"
@@ -12,7 +13,6 @@
 #include <QComboBox>
 #include <QProcess>
 #include <QPushButton>
-#include <QSignalSpy>
 #include <QTabWidget>
 #include <QTreeWidget>
 
@@ -54,26 +54,17 @@ public:
         click("startOrCancel");
         waitFor([this] { return workspace.check.progress() > 0; });
     }
-    void seek(std::size_t place) const {
-        find<QSlider>("timeCursor").setValue(static_cast<int>(place));
+    void seek(std::size_t place) {
+        workspace.playhead.seek(positionOfFrame(finished().recording(), place));
         settle();
     }
     void clickOn(Target::Kind kind, std::uint32_t id) const {
-        FabricView& view = window.fabricView();
-        const auto target = std::ranges::find_if(
-            view.scene().targets, [&](const Target& own) { return own.kind == kind && own.id == id; });
-        if (target == view.scene().targets.end()) {
-            throw std::runtime_error("that is not drawn");
-        }
-        QTest::mouseClick(&view, Qt::LeftButton, {}, target->outline.axis.pointAt(0.2).toPoint());
+        QTest::mouseClick(&window.fabricView(), Qt::LeftButton, {}, placeOf(kind, id).toPoint());
         settle();
     }
 
     const FinishedCheck& finished() const { return *workspace.check.finished(); }
     const PlotContent& chart(const QString& name) const { return find<Plot>(name).content(); }
-    std::ptrdiff_t shapesIn(const QColor& color) const {
-        return std::ranges::count(window.fabricView().scene().shapes, color, &Shape::color);
-    }
 };
 
 double peakOfSeries(const PlotContent& chart, const QString& name) {
@@ -102,7 +93,7 @@ private slots:
         QCOMPARE(row.text(3).trimmed(), toQString(formatDifference(flow / packet - 1)));
         QCOMPARE(ui.text("engineVerdict"), toQString(engineVerdict(own, 0)));
         QCOMPARE(ui.text("scaleDown"), "Both engines simulate the whole scenario.");
-        QVERIFY(ui.find("engineVerdict").isVisible() && !ui.find("sentence").isVisible());
+        QVERIFY(ui.find("engineVerdict").isVisible() && !ui.find("jobLine").isVisible());
         QCOMPARE(ui.window.size(), QSize(1280, 720));
     }
 
@@ -152,9 +143,9 @@ private slots:
     static void anEditMakesItStaleAndUndoBringsItBack() {
         PacketsDriver ui(smallIncast());
         ui.check();
-        QVERIFY(ui.text("fabricCaption").startsWith("Packets at"));
+        QVERIFY(ui.workspace.playhead.playsPackets());
         QTest::keyClick(&ui.slider("fabric.gpus"), Qt::Key_Right);
-        QVERIFY(!ui.find("engineVerdict").isVisible() && !ui.find("timeCursor").isVisible());
+        QVERIFY(!ui.find("engineVerdict").isVisible() && !ui.workspace.playhead.playsPackets());
         ui.settle();
         QVERIFY(ui.text("checkHistory").contains("stale"));
         QVERIFY(ui.text("fabricCaption").contains("bisection"));
@@ -167,26 +158,26 @@ private slots:
     }
 
     static void theCursorMovesTheFabricAndTheCharts() {
-        const PacketsDriver ui(smallIncast());
+        PacketsDriver ui(smallIncast());
         ui.check();
         const Recording& recording = ui.finished().recording();
         const std::vector<Burst>& bursts = ui.finished().summary.bursts;
         QCOMPARE(bursts.size(), 2U);
-        QVERIFY(ui.text("fabricCaption").contains("paused"));
+        QVERIFY(ui.find("moment").accessibleDescription().contains("paused"));
         const auto pauseBarsAtFirst = ui.shapesIn(currentTheme().text);
         const QImage telling = ui.window.fabricView().picture();
 
         ui.seek(0);
-        QVERIFY(!ui.text("fabricCaption").contains("paused"));
+        QVERIFY(!ui.find("moment").accessibleDescription().contains("paused"));
         QVERIFY(ui.shapesIn(currentTheme().text) < pauseBarsAtFirst);
         QVERIFY(ui.window.fabricView().picture() != telling);
 
-        // One step of the slider crosses the 10 ms of compute.
+        // The next frame is beyond the 10 ms of compute.
         ui.seek(bursts[0].last);
         const double firstEnd = ui.chart("Queue depth").x.high;
-        QTest::keyClick(&ui.find("timeCursor"), Qt::Key_Right);
+        ui.seek(bursts[0].last + 1);
         const Frame& frame = recording.frames[bursts[1].first];
-        QCOMPARE(ui.text("replayTime"), formatFrameTime(recording, frame));
+        QCOMPARE(ui.text("playheadTime"), formatFrameTime(recording, frame));
         QVERIFY(ui.chart("Queue depth").x.low > firstEnd + 0.005);
         QCOMPARE(ui.find<Plot>("Sending rate").timeCursor().value(),
                  (recording.startOf(frame) + recording.frameLength / 2).count());
@@ -199,26 +190,21 @@ private slots:
         QVERIFY(peakOfSeries(ui.chart("Sending rate"), "flow") > 0);
     }
 
-    static void playsToTheEndAndRestsWhenPausedOrHidden() {
-        const PacketsDriver ui(smallIncast());
+    static void playsWithMovingTrafficAndQueuesAtThePorts() {
+        PacketsDriver ui(smallIncast());
         ui.check();
+        const Playhead& playhead = ui.workspace.playhead;
         const Replay& replay = ui.workspace.replay;
+        const auto deepest = std::ranges::max(playhead.frame()->queues, {}, &PortQueue::bytes);
+        QVERIFY(!playhead.frame()->traffic.empty() && ui.isTagged("queued for"));
+        QVERIFY(deepest.bytes > 100e3 && deepest.bytes <= 2e6);
+
         ui.seek(replay.frameCount() - 4);
         ui.click("play");
-        QCOMPARE(ui.find<QPushButton>("play").text(), "Pause");
-        PacketsDriver::waitFor([&] { return !replay.isPlaying(); });
-        QCOMPARE(replay.cursor(), replay.frameCount() - 1);
-
-        ui.click("play");
-        QVERIFY(replay.isPlaying() && replay.cursor() == 0);
+        PacketsDriver::waitFor([&] { return replay.cursor() < replay.frameCount() / 2; });
         ui.showTab("Overview");
-        QVERIFY(!replay.isPlaying() && ui.find("sentence").isVisible());
-        ui.showTab("Packets");
-        ui.settle();
-        QTest::qWait(300);
-        const QSignalSpy frames(&ui.window.fabricView(), &FabricView::frameDrawn);
-        QTest::qWait(300);
-        QCOMPARE(frames.count(), 0);
+        QVERIFY(playhead.isPlaying() && !playhead.playsPackets() && ui.find("jobLine").isVisible());
+        ui.click("play");
     }
 
     static void theChartsFollowTheSelection() {
@@ -250,14 +236,14 @@ private slots:
     }
 
     static void dropsShowWithoutPfc() {
-        const PacketsDriver ui(smallIncast({"transport.pfc=false"}));
+        PacketsDriver ui(smallIncast({"transport.pfc=false"}));
         ui.check();
         QVERIFY(ui.find<QComboBox>("Port").currentText().startsWith("leaf0 → gpu0"));
         QVERIFY(peakOfSeries(ui.chart("Pauses or drops"), "drops") > 0);
         QVERIFY(peakOfSeries(ui.chart("Queue depth"), "drop limit") > 0);
-        QVERIFY(ui.shapesIn(currentTheme().error) > 0);
+        QVERIFY(ui.shapesIn(currentTheme().loss) > 0);
         ui.seek(0);
-        QCOMPARE(ui.shapesIn(currentTheme().error), 0);
+        QCOMPARE(ui.shapesIn(currentTheme().loss), 0);
     }
 
     static void saysWhenThereIsNothingToReplayOrToCheck() {
@@ -279,11 +265,8 @@ private slots:
                               options + QStringList{folder_.filePath("incast.json"), "--screenshot", file});
             return QImage(file);
         };
-        // Only a replay's legend has the cross of a drop.
-        const auto hasCross = [](const QImage& image) {
-            const auto* pixels = reinterpret_cast<const QRgb*>(image.constBits());
-            return std::count(pixels, pixels + image.sizeInBytes() / 4, currentTheme().error.rgb()) > 0;
-        };
+        const auto hasCross = [](const QImage& image) { return pixelsOf(image, currentTheme().loss) > 0; };
+        // The scenario loses nothing, so only a replay's legend has the cross of a drop.
         QVERIFY(hasCross(pictureWith({"--check-with-packets"})));
         const QImage plain = pictureWith({});
         QVERIFY(!plain.isNull() && !hasCross(plain));

@@ -6,8 +6,10 @@
 #include "ui/plot/rank_heat_map.h"
 #include "ui/tabs/timeline/timeline_chart.h"
 #include "ui/theme/theme.h"
+#include "ui/widgets/state_colors.h"
 
 #include <QAbstractButton>
+#include <QComboBox>
 #include <QPaintEngine>
 #include <QPainterPath>
 #include <QTabBar>
@@ -32,6 +34,11 @@ std::shared_ptr<StepTrace> traceWithStraggler(Rank ranks, Rank straggler) {
     trace->segments = {{"compute", Activity::Compute, false, all(0), computed},
                        {"wait", Activity::Wait, false, computed, all(3)},
                        {"all-reduce", Activity::Communicate, false, all(3), all(4)}};
+    std::vector<RankedWait> waits;
+    for (Rank rank = 0; rank < ranks; ++rank) {
+        waits.push_back({rank, {computed[rank], 3, straggler, RankState::WaitingForGpu}});
+    }
+    trace->waits = RankWaits(waits, ranks);
     return trace;
 }
 
@@ -62,11 +69,6 @@ protected:
         return metric == PdmDevicePixelRatio ? 1 : metric == PdmWidth || metric == PdmHeight ? 2000 : 96;
     }
 };
-
-bool isTagged(const FabricView& view, const QString& text) {
-    return std::ranges::any_of(view.scene().captions,
-                               [&](const Caption& tag) { return tag.text.contains(text); });
-}
 
 /// Clicks the last bar of a histogram, and gives its edges as drawn.
 std::pair<double, double> clickLastBar(Plot& plot) {
@@ -108,15 +110,31 @@ private slots:
                 const QPointF place = chart.placeOf(rank, Seconds{time});
                 return picture.pixelColor(static_cast<int>(place.x()), static_cast<int>(place.y()));
             };
-            QCOMPARE(colorAt(straggler, 2), activityColor(Activity::Compute));
-            QCOMPARE(colorAt(0, 2), activityColor(Activity::Wait));
-            QCOMPARE(colorAt(straggler, 3.5), activityColor(Activity::Communicate));
+            QCOMPARE(colorAt(straggler, 2), colorOf(RankState::Computing));
+            QCOMPARE(colorAt(0, 2), colorOf(RankState::WaitingForGpu));
+            QCOMPARE(colorAt(straggler, 3.5), colorOf(RankState::Communicating));
 
             const QPointF place = chart.placeOf(straggler, Seconds{2});
             QTest::mouseClick(&chart, Qt::LeftButton, {},
                               QPoint(static_cast<int>(place.x()), static_cast<int>(place.y())));
             QCOMPARE(chart.selectedRank(), std::optional(straggler));
         }
+    }
+
+    static void theWaitAfterALossIsDrawnAndThePathLeavesTheCulpritsRowClear() {
+        const std::shared_ptr<StepTrace> trace = traceWithStraggler(8, 5);
+        trace->waits = RankWaits(std::array{RankedWait{2, {3.2F, 3.8F, 1, RankState::WaitingForLoss}}}, 8);
+        trace->criticalPath = {{Activity::Compute, 5, 5, {}, Seconds{3}},
+                               {Activity::Communicate, 5, 5, Seconds{3}, Seconds{4}}};
+        TimelineChart chart(trace);
+        chart.resize(600, 300);
+        const QImage picture = chart.grab().toImage();
+        const auto colorAt = [&](Rank rank, double time) {
+            return picture.pixelColor(chart.placeOf(rank, Seconds{time}).toPoint());
+        };
+        QCOMPARE(colorAt(2, 3.5), colorOf(RankState::WaitingForLoss));
+        QCOMPARE(colorAt(3, 3.5), colorOf(RankState::Communicating));
+        QCOMPARE(colorAt(5, 2), colorOf(RankState::Computing));
     }
 
     static void shapesHaveABound() {
@@ -126,7 +144,7 @@ private slots:
             std::make_shared<StepTimings>(StepTimings{.gpus = trace->gpus, .send = RankTimes(ranks)});
         for (Rank rank = 0; rank < ranks; ++rank) {
             const Seconds time{4.0 * rank / ranks};
-            trace->lossMarks.push_back({rank * 7919 % ranks, time, Seconds{0.001}});
+            trace->lossMarks.push_back({rank * 7919 % ranks, rank, time, Seconds{0.001}});
             trace->criticalPath.push_back({Activity::Communicate, rank, (rank + 1) % ranks, time,
                                            time + Seconds{4.0 / ranks}, std::to_string(rank)});
         }
@@ -184,11 +202,10 @@ private slots:
     static void theCriticalPathIsHighlightedOnlyWhileTheStepIsShown() {
         WindowDriver ui(smallScenario({"fabric.gpus=4096", "runs=2", "loss.rate=0", "faults.0.kind=slow-gpu",
                                        "faults.0.at=gpu1717", "faults.0.factor=3"}));
-        const FabricView& fabric = ui.window.fabricView();
-        QVERIFY(!ui.workspace.step.trace() && !isTagged(fabric, "critical path"));
+        QVERIFY(!ui.isTagged("critical path"));
         ui.workspace.navigation.show(View::Timeline);
         ui.settle();
-        QVERIFY(isTagged(fabric, "critical path") && isTagged(fabric, "gpu1717"));
+        QVERIFY(ui.isTagged("critical path") && ui.isTagged("gpu1717"));
         auto& path = ui.find<QTreeWidget>("Critical path");
         QVERIFY(path.topLevelItem(0)->text(0).startsWith("gpu1717 computes"));
         path.setCurrentItem(path.topLevelItem(0));
@@ -199,7 +216,7 @@ private slots:
 
         ui.workspace.navigation.show(View::Overview);
         ui.settle();
-        QVERIFY(!isTagged(fabric, "critical path"));
+        QVERIFY(!ui.isTagged("critical path"));
     }
 
     static void aBarOpensAStepFromThatBar() {
@@ -249,23 +266,25 @@ private slots:
     static void aPickLastsThroughEdits() {
         WindowDriver ui(smallScenario());
         ui.workspace.navigation.show(View::Timeline);
-        ui.find<QAbstractButton>("Slowest step").click();
+        auto& picks = ui.find<QComboBox>("stepPick");
+        emit picks.activated(picks.findText("Slowest step"));
         QTest::keyClick(&ui.slider("loss.rate"), Qt::Key_Right);
         ui.settle();
         QVERIFY(std::abs(ui.workspace.step.trace()->duration.count() /
                              ui.workspace.selectedJob()->stepTime.max() -
                          1) < 1e-6);
-        QVERIFY(ui.find<QAbstractButton>("Slowest step").isChecked());
+        QCOMPARE(picks.currentText(), "Slowest step");
     }
 
-    static void aJobWithoutStepsSaysSo() {
+    static void anInferenceJobShowsItsRequests() {
         WindowDriver ui(smallScenario({"jobs.1.workload=inference"}));
         ui.workspace.navigation.show(View::Timeline);
         ui.settle();
         const auto& chart = ui.find<TimelineChart>("timeline");
         QCOMPARE(chart.ranksInView().size(), 32U);
         ui.workspace.selection.select("jobs", {1, 0});
-        QVERIFY(!chart.trace() && chart.message().contains("inference"));
+        ui.settle();
+        QVERIFY(chart.trace()->isServing && chart.trace()->gpus.front() == 32);
     }
 
     static void allTabsFitAndThePaneEnlarges() {

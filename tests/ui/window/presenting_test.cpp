@@ -134,7 +134,7 @@ private slots:
     static void presentingFillsTheScreenAndLeavesNoTrace() {
         PresentingDriver ui;
         const QRect normal = ui.window.geometry();
-        const QFont headline = ui.find("Pace-setter").font();
+        const QFont headline = ui.find("Largest cost").font();
         const QSize field = ui.field("fabric.gpus").size();
         ui.press(Qt::Key_F5);
         QVERIFY(ui.window.isFullScreen());
@@ -142,7 +142,7 @@ private slots:
         ui.press(Qt::Key_Escape);
         QVERIFY(!ui.window.isFullScreen() && !ui.action("Present").isChecked());
         QTRY_COMPARE(ui.window.geometry(), normal);
-        QCOMPARE(QFontInfo(ui.find("Pace-setter").font()).pixelSize(), QFontInfo(headline).pixelSize());
+        QCOMPARE(QFontInfo(ui.find("Largest cost").font()).pixelSize(), QFontInfo(headline).pixelSize());
         QTRY_COMPARE(ui.field("fabric.gpus").size(), field);
     }
 
@@ -157,7 +157,7 @@ private slots:
         QFETCH(QSize, area);
         QFETCH(double, minGrowth);
         PresentingDriver ui;
-        const double type = ui.find("sentence").font().pointSizeF();
+        const double type = ui.find("jobLine").font().pointSizeF();
         const double link = ui.thickestLink();
         const double curve = penOf({}).widthF();
         ui.workspace.baseline.pin();
@@ -170,7 +170,7 @@ private slots:
             QVERIFY2(needed.boundedTo(area) == needed, std::string(name).c_str());
             QCOMPARE(ui.window.size(), area);
         }
-        QVERIFY(ui.find("sentence").font().pointSizeF() > minGrowth * type);
+        QVERIFY(ui.find("jobLine").font().pointSizeF() > minGrowth * type);
         QVERIFY(ui.thickestLink() > 1.2 * minGrowth * link);
         QVERIFY(penOf({}).widthF() > 1.2 * minGrowth * curve);
     }
@@ -304,7 +304,8 @@ private slots:
             for (const char* button : {"pinAsA", "checkWithPackets", "report"}) {
                 QCOMPARE(ui.find(button).isEnabled(), isOpen);
             }
-            for (const View tab : {View::Compare, View::Sweep, View::Packets, View::Details, View::Jobs}) {
+            for (const View tab :
+                 {View::Timeline, View::Compare, View::Sweep, View::Packets, View::Details, View::Jobs}) {
                 ui.workspace.navigation.show(tab);
                 QCOMPARE(ui.tab(), isOpen ? tab : View::Overview);
             }
