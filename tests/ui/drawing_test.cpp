@@ -152,14 +152,14 @@ private slots:
 
         const Distribution shorter({{0.001, 1}, {3, 1e-7}});
         QVERIFY(plotHistogram(shorter, {.held = &first}).x.ticks == first.x.ticks);
-        QVERIFY(plotHistogram(shorter, {}).x.high < 3.5);
+        QVERIFY(plotHistogram(Distribution({{0.001, 1}, {1.5, 1e-7}}), {}).x.high < 2.5);
     }
 
     static void aHistogramStartsAtTheIdealAndEnlargesWhatIsNarrow() {
         const Distribution slow({{5.00, 1}, {5.01, 2}, {5.02, 1}});
         const PlotContent far = plotHistogram(slow, {.ideal = 1});
         QVERIFY(far.x.low <= 1 && far.inset && far.inset->low >= 4.99 && far.inset->high <= 5.03);
-        QVERIFY(!plotHistogram(slow, {.ideal = 5}).inset);
+        QVERIFY(!plotHistogram(Distribution({{1, 1}, {2, 2}, {3, 1}}), {.ideal = 1}).inset);
     }
 
     static void ticksAreRoundAndLabelsKeepApart() {

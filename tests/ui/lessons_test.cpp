@@ -47,7 +47,8 @@ public:
     void tabTo(const QWidget& target) const {
         for (int presses = 0; window.focusWidget() != &target; ++presses) {
             if (presses > 200) {
-                throw std::runtime_error("Tab does not reach " + target.accessibleName().toStdString());
+                throw std::runtime_error("Tab does not reach " + target.accessibleName().toStdString() +
+                                         " from " + window.focusWidget()->objectName().toStdString());
             }
             press(Qt::Key_Tab);
         }
@@ -102,8 +103,9 @@ public:
     double shareOfPicture() const {
         const View view = session.page().watched.value();
         const QWidget* picture = isOnFabric(view) ? &window.fabricView() : findView(window, view);
+        picture = view == View::StepBar ? &find("largeStepBar") : picture;
         picture = picture != nullptr ? picture : window.findChild<QTabWidget*>()->currentWidget();
-        const QSize size = picture->visibleRegion().boundingRect().size();
+        const QSize size = picture->isVisible() ? picture->size() : QSize(0, 0);
         return static_cast<double>(size.width() * size.height()) / (window.width() * window.height());
     }
 
@@ -119,7 +121,7 @@ public:
 };
 
 std::shared_ptr<const Lesson> smallLesson() {
-    return std::make_shared<Lesson>(parseLesson(R"({"title": "<b>T</b>",
+    return std::make_shared<Lesson>(parseLesson(R"({"title": "<b>T</b>", "recap": "So.",
         "scenario": {"runs": 2, "fabric": {"gpus": 8}, "jobs": [{"compute_ms": 10, "compute_jitter": 0, "collectives": [{"bytes": 1}]}]},
         "steps": [{"title": "One", "text": "<i>ECMP</i> & {jobs.0.compute_ms}", "watch": "step-time",
                    "question": "Q", "options": [{"text": "short", "right_if": "step_mean < 15ms"},
@@ -187,7 +189,7 @@ private slots:
             learner.settle();
         };
         tryOut(12);
-        QCOMPARE(learner.text("lessonRemark"), "Not there yet.");
+        QCOMPARE(learner.text("lessonRemark"), "That is not yet what the task asks for.");
         tryOut(5000);
         QCOMPARE(learner.session.state(), LessonState::Trying);
         tryOut(40);
@@ -248,7 +250,10 @@ private slots:
         }
         learner.workspace.navigation.show(View::Steps);
         learner.settle();
-        QWidget& heatMap = *learner.window.findChild<RankHeatMap*>();
+        const QList<QWidget*> parts = learner.window.findChildren<QWidget*>();
+        QWidget& heatMap = **std::ranges::find_if(parts, [](QWidget* part) {
+            return part->isVisible() && dynamic_cast<RankHeatMap*>(part) != nullptr;
+        });
         QTest::mouseClick(&heatMap, Qt::LeftButton, {}, heatMap.rect().center());
         learner.settle();
         QVERIFY(heatMap.isVisible() && !learner.workspace.step.trace());

@@ -177,6 +177,7 @@ QWidget* ParameterControl::makeStopList() {
     for (const Value& stop : stops_) {
         list->addItem(textOf(stop));
     }
+    list->setToolTip(toolTip());
     list->setEditable(true);
     list->setLineEdit(field_);
     list->setInsertPolicy(QComboBox::NoInsert);

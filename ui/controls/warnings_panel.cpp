@@ -14,6 +14,7 @@ namespace stallscope::ui {
 WarningsPanel::WarningsPanel(const Workspace& workspace) : workspace_(workspace), text_(new TextLabel) {
     setObjectName("warningLine");
     setAccessibleName(tr("Warnings"));
+    setToolTip(tr("Click to read the warnings"));
     setCursor(Qt::PointingHandCursor);
     setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
     text_->setObjectName("warnings");

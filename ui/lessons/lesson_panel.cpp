@@ -34,6 +34,7 @@ public:
         allViews_->setObjectName("allViews");
         allViews_->setToolTip(tr("Show the whole window, and not only this page's picture"));
         notes_->setObjectName("speakerNotes");
+        notes_->setToolTip(tr("Show the page's notes for the instructor"));
         connect(allViews_, &QCheckBox::clicked, this, [this](bool all) {
             workspace_.navigation.showAlone(all ? std::nullopt : session_.page().watched);
         });

@@ -314,7 +314,7 @@ void LessonSession::receive(const Scenario& assessed, const PageTexts& opening, 
     } else if (assessed == workspace_.document.scenario() && assessed != page_->start) {
         remark_ = outcome.meetsGoal
                       ? tr("That is too far from what the question asks. Try a nearer value, or Show me.")
-                      : tr("That is not the setting that the task asks for yet.");
+                      : tr("That is not yet what the task asks for.");
     }
 }
 

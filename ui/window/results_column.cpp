@@ -95,6 +95,8 @@ void ResultsColumn::arrange() {
                            std::pair(lower_, !isFabricAlone),
                            std::pair<QWidget*, bool>(tabs_->tabBar(), !alone),
                            std::pair(tabs_->cornerWidget(), !alone)};
+    // It passes the focus to its tab bar, and the Tab key would stop at a hidden one.
+    tabs_->setFocusPolicy(alone ? Qt::NoFocus : Qt::TabFocus);
     // Hiding comes first, or a small window would grow.
     for (const bool shows : {false, true}) {
         for (const auto& [part, isWanted] : parts) {

@@ -72,11 +72,16 @@ std::optional<StepId> typicalStep(const JobResult& job) {
         return findStep(job, StepMeasure::StepTime, median, median);
     }
     Seconds mean{};
+    double withLoss = 0;
     for (const SampledStep& step : first) {
         mean += step.weight * step.duration;
+        withLoss += step.losses > 0 ? step.weight : 0;
     }
     return std::ranges::min(first, {},
-                            [&](const SampledStep& step) { return std::chrono::abs(step.duration - mean); })
+                            [&](const SampledStep& step) {
+                                return std::pair(withLoss >= 0.5 && step.losses == 0,
+                                                 std::chrono::abs(step.duration - mean));
+                            })
         .id;
 }
 

@@ -14,8 +14,8 @@ enum class StepMeasure { StepTime, Stalls, Jct };
 /// step of a run that took so long. Times are seconds. Unset when the job has no sampled steps.
 std::optional<StepId> findStep(const JobResult& job, StepMeasure measure, double low, double high);
 
-/// The step of the first run that is nearest to that run's mean, as the fabric view shows that run. Failing
-/// that, the median step.
+/// The step of the first run that is nearest to that run's mean, as the fabric view shows that run. It has
+/// a loss where most steps do. Failing that, the median step.
 std::optional<StepId> typicalStep(const JobResult& job);
 
 /// The likeliest step that meets a loss, of the first run if that has one. Unset where no step does.

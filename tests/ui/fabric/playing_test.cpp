@@ -29,12 +29,12 @@ class PlayingTest : public QObject {
 
 private slots:
     static void theStillPictureTellsNoLossFromSomeAndFromMuch() {
-        std::vector<int> red;
+        std::vector<std::ptrdiff_t> red;
         for (const char* rate : {"loss.rate=0", "loss.rate=1e-5", "loss.rate=0.01"}) {
             const WindowDriver ui(quickScenario({rate}));
-            red.push_back(pixelsOf(ui.window.fabricView().picture(), currentTheme().loss));
+            red.push_back(ui.shapesIn(currentTheme().loss));
         }
-        QVERIFY2(red[0] == 0 && red[1] > 50 && red[2] > 2 * red[1],
+        QVERIFY2(red[0] == 0 && red[1] > 0 && red[2] > 5 * red[1],
                  qPrintable(QString("%1, %2").arg(red[1]).arg(red[2])));
     }
 
@@ -65,7 +65,9 @@ private slots:
             std::vector<Rank> culprits(32);
             findStates(*trace, ui.workspace.playhead.time(), states, culprits);
             for (Rank rank = 0; rank < 32; ++rank, ++checked) {
-                const QPoint place = ui.placeOf(Target::Kind::Vertex, trace->gpus[rank]).toPoint();
+                // Under its number.
+                const QPoint place =
+                    ui.placeOf(Target::Kind::Vertex, trace->gpus[rank]).toPoint() + QPoint(0, 8);
                 wrong += picture.pixelColor(place) == colorOf(states[rank]) ? 0 : 1;
                 seen.insert(states[rank]);
             }

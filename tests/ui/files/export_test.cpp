@@ -6,6 +6,7 @@
 #include "tests/support/checks.h"
 #include "tests/support/program_run.h"
 #include "tests/support/scenarios.h"
+#include "tests/ui/files/file_dialog.h"
 #include "ui/export/export_menu.h"
 #include "ui/export/typesetter.h"
 #include "ui/fabric/fabric_picture.h"
@@ -17,7 +18,6 @@
 #include <QAbstractItemView>
 #include <QApplication>
 #include <QClipboard>
-#include <QFileDialog>
 #include <QJsonDocument>
 #include <QJsonValue>
 #include <QPainter>
@@ -97,15 +97,6 @@ QAction& actionOf(const QMenu& menu, const QString& start) {
         }
     }
     throw std::runtime_error("no action starts with " + start.toStdString());
-}
-
-void answerWithFile(const QString& path) {
-    QTimer::singleShot(0, [path] {
-        auto* dialog = qobject_cast<QFileDialog*>(QApplication::activeModalWidget());
-        dialog->setOption(QFileDialog::DontConfirmOverwrite);
-        dialog->findChild<QLineEdit*>("fileNameEdit")->setText(path);
-        static_cast<QDialog*>(dialog)->accept();
-    });
 }
 
 ExportMenu& exportMenuOf(const WindowDriver& driver) {

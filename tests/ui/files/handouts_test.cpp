@@ -4,10 +4,10 @@
 #include "core/lesson/lesson_json.h"
 #include "tests/support/checks.h"
 #include "tests/support/program_run.h"
+#include "tests/ui/files/file_dialog.h"
 #include "ui/state/lesson_session.h"
 
 #include <QAction>
-#include <QFileDialog>
 
 namespace stallscope::ui {
 namespace {
@@ -51,8 +51,9 @@ private slots:
             QCOMPARE(text.contains("Now it takes 20 ms."), name != "sheet");
             QCOMPARE(text.contains("Remember this."), name != "sheet");
             QCOMPARE(text.contains("Say it slowly."), name == "key");
-            const test::ProgramRun page("pdftoppm", {"-f", name == "slides" ? "2" : "1", "-singlefile", "-r",
-                                                     "72", "-png", folder_.filePath(name + ".pdf")});
+            const test::ProgramRun page("pdftoppm", {"-f", name == "slides" ? "2" : "1", "-l",
+                                                     name == "slides" ? "2" : "1", "-r", "72", "-png",
+                                                     folder_.filePath(name + ".pdf")});
             QVERIFY2(pixelsOf(QImage::fromData(page.output), QColor(255, 0, 255)) > 100, qPrintable(name));
         }
     }
@@ -64,10 +65,7 @@ private slots:
         ui.settle();
         QVERIFY(pixelsOf(ui.window.screenshot(), QColor(255, 0, 255)) >= 40 * 20);
         const QString path = folder_.filePath("from menu.pdf");
-        QTimer::singleShot(0, &ui.window, [&] {
-            auto* dialog = qobject_cast<QFileDialog*>(QApplication::activeModalWidget());
-            WindowDriver::type(*dialog->findChild<QLineEdit*>("fileNameEdit"), path);
-        });
+        answerWithFile(path);
         const QList<QAction*> actions = ui.window.findChildren<QAction*>();
         (*std::ranges::find(actions, "Answer Key for This Lesson…", &QAction::text))->trigger();
         WindowDriver::waitFor([&] { return ui.text("notice").startsWith("Saved"); });

@@ -50,8 +50,8 @@ class DiagnoseTest : public QObject {
 private slots:
     static void namesTheCulpritAndSelectsIt() {
         WindowDriver ui(withSlowGpu());
-        QCOMPARE(ui.text("Pace-setter"), "gpu17");
-        QCOMPARE(ui.text("GPU-hours lost"), "16 · $32.00");
+        QCOMPARE(ui.text("Largest cost"), "gpu17");
+        QVERIFY(ui.text("JCT against a perfect fabric detail").endsWith("16 GPU-hours lost, $32.00"));
         ui.workspace.navigation.show(View::Diagnose);
         QCOMPARE(ui.text("diagnosisVerdict"), "Fixed culprit");
         auto& suspects = ui.find<QTreeWidget>("Suspect");
@@ -63,7 +63,7 @@ private slots:
         ui.workspace.document.edit(perfect(), "Repair");
         ui.settle();
         QCOMPARE(ui.text("diagnosisVerdict"), "No culprit");
-        QCOMPARE(ui.text("Pace-setter"), "Compute");
+        QCOMPARE(ui.text("Largest cost"), "Compute");
     }
 
     static void earlyEstimatesKeepTheLastDiagnosisDimmed() {
@@ -75,9 +75,9 @@ private slots:
         connect(&ui.workspace.runner, &StudyRunner::changed, &watcher, [&] {
             if (!ui.workspace.selectedJob()->diagnosis) {
                 ++estimates;
-                const bool isKept = ui.text("Pace-setter") == "gpu17" && ui.find("Suspect").isVisible();
+                const bool isKept = ui.text("Largest cost") == "gpu17" && ui.find("Suspect").isVisible();
                 wrong +=
-                    !isKept || ui.find("Pace-setter").isEnabled() || ui.find("Suspect").isEnabled() ? 1 : 0;
+                    !isKept || ui.find("Largest cost").isEnabled() || ui.find("Suspect").isEnabled() ? 1 : 0;
             }
         });
         ui.workspace.document.edit(
@@ -148,7 +148,7 @@ private slots:
         ui.settle();
         QCOMPARE(ui.workspace.runner.result()->loads, loads);
         QCOMPARE(rowNamed(causes, "Total").cells.back(), "$80.00");
-        QCOMPARE(ui.text("GPU-hours lost"), "16 · $80.00");
+        QVERIFY(ui.text("JCT against a perfect fabric detail").endsWith("$80.00"));
     }
 
     static void aRemedyAppliesWithOneClickAndUndoes() {

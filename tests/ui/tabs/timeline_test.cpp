@@ -252,10 +252,12 @@ private slots:
         ui.workspace.navigation.show(View::Timeline);
         const auto colouredLinks = [&] {
             ui.settle();
-            return std::ranges::count_if(ui.window.fabricView().scene().shapes, [](const Shape& shape) {
-                return shape.axis.dy() != 0 && shape.thickness < 4 &&
-                       shape.color != currentTheme().loadColor(0);
-            });
+            const Scene& scene = ui.window.fabricView().scene();
+            return std::ranges::count_if(std::span(scene.shapes).first(scene.stillShapes),
+                                         [](const Shape& shape) {
+                                             return shape.axis.dy() != 0 && shape.thickness < 4 &&
+                                                    shape.color != currentTheme().loadColor(0);
+                                         });
         };
         QVERIFY(colouredLinks() > 0);
         ui.workspace.step.open({.run = 3}, "Opened");

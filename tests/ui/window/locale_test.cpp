@@ -78,7 +78,7 @@ private slots:
             for (const QLineEdit* field : driver.window.findChildren<QLineEdit*>()) {
                 shown << field->text();
             }
-            return shown << driver.text("sentence");
+            return shown << driver.text("jobLine") << driver.text("sentence");
         });
         QCOMPARE(inGerman, plain);
     }

@@ -208,7 +208,8 @@ private slots:
         QSlider& slider = ui.slider("loss.rate");
         WindowDriver::grab(slider);
         WindowDriver::dragTo(slider, slider.value() - 3);
-        WindowDriver::waitFor([&] { return ui.workspace.runner.isCurrent(); });
+        WindowDriver::waitFor(
+            [&] { return !plot.content().stale && plot.content().markers != before.markers; });
         QVERIFY(plot.content().x == before.x && plot.content().y == before.y);
         QVERIFY(plot.content().markers.back().x < before.markers.back().x);
         WindowDriver::release(slider);

@@ -1,6 +1,7 @@
 #include "ui/fabric/playing/moment_line.h"
 
 #include "core/animation/moment_text.h"
+#include "core/base/format.h"
 #include "ui/fabric/model/element_text.h"
 #include "ui/state/qt_text.h"
 #include "ui/theme/magnification.h"
@@ -10,6 +11,23 @@
 #include <QPainter>
 
 namespace stallscope::ui {
+namespace {
+
+QString describeCost(const Workspace& workspace, const StepTrace& trace) {
+    const JobResult* job = workspace.selectedJob();
+    const QString cost = toQString(describeLossCost(trace));
+    if (job == nullptr || trace.losses > 0 || !workspace.step.isCurrent()) {
+        return cost;
+    }
+    if (job->stall.formula.value == 0) {
+        // Such a lesson is about something else.
+        return workspace.navigation.alone() ? QString() : cost;
+    }
+    return QObject::tr("%1 %2 of %3s have one.")
+        .arg(cost, toQString(formatProbability(job->stall.formula)), toQString(job->stepName()));
+}
+
+} // namespace
 
 MomentLine::MomentLine(const Workspace& workspace) : workspace_(workspace) {
     setObjectName("moment");
@@ -37,7 +55,7 @@ void MomentLine::refresh() {
         for (const auto& [state, text] : describeMoment(*frame, *step.trace())) {
             parts_.emplace_back(colorOf(state), toQString(text));
         }
-        cost_ = toQString(describeLossCost(*step.trace()));
+        cost_ = describeCost(workspace_, *step.trace());
     } else if (workspace_.document.hidesFaults()) {
         parts_.emplace_back(QColor(), tr("The animation is off until the puzzle is solved."));
     } else if (workspace_.runner.error().isEmpty() && !replay.check()) {

@@ -65,9 +65,6 @@ double besideRow(const RankRows& rows, RankRange inView, Rank rank) {
 }
 
 QString describeLosses(const StepTrace& trace) {
-    if (trace.losses == 0) {
-        return "no loss";
-    }
     const auto marked = static_cast<double>(trace.lossMarks.size());
     const std::string all = formatCount(trace.losses, "loss", "losses");
     return toQString(marked < std::round(trace.losses) ? formatCount(marked) + " of " + all : all);
@@ -174,10 +171,12 @@ void TimelineChart::paintKey(QPainter& painter) const {
         strokeCased(painter, sample, theme.text, pathWidth);
         name(15, tr("critical path"));
     }
-    sample.clear();
-    addCross(sample, at + QPointF(4, 0));
-    strokeCased(painter, sample, theme.error, 1.6);
-    name(8, describeLosses(*trace_));
+    if (trace_->losses > 0) {
+        sample.clear();
+        addCross(sample, at + QPointF(4, 0));
+        strokeCased(painter, sample, theme.error, 1.6);
+        name(8, describeLosses(*trace_));
+    }
 }
 
 void TimelineChart::paintSpans(QPainter& painter, const RankRows& rows) {

@@ -20,7 +20,7 @@ constexpr double pictureShare = 0.66;
 constexpr int linesToWriteOn = 2;
 
 /// A strip for each paragraph, so that a long text can break between pages.
-void addProse(Typesetter& page, const std::string& text, const Lesson& lesson,
+void addProse(Typesetter& page, const std::string& text, const Lesson& lesson, bool staysWithNext = false,
               QFont::Weight weight = QFont::Normal) {
     if (text.empty()) {
         return;
@@ -34,10 +34,11 @@ void addProse(Typesetter& page, const std::string& text, const Lesson& lesson,
         const QRectF bounds = document->documentLayout()->blockBoundingRect(block);
         const QRectF part(0, bounds.top(), pageWidth(), bounds.height());
         const auto paint = [document, part](QPainter& painter) {
+            painter.setRenderHint(QPainter::LosslessImageRendering);
             painter.translate(0, -part.top());
             document->drawContents(&painter, part);
         };
-        page.addStrip({part.height(), paint, 6});
+        page.addStrip({part.height(), paint, 6, staysWithNext});
     }
 }
 
@@ -66,10 +67,9 @@ void addPage(Typesetter& page, const PrintedLesson& printed, std::size_t index, 
     const PrintedPage& own = printed.pages[index];
     page.addText("Page " + std::to_string(index + 1) + ". " + lesson.pages[index].title,
                  TextStyle::Subheading);
-    addProse(page, own.opening.text, lesson);
-    page.keepWithNext();
+    addProse(page, own.opening.text, lesson, true);
     addPicture(page, withAnswers ? own.after : own.before);
-    addProse(page, own.opening.question, lesson, QFont::DemiBold);
+    addProse(page, own.opening.question, lesson, true, QFont::DemiBold);
     for (std::size_t option = 0; option < own.opening.options.size(); ++option) {
         page.keepWithNext();
         page.addItem(withAnswers && std::ranges::count(own.outcome.rightOptions, option) > 0 ? "☒" : "☐",

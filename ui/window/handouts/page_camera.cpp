@@ -9,6 +9,7 @@
 
 #include <QBuffer>
 #include <QCoreApplication>
+#include <QLayout>
 #include <QPainter>
 
 namespace stallscope::ui {
@@ -29,6 +30,7 @@ PageCamera::PageCamera(const std::vector<std::shared_ptr<const Lesson>>& lessons
     column_ = std::make_unique<ResultsColumn>(workspace_);
     column_->setAttribute(Qt::WA_DontShowOnScreen);
     column_->setAttribute(Qt::WA_QuitOnClose, false);
+    column_->layout()->setSizeConstraint(QLayout::SetNoConstraint);
     column_->show();
     workspace_.lesson->setPuzzleNumber(puzzle);
     connect(&poll_, &QTimer::timeout, this, &PageCamera::poll);

@@ -60,8 +60,9 @@ HeadlinePanel::HeadlinePanel(Workspace& workspace)
           tr("Step p50 · p99"),
           tr("Half of all steps are faster than the first figure, and 99% are faster than the second."))),
       jct_(new FigureColumn(
-          tr("JCT"), tr("The mean job completion time, against that on a non-blocking fabric with no loss, "
-                        "jitter, fault, collision or other job."))),
+          tr("JCT against a perfect fabric"),
+          tr("The mean job completion time, against that on a non-blocking fabric with no loss, "
+             "jitter, fault, collision or other job."))),
       cost_(new FigureColumn(tr("Largest cost"))), sentence_(new TextLabel),
       barOrSentence_(new QStackedLayout) {
     job_->setObjectName("jobLine");
