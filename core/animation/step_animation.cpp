@@ -14,6 +14,8 @@ constexpr std::size_t maxRanksInOverview = 1024;
 /// after its retransmission.
 constexpr Seconds approach{0.6};
 constexpr Seconds secondTry{0.9};
+/// Above this share of a step spent waiting for slower GPUs, the still picture shows that and not traffic.
+constexpr double muchWaiting = 0.08;
 
 /// `waitersOf` is by rank, and starts at 0.
 Census countStates(const StepTrace& trace, std::span<const RankState> states, std::span<const Rank> culprits,
@@ -50,6 +52,15 @@ Census sampleStates(const StepTrace& trace, Seconds time) {
     findStatesUpToRelease(trace, time, states, culprits, stride);
     std::vector<std::uint32_t> waiters(trace.gpus.size());
     return countStates(trace, states, culprits, waiters);
+}
+
+/// Of all ranks' time in the step.
+double shareWaitingForGpus(const StepTrace& trace) {
+    double waiting = 0;
+    for (const Wait& wait : trace.waits.all()) {
+        waiting += wait.state == RankState::WaitingForGpu ? wait.end - wait.begin : 0;
+    }
+    return waiting / (trace.duration.count() * static_cast<double>(trace.gpus.size()));
 }
 
 bool isSending(const TracedFlow& flow, float time) {
@@ -99,6 +110,7 @@ Seconds StepAnimation::findStill() const {
     const LossMark* worst = featured_.empty() ? nullptr : featured_.front();
     const Seconds drop = worst ? warp_.positionOf(worst->time) : Seconds{};
     const Seconds retransmission = worst ? warp_.positionOf(worst->retransmission()) : warp_.length();
+    const bool showsWaiting = shareWaitingForGpus(*trace()) > muchWaiting;
     // Among equals, a little past the middle of the timer or of the traffic.
     std::vector<std::pair<double, Seconds>> scores{{-1, (drop + retransmission) / 2}};
     for (std::size_t sample = 0; sample < overview_.size(); ++sample) {
@@ -106,7 +118,8 @@ Seconds StepAnimation::findStill() const {
         if (positionOf(sample) >= drop && positionOf(sample) < drop + 0.85 * (retransmission - drop)) {
             const double sending = census.of(RankState::Communicating);
             const double waiting = worst ? census.of(RankState::WaitingForLoss) : census.waiting();
-            scores.emplace_back(worst ? waiting : std::min(waiting, sending) + sending, positionOf(sample));
+            scores.emplace_back(worst || showsWaiting ? waiting : std::min(waiting, sending) + sending,
+                                positionOf(sample));
         }
     }
     const double best = std::ranges::max(scores).first;

@@ -195,7 +195,7 @@ private slots:
         tryOut(40);
         QCOMPARE(learner.prose("lessonExplanation"), "Now 40 ms.");
         QVERIFY(learner.find("lessonTask").isVisible());
-        QCOMPARE(learner.text("lessonVerdict"), "✗ Not quite. long");
+        QCOMPARE(learner.text("lessonVerdict"), "✗ Not quite.\nAnswer: long");
         tryOut(11);
         QVERIFY(!learner.find("lessonExplanation").isVisible() && !learner.find("lessonVerdict").isVisible());
         QVERIFY(!learner.workspace.document.isModified());

@@ -1,6 +1,7 @@
 #include "ui/controls/slider_ticks.h"
 
 #include "core/scenario/parameters/value_text.h"
+#include "ui/plot/axis.h"
 #include "ui/state/qt_text.h"
 #include "ui/theme/magnification.h"
 #include "ui/theme/theme.h"
@@ -25,11 +26,19 @@ QString labelOfStop(const Parameter& parameter, const Value& stop) {
         return toQString(choice->label);
     }
     const double number = std::get<double>(stop);
-    const bool doubles = parameter.kind == ValueKind::Size ||
-                         (parameter.kind == ValueKind::Count && isPowerOf(2, parameter.slider.high));
-    return parameter.scale == Scale::Linear || number == 0 || isPowerOf(doubles ? 2 : 10, number)
-               ? toQString(text)
-               : QString();
+    const Range range = parameter.slider;
+    bool isRound = number == 0;
+    if (parameter.scale == Scale::Linear) {
+        const double steps = number / roundStep((range.high - range.low) / 8);
+        isRound = std::abs(steps - std::round(steps)) < 1e-9;
+    } else if (range.high <= 1000 * range.low && isPowerOf(2, range.high / range.low)) {
+        isRound = isRound || isPowerOf(2, number / range.low);
+    } else {
+        const bool doubles = parameter.kind == ValueKind::Size ||
+                             (parameter.kind == ValueKind::Count && isPowerOf(2, range.high));
+        isRound = isRound || isPowerOf(doubles ? 2 : 10, number);
+    }
+    return isRound ? toQString(text) : QString();
 }
 
 } // namespace

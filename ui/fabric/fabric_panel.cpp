@@ -60,6 +60,7 @@ FabricPanel::FabricPanel(Workspace& workspace)
         column->addWidget(new PlayBar(workspace));
     }
     connect(view_, &FabricView::viewChanged, this, &FabricPanel::refresh);
+    connect(&workspace.navigation, &Navigation::aloneChanged, this, &FabricPanel::refresh);
     workspace.watchResults(this, [this] { refresh(); });
 }
 
@@ -86,7 +87,10 @@ void FabricPanel::refresh() {
     fit_->setHidden(showsRanks);
     const QStringList selected = view_->describeSelection();
     const QString otherRun = view_->describeOtherRun();
-    if (!selected.isEmpty()) {
+    if (workspace_.navigation.alone()) {
+        // A lesson has its own caption.
+        caption_->setText(otherRun);
+    } else if (!selected.isEmpty()) {
         caption_->setText((otherRun.isEmpty() ? "" : tr("In the first run: ")) + selected.join(" · "));
     } else if (!otherRun.isEmpty()) {
         caption_->setText(otherRun);

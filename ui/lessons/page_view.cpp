@@ -141,8 +141,8 @@ void PageView::showVerdict() {
             isRight = std::ranges::count(right, session_.prediction()) > 0;
             const QString answer =
                 toQString(session_.opening().options[isRight ? *session_.prediction() : right.front()]);
-            const QString miss = session_.prediction() ? tr("✗ Not quite. %1") : tr("Answer: %1");
-            verdict << (isRight ? tr("✓ Right. %1") : miss).arg(answer);
+            const QString miss = session_.prediction() ? tr("✗ Not quite.\nAnswer: %1") : tr("Answer: %1");
+            verdict << (isRight ? tr("✓ Right.\nAnswer: %1") : miss).arg(answer);
         }
     }
     verdict_->setTone(isRight ? Tone::Accent : Tone::Normal);

@@ -14,7 +14,32 @@ namespace {
 
 constexpr QPointF headingCorner(8, 6);
 
+/// No wider than its number of lines needs, so that no word is left alone on the last.
+QSizeF balancedSize(QPainter& painter, const QString& text, double width) {
+    const auto sizeIn = [&](double limit) {
+        return painter.boundingRect(QRectF(0, 0, limit, 0), Qt::TextWordWrap, text).size();
+    };
+    QSizeF size = sizeIn(width);
+    for (QSizeF next = size; next.height() <= size.height() && next.width() <= size.width();) {
+        size = next;
+        next = sizeIn(size.width() - 1);
+        if (next == size) {
+            break;
+        }
+    }
+    return size;
+}
+
 } // namespace
+
+double areaCovered(const QRectF& box, std::span<const QRectF> others) {
+    double area = 0;
+    for (const QRectF& other : others) {
+        const QRectF both = box & other;
+        area += both.width() * both.height();
+    }
+    return area;
+}
 
 double paintHeading(QPainter& painter, const QString& title, const QString& note, double width) {
     painter.setFont(scaledFont(1, QFont::DemiBold));
@@ -76,25 +101,29 @@ void paintStaleOverlay(QPainter& painter, const QRectF& view) {
 }
 
 QRectF paintCallout(QPainter& painter, QPointF point, const QString& text, const QColor& color,
-                    const QRectF& room, bool isStrong, std::span<const QRectF> taken) {
+                    const QRectF& room, bool isStrong, std::span<const QRectF> taken,
+                    std::span<const QRectF> data) {
     painter.save();
     painter.setRenderHint(QPainter::Antialiasing);
     painter.setFont(scaledFont(isStrong ? 1.15 : 0.9, QFont::DemiBold));
     constexpr int flags = Qt::AlignCenter | static_cast<int>(Qt::TextWordWrap);
     const QSizeF padding = QSizeF(8, isStrong ? 6 : 0) * magnified(isStrong ? 1.6 : 1);
-    const QSizeF size =
-        painter.boundingRect(QRectF(0, 0, room.width() * (isStrong ? 0.42 : 0.9), 0), flags, text).size() +
-        padding;
+    const QSizeF size = balancedSize(painter, text, room.width() * (isStrong ? 0.45 : 0.9)) + padding;
     const double gap = magnified(isStrong ? 22 : 6);
     std::optional<QRectF> box;
-    for (const double reach : {1.0, 3.0, 5.0}) {
+    double leastCost = 0;
+    for (const QPointF reach : {QPointF(1, 1), {1, 3}, {3, 1}, {1, 5}, {6, 1}, {10, 1}}) {
         for (const QPointF side : {QPointF(1, -1), {-1, -1}, {1, 1}, {-1, 1}}) {
             QRectF place({}, size);
-            place.moveCenter(point + QPointF(side.x() * (gap + size.width() / 2),
-                                             side.y() * (reach * gap + size.height() / 2)));
-            const bool isFree =
-                std::ranges::none_of(taken, [&](const QRectF& other) { return other.intersects(place); });
-            box = !box && room.contains(place) && isFree ? place : box;
+            place.moveCenter(point + QPointF(side.x() * (reach.x() * gap + size.width() / 2),
+                                             side.y() * (reach.y() * gap + size.height() / 2)));
+            // Only a strong one has a line that leads back to its point.
+            const double cost =
+                areaCovered(place, data) + gap * gap * reach.manhattanLength() * (isStrong ? 0.05 : 100);
+            if (room.contains(place) && areaCovered(place, taken) == 0 && (!box || cost < leastCost)) {
+                box = place;
+                leastCost = cost;
+            }
         }
     }
     if (!box) {
@@ -113,7 +142,7 @@ QRectF paintCallout(QPainter& painter, QPointF point, const QString& text, const
     painter.setBrush(currentTheme().canvas);
     painter.drawRoundedRect(*box, 4, 4);
     painter.setPen(color);
-    painter.drawText(*box, flags, text);
+    painter.drawText(box->adjusted(padding.width() / 2 - 1, 0, 1 - padding.width() / 2, 0), flags, text);
     painter.restore();
     return *box;
 }

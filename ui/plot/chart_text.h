@@ -23,8 +23,13 @@ double bottomAxisHeight();
 void paintStaleOverlay(QPainter& painter, const QRectF& view);
 
 /// Words in a box beside a point, on the side where `room` has space for them. Gives the box. A strong one is
-/// larger, and stands off at the end of a line. It keeps clear of `taken` where it can.
+/// larger, and stands off at the end of a line. It keeps clear of `taken` where it can, and covers
+/// little of `data`.
 QRectF paintCallout(QPainter& painter, QPointF point, const QString& text, const QColor& color,
-                    const QRectF& room, bool isStrong, std::span<const QRectF> taken = {});
+                    const QRectF& room, bool isStrong, std::span<const QRectF> taken = {},
+                    std::span<const QRectF> data = {});
+
+/// Summed over the others.
+double areaCovered(const QRectF& box, std::span<const QRectF> others);
 
 } // namespace stallscope::ui

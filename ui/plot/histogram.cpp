@@ -62,7 +62,7 @@ Bins chooseBins(const Distribution& distribution, const HistogramRequest& reques
     double low = std::min(start, distribution.min());
     if (request.ghost != nullptr && spanFor(request.ghost->max()) <= maxStretchByGhost * span) {
         span = std::max(span, spanFor(request.ghost->max()));
-        low = std::min(low, request.ghost->min());
+        low = request.ghost->min() >= start - span ? std::min(low, request.ghost->min()) : low;
     }
     const double margin = request.quantity == Quantity::Time ? 0.03 * span : 0;
     return divide(low - margin, start + span, request.quantity);
@@ -119,11 +119,20 @@ void addGhost(PlotContent& content, const Distribution& ghost, const Bins& bins)
                                                    {},
                                                    outlineOfBars(shares, bins, content.y.low),
                                                    true});
+    // Its skyline goes on top, since the bars of the result may hide its own.
+    Series skyline{Series::Style::ThinLine, theme.mutedText, {}, {}, true};
+    const auto topOf = [&](double share) { return std::max(std::log10(share), content.y.low); };
+    for (std::size_t bin = 0; bin < shares.size(); ++bin) {
+        const double left = bins.low + static_cast<double>(bin) * bins.width;
+        skyline.points << QPointF(left, topOf(shares[bin])) << QPointF(left + bins.width, topOf(shares[bin]));
+    }
+    content.series.push_back(std::move(skyline));
     const auto peak = std::ranges::max_element(shares);
     const double x = bins.low + (static_cast<double>(peak - shares.begin()) + 0.5) * bins.width;
     const double median = ghost.quantile(0.5);
+    const char* text = median < bins.low ? "◂ before" : "before";
     content.callouts.push_back(
-        {{x, 0.6 * content.y.low}, median > bins.high() ? "before ▸" : "before", theme.mutedText});
+        {{x, topOf(*peak)}, median > bins.high() ? "before ▸" : text, theme.mutedText});
 }
 
 } // namespace

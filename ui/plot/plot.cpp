@@ -39,7 +39,7 @@ public:
 
     std::optional<double> timeCursor() const { return timeCursor_; }
 
-    void setTimeCursor(double x) {
+    void setTimeCursor(std::optional<double> x) {
         if (std::exchange(timeCursor_, x) != x) {
             viewport()->update();
         }
@@ -157,7 +157,7 @@ Picture Plot::picture() {
     return picture;
 }
 
-void Plot::setTimeCursor(double x) {
+void Plot::setTimeCursor(std::optional<double> x) {
     view_->setTimeCursor(x);
 }
 

@@ -105,7 +105,7 @@ public:
     void setContent(PlotContent wanted);
     Picture picture() override;
     /// A line at a place on the x axis. Moving it costs little, as the rest is not drawn again.
-    void setTimeCursor(double x);
+    void setTimeCursor(std::optional<double> x);
     std::optional<double> timeCursor() const;
     /// How many labels as wide as `sample` fit along the x axis.
     int roomForTicks(const QString& sample) const;

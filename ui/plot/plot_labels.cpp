@@ -94,7 +94,7 @@ QString markerText(const Marker& marker, const Axis& axis, bool withFigure) {
     if (marker.x > axis.high) {
         return marker.name + ' ' + marker.figure + " ▸";
     }
-    return withFigure ? marker.name + ' ' + marker.figure : marker.name;
+    return withFigure && !marker.figure.isEmpty() ? marker.name + ": " + marker.figure : marker.name;
 }
 
 void paintMarkers(QPainter& painter, const PlotContent& content, const QRectF& area, double viewWidth) {
@@ -164,6 +164,25 @@ QRectF paintInset(QPainter& painter, const PlotContent& content, const QRectF& a
     return box;
 }
 
+/// The bars, and the pieces of the curves.
+std::vector<QRectF> placesOfData(const PlotContent& content, const QRectF& area) {
+    std::vector<QRectF> places;
+    for (const Series& series : content.series) {
+        const auto placeOf = [&](qsizetype at) {
+            return QPointF(xOf(content.x, series.points[at].x(), area),
+                           yOf(content.y, series.points[at].y(), area));
+        };
+        for (qsizetype at = 1; at < series.points.size(); ++at) {
+            QRectF piece = QRectF(placeOf(at - 1), placeOf(at)).normalized();
+            if (series.style == Series::Style::Area) {
+                piece.setBottom(area.bottom());
+            }
+            places.push_back(series.style == Series::Style::Area ? piece : piece.adjusted(-8, -8, 8, 8));
+        }
+    }
+    return places;
+}
+
 void paintCallouts(QPainter& painter, const PlotContent& content, const QRectF& area) {
     std::vector<QRectF> taken;
     if (content.inset) {
@@ -179,10 +198,11 @@ void paintCallouts(QPainter& painter, const PlotContent& content, const QRectF& 
         painter.drawText(taken.back(), content.note);
         painter.restore();
     }
+    const std::vector<QRectF> data = isLarge ? placesOfData(content, area) : std::vector<QRectF>();
     for (const Callout& callout : content.callouts) {
         const QPointF point(xOf(content.x, callout.at.x(), area), yOf(content.y, callout.at.y(), area));
         taken.push_back(paintCallout(painter, point, callout.text, callout.color, area.adjusted(0, 0, 12, 0),
-                                     callout.isStrong || isLarge, taken));
+                                     callout.isStrong || isLarge, taken, data));
     }
 }
 

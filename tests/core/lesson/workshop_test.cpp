@@ -50,7 +50,7 @@ private slots:
 
     static void noFigureIsWrittenIntoAText() {
         // A digit may be part of a name, as in p99, number a page, or be the 1 of a formula.
-        const QRegularExpression figure(R"((?<![A-Za-z0-9]|page )(?!1 −)[0-9])");
+        const QRegularExpression figure(R"((?<![A-Za-z0-9]|page )(?!1.−)[0-9])");
         for (const QFileInfo& file : lessonFiles()) {
             for (const LessonPage& page : lessonIn(file).pages) {
                 for (const LessonText* text : {&page.text, &page.question, &page.task, &page.explanation}) {

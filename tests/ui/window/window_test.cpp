@@ -214,7 +214,7 @@ private slots:
         QVERIFY(plot.content().markers.back().x < before.markers.back().x);
         WindowDriver::release(slider);
         ui.settle();
-        QCOMPARE(std::ranges::count(plot.content().series, true, &Series::isGhost), 1);
+        QVERIFY(plot.content().series.front().isGhost);
     }
 
     static void theHeadlineSaysThatAStallIsALoss() {

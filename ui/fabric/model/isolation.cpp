@@ -51,6 +51,8 @@ void addJob(const Fabric& fabric, const StepTrace& trace, Isolation& isolation) 
         return;
     }
     const VertexId lower = fabric.links()[linkOf(isolation.port)].lower;
+    const auto crossing = static_cast<std::size_t>(std::ranges::count(list->ports, isolation.port));
+    const std::size_t stride = divideRoundingUp(std::max<std::size_t>(crossing, 1), maxFlowsShown);
     for (const PhaseRouteList::Route& route : list->routes) {
         const std::span<const PortId> ports = std::span(list->ports).subspan(route.first, route.count);
         for (const PortId port : ports) {
@@ -63,7 +65,8 @@ void addJob(const Fabric& fabric, const StepTrace& trace, Isolation& isolation) 
                 uplink != isolation.uplinks.end()) {
                 ++uplink->flows;
             }
-            if (port == isolation.port && ++isolation.flowCount <= maxFlowsShown) {
+            if (port == isolation.port && isolation.flowCount++ % stride == 0 &&
+                isolation.flows.size() < maxFlowsShown) {
                 const GpuId sender = trace.gpus[route.sender];
                 isolation.flows.push_back(
                     {sender, trace.gpus[route.receiver], pathThrough(fabric, sender, ports, port)});

@@ -64,7 +64,7 @@ void addTimer(Scene& scene, QPointF centre, double radius, double elapsed) {
 }
 
 /// The packet's way as a broad line, as far as it has come.
-void addTrail(Scene& scene, const FrameLoss& loss, const RoutePlacer& place, double reached,
+void addTrail(Scene& scene, Tagger& tagger, const FrameLoss& loss, const RoutePlacer& place, double reached,
               const QColor& color) {
     const auto links = static_cast<double>(std::max<std::size_t>(1, loss.mark->path.size()));
     for (int link = 0; link < reached * links; ++link) {
@@ -72,6 +72,7 @@ void addTrail(Scene& scene, const FrameLoss& loss, const RoutePlacer& place, dou
         const std::optional<QLineF> to = place(routeOf(loss), std::min(reached, (link + 1 - 1e-6) / links));
         if (from && to) {
             scene.shapes.push_back({{from->p2(), to->p2()}, lineWidth(3.5), 0, color});
+            tagger.spareLine(scene.shapes.back().axis);
         }
     }
 }
@@ -81,7 +82,7 @@ void addLabelledLoss(Scene& scene, Tagger& tagger, const FrameLoss& loss, const 
     const double drop = shareOfDrop(loss);
     const std::optional<QLineF> where = place(routeOf(loss), drop);
     if (loss.stage == FrameLoss::Stage::Recovering) {
-        addTrail(scene, loss, place, drop, theme.loss);
+        addTrail(scene, tagger, loss, place, drop, theme.loss);
         if (where) {
             addTimer(scene, where->p2(), magnified(12), loss.progress);
             tagger.add(where->p2(), toQString(describeLoss(loss)), theme.loss, Tagger::Style::Bare);
@@ -91,7 +92,7 @@ void addLabelledLoss(Scene& scene, Tagger& tagger, const FrameLoss& loss, const 
     const bool isFirstTry = loss.stage == FrameLoss::Stage::OnItsWay;
     const double reached = loss.progress * (isFirstTry ? drop : 1);
     const QColor color = isFirstTry ? theme.text : theme.compute;
-    addTrail(scene, loss, place, reached, color);
+    addTrail(scene, tagger, loss, place, reached, color);
     if (const std::optional<QLineF> packet = place(routeOf(loss), reached)) {
         scene.shapes.push_back(Shape::disc(packet->p2(), magnified(8), theme.canvas));
         scene.shapes.push_back(Shape::disc(packet->p2(), magnified(6), color));

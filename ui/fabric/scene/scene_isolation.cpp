@@ -17,17 +17,50 @@ QColor colorOfFlow(const SceneContext& context, std::size_t flow) {
     return context.theme.jobColor(order.at(flow % order.size()));
 }
 
-/// In the upper corner that is further from the link.
+/// "gpu8 → gpu12" for each flow. Empty where they are too many.
+QStringList namesOfFlows(const SceneContext& context) {
+    const Isolation& isolation = *context.request.isolation;
+    const Fabric& fabric = *context.model.fabric;
+    QStringList names;
+    for (const Isolation::Flow& flow : isolation.flows) {
+        names << toQString(fabric.vertexName(flow.sender) + " → " + fabric.vertexName(flow.receiver));
+    }
+    return isolation.flowCount <= maxFlowsNamed ? names : QStringList();
+}
+
+double widthOfNames(const SceneContext& context) {
+    const QStringList names = namesOfFlows(context);
+    return names.isEmpty() ? 0 : context.metrics.size(0, names.join('\n')).width() + magnified(24);
+}
+
+/// On the side that is further from the link, and under the top row if that leaves the leaves in sight.
 QRectF placeOfChart(const SceneContext& context) {
     const Isolation& isolation = *context.request.isolation;
     const QRectF& area = context.projection.area();
-    const double wanted = magnified(54) + static_cast<double>(isolation.uplinks.size()) * magnified(26);
+    const double wanted =
+        magnified(54) + static_cast<double>(isolation.uplinks.size()) * magnified(26) + widthOfNames(context);
     const double width = std::min(
         std::max(wanted, context.metrics.horizontalAdvance("Load on the 88 uplinks of leaf888") + 16),
         area.width() * 0.45);
-    const bool goesRight = exactLine(context, linkOf(isolation.port)).center().x() < area.center().x();
-    return {goesRight ? area.right() - width : area.left(), area.top(), width,
-            std::min(magnified(150), area.height() * 0.5)};
+    const QLineF link = exactLine(context, linkOf(isolation.port));
+    const double height = std::min(magnified(150), area.height() * 0.5);
+    const bool fitsBetweenRows = std::abs(link.dy()) > height + magnified(20);
+    return {link.center().x() < area.center().x() ? area.right() - width : area.left(),
+            fitsBetweenRows ? link.center().y() - height / 2 : area.top(), width, height};
+}
+
+/// Bottom up, as the blocks of their bar are.
+void addNamesOfFlows(const SceneContext& context, QPointF bottomLeft) {
+    const QStringList names = namesOfFlows(context);
+    const double line = context.metrics.height();
+    for (qsizetype flow = 0; flow < names.size(); ++flow) {
+        const QRectF row(bottomLeft - QPointF(0, static_cast<double>(flow + 1) * line),
+                         QSizeF(widthOfNames(context), line));
+        context.scene.shapes.push_back(Shape::disc({row.left() + magnified(12), row.center().y()},
+                                                   magnified(4.5), colorOfFlow(context, flow)));
+        context.scene.captions.push_back(
+            {row.adjusted(magnified(20), 0, 0, 0), names[flow], context.theme.text, Qt::AlignLeft});
+    }
 }
 
 void addBar(const SceneContext& context, const Isolation::Uplink& uplink, const QRectF& bar) {
@@ -62,7 +95,9 @@ void addChart(const SceneContext& context, Tagger& tagger) {
     context.scene.captions.push_back(
         {{box.left(), box.top() + 3, box.width(), line}, toQString(title), theme.text});
 
-    const QRectF plot = box.adjusted(context.metrics.horizontalAdvance("100%") + 10, line + 8, -8, -line - 4);
+    const QRectF plot = box.adjusted(context.metrics.horizontalAdvance("100%") + 10, line + 8,
+                                     -8 - widthOfNames(context), -line - 4);
+    addNamesOfFlows(context, plot.bottomRight());
     const double top =
         std::max(1.0F, std::ranges::max(isolation.uplinks, {}, &Isolation::Uplink::offered).offered);
     const double pitch = plot.width() / static_cast<double>(isolation.uplinks.size());
@@ -110,6 +145,10 @@ void addIsolationMarks(const SceneContext& context, Tagger& tagger) {
     if (isolation.uplinks.size() > 1) {
         addChart(context, tagger);
     }
+    for (const Isolation::Flow& flow : isolation.flows) {
+        std::ranges::for_each(flow.path,
+                              [&](PortId port) { tagger.spareLine(exactLine(context, linkOf(port))); });
+    }
     const float offered = context.model.loads->ports[isolation.port].offered;
     const std::string flows =
         isolation.flowCount > 0 ? formatCount(isolation.flowCount, "flow") + " on " : "";
@@ -125,13 +164,13 @@ void addIsolationMarks(const SceneContext& context, Tagger& tagger) {
                    toQString("idle: " + fabric.portName(portOf(idle->link, directionOf(isolation.port)))),
                    context.theme.mutedText);
     }
-    for (std::size_t flow = 0; flow < isolation.flows.size() && isolation.flows.size() <= maxFlowsNamed;
-         ++flow) {
+    // A GPU's own link has no chart to name its flows in.
+    const QStringList names = isolation.uplinks.size() > 1 ? QStringList() : namesOfFlows(context);
+    for (qsizetype flow = 0; flow < names.size(); ++flow) {
         const Isolation::Flow& own = isolation.flows[flow];
         // At the end that the flows do not share.
         const bool namesSender = directionOf(isolation.port) == Direction::Down;
-        tagger.add(placeOfVertex(context, namesSender ? own.sender : own.receiver),
-                   toQString(fabric.vertexName(own.sender) + " → " + fabric.vertexName(own.receiver)),
+        tagger.add(placeOfVertex(context, namesSender ? own.sender : own.receiver), names[flow],
                    colorOfFlow(context, flow));
     }
 }

@@ -84,8 +84,11 @@ void tagAnnotation(const SceneContext& context, Tagger& tagger, const Annotation
         tagger.add(exactLine(context, *link).pointAt(0.7), wrapped(annotation.text), context.theme.accent,
                    Tagger::Style::Callout);
     } else if (const std::optional<VertexId> vertex = fabric.findVertex(annotation.element)) {
-        tagger.add(placeOfVertex(context, *vertex), wrapped(annotation.text), context.theme.accent,
-                   Tagger::Style::Callout);
+        // There is more room above a leaf than below it.
+        const RowView& leaves = context.projection.row(Tier::Leaf);
+        const QPointF place = placeOfVertex(context, *vertex);
+        tagger.add(fabric.vertices()[*vertex].tier == Tier::Leaf ? QPointF(place.x(), leaves.top) : place,
+                   wrapped(annotation.text), context.theme.accent, Tagger::Style::Callout);
     }
 }
 

@@ -11,6 +11,7 @@ namespace stallscope::ui {
 namespace {
 
 constexpr std::size_t maxQueues = 200;
+constexpr std::size_t dotsPerLine = 4;
 
 /// As it is drawn, from tail to head: between the groups that its ends are in, unless it is picked out.
 std::optional<QLineF> lineOfPort(const SceneContext& context, PortId port) {
@@ -80,7 +81,11 @@ void addMovingTraffic(const SceneContext& context) {
             return std::ranges::count(traffic.path, isolation->port) > 0;
         };
     }
-    addTraffic(context.scene, *context.request.frame, placerOf(context), context.request.lineBudget, counts);
+    // More would hide the colours of a fabric that has few lines.
+    const auto lines = static_cast<std::size_t>(
+        std::ranges::count(context.scene.targets, Target::Kind::Link, &Target::kind));
+    addTraffic(context.scene, *context.request.frame, placerOf(context),
+               std::min(context.request.lineBudget, dotsPerLine * lines), counts);
 }
 
 void addFrameMarks(const SceneContext& context, Tagger& tagger) {

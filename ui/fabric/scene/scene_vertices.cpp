@@ -65,6 +65,22 @@ void addJobStripe(const SceneContext& context, const QRectF& cell, GpuId gpu) {
     }
 }
 
+bool hasOneJob(const SceneContext& context, const RowView& view, SlotRange group) {
+    const std::vector<std::uint8_t>& jobOf = context.model.jobOf;
+    const std::span<const VertexId> gpus = std::span(view.row->vertices).subspan(group.first, group.size());
+    return !jobOf.empty() &&
+           std::ranges::all_of(gpus, [&](GpuId gpu) { return jobOf[gpu] == jobOf[gpus.front()]; });
+}
+
+/// Under a node that has a single job, where stripes would crowd out the states.
+void addJobBar(const SceneContext& context, const RowView& view, double centre, double width, GpuId gpu) {
+    if (const std::uint8_t job = context.model.jobOf[gpu];
+        showsStates(context) && job != FabricModel::noJob) {
+        context.scene.shapes.push_back(Shape::box(
+            {centre - width / 2, view.bottom(), width + 0.5, magnified(5)}, 0, context.theme.jobColor(job)));
+    }
+}
+
 /// What it does now. Without a frame, its job's colour where there are several jobs, and else its NIC's load.
 QColor fillOf(const SceneContext& context, GpuId gpu) {
     if (showsStates(context)) {
@@ -112,6 +128,7 @@ void addGpusInColumn(const SceneContext& context, const RowView& view, SlotRange
         std::min(context.model.layout.nodePitch * view.scale * 0.84, magnified(widestColumn) * columns);
     const QSizeF cell(width / columns, view.height / rows);
     const double gap = cell.height() > 9 ? 2 : 1;
+    const bool isOneJob = hasOneJob(context, view, node);
     for (Slot slot = node.first; slot < node.end; ++slot) {
         const Slot column = (slot - node.first) / rows;
         const Slot row = (slot - node.first) % rows;
@@ -120,7 +137,13 @@ void addGpusInColumn(const SceneContext& context, const RowView& view, SlotRange
                           cell.height() - gap);
         const QColor fill = fillOf(context, view.row->vertices[slot]);
         addVertexBox(context, view, {slot, slot + 1}, Shape::box(area, 2, fill));
-        addJobStripe(context, area, view.row->vertices[slot]);
+        if (!isOneJob) {
+            addJobStripe(context, area, view.row->vertices[slot]);
+        }
+    }
+    if (isOneJob) {
+        addJobBar(context, view, view.centre(node), context.model.layout.nodePitch * view.scale,
+                  view.row->vertices[node.first]);
     }
 }
 

@@ -1,5 +1,6 @@
 #include "ui/fabric/scene/tagger.h"
 
+#include "ui/plot/chart_text.h"
 #include "ui/theme/magnification.h"
 
 #include <QFontMetricsF>
@@ -26,8 +27,7 @@ void Tagger::add(QPointF place, const QString& text, const QColor& color, Style 
     const bool isStrong = style != Style::Ringed;
     const QSizeF size = QFontMetricsF(captionFont(isStrong)).size(0, text) + QSizeF(12, isStrong ? 6 : 2);
     const double gap = magnified(isStrong ? 18 : 8);
-    std::optional<QRectF> box = isStrong ? findRoom(place, size, gap, true, spared_) : std::nullopt;
-    box = box ? box : findRoom(place, size, gap, isStrong, {});
+    const std::optional<QRectF> box = findRoom(place, size, gap, isStrong);
     if (!box) {
         return;
     }
@@ -42,22 +42,31 @@ void Tagger::add(QPointF place, const QString& text, const QColor& color, Style 
     taken_.push_back(*box);
 }
 
-std::optional<QRectF> Tagger::findRoom(QPointF place, QSizeF size, double gap, bool reachesOut,
-                                       std::span<const QRectF> spared) const {
-    for (int reach = 1; reach <= (reachesOut ? 8 : 1); ++reach) {
+std::optional<QRectF> Tagger::findRoom(QPointF place, QSizeF size, double gap, bool isLarge) const {
+    std::optional<QRectF> best;
+    double leastCost = 0;
+    for (int reach = 1; reach <= (isLarge ? 8 : 1); ++reach) {
         for (const QPointF side :
              {QPointF(1, 0), {-1, 0}, {0, -1}, {1, -1}, {-1, -1}, {0, 1}, {1, 1}, {-1, 1}}) {
             QRectF box({}, size);
             box.moveCenter(place + QPointF(side.x() * (reach * gap + size.width() / 2),
                                            side.y() * (reach * gap + size.height() / 2)));
-            if (room_.contains(box) &&
-                std::ranges::none_of(spared, [&](const QRectF& under) { return under.intersects(box); }) &&
-                std::ranges::none_of(taken_, [&](const QRectF& other) { return other.intersects(box); })) {
-                return box;
+            const double cost = (isLarge ? areaCovered(box, spared_) : 0) + reach * gap;
+            if ((!best || cost < leastCost) && room_.contains(box) && areaCovered(box, taken_) == 0) {
+                best = box;
+                leastCost = cost;
             }
         }
     }
-    return std::nullopt;
+    return best;
+}
+
+void Tagger::spareLine(const QLineF& line) {
+    constexpr int pieces = 8;
+    for (int piece = 0; piece < pieces; ++piece) {
+        const QRectF around(line.pointAt(1.0 * piece / pieces), line.pointAt((piece + 1.0) / pieces));
+        spare(around.normalized().adjusted(-3, -3, 3, 3));
+    }
 }
 
 void Tagger::finish() {
@@ -72,10 +81,11 @@ void Tagger::finish() {
 }
 
 QString wrapped(const QString& text) {
-    constexpr qsizetype longestLine = 32;
+    constexpr qsizetype longestLine = 36;
+    const qsizetype even = text.size() / (text.size() / longestLine + 1);
     QStringList lines;
     for (const QString& word : text.simplified().split(' ')) {
-        if (lines.isEmpty() || lines.back().size() + word.size() >= longestLine) {
+        if (lines.isEmpty() || lines.back().size() + word.size() / 2 > even) {
             lines << word;
         } else {
             lines.back() += ' ' + word;

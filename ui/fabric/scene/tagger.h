@@ -4,7 +4,6 @@
 
 #include <QStringList>
 #include <optional>
-#include <span>
 
 namespace stallscope::ui {
 
@@ -29,12 +28,12 @@ public:
     void keepClear(const QRectF& box) { taken_.push_back(box); }
     /// A large tag covers it only where there is no other room.
     void spare(const QRectF& box) { spared_.push_back(box); }
+    void spareLine(const QLineF& line);
     /// Tags go over all rings, and hide the captions under them.
     void finish();
 
 private:
-    std::optional<QRectF> findRoom(QPointF place, QSizeF size, double gap, bool reachesOut,
-                                   std::span<const QRectF> spared) const;
+    std::optional<QRectF> findRoom(QPointF place, QSizeF size, double gap, bool isLarge) const;
 
     Scene& scene_;
     QRectF area_;

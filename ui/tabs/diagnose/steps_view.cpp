@@ -18,9 +18,12 @@ namespace {
 
 constexpr std::size_t maxNodeRows = 512;
 
-RankMeasure clearestMeasure(const Diagnosis& diagnosis) {
+RankMeasure clearestMeasure(const JobResult& job) {
+    const Diagnosis& diagnosis = *job.diagnosis;
     if (diagnosis.suspects.empty()) {
-        return RankMeasure::Send;
+        const TimeLost& lost = job.lostPerStep;
+        return lost.jitter > lost.loss + lost.collisions + lost.congestion ? RankMeasure::Compute
+                                                                           : RankMeasure::Send;
     }
     const Finding finding = diagnosis.suspects.front().finding;
     if (finding == Finding::SlowCompute) {
@@ -119,7 +122,7 @@ void StepsView::present(const Result& result, const JobResult& job, bool isCurre
     content.stale = !isCurrent;
     spread_->setContent(std::move(content));
 
-    const RankMeasure measure = chosen_.value_or(clearestMeasure(*job.diagnosis));
+    const RankMeasure measure = chosen_.value_or(clearestMeasure(job));
     measure_->setCurrentIndex(static_cast<int>(measure));
     heatMap_->setTimings(timings_, measure);
     heatMap_->setStale(!isCurrent);

@@ -12,7 +12,8 @@
 namespace stallscope::ui {
 namespace {
 
-constexpr int pointsPerDecade = 8;
+/// Whatever the range, since the curve is steepest where that is short.
+constexpr int pointsInCurve = 144;
 
 /// Low enough for the largest cluster's curve to start at 0, or for the rate in use.
 int lowestExponentOf(const LossSpec& loss) {
@@ -44,8 +45,8 @@ PlotContent plotStallCurve(const Result& result, std::size_t job, int maxTicks) 
     Series cluster{
         Series::Style::Line, theme.accent, toQString(formatCount(figures.gpusInStep(), "GPU")), {}};
     Series single{Series::Style::DashedLine, theme.mutedText, "1 GPU", {}};
-    for (int step = lowestLossExponent * pointsPerDecade; step <= 0; ++step) {
-        const double exponent = static_cast<double>(step) / pointsPerDecade;
+    for (int step = pointsInCurve; step >= 0; --step) {
+        const double exponent = static_cast<double>(lowestLossExponent * step) / pointsInCurve;
         const StallCurvePoint point = stallCurveAt(result, job, Probability{std::pow(10, exponent)});
         cluster.points << QPointF(exponent, point.cluster.value);
         single.points << QPointF(exponent, point.singleGpu.value);
@@ -67,10 +68,10 @@ PlotContent plotStallCurve(const Result& result, std::size_t job, int maxTicks) 
         }
     }
     if (loss.per == LossUnit::Operation) {
-        content.note = toQString("P(stall) = 1 − (1 − p)ᴺ\np is the loss rate.\nN is the operations in a " +
-                                 figures.stepName() + ":\n" +
-                                 formatRoughly(figures.operationsPerStep / figures.gpusInStep()) +
-                                 " for one GPU, " + formatRoughly(figures.operationsPerStep) + " in all.");
+        content.note = toQString(
+            "P(stall) = 1 − (1 − p)ᴺ\np is the loss rate.\nN is the number of operations in a " +
+            figures.stepName() + ":\n" + formatRoughly(figures.operationsPerStep / figures.gpusInStep()) +
+            " for one GPU, " + formatRoughly(figures.operationsPerStep) + " for all.");
     }
     content.series = {cluster, single, one, simulated};
     return content;

@@ -67,7 +67,9 @@ void ReplayCharts::followCursor() {
         }
     }
     for (Plot* plot : {queue_, events_, rate_}) {
-        plot->setTimeCursor(plots.placeOf(replay_.frame()));
+        // A lesson's chart has no playhead.
+        plot->setTimeCursor(navigation_.alone() ? std::nullopt
+                                                : std::optional(plots.placeOf(replay_.frame())));
     }
 }
 

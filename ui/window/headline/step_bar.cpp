@@ -42,7 +42,10 @@ StepBar::StepBar(Workspace& workspace) : Chart(tr("Where the step's time goes"))
     setObjectName("stepBar");
     setCursor(Qt::PointingHandCursor);
     setFocusPolicy(Qt::NoFocus);
-    connect(&workspace.document, &Document::fileChanged, this, [this] { before_ = {}; });
+    connect(&workspace.document, &Document::fileChanged, this, [this] {
+        before_ = {};
+        refresh();
+    });
     workspace.watchResults(this, [this] { refresh(); });
 }
 
@@ -162,12 +165,14 @@ void StepBar::paintLarge(QPainter& painter, const Split& split, const QString& t
         }
     }
     const std::vector<double> lefts = spreadLabels(centres, widths, area.left(), area.right());
+    painter.setRenderHint(QPainter::Antialiasing);
     painter.setPen(QPen(theme.text, lineWidth(1.2)));
     for (std::size_t at = 0; at < lefts.size(); ++at) {
         const QRectF label(lefts[at], bar.bottom() + magnified(14), widths[at], 2 * line);
         painter.drawLine(QPointF(centres[at], bar.bottom()), QPointF(label.center().x(), label.top()));
         painter.drawText(label, Qt::AlignHCenter, texts[static_cast<qsizetype>(at)]);
     }
+    painter.setRenderHint(QPainter::Antialiasing, false);
 }
 
 } // namespace stallscope::ui
