@@ -43,7 +43,7 @@ bool isGrouped(std::string_view digits, char mark) {
 std::string inPlainDigits(std::string digits, Expected expected) {
     const bool hasOneMark = std::ranges::count_if(digits, [](char letter) { return !isDigit(letter); }) == 1;
     if (hasOneMark && expected == Expected::AnyNumber && isGrouped(digits, ',')) {
-        throw AmbiguousNumber{"the comma may mark thousands or decimals; leave it out or use a point"};
+        throw AmbiguousNumber{"the comma may mark thousands or decimals; remove it or use a point"};
     }
     if (hasOneMark && expected == Expected::WholeNumber && isGrouped(digits, '.')) {
         throw AmbiguousNumber{"the point may mark thousands or decimals; leave it out"};

@@ -52,12 +52,12 @@ std::string nameSuspect(const Suspect& suspect) {
 /// `named` is what the costliest suspect explains.
 std::string describeBackground(const Excess& excess, Seconds named) {
     const std::array<std::pair<Seconds, const char*>, 5> causes{{
-        {excess.noise, "A different GPU is last in each step: noise, not a fault."},
+        {excess.noise, "A different GPU is last in each step, so the cause is jitter, not a fault."},
         {excess.scatteredLoss,
          "Losses stall a different connection each time, and no link loses more than the others."},
-        {excess.movingCollisions, "Flows collide on other links in each step."},
+        {excess.movingCollisions, "Flows collide on different links in each step."},
         {excess.resending,
-         "NICs send packets twice though no link damages them, from reordering or full buffers."},
+         "NICs retransmit packets because of reordering or full buffers; no link corrupts them."},
         {excess.slowPhases - excess.movingCollisions - excess.resending - named,
          "Collectives are slow throughout, and no link or host stands out."},
     }};
@@ -71,7 +71,7 @@ std::string summarize(const Diagnosis& diagnosis, const Observations& seen, cons
         (isMeasurable ? formatPercent(excess.whole / seen.idealStep) + " longer than ideal"
                       : "no longer than ideal");
     if (diagnosis.verdict == Verdict::None) {
-        return opening + ", and nothing is to blame.";
+        return opening + ", and no cause stands out.";
     }
     if (diagnosis.suspects.empty()) {
         return opening + ". " + describeBackground(excess, {});
@@ -89,10 +89,10 @@ std::string summarize(const Diagnosis& diagnosis, const Observations& seen, cons
     const Seconds named = std::max(
         costliest.cost, costliest.finding == Finding::HashCollision ? excess.fixedCollisions : Seconds{});
     if (background > named || (culprit == nullptr && named <= excess.whole / 2)) {
-        return opening + ". " + describeBackground(excess, named) + " Besides, " + nameSuspect(first);
+        return opening + ". " + describeBackground(excess, named) + " In addition, " + nameSuspect(first);
     }
     return opening + ": " + nameSuspect(costliest) +
-           (&costliest != &first ? " Besides, " + nameSuspect(first) : "");
+           (&costliest != &first ? " In addition, " + nameSuspect(first) : "");
 }
 
 } // namespace

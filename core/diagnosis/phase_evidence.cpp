@@ -57,9 +57,9 @@ private:
 std::string describeCollision(const PhaseAnalysis& analysis, const PortReading& port, double ties) {
     constexpr double fewFlows = 16;
     return "runs at its full rate, but " +
-           (port.flows <= fewFlows ? "the hash puts " + formatCount(std::round(port.flows), "flow") + " on it"
-                                   : "the hash gives it " + formatPercent(analysis.overNeighbours(port) - 1) +
-                                         " more than its share") +
+           (port.flows <= fewFlows ? "hashing puts " + formatCount(std::round(port.flows), "flow") + " on it"
+                                   : "hashing gives it " + formatPercent(analysis.overNeighbours(port) - 1) +
+                                         " more than its fair share of traffic") +
            (ties > 1 ? ", as on " + formatCount(ties - 1, "other link") : "");
 }
 
@@ -81,7 +81,7 @@ void chargeBusyPorts(const Fabric& fabric, const PhaseAnalysis& analysis, const 
         } else if (analysis.placementTime() > 0 && analysis.isCrowdedMost(port) &&
                    fabric.links()[link].lower >= fabric.gpuCount() && crowded++ == 0) {
             charges.add(link, Finding::Placement, phase, analysis.placementTime(), [] {
-                return "is as full as its neighbours, since the job's ranks lie scattered over the fabric";
+                return "is as busy as its neighbours, because the job's ranks are scattered over the fabric";
             });
         }
     }
@@ -93,7 +93,7 @@ void chargeUnusedLinks(const Observations& seen, const PhaseAnalysis& analysis, 
         charges.add(link, Finding::LinkDown, phase, analysis.costOfUnused(link), [&] {
             return seen.pathChoice == PathChoice::Spread
                        ? "is down, and its neighbours carry its load"
-                       : "is down, and flows that it would carry meet others";
+                       : "is down, and its flows collide with others on the remaining links";
         });
     }
     // Flows also shun a healthy link that leads to one that is down.
@@ -107,7 +107,7 @@ void chargeUnusedLinks(const Observations& seen, const PhaseAnalysis& analysis, 
     for (LinkId link = 0; link < sendsUp.size(); ++link) {
         if (!sendsUp[link] && analysis.hasCrowdedNeighbour(link)) {
             charges.add(link, Finding::SlowLink, phase, analysis.costOfUnused(link),
-                        [] { return "is shunned by flows that share its neighbours instead"; });
+                        [] { return "is avoided by flows, which share the neighbouring links instead"; });
         }
     }
 }

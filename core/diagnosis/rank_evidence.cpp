@@ -137,8 +137,8 @@ void examineHosts(const Observations& seen, std::vector<Suspect>& suspects) {
     for (const auto& [name, members] : groupByNode(seen, delayed)) {
         const Rank worst = std::ranges::max(members, {}, [&](Rank rank) { return costs[rank]; });
         suspects.push_back({name, Finding::SlowHost, 1, Seconds{costs[worst]},
-                            "holds its messages for " + formatDuration(Seconds{delays[worst]}) +
-                                " a step longer than other hosts"});
+                            "delays its messages by " + formatDuration(Seconds{delays[worst]}) +
+                                " more per step than other hosts"});
     }
 }
 

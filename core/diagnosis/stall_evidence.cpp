@@ -92,7 +92,7 @@ Seconds examineErrors(const Observations& seen, Seconds stalled, const std::vect
     for (const LinkReading& link : outliers) {
         cables[link.link] = {
             seen.fabric->linkName(link.link), Finding::LossyLink, uneven.share, cost * link.errors / worst,
-            "damages " + formatProbability({link.errors / link.packets}) + " of its packets"};
+            "corrupts " + formatProbability({link.errors / link.packets}) + " of its packets"};
     }
     addByVertex(*seen.fabric, cables, isUsed, suspects);
     return std::min(cost, stalled);

@@ -21,7 +21,7 @@ std::uint32_t maxPorts(const Fabric& fabric, Tier tier) {
 void noteRounding(std::vector<std::string>& warnings, const std::string& where, double down, double up,
                   double asked) {
     if (up > 0 && std::abs(down / up / asked - 1) > 0.005) {
-        warnings.push_back("Uplinks come in whole cables, so " + where + " oversubscribed " +
+        warnings.push_back("Uplinks are rounded to whole cables, so " + where + " oversubscribed " +
                            formatNumber(down / up) + ":1, not " + formatNumber(asked) + ":1.");
     }
 }
@@ -92,7 +92,8 @@ std::vector<std::string> designWarnings(const Fabric& fabric, const FabricSpec& 
     }
     if (shape.uplinks == 0 && shape.nodes > 1) {
         warnings.push_back(std::string(shape.copies > shape.planes ? "Each rail fits" : "All GPUs fit") +
-                           " under one leaf, so there are no spines to balance or oversubscribe.");
+                           " under one leaf, so there are no spines, and load balancing and oversubscription "
+                           "have no effect.");
     } else if (shape.uplinks > 0 && shape.coreUplinks == 0 &&
                (spec.topology == Topology::FatTree || spec.tiers == 3)) {
         warnings.emplace_back("All leaves fit in one pod, so there is no third tier.");

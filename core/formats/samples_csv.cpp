@@ -108,7 +108,7 @@ std::string whyNoSamples(const JobResult& job, SampleKind kind) {
         return job.stepTime.empty() ? "no " + job.stepName() + " finishes" : "";
     }
     if (job.serving) {
-        return "it serves requests, and has neither steps nor an end";
+        return "it serves requests, so it has no steps and no completion time";
     }
     if (kind == SampleKind::Jobs) {
         return job.sampledJobs.empty() ? "no run finishes" : "";

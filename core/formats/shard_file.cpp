@@ -31,12 +31,12 @@ std::string keysOfAxes(const SweepPlan& plan) {
 void addPointLine(ShardFile& file, std::string_view line, std::span<const std::size_t> owners, Shard shard) {
     const auto [index, point] = pointFromLine(line);
     if (index >= owners.size() || owners[index] != shard.number) {
-        throw InputError({}, "is a point of another shard");
+        throw InputError({}, "is a point from another shard");
     }
     // A task that was started twice writes its points twice.
     if (file.points.emplace(index, point).first->second != point) {
-        throw InputError({},
-                         "gives other figures for point " + std::to_string(index) + " than an earlier line");
+        throw InputError({}, "gives different figures for point " + std::to_string(index) +
+                                 " than an earlier line");
     }
 }
 
@@ -53,7 +53,7 @@ std::optional<ShardFile> takeUpShard(const std::filesystem::path& path, const Sh
         }
         if (!reason.empty()) {
             throw InputError(path.string(),
-                             "is of another sweep: " + reason + ". Remove it, or use another folder");
+                             "belongs to another sweep: " + reason + ". Remove it, or use another folder");
         }
     }
     std::filesystem::resize_file(path, file.bytesInWholeLines);
@@ -138,7 +138,8 @@ std::string whyForeign(const ShardHeading& found, const ShardHeading& wanted) {
         }
     }
     if (own.axes != other.axes) {
-        return "it has other values of " + std::ranges::mismatch(own.axes, other.axes).in1->setting.path();
+        return "it has different values of " +
+               std::ranges::mismatch(own.axes, other.axes).in1->setting.path();
     }
     return own.scenario == other.scenario ? "" : "its scenario differs";
 }
@@ -149,7 +150,7 @@ bool simulateShard(const SweepPlan& plan, Shard shard, const std::filesystem::pa
     const std::string headingLine = headingToLine({plan, shard, std::string(productVersion())});
     const std::filesystem::path path = folder / shardFileName(shard);
     if (std::error_code problem; !std::filesystem::create_directories(folder, problem) && problem) {
-        throw InputError(folder.string(), "cannot be made a folder: " + problem.message());
+        throw InputError(folder.string(), "cannot be created as a folder: " + problem.message());
     }
     const std::optional<ShardFile> earlier = takeUpShard(path, headingFromLine(headingLine));
     std::ofstream file(path, std::ios::binary | std::ios::app);

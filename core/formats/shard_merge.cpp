@@ -61,7 +61,7 @@ void addToItsGroup(ShardFile file, std::vector<ShardGroup>& groups) {
     group->points.merge(file.points);
     for (const auto& [index, again] : file.points) {
         if (group->points.at(index) != again) {
-            throw InputError(file.path.string(), "has other figures than another file of its shard");
+            throw InputError(file.path.string(), "has different figures from another file of the same shard");
         }
     }
 }
@@ -107,7 +107,7 @@ Sweep mergeShards(std::span<const std::filesystem::path> places) {
     for (const ShardGroup& group : groups) {
         for (std::size_t file = 0; &group != &most && file < group.files.size(); ++file) {
             problems.push_back(group.files[file].string() +
-                               " is foreign: " + whyForeign(group.heading, most.heading));
+                               " belongs to another sweep: " + whyForeign(group.heading, most.heading));
         }
     }
     nameGaps(most, problems);

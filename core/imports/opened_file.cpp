@@ -114,7 +114,7 @@ public:
         std::error_code absent;
         if (!std::filesystem::is_directory(path, absent)) {
             if (!add(path)) {
-                throw InputError(path.string(), "holds no timings, and only those can be opened together");
+                throw InputError(path.string(), "holds no timings; only timing files can be opened together");
             }
             return;
         }
@@ -124,9 +124,8 @@ public:
             throw InputError(path.string(), "is a folder, and holds no Chrome trace or table of timings");
         }
         if (others > 0) {
-            sheet_.assumptions.push_back(
-                "Left out, for holding no timings: " + formatCount(static_cast<double>(others), "file") +
-                " of the folder.");
+            sheet_.assumptions.push_back("Skipped " + formatCount(static_cast<double>(others), "file") +
+                                         " with no timings in the folder.");
         }
     }
 

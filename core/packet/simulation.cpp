@@ -266,7 +266,7 @@ bool Simulation::endIfDeadlocked() {
         switches.push_back(run_.fabric().vertexName(ports_[port].tail));
     }
     if (!switches.empty()) {
-        endAll(Ending::Deadlock, join(switches, ", ") + " pause each other in a ring");
+        endAll(Ending::Deadlock, join(switches, ", ") + " pause each other in a cycle");
     }
     return !switches.empty();
 }

@@ -146,16 +146,17 @@ void judge(const JobResult& a, const JobResult& b, Comparison& comparison) {
         std::array{"B is not clearly better or worse: ", "B is worse: ", "B is better: "}.at(
             static_cast<std::size_t>(comparison.better));
     if (byFailures != Better::Neither) {
-        comparison.verdict = lead + formatProbability({b.failedRuns.value}) + " of its runs fail, against " +
-                             formatProbability({a.failedRuns.value}) + " of A's." +
-                             (comparison.paired ? " Where both finish, " + timeClause(comparison) + "." : "");
+        comparison.verdict =
+            lead + formatProbability({b.failedRuns.value}) + " of its runs fail, compared with " +
+            formatProbability({a.failedRuns.value}) + " of A's." +
+            (comparison.paired ? " In runs where both finish, " + timeClause(comparison) + "." : "");
     } else if (comparison.paired) {
         comparison.verdict =
             (comparison.paired->isNone() ? "B is as good as A: " : lead) + timeClause(comparison) + ".";
     } else if (a.serving.has_value() != b.serving.has_value()) {
-        comparison.verdict = "One job trains and the other serves, so their times do not compare.";
+        comparison.verdict = "One job trains and the other serves, so their times cannot be compared.";
     } else {
-        comparison.verdict = "No run finishes in both A and B, so their times do not compare.";
+        comparison.verdict = "No run finishes in both A and B, so their times cannot be compared.";
     }
 }
 
@@ -175,12 +176,12 @@ void addNotes(const Result& a, const Result& b, std::size_t job, Comparison& com
     if (before.gpus.size() != after.gpus.size()) {
         notes.push_back("The job has " + formatCount(static_cast<double>(before.gpus.size()), "GPU") +
                         " in A and " + formatCount(static_cast<double>(after.gpus.size())) +
-                        " in B. The verdict is on time alone.");
+                        " in B. The verdict compares only time.");
     }
     const int shared = std::min(a.runs, b.runs);
     if (comparison.paired && comparison.paired->pairs < shared) {
-        notes.push_back("The difference is over the " + formatCount(comparison.paired->pairs) + " of " +
-                        formatCount(shared, "run") + " that finish in both.");
+        notes.push_back("The difference is measured on the " + formatCount(comparison.paired->pairs) +
+                        " of " + formatCount(shared, "run") + " that finish in both.");
     }
     if (a.engine != b.engine) {
         notes.emplace_back("A and B come from different engines.");
@@ -205,7 +206,7 @@ Comparison compareResults(const Result& a, const Result& b, std::size_t job) {
         addNotes(a, b, job, comparison);
     } else {
         comparison.verdict =
-            "Only B has " + after.name + ". To see what it costs another job, select that one.";
+            "Only B has " + after.name + ". To see its effect on another job, select that job.";
     }
     comparison.figures =
         compareFigures(figuresOfA, SideFigures(b, after), after.serving ? "Request" : "Step");

@@ -167,12 +167,13 @@ std::optional<LossBudget> findLossBudget(const Scenario& scenario, std::size_t j
     const auto search = [&](std::size_t index, const std::stop_token& halt) {
         Scenario searched = budget.othersAreIdle ? withOthersIdle(scenario, job) : scenario;
         std::tie(searched.loss.per, searched.transport.protocol) = searches[index];
-        TolerableLoss loss = trailsWithoutLoss(searched, scenario, job, target, halt)
-                                 ? TolerableLoss{.unit = searched.loss.per,
-                                                 .protocol = searched.protocol(),
-                                                 .note = "It resends the packets that this routing reorders, "
-                                                         "and misses the target without any loss."}
-                                 : searchTolerableLoss(searched, job, target, options.runs, halt);
+        TolerableLoss loss =
+            trailsWithoutLoss(searched, scenario, job, target, halt)
+                ? TolerableLoss{.unit = searched.loss.per,
+                                .protocol = searched.protocol(),
+                                .note = "It retransmits the packets that this routing reorders, so it misses "
+                                        "the target even without loss."}
+                : searchTolerableLoss(searched, job, target, options.runs, halt);
         const std::scoped_lock lock(reporting);
         budget.found.push_back(std::move(loss));
         std::ranges::sort(budget.found, {},

@@ -30,7 +30,7 @@ std::string describeChange(const PairedDifference& change) {
     const Estimate& difference = change.difference;
     const double least = minChange * change.a.count();
     if (std::abs(difference.value) <= least && difference.low >= -2 * least) {
-        return "gains nothing";
+        return "no gain";
     }
     const double reach = difference.high - difference.value;
     const std::string amount =
@@ -39,7 +39,7 @@ std::string describeChange(const PairedDifference& change) {
     if (change.pairs > 1 && !change.isClear()) {
         return "no clear gain: " + std::string(difference.value < 0 ? "−" : "+") + amount;
     }
-    return (difference.value < 0 ? "regains " : "loses ") + amount + ", " +
+    return (difference.value < 0 ? "saves " : "adds ") + amount + ", " +
            formatPercent(std::abs(difference.value) / change.a.count());
 }
 
@@ -52,10 +52,10 @@ std::string verdictOn(const RemedyOutcome& outcome, const RemedyTrial& trial) {
         return outcome.change ? time : "the runs still fail";
     }
     const std::string failures = outcome.failedRuns == 0
-                                     ? "ends the failures"
-                                     : formatProbability({outcome.failedRuns}) + " of runs fail, not " +
+                                     ? "prevents the failures"
+                                     : formatProbability({outcome.failedRuns}) + " of runs fail instead of " +
                                            formatProbability({trial.failedRuns});
-    return time.empty() || time == "gains nothing" ? failures : failures + "; " + time;
+    return time.empty() || time == "no gain" ? failures : failures + "; " + time;
 }
 
 } // namespace

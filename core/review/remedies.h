@@ -45,7 +45,7 @@ struct RemedyOutcome {
     Inventory inventory;
     /// Why it cannot run, or empty.
     std::string problem;
-    /// "regains 12.3 s ± 400 ms, 21%", "gains nothing", "ends the failures"
+    /// "saves 12.3 s ± 400 ms, 21%", "no gain", "prevents the failures"
     std::string verdict;
 };
 

@@ -25,7 +25,7 @@ public:
             addForFault(fault);
         }
         if (scenario_.faults.size() > 1) {
-            add(RemedyKind::Repair, "Mend every fault", "Removes all faults.",
+            add(RemedyKind::Repair, "Repair all faults", "Removes all faults.",
                 [](Scenario& next) { next.faults.clear(); });
         }
         addForRouting();
@@ -68,7 +68,7 @@ private:
                                 (!place.starts_with("gpu") || chooseSwitches(scenario_.fabric).planes > 1)) ||
                                (placeKindOf(fault.at) == PlaceKind::Switch && !place.starts_with("leaf"));
         if (stillWorks && hasDetour) {
-            add(RemedyKind::RouteRound, "Route round " + place, "Takes it down, so that routing avoids it.",
+            add(RemedyKind::RouteRound, "Route around " + place, "Takes it down, so that routing avoids it.",
                 [&](Scenario& next) { next.faults[index] = {.kind = FaultKind::LinkDown, .at = fault.at}; });
         }
     }
@@ -86,8 +86,8 @@ private:
         const double slow = std::min(gpus, isRandom(fault) ? fault.count : named);
         const double stretch = gpus / (gpus - slow + slow / fault.factor);
         add(RemedyKind::ShiftWork, "Shift work off " + place,
-            "Deals out the work by speed, which is simulated as no slow GPU and " +
-                formatPercent(stretch - 1) + " more compute for all.",
+            "Divides the work by GPU speed. This is simulated as no slow GPU and " +
+                formatPercent(stretch - 1) + " more compute on every GPU.",
             [&](Scenario& next) {
                 remove(next);
                 JobSpec& job = next.jobs[job_];
@@ -105,7 +105,7 @@ private:
             const int pairs = std::min(4 * routing.queuePairs,
                                        static_cast<int>(findSetting("routing.qps").parameter->allowed.high));
             add(RemedyKind::MoreQueuePairs, formatCount(pairs, "queue pair"),
-                "Splits each connection over more hashes.",
+                "Splits each connection into more flows, each hashed separately.",
                 [&](Scenario& next) { next.routing.queuePairs = pairs; });
         }
         if (!scenario_.hashSeparatesFlows() && routing.picksPaths()) {
@@ -116,8 +116,9 @@ private:
         const bool needsOrder = protocol == Protocol::GoBackN || protocol == Protocol::Tcp;
         if (routing.scheme != RoutingScheme::Adaptive) {
             add(RemedyKind::Routing, needsOrder ? "Adaptive routing, selective repeat" : "Adaptive routing",
-                needsOrder ? "Routes each packet by free capacity, with NICs that take packets out of order."
-                           : "Routes each packet by free capacity.",
+                needsOrder
+                    ? "Routes each packet by free capacity, with NICs that accept packets out of order."
+                    : "Routes each packet by free capacity.",
                 [&](Scenario& next) {
                     next.routing.scheme = RoutingScheme::Adaptive;
                     if (needsOrder && next.transport.protocol) {
@@ -125,7 +126,8 @@ private:
                     }
                 });
         }
-        add(RemedyKind::Routing, "Scheduled fabric", "Sprays cells on credit, and delivers them in order.",
+        add(RemedyKind::Routing, "Scheduled fabric",
+            "Sprays cells under credit-based flow control and delivers them in order.",
             [](Scenario& next) { next.routing.scheme = RoutingScheme::Scheduled; });
     }
 
@@ -149,7 +151,7 @@ private:
         };
         if (transport.timeout > shortestTimeout) {
             addTimeout(std::max(transport.timeout / 4, shortestTimeout),
-                       "Resends sooner, and gives up sooner on a black-holed link.");
+                       "Retransmits sooner, and gives up sooner on a black-holed link.");
         }
         Microseconds blackHoleTime{};
         for (const FaultSpec& fault : scenario_.faults) {
@@ -159,7 +161,7 @@ private:
         if (transport.retries > 0 && blackHoleTime > transport.timeout * transport.retries) {
             addTimeout(std::min(Microseconds{std::ceil(blackHoleTime.count() / transport.retries)},
                                 Microseconds{findSetting("transport.timeout_us").parameter->allowed.high}),
-                       "Lets the retries outlast a flap.");
+                       "Makes the retries last longer than a flap.");
         }
     }
 
@@ -172,7 +174,8 @@ private:
                 job.gpuIds.clear();
             }
         };
-        add(RemedyKind::Placement, "Packed placement", "Puts the job's ranks side by side, in order.",
+        add(RemedyKind::Placement, "Packed placement",
+            "Puts the job's ranks on neighbouring nodes, in order.",
             [&](Scenario& next) { pack(next.jobs[job_]); });
         if (scenario_.jobs.size() == 1) {
             return;
@@ -187,7 +190,7 @@ private:
         if (scenario_.jobs[job_].priority <= highest &&
             highest < findSetting("jobs.0.priority").parameter->allowed.high) {
             add(RemedyKind::Isolation, "Priority over the other jobs",
-                "Serves this job's traffic first, at the others' cost.",
+                "Serves this job's traffic first, which slows the other jobs.",
                 [&](Scenario& next) { next.jobs[job_].priority = highest + 1; });
         }
     }

@@ -33,7 +33,8 @@ std::shared_ptr<const Result> simulateOnPackets(const Scenario& scenario, Second
         throw InputError("packet engine", !whole.overLimit.empty()
                                               ? whole.overLimit
                                               : "it would take about " + formatDuration(whole.fullCost) +
-                                                    " of CPU, over the limit of " + formatDuration(limit));
+                                                    " of CPU time, over the limit of " +
+                                                    formatDuration(limit));
     }
     return simulateOnBothEngines(scenario, {.threads = threads}, stop).value_or(BothResults{}).packet;
 }
@@ -135,7 +136,7 @@ std::vector<std::string> SweepPlan::warnings() const {
     std::vector<std::string> found;
     for (const SweepAxis& axis : axes) {
         if (const std::string reason = whyIdleThroughout(*this, axis.setting); !reason.empty()) {
-            found.push_back(axis.setting.path() + " changes nothing here. " + reason);
+            found.push_back(axis.setting.path() + " has no effect here. " + reason);
         }
     }
     return found;

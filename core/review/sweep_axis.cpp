@@ -87,9 +87,9 @@ std::vector<Value> readValueList(const Setting& setting, std::string_view text) 
     std::vector<Value> values;
     for (const std::string_view item : split(text, separator)) {
         if (!values.empty() && item.size() > 1 && item[0] == '0' && item[1] >= '0' && item[1] <= '9') {
-            throw InputError(setting.path(), inQuotes(text) +
-                                                 " is ambiguous: commas part the values, so write "
-                                                 "4096 for 4,096, or part them with semicolons");
+            throw InputError(setting.path(),
+                             inQuotes(text) + " is ambiguous: commas separate the values, so write 4096 for "
+                                              "4,096, or separate them with semicolons");
         }
         if (trimmed(item).empty()) {
             continue;
@@ -104,7 +104,7 @@ std::vector<Value> readValueList(const Setting& setting, std::string_view text) 
         }
     }
     if (values.empty()) {
-        throw InputError(setting.path(), "there is no value to sweep; list some, parted by commas");
+        throw InputError(setting.path(), "there is no value to sweep; list some, separated by commas");
     }
     return values;
 }

@@ -39,7 +39,7 @@ std::string reasonForNoPath(const JobRoutes& routes, const Connection& connectio
     const GpuId exit = routes.gpus[connection.exit];
     if (!areOnOneRail(routes, exit, routes.gpus[connection.entry])) {
         return std::string("no link joins their rails, and ") +
-               (routes.layout.relays() ? "the job has no GPU on their nodes to relay"
+               (routes.layout.relays() ? "the job has no GPU on their nodes that can relay the traffic"
                                        : "the PXN relay is off");
     }
     const GpuId inLargestPart = gpuInLargestPart(routes, exit);

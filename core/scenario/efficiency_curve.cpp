@@ -41,8 +41,8 @@ EfficiencyCurve::Point readCurvePoint(std::string_view text) {
     } catch (const AmbiguousNumber& doubt) {
         throw InputError(curveKey, doubt.problemWith(text));
     }
-    throw InputError(curveKey, inQuotes(text) + " is not allowed; give sizes, each with a share from 1% to "
-                                                "100%, such as 1 MiB: 45%, 1 GiB: 100%");
+    throw InputError(curveKey, inQuotes(text) + " is not allowed; give sizes, each with an efficiency from "
+                                                "1% to 100%, such as 1 MiB: 45%, 1 GiB: 100%");
 }
 
 } // namespace

@@ -111,7 +111,7 @@ void addSizeChanges(const JobSpec& before, const JobSpec& after, const std::stri
                     std::vector<std::string>& changes) {
     const auto add = [&](const std::string& now, const std::string& was, const std::string& what) {
         if (now != was) {
-            changes.push_back(now + " " + what + whose + " in place of " + was);
+            changes.push_back(now + " " + what + whose + " instead of " + was);
         }
     };
     const bool serves = before.workload == Workload::Inference;
@@ -126,8 +126,8 @@ void addSizeChanges(const JobSpec& before, const JobSpec& after, const std::stri
     using Size = std::pair<int ModelSpec::*, const char*>;
     for (const auto& [size, name] :
          {Size{&ModelSpec::layers, "layers"}, Size{&ModelSpec::microbatches, "microbatches"},
-          Size{&ModelSpec::sequence, "tokens a sequence"}, Size{&ModelSpec::hidden, "hidden units"},
-          Size{&ModelSpec::ffn, "FFN units"}, Size{&ModelSpec::vocabulary, "words"}}) {
+          Size{&ModelSpec::sequence, "tokens per sequence"}, Size{&ModelSpec::hidden, "hidden units"},
+          Size{&ModelSpec::ffn, "FFN units"}, Size{&ModelSpec::vocabulary, "vocabulary entries"}}) {
         add(formatCount(after.model.*size), formatCount(before.model.*size), name);
     }
 }
@@ -135,16 +135,16 @@ void addSizeChanges(const JobSpec& before, const JobSpec& after, const std::stri
 std::vector<std::string> changesBetween(const Scenario& before, const Scenario& after) {
     std::vector<std::string> changes;
     if (after.fabric.gpus != before.fabric.gpus) {
-        changes.push_back(formatCount(after.fabric.gpus, "GPU") + " in place of " +
+        changes.push_back(formatCount(after.fabric.gpus, "GPU") + " instead of " +
                           formatCount(before.fabric.gpus));
     }
     if (after.runs != before.runs) {
-        changes.push_back(formatCount(after.runs, "run") + " in place of " + formatCount(before.runs));
+        changes.push_back(formatCount(after.runs, "run") + " instead of " + formatCount(before.runs));
     }
     for (std::size_t job = 0; job < before.jobs.size(); ++job) {
         const std::string whose = before.jobs.size() > 1 ? " for " + jobName(before, job) : "";
         if (const int gpus = jobSizes(after)[job]; after.fabric.custom && gpus != jobSizes(before)[job]) {
-            changes.push_back(formatCount(gpus, "GPU") + whose + " in place of " +
+            changes.push_back(formatCount(gpus, "GPU") + whose + " instead of " +
                               formatCount(jobSizes(before)[job]));
         }
         addSizeChanges(before.jobs[job], after.jobs[job], whose, changes);
@@ -156,8 +156,8 @@ std::vector<std::string> changesBetween(const Scenario& before, const Scenario& 
 
 std::string ScaleDown::statement() const {
     return changes.empty() ? ""
-                           : "In full it would take about " + formatDuration(fullCost) +
-                                 " of CPU, so both engines simulate " + join(changes, ", ") + ".";
+                           : "The full scenario would take about " + formatDuration(fullCost) +
+                                 " of CPU time, so both engines simulate " + join(changes, ", ") + ".";
 }
 
 ScaleDown scaleDownForPackets(const Scenario& scenario, Seconds budget, const std::stop_token& stop) {

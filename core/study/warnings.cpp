@@ -42,12 +42,13 @@ void addQueueCaveats(Warnings& warnings, const Experiment& experiment, const Que
             addCaveat(warnings, "Buffers overflow, and the cost of that is only a rough estimate.");
         }
         if (entry.second.outlastsTimer) {
-            addCaveat(warnings, "Packets queue for longer than the timeout, so senders may resend them or "
-                                "give up. This estimate leaves that out.");
+            addCaveat(warnings, "Packets queue for longer than the timeout, so senders may retransmit them "
+                                "or give up. This estimate does not include that.");
         }
         if (entry.second.paused && thresholds.headroom < thresholds.neededHeadroom) {
-            addCaveat(warnings,
-                      "PFC has too little headroom to be lossless. This estimate leaves the drops out.");
+            addCaveat(
+                warnings,
+                "PFC has too little headroom to be lossless. This estimate does not include the drops.");
         }
     }
 }
@@ -55,10 +56,11 @@ void addQueueCaveats(Warnings& warnings, const Experiment& experiment, const Que
 void addApproximations(Warnings& warnings, std::size_t job, const Approximations& used) {
     if (used.extrapolatesRings) {
         warnings.add(job, "The rings have too many losses to simulate one by one, so their longest chain is "
-                          "extrapolated from a thinned sample.");
+                          "extrapolated from a sample.");
     }
     if (used.drawsWorstPairOnly) {
-        warnings.add(job, "The all-to-all has too many losses to list, so only the worst pair's are drawn.");
+        warnings.add(
+            job, "The all-to-all has too many losses to list, so only those of the worst pair are sampled.");
     }
     if (used.bundlesMessages) {
         warnings.add(job, "The tree has too many messages or losses to simulate one by one, so they are "
@@ -90,7 +92,7 @@ void addFaultWarnings(Warnings& warnings, const Scenario& scenario, const FlowEn
             warnings.add("A flap leaves its link black-holed for " +
                          formatDuration(Seconds{flap.blackHoleTime}) + ", and the retries last " +
                          formatDuration(retryTime) +
-                         ". One that meets traffic fails the job; a longer timeout survives it.");
+                         ". A flap on a link in use makes the job fail; a longer timeout prevents that.");
             return;
         }
     }
@@ -101,9 +103,9 @@ void addTransportWarnings(Warnings& warnings, const Scenario& scenario, bool use
     const Seconds trip =
         PathLatency(scenario.fabric).roundTrip(usesSpines ? 4 : 2, onTheWire(transport.mtu, transport));
     if (packetTimeout(transport) < trip) {
-        addCaveat(warnings,
-                  "The timeout is shorter than a round trip of " + formatDuration(trip) +
-                      ", so senders resend what was never lost, or give up. This estimate leaves that out.");
+        addCaveat(warnings, "The timeout is shorter than a round trip of " + formatDuration(trip) +
+                                ", so senders retransmit data that was not lost, or give up. This estimate "
+                                "does not include that.");
     }
     if (transport.pfc && !pfcCanAct(scenario)) {
         warnings.add("A queue overflows at half the buffer, before it reaches XOFF, so PFC never acts.");
@@ -132,14 +134,14 @@ void addRoutingWarnings(Warnings& warnings, const Scenario& scenario, const Cond
             : ClosShape(scenario.fabric).uplinks * chooseSwitches(scenario.fabric).planes > 1;
     if (hasChoice && conditions.reorders) {
         addCaveat(warnings,
-                  "Go-back-N discards packets that come out of order, and the cost of that is only a rough "
-                  "estimate. Per-packet load balancing needs selective repeat, under Transport.");
+                  "Go-back-N discards out-of-order packets, and the cost of that is only a rough estimate. "
+                  "Per-packet load balancing needs selective repeat (see the Transport settings).");
     }
     if (scenario.routing.picksPaths() && !scenario.hashSeparatesFlows()) {
         warnings.add(std::string(scenario.routing.hash == HashInput::FlowLabel
                                      ? "IPv4 has no flow label, so the"
                                      : "The") +
-                     " hash sees only addresses, and more queue pairs change nothing.");
+                     " hash uses only addresses, and more queue pairs have no effect.");
     }
 }
 
@@ -176,11 +178,11 @@ void addJobWarnings(Warnings& warnings, const Experiment& experiment, std::size_
     if (usesSpines) {
         addRoutingWarnings(warnings, experiment.scenario, firstRun.setup().fullConditions());
     } else if (run.partition.empty() && run.operations == 0) {
-        warnings.add(job, "No traffic leaves the node, so loss, topology and load balancing change nothing.");
+        warnings.add(job, "No traffic leaves the node, so loss, topology and load balancing have no effect.");
     } else if (run.partition.empty() && experiment.fabric->count(Tier::Spine) > 0 &&
                !experiment.allocation.isRandom()) {
         warnings.add(job,
-                     "No traffic crosses a spine, so oversubscription and load balancing change nothing.");
+                     "No traffic crosses a spine, so oversubscription and load balancing have no effect.");
     }
 }
 
@@ -191,8 +193,8 @@ std::vector<std::string> dormantFaultWarnings(const Scenario& scenario, std::spa
     for (std::size_t index = 0; index < scenario.faults.size(); ++index) {
         const FaultSpec& fault = scenario.faults[index];
         if (std::ranges::count(placed, index, &PlacedFault::index) == 0) {
-            warnings.add("The " + faultName(fault.kind) + " is dormant: this fabric has " +
-                         (isRandom(fault) ? "no place for it" : "no " + std::string(trimmed(fault.at))) +
+            warnings.add("The " + faultName(fault.kind) + " has no effect: this fabric has " +
+                         (isRandom(fault) ? "no location for it" : "no " + std::string(trimmed(fault.at))) +
                          ".");
         }
     }
@@ -215,11 +217,10 @@ std::vector<std::string> setupWarnings(const Experiment& experiment, const FlowE
     }
     addQueueCaveats(warnings, experiment, firstRun.sharedMarks());
     if (firstRun.jobsMeetInQueues()) {
-        addCaveat(warnings,
-                  "Jobs meet in the switches' queues, where this estimate can be off by a factor of two.");
+        addCaveat(warnings, "Jobs share switch queues, so this estimate can be off by a factor of two.");
     }
     if (record.sharingIsExtrapolated) {
-        warnings.add("The jobs are simulated together for a window of steps, and the rest is extrapolated.");
+        warnings.add("The jobs are simulated together for only some steps, and the rest is extrapolated.");
     }
     return warnings.take();
 }
@@ -231,16 +232,17 @@ std::vector<std::string> outcomeWarnings(const Result& result) {
         const std::string retries = formatCount(result.scenario.transport.retries, "retry", "retries");
         if (const double failed = own.failedRuns.value - own.partitionedRuns; failed > 1e-9) {
             warnings.add(job, formatProbability({failed}) +
-                                  " of runs fail, as data is lost more often than " + retries +
-                                  " allow. The JCT is over the runs that finish.");
+                                  " of runs fail because data is lost more often than " + retries +
+                                  " allow. The JCT covers only the runs that finish.");
         }
         if (own.partitionedRuns > 0) {
             warnings.add(formatProbability({own.partitionedRuns}) +
-                         " of runs fail, as faults partition a job. In one, " + own.firstPartition + ".");
+                         " of runs fail because faults partition a job. In one run, " + own.firstPartition +
+                         ".");
         }
         if (own.serving && own.serving->failedRequests.value > 1e-9) {
             warnings.add(job, formatProbability(own.serving->failedRequests) +
-                                  " of requests fail, as data is lost more often than " + retries +
+                                  " of requests fail because data is lost more often than " + retries +
                                   " allow.");
         }
     }

@@ -37,7 +37,8 @@ void planRequest(PlanBuilder& plan, const JobSpec& job, const RankLayout& layout
                     {plan.compute(job.compute, {})});
     plan.useOnly(used);
     if (used < layout.ranks()) {
-        plan.note("Whole replicas leave " + formatCount(layout.ranks() - used, "GPU") + " idle.");
+        plan.note("The GPU count is not a multiple of the GPUs per replica, which leaves " +
+                  formatCount(layout.ranks() - used, "GPU") + " idle.");
     }
 }
 

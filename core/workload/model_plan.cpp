@@ -61,11 +61,12 @@ private:
         if (split_.tensor < asked(model_.tensorParallel) ||
             split_.pipeline < asked(model_.pipelineParallel) ||
             split_.expert < asked(std::min(model_.expertParallel, model_.experts))) {
-            plan_.note("The model's split does not fit, so it runs as TP " + formatCount(split_.tensor) +
-                       " × EP " + formatCount(split_.expert) + " × PP " + formatCount(split_.pipeline) + ".");
+            plan_.note("The model's parallelism does not fit the job, so it runs as TP " +
+                       formatCount(split_.tensor) + " × EP " + formatCount(split_.expert) + " × PP " +
+                       formatCount(split_.pipeline) + ".");
         }
         if (split_.ranks() < layout_.ranks()) {
-            plan_.note("Whole copies of the model leave " +
+            plan_.note("The GPU count is not a multiple of the GPUs per model copy, which leaves " +
                        formatCount(layout_.ranks() - split_.ranks(), "GPU") + " idle.");
         }
     }

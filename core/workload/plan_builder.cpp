@@ -27,8 +27,9 @@ PlanBuilder::Prepared PlanBuilder::prepare(std::string label, const CollectiveSp
         collective.algorithm ? collective.algorithm : scenario_.library.algorithm;
     if (const std::string reason = wanted ? whyUnavailable(scenario_, *wanted, collective.kind, widest) : "";
         !reason.empty()) {
-        note((collective.algorithm ? "A ring runs in place of " : "The library chooses in place of ") +
-             std::string(choiceOf("library.algorithm", *wanted).label) + ", since " + reason + ".");
+        note((collective.algorithm ? "A ring is used instead of "
+                                   : "The library chooses another algorithm instead of ") +
+             std::string(choiceOf("library.algorithm", *wanted).label) + ", because " + reason + ".");
     }
     return prepared;
 }

@@ -21,7 +21,7 @@ std::vector<std::string> healthWarnings(const Scenario& scenario, const Benchmar
     constexpr Bytes minJudgedSize = mebibytes(256);
     std::vector<std::string> warnings;
     if (table.hasWrongResults) {
-        warnings.emplace_back("The test got wrong data back, and reports FAILED.");
+        warnings.emplace_back("The test received wrong data and reports FAILED.");
     }
     if (rows.empty() || rows.back().measured.size.count < minJudgedSize.count) {
         return warnings;
@@ -42,7 +42,7 @@ std::vector<std::string> healthWarnings(const Scenario& scenario, const Benchmar
     if (measured(rows.back()) < best / 2) {
         warnings.push_back(
             "Bandwidth falls from " + gigabytes(best) + " to " + gigabytes(measured(rows.back())) + " at " +
-            formatBytes(rows.back().measured.size) + ", which it does not on a healthy cluster.");
+            formatBytes(rows.back().measured.size) + ". This does not happen on a healthy cluster.");
     }
     return warnings;
 }

@@ -32,20 +32,20 @@ Scenario benchmarkScenario(const BenchmarkLog& log) {
     fabric.gpuType = findGpuType(log.gpu).value_or(fabric.gpuType);
     fabric.gpus = log.ranks.value_or(fabric.gpusInNode());
     if (!log.ranks) {
-        assumed.push_back("The log does not tell the ranks, so there are " + formatCount(fabric.gpus) +
-                          "; set the GPUs.");
+        assumed.push_back("The log does not list the ranks, so the GPU count is " + formatCount(fabric.gpus) +
+                          "; set the correct count.");
     }
     const auto maxInNode = static_cast<int>(findSetting("fabric.gpus_per_node").parameter->allowed.high);
     fabric.gpusPerNode = std::min(log.nodes ? (fabric.gpus + *log.nodes - 1) / *log.nodes
                                             : std::min(fabric.gpus, fabric.gpusInNode()),
                                   maxInNode);
     if (!log.nodes) {
-        assumed.push_back("The log does not tell the nodes, so each has " +
+        assumed.push_back("The log does not list the nodes, so each node has " +
                           formatCount(fabric.gpusInNode(), "GPU") + ".");
     }
     if (log.groups > 1) {
         assumed.push_back("The ranks ran in " + formatCount(static_cast<double>(log.groups), "group") +
-                          " side by side, and one is simulated alone.");
+                          " at the same time; only one is simulated.");
     }
     assumed.push_back("A log does not describe its network, so each GPU has a NIC of " +
                       formatNumber(fabric.portRate().gbps) + " Gb/s and NVLink of " +
@@ -66,7 +66,7 @@ Scenario runningTable(Scenario scenario, const BenchmarkTable& table) {
     if (!table.kind()) {
         throw InputError({},
                          table.collective.empty()
-                             ? "the log does not tell the collective, and its figures fit several; name it"
+                             ? "the log does not name the collective, and its figures fit several; specify it"
                              : "the collective " + inQuotes(table.collective) + " is not simulated");
     }
     scenario.jobs.resize(1);

@@ -26,27 +26,31 @@ void judge(Calibration& calibration) {
     const bool lacksLatency =
         calibration.latency < leastLatency && *calibration.scenario.library.launch < leastLatency;
     if (calibration.worstError > errorGoal && lacksLatency) {
-        calibration.warnings.push_back("The fit does not hold every size within " + formatPercent(errorGoal) +
+        calibration.warnings.push_back("The fit does not match every size within " +
+                                       formatPercent(errorGoal) +
                                        ". The small sizes are faster than the library's own latencies allow, "
-                                       "so the fitted latencies mean nothing.");
+                                       "so the fitted latencies are not meaningful.");
     } else if (calibration.worstError > errorGoal) {
-        calibration.warnings.push_back("The fit does not hold every size within " + formatPercent(errorGoal) +
-                                       ". This cluster's library changes its algorithm or protocol at other "
-                                       "sizes than the model, or is slower with one of them.");
+        calibration.warnings.push_back("The fit does not match every size within " +
+                                       formatPercent(errorGoal) +
+                                       ". This cluster's library changes its algorithm or protocol at "
+                                       "different sizes than the model does, or is slower with one of them.");
     }
     if (calibration.efficiency > 1.05) {
-        calibration.warnings.emplace_back("The log is faster than the scenario's links allow. They are "
-                                          "faster than assumed, or switches reduce the data.");
+        calibration.warnings.emplace_back(
+            "The log is faster than the scenario's links allow. Either the links are faster than assumed, or "
+            "the switches do in-network reduction.");
     }
 }
 
 } // namespace
 
 std::string Calibration::sentence() const {
-    return std::string(isOfScaleUp ? "NVLink acts" : "Links act") + " as " + formatNumber(rate.gbps, 4) +
-           " Gb/s, which is " + formatPercent(efficiency) + " of the rate given, with " +
-           formatDuration(latency) + " for each message and " + formatDuration(*scenario.library.launch) +
-           " to launch. On the " + formatCount(static_cast<double>(heldOut.size()), "size") +
+    return std::string(isOfScaleUp ? "NVLink behaves" : "Links behave") + " like " +
+           formatNumber(rate.gbps, 4) + " Gb/s, which is " + formatPercent(efficiency) +
+           " of the configured rate, with " + formatDuration(latency) + " per message and " +
+           formatDuration(*scenario.library.launch) + " to launch. On the " +
+           formatCount(static_cast<double>(heldOut.size()), "size") +
            " left out of the fit, the time is off by " + formatPercent(medianError) + " in the median and " +
            formatPercent(worstError) + " at worst.";
 }

@@ -47,7 +47,7 @@ std::vector<std::int64_t> wholeSteps(const TimingSheet& sheet, std::vector<std::
                                                  : "no step has a time for every rank");
     }
     if (steps.size() < ranksInStep.size()) {
-        assumptions.push_back("Some rank has no time in " +
+        assumptions.push_back("At least one rank has no time in " +
                               formatCount(static_cast<double>(ranksInStep.size() - steps.size()),
                                           "step, which is", "steps, which are") +
                               " left out.");
@@ -129,11 +129,11 @@ MeasuredTimings::MeasuredTimings(const TimingSheet& sheet) : assumptions(sheet.a
         }
     }
     if (!hasCompute && !hasCommunication) {
-        throw InputError({}, "every time of compute and communication is 0");
+        throw InputError({}, "all compute and communication times are 0");
     }
     if (!hasCompute) {
         assumptions.emplace_back(
-            "Only communication is timed, and it is judged as compute would be. It includes waiting for "
+            "Only communication is timed, so it is analysed like compute time. It includes waiting for "
             "peers, so the culprit may be the rank with the shortest times.");
     }
     timings = std::make_shared<StepTimings>(timingsOf(ranks, steps, hasCompute));

@@ -245,7 +245,7 @@ private:
         if (!rows_.emplace(name, step, phase).second) {
             throw InputError(
                 {},
-                "an earlier row is of the same rank and step; a column that tells them apart may be missing");
+                "an earlier row has the same rank and step; a column that tells them apart may be missing");
         }
         for (std::size_t at = 0; at < cells.size(); ++at) {
             addTime(cells[at], header_.columns[at], name, step, phase);
@@ -294,7 +294,7 @@ private:
         }
         if (lacksUnit) {
             sheet.assumptions.emplace_back(
-                "A time whose title has no unit, such as _ms, is taken to be in seconds.");
+                "A time column with no unit in its name, such as _ms, is read as seconds.");
         }
     }
 

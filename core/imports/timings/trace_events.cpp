@@ -73,8 +73,7 @@ public:
         const std::optional<double> begin = event.begin.asNumber();
         const std::optional<double> length = phase == "X" ? event.length.asNumber() : 0;
         if (!begin || !length) {
-            throw InputError({}, "the event " + inQuotes(event.name.asText()) +
-                                     " lacks a ts or dur that is a time");
+            throw InputError({}, "the event " + inQuotes(event.name.asText()) + " has no valid ts or dur");
         }
         std::vector<TraceEvents::Slice>& open = open_[thread];
         if (*length < 0) {

@@ -62,7 +62,7 @@ std::vector<std::string> ranksOfThreads(const TraceEvents& events, std::vector<s
     if (std::ranges::any_of(events.slices, [&](const Slice& slice) {
             return ranks[slice.thread].empty() && subdivided.contains(events.threads[slice.thread].process);
         })) {
-        assumptions.emplace_back("Threads that name no rank, beside others that do, are left out.");
+        assumptions.emplace_back("Threads with no rank are left out, because other threads have one.");
     }
     return ranks;
 }
@@ -160,7 +160,7 @@ TimingSheet readChromeTrace(std::string_view text, const std::stop_token& stop) 
     }
     const bool hasSteps = assignSteps(events);
     if (!hasSteps) {
-        sheet.assumptions.emplace_back("The trace marks no steps, so it is taken as one.");
+        sheet.assumptions.emplace_back("The trace marks no steps, so it is read as one step.");
     }
     const std::vector<TimedWork> works = workOfKinds(events);
     const std::vector<std::string> ranks = ranksOfThreads(events, sheet.assumptions);

@@ -64,8 +64,8 @@ void Cabling::takeLinkLatencies(const std::vector<double>& delays) {
     if (least < most) {
         linkLatency = Microseconds{std::accumulate(delays.begin(), delays.end(), 0.0) /
                                    static_cast<double>(delays.size())};
-        assumptions.push_back("Links take " + formatDuration(Microseconds{least}) + " to " +
-                              formatDuration(Microseconds{most}) + ", and all are given the mean of " +
+        assumptions.push_back("Link latencies range from " + formatDuration(Microseconds{least}) + " to " +
+                              formatDuration(Microseconds{most}) + "; all links use the mean of " +
                               formatDuration(*linkLatency) + ".");
     }
 }

@@ -179,7 +179,7 @@ private:
         }
         if (nicRates.size() > 1 && std::any_of(nicRates.upper_bound(fabric.nicRate.gbps), nicRates.end(),
                                                [](const auto& rate) { return rate.second > 0; })) {
-            fabric.assumptions.push_back("No NIC sends faster than the commonest rate, " +
+            fabric.assumptions.push_back("No NIC sends faster than the most common rate, " +
                                          formatNumber(fabric.nicRate.gbps, 4) + " Gb/s.");
         }
         if (irregular > 0) {

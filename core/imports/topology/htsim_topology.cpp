@@ -61,7 +61,7 @@ TopoFile readSections(const TextLines& lines) {
         if (std::ranges::find(known, key) == known.end() || !value ||
             (key == "tier" && *value >= file.tiers.size())) {
             line.fail(inQuotes(line.text) +
-                      " is not a setting of htsim's with a whole number, such as Radix_Down 8");
+                      " is not an htsim setting with a whole number, such as Radix_Down 8");
         }
         if (key == "tier") {
             section = &file.tiers.at(*value);
@@ -74,7 +74,7 @@ TopoFile readSections(const TextLines& lines) {
 
 std::uint32_t exactQuotient(std::uint32_t whole, std::uint32_t part, const std::string& what) {
     if (whole % part != 0) {
-        throw InputError(what, formatCount(whole) + " is no multiple of " + formatCount(part));
+        throw InputError(what, formatCount(whole) + " is not a multiple of " + formatCount(part));
     }
     return whole / part;
 }

@@ -163,8 +163,7 @@ bool looksLikeIbnetdiscover(const TextLines& lines) {
 Cabling readIbnetdiscover(const TextLines& lines) {
     Cabling cabling;
     cabling.assumptions.emplace_back("Each adapter stands for one GPU. InfiniBand is simulated as lossless "
-                                     "RoCE, with hashed routes in place of "
-                                     "the subnet manager's.");
+                                     "RoCE, with hashed routes instead of the subnet manager's.");
     std::vector<Device> devices = readDevices(lines);
     addElements(devices, cabling);
     std::map<std::string_view, const Device*> byId;

@@ -74,7 +74,7 @@ public:
         readSwitchIds();
         lines_.front().withErrorPlace([this] { addElements(); });
         for (std::uint32_t link = 0; link < header_.links; ++link) {
-            const TextLine& line = nextLine("links, of which it has " + formatCount(link) + " and promises " +
+            const TextLine& line = nextLine("links, of which it has " + formatCount(link) + " but declares " +
                                             formatCount(header_.links));
             line.withErrorPlace([&] { readLink(splitWords(line.text)); });
         }
@@ -88,7 +88,7 @@ private:
 
     const TextLine& nextLine(const std::string& wanted) {
         if (++at_ >= lines_.size()) {
-            lines_.back().fail("the file ends amid its " + wanted);
+            lines_.back().fail("the file ends in the middle of its " + wanted);
         }
         return lines_[at_];
     }
@@ -109,7 +109,7 @@ private:
             for (const std::string_view word : splitWords(line.text)) {
                 Role& role = roles_[line.withErrorPlace([&] { return readId(word); })];
                 if (role != Role::Host || count == all) {
-                    line.fail("the header promises " + formatCount(all) + " different switches, and " +
+                    line.fail("the header declares " + formatCount(all) + " different switches, and " +
                               inQuotes(word) + " does not fit that");
                 }
                 role = count++ < header_.scaleUpSwitches ? Role::ScaleUp : Role::Switch;
@@ -167,7 +167,7 @@ private:
         }
         if (at_ + 1 < lines_.size() && splitWords(lines_[at_ + 1].text).size() == 5 &&
             readIndex(splitWords(lines_[at_ + 1].text)[0])) {
-            cabling.assumptions.push_back("The header promises " + formatCount(header_.links, "link") +
+            cabling.assumptions.push_back("The header declares " + formatCount(header_.links, "link") +
                                           ", so those from " + lines_[at_ + 1].place() +
                                           " on are left out, as in ns-3.");
         }

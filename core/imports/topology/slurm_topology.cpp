@@ -60,7 +60,7 @@ TreeSwitch readSwitch(const TextLine& line, std::string_view statement) {
         } else if (key == "nodes" || key == "switches") {
             (key == "nodes" ? found.nodes : found.switches) = value;
         } else if (key.starts_with("block")) {
-            line.fail("topology/block groups nodes and says nothing of switches; a file with SwitchName "
+            line.fail("topology/block groups nodes and does not describe switches; a file with SwitchName "
                       "lines is needed");
         } else if (key != "linkspeed" && key != "level") {
             line.fail(inQuotes(word) + " is unknown; a line has SwitchName=, and Nodes= or Switches=");

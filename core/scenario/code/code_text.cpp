@@ -52,7 +52,7 @@ BitString bitsOf(std::string_view letters) {
 int versionOf(std::string_view code, std::string_view letters) {
     const int version = letters.size() >= prefixLength && letters[0] == 'S' ? letters[1] - '0' : 0;
     if (version < 1 || version > 9) {
-        throw InputError({}, inQuotes(code) + " is not a scenario code, which starts with S1 or S2");
+        throw InputError({}, inQuotes(code) + " is not a share code, which starts with S1 or S2");
     }
     if (version > codeVersion) {
         throw InputError(
@@ -91,14 +91,15 @@ CodeBits codeTextToBits(std::string_view code) {
         const bool isAscii = static_cast<unsigned char>(letters[stray]) < 0x80;
         throw InputError({}, "the code is mistyped: group " + std::to_string(stray / groupLength + 1) +
                                  " after " + whole.substr(0, prefixLength) + " has " +
-                                 (isAscii ? inQuotes(letters.substr(stray, 1)) : "a sign") +
-                                 ", which no code has");
+                                 (isAscii ? inQuotes(letters.substr(stray, 1)) : "a character") +
+                                 ", which is not valid in a code");
     }
     const std::size_t length = letters.size() - std::min(letters.size(), checkLetters);
     BitString bits = bitsOf(letters.substr(0, length));
     if (letters.size() < checkLetters ||
         checkOf(bits, version) != bitsOf(letters.substr(length)).read(BitString::checksumWidth)) {
-        throw InputError({}, "the code " + inQuotes(code) + " is mistyped or cut short: it fails its check");
+        throw InputError({},
+                         "the code " + inQuotes(code) + " is mistyped or cut short: its checksum is wrong");
     }
     return {version, bits};
 }

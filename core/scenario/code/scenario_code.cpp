@@ -213,8 +213,9 @@ Scenario scenarioFromCode(std::string_view code) {
             hearWord(vocabulary(version), bits, scenario);
         }
     } catch (const std::out_of_range&) {
-        throw InputError({}, "the code holds a setting that this release does not know; it is probably from "
-                             "a newer one");
+        throw InputError(
+            {},
+            "the code holds a setting that this release does not know; it is probably from a newer release");
     }
     validate(scenario);
     return scenario;

@@ -30,23 +30,24 @@ std::vector<Parameter> faultParameters() {
         {.key = "faults.#.kind",
          .inCodes = {8, "slow-gpu"},
          .label = "Fault",
-         .help = "What is wrong. A link's fault holds both ways; at a switch, GPU or node it means all its "
-                 "links.",
+         .help = "The type of fault. A link fault affects both directions; at a switch, GPU or node it "
+                 "affects all its links.",
          .section = Section::Faults,
          .kind = ValueKind::Choice,
          .choices = faultChoices(),
          .access = member(&FaultSpec::kind)},
         {.key = "faults.#.at",
          .inCodes = {9, "random"},
-         .label = "Place",
-         .help = "A name such as gpu17, node2, spine1 or leaf3-spine1, or random for a new draw in each run.",
+         .label = "Location",
+         .help =
+             "A name such as gpu17, node2, spine1 or leaf3-spine1, or random for a new location in each run.",
          .section = Section::Faults,
          .kind = ValueKind::Text,
          .access = member(&FaultSpec::at)},
         {.key = "faults.#.count",
          .inCodes = {30, "1"},
-         .label = "How many",
-         .help = "Places drawn in each run. One is enough to set the pace.",
+         .label = "Count",
+         .help = "The number of random locations in each run. One is enough to slow the whole job.",
          .section = Section::Faults,
          .kind = ValueKind::Count,
          .allowed = {1, 4096},
@@ -57,7 +58,7 @@ std::vector<Parameter> faultParameters() {
         {.key = "faults.#.factor",
          .inCodes = {28, "1.3"},
          .label = "Slowdown",
-         .help = "How many times as long the GPU computes, as when it throttles. Try 1.1 to 2.",
+         .help = "The factor on the GPU's compute time, for example when it throttles. Try 1.1 to 2.",
          .section = Section::Faults,
          .unit = "×",
          .allowed = {1, 1000},
@@ -67,8 +68,8 @@ std::vector<Parameter> faultParameters() {
         {.key = "faults.#.capacity",
          .inCodes = {29, "0.5"},
          .label = "Capacity left",
-         .help =
-             "The share of its rate that is left: 0.5 when half the lanes of the optic or of PCIe are lost.",
+         .help = "The fraction of the link rate that remains: 0.5 when half the lanes of the optic or of "
+                 "PCIe are lost.",
          .section = Section::Faults,
          .allowed = {0.001, 1},
          .slider = {0.01, 1},
@@ -77,8 +78,8 @@ std::vector<Parameter> faultParameters() {
         {.key = "faults.#.delay_us",
          .inCodes = {99, "10 µs"},
          .label = "Delay",
-         .help = "Host time added to every message that the GPU sends over the fabric, as when its proxy "
-                 "thread runs on the wrong NUMA node. Try 10 to 100 µs.",
+         .help = "Host time added to every message that the GPU sends over the fabric, for example when its "
+                 "proxy thread runs on the wrong NUMA node. Try 10 to 100 µs.",
          .section = Section::Faults,
          .unit = "µs",
          .allowed = {0, 1e7},
@@ -88,7 +89,7 @@ std::vector<Parameter> faultParameters() {
          .applies = isFaultOf<FaultKind::HostDelay>},
         {.key = "faults.#.pause_ms",
          .inCodes = {100, "100 ms"},
-         .label = "Pause",
+         .label = "Start delay",
          .help = "How late the process starts its step, after a scheduling or garbage-collection pause. Try "
                  "10 ms to 1 s.",
          .section = Section::Faults,
@@ -100,8 +101,8 @@ std::vector<Parameter> faultParameters() {
          .applies = isFaultOf<FaultKind::LateProcess>},
         {.key = "faults.#.chance",
          .inCodes = {101, "1%"},
-         .label = "Chance",
-         .help = "The share of steps, or of requests, in which it pauses. Try 0.1% to 10%.",
+         .label = "Probability",
+         .help = "The fraction of steps or requests in which the process starts late. Try 0.1% to 10%.",
          .section = Section::Faults,
          .kind = ValueKind::Probability,
          .allowed = {0, 1},
@@ -112,8 +113,8 @@ std::vector<Parameter> faultParameters() {
         {.key = "faults.#.loss",
          .inCodes = {31, "0.01%"},
          .label = "Packet loss",
-         .help = "The chance of losing each packet that crosses the link. Try 1e-6 for a marginal optic, and "
-                 "1% for a bad one.",
+         .help = "The probability of losing each packet that crosses the link. Try 1e-6 for a marginal "
+                 "optic, and 1% for a bad one.",
          .section = Section::Faults,
          .kind = ValueKind::Probability,
          .allowed = {0, 1},
@@ -123,9 +124,9 @@ std::vector<Parameter> faultParameters() {
          .applies = isFaultOf<FaultKind::LossyLink>},
         {.key = "faults.#.flaps_per_hour",
          .inCodes = {102, "1"},
-         .label = "Flaps",
-         .help = "How often the link goes down, on average. Try one a day, which is 0.04, to one a minute, "
-                 "which is 60.",
+         .label = "Flap rate",
+         .help = "How often the link goes down per hour, on average. Try 0.04 (once a day) to 60 (once a "
+                 "minute).",
          .section = Section::Faults,
          .unit = "/h",
          .allowed = {0, 3600},
@@ -136,7 +137,7 @@ std::vector<Parameter> faultParameters() {
         {.key = "faults.#.outage_ms",
          .inCodes = {103, "3 s"},
          .label = "Outage",
-         .help = "How long it stays down, usually several seconds.",
+         .help = "How long the link stays down, usually several seconds.",
          .section = Section::Faults,
          .unit = "ms",
          .allowed = {0, 1e7},
@@ -147,8 +148,9 @@ std::vector<Parameter> faultParameters() {
         {.key = "faults.#.reroute_ms",
          .inCodes = {104, "50 ms"},
          .label = "Reroute time",
-         .help = "Until routing avoids it, if there is another way. All that is sent into it meanwhile is "
-                 "lost. From under 1 ms in hardware to seconds with a routing protocol.",
+         .help = "The time until routing avoids the link, if there is another path. Packets sent to the link "
+                 "during this time are lost. It ranges from under 1 ms in hardware to seconds with a routing "
+                 "protocol.",
          .section = Section::Faults,
          .unit = "ms",
          .allowed = {0, 1e7},

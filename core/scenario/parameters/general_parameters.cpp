@@ -21,17 +21,17 @@ std::vector<Parameter> generalParameters() {
         {.key = "seed",
          .inCodes = {14, "1"},
          .label = "Seed",
-         .help =
-             "The same seed gives the same numbers. The fabric shows the first run, so another seed shows "
-             "another draw of the hashes.",
+         .help = "The same seed gives the same numbers. The fabric shows the first run, so another seed "
+                 "shows different hash results.",
          .kind = ValueKind::Count,
          .allowed = {0, 1e15},
          .access = member(&Scenario::seed)},
         {.key = "runs",
          .inCodes = {15, "1000"},
          .label = "Runs",
-         .help = "A run is one whole execution of all jobs, with its own hashes and placement. Four times "
-                 "the runs halve the confidence intervals. 100 give a first look, and 1,000 a usable p99.",
+         .help =
+             "A run is one whole execution of all jobs, with its own hashes and placement. Four times as "
+             "many runs halve the confidence intervals. Use 100 for a first look and 1,000 for a usable p99.",
          .kind = ValueKind::Count,
          .allowed = {1, 200000},
          .slider = {10, 20000},
@@ -40,8 +40,8 @@ std::vector<Parameter> generalParameters() {
         {.key = "gpu_hour_price",
          .inCodes = {34, "2"},
          .label = "Price of a GPU-hour",
-         .help = "Turns lost GPU-hours into money. The default is a round figure, so enter your own. Any "
-                 "currency will do, though it is shown as $.",
+         .help = "Converts lost GPU-hours to money. The default is a round figure, so enter your own. You "
+                 "can use any currency, but it is shown as $.",
          .unit = "$",
          .allowed = {0, 1e6},
          .slider = {0.5, 20},

@@ -51,15 +51,15 @@ std::vector<Parameter> jobParameters() {
         {.key = "jobs.#.name",
          .inCodes = {26, ""},
          .label = "Job name",
-         .help = "What results call this job.",
+         .help = "The name of this job in the results.",
          .section = Section::Workload,
          .kind = ValueKind::Text,
          .access = member(&JobSpec::name)},
         {.key = "jobs.#.workload",
          .inCodes = {19, "collectives"},
          .label = "Workload",
-         .help = "Training, from a list of collectives or derived from a model and its split; or inference, "
-                 "with independent requests and no barrier.",
+         .help = "Training, from a list of collectives or derived from a model and its parallelism; or "
+                 "inference, with independent requests and no barrier.",
          .section = Section::Workload,
          .kind = ValueKind::Choice,
          .choices = {{"collectives", "Collectives"}, {"model", "Model"}, {"inference", "Inference"}},
@@ -71,14 +71,14 @@ std::vector<Parameter> jobParameters() {
          .section = Section::Workload,
          .kind = ValueKind::Count,
          .allowed = {1, maxGpus},
-         .automatic = "all that other jobs leave, shared evenly",
+         .automatic = "an equal share of the GPUs that other jobs do not use",
          .access = member(&JobSpec::gpus),
          .inactive = needsNoGpuList},
         {.key = "jobs.#.placement",
          .inCodes = {18, "packed"},
          .label = "Placement",
-         .help = "Packed takes neighbouring nodes. Strided puts each next node under another leaf. Random "
-                 "draws the nodes anew for each run. Schedulers aim for packed, and a busy cluster drifts "
+         .help = "Packed uses neighbouring nodes. Strided puts consecutive nodes under different leaves. "
+                 "Random picks new nodes for each run. Schedulers aim for packed, and a busy cluster drifts "
                  "towards random.",
          .section = Section::Workload,
          .kind = ValueKind::Choice,
@@ -96,20 +96,21 @@ std::vector<Parameter> jobParameters() {
         {.key = "jobs.#.sized_for_gpus",
          .inCodes = {117, "auto"},
          .label = "Sized for",
-         .help = "The cluster's GPUs for which the job's size or list was given. In another cluster the size "
-                 "scales, and the list keeps the GPUs that exist. Usually set by changing the GPU count.",
+         .help = "The cluster size, in GPUs, that the job's size or GPU list refers to. In a cluster of "
+                 "another size, the job's size scales, and the list keeps the GPUs that exist. Usually set "
+                 "by changing the GPU count.",
          .section = Section::Workload,
          .kind = ValueKind::Count,
          .allowed = {1, maxGpus},
-         .automatic = "the cluster as it is",
+         .automatic = "the current cluster size",
          .access = member(&JobSpec::sizedFor),
          .applies = isSizedForAnother},
         {.key = "jobs.#.steps",
          .inCodes = {21, "1000"},
          .label = "Steps",
          .help = "A step is compute, then the collectives in order, then a barrier. Long jobs cost no more "
-                 "to simulate than short ones. In inference, the requests that each replica serves. A large "
-                 "training job has 100,000 to a million.",
+                 "to simulate than short ones. For inference, this is the number of requests per replica. A "
+                 "large training job has 100,000 to a million steps.",
          .section = Section::Workload,
          .kind = ValueKind::Count,
          .allowed = {1, 1e12},
@@ -142,8 +143,8 @@ std::vector<Parameter> jobParameters() {
         {.key = "jobs.#.overlap",
          .inCodes = {71, "0"},
          .label = "Overlap",
-         .help = "The share of the compute that runs beside the collectives instead of before them. At 0 all "
-                 "communication is exposed; at 1 compute hides as much as it can.",
+         .help = "The fraction of the compute that runs during the collectives instead of before them. At 0 "
+                 "all communication is exposed; at 1 compute hides as much as it can.",
          .section = Section::Workload,
          .allowed = {0, 1},
          .slider = {0, 1},
@@ -184,9 +185,9 @@ std::vector<Parameter> jobParameters() {
          .applies = serves},
         {.key = "jobs.#.inference.requests_per_s",
          .inCodes = {75, "20"},
-         .label = "Requests",
+         .label = "Request rate",
          .help = "The mean rate at which requests reach each replica, at random times. A replica serves one "
-                 "at a time. At 20 ms a request it keeps up with fewer than 50 a second.",
+                 "at a time. At 20 ms per request, the rate must stay below 50 per second.",
          .section = Section::Workload,
          .unit = "/s",
          .allowed = {0.001, 1e6},
@@ -196,7 +197,7 @@ std::vector<Parameter> jobParameters() {
          .applies = serves},
         {.key = "jobs.#.inference.transfer_bytes",
          .inCodes = {76, "128 MiB"},
-         .label = "Transfer",
+         .label = "Transfer size",
          .help = "What a replica sends to another for each request, such as its KV cache: 128 MiB for 1,024 "
                  "tokens of Llama 3 8B.",
          .section = Section::Workload,
@@ -209,9 +210,9 @@ std::vector<Parameter> jobParameters() {
         {.key = "jobs.#.collectives.#.kind",
          .inCodes = {7, "all-reduce"},
          .label = "Collective",
-         .help = "A broadcast starts at rank 0. In a shift, rank r sends to rank r + distance. In an incast, "
-                 "every other rank sends to rank 0. Gradients use all-reduce, FSDP all-gather and "
-                 "reduce-scatter, and experts all-to-all.",
+         .help = "A broadcast starts at rank 0. In a shift, rank r sends to rank r + peer offset. In an "
+                 "incast, every other rank sends to rank 0. Gradients use all-reduce, FSDP uses all-gather "
+                 "and reduce-scatter, and experts use all-to-all.",
          .section = Section::Workload,
          .kind = ValueKind::Choice,
          .choices = {{"all-reduce", "All-reduce"},
@@ -226,8 +227,8 @@ std::vector<Parameter> jobParameters() {
         {.key = "jobs.#.collectives.#.algorithm",
          .inCodes = {24, "auto"},
          .label = "Algorithm",
-         .help = "Rings move the least data and trees have the least latency. NVLS sums in the NVLink "
-                 "switches, and SHARP in the fabric's. PAT and halving-doubling take log n rounds. "
+         .help = "Rings move the least data and trees have the least latency. NVLS reduces in the NVLink "
+                 "switches, and SHARP in the fabric's switches. PAT and halving-doubling take log n rounds. "
                  "Hierarchical works inside nodes, then between them.",
          .section = Section::Workload,
          .kind = ValueKind::Choice,
@@ -238,8 +239,9 @@ std::vector<Parameter> jobParameters() {
         {.key = "jobs.#.collectives.#.bytes",
          .inCodes = {10, "1 GiB"},
          .label = "Size",
-         .help = "As nccl-tests counts it: one rank's buffer, or all shards together in an all-gather or "
-                 "reduce-scatter. For a shift or incast, what each sender sends. Usually 1 MiB to a few GiB.",
+         .help = "The size as nccl-tests defines it: one rank's buffer, or all shards together in an "
+                 "all-gather or reduce-scatter. For a shift or incast, it is the data per sender. Usually 1 "
+                 "MiB to a few GiB.",
          .section = Section::Workload,
          .kind = ValueKind::Size,
          .allowed = {1, 0x1p50},
@@ -250,7 +252,8 @@ std::vector<Parameter> jobParameters() {
         {.key = "jobs.#.collectives.#.distance",
          .inCodes = {77, "1"},
          .label = "Peer offset",
-         .help = "How many ranks ahead each rank sends. A leaf's worth moves all traffic through the spines.",
+         .help = "Rank r sends to rank r plus this offset. An offset equal to the GPUs per leaf sends all "
+                 "traffic through the spines.",
          .section = Section::Workload,
          .kind = ValueKind::Count,
          .allowed = {-maxGpus, maxGpus},
@@ -261,8 +264,8 @@ std::vector<Parameter> jobParameters() {
         {.key = "jobs.#.collectives.#.group_size",
          .inCodes = {78, "auto"},
          .label = "Group size",
-         .help = "The job splits into groups of this many ranks, which all run the collective at once. "
-                 "Usually a node, or the whole job.",
+         .help = "The job splits into groups of this many ranks, which all run the collective at the same "
+                 "time. Usually a node, or the whole job.",
          .section = Section::Workload,
          .kind = ValueKind::Count,
          .allowed = {1, maxGpus},
@@ -272,8 +275,8 @@ std::vector<Parameter> jobParameters() {
         {.key = "jobs.#.collectives.#.group_stride",
          .inCodes = {79, "1"},
          .label = "Group stride",
-         .help = "The distance between a group's ranks. 1 takes neighbours; the GPUs per node gives one "
-                 "group for each rail.",
+         .help = "The distance between a group's ranks. A stride of 1 groups neighbours; a stride equal to "
+                 "the GPUs per node gives one group per rail.",
          .section = Section::Workload,
          .kind = ValueKind::Count,
          .allowed = {1, maxGpus},

@@ -6,7 +6,7 @@ namespace {
 
 std::string_view needsReducingSwitches(const Scenario& scenario, Indices /*unused*/) {
     return scenario.fabric.gpu().wiring == ScaleUpWiring::ReducingSwitches ? ""
-                                                                           : "This GPU does not have it.";
+                                                                           : "This GPU does not support it.";
 }
 
 } // namespace
@@ -28,8 +28,8 @@ std::vector<Parameter> libraryParameters() {
         {.key = "library.algorithm",
          .inCodes = {112, "auto"},
          .label = "Algorithm",
-         .help = "Like NCCL_ALGO: the algorithm for a model's collectives and for those left on auto, "
-                 "wherever it can run them. Usually left on auto.",
+         .help = "Like NCCL_ALGO: the algorithm for a model's collectives and for those left on auto, where "
+                 "the algorithm supports them. Usually left on auto.",
          .section = Section::Library,
          .kind = ValueKind::Choice,
          .choices = algorithmChoices(),
@@ -38,11 +38,9 @@ std::vector<Parameter> libraryParameters() {
         {.key = "library.protocol",
          .inCodes = {113, "auto"},
          .label = "Library protocol",
-         .help =
-             "Like NCCL_PROTO. LL has the least latency and under half the bandwidth, Simple the full "
-             "bandwidth, "
-             "and LL128 is between them. Ideal adds no latency and wastes nothing, as in a textbook. Usually "
-             "left on auto.",
+         .help = "Like NCCL_PROTO. LL has the least latency and under half the bandwidth, Simple the full "
+                 "bandwidth, and LL128 is between them. Ideal has no latency or bandwidth overhead, as in a "
+                 "textbook. Usually left on auto.",
          .section = Section::Library,
          .kind = ValueKind::Choice,
          .choices = {{"ll", "LL"}, {"ll128", "LL128"}, {"simple", "Simple"}, {"ideal", "Ideal"}},
@@ -66,12 +64,13 @@ std::vector<Parameter> libraryParameters() {
          .section = Section::Library,
          .unit = "µs",
          .allowed = {0, 1e6},
-         .automatic = "the protocol's own",
+         .automatic = "set by the protocol",
          .access = member(&LibrarySpec::launch)},
         {.key = "library.nvls",
          .inCodes = {116, "on"},
          .label = "NVLS",
-         .help = "NVLink switches do the sums of an all-reduce. On by default in NCCL, from H100 on.",
+         .help =
+             "NVLink switches do the reduction of an all-reduce. On by default in NCCL for H100 and later.",
          .section = Section::Library,
          .kind = ValueKind::Flag,
          .access = member(&LibrarySpec::nvls),

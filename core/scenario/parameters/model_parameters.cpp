@@ -24,8 +24,8 @@ std::vector<Parameter> modelParameters() {
         {.key = "jobs.#.model.tensor_parallel",
          .inCodes = {80, "1"},
          .label = "Tensor parallel",
-         .help = "GPUs that split each layer, usually those of one node. Data parallelism takes the GPUs "
-                 "that the other splits leave.",
+         .help = "GPUs that split each layer, usually those of one node. Data parallelism uses the GPUs that "
+                 "remain after the other kinds of parallelism.",
          .section = Section::Workload,
          .kind = ValueKind::Count,
          .allowed = {1, 1024},
@@ -58,8 +58,8 @@ std::vector<Parameter> modelParameters() {
         {.key = "jobs.#.model.expert_parallel",
          .inCodes = {83, "1"},
          .label = "Expert parallel",
-         .help = "Data-parallel ranks that split the experts and swap tokens in all-to-alls. Usually 8 to "
-                 "64, and at most the experts.",
+         .help = "Data-parallel ranks that split the experts and exchange tokens in all-to-alls. Usually 8 "
+                 "to 64, and at most the number of experts.",
          .section = Section::Workload,
          .kind = ValueKind::Count,
          .allowed = {1, 1024},
@@ -81,7 +81,7 @@ std::vector<Parameter> modelParameters() {
         {.key = "jobs.#.model.overlap",
          .inCodes = {85, "on"},
          .label = "Overlap",
-         .help = "Data-parallel traffic runs beside the first forward and the last backward pass. Frameworks "
+         .help = "Data-parallel traffic runs during the first forward and the last backward pass. Frameworks "
                  "usually have it on.",
          .section = Section::Workload,
          .kind = ValueKind::Flag,
@@ -90,8 +90,8 @@ std::vector<Parameter> modelParameters() {
         {.key = "jobs.#.model.microbatches",
          .inCodes = {86, "1"},
          .label = "Microbatches",
-         .help = "Microbatches that each pipeline works through in a step. Usually at least as many as "
-                 "stages, to keep the bubble small.",
+         .help = "Microbatches that each pipeline processes in a step. Usually at least as many as stages, "
+                 "to keep the bubble small.",
          .section = Section::Workload,
          .kind = ValueKind::Count,
          .allowed = {1, 65536},
@@ -110,7 +110,7 @@ std::vector<Parameter> modelParameters() {
          .applies = trainsModel},
         {.key = "jobs.#.model.sequence",
          .inCodes = {88, "8192"},
-         .label = "Sequence",
+         .label = "Sequence length",
          .help = "Tokens in a sequence, usually 2,048 to 8,192.",
          .section = Section::Workload,
          .kind = ValueKind::Count,
@@ -120,12 +120,12 @@ std::vector<Parameter> modelParameters() {
         {.key = "jobs.#.model.tflops",
          .inCodes = {89, "auto"},
          .label = "GPU speed",
-         .help = "What a GPU sustains while it computes. An H100 peaks at 989 TFLOP/s in BF16. About half of "
+         .help = "The sustained compute rate of a GPU. An H100 peaks at 989 TFLOP/s in BF16. About half of "
                  "the peak is usual.",
          .section = Section::Workload,
          .unit = "TFLOP/s",
          .allowed = {0.1, 1e6},
-         .automatic = "what the GPU attains on a large model",
+         .automatic = "what this GPU sustains on a large model",
          .access = member(&ModelSpec::teraflops),
          .applies = trainsModel},
         {.key = "jobs.#.model.layers",
@@ -176,7 +176,8 @@ std::vector<Parameter> modelParameters() {
         {.key = "jobs.#.model.kv_heads",
          .inCodes = {95, "8"},
          .label = "KV heads",
-         .help = "Key and value heads. With grouped queries there are fewer than heads. Llama 3 has 8.",
+         .help = "Key and value heads. Grouped-query attention has fewer of these than attention heads. "
+                 "Llama 3 has 8.",
          .section = Section::Workload,
          .kind = ValueKind::Count,
          .allowed = {1, 4096},

@@ -13,7 +13,9 @@ std::string_view needsEntropy(const Scenario& scenario, Indices /*unused*/) {
     if (!scenario.routing.picksPaths()) {
         return "Every connection already uses every path.";
     }
-    return scenario.hashSeparatesFlows() ? "" : "The hash sees only addresses, so all take one path.";
+    return scenario.hashSeparatesFlows()
+               ? ""
+               : "The hash uses only addresses, so all queue pairs take the same path.";
 }
 
 std::string_view needsHashing(const Scenario& scenario, Indices /*unused*/) {
@@ -24,7 +26,8 @@ std::string_view needsReordering(const Scenario& scenario, Indices /*unused*/) {
     if (!scenario.routing.reordersPackets()) {
         return "Packets arrive in order.";
     }
-    return scenario.transport.protocol == Protocol::GoBackN ? "" : "The protocol takes packets in any order.";
+    return scenario.transport.protocol == Protocol::GoBackN ? ""
+                                                            : "The protocol accepts packets in any order.";
 }
 
 } // namespace
@@ -36,8 +39,8 @@ std::vector<Parameter> routingParameters() {
          .inCodes = {3, "ecmp"},
          .label = "Load balancing",
          .help = "ECMP hashes each queue pair onto one path. A flowlet takes the least loaded uplink after a "
-                 "gap. Adaptive routing sends packets where there is room; spraying gives all paths equal "
-                 "shares. A scheduled fabric sprays cells against credits.",
+                 "gap. Adaptive routing sends packets on paths with free capacity; spraying gives all paths "
+                 "equal shares. A scheduled fabric sprays cells under credit-based flow control.",
          .section = Section::Main,
          .kind = ValueKind::Choice,
          .choices = {{"ecmp", "ECMP"},
@@ -49,8 +52,8 @@ std::vector<Parameter> routingParameters() {
         {.key = "routing.qps",
          .inCodes = {11, "1"},
          .label = "Queue pairs",
-         .help = "Queue pairs per connection and plane. Each carries an equal share and is hashed on its "
-                 "own. NCCL uses 1 unless told otherwise; Meta uses 16.",
+         .help = "Queue pairs per connection and plane. Each carries an equal share and is hashed "
+                 "separately. NCCL uses 1 by default; Meta uses 16.",
          .section = Section::Routing,
          .kind = ValueKind::Count,
          .allowed = {1, 128},
@@ -61,8 +64,8 @@ std::vector<Parameter> routingParameters() {
         {.key = "routing.hash",
          .inCodes = {52, "udp-port"},
          .label = "Hash fields",
-         .help = "What a switch hashes beside the two addresses. Only IPv6 has a flow label. RoCEv2 fabrics "
-                 "usually hash the UDP source port.",
+         .help = "The fields that a switch hashes in addition to the two addresses. Only IPv6 has a flow "
+                 "label. RoCEv2 fabrics usually hash the UDP source port.",
          .section = Section::Routing,
          .kind = ValueKind::Choice,
          .choices = {{"udp-port", "UDP port"}, {"flow-label", "Flow label"}, {"addresses", "Addresses only"}},
@@ -71,8 +74,8 @@ std::vector<Parameter> routingParameters() {
         {.key = "routing.flowlet_gap_us",
          .inCodes = {53, "64 µs"},
          .label = "Flowlet gap",
-         .help = "The silence after which a flow may change path. RDMA falls silent only between messages "
-                 "and between collectives. Usually tens to hundreds of µs.",
+         .help = "The idle time after which a flow may change path. RDMA is idle only between messages and "
+                 "between collectives. Usually tens to hundreds of µs.",
          .section = Section::Routing,
          .unit = "µs",
          .allowed = {0.01, 1e9},
@@ -106,7 +109,8 @@ std::vector<Parameter> routingParameters() {
         {.key = "routing.cell_header_bytes",
          .inCodes = {56, "16 B"},
          .label = "Cell header",
-         .help = "Wire bytes of a cell beyond its payload. The default of 16 is an assumption.",
+         .help = "The overhead of a cell on the wire, in addition to its payload. The default of 16 is an "
+                 "assumption.",
          .section = Section::Routing,
          .kind = ValueKind::Size,
          .allowed = {0, 1024},
@@ -115,8 +119,8 @@ std::vector<Parameter> routingParameters() {
         {.key = "routing.grant_latency_us",
          .inCodes = {57, "2 µs"},
          .label = "Grant latency",
-         .help = "From a leaf's request for credit to the grant: about one round trip between leaves. That "
-                 "is a few µs.",
+         .help = "The time from a leaf's credit request to the grant. It is about one round trip between "
+                 "leaves, or a few µs.",
          .section = Section::Routing,
          .unit = "µs",
          .allowed = {0, 1e6},

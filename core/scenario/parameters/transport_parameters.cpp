@@ -35,9 +35,9 @@ std::vector<Parameter> transportParameters() {
         {.key = "transport.protocol",
          .inCodes = {12, "auto"},
          .label = "Protocol",
-         .help = "How a sender recovers a lost packet. RoCEv2 goes back and resends all from there on. "
-                 "Trimming, as in Ultra Ethernet, forwards the header of a packet that finds no room. A lost "
-                 "operation costs one timeout under any of them.",
+         .help = "How a sender recovers a lost packet. With go-back-N, RoCEv2 retransmits everything from "
+                 "the lost packet on. Trimming, as in Ultra Ethernet, forwards the header of a packet that "
+                 "does not fit in the queue. A lost operation costs one timeout with every protocol.",
          .section = Section::Transport,
          .kind = ValueKind::Choice,
          .choices = {{"go-back-n", "Go-back-N"},
@@ -49,7 +49,7 @@ std::vector<Parameter> transportParameters() {
         {.key = "transport.timeout_us",
          .inCodes = {13, "1 ms"},
          .label = "Timeout",
-         .help = "How long a sender waits before it sends again. NCCL's default is 4.3 s; a tuned NIC takes "
+         .help = "How long a sender waits before it retransmits. NCCL's default is 4.3 s; a tuned NIC takes "
                  "about 1 ms.",
          .section = Section::Transport,
          .unit = "µs",
@@ -61,7 +61,7 @@ std::vector<Parameter> transportParameters() {
         {.key = "transport.min_rto_ms",
          .inCodes = {58, "200 ms"},
          .label = "Minimum RTO",
-         .help = "TCP waits at least this long for a lost packet that nothing follows. Linux has 200 ms.",
+         .help = "TCP waits at least this long to retransmit after a tail loss. Linux uses 200 ms.",
          .section = Section::Transport,
          .unit = "ms",
          .allowed = {0, 1e6},
@@ -73,7 +73,7 @@ std::vector<Parameter> transportParameters() {
         {.key = "transport.retries",
          .inCodes = {59, "7"},
          .label = "Retries",
-         .help = "How often the same data is sent again before the job fails. NCCL allows 7.",
+         .help = "How many times the same data is retransmitted before the job fails. NCCL allows 7.",
          .section = Section::Transport,
          .kind = ValueKind::Count,
          .allowed = {0, 1000},
@@ -111,11 +111,11 @@ std::vector<Parameter> transportParameters() {
         {.key = "transport.header_bytes",
          .inCodes = {63, "auto"},
          .label = "Header",
-         .help = "Wire bytes of a packet beyond its payload, with preamble and gap.",
+         .help = "The overhead of a packet on the wire, including the preamble and inter-packet gap.",
          .section = Section::Transport,
          .kind = ValueKind::Size,
          .allowed = {0, 4096},
-         .automatic = "as RoCEv2: 82 bytes over IPv4, 102 over IPv6",
+         .automatic = "as in RoCEv2: 82 bytes over IPv4, 102 over IPv6",
          .access = member(&TransportSpec::header)},
         {.key = "transport.message_overhead_us",
          .inCodes = {64, "2 µs"},
@@ -130,8 +130,8 @@ std::vector<Parameter> transportParameters() {
         {.key = "transport.efficiency_by_size",
          .inCodes = {106, ""},
          .label = "Efficiency by size",
-         .help = "A collective of each size sends its bytes divided by this share, such as 1 MiB: 45%, 1 "
-                 "GiB: 100%. It can stand for another library, with library.protocol on ideal. Usually "
+         .help = "A collective of each size sends its bytes divided by this efficiency, such as 1 MiB: 45%, "
+                 "1 GiB: 100%. To model another library, use it with library.protocol set to ideal. Usually "
                  "empty, for 100% at every size.",
          .section = Section::Transport,
          .kind = ValueKind::Text,
@@ -139,7 +139,7 @@ std::vector<Parameter> transportParameters() {
         {.key = "transport.pfc",
          .inCodes = {22, "on"},
          .label = "PFC",
-         .help = "Priority flow control pauses the sender upstream before a buffer overflows. It does not "
+         .help = "Priority flow control pauses the upstream sender before a buffer overflows. It does not "
                  "prevent corruption. RoCEv2 fabrics usually have it on.",
          .section = Section::Transport,
          .kind = ValueKind::Flag,
@@ -148,8 +148,8 @@ std::vector<Parameter> transportParameters() {
         {.key = "transport.pfc_xoff_bytes",
          .inCodes = {65, "auto"},
          .label = "PFC XOFF",
-         .help =
-             "Queued bytes from one port at which the switch pauses it. Usually hundreds of kB to a few MB.",
+         .help = "The switch pauses a port when this many bytes from it are queued. Usually hundreds of kB "
+                 "to a few MB.",
          .section = Section::Transport,
          .kind = ValueKind::Size,
          .allowed = {1, 0x1p40},
@@ -160,8 +160,8 @@ std::vector<Parameter> transportParameters() {
         {.key = "transport.pfc_xon_bytes",
          .inCodes = {66, "auto"},
          .label = "PFC XON",
-         .help = "Queued bytes from a paused port at which it may send again. At most XOFF. Usually a packet "
-                 "or two below it.",
+         .help = "A paused port resumes when its queued bytes fall to this level. It is at most XOFF, and "
+                 "usually a packet or two below it.",
          .section = Section::Transport,
          .kind = ValueKind::Size,
          .allowed = {0, 0x1p40},
@@ -172,10 +172,9 @@ std::vector<Parameter> transportParameters() {
         {.key = "transport.pfc_headroom_bytes",
          .inCodes = {67, "auto"},
          .label = "PFC headroom",
-         .help =
-             "Room for what a port still sends after XOFF, until the pause takes hold. With too little, "
-             "a lossless fabric drops packets. Only the packet engine simulates that. About 100 kB at 400G "
-             "on a 50 m cable.",
+         .help = "Buffer for the data that still arrives after XOFF, until the pause takes effect. With too "
+                 "little, a lossless fabric drops packets. Only the packet engine simulates that. About 100 "
+                 "kB at 400G on a 50 m cable.",
          .section = Section::Transport,
          .kind = ValueKind::Size,
          .allowed = {0, 0x1p40},
@@ -186,9 +185,9 @@ std::vector<Parameter> transportParameters() {
         {.key = "transport.congestion_control",
          .inCodes = {23, "dcqcn"},
          .label = "Congestion control",
-         .help = "What slows senders down when queues grow. DCQCN starts at line rate and halves on each "
-                 "notification. A window holds each sender to one round trip of data from the start. RoCEv2 "
-                 "fabrics usually run DCQCN.",
+         .help = "How senders slow down when queues grow. DCQCN starts at line rate and halves its rate on "
+                 "each notification. A window limits each sender to one round trip of data from the start. "
+                 "RoCEv2 fabrics usually run DCQCN.",
          .section = Section::Transport,
          .kind = ValueKind::Choice,
          .choices = {{"none", "None"}, {"dcqcn", "DCQCN"}, {"window", "Window"}},
@@ -197,8 +196,8 @@ std::vector<Parameter> transportParameters() {
         {.key = "transport.ecn_bytes",
          .inCodes = {68, "auto"},
          .label = "ECN threshold",
-         .help = "The queue at which a switch starts to mark packets. Usually a few hundred kB, and well "
-                 "below XOFF.",
+         .help = "The queue depth at which a switch starts to mark packets. Usually a few hundred kB, and "
+                 "well below XOFF.",
          .section = Section::Transport,
          .kind = ValueKind::Size,
          .allowed = {0, 0x1p40},
@@ -209,7 +208,7 @@ std::vector<Parameter> transportParameters() {
         {.key = "transport.cnp_interval_us",
          .inCodes = {69, "50 µs"},
          .label = "CNP interval",
-         .help = "The least time between two congestion notifications to one sender, usually 4 to 50 µs.",
+         .help = "The minimum time between two congestion notifications to one sender, usually 4 to 50 µs.",
          .section = Section::Transport,
          .unit = "µs",
          .allowed = {0, 1e6},
@@ -227,7 +226,7 @@ std::vector<Parameter> lossParameters() {
         {.key = "loss.rate",
          .inCodes = {1, "0.1%"},
          .label = "Loss rate",
-         .help = "The chance of losing one operation, packet or bit, such as 0.1% or 1 in 1000. 400G "
+         .help = "The probability of losing one operation, packet or bit, such as 0.1% or 1 in 1000. 400G "
                  "Ethernet aims at 1e-13 per bit after FEC.",
          .section = Section::Main,
          .kind = ValueKind::Probability,

@@ -60,14 +60,14 @@ std::string StallCalculation::verdict() const {
         return "Stalls are rare: " + howOften;
     }
     const std::string cure =
-        " For 1 step in 100, loss must fall to " + formatProbability(lossForStall({0.01})) + ".";
+        " To stall only 1 step in 100, loss must fall to " + formatProbability(lossForStall({0.01})) + ".";
     if (chance < 0.5) {
         return "Stalls are common: " + howOften + cure;
     }
     if (chance < 0.99) {
         return "Most steps stall." + cure;
     }
-    return "Practically every step stalls, on about " +
+    return "Practically every step stalls, with about " +
            formatCount(operations() * loss.value, "lost operation") + "." + cure;
 }
 

@@ -51,7 +51,7 @@ std::vector<ComparedFigure> compareEngines(const BothResults& results, std::size
         figures.push_back(timeFigure(name, unlessFailed(flow), unlessFailed(packet)));
     };
     addTime("Mean " + flow.stepName(), [](const JobResult& own) { return own.meanStep.value; });
-    addTime("Beyond the ideal",
+    addTime("Time above ideal",
             [](const JobResult& own) { return std::max(0.0, own.meanStep.value - own.idealStep.count()); });
     figures.back().difference = EngineGap(results, job).excess ? figures.back().difference : "";
     addTime("Median " + flow.stepName(), [](const JobResult& own) { return own.stepTime.quantile(0.5); });
@@ -93,7 +93,7 @@ std::string engineVerdict(const BothResults& results, std::size_t job) {
     }
     return "The flow engine's mean " + packet.stepName() + " is " + size.substr(1) +
            (*gap.step < 0 ? " shorter" : " longer") + " than the packet engine's" +
-           (gap.noise > std::abs(*gap.step) ? ", which so few runs can give by chance." : ".");
+           (gap.noise > std::abs(*gap.step) ? ", but with so few runs this may be random variation." : ".");
 }
 
 } // namespace stallscope

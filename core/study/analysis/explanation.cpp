@@ -28,9 +28,9 @@ std::string lossClause(const JobResult& job) {
         return "recovering from about " + formatRoughly(stalls) + " losses per " + job.stepName();
     }
     const double chance = job.stall.formula.value;
-    return chance < 0.1
-               ? "a stall in 1 " + job.stepName() + " of " + formatNumber(1 / std::max(chance, 1e-300), 2)
-               : "a stall in " + formatProbability({chance}) + " of " + job.stepName() + "s";
+    return chance < 0.1 ? "a stall in 1 of " + formatNumber(1 / std::max(chance, 1e-300), 2) + " " +
+                              job.stepName() + "s"
+                        : "a stall in " + formatProbability({chance}) + " of " + job.stepName() + "s";
 }
 
 Cause collisionCause(const Scenario& scenario, std::size_t job, Seconds cost) {
@@ -39,8 +39,8 @@ Cause collisionCause(const Scenario& scenario, std::size_t job, Seconds cost) {
         // With capacity for any placement, it is the choice of paths that crowds a link.
         const bool hasRoom = scenario.routing.picksPaths() && scenario.fabric.oversubscription <= 1 &&
                              scenario.fabric.coreOversubscription <= 1;
-        return hasRoom ? Cause{cost, "Collisions", "putting scattered nodes' flows on the same links"}
-                       : Cause{cost, "Placement", "scattering the nodes over shared links"};
+        return hasRoom ? Cause{cost, "Collisions", "link sharing among flows of scattered nodes"}
+                       : Cause{cost, "Placement", "scattered node placement"};
     }
     if (!scenario.routing.picksPaths()) {
         return {cost, "Shared links", "waiting for busy links"};
@@ -64,14 +64,15 @@ Cause faultCause(const Result& result, Seconds cost) {
         }
     }
     if (faults.size() != 1) {
-        return {cost, "Faults", "waiting on the faults"};
+        return {cost, "Faults", "the effect of the faults"};
     }
     const FaultSpec& fault = *faults.front();
     const std::string name = faultName(fault.kind);
     std::string clause = "the " + name + " at " + std::string(trimmed(fault.at));
     if (isRandom(fault)) {
         clause = "a " + name +
-                 (fault.count > 1 ? " in " + formatCount(fault.count, "random place") : " at random");
+                 (fault.count > 1 ? " in " + formatCount(fault.count, "random location")
+                                  : " at a random location");
     }
     return {cost, std::string(choiceOf("faults.0.kind", fault.kind).label), clause};
 }
@@ -83,16 +84,16 @@ std::vector<Cause> causesOf(const Result& result, std::size_t index) {
         {lost.loss, "Loss recovery", lossClause(job)},
         oversubscriptionCause(result.scenario, lost.oversubscription),
         collisionCause(result.scenario, index, lost.collisions),
-        {lost.reordering, "Reordering", "going back for packets that come out of order"},
+        {lost.reordering, "Reordering", "retransmitting out-of-order packets"},
         pfcCanAct(result.scenario)
             ? Cause{lost.congestion, "PFC pauses", "waiting behind paused links"}
-            : Cause{lost.congestion, "Buffer overflow", "resending what full buffers drop"},
+            : Cause{lost.congestion, "Buffer overflow", "retransmitting packets dropped by full buffers"},
         faultCause(result, lost.faults),
         {lost.queueing, "Queueing", "waiting for a busy replica"},
         {lost.jitter, "Slowest GPU", "waiting for the slowest of " + formatCount(job.gpusInStep(), "GPU")},
         {lost.otherJobs, "Other jobs",
          result.loads->paused.empty() ? "sharing links with other jobs"
-                                      : "sharing links, and PFC pauses, with other jobs"},
+                                      : "sharing links and PFC pauses with other jobs"},
     };
     std::erase_if(causes,
                   [&](const Cause& cause) { return cause.cost <= worthMentioning * job.nonBlockingStep(); });
@@ -111,7 +112,7 @@ bool communicatesThroughout(const JobResult& job) {
 
 Explanation explainIdealStep(const Result& result, const JobResult& job) {
     const std::string opening = "A " + job.stepName() + " takes " +
-                                formatDuration(Seconds{job.meanStep.value}) + ", as good as ideal: ";
+                                formatDuration(Seconds{job.meanStep.value}) + ", close to the ideal: ";
     if (job.serving) {
         return {"Service time", opening + "it seldom finds its replica busy."};
     }
@@ -125,7 +126,7 @@ Explanation explainIdealStep(const Result& result, const JobResult& job) {
                 opening + "the GPUs compute for " + formatPercent(1 - job.gpuIdleShare) + " of it."};
     }
     if (job.operationsPerStep == 0 || result.hotLinks.empty()) {
-        return {"NVLink", opening + "no traffic leaves the node, so NVLink sets the pace."};
+        return {"NVLink", opening + "no traffic leaves the node, so NVLink is the bottleneck."};
     }
     const LinkId busiest = result.hotLinks.front();
     const std::string name = result.fabric->linkName(busiest);
@@ -134,25 +135,28 @@ Explanation explainIdealStep(const Result& result, const JobResult& job) {
         return {isUplink ? "Oversubscription" : "Receiver's link",
                 "A step takes " + formatDuration(Seconds{job.meanStep.value}) +
                     ", the best this design allows: " + name + " is offered " + formatPercent(offered) +
-                    " of what it can carry."};
+                    " of its capacity."};
     }
     if (mostlyComputes) {
-        return {"Collectives", opening +
-                                   "the collectives outlast the compute beside them, so GPUs wait for " +
-                                   formatPercent(job.gpuIdleShare) + " of it."};
+        return {"Collectives",
+                opening +
+                    "the collectives take longer than the compute that overlaps them, so GPUs wait for " +
+                    formatPercent(job.gpuIdleShare) + " of it."};
     }
     const bool isFull = result.loads->utilization(busiest) > 0.5 * job.gpuIdleShare;
     return isFull
-               ? Explanation{"Link speed", opening + "the NICs send flat out, so their speed sets the pace."}
-               : Explanation{"Latency",
-                             opening +
-                                 "the links are mostly idle, waiting on latency, host overhead or NVLink."};
+               ? Explanation{"Link speed",
+                             opening + "the NICs send at line rate, so link speed is the bottleneck."}
+               : Explanation{
+                     "Latency",
+                     opening +
+                         "the links are mostly idle, so the bottleneck is latency, host overhead or NVLink."};
 }
 
 /// The packet engine counts what happened, and does not price it.
 Explanation explainPackets(const Result& result, const JobResult& job) {
     if (job.failedRuns.value >= 0.5) {
-        return {"Failure", formatProbability({job.failedRuns.value}) + " of runs fail. In one, " +
+        return {"Failure", formatProbability({job.failedRuns.value}) + " of runs fail. In one run, " +
                                job.firstFailure + "."};
     }
     const PacketCounts& counts = *job.packets;
@@ -165,14 +169,14 @@ Explanation explainPackets(const Result& result, const JobResult& job) {
     add(counts.corrupted, "lost on links");
     add(counts.dropped, "dropped by full buffers");
     add(counts.trimmed, "trimmed");
-    add(counts.resent, "resent");
-    add(counts.marked, "marked");
+    add(counts.resent, "retransmitted");
+    add(counts.marked, "ECN-marked");
     std::string sentence = "A " + job.stepName() + " takes " + formatDuration(Seconds{job.meanStep.value}) +
-                           " against an ideal of " + formatDuration(job.nonBlockingStep()) +
+                           "; the ideal is " + formatDuration(job.nonBlockingStep()) +
                            ". The average run sends " + formatRoughly(counts.sent) + " packets" +
                            (events.empty() ? ", and loses none" : ": " + join(events, ", "));
     if (result.activity->pauseFrames > 0) {
-        sentence += ". Ports stand paused for " + formatDuration(result.activity->pausedTime) + " in all";
+        sentence += ". Ports are paused for " + formatDuration(result.activity->pausedTime) + " in total";
     }
     return {"Packets", sentence + "."};
 }
@@ -182,9 +186,10 @@ Explanation explainFailure(const Scenario& scenario, const JobResult& job) {
                                     ? formatProbability({job.failedRuns.value}) + " of runs fail"
                                     : "No run finishes";
     if (job.partitionedRuns > job.failedRuns.value / 2) {
-        return {"Partition", opening + ", as faults partition the job. In one, " + job.firstPartition + "."};
+        return {"Partition",
+                opening + " because faults partition the job. In one run, " + job.firstPartition + "."};
     }
-    return {"Retries run out", opening + ": sooner or later the same data is lost " +
+    return {"Retries run out", opening + ": eventually the same data is lost " +
                                    formatCount(scenario.transport.retries + 1, "time") +
                                    " in a row, and the job gives up."};
 }
@@ -200,8 +205,8 @@ Explanation explain(const Result& result, std::size_t job) {
         return explainFailure(result.scenario, own);
     }
     if (own.serving && own.serving->load >= 1) {
-        return {"Overload", "The busiest replica is asked for " + formatPercent(own.serving->load) +
-                                " of what it can serve, so its queue grows for as long as the run lasts."};
+        return {"Overload", "The busiest replica is offered " + formatPercent(own.serving->load) +
+                                " of its capacity, so its queue keeps growing."};
     }
     if (own.meanStep.value == 0) {
         return {"Nothing", "The job neither computes nor sends."};
@@ -212,10 +217,10 @@ Explanation explain(const Result& result, std::size_t job) {
         return {explainIdealStep(result, own).paceSetter,
                 "A " + own.stepName() + " takes " + formatDuration(Seconds{own.meanStep.value}) +
                     ", less than the " + formatDuration(own.nonBlockingStep()) +
-                    (own.gpusInStep() == 1 ? " of the ideal, as its compute time happened to be short."
+                    (own.gpusInStep() == 1 ? " ideal, because its random compute time was short."
                      : own.lostPerStep.jitter < own.lostPerStep.collisions
-                         ? " without jitter, as early GPUs send while the others still compute."
-                         : " of the ideal, as the drawn placements happen to suit it better.")};
+                         ? " without jitter, because early GPUs send while the others still compute."
+                         : " ideal, because the random placements happened to be better.")};
     }
     if (causes.empty() || excess <= worthMentioning) {
         return explainIdealStep(result, own);

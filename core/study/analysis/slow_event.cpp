@@ -95,8 +95,9 @@ std::string SlowEvent::trainingVerdict() const {
 std::string SlowEvent::inferenceVerdict() const {
     return formatCount(lateRequests) + " of " + formatRoughly(allRequests) +
            (lateRequests == 1 ? " requests is late" : " requests are late") +
-           (replicas > 1 ? "; the other " + formatCount(replicas - 1, "replica goes", "replicas go") + " on."
-                         : ".");
+           (replicas > 1
+                ? "; the other " + formatCount(replicas - 1, "replica is", "replicas are") + " not affected."
+                : ".");
 }
 
 Seconds usualSlowEvent(const Scenario& scenario) {

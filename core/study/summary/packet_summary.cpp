@@ -149,13 +149,13 @@ std::vector<std::string> packetWarnings(const Experiment& experiment, const Resu
     for (const JobResult& job : result.jobs) {
         if (job.failedRuns.value > 0) {
             warnings.push_back((result.jobs.size() > 1 ? job.name + ": " : "") +
-                               formatProbability({job.failedRuns.value}) + " of runs fail. In one, " +
+                               formatProbability({job.failedRuns.value}) + " of runs fail. In one run, " +
                                job.firstFailure + ".");
         }
     }
     const Thresholds thresholds(experiment.scenario, *experiment.fabric);
     if (thresholds.pauses && !result.loads->overflowing.empty()) {
-        warnings.push_back("PFC drops packets, as its headroom is short of the " +
+        warnings.push_back("Packets are dropped because the PFC headroom is less than the " +
                            formatBytes({std::llround(thresholds.neededHeadroom)}) +
                            " that can arrive after XOFF.");
     }

@@ -76,7 +76,7 @@ std::string whyUnavailable(const Scenario& scenario, Algorithm algorithm, Collec
     }
     if (algorithm == Algorithm::Nvls || algorithm == Algorithm::NvlsTree) {
         if (scenario.fabric.gpu().wiring != ScaleUpWiring::ReducingSwitches) {
-            return "the " + std::string(scenario.fabric.gpu().label) + " does not have it";
+            return "the " + std::string(scenario.fabric.gpu().label) + " does not support it";
         }
         if (!scenario.library.nvls) {
             return "library.nvls is off";

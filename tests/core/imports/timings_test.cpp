@@ -120,7 +120,7 @@ private slots:
         const MeasuredTimings measured = *openFile(folder).timings;
         QCOMPARE(measured.names, (std::vector<std::string>{"rank9", "rank10"}));
         QCOMPARE(computeOf(measured), (std::vector{1e-3F, 2e-3F, 1e-3F, 2e-3F, 1e-3F, 2e-3F}));
-        VERIFY_CONTAINS(join(measured.assumptions, " "), "1 file of the folder");
+        VERIFY_CONTAINS(join(measured.assumptions, " "), "1 file with no timings in the folder");
         saveTextFile(folder / "c.json", pyTorchTraceOf(9, 1000));
         VERIFY_CONTAINS(refusalOf([&] { openFile(folder); }), "c.json: an earlier file has a time for rank");
     }
@@ -173,7 +173,7 @@ private slots:
             {"step,rank,time_s\n1,0,1\n1,0,2\n", "line 3: an earlier row"},
             {"step,rank,time_s\n1,0,1\n2,1,2\n", "no step has a time for every rank"},
             {"step,rank,time_s\n", "holds no times"},
-            {R"([{"ph":"X","name":"a","ts":1}])", "lacks a ts or dur"},
+            {R"([{"ph":"X","name":"a","ts":1}])", "has no valid ts or dur"},
             {R"({"traceEvents":[{"ph":"M"}, )", "not a valid trace"},
             {R"([{"ph":"X","ts":1,"dur":1}, {"ph":"X")", "not a valid trace"},
             {R"([{"ph":"X","ts":1,"dur":1},] {"ph":"X"})", "not a valid trace"},

@@ -224,7 +224,7 @@ private slots:
         QCOMPARE(runStudy(faulty)->jobs[0].diagnosis->suspects.at(0).element, "gpu5-leaf1");
         const ScaleDown cut = scaleDownForPackets(faulty, Seconds{1e-6});
         QVERIFY(cut.scenario.fabric == faulty.fabric);
-        VERIFY_CONTAINS(cut.statement(), "GPUs in place of 32");
+        VERIFY_CONTAINS(cut.statement(), "GPUs instead of 32");
     }
 
     static void aSavedFabricOpensWhole() {
@@ -250,12 +250,12 @@ private slots:
             {"SwitchName=a Nodes=n[1-999][1-999][1-999]", "over the limit"},
             {"SwitchName=a Node=n1", "\"Node=n1\" is unknown"},
             {"BlockName=b1 Nodes=n[1-4]", "topology/block"},
-            {"3 1 2\n2\n0 2 100Gbps 1us 0", "it has 1 and promises 2"},
+            {"3 1 2\n2\n0 2 100Gbps 1us 0", "it has 1 but declares 2"},
             {"3 1 1\n2\n0 7 100Gbps 1us 0", "line 3: \"7\" is not a node"},
             {"3 1 1\n2\n0 2 0Gbps 1us 0", "0 Gb/s is not allowed"},
             {"4000000000 1 1\n2\n0 2 1Gbps 1us 0", "over the limits"},
             {"Nodes 30\nTiers 3\nPodsize 16" + fatTree.substr(fatTree.find("\nTier 0")),
-             "30 is no multiple of 16"},
+             "30 is not a multiple of 16"},
             {fatTree + "Radix_Down 2", "set twice in Tier 2"},
             {"Nodes 4000000000\nTiers 2\nPodsize 1\nTier 0\nRadix_Down 4000000000\nRadix_Up "
              "1\nDownlink_speed_Gbps 1\nDownlink_Latency_ns 1\nTier 1\nRadix_Down 1",

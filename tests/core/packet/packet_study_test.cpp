@@ -224,7 +224,7 @@ private slots:
 
         const ScaleDown shorter = scaleDownForPackets({}, Seconds{60});
         QCOMPARE(shorter.scenario.jobs[0].collectives, JobSpec{}.collectives);
-        VERIFY_CONTAINS(shorter.statement(), "runs in place of 1,000");
+        VERIFY_CONTAINS(shorter.statement(), "runs instead of 1,000");
         for (const std::string settings :
              {"fabric.gpus=256", "fabric.gpus=8192", "fabric.gpus=2048; jobs.0.workload=model",
               "jobs.0.workload=inference"}) {

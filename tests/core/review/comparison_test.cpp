@@ -122,7 +122,7 @@ private slots:
         const Scenario a = defaultsWith({"runs=3; fabric.gpus=32"});
         VERIFY_CONTAINS(comparisonOf(a, {"gpu_hour_price=4"}).verdict, "the same in every run");
         VERIFY_CONTAINS(comparisonOf(a, {"jobs.1.name=guest"}, 1).verdict, "Only B has guest");
-        VERIFY_CONTAINS(comparisonOf(a, {"jobs.0.workload=inference"}).verdict, "do not compare");
+        VERIFY_CONTAINS(comparisonOf(a, {"jobs.0.workload=inference"}).verdict, "cannot be compared");
         QCOMPARE(comparisonOf(a, {"runs=1; jobs.0.compute_ms=5"}).better, Better::Neither);
     }
 };

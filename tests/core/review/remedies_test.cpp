@@ -40,7 +40,7 @@ private slots:
         // 63.5 GPUs do the work of 64.
         VERIFY_NEAR(regainedBy(trial, RemedyKind::ShiftWork), 2 - 64 / 63.5, 1e-4);
         VERIFY_NEAR(regainedBy(trial, RemedyKind::TwiceTheBandwidth), timeOnWire / 2, 1e-4);
-        QCOMPARE(outcomeOf(trial, RemedyKind::Timeout).verdict, "gains nothing");
+        QCOMPARE(outcomeOf(trial, RemedyKind::Timeout).verdict, "no gain");
     }
 
     static void aBadUplinkIsRepairedOrAvoided() {
@@ -77,8 +77,8 @@ private slots:
         const RemedyTrial trial = remediesFor("faults.0.kind=flapping-optic; faults.0.at=gpu17-leaf2; "
                                               "faults.0.flaps_per_hour=3600; jobs.0.steps=5000");
         QCOMPARE(trial.failedRuns, 1);
-        QCOMPARE(trial.outcomes.at(0).verdict, "ends the failures");
-        QCOMPARE(trial.outcomes.at(1).verdict, "ends the failures");
+        QCOMPARE(trial.outcomes.at(0).verdict, "prevents the failures");
+        QCOMPARE(trial.outcomes.at(1).verdict, "prevents the failures");
         QCOMPARE(outcomeOf(trial, RemedyKind::TwiceTheBandwidth).verdict, "the runs still fail");
     }
 

@@ -78,7 +78,7 @@ private slots:
 
     static void anAlgorithmThatCannotRunIsNamed() {
         const auto result = runStudy(defaultsWith({"runs=1; fabric.gpu_type=a100; library.algorithm=nvls"}));
-        VERIFY_CONTAINS(join(result->warnings, " "), "in place of NVLS, since the A100 does not have it");
+        VERIFY_CONTAINS(join(result->warnings, " "), "instead of NVLS, because the A100 does not support it");
     }
 
     static void theGpuSetsWhatIsLeftOnAuto() {

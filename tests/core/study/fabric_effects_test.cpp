@@ -245,7 +245,7 @@ private slots:
     static void aFaultWhosePlaceIsGoneIsDormant() {
         const auto result =
             runStudy(bareScenario({"faults.0.at=gpu200; jobs.0.compute_ms=10; fabric.gpus=100"}));
-        VERIFY_CONTAINS(join(result->warnings, " "), "dormant: this fabric has no gpu200");
+        VERIFY_CONTAINS(join(result->warnings, " "), "has no effect: this fabric has no gpu200");
         QCOMPARE(result->jobs[0].lostPerStep.faults.count(), 0.0);
         VERIFY_CONTAINS(refusalOf([] { defaultsWith({"faults.0.at=leaf3"}); }), "faults.0.at");
     }

@@ -184,7 +184,7 @@ private slots:
             return join(runStudy(benchmarkOf(16, "all-reduce", "1 MiB", settings))->warnings, " ");
         };
         VERIFY_CONTAINS(warningsWith("fabric.gpu_type=a100; jobs.0.collectives.0.algorithm=nvls"),
-                        "A ring runs in place of NVLS, since the A100 does not have it.");
+                        "A ring is used instead of NVLS, because the A100 does not support it.");
         VERIFY_CONTAINS(warningsWith("jobs.0.collectives.0.algorithm=sharp"),
                         "fabric.in_network_reduction is off");
         VERIFY_CONTAINS(warningsWith("jobs.0.collectives.0.algorithm=pat"), "it has no all-reduce");
