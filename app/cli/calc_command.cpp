@@ -33,7 +33,9 @@ ExitStatus calc(const CalcOptions& options) {
     if (calculation.gpus > 1) {
         table.add({formatCount(static_cast<double>(calculation.gpus), "GPU"), calculation.clusterFormula()});
     }
-    std::cout << "The chance that a step stalls\n" << table.text() << "\n" << calculation.verdict() << "\n";
+    std::cout << "The probability that a step stalls (waits for a lost packet)\n"
+              << table.text() << "\n"
+              << calculation.verdict() << "\n";
     return ExitStatus::Done;
 }
 

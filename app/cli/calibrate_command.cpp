@@ -25,7 +25,8 @@ BenchmarkTable chosenTable(const BenchmarkLog& log, const CalibrateOptions& opti
     if (!table.kind()) {
         throw InputError(
             "--collective",
-            std::string(table.collective.empty() ? "the log does not tell it" : "that one is not simulated") +
+            std::string(table.collective.empty() ? "the log does not name the collective"
+                                                 : "the log's collective is not simulated") +
                 "; give one of all_reduce, all_gather, reduce_scatter, alltoall, broadcast, sendrecv");
     }
     return table;
@@ -39,7 +40,8 @@ Scenario clusterFor(const OpenedFile& file, const CalibrateOptions& options) {
         if (*file.log->ranks > scenario.fabric.gpus && options.common.presets.empty() &&
             options.common.overrides.empty()) {
             throw InputError(options.scenario, "has " + formatCount(scenario.fabric.gpus, "GPU") +
-                                                   ", and the log ran on " + formatCount(*file.log->ranks));
+                                                   ", but the log was measured on " +
+                                                   formatCount(*file.log->ranks));
         }
     }
     return withChanges(std::move(scenario), options.common);
@@ -74,7 +76,7 @@ ExitStatus calibrateLog(const CalibrateOptions& options) {
     }
     std::error_code absent;
     if (std::filesystem::equivalent(options.output, options.common.file, absent)) {
-        throw InputError("--output", "that is the log itself");
+        throw InputError("--output", "this is the input log; name another file");
     }
     const BenchmarkTable table = chosenTable(*file.log, options);
     const Calibration calibration = calibrate(clusterFor(file, options), table);

@@ -19,7 +19,7 @@ std::string suspectLines(const Result& result, std::size_t job) {
     const Diagnosis* diagnosis = result.jobs[job].diagnosis.get();
     if (!diagnosis) {
         return "  " + printable(explain(result, job).sentence) +
-               "\n  There are no steps of the first run to diagnose.\n";
+               "\n  The first run has no steps to diagnose.\n";
     }
     Table table;
     table.add({"Suspect", "layer", "finding", "steps", "cost", "evidence"});
@@ -38,7 +38,7 @@ std::string nodeLines(const Result& result, const StepTimings& timings) {
     table.add({"", "compute", "send", "receive"});
     for (std::size_t at = 0; at < nodes.size(); ++at) {
         if (at < shownNodes || at == nodes.size() / 2) {
-            table.add({"node" + std::to_string(nodes[at].node) + (at < shownNodes ? "" : ", the median"),
+            table.add({"node" + std::to_string(nodes[at].node) + (at < shownNodes ? "" : " (median)"),
                        formatDuration(nodes[at].compute), formatDuration(nodes[at].send),
                        formatDuration(nodes[at].receive)});
         }
@@ -52,15 +52,15 @@ std::string lostLines(const Result& result, std::size_t job) {
     std::erase_if(costs.parts, [&](const LostCost& part) { return part.key == "queueing" && !own.serving; });
     costs.parts.push_back(costs.total);
     Table table(Table::Align::Right);
-    table.add({"", "a " + own.stepName(), own.serving ? "GPU-hours an hour" : "GPU-hours",
+    table.add({"", "per " + own.stepName(), own.serving ? "GPU-hours per hour" : "GPU-hours",
                "at " + formatMoney(result.scenario.gpuHourPrice)});
     for (const LostCost& part : costs.parts) {
         const bool isNothing = std::chrono::abs(part.perStep) < 1e-6 * own.idealStep;
         table.add({std::string(part.label), formatDuration(isNothing ? Seconds{} : part.perStep),
                    formatNumber(isNothing ? 0 : part.gpuHours), formatMoney(part.money)});
     }
-    return "\nTime lost against " + formatDuration(own.nonBlockingStep()) +
-           ", the ideal on a non-blocking fabric, with causes added in this order\n" + table.text();
+    return "\nTime lost compared with " + formatDuration(own.nonBlockingStep()) +
+           " (the ideal on a non-blocking fabric); causes are added in this order\n" + table.text();
 }
 
 std::string remedyLines(const RemedyTrial& trial) {
@@ -71,12 +71,12 @@ std::string remedyLines(const RemedyTrial& trial) {
         const double cables = static_cast<double>(outcome.inventory.cables) - trial.inventory.cables;
         table.add({printable(outcome.remedy.title),
                    printable(outcome.verdict) +
-                       (cables > 0 ? "; takes " + formatCount(switches, "more switch", "more switches") +
+                       (cables > 0 ? "; needs " + formatCount(switches, "more switch", "more switches") +
                                          " and " + formatCount(cables, "more cable")
                                    : "")});
     }
-    return "\nRemedies, each on the same " + formatCount(trial.runs, "run") + ", with 95% intervals\n" +
-           table.text();
+    return "\nRemedies, each simulated on the same " + formatCount(trial.runs, "run") +
+           ", with 95% intervals\n" + table.text();
 }
 
 RemedyTrial simulateRemedies(const Scenario& scenario, const DiagnoseOptions& options) {

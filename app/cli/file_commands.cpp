@@ -60,9 +60,8 @@ ExitStatus keys() {
                                   : formatValue(parameter, value))
                   << " | " << describeAllowed(parameter) << " | " << parameter.help << " |\n";
     }
-    std::cout
-        << "\n## Presets\n\n`--preset NAME` sets several keys at once. A model goes to the first job.\n\n"
-           "| Name | Preset | Meaning |\n|---|---|---|\n";
+    std::cout << "\n## Presets\n\n`--preset NAME` sets several keys at once. A model preset applies to the "
+                 "first job.\n\n| Name | Preset | Meaning |\n|---|---|---|\n";
     for (const Preset& preset : presets()) {
         std::cout << "| `" << preset.name << "` | " << preset.label << " | " << preset.help << " |\n";
     }

@@ -36,9 +36,10 @@ private:
 };
 
 CLI::App* addCalc(CLI::App& app, CalcOptions& options) {
-    CLI::App* command = app.add_subcommand("calc", "The chance that a step stalls: 1 - (1 - p)^N");
+    CLI::App* command = app.add_subcommand(
+        "calc", "Compute the probability that a step stalls (waits for a lost packet): 1 - (1 - p)^N");
     command->add_option("--gpus", options.gpus, "GPUs in the job")->type_name("N")->required();
-    command->add_option("--ops", options.operations, "Operations for each GPU in one step")
+    command->add_option("--ops", options.operations, "Operations per GPU in one step")
         ->type_name("K")
         ->required();
     command->add_option("--loss", options.loss, "Loss per operation: 0.001, 0.1% or \"1 in 1000\"")
@@ -58,11 +59,11 @@ CLI::Option* addRepeated(CLI::App* command, const std::string& name, const std::
 void addScenarioOptions(CLI::App* command, ScenarioOptions& options) {
     command->add_option(
         "FILE", options.file,
-        "A scenario, a topology or a code, or - for standard input; without it, the defaults");
+        "A scenario, topology or share code, or - for standard input; if omitted, the default scenario");
     addRepeated(command, "--preset", "NAME", options.presets,
-                "Take on a cluster, model, library or timeout, before any --set");
+                "Apply a cluster, model, library or timeout preset before any --set");
     addRepeated(command, "--set", "KEY=VALUE", options.overrides, "Change a key, such as fabric.gpus=4096");
-    command->add_option("--runs", options.runs, "Runs, in place of the scenario's")->type_name("N");
+    command->add_option("--runs", options.runs, "Number of runs; overrides the scenario")->type_name("N");
 }
 
 void addThreadedOptions(CLI::App* command, ScenarioOptions& options) {
@@ -84,7 +85,7 @@ void addTimeLimit(CLI::App* command, double& seconds, const std::string& help) {
 }
 
 void addEngine(CLI::App* command, std::string& engine) {
-    command->add_option("--engine", engine, "The engine that simulates it")
+    command->add_option("--engine", engine, "The simulation engine")
         ->transform(CLI::IsMember({"flow", "packet"}, CLI::ignore_case));
 }
 
@@ -92,7 +93,8 @@ CLI::App* addRun(CLI::App& app, RunOptions& options) {
     CLI::App* command = app.add_subcommand("run", "Simulate a scenario");
     addJsonOptions(command, options.common);
     addEngine(command, options.engine);
-    addTimeLimit(command, options.maxSeconds, "Refuse what would cost the packet engine more CPU time");
+    addTimeLimit(command, options.maxSeconds,
+                 "Refuse a scenario that needs more CPU time than this on the packet engine");
     command->add_flag("--links", options.allLinks, "List the load on every link");
     return command;
 }
@@ -100,7 +102,7 @@ CLI::App* addRun(CLI::App& app, RunOptions& options) {
 CLI::App* addCheck(CLI::App& app, CheckOptions& options) {
     CLI::App* command = app.add_subcommand("check", "Simulate a scenario on both engines, and compare them");
     addJsonOptions(command, options.common);
-    addTimeLimit(command, options.maxSeconds, "Reduce the scenario to about this much CPU time");
+    addTimeLimit(command, options.maxSeconds, "Scale the scenario down to about this much CPU time");
     return command;
 }
 
@@ -112,7 +114,7 @@ void addJob(CLI::App* command, std::size_t& job) {
 
 CLI::App* addDiagnose(CLI::App& app, DiagnoseOptions& options) {
     CLI::App* command =
-        app.add_subcommand("diagnose", "Find who sets the pace, what it costs, and what would help");
+        app.add_subcommand("diagnose", "Find what slows a job, what it costs, and what would help");
     addJsonOptions(command, options.common);
     addJob(command, options.job);
     command->add_flag("--no-remedies", options.withoutRemedies, "Do not simulate the remedies");
@@ -125,7 +127,7 @@ CLI::App* addTimeline(CLI::App& app, TimelineOptions& options) {
     addJob(command, options.job);
     command
         ->add_option("--percentile", options.percentile,
-                     "Of step time; by default, a typical step of the first run")
+                     "The percentile of step time; by default, a typical step of the first run")
         ->type_name("P")
         ->check(CLI::Range(0.0, 100.0));
     return command;
@@ -151,14 +153,16 @@ CLI::App* addReport(CLI::App& app, ReportOptions& options) {
 
 CLI::App* addCompare(CLI::App& app, CompareOptions& options) {
     CLI::App* command =
-        app.add_subcommand("compare", "Say whether scenario B is better than A, on the same seeds");
+        app.add_subcommand("compare", "Test whether scenario B is better than A, on the same seeds");
     addJsonOptions(command, options.common);
-    command->get_option("FILE")->description("Scenario A, or - for standard input; without it, the defaults");
+    command->get_option("FILE")->description(
+        "Scenario A, or - for standard input; if omitted, the default scenario");
     command->add_option("B", options.fileOfB,
-                        "Scenario B; without it, A as --preset-b and --set-b change it");
+                        "Scenario B; if omitted, A with --preset-b and --set-b applied");
     addRepeated(command, "--preset-b", "NAME", options.presetsOfB,
-                "As --preset, but for B alone and after --set");
-    addRepeated(command, "--set-b", "KEY=VALUE", options.overridesOfB, "As --set, but for B alone and last");
+                "Like --preset, but only for B; applied after --set");
+    addRepeated(command, "--set-b", "KEY=VALUE", options.overridesOfB,
+                "Like --set, but only for B; applied last");
     addJob(command, options.job);
     return command;
 }
@@ -167,60 +171,62 @@ CLI::App* addSweep(CLI::App& app, SweepOptions& options) {
     CLI::App* command =
         app.add_subcommand("sweep", "Vary one or two keys, and print each point's figures as CSV");
     addJsonOptions(command, options.common);
-    command->get_option("--runs")->description("Runs for each point; by default " +
+    command->get_option("--runs")->description("Runs per point; by default " +
                                                std::to_string(defaultSweepRuns) +
-                                               ", or the scenario's if fewer");
+                                               ", or the scenario's runs if it has fewer");
     addRepeated(command, "--vary", "KEY[=VALUES]", options.axes,
-                "A key and a list (ecmp,spray) or range (8..4096, or 8..4096@10 for ten values); without "
-                "them, its usual values")
+                "A key and a list (ecmp,spray) or range (8..4096, or 8..4096@10 for ten values); a key alone "
+                "uses its usual values")
         ->required();
     addJob(command, options.job);
     addEngine(command, options.engine);
     addTimeLimit(command, options.maxSeconds,
-                 "Leave out a point that would cost the packet engine more CPU time");
+                 "Skip points that need more CPU time than this on the packet engine");
     CLI::Option* shard =
         command
             ->add_option("--shard", options.shard, "Simulate only part I of N, counted from 1, or resume it")
             ->type_name("I/N");
     CLI::Option* folder =
-        command->add_option("--dir", options.folder, "The folder for the shards' files")->type_name("DIR");
+        command->add_option("--dir", options.folder, "The folder for the shard files")->type_name("DIR");
     shard->needs(folder);
     folder->needs(shard);
     return command;
 }
 
 CLI::App* addMerge(CLI::App& app, MergeOptions& options) {
-    CLI::App* command =
-        app.add_subcommand("merge", "Print a sweep from its shards, as one process would have");
-    command->add_option("SHARDS", options.shards, "Shards' files, or folders of them")->required();
+    CLI::App* command = app.add_subcommand("merge", "Merge the shards of a sweep and print the whole sweep");
+    command->add_option("SHARDS", options.shards, "Shard files, or folders that contain them")->required();
     command->add_flag("--json", options.json, "Print JSON");
     return command;
 }
 
 CLI::App* addBudget(CLI::App& app, BudgetCommandOptions& options) {
     CLI::App* command =
-        app.add_subcommand("budget", "Find the highest loss that keeps a job within a target");
+        app.add_subcommand("budget", "Find the highest loss rate that keeps a job within a target");
     addJsonOptions(command, options.common);
     command->get_option("--runs")->description(
-        "Runs for each rate tried; by default, as the precision needs");
+        "Runs per loss rate; by default, as many as the precision needs");
     addJob(command, options.job);
-    CLI::Option* slowdown =
-        command
-            ->add_option("--max-slowdown", options.maxSlowdown, "Of the mean step, against that without loss")
-            ->type_name("SHARE")
-            ->capture_default_str();
-    command->add_option("--max-stall-probability", options.maxStalls, "For a step, in place of a slowdown")
+    CLI::Option* slowdown = command
+                                ->add_option("--max-slowdown", options.maxSlowdown,
+                                             "Target slowdown of the mean step, compared with no loss")
+                                ->type_name("SHARE")
+                                ->capture_default_str();
+    command
+        ->add_option("--max-stall-probability", options.maxStalls,
+                     "Target probability that a step stalls (waits for a lost packet), instead of a slowdown")
         ->type_name("P")
         ->excludes(slowdown);
-    command->add_option("--max-failed-runs", options.maxFailures, "The chance that loss may fail a run")
+    command
+        ->add_option("--max-failed-runs", options.maxFailures,
+                     "The highest allowed probability that a run fails because of loss")
         ->type_name("P")
         ->capture_default_str();
     return command;
 }
 
 CLI::App* addLesson(CLI::App& app, LessonOptions& options) {
-    CLI::App* command =
-        app.add_subcommand("lesson", "Work through lessons, print their text and check their claims");
+    CLI::App* command = app.add_subcommand("lesson", "Run lessons, print their text and check their claims");
     CLI::Option* files = command->add_option("FILES", options.files, "Lessons");
     command->add_option("--puzzle", options.puzzle, "The puzzle number")
         ->type_name("N")
@@ -233,15 +239,15 @@ CLI::App* addLesson(CLI::App& app, LessonOptions& options) {
 
 CLI::App* addCode(CLI::App& app, CodeOptions& options) {
     CLI::App* command =
-        app.add_subcommand("code", "Print a short code that any command takes in place of FILE");
+        app.add_subcommand("code", "Print a short share code that any command accepts as FILE");
     addScenarioOptions(command, options.common);
-    command->add_flag("--with-title", options.withTitle, "Keep the name and the description in it")
+    command->add_flag("--with-title", options.withTitle, "Include the name and the description")
         ->excludes(command->add_flag("--json", options.common.json, "Print the scenario as a file instead"));
     return command;
 }
 
 CLI::App* addInspect(CLI::App& app, InspectOptions& options) {
-    CLI::App* command = app.add_subcommand("inspect", "Say what a file holds");
+    CLI::App* command = app.add_subcommand("inspect", "Describe the contents of a file");
     command
         ->add_option(
             "FILE", options.file,
@@ -264,7 +270,9 @@ CLI::App* addCalibrate(CLI::App& app, CalibrateOptions& options) {
     addScenarioOptions(command, options.common);
     command->add_flag("--json", options.common.json, "Print JSON");
     command->get_option("FILE")->required()->description("The log, or - for standard input");
-    command->add_option("--scenario", options.scenario, "The cluster that ran it, as a scenario or topology")
+    command
+        ->add_option("--scenario", options.scenario,
+                     "The cluster that ran the test, as a scenario or topology")
         ->type_name("FILE");
     command
         ->add_option("--table", options.table,
@@ -273,7 +281,7 @@ CLI::App* addCalibrate(CLI::App& app, CalibrateOptions& options) {
         ->check(CLI::Range(0, 1000000));
     command
         ->add_option("--collective", options.collective,
-                     "The table's collective, such as all_gather, where the log does not tell")
+                     "The table's collective, such as all_gather, if the log does not name it")
         ->type_name("NAME");
     command->add_option("-o,--output", options.output, "Save the calibrated scenario")->type_name("OUT.json");
     return command;

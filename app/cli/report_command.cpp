@@ -18,12 +18,12 @@ std::filesystem::path findWindowProgram() {
     const std::filesystem::path self = std::filesystem::read_symlink("/proc/self/exe", problem);
     if (problem) {
         throw std::runtime_error(
-            "report cannot tell which folder it lies in; use stallscope FILE --report OUT.pdf");
+            "report cannot find the folder of this program; use stallscope FILE --report OUT.pdf");
     }
     std::filesystem::path program = self.parent_path() / "stallscope";
     if (!std::filesystem::exists(program, problem)) {
         throw std::runtime_error("report needs the window program to draw the PDF, and " + program.string() +
-                                 " is absent. It needs no display. Build it with STALLSCOPE_WINDOW=ON");
+                                 " is missing. Build it with STALLSCOPE_WINDOW=ON; it needs no display");
     }
     return program;
 }

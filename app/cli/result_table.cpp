@@ -61,7 +61,7 @@ std::vector<std::string> timeRow(const std::string& name, Seconds ideal, const D
 
 std::string timeTable(const JobResult& job) {
     Table table(Table::Align::Right);
-    table.add({"", "ideal", "min", "mean", "p50", "p99", "max", "mean, 95%"});
+    table.add({"", "ideal", "min", "mean", "p50", "p99", "max", "mean's 95% CI"});
     table.add(timeRow(job.serving ? "Request" : "Step", job.nonBlockingStep(), job.stepTime, job.meanStep));
     if (!job.serving) {
         table.add(timeRow("JCT", job.nonBlockingJct(), job.jct, job.meanJct));
@@ -81,23 +81,24 @@ std::string withInterval(const Estimate& chance) {
 
 std::string figureTable(const JobResult& job) {
     Table table;
-    table.add({"Operations a " + job.stepName(), formatCount(job.operationsPerStep)});
+    table.add({"Operations per " + job.stepName(), formatCount(job.operationsPerStep)});
     table.add({"Stall probability", formatProbability(job.stall.formula) + " by formula, " +
-                                        withInterval(job.stall.simulated) + " simulated"});
+                                        withInterval(job.stall.simulated) +
+                                        " simulated (a stall is a wait for a lost packet)"});
     if (job.serving) {
         table.add({"Busiest replica's load", formatPercent(job.serving->load)});
     } else if (!job.stepTime.empty()) {
-        table.add({"Stalls a step", formatNumber(job.stallsPerStep.mean())});
+        table.add({"Stalls per step", formatNumber(job.stallsPerStep.mean())});
         if (!job.packets) {
             table.add({"Over 10% slower from loss", withInterval(job.noticeablySlow) + " of steps"});
         }
         table.add({"GPU idle time", formatPercent(job.gpuIdleShare)});
     }
     if (job.packets) {
-        table.add({"Timeouts a run", formatNumber(job.packets->timeouts)});
+        table.add({"Timeouts per run", formatNumber(job.packets->timeouts)});
     }
     if (job.slowdownAgainstAlone > 1) {
-        table.add({"Against running alone", formatNumber(job.slowdownAgainstAlone) + "×"});
+        table.add({"Slowdown from other jobs", formatNumber(job.slowdownAgainstAlone) + "×"});
     }
     if (const std::optional<double> hours = job.gpuHoursLost()) {
         table.add({"GPU-hours lost", formatNumber(*hours < 1e-6 ? 0 : *hours)});
@@ -135,7 +136,7 @@ std::string linkTable(const Result& result, LinkDetail detail) {
                    formatPercent(result.loads->offered(link))});
     }
     const std::string title =
-        detail == LinkDetail::All ? "\nLinks in the first run\n" : "\nHottest links in the first run\n";
+        detail == LinkDetail::All ? "\nLinks in the first run\n" : "\nBusiest links in the first run\n";
     return links.empty() ? "" : title + table.text();
 }
 
@@ -147,7 +148,7 @@ std::string resultToTable(const Result& result, LinkDetail detail) {
         const JobResult& job = result.jobs[index];
         text += "\n" + printable(job.name) + ": " + formatCount(static_cast<double>(job.gpus.size()), "GPU") +
                 ", " + formatCount(static_cast<double>(job.steps), job.stepName()) +
-                (job.serving ? " a replica" : "") + (job.layout.empty() ? "" : "; " + job.layout) + "\n  " +
+                (job.serving ? " per replica" : "") + (job.layout.empty() ? "" : "; " + job.layout) + "\n  " +
                 printable(explain(result, index).sentence) + "\n\n" + timeTable(job) + "\n" +
                 figureTable(job);
     }

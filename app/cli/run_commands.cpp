@@ -23,11 +23,11 @@ std::shared_ptr<const Result> simulateWhole(const Scenario& scenario, const RunO
         scaleDownForPackets(scenario, Seconds{std::min(options.maxSeconds, CheckOptions{}.maxSeconds)});
     const std::string problem =
         whole.overLimit.empty()
-            ? "it would take about " + formatDuration(whole.fullCost) + " of CPU, over the limit of " +
-                  formatDuration(Seconds{options.maxSeconds}) + " that --max-seconds sets"
+            ? "it would take about " + formatDuration(whole.fullCost) + " of CPU time, over the limit of " +
+                  formatDuration(Seconds{options.maxSeconds}) + " set by --max-seconds"
             : whole.overLimit;
     throw InputError("--engine packet",
-                     problem + ". The command check simulates a scaled-down scenario on both engines: " +
+                     problem + ". The check command simulates a scaled-down scenario on both engines: " +
                          join(offer.changes, ", "));
 }
 
@@ -42,7 +42,7 @@ std::string checkToTable(const ScaleDown& scaleDown, const BothResults& results)
             table.add({figure.name, figure.flow, figure.packet, figure.difference});
         }
         text += "\n" + printable(results.flow->jobs[job].name + ": " + engineVerdict(results, job)) + "\n\n" +
-                table.text() + "\n  With packets: " + printable(explain(*results.packet, job).sentence) +
+                table.text() + "\n  Packet engine: " + printable(explain(*results.packet, job).sentence) +
                 "\n";
     }
     return text;

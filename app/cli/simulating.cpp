@@ -92,7 +92,7 @@ BothResults simulatePackets(const ScaleDown& scaleDown, int threads) {
     if (scaleDown.cost >= worthAnnouncing) {
         std::cerr << "The packet engine needs about "
                   << formatDuration(Seconds{std::round(scaleDown.cost.count())})
-                  << " of CPU for this. Ctrl-C stops it.\n";
+                  << " of CPU time for this. Ctrl-C stops it.\n";
     }
     const Interruption interruption;
     const ProgressBar progress;

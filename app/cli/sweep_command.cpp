@@ -49,7 +49,7 @@ Sweep simulateWholeSweep(const SweepPlan& plan, int threads) {
         showPoints(progress, ++done, plan.size());
     };
     if (!simulateSweep(plan, whole.pending(), keep, threads, interruption.token())) {
-        throw std::runtime_error("interrupted. With --shard 1/1 a sweep keeps its points, and can resume");
+        throw std::runtime_error("interrupted. With --shard 1/1 a sweep saves its points and can be resumed");
     }
     return whole;
 }
@@ -80,7 +80,7 @@ void printSweep(const Sweep& whole, bool json) {
     }
     if (!problems.empty()) {
         std::cerr << "warning: " << pointsOutOf(problems.size(), whole.points.size())
-                  << " cannot run. The first: " << printable(problems.front()) << "\n";
+                  << " cannot run. The first error: " << printable(problems.front()) << "\n";
     }
 }
 

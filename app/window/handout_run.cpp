@@ -26,7 +26,7 @@ void writeHandouts(const Options& options) {
                                      std::pair(ui::Handout::AnswerKey, options.answerKey),
                                      std::pair(ui::Handout::Slides, options.slides)}) {
         if (std::error_code none; std::filesystem::equivalent(path, options.lesson, none)) {
-            throw InputError(path, "this is the lesson itself; name another file");
+            throw InputError(path, "this is the lesson's own file; name another file");
         }
         if (!path.empty()) {
             files.emplace_back(kind, QFile::decodeName(path.c_str()));

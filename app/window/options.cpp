@@ -27,7 +27,7 @@ std::string isNamed(const std::string& name) {
 }
 
 void addReviewOptions(CLI::App& app, Options& options) {
-    app.add_option("--runs", options.common.runs, "Runs, in place of the scenario's and of A's")
+    app.add_option("--runs", options.common.runs, "Number of runs; overrides the scenario and A")
         ->type_name("N");
     app.add_option("--against", options.against, "A scenario to compare with, as A")
         ->type_name("FILE")
@@ -35,7 +35,7 @@ void addReviewOptions(CLI::App& app, Options& options) {
     app.add_option("--job", options.job, "The job to select, counted from 0")
         ->type_name("N")
         ->check(CLI::Range(0, 1000000));
-    app.add_option("--tab", options.tab, "The tab, or the view of Diagnose, to open on")
+    app.add_option("--tab", options.tab, "The tab or Diagnose view to show first")
         ->type_name("NAME")
         ->transform(
             CLI::IsMember(std::vector<std::string>(tabNames.begin(), tabNames.end()), CLI::ignore_case));
@@ -67,7 +67,7 @@ void addLessonOptions(CLI::App& app, Options& options) {
                                            std::tuple("--slides", &options.slides, "slides")}) {
         app.add_option(name, *file,
                        std::string("Write ") + what +
-                           " for the lesson, or else for the whole workshop, with no window")
+                           " for the lesson (by default, the whole workshop), with no window")
             ->type_name("OUT.pdf")
             ->check(isNamed)
             ->excludes("FILE", "--set", "--preset", "--runs", "--against", "--screenshot", "--report",
@@ -79,12 +79,13 @@ void addLessonOptions(CLI::App& app, Options& options) {
 
 std::variant<Options, int> parseOptions(int argc, char** argv) {
     Options options;
-    CLI::App app("Shows how loss, collisions and jitter in a GPU cluster's network stall its jobs.",
+    CLI::App app("Shows how loss, collisions and jitter in a GPU cluster's network slow its jobs.",
                  "stallscope");
     app.set_version_flag("--version", std::string(productVersion()));
-    app.add_option("FILE", options.common.file, "A scenario file or code to open; - reads standard input");
+    app.add_option("FILE", options.common.file,
+                   "A scenario file or share code to open; - reads standard input");
     app.add_option("--preset", options.common.presets,
-                   "Apply a cluster, network, workload, library or timeout, before any --set")
+                   "Apply a cluster, network, workload, library or timeout preset before any --set")
         ->type_name("NAME")
         ->allow_extra_args(false);
     app.add_option("--set", options.common.overrides, "Change one setting, such as fabric.gpus=4096")
@@ -95,7 +96,7 @@ std::variant<Options, int> parseOptions(int argc, char** argv) {
            "The window's size, such as 1600x900")
         ->type_name("WxH");
     app.add_flag("--check-with-packets", options.checksWithPackets,
-                 "Start a check with packets and show its tab");
+                 "Start a packet-level check and show its tab");
     app.add_flag("--present", options.presents, "Start in presenter mode, on the whole screen or at --size");
     CLI::Option* screenshot = app.add_option("--screenshot", options.screenshot,
                                              "Wait for the final result, save the window and exit")
@@ -104,7 +105,7 @@ std::variant<Options, int> parseOptions(int argc, char** argv) {
         ->check(CLI::IsMember({"fabric"}))
         ->needs(screenshot);
     app.add_option("--playhead", options.playhead,
-                   "Hold the animation at this share of the step, from 0 to 1")
+                   "Pause the animation at this fraction of the step, from 0 to 1")
         ->type_name("SHARE")
         ->check([](const std::string& text) {
             double share = -1;
@@ -112,7 +113,7 @@ std::variant<Options, int> parseOptions(int argc, char** argv) {
                        ? ""
                        : '"' + text + "\" is not a number from 0 to 1";
         });
-    app.add_option("--theme", options.theme, "The theme for this start")
+    app.add_option("--theme", options.theme, "The theme for this session")
         ->check(CLI::IsMember({"light", "dark"}));
     addReviewOptions(app, options);
     addLessonOptions(app, options);

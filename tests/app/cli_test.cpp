@@ -74,13 +74,13 @@ private slots:
 
         const Call refused({"run", "--engine", "packet"});
         QCOMPARE(refused.status, 2);
-        VERIFY_CONTAINS(refused.errors, "runs in place of 1,000");
+        VERIFY_CONTAINS(refused.errors, "runs instead of 1,000");
     }
 
     static void checkSimulatesOneScaleDownOnBothEngines() {
         const Call call({"check", "--max-seconds", "0.1", "--set", "loss.rate=0", "--json"});
         QCOMPARE(call["flow"]["runs"], call["packet"]["runs"]);
-        VERIFY_CONTAINS(call["reduction"][0].toString().toStdString(), "in place of");
+        VERIFY_CONTAINS(call["reduction"][0].toString().toStdString(), "instead of");
         const auto stepOf = [&](const char* engine) {
             return call[engine]["jobs"][0]["step_us"]["mean"].toDouble();
         };

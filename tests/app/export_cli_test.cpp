@@ -85,7 +85,7 @@ private slots:
         const LoneCommandLine lone;
         const ProgramRun call(lone.program, {"report", "-o", lone.folder.filePath("a.pdf")});
         QCOMPARE(call.status, 1);
-        VERIFY_CONTAINS(call.errors, "/stallscope is absent");
+        VERIFY_CONTAINS(call.errors, "/stallscope is missing");
     }
 
     static void aReportHandsOverItsWordsInputAndStatus() {

@@ -66,7 +66,7 @@ private slots:
         saveTextFile(cluster.toStdString(), R"({"fabric": {"gpus": 3}})");
         const ProgramRun call(CLI_PROGRAM, {"calibrate", "-", "--scenario", cluster},
                               QByteArray::fromStdString(ringLog(8, 300, 10)));
-        VERIFY_CONTAINS(call.errors, "small.json: has 3 GPUs, and the log ran on 8");
+        VERIFY_CONTAINS(call.errors, "small.json: has 3 GPUs, but the log was measured on 8");
     }
 };
 

@@ -142,10 +142,11 @@ private slots:
         const TradeOffCall call("merge", {folder.path()});
         QCOMPARE(call.status, 2);
         QVERIFY(call.output.isEmpty());
-        for (const char* part : {"shards 2,4-7 of 8 are missing", "shard 8 of 8 is unfinished",
-                                 "shard-2-of-8.jsonl is foreign: its seed is 9, not 1",
-                                 "shard-1-of-2.jsonl is foreign: its number of shards is 2, not 8",
-                                 "shard-notes.jsonl: is not a shard"}) {
+        for (const char* part :
+             {"shards 2,4-7 of 8 are missing", "shard 8 of 8 is unfinished",
+              "shard-2-of-8.jsonl belongs to another sweep: its seed is 9, not 1",
+              "shard-1-of-2.jsonl belongs to another sweep: its number of shards is 2, not 8",
+              "shard-notes.jsonl: is not a shard"}) {
             VERIFY_CONTAINS(call.errors, part);
         }
     }
