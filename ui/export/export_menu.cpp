@@ -20,7 +20,7 @@ namespace {
 void requireSamples(const Result& result, SampleKind kind) {
     if (std::ranges::none_of(result.jobs,
                              [&](const JobResult& job) { return whyNoSamples(job, kind).empty(); })) {
-        throw InputError(result.jobs.size() > 1 ? "No job has such samples. As to the first"
+        throw InputError(result.jobs.size() > 1 ? "No job has such samples. For the first job"
                                                 : "The job has no such samples",
                          whyNoSamples(result.jobs.front(), kind) + ".");
     }
@@ -37,13 +37,13 @@ ExportMenu::ExportMenu(Workspace& workspace, FabricView& fabric, QWidget* window
     addAction(tr("Times by Ran&k and Step as CSV…"), this,
               [this] { askForSamples(SampleKind::Ranks, tr("ranks")); });
     addAction(tr("&Timeline for Perfetto…"), this, &ExportMenu::askForTrace);
-    addAction(tr("The Fabric as &GraphML…"), this, [this] {
+    addAction(tr("Fabric as &GraphML…"), this, [this] {
         askForGraph(GraphFormat::GraphMl, {tr("GraphML graphs"), "graphml"});
     });
-    addAction(tr("The Fabric as &DOT…"), this, [this] {
+    addAction(tr("Fabric as &DOT…"), this, [this] {
         askForGraph(GraphFormat::Dot, {tr("Graphviz graphs"), "dot"});
     });
-    QAction* stop = addAction(tr("Ca&ncel the Export"), this, &ExportMenu::cancel);
+    QAction* stop = addAction(tr("Ca&ncel Export"), this, &ExportMenu::cancel);
     addSeparator();
     connect(this, &QMenu::aboutToShow, this, [this, stop] {
         stop->setEnabled(isWriting());
@@ -124,11 +124,11 @@ void ExportMenu::askForGraph(GraphFormat format, const FileType& type) {
 QString ExportMenu::askForFile(const QString& name, const FileType& type) {
     finishTyping();
     if (isWriting()) {
-        showProgress(tr("One export at a time. %1").arg(progress_));
+        showProgress(tr("Only one export can run at a time. %1").arg(progress_));
         return {};
     }
     if (const QString& error = workspace_.runner.error(); !error.isEmpty()) {
-        emit failed(tr("There is nothing to export, as this scenario cannot run. %1").arg(error));
+        emit failed(tr("There is nothing to export because this scenario cannot run. %1").arg(error));
         return {};
     }
     QString title = workspace_.document.title();
@@ -143,7 +143,7 @@ Subject ExportMenu::subject() const {
 void ExportMenu::cancel() {
     if (isWriting()) {
         runner_.cancel();
-        showNews(tr("The export is cancelled, and no file has changed."));
+        showNews(tr("The export was cancelled. No file was changed."));
     }
 }
 

@@ -50,19 +50,20 @@ void addAssumptions(Typesetter& page, const ReportFacts& facts) {
     page.addText("Assumptions and warnings", TextStyle::Heading);
     for (const char* assumption :
          {"Every figure is simulated, on a fluid model that shares links max-min fairly and samples losses. "
-          "Rates are solved without loss, and hold under it. No figure here was checked packet by packet.",
+          "Rates are computed without loss and are assumed not to change with it. No figure here was checked "
+          "packet by packet.",
           "A run is one whole execution of all jobs. Hashes, random placement and random faults are drawn "
-          "once "
-          "a run; loss and jitter anew in each step. The fabric and the suspects are those of the first run.",
-          "The ideal has no loss, jitter, fault, collision or other job. The JCT is over the runs that "
+          "once per run; loss and jitter are drawn in each step. The fabric and the suspects are those of "
+          "the first run.",
+          "The ideal has no loss, jitter, fault, collision or other job. The JCT covers only the runs that "
           "finish.",
-          "All ranks leave a ring or an all-to-all together. NVLink loses nothing, and switches reduce "
-          "nothing.",
-          "Intervals are 95%. They cover the random draws, and not the error of the model."}) {
+          "All ranks finish a ring or an all-to-all at the same time. NVLink has no loss, and switches do no "
+          "reduction.",
+          "Confidence intervals are 95%. They cover random variation, not model error."}) {
         page.addItem("•", assumption);
     }
     page.addItem("•", "A GPU-hour costs " + formatMoney(facts.result->scenario.gpuHourPrice) +
-                          ". Switches and cables are counted, and not priced.");
+                          ". Switches and cables are counted but not priced.");
     std::vector<std::string> warnings = facts.result->warnings;
     if (facts.resultOfA) {
         for (const std::string& warning : facts.resultOfA->warnings) {
@@ -72,7 +73,7 @@ void addAssumptions(Typesetter& page, const ReportFacts& facts) {
         }
     }
     page.addText("Warnings", TextStyle::Subheading);
-    page.addText(warnings.empty() ? "The simulation raised none." : "");
+    page.addText(warnings.empty() ? "There are no warnings." : "");
     for (const std::string& warning : warnings) {
         page.addItem("•", warning);
     }
@@ -80,9 +81,9 @@ void addAssumptions(Typesetter& page, const ReportFacts& facts) {
 
 /// Returns the files to attach.
 std::vector<PdfAttachment> addScenarios(Typesetter& page, const ReportFacts& facts) {
-    page.addText("To reproduce it", TextStyle::Heading);
+    page.addText("How to reproduce this report", TextStyle::Heading);
     page.addText("Save each file from this PDF's attachments, or copy it from below. The copy leaves out the "
-                 "description and cuts long names short, which changes no figure. With Stallscope " +
+                 "description and shortens long names, which does not change the results. With Stallscope " +
                  std::string(productVersion()) + ", this command then gives the same figures:");
     page.keepWithNext();
     page.addCode({"stallscope-cli report scenario.json" +
@@ -93,7 +94,8 @@ std::vector<PdfAttachment> addScenarios(Typesetter& page, const ReportFacts& fac
     const auto add = [&](const std::string& file, const std::string& side, const Scenario& scenario) {
         page.addText(side + file + ", with seed " + std::to_string(scenario.seed), TextStyle::Subheading);
         if (scenario.fabric.custom) {
-            page.addText("With its imported fabric it is too long to print. Take the attached file.");
+            page.addText(
+                "This scenario has an imported fabric and is too long to print. Use the attached file.");
         } else {
             page.addCode(listScenario(scenario, Typesetter::codeColumns()));
         }

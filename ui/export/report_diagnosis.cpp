@@ -24,14 +24,14 @@ Picture printedChart(const std::shared_ptr<Chart>& chart, QSize size) {
 void addSuspects(Typesetter& page, const JobResult& job) {
     const Diagnosis& diagnosis = *job.diagnosis;
     page.addIntroduction(
-        "From the first run's timings and link counters, as an operator would have them. Verdict: " +
+        "This uses only what an operator could see: the first run's timings and link counters. Verdict: " +
         std::string(nameOf(diagnosis.verdict)) + ". " + howFirstRunStandsOut(job));
     page.addText(diagnosis.summary, TextStyle::Lead);
     PrintedTable table{{{"Suspect"},
                         {"Layer"},
                         {"Finding"},
                         {"Steps", Qt::AlignRight},
-                        {"A step", Qt::AlignRight},
+                        {"Per step", Qt::AlignRight},
                         {"Evidence"}}};
     for (const Suspect& suspect : diagnosis.suspects) {
         table.rows.push_back({suspect.element, std::string(nameOf(layerOf(suspect.finding))),
@@ -47,17 +47,17 @@ void addSuspects(Typesetter& page, const JobResult& job) {
 void addTimeLost(Typesetter& page, const ReportFacts& facts) {
     const JobResult& job = facts.jobResult();
     page.addText("Time lost", TextStyle::Subheading);
-    page.addIntroduction("Over all runs, against " + formatDuration(job.nonBlockingStep()) + ", the ideal " +
-                         job.stepName() +
+    page.addIntroduction("Averaged over all runs and compared with " + formatDuration(job.nonBlockingStep()) +
+                         ", the ideal " + job.stepName() +
                          " on a non-blocking fabric. Causes are added in this order on the same seeds, so "
-                         "the parts sum to the whole.");
+                         "they add up to the total.");
     LostCosts costs = priceTimeLost(*facts.result, facts.job);
     std::erase_if(costs.parts, [&](const LostCost& part) { return part.key == "queueing" && !job.serving; });
     costs.parts.push_back(costs.total);
     PrintedTable table{
         .columns = {{"Cause"},
-                    {"A " + job.stepName(), Qt::AlignRight},
-                    {job.serving ? "GPU-hours an hour" : "GPU-hours a run", Qt::AlignRight},
+                    {"Per " + job.stepName(), Qt::AlignRight},
+                    {job.serving ? "GPU-hours per hour" : "GPU-hours per run", Qt::AlignRight},
                     {"At " + formatMoney(facts.result->scenario.gpuHourPrice) + " each", Qt::AlignRight}},
         .endsWithTotal = true};
     for (const LostCost& part : costs.parts) {
@@ -77,7 +77,7 @@ std::string describePath(const StepTrace& trace) {
     for (const auto& [activity, doing] : {std::pair(Activity::Compute, " computing"),
                                           {Activity::Communicate, " communicating"},
                                           {Activity::Wait, " recovering from loss"},
-                                          {Activity::Held, " held up"}}) {
+                                          {Activity::Held, " blocked"}}) {
         Seconds time{};
         for (const PathLeg& leg : trace.criticalPath) {
             time += leg.activity == activity ? leg.end - leg.begin : Seconds{};
@@ -103,7 +103,7 @@ void addTypicalStep(Typesetter& page, const ReportFacts& facts) {
     std::ranges::stable_sort(legs, {}, [](const PathLeg& leg) { return leg.begin - leg.end; });
     legs.resize(std::min(legs.size(), maxLegs));
     PrintedTable table{
-        {{"Longest stretches of the critical path"}, {"From", Qt::AlignRight}, {"For", Qt::AlignRight}}};
+        {{"Longest segments of the critical path"}, {"Start", Qt::AlignRight}, {"Duration", Qt::AlignRight}}};
     for (const PathLeg& leg : legs) {
         table.rows.push_back({leg.what, formatDuration(leg.begin), formatDuration(leg.end - leg.begin)});
     }
@@ -123,21 +123,22 @@ void addStepByStep(Typesetter& page, const ReportFacts& facts) {
                                job.diagnosis->suspects.front().finding == Finding::SlowCompute;
     const QSize half = Typesetter::pictureSize(2, 15);
     page.addText("Step by step", TextStyle::Subheading);
-    page.addIntroduction("In the first run. The maximum over the ranks sets the pace, and the mean hides it. "
-                         "Collectives that overlap are added up, and so can exceed the step.");
+    page.addIntroduction(
+        "These are from the first run. The slowest rank determines the step time, which the mean does not "
+        "show. Overlapping collectives are added up, so their sum can exceed the step time.");
     page.addPictures({pictureOf(plotCommunicationByStep(*job.timings), half),
                       printedChart(std::make_shared<RankHeatMap>(
                                        job.timings, blamesCompute ? RankMeasure::Compute : RankMeasure::Send),
                                    half)});
     const std::vector<NodeTimes> nodes = nodesSlowestFirst(*job.timings, *facts.result->fabric);
-    PrintedTable table{{{"Nodes, slowest to send or receive first"},
+    PrintedTable table{{{"Nodes, slowest sender or receiver first"},
                         {"Compute", Qt::AlignRight},
                         {"Send", Qt::AlignRight},
                         {"Receive", Qt::AlignRight}}};
     for (std::size_t at = 0; at < nodes.size(); ++at) {
         if (at < maxNodes || at == nodes.size() / 2) {
             table.rows.push_back(
-                {"node" + std::to_string(nodes[at].node) + (at < maxNodes ? "" : ", the median"),
+                {"node" + std::to_string(nodes[at].node) + (at < maxNodes ? "" : " (median)"),
                  formatDuration(nodes[at].compute), formatDuration(nodes[at].send),
                  formatDuration(nodes[at].receive)});
         }

@@ -63,12 +63,13 @@ void addFabric(Typesetter& page, const ReportFacts& facts) {
                          describeInventory(result.inventory, result.scenario.fabric));
     page.addPictures({printedFabric(facts)});
     addFabricKey(page, result);
-    page.addText(
-        "Offered load is what senders would put on a link if nothing held them back, over its rate, in the "
-        "first run. Above 100%, flows collide. A line that stands for many cables shows the worst.",
-        TextStyle::Note);
+    page.addText("Offered load is the traffic that senders would put on a link if nothing slowed them, "
+                 "divided by the link rate, in the first run. Above 100%, flows collide. A line that stands "
+                 "for many cables shows the worst.",
+                 TextStyle::Note);
     page.addText("Settings", TextStyle::Subheading);
-    page.addIntroduction("The main ones, and those that are not the default. The last pages have all.");
+    page.addIntroduction("These are the main settings and those that differ from the default. The last pages "
+                         "list all settings.");
     page.addTable(settingsTable(result.scenario));
 }
 

@@ -8,7 +8,7 @@ namespace {
 std::string extraHardware(const RemedyOutcome& outcome, const Inventory& before) {
     const double switches = static_cast<double>(outcome.inventory.switches()) - before.switches();
     const double cables = static_cast<double>(outcome.inventory.cables) - before.cables;
-    return cables > 0 ? " It takes " + formatCount(switches, "more switch", "more switches") + " and " +
+    return cables > 0 ? " It needs " + formatCount(switches, "more switch", "more switches") + " and " +
                             formatCount(cables, "more cable") + "."
                       : "";
 }
@@ -22,8 +22,8 @@ void addRemedies(Typesetter& page, const ReportFacts& facts) {
         page.addText("No remedy applies to this job.");
         return;
     }
-    page.addIntroduction("Each remedy alone, best first, on the same " + formatCount(trial.runs, "run") +
-                         ", with 95% intervals.");
+    page.addIntroduction("The best remedy is first. Each is simulated separately on the same " +
+                         formatCount(trial.runs, "run") + ", with 95% intervals.");
     PrintedTable table{
         {{"Remedy"}, {facts.jobResult().serving ? "Effect on request time" : "Effect on JCT"}, {"Change"}}};
     for (const RemedyOutcome& outcome : trial.outcomes) {
@@ -36,9 +36,9 @@ void addRemedies(Typesetter& page, const ReportFacts& facts) {
 void addLossBudget(Typesetter& page, const ReportFacts& facts) {
     const LossBudget& budget = facts.budget;
     page.addText("Loss budget", TextStyle::Heading);
-    page.addIntroduction("The highest rates that keep " + budget.target.describe() +
-                         " against the same job without loss, with 95% intervals. The other transports are "
-                         "compared per packet and per bit." +
+    page.addIntroduction("These are the highest loss rates that keep " + budget.target.describe() +
+                         " compared with the same job without loss, with 95% intervals. The other transports "
+                         "are compared per packet and per bit." +
                          (budget.othersAreIdle ? " Other jobs are idle." : ""));
     PrintedTable table{{{"Transport"}}};
     for (const LossUnit unit : allLossUnits) {

@@ -91,8 +91,8 @@ std::vector<PlotContent> pairedPlots(const JobResult& a, const JobResult& b) {
             plots.push_back(titled(title, plotPairedHistogram(ofA, ofB, axis, printedTicks)));
         }
     };
-    add("JCT", sideOfJct(a), sideOfJct(b), "JCT, marked at the mean");
-    add(b.serving ? "Request time" : "Step time", sideOfSteps(a), sideOfSteps(b), "time, marked at p99");
+    add("JCT", sideOfJct(a), sideOfJct(b), "JCT (mean marked)");
+    add(b.serving ? "Request time" : "Step time", sideOfSteps(a), sideOfSteps(b), "time (p99 marked)");
     return plots;
 }
 
@@ -121,9 +121,9 @@ PrintedTable timesTable(const JobResult& job) {
 }
 
 PrintedTable collectivesTable(const JobResult& job) {
-    PrintedTable table{{{"Collective"}, {"Runs as"}}};
+    PrintedTable table{{{"Collective"}, {"Algorithm"}}};
     for (const std::string& title :
-         std::vector<std::string>{"Size", "In a " + job.stepName(), "Time of one", "Bus bandwidth"}) {
+         std::vector<std::string>{"Size", "Count per " + job.stepName(), "Time each", "Bus bandwidth"}) {
         table.columns.push_back({title, Qt::AlignRight});
     }
     for (const CollectiveResult& collective : job.collectives) {
@@ -152,8 +152,8 @@ PrintedTable changesTable(const std::string& title, const std::vector<FigureChan
 void addResults(Typesetter& page, const ReportFacts& facts) {
     const JobResult& job = facts.jobResult();
     page.addText("Stalls and times", TextStyle::Heading);
-    page.addIntroduction(
-        "Over all runs. Shares are on a logarithmic axis, so that a rare tail stays visible.");
+    page.addIntroduction("A stall is a wait for a lost packet. The charts cover all runs, and use a "
+                         "logarithmic axis so that a rare tail stays visible.");
     addPlots(page, overviewPlots(facts));
     page.addTable(timesTable(job));
     if (!job.collectives.empty()) {
@@ -166,7 +166,7 @@ void addComparison(Typesetter& page, const ReportFacts& facts) {
         return;
     }
     const Comparison& comparison = *facts.comparison;
-    page.addText("A against B", TextStyle::Heading);
+    page.addText("Comparison of A and B", TextStyle::Heading);
     const std::string nameOfA = briefName(facts.resultOfA->scenario.name);
     const bool isNamedApart =
         !nameOfA.empty() && facts.resultOfA->scenario.name != facts.result->scenario.name;
@@ -181,7 +181,7 @@ void addComparison(Typesetter& page, const ReportFacts& facts) {
     if (comparison.jobInA) {
         addPlots(page, pairedPlots(facts.resultOfA->jobs[*comparison.jobInA], facts.jobResult()));
     }
-    PrintedTable inputs{{{"Input that differs"}, {"A"}, {"B"}}};
+    PrintedTable inputs{{{"Changed input"}, {"A"}, {"B"}}};
     for (const InputDifference& input : comparison.inputs) {
         inputs.rows.push_back({briefName(input.label), briefName(input.a), briefName(input.b)});
     }

@@ -10,8 +10,9 @@ std::string stallDetail(const JobResult& job) {
     if (job.serving) {
         return formatProbability(job.serving->failedRequests) + " fail";
     }
-    return job.stepTime.empty() ? ""
-                                : formatProbability({job.noticeablySlow.value}) + " lose over 10% to stalls";
+    return job.stepTime.empty()
+               ? ""
+               : formatProbability({job.noticeablySlow.value}) + " are over 10% slower from loss";
 }
 
 std::vector<KeyFigure> keyFigures(const Result& result, const JobResult& job) {
@@ -24,7 +25,7 @@ std::vector<KeyFigure> keyFigures(const Result& result, const JobResult& job) {
     if (job.serving) {
         figures.push_back({"Mean request", timeOrDash(!job.stepTime.empty(), job.meanStep.value),
                            formatDuration(job.lostPerStep.queueing) + " of it queueing"});
-        figures.push_back({"Replica load", formatPercent(job.serving->load), "on the busiest"});
+        figures.push_back({"Replica load", formatPercent(job.serving->load), "busiest replica"});
     } else if (const std::optional<double> hours = job.gpuHoursLost()) {
         const std::string failures = job.failedRuns.value > 0
                                          ? "; " + formatProbability({job.failedRuns.value}) + " of runs fail"
@@ -32,7 +33,7 @@ std::vector<KeyFigure> keyFigures(const Result& result, const JobResult& job) {
         figures.push_back({"Mean JCT", formatDuration(Seconds{job.meanJct.value}),
                            "ideal " + formatDuration(job.nonBlockingJct()) + failures});
         figures.push_back({"GPU-hours lost", formatNumber(*hours),
-                           formatMoney(*hours * result.scenario.gpuHourPrice) + " a run"});
+                           formatMoney(*hours * result.scenario.gpuHourPrice) + " per run"});
     } else {
         figures.push_back({"Mean JCT", "fails", "no run finishes"});
     }
@@ -47,15 +48,15 @@ std::string bestRemedy(const ReportFacts& facts) {
             return best.remedy.title + ": " + best.verdict + ".";
         }
     }
-    return "None of those tried gains anything clear.";
+    return "None of the simulated remedies gives a clear gain.";
 }
 
 PrintedTable jobsTable(const Result& result) {
     PrintedTable table{{{"Job"}}};
-    for (const char* title : {"GPUs", "p50", "p99", "Against alone", "Mean JCT", "Failed"}) {
+    for (const char* title : {"GPUs", "p50", "p99", "Slowdown", "Mean JCT", "Failed"}) {
         table.columns.push_back({title, Qt::AlignRight});
     }
-    table.columns.push_back({"Pace-setter"});
+    table.columns.push_back({"Largest cost"});
     for (std::size_t index = 0; index < result.jobs.size(); ++index) {
         const JobResult& job = result.jobs[index];
         const bool hasSteps = !job.stepTime.empty();
@@ -82,21 +83,21 @@ void addSummary(Typesetter& page, const ReportFacts& facts) {
                             formatCount(static_cast<double>(job.gpus.size()), "GPU") + ", " +
                             formatCount(static_cast<double>(job.steps), job.stepName()) + "." +
                             (job.layout.empty() ? "" : " " + job.layout + "."));
-    page.addItem("Pace-setter", explanation.paceSetter + "." +
-                                    (job.diagnosis ? " In the first run: " + job.diagnosis->summary : ""));
+    page.addItem("Largest cost", explanation.paceSetter + "." +
+                                     (job.diagnosis ? " In the first run: " + job.diagnosis->summary : ""));
     page.addItem("Best remedy", bestRemedy(facts));
     page.addItem("Loss budget", facts.budget.sentence());
     if (facts.comparison) {
-        page.addItem("A against B", facts.comparison->verdict);
+        page.addItem("A versus B", facts.comparison->verdict);
     }
     if (!result.warnings.empty()) {
         page.addItem("Warnings", formatCount(static_cast<double>(result.warnings.size())) +
-                                     ", under Assumptions and warnings.");
+                                     " (see Assumptions and warnings).");
     }
     if (result.jobs.size() > 1) {
         page.addText("All jobs", TextStyle::Subheading);
-        page.addIntroduction(
-            "p50 and p99 are of a step, or of a request. The rest of this report is on the job named above.");
+        page.addIntroduction("p50 and p99 are step or request times. Slowdown is compared with running "
+                             "alone. The rest of this report covers the job named above.");
         page.addTable(jobsTable(result));
     }
 }

@@ -144,7 +144,7 @@ QString Autosave::store(const std::optional<Work>& work) {
     const QFileInfo copy(copyPath_);
     if (std::error_code problem;
         !std::filesystem::create_directories(copy.filesystemPath(), problem) && problem) {
-        return tr("%1 cannot be made: %2")
+        return tr("%1 cannot be created: %2")
             .arg(QDir::toNativeSeparators(copy.path()), QString::fromStdString(problem.message()));
     }
     // QLockFile keeps no cause for a failure, but whatever stops it stops the copy too.
@@ -152,7 +152,7 @@ QString Autosave::store(const std::optional<Work>& work) {
     try {
         saveFile(copyPath_, work->toJson());
         return isLocked ? QString()
-                        : tr("%1 cannot be locked, so another window may take it.")
+                        : tr("%1 cannot be locked, so another window may use it.")
                               .arg(QDir::toNativeSeparators(copyPath_));
     } catch (const std::runtime_error& error) {
         return QString::fromUtf8(error.what());

@@ -34,7 +34,7 @@ QString describeLossFromSaving(const Document& document) {
             readTextFile(QFileInfo(document.filePath()).filesystemFilePath(), "scenario");
         if (parseScenario(text) == document.savedScenario()) {
             return hasComments(text)
-                       ? FileMenu::tr("“%1” has comments. Replacing it drops them.").arg(document.title())
+                       ? FileMenu::tr("“%1” has comments. Replacing it removes them.").arg(document.title())
                        : QString();
         }
     } catch (const InputError& error) {
@@ -92,10 +92,10 @@ void FileMenu::offerRestoring(Autosave& autosave) {
 void FileMenu::restore(const QString& filePath) {
     try {
         if (autosave_->restore(filePath)) {
-            emit noted(
-                tr("Stallscope did not close properly. Your changes to “%1” are back, and still unsaved. %2")
-                    .arg(document_.title(), describeAbandonedWork())
-                    .trimmed());
+            emit noted(tr("Stallscope did not close properly. Your changes to “%1” were restored but are not "
+                          "saved yet. %2")
+                           .arg(document_.title(), describeAbandonedWork())
+                           .trimmed());
         } else {
             mentionAbandonedWork();
         }
@@ -112,9 +112,10 @@ void FileMenu::mentionAbandonedWork() {
 
 QString FileMenu::describeAbandonedWork() const {
     const int windows = autosave_->countAbandoned();
-    return windows == 0 ? QString()
-                        : tr("The work of %1 that did not close waits under File, Restore Unsaved Work.")
-                              .arg(toQString(formatCount(windows, "other window")));
+    return windows == 0
+               ? QString()
+               : tr("To recover the work of %1 that did not close properly, use File, Restore Unsaved Work.")
+                     .arg(toQString(formatCount(windows, "other window")));
 }
 
 bool FileMenu::mayDiscardEdits() {
@@ -239,7 +240,7 @@ void FileMenu::listRecentFiles(QMenu& menu) {
         menu.addAction(plainMenuText(QDir::toNativeSeparators(filePath)), this,
                        [this, filePath] { open({filePath}); });
     }
-    menu.addAction(tr("&Clear the Files"), this, &forgetRecentFiles)->setEnabled(!files.isEmpty());
+    menu.addAction(tr("&Clear Recent Files"), this, &forgetRecentFiles)->setEnabled(!files.isEmpty());
     listSetAside(menu);
 }
 

@@ -30,15 +30,15 @@ QFont codeFont(double scale) {
 
 CodeDialog::CodeDialog(Document& document, QWidget* window)
     : QDialog(window), document_(document), code_(new TextLabel),
-      withTitle_(new QCheckBox(tr("With its &name and description"))), field_(new QLineEdit),
+      withTitle_(new QCheckBox(tr("Include the &name and description"))), field_(new QLineEdit),
       note_(new TextLabel) {
     setObjectName("codeDialog");
-    setWindowTitle(tr("Scenario code"));
+    setWindowTitle(tr("Share code"));
     code_->setObjectName("code");
     code_->setFont(codeFont(3.6));
     code_->setAlignment(Qt::AlignCenter);
     code_->fitInto(3);
-    withTitle_->setToolTip(tr("They change no result, and make the code much longer"));
+    withTitle_->setToolTip(tr("They do not affect the results, and they make the code much longer"));
     field_->setObjectName("codeField");
     field_->setFont(codeFont(1.3));
     field_->setMaxLength(std::numeric_limits<int>::max());
@@ -51,7 +51,8 @@ CodeDialog::CodeDialog(Document& document, QWidget* window)
     auto* grid = new QGridLayout(this);
     grid->setContentsMargins(20, 16, 20, 16);
     grid->setColumnStretch(0, 1);
-    grid->addWidget(new TextLabel(tr("This code gives anyone the open scenario:"), Tone::Muted), 0, 0, 1, 2);
+    grid->addWidget(new TextLabel(tr("Anyone can open the current scenario with this code:"), Tone::Muted), 0,
+                    0, 1, 2);
     grid->addWidget(code_, 1, 0, 1, 2);
     grid->addWidget(withTitle_, 2, 0);
     grid->addWidget(field_, 3, 0);
@@ -64,8 +65,8 @@ CodeDialog::CodeDialog(Document& document, QWidget* window)
         grid->addWidget(button, row, 1);
     };
     addButton(2, tr("&Copy"), tr("Put the code on the clipboard"), [this] { copy(); });
-    addButton(3, tr("&Open"), tr("Take on the typed code's scenario"), [this] { take(field_->text()); });
-    addButton(4, tr("Close"), tr("Close this box (Esc)"), [this] { hide(); });
+    addButton(3, tr("&Open"), tr("Open the scenario in the typed code"), [this] { take(field_->text()); });
+    addButton(4, tr("Close"), tr("Close this dialog (Esc)"), [this] { hide(); });
 
     connect(field_, &QLineEdit::returnPressed, this, [this] { take(field_->text()); });
     connect(withTitle_, &QCheckBox::toggled, this, &CodeDialog::refresh);
@@ -127,7 +128,7 @@ void CodeDialog::copy() {
         return;
     }
     QGuiApplication::clipboard()->setText(code());
-    say(tr("Copied. Paste it under Edit, or give it to the command line in place of a file."));
+    say(tr("Copied. Paste it from the Edit menu, or use it on the command line instead of a file."));
 }
 
 void CodeDialog::take(const QString& text) {

@@ -311,9 +311,9 @@ private slots:
 
         const std::string text = textOfPdf(path);
         for (const char* part :
-             {markupName, "=1+1", "Summary", "16 GPUs", "Stall probability", "A against B", "Queue pairs",
-              "Verdict: fixed", "gpu1", "Time lost", "A typical step", "Step by step", "Remedies",
-              "Loss budget", "Assumptions and warnings", "seed 1", "Page 2 of"}) {
+             {markupName, "=1+1", "Summary", "16 GPUs", "Stall probability", "Comparison of A and B",
+              "Queue pairs", "Verdict: fixed", "gpu1", "Time lost", "A typical step", "Step by step",
+              "Remedies", "Loss budget", "Assumptions and warnings", "seed 1", "Page 2 of"}) {
             QVERIFY2(text.find(part) != std::string::npos, part);
         }
         QVERIFY(scenarioCopiedFrom(text, "B: scenario.json") == b);

@@ -162,7 +162,7 @@ private slots:
         const BarListContent::Row best = list.content().rows.front();
         QVERIFY(std::abs(best.to - 900) < 1 && best.interval);
         QVERIFY(std::ranges::is_sorted(list.content().rows, std::greater{}, &BarListContent::Row::to));
-        QVERIFY(list.accessibleDescription().contains("gains nothing"));
+        QVERIFY(list.accessibleDescription().contains("no gain"));
 
         WindowDriver::type(ui.field("priceOfTimeLost"), "5");
         const Scenario before = ui.scenario();

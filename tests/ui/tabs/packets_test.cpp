@@ -147,7 +147,7 @@ private slots:
         QTest::keyClick(&ui.slider("fabric.gpus"), Qt::Key_Right);
         QVERIFY(!ui.find("engineVerdict").isVisible() && !ui.workspace.playhead.playsPackets());
         ui.settle();
-        QVERIFY(ui.text("checkHistory").contains("stale"));
+        QVERIFY(ui.text("checkHistory").contains("out of date"));
         QVERIFY(ui.text("fabricCaption").contains("bisection"));
         QCOMPARE(ui.find("legend").accessibleName(), "Legend of offered load");
 

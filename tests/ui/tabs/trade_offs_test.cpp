@@ -70,7 +70,7 @@ private slots:
         TradeOffDriver driver(View::Compare);
         const Scenario a = driver.scenario();
         driver.click("pinFirst");
-        VERIFY_CONTAINS(driver.text("compareVerdict").toStdString(), "Change anything");
+        VERIFY_CONTAINS(driver.text("compareVerdict").toStdString(), "Change any setting");
         driver.change("jobs.0.compute_ms=10; fabric.oversubscription=2");
         driver.waitForText("compareVerdict", "B is better");
         VERIFY_CONTAINS(driver.text("compareVerdict").toStdString(), "32 fewer cables");

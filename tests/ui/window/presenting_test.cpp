@@ -419,7 +419,7 @@ private slots:
         connect(&blocked, &Autosave::failed, [&](const QString& message) { problem = message; });
         document.edit(presentedScenario(), "edit");
         WindowDriver::waitFor([&] { return !problem.isEmpty(); });
-        QVERIFY(problem.contains("below cannot be made: Not a directory"));
+        QVERIFY(problem.contains("below cannot be created: Not a directory"));
     }
 };
 

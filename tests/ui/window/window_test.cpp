@@ -149,7 +149,7 @@ private slots:
         QVERIFY(ui.text("training verdict").startsWith("All 128 GPUs wait 100 ms"));
         QTest::keyClick(&ui.find("eventLength"), Qt::Key_Right);
         QVERIFY(ui.text("training verdict").contains("200 ms"));
-        QVERIFY(ui.text("inference verdict").endsWith("the other 15 replicas go on."));
+        QVERIFY(ui.text("inference verdict").endsWith("the other 15 replicas are not affected."));
         QCOMPARE(ui.find<Lanes>("inference lanes").content().lanes.size(), 8);
     }
 

@@ -39,10 +39,12 @@ CalculatorPage::CalculatorPage(Workspace& workspace)
     : ResultPage(workspace),
       inputs_{{{inputParameter("GPUs", "GPUs that wait for one another in each step, usually 8 to 100,000.",
                                ValueKind::Count, {1, 1e9})},
-               {inputParameter("Operations per GPU",
-                               "What each GPU sends in a step: about 1,000 for a 1 GiB all-reduce.",
-                               ValueKind::Count, {0, 1e15})},
-               {inputParameter("Loss per operation", "The chance of losing one, such as 0.1% or 1 in 1000.",
+               {inputParameter(
+                   "Operations per GPU",
+                   "The operations that each GPU sends in a step: about 1,000 for a 1 GiB all-reduce.",
+                   ValueKind::Count, {0, 1e15})},
+               {inputParameter("Loss per operation",
+                               "The probability of losing one operation, such as 0.1% or 1 in 1000.",
                                ValueKind::Probability, {0, 1})}}},
       follow_(new QPushButton(tr("Follow the scenario"))), answers_(new QWidget), verdict_(new TextLabel) {
     auto* fields = new QGridLayout;
@@ -50,7 +52,7 @@ CalculatorPage::CalculatorPage(Workspace& workspace)
     for (int row = 0; row < std::ssize(inputs_); ++row) {
         addInput(*fields, row);
     }
-    follow_->setToolTip(tr("Forget what was typed, and take all three from the scenario"));
+    follow_->setToolTip(tr("Discard the typed values and use all three from the scenario"));
     fields->addWidget(follow_, 3, 0, 1, 2);
     fields->setRowStretch(4, 1);
     connect(follow_, &QPushButton::clicked, this, [this] {
@@ -88,7 +90,7 @@ void CalculatorPage::addInput(QGridLayout& grid, int row) {
     input.field->setObjectName("calculator " + name);
     input.field->setAccessibleName(name);
     input.field->setToolTip(plainTooltip(toQString(input.parameter.help) +
-                                         tr(" It follows the scenario until you type over it.")));
+                                         tr(" It follows the scenario until you type a value.")));
     input.field->setAlignment(Qt::AlignRight);
     input.field->setTextMargins(3, 0, 3, 0);
     input.field->setFixedWidth(fontMetrics().horizontalAdvance("1,000,000,000") + 20);

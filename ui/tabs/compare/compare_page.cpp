@@ -33,9 +33,8 @@ QPushButton* ComparePage::makeButton(const char* name, const QString& text, cons
 }
 
 QWidget* ComparePage::makeInvitation() {
-    auto* hint =
-        new TextLabel(tr("Pin this scenario as A, then change anything. What you get is B, and it shows here "
-                         "over A, on the same seeds."));
+    auto* hint = new TextLabel(tr("Pin this scenario as A, then change any setting. The changed scenario is "
+                                  "B. It is drawn here over A, with the same seeds."));
     hint->setFont(scaledFont(1.1));
     hint->setAlignment(Qt::AlignCenter);
     hint->fitInto(2);
@@ -79,14 +78,14 @@ QWidget* ComparePage::makeComparison() {
                                workspace().document.edit(*a, tr("going back to A"));
                            }
                        });
-    repin_ = makeButton("pinB", tr("Keep B as A"), tr("Pin the open scenario in A's place (Ctrl+B)"),
+    repin_ = makeButton("pinB", tr("Keep B as A"), tr("Pin the open scenario as the new A (Ctrl+B)"),
                         [this] { workspace().baseline.pin(); });
     auto* buttons = new QHBoxLayout;
     buttons->addStretch();
     buttons->addWidget(back_);
     buttons->addWidget(repin_);
     buttons->addWidget(
-        makeButton("unpin", tr("Unpin"), tr("Forget A"), [this] { workspace().baseline.clear(); }));
+        makeButton("unpin", tr("Unpin"), tr("Discard A"), [this] { workspace().baseline.clear(); }));
     table_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     table_->setMinimumWidth(370);
     auto* right = new QVBoxLayout;
@@ -146,7 +145,7 @@ void ComparePage::showVerdict(const Comparison& comparison) {
     const StudyRunner& runner = workspace().runner;
     const bool cannotRun = !runner.error().isEmpty() || !workspace().baseline.error().isEmpty();
     const bool isUnchanged = comparison.inputs.empty() && !cannotRun;
-    verdict_->setText(isUnchanged ? tr("A is pinned. Change anything, and B shows over it.")
+    verdict_->setText(isUnchanged ? tr("A is pinned. Change any setting to compare B with it.")
                                   : toQString(comparison.verdict));
     verdict_->setTone(cannotRun ? Tone::Error : Tone::Normal);
     verdict_->setEnabled(runner.isCurrent() || cannotRun || isUnchanged);
@@ -199,11 +198,11 @@ void ComparePage::showPlots(const JobResult* a, const JobResult& b) {
                    : PlotContent{.message = whenEmpty};
     };
     jct_->setVisible(!b.serving);
-    present(*jct_, tr("JCT"),
-            plotOrSay(*jct_, sideOfJct(before), sideOfJct(b), tr("JCT, marked at the mean"),
-                      tr("No run finishes.")));
+    present(
+        *jct_, tr("JCT"),
+        plotOrSay(*jct_, sideOfJct(before), sideOfJct(b), tr("JCT (mean marked)"), tr("No run finishes.")));
     present(*stepTime_, b.serving ? tr("Request time") : tr("Step time"),
-            plotOrSay(*stepTime_, sideOfSteps(before), sideOfSteps(b), tr("time, marked at p99"),
+            plotOrSay(*stepTime_, sideOfSteps(before), sideOfSteps(b), tr("time (p99 marked)"),
                       tr("Nothing finishes.")));
 }
 

@@ -38,7 +38,7 @@ Rows estimateRows(const JobResult& job) {
         rows.push_back({"   ideal", formatDuration(job.nonBlockingStep())});
         if (const Seconds lost = Seconds{job.meanStep.value} - job.nonBlockingStep();
             std::chrono::abs(lost) > 1e-5 * job.nonBlockingStep()) {
-            rows.push_back({"   beyond it", formatDuration(lost), "causes: Diagnose"});
+            rows.push_back({"   above ideal", formatDuration(lost), "see Diagnose"});
         }
     }
     return rows;
@@ -46,7 +46,7 @@ Rows estimateRows(const JobResult& job) {
 
 Rows communicationRows(const JobResult& job) {
     Rows rows{{"GPU idle time", formatPercent(job.gpuIdleShare)},
-              {"Operations a " + job.stepName(), formatCount(job.operationsPerStep)}};
+              {"Operations per " + job.stepName(), formatCount(job.operationsPerStep)}};
     if (job.pipelineBubble.count() > 0) {
         rows.push_back({"Pipeline bubble", formatDuration(job.pipelineBubble)});
     }

@@ -38,11 +38,11 @@ DiagnosePage::DiagnosePage(Workspace& workspace) {
             }
         });
     };
-    add(View::Suspects, new SuspectsView(workspace), tr("Suspects"), tr("Who sets the pace (Alt+5)"));
+    add(View::Suspects, new SuspectsView(workspace), tr("Suspects"), tr("What slows the job (Alt+5)"));
     add(View::Steps, new StepsView(workspace), tr("Steps"), tr("Times by step, rank and node (Alt+6)"));
     add(View::TimeLost, new TimeLostView(workspace), tr("Time lost"), tr("What each cause costs (Alt+7)"));
     add(View::Remedies, new RemediesView(workspace), tr("Remedies"),
-        tr("What each change would regain (Alt+8)"));
+        tr("What each change would save (Alt+8)"));
     choices->addStretch();
 
     auto* row = new QHBoxLayout(this);

@@ -16,12 +16,12 @@ void ObservedPage::refresh() {
         present(*observed_, observed_->jobs[job_], observed_ == result && workspace().runner.isCurrent());
         showHint({});
     } else if (!isFinal || !workspace().runner.isCurrent()) {
-        showHint(hintWhileWaiting(tr("Simulating… The diagnosis follows the last run.")));
+        showHint(hintWhileWaiting(tr("Simulating… The diagnosis appears after the last run.")));
     } else {
         showHint(
             job->serving
-                ? tr("A diagnosis reads the steps of a training job, and this one serves requests. "
-                     "Time lost and Remedies apply to it.")
+                ? tr("A diagnosis needs the steps of a training job, but this job serves requests. See Time "
+                     "lost and Remedies instead.")
                 : tr("No step of the first run finishes, so there are no timings to read. See Remedies."));
     }
 }

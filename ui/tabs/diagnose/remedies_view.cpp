@@ -17,8 +17,8 @@ std::string describeTrial(const RemedyTrial& trial) {
     const auto done = static_cast<double>(trial.outcomes.size());
     const double all = done + static_cast<double>(trial.pending);
     return (trial.pending > 0 ? "Simulating… " + formatCount(done) + " of " : "") +
-           formatCount(all, "remedy", "remedies") + ", each alone on the same " +
-           formatCount(trial.runs, "run") + ". Apply shows before and after, and Ctrl+Z takes it back.";
+           formatCount(all, "remedy", "remedies") + ", each simulated separately on the same " +
+           formatCount(trial.runs, "run") + ". Apply shows before and after, and Ctrl+Z undoes it.";
 }
 
 } // namespace

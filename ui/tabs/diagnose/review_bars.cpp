@@ -44,7 +44,7 @@ BarListContent barsOfTimeLost(const Result& result, std::size_t job) {
     const JobResult& own = result.jobs.at(job);
     const LostCosts costs = priceTimeLost(result, job);
     BarListContent content{
-        .headings = {"Cause", toQString("A " + own.stepName()), "Share", "GPU-hours", "Money"},
+        .headings = {"Cause", toQString("Per " + own.stepName()), "Share", "GPU-hours", "Money"},
         .barHeading = "Time lost"};
     Seconds before{};
     for (const LostCost& cost : costs.parts) {
@@ -64,7 +64,7 @@ BarListContent barsOfTimeLost(const Result& result, std::size_t job) {
 BarListContent barsOfRemedies(const RemedyTrial& trial, const QString& regained) {
     const Theme& theme = currentTheme();
     BarListContent content{.headings = {"Remedy", "With 95% interval", "Switches", "Cables"},
-                           .barHeading = regained + " regained"};
+                           .barHeading = regained + " saved"};
     for (const RemedyOutcome& outcome : trial.outcomes) {
         const Remedy& remedy = outcome.remedy;
         BarListContent::Row row{

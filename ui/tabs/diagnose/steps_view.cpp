@@ -56,7 +56,7 @@ StepsView::StepsView(Workspace& workspace)
       nodes_(new FigureTable({tr("Slowest first"), tr("Send"), tr("Receive")})) {
     spread_->setObjectName("communicationByStep");
     spread_->setToolTip(
-        tr("Over the ranks of each step of the first run. Click to open a step in the timeline."));
+        tr("Shows all ranks in each step of the first run. Click to open a step in the timeline."));
     measure_->setObjectName("heatMeasure");
     measure_->setMinimumContentsLength(8);
     measure_->setAccessibleName(tr("What the heat map shows"));
@@ -66,8 +66,8 @@ StepsView::StepsView(Workspace& workspace)
         measure_->addItem(labelOf(measure));
     }
     nodes_->setAccessibleName(tr("Send and receive times of nodes, slowest first"));
-    nodes_->setToolTip(
-        plainTooltip(tr("In a step. Collectives that overlap are added up, and so can exceed it.")));
+    nodes_->setToolTip(plainTooltip(tr(
+        "Times are per step. Overlapping collectives are added up, so their sum can exceed the step time.")));
     nodes_->setTextScale(0.9);
     // Measuring hundreds of rows would hold up the window, and a time is hardly wider than this.
     nodes_->header()->setResizeContentsPrecision(0);

@@ -65,7 +65,7 @@ void SuspectsView::present(const Result& /*result*/, const JobResult& job, bool 
     source_->setText(
         toQString("From timings and link counters of the first run. " + howFirstRunStandsOut(job)).trimmed() +
         ' ' +
-        (rows.empty() ? tr("No element stands out. Time lost has the causes.")
+        (rows.empty() ? tr("No element stands out. See Time lost for the causes.")
                       : tr("Share: the steps that wait for it. Cost: what it adds to a step.")));
     body()->setEnabled(isCurrent);
 }

@@ -14,14 +14,14 @@ namespace {
 
 std::string describeBasis(const JobResult& job) {
     std::string text = "The mean " + job.stepName() + " takes " +
-                       formatDuration(Seconds{job.meanStep.value}) + " against " +
+                       formatDuration(Seconds{job.meanStep.value}) + ", compared with " +
                        formatDuration(job.nonBlockingStep()) +
                        " on a perfect, non-blocking fabric. Causes are added from the top, on the same "
                        "seeds. Costs are for ";
     text += job.serving ? "an hour of serving."
                         : formatCount(static_cast<double>(job.steps), "step") + " on " +
                               formatCount(job.gpusInStep(), "GPU") + ".";
-    return text + " A cure can regain less: see Remedies.";
+    return text + " A remedy may save less; see Remedies.";
 }
 
 } // namespace
@@ -55,7 +55,7 @@ void TimeLostView::refresh() {
     if (job == nullptr || job->stepTime.empty()) {
         showHint(hintWhileWaiting(job == nullptr
                                       ? tr("Simulating…")
-                                      : tr("No %1 finishes, so there is no time to split. See Remedies.")
+                                      : tr("No %1 finishes, so there is no time to break down. See Remedies.")
                                             .arg(toQString(job->stepName()))));
         return;
     }

@@ -35,7 +35,7 @@ std::vector<std::string> jobRow(const Result& result, std::size_t index) {
 JobsPage::JobsPage(Workspace& workspace)
     : ResultPage(workspace),
       table_(new FigureTable({tr("Job"), tr("GPUs"), tr("Per"), tr("p50"), tr("p99"), tr("Mean"), tr("Alone"),
-                              tr("Slowdown"), tr("Mean JCT"), tr("Failed"), tr("Pace-setter")})) {
+                              tr("Slowdown"), tr("Mean JCT"), tr("Failed"), tr("Largest cost")})) {
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins(12, 4, 12, 0);
     row->addWidget(table_);

@@ -23,13 +23,13 @@ BenchmarkView::BenchmarkView(Workspace& workspace)
     tables_->setToolTip(tr("The table to show. The scenario then runs its collective."));
     collective_->setObjectName("benchmarkCollective");
     collective_->setAccessibleName(tr("The table's collective"));
-    collective_->setToolTip(tr("Which test this is. The log does not say."));
+    collective_->setToolTip(tr("Choose the collective, because the log does not name it."));
     collective_->setPlaceholderText(tr("Which collective?"));
     collective_->addItems(
         {"all_reduce", "all_gather", "reduce_scatter", "alltoall", "broadcast", "sendrecv"});
     calibrate_->setObjectName("calibrate");
     calibrate_->setToolTip(
-        tr("Fit the scenario's latency, link speed and efficiency to this table. Ctrl+Z takes it back."));
+        tr("Fit the scenario's latency, link speed and efficiency to this table. Ctrl+Z undoes it."));
     words_->setObjectName("benchmarkWords");
     warnings_->setObjectName("benchmarkWarnings");
 
@@ -39,7 +39,7 @@ BenchmarkView::BenchmarkView(Workspace& workspace)
     choices->addWidget(calibrate_);
     auto* side = new QVBoxLayout;
     side->addLayout(choices);
-    side->addWidget(makeProseArea(tr("The log in words"), {words_, warnings_}), 1);
+    side->addWidget(makeProseArea(tr("Log summary"), {words_, warnings_}), 1);
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins(8, 4, 14, 0);
     row->addWidget(plot_, 55);

@@ -45,7 +45,7 @@ QString detailsOf(const MeasuredTimings& measured, std::optional<Rank> selected)
 
 MeasuredTimingsView::MeasuredTimingsView(Workspace& workspace)
     : ResultPage(workspace), heatMap_(new RankHeatMap), measure_(new ChoiceBox),
-      tail_(new FigureTable({tr("Compute"), tr("Mean"), tr("p50"), tr("p99"), tr("Most")})),
+      tail_(new FigureTable({tr("Compute"), tr("Mean"), tr("p50"), tr("p99"), tr("Max")})),
       summary_(new TextLabel), details_(new TextLabel({}, Tone::Muted)) {
     heatMap_->setObjectName("measuredHeatMap");
     measure_->setAccessibleName(tr("What the measured heat map shows"));
@@ -63,7 +63,7 @@ MeasuredTimingsView::MeasuredTimingsView(Workspace& workspace)
     figures->addWidget(measure_, 0, Qt::AlignTop);
     auto* side = new QVBoxLayout;
     side->addLayout(figures);
-    side->addWidget(makeProseArea(tr("The timings in words"), {summary_, details_}), 1);
+    side->addWidget(makeProseArea(tr("Timings summary"), {summary_, details_}), 1);
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins(8, 4, 14, 0);
     row->addWidget(heatMap_, 45);
@@ -87,8 +87,7 @@ void MeasuredTimingsView::refresh() {
                                                ? RankMeasure::Send
                                                : RankMeasure::Compute);
     heatMap_->setSelectedRank(selected);
-    tail_->setRows(
-        {tailRow("Any rank", measured.rankTime), tailRow("A step's slowest", measured.slowestTime)});
+    tail_->setRows({tailRow("Any rank", measured.rankTime), tailRow("Slowest rank", measured.slowestTime)});
     summary_->setText(toQString(measured.diagnosis.summary));
     details_->setText(detailsOf(measured, selected));
 }

@@ -30,7 +30,7 @@ QString describePlan(const ScaleDown& plan) {
             ? "under a second"
             : "about " + formatDuration(std::chrono::round<std::chrono::seconds>(plan.cost));
     if (plan.changes.empty()) {
-        return toQString("Both engines simulate the whole scenario, in " + cost + " of CPU.");
+        return toQString("Both engines simulate the whole scenario, in " + cost + " of CPU time.");
     }
     return toQString(
         plan.statement() + " That takes " + cost + "." +
@@ -43,11 +43,10 @@ CheckPane::CheckPane(Workspace& workspace)
     : workspace_(workspace), budget_(new ChoiceBox), start_(new QPushButton),
       back_(new QPushButton(tr("Back to the replay"))), progress_(new QProgressBar), plan_(new TextLabel),
       history_(new TextLabel({}, Tone::Warning)) {
-    auto* hint =
-        new TextLabel(tr("The flow engine answers at once, from rates. A check also simulates the scenario "
-                         "packet by packet, "
-                         "compares the two answers, and replays the queues, pauses and drops on the fabric."),
-                      Tone::Muted);
+    auto* hint = new TextLabel(tr("The flow engine computes results quickly from flow rates. A check also "
+                                  "simulates the scenario packet by packet, compares the two results, and "
+                                  "replays the queues, pauses and drops on the fabric."),
+                               Tone::Muted);
     hint->fitInto(2);
     plan_->setObjectName("checkPlan");
     plan_->setFont(scaledFont(1.1));
@@ -97,7 +96,7 @@ QLayout* CheckPane::makeControls() {
     connect(start_, &QPushButton::clicked, this,
             [&check] { check.isRunning() ? check.cancel() : check.start(); });
     back_->setObjectName("backToReplay");
-    back_->setToolTip(tr("Keep the check that has been simulated"));
+    back_->setToolTip(tr("Return to the finished check"));
     connect(back_, &QPushButton::clicked, this, &CheckPane::dismissed);
     progress_->setObjectName("checkProgress");
     progress_->setAccessibleName(tr("Progress of the check"));
@@ -139,7 +138,7 @@ QString CheckPane::describeHistory() const {
         notes << tr("The check was cancelled.");
     }
     if (check.finished() && !check.isCurrent()) {
-        notes << tr("The last result is stale, as the scenario has been edited since.");
+        notes << tr("The last result is out of date because the scenario has changed.");
         const BothResults& results = check.finished()->results;
         if (const std::size_t job = workspace_.selection.job(); job < results.packet->jobs.size()) {
             notes << tr("It was: “%1”").arg(toQString(engineVerdict(results, job)));

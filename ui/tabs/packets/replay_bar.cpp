@@ -61,9 +61,10 @@ void addSubject(QComboBox& box, std::uint32_t id, const std::string& name, const
 
 ReplayBar::ReplayBar(Replay& replay)
     : replay_(replay), ports_(new SubjectBox(tr("Port"))), flows_(new SubjectBox(tr("Flow"))) {
-    ports_->setToolTip(
-        plainTooltip(tr("One direction of a link, the most congested first. Or click a link.")));
-    flows_->setToolTip(plainTooltip(tr("Those that cross the port come first. Or click a GPU.")));
+    ports_->setToolTip(plainTooltip(tr("Choose a port (one direction of a link), or click a link. The most "
+                                       "congested ports are listed first.")));
+    flows_->setToolTip(
+        plainTooltip(tr("Choose a flow, or click a GPU. Flows that cross the port are listed first.")));
 
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins({});

@@ -104,7 +104,7 @@ PlotContent ReplayPlots::dropsAndMarks(int maxTicks) const {
                        steps([this](const Frame& frame) { return frame.port(port_).marks; })},
                       {Series::Style::ThinLine, theme.error, "drops",
                        steps([this](const Frame& frame) { return frame.port(port_).drops; })}};
-    content.y = heightAxis(std::max(peakOf(content.series), 1.0), Quantity::Count, "a frame");
+    content.y = heightAxis(std::max(peakOf(content.series), 1.0), Quantity::Count, "per frame");
     return unlessFlat(content, "No drops or ECN marks here.");
 }
 
@@ -114,7 +114,7 @@ PlotContent ReplayPlots::dataSent(int maxTicks) const {
         toQString("Data sent by " + fabric_.vertexName(flow.from) + " → " + fabric_.vertexName(flow.to)),
         maxTicks);
     double sent = 0;
-    content.series = {{Series::Style::Line, currentTheme().contrast, "so far, with retransmissions",
+    content.series = {{Series::Style::Line, currentTheme().contrast, "total, with retransmissions",
                        steps([&](const Frame& frame) { return sent += frame.flow(*flow_).sent; }, true)}};
     content.y = heightAxis(sent * 1.15, Quantity::Size, {});
     return content;

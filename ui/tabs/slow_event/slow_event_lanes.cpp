@@ -40,7 +40,7 @@ LanesContent trainingLanes(const SlowEvent& event) {
     LanesContent content{.key = {{"compute", workColor()},
                                  {"send", sendColor()},
                                  {"the event", currentTheme().text},
-                                 {"held up", lateColor()}},
+                                 {"waiting", lateColor()}},
                          .length = event.window};
     const int lanes = static_cast<int>(std::min(event.trainingGpus, SlowEvent::maxShown));
     const double computed = event.begin + event.compute;
@@ -63,7 +63,7 @@ LanesContent trainingLanes(const SlowEvent& event) {
 
 LanesContent inferenceLanes(const SlowEvent& event) {
     LanesContent content{
-        .key = {{"a request", workColor()}, {"the event", currentTheme().text}, {"held up", lateColor()}},
+        .key = {{"a request", workColor()}, {"the event", currentTheme().text}, {"waiting", lateColor()}},
         .length = event.window};
     for (std::uint32_t replica = 0; replica < std::min(event.replicas, SlowEvent::maxShown); ++replica) {
         content.lanes << QString("replica %1").arg(replica);

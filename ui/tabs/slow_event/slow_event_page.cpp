@@ -27,7 +27,7 @@ SlowEventPage::SlowEventPage(Workspace& workspace)
     slider_->setAccessibleName(tr("Length of the slow event"));
     slider_->setToolTip(tr("How late the GPU is: 1 ms is a tuned NIC's timeout, and 4.3 s is NCCL's"));
     slider_->setFixedWidth(220);
-    delayLabel_->setFixedWidth(fontMetrics().horizontalAdvance("One GPU is late, once, by 00 min 00 s"));
+    delayLabel_->setFixedWidth(fontMetrics().horizontalAdvance("One GPU is delayed once by 00 min 00 s"));
     connect(slider_, &QSlider::valueChanged, this, [this](int stop) {
         delay_ = Seconds{eventLengths.at(stop)};
         refreshIfVisible();
@@ -66,7 +66,7 @@ void SlowEventPage::refresh() {
     }
     const SlowEvent event(*result, delay_.value_or(usualSlowEvent(result->scenario)));
     delayLabel_->setText(
-        tr("One GPU is late, once, by %1").arg(toQString(formatDuration(Seconds{event.delay}))));
+        tr("One GPU is delayed once by %1").arg(toQString(formatDuration(Seconds{event.delay}))));
     const QSignalBlocker quiet(slider_);
     slider_->setValue(
         static_cast<int>(std::ranges::lower_bound(eventLengths, event.delay * 0.99) - eventLengths.begin()));

@@ -52,8 +52,8 @@ AxisPicker::AxisPicker(const QString& name, bool mayBeNone)
     parameter_->setMaxVisibleItems(20);
     values_->setAccessibleName(tr("%1: values").arg(name));
     values_->setToolTip(
-        plainTooltip(tr("A list, such as 1, 2, 4, or a range, such as 8..4096. With 8..4096@10 the range "
-                        "has ten values. Leave it empty for the usual ones.")));
+        plainTooltip(tr("A list, such as 1, 2, 4, or a range, such as 8..4096. With 8..4096@10 the range has "
+                        "ten values. Leave it empty for the usual values.")));
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins({});
     column->setSpacing(2);
@@ -83,7 +83,7 @@ void AxisPicker::offer(const Scenario& scenario) {
         entries_ = entries;
         parameter_->clear();
         if (mayBeNone_) {
-            parameter_->addItem(tr("Nothing"), "");
+            parameter_->addItem(tr("None"), "");
         }
         for (const auto& [path, label] : entries) {
             path.isEmpty() ? parameter_->insertSeparator(parameter_->count())

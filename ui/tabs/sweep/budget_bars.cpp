@@ -134,7 +134,7 @@ void BudgetBars::paintBar(QPainter& painter, std::size_t index) const {
 void BudgetBars::pointTo(std::optional<std::size_t> bar) {
     pointed_ = bar;
     const QString note = bar && bars_[*bar].loss ? toQString(bars_[*bar].loss->note) : QString();
-    const QString tip = (note + (canChoose() ? tr(" A click loads this rate.") : "")).trimmed();
+    const QString tip = (note + (canChoose() ? tr(" Click to load this rate.") : "")).trimmed();
     setToolTip(tip.isEmpty() ? tip : plainTooltip(tip));
     update();
 }

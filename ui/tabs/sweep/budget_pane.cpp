@@ -16,8 +16,8 @@ BudgetPane::BudgetPane(Workspace& workspace)
       sentence_(new TextLabel) {
     figure_->setObjectName("budgetFigure");
     figure_->setAccessibleName(tr("Figure to keep under the target"));
-    figure_->setToolTip(
-        plainTooltip(tr("The mean step against that without loss, or the chance that a step meets a loss")));
+    figure_->setToolTip(plainTooltip(tr(
+        "The slowdown of the mean step compared with no loss, or the probability that a step has a loss")));
     figure_->addItems({tr("Slowdown"), tr("P(stall)")});
     figure_->setMinimumContentsLength(8);
     limit_->setObjectName("budgetLimit");

@@ -118,7 +118,7 @@ bool SweepChart::event(QEvent* event) {
         if (const std::optional<SweepPoint>& point = view_->sweep.points[*pointed_]) {
             lines << warningLines(point->warnings);
         }
-        lines << tr("A click loads it.");
+        lines << tr("Click to load it.");
         QToolTip::showText(static_cast<QHelpEvent*>(event)->globalPos(), plainTooltip(lines.join('\n')),
                            this);
         return true;

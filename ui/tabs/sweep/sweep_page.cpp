@@ -28,8 +28,8 @@ SweepPage::SweepPage(Workspace& workspace) {
         modes->addWidget(button);
         return button;
     };
-    QPushButton* curves =
-        addMode("sweepCurves", tr("Curves"), tr("One parameter, with a curve for each value of a second"));
+    QPushButton* curves = addMode("sweepCurves", tr("Curves"),
+                                  tr("One parameter, with a curve for each value of a second parameter"));
     QPushButton* map = addMode("sweepMap", tr("Map"), tr("Two parameters as a heat map with a contour"));
     QPushButton* budget =
         addMode("sweepBudget", tr("Loss budget"), tr("The highest loss that keeps the job within a target"));

@@ -60,7 +60,7 @@ std::string describeFinishedSweep(const Sweep& sweep) {
     return formatCount(static_cast<double>(sweep.points.size()), "point") + " of " +
            formatCount(sweep.plan.runs, "run") +
            (warned > 0 ? ", " + formatCount(warned) + " with warnings: see their tooltips."
-                       : ". A click loads one.");
+                       : ". Click one to load it.");
 }
 
 } // namespace
@@ -101,7 +101,7 @@ SweepPane::SweepPane(Workspace& workspace)
 QWidget* SweepPane::makeForm() {
     figure_->setObjectName("sweepFigure");
     figure_->setAccessibleName(tr("Figure"));
-    figure_->setToolTip(tr("What to draw. Each point has them all, so another needs no new sweep."));
+    figure_->setToolTip(tr("The figure to plot. Changing it does not need a new sweep."));
     for (const SweepFigure& figure : sweepFigures()) {
         figure_->addItem(toQString(figure.label));
     }
@@ -109,14 +109,14 @@ QWidget* SweepPane::makeForm() {
     contour_->setObjectName("sweepContour");
     contour_->setAccessibleName(tr("Level of the contour"));
     contour_->setPlaceholderText(tr("auto"));
-    contour_->setToolTip(tr("The value at which the map gets a line, such as 1% or 40 ms"));
+    contour_->setToolTip(tr("The value at which the contour line is drawn, such as 1% or 40 ms"));
     auto* panel = new QWidget;
     panel->setFixedWidth(250);
     auto* form = new QFormLayout(panel);
     form->setContentsMargins(0, 4, 0, 0);
     form->setVerticalSpacing(4);
     secondLabel_->setMinimumWidth(contourLabel_->sizeHint().width());
-    form->addRow(new TextLabel(tr("Across")), first_);
+    form->addRow(new TextLabel(tr("X axis")), first_);
     form->addRow(secondLabel_, second_);
     form->addRow(new TextLabel(tr("Show")), figure_);
     form->addRow(contourLabel_, contour_);
@@ -130,15 +130,15 @@ QWidget* SweepPane::makeForm() {
 
 void SweepPane::arrangeExtras() {
     runs_->setObjectName("sweepRuns");
-    runs_->setAccessibleName(tr("Runs for each point"));
-    runs_->setToolTip(
-        plainTooltip(tr("For each point, unless the scenario has fewer. More narrow the intervals.")));
+    runs_->setAccessibleName(tr("Runs per point"));
+    runs_->setToolTip(plainTooltip(
+        tr("Runs per point, unless the scenario has fewer. More runs give narrower intervals.")));
     for (const int runs : {defaultSweepRuns, 100, 1000}) {
         runs_->addItem(toQString(formatCount(runs, "run")), runs);
     }
     runs_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
     save_->setObjectName("saveSweep");
-    save_->setToolTip(plainTooltip(tr("Every figure of every point that has been simulated")));
+    save_->setToolTip(plainTooltip(tr("Save all figures for all simulated points")));
     auto* column = new QVBoxLayout(extras_);
     column->setContentsMargins({});
     column->setSpacing(2);
@@ -148,7 +148,7 @@ void SweepPane::arrangeExtras() {
 
 void SweepPane::drawAs(SweepStyle style) {
     style_ = style;
-    secondLabel_->setText(style == SweepStyle::Map ? tr("Up") : tr("Curves"));
+    secondLabel_->setText(style == SweepStyle::Map ? tr("Y axis") : tr("Curves"));
     contourLabel_->setVisible(style == SweepStyle::Map);
     contour_->setVisible(style == SweepStyle::Map);
     follow();
@@ -196,7 +196,7 @@ SweepPlan SweepPane::readPlan() const {
     }
     plan.check();
     if (isMap && plan.axes.size() < 2) {
-        throw InputError({}, "A map needs a second parameter. Pick one beside Up.");
+        throw InputError({}, "A map needs a second parameter. Choose one for the Y axis.");
     }
     if (!isMap && plan.rows() > maxSweepCurves) {
         throw InputError({}, formatCount(static_cast<double>(plan.rows()), "curve") +
@@ -205,7 +205,7 @@ SweepPlan SweepPane::readPlan() const {
     }
     if (plan.size() > maxPointsInWindow) {
         throw InputError({}, "The window sweeps at most " + formatCount(maxPointsInWindow, "point") +
-                                 ". The command line takes more.");
+                                 ". The command line allows more.");
     }
     return plan;
 }
@@ -260,7 +260,8 @@ void SweepPane::showSweep(const SweepPlan& plan) {
         chart_->showSweep({sweep, style_, figure, readContour(), loadedPoint(plan)});
     } else if (const std::string problem = sweep.points.front().value_or(SweepPoint{}).problem;
                !problem.empty()) {
-        chart_->showMessage(tr("No point has this figure. The first cannot run. %1").arg(toQString(problem)));
+        chart_->showMessage(
+            tr("No point has this figure. The first point cannot run. %1").arg(toQString(problem)));
     } else {
         chart_->showMessage(
             tr("No point has this figure: no run finishes, or the job serves requests and has no JCT."));

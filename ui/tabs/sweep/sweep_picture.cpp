@@ -159,7 +159,7 @@ std::optional<double> SweepPicture::contourLevel() const {
 QString SweepPicture::caption() const {
     QStringList parts;
     if (isMap_) {
-        parts << QObject::tr("Up: %1").arg(sweptName(plan_, 1));
+        parts << QObject::tr("Y axis: %1").arg(sweptName(plan_, 1));
         if (const std::optional<double> level = contourLevel()) {
             parts << QObject::tr("contour at %1").arg(toQString(sweepFigures()[view_.figure].format(*level)));
         }
@@ -167,7 +167,7 @@ QString SweepPicture::caption() const {
         parts << QObject::tr("Bars are 95% intervals");
     }
     if (sweepFigures()[view_.figure].key == "slowdown") {
-        parts << QObject::tr("against each point on a non-blocking fabric");
+        parts << QObject::tr("relative to each point on a non-blocking fabric");
     }
     bool fails = false;
     bool lacksFigure = false;
