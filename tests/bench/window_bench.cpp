@@ -145,6 +145,39 @@ void timePanAndZoom(Scoreboard& board, WindowDriver& ui, int gpus) {
                  framesOf([&](int frame) { view.zoomBy(frame / steps % 2 == 0 ? 2 : 0.5); }));
 }
 
+/// Plays a step of each workload from start to end, on the fabric and as ranks.
+void timeAnimation(Scoreboard& board, WindowDriver& ui, int gpus) {
+    Playhead& playhead = ui.workspace.playhead;
+    FabricView& view = ui.window.fabricView();
+    for (auto [name, scenario] : workloadsOn(gpus)) {
+        scenario.runs = 2;
+        ui.workspace.document.reset(scenario);
+        QElapsedTimer clock;
+        clock.start();
+        const Seconds ready = timeUntil(clock, [&] { return ui.workspace.step.isCurrent(); });
+        timeUntil(clock, [&] { return ui.workspace.runner.isSettled() && view.isUpToDate(); });
+        const std::string what = formatCount(gpus, "GPU") + ", " + name + ", ";
+        for (const bool showsRanks : {false, true}) {
+            view.setShowsRanks(showsRanks);
+            playhead.seek({});
+            playhead.setSpeed(playhead.warp().length() / dragTime);
+            int frames = 0;
+            const QObject context;
+            QObject::connect(&view, &FabricView::frameDrawn, &context, [&frames] { ++frames; });
+            playhead.setPlaying(true);
+            clock.start();
+            const Seconds time = timeUntil(clock, [&] { return elapsedOn(clock) >= dragTime; });
+            playhead.setPlaying(false);
+            reportFrames(board,
+                         what + (showsRanks ? "animated as ranks"
+                                            : "animated (ready after " + formatDuration(ready) + ")"),
+                         frames / time.count());
+        }
+    }
+    view.setShowsRanks(false);
+    playhead.setSpeed(1);
+}
+
 /// Each tab comes to the front, and stays there while a new result arrives.
 void timeTabs(Scoreboard& board, WindowDriver& ui, int gpus) {
     std::pair<Seconds, std::string> longest;
@@ -204,12 +237,17 @@ void benchWindow(Scoreboard& board, const QElapsedTimer& sinceStart) {
         watchLongDrag(board, ui);
         return;
     }
+    // As a user has it, so that the figures include what the animation takes from a slider.
+    ui.workspace.playhead.setPlaying(true);
     reportFrames(board, "New results while dragging the loss rate", drag(ui, "loss.rate", 6, dragTime));
     for (const InteractiveGoal& goal : test::interactiveGoals) {
         if (goal.gpus <= 4096 || QApplication::arguments().contains("--large")) {
             timeAnswers(board, ui, goal);
-            timePanAndZoom(board, ui, goal.gpus);
             timeTabs(board, ui, goal.gpus);
+            ui.workspace.playhead.setPlaying(false);
+            timePanAndZoom(board, ui, goal.gpus);
+            timeAnimation(board, ui, goal.gpus);
+            ui.workspace.playhead.setPlaying(true);
         }
     }
     reportFrames(board, "New results while dragging the GPU count", drag(ui, "fabric.gpus", 4, dragTime));

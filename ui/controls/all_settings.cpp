@@ -177,7 +177,7 @@ void AllSettings::refresh() {
     }
     const QString none = showsOnlyChanged_ && words_.isEmpty()
                              ? tr("Every setting is as the pickers chose it.")
-                             : tr("No setting has those words.");
+                             : tr("No setting matches the search.");
     remark_->setText(elsewhere.isEmpty()
                          ? none
                          : tr("These appear with another workload, fault or load balancing: %1.")

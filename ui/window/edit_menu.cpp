@@ -45,9 +45,9 @@ void EditMenu::addCodeActions() {
         disabledInPuzzles(action, document_)->setToolTip(tip);
     };
     add(tr("&Copy Share Code"), tr("Ctrl+Shift+C"), &CodeDialog::showAndCopy,
-        tr("Show and copy a few letters that reproduce this scenario"));
+        tr("Show and copy a short code that reproduces this scenario"));
     add(tr("Paste a Co&de"), tr("Ctrl+Shift+V"), &CodeDialog::paste,
-        tr("Take on the scenario whose code is on the clipboard"));
+        tr("Open the scenario whose code is on the clipboard"));
     add(tr("&Type a Code…"), tr("Ctrl+T"), &CodeDialog::showForTyping, tr("Enter a code from a slide"));
 }
 
@@ -63,7 +63,8 @@ CodeDialog& EditMenu::codeDialog() {
             if (isNew) {
                 replaceScenario(scenario, tr("Paste a Code"));
             }
-            emit news(isNew ? tr("The code's scenario is open.") : tr("That is the open scenario's code."));
+            emit news(isNew ? tr("Opened the scenario from the code.")
+                            : tr("That code describes the scenario that is already open."));
         });
     }
     return *codeDialog_;

@@ -46,22 +46,24 @@ void collectKeys(const QMenu& menu, std::vector<KeyRow>& rows) {
 
 std::vector<KeyGroup> keysOfViews() {
     const auto tr = [](const char* text) { return QObject::tr(text); };
-    return {{tr("While presenting"),
-             {{"PgDown  PgUp", tr("Next or previous tab")},
-              {"B  .", tr("Blank the screen")},
-              {"Esc  F5  F11", tr("Leave")}}},
-            {tr("In a lesson"), {{"PgDown  PgUp", tr("Go on, or back")}, {"1 … 5", tr("Predict")}}},
-            {tr("On the fabric"),
-             {{"+  −  Home", tr("Zoom, and fit")},
-              {"←  →", tr("Pan")},
-              {"↑  ↓  Esc", tr("Select a busy link, or none")},
-              {tr("Menu"), tr("Add or repair a fault")}}},
-            {tr("On the timeline"),
-             {{"+  −", tr("Zoom the ranks")},
-              {".  ,", tr("Zoom the time")},
-              {"←  →  PgUp  PgDown", tr("Pan")},
-              {"↑  ↓  Esc", tr("Select a GPU, or none")}}},
-            {tr("On a slider"), {{"←  →", tr("Next value")}, {"Home  End", tr("Least or most")}}}};
+    return {
+        {tr("While presenting"),
+         {{"PgDown  PgUp", tr("Next or previous tab")},
+          {"B  .", tr("Blank the screen")},
+          {"Esc  F5  F11", tr("Stop presenting")}}},
+        {tr("In a lesson"), {{"PgDown  PgUp", tr("Go forward or back")}, {"1 … 5", tr("Choose an answer")}}},
+        {tr("On the fabric"),
+         {{"+  −  Home", tr("Zoom in, zoom out, show all")},
+          {"←  →", tr("Pan")},
+          {"↑  ↓  Esc", tr("Select a busy link, or none")},
+          {tr("Menu"), tr("Add or repair a fault")}}},
+        {tr("On the timeline"),
+         {{"+  −", tr("Zoom in on ranks, or out")},
+          {".  ,", tr("Zoom in on time, or out")},
+          {"←  →  PgUp  PgDown", tr("Pan")},
+          {"↑  ↓  Esc", tr("Select a GPU, or none")}}},
+        {tr("On a slider"),
+         {{"←  →", tr("Previous or next value")}, {"Home  End", tr("Lowest or highest value")}}}};
 }
 
 void addKeyColumn(QBoxLayout& columns, const std::vector<KeyGroup>& groups) {
@@ -136,8 +138,8 @@ void showAbout(QMainWindow& window) {
         name->setFont(scaledFont(1.7, QFont::DemiBold));
         auto* purpose = new TextLabel(
             QObject::tr("Simulates how loss, collisions and faults in a GPU cluster's network stall its jobs."
-                        "\n\nIts figures come from a model. Check with packets tests them on a second one, "
-                        "and docs/validation.md says how far the two agree."));
+                        "\n\nIts figures come from a flow-level model. Check with packets compares them with "
+                        "a packet-level model, and docs/validation.md says how well the two agree."));
         auto* credits = new TextLabel(
             QObject::tr("Built with Qt %1 (LGPL 3), Qt Charts (GPL 3), Boost, JSON for Modern C++ and CLI11.")
                 .arg(qVersion()),

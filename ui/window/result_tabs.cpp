@@ -38,14 +38,15 @@ ResultTabs::ResultTabs(Workspace& workspace)
     more_->setToolTipsVisible(true);
     addPage(new OverviewPage(workspace), tr("Overview"), tr("How often steps stall, and how long they take"));
     addPage(new TimelinePage(workspace), tr("Timeline"), tr("One step, rank by rank"));
-    addPage(new DiagnosePage(workspace), tr("Diagnose"), tr("Who sets the pace, and what would help"));
+    addPage(new DiagnosePage(workspace), tr("Diagnose"), tr("What slows the job, and what would help"));
     addPage(new ComparePage(workspace), tr("Compare"), tr("This scenario against a pinned one"));
     addPage(new SweepPage(workspace), tr("Sweep"), tr("One or two settings over a range; the loss budget"));
-    addPage(new PacketsPage(workspace), tr("Packets"), tr("A check packet by packet, and its replay"));
-    addPage(new DetailsPage(workspace), tr("Details"), tr("Intervals, latencies and the busiest links"));
+    addPage(new PacketsPage(workspace), tr("Packets"), tr("A packet-level simulation, and its replay"));
+    addPage(new DetailsPage(workspace), tr("Details"),
+            tr("Confidence intervals, latencies and the busiest links"));
     addPage(new JobsPage(workspace), tr("Jobs"), tr("All jobs side by side"));
     addPage(new CalculatorPage(workspace), tr("Calculator"), tr("The chance of a stall, by formula"));
-    addPage(new SlowEventPage(workspace), tr("Training vs inference"), tr("One slow event in both"));
+    addPage(new SlowEventPage(workspace), tr("Training vs inference"), tr("What one delay does to each"));
     addPage(new MeasuredPage(workspace), tr("Measured"), tr("An nccl-tests log, or timings of a real job"));
     addCornerButtons();
 

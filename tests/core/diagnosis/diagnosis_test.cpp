@@ -160,9 +160,9 @@ private slots:
                               << "different connection";
         QTest::newRow("flowlets")
             << "routing.scheme=flowlet; fabric.parallel_cables=false; jobs.0.collectives.0.distance=12"
-            << "other links";
+            << "different links";
         QTest::newRow("reordering") << "transport.protocol=go-back-n; fabric.link_latency_us=1"
-                                    << "twice";
+                                    << "reordering";
     }
 
     static void noiseShiftsAndNamesNothing() {

@@ -58,7 +58,7 @@ private slots:
         QCOMPARE(tableOf("none -1 10.0 100.00 87.50 N/A 10.0 100.00 87.50 N/A").tables[0].collective, "");
         const BenchmarkTable rooted = tableOf("none 3 10.0 100.00 100.00 0 10.0 100.00 100.00 0").tables[0];
         QCOMPARE(rooted.rows[0].time.count(), 10);
-        VERIFY_CONTAINS(refusalOf([&] { runningTable({}, rooted); }), "name it");
+        VERIFY_CONTAINS(refusalOf([&] { runningTable({}, rooted); }), "specify it");
     }
 
     /// The columns are those of src/util.cu in nccl-tests.

@@ -134,7 +134,7 @@ private slots:
         WindowDriver::type(search, "microbatch");
         QVERIFY(ui.text("searchRemark").contains("another workload"));
         WindowDriver::type(search, "zebra");
-        QCOMPARE(ui.text("searchRemark"), "No setting has those words.");
+        QCOMPARE(ui.text("searchRemark"), "No setting matches the search.");
     }
 
     static void whatDiffersFromThePickersIsMarked() {

@@ -11,36 +11,24 @@ namespace {
 /// More steps than this are drawn several to a bar.
 constexpr double maxDrawnSteps = 120;
 
-QColor workColor() {
-    return blend(currentTheme().canvas, currentTheme().accent, 0.8);
-}
-
-QColor sendColor() {
-    return blend(currentTheme().canvas, currentTheme().accent, 0.3);
-}
-
-QColor lateColor() {
-    return blend(currentTheme().canvas, currentTheme().contrast, 0.6);
-}
-
 void addSteps(LanesContent& content, int lane, const SlowEvent& event, double from, double to) {
     const double each = event.step * std::ceil(event.window / event.step / maxDrawnSteps);
     const auto count = static_cast<int>(std::ceil((to - from) / each - 1e-6));
     for (int step = 0; step < count; ++step) {
         const double start = from + step * each;
         const double computed = std::min(start + each * event.compute / event.step, to);
-        content.bars.push_back({lane, start, computed, workColor()});
-        content.bars.push_back({lane, computed, std::min(start + each, to), sendColor()});
+        content.bars.push_back({lane, start, computed, currentTheme().compute});
+        content.bars.push_back({lane, computed, std::min(start + each, to), currentTheme().communication});
     }
 }
 
 } // namespace
 
 LanesContent trainingLanes(const SlowEvent& event) {
-    LanesContent content{.key = {{"compute", workColor()},
-                                 {"send", sendColor()},
-                                 {"the event", currentTheme().text},
-                                 {"waiting", lateColor()}},
+    LanesContent content{.key = {{"compute", currentTheme().compute},
+                                 {"communication", currentTheme().communication},
+                                 {"the delay", currentTheme().held},
+                                 {"waiting", currentTheme().stragglers}},
                          .length = event.window};
     const int lanes = static_cast<int>(std::min(event.trainingGpus, SlowEvent::maxShown));
     const double computed = event.begin + event.compute;
@@ -48,23 +36,25 @@ LanesContent trainingLanes(const SlowEvent& event) {
         content.lanes << QString("GPU %1").arg(lane);
         addSteps(content, lane, event, 0, event.begin);
         if (lane == lanes / 3) {
-            content.bars.push_back({lane, event.begin, event.begin + event.delay, currentTheme().text});
-            content.bars.push_back({lane, event.begin + event.delay, computed + event.delay, workColor()});
+            content.bars.push_back({lane, event.begin, event.begin + event.delay, currentTheme().held});
+            content.bars.push_back(
+                {lane, event.begin + event.delay, computed + event.delay, currentTheme().compute});
         } else {
-            content.bars.push_back({lane, event.begin, computed, workColor()});
-            content.bars.push_back({lane, computed, computed + event.delay, lateColor()});
+            content.bars.push_back({lane, event.begin, computed, currentTheme().compute});
+            content.bars.push_back({lane, computed, computed + event.delay, currentTheme().stragglers});
         }
-        content.bars.push_back(
-            {lane, computed + event.delay, event.begin + event.step + event.delay, sendColor()});
+        content.bars.push_back({lane, computed + event.delay, event.begin + event.step + event.delay,
+                                currentTheme().communication});
         addSteps(content, lane, event, event.begin + event.step + event.delay, event.window);
     }
     return content;
 }
 
 LanesContent inferenceLanes(const SlowEvent& event) {
-    LanesContent content{
-        .key = {{"a request", workColor()}, {"the event", currentTheme().text}, {"waiting", lateColor()}},
-        .length = event.window};
+    LanesContent content{.key = {{"a request", currentTheme().compute},
+                                 {"the delay", currentTheme().held},
+                                 {"waiting", currentTheme().stragglers}},
+                         .length = event.window};
     for (std::uint32_t replica = 0; replica < std::min(event.replicas, SlowEvent::maxShown); ++replica) {
         content.lanes << QString("replica %1").arg(replica);
     }
@@ -73,10 +63,11 @@ LanesContent inferenceLanes(const SlowEvent& event) {
         const int lane = static_cast<int>(request.replica);
         double start = request.start;
         if (request.lateness > 0 && !std::exchange(isHit, true)) {
-            content.bars.push_back({lane, start, start + event.delay, currentTheme().text});
+            content.bars.push_back({lane, start, start + event.delay, currentTheme().held});
             start += event.delay;
         }
-        content.bars.push_back({lane, start, request.end, request.lateness > 0 ? lateColor() : workColor()});
+        content.bars.push_back({lane, start, request.end,
+                                request.lateness > 0 ? currentTheme().stragglers : currentTheme().compute});
     }
     return content;
 }

@@ -32,6 +32,14 @@ SlowEventPage::SlowEventPage(Workspace& workspace)
         delay_ = Seconds{eventLengths.at(stop)};
         refreshIfVisible();
     });
+    // A lesson's text quotes the usual delay.
+    connect(&workspace.navigation, &Navigation::aloneChanged, this, [this, &workspace] {
+        slider_->setHidden(workspace.navigation.alone().has_value());
+        if (slider_->isHidden()) {
+            delay_.reset();
+            refreshIfVisible();
+        }
+    });
     auto* top = new QHBoxLayout;
     top->addWidget(delayLabel_);
     top->addWidget(slider_);

@@ -176,7 +176,7 @@ void HeadlinePanel::showJob(const Result& result, const JobResult& job) {
     showStalls(job);
     showTimes(result, job);
     if (workspace_.document.hidesFaults()) {
-        cost_->present(tr("Largest cost"), "?", "yours to find");
+        cost_->present(tr("Largest cost"), "?", "for you to find");
         cost_->setToolTip({});
         sentence_->setText(tr("One element holds this job back. The timings and link loads show which."));
         return;
