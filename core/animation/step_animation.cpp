@@ -117,8 +117,11 @@ Seconds StepAnimation::findStill() const {
         const Census& census = overview_[sample];
         if (positionOf(sample) >= drop && positionOf(sample) < drop + 0.85 * (retransmission - drop)) {
             const double sending = census.of(RankState::Communicating);
-            const double waiting = worst ? census.of(RankState::WaitingForLoss) : census.waiting();
-            scores.emplace_back(worst || showsWaiting ? waiting : std::min(waiting, sending) + sending,
+            const bool showsCulprit = census.of(RankState::Computing) + census.of(RankState::Held) > 0;
+            const double withoutLoss = showsWaiting && showsCulprit
+                                           ? 2 * census.waiting()
+                                           : std::min(census.waiting(), sending) + sending;
+            scores.emplace_back(worst ? census.of(RankState::WaitingForLoss) : withoutLoss,
                                 positionOf(sample));
         }
     }

@@ -11,16 +11,18 @@
 namespace stallscope::ui {
 namespace {
 
-QString describeScore(const PageScore& score) {
-    QStringList parts;
+/// "✓ The first case: found on try 2"
+QString describeScore(const QString& title, const PageScore& score) {
+    const int attempts = score.attempts.value_or(-1);
+    if (attempts < 0) {
+        return (score.points() > 0 ? "✓ " : "✗ ") + title;
+    }
+    QString text = attempts == 0 ? QObject::tr("✗ %1: not found").arg(title)
+                                 : QObject::tr("✓ %1: found on try %2").arg(title, QString::number(attempts));
     if (score.predictedRight) {
-        parts << (*score.predictedRight ? QObject::tr("✓ predicted") : QObject::tr("✗ not predicted"));
+        text += *score.predictedRight ? QObject::tr(", right prediction") : QObject::tr(", wrong prediction");
     }
-    if (const int attempts = score.attempts.value_or(-1); attempts >= 0) {
-        parts << (attempts == 0 ? QObject::tr("✗ not found")
-                                : QObject::tr("✓ found on try %1").arg(attempts));
-    }
-    return parts.join(", ");
+    return text;
 }
 
 } // namespace
@@ -35,7 +37,7 @@ QWidget* makeRecapView(const LessonSession& session) {
         points += score.points();
         most += score.mostPoints();
         if (score.mostPoints() > 0) {
-            lines << toQString(lesson.pages[page].title) + ": " + describeScore(score);
+            lines << describeScore(toQString(lesson.pages[page].title), score);
         }
     }
     auto* total = new TextLabel(QObject::tr("%1 of %2 points").arg(points).arg(most), Tone::Accent);

@@ -73,7 +73,7 @@ void paintKey(QPainter& painter, const PlotContent& content, double top, double 
         }
         if (series.style == Series::Style::Dots) {
             painter.setPen(QPen(series.color, magnified(9), Qt::SolidLine, Qt::RoundCap));
-            painter.drawPoint(QPointF(x + swatch - 5, middle));
+            painter.drawPoint(QPointF(x + swatch - magnified(6), middle));
         } else if (series.style == Series::Style::Area) {
             painter.fillRect(QRectF(x + 3, middle - swatch / 3, swatch - 3, 2 * swatch / 3), series.color);
         } else {
@@ -82,7 +82,7 @@ void paintKey(QPainter& painter, const PlotContent& content, double top, double 
         }
         painter.setPen(currentTheme().text);
         write(painter, x + swatch + 3, top, series.name);
-        x += width + 6;
+        x += width + magnified(10);
     }
 }
 
@@ -141,7 +141,7 @@ QRectF paintInset(QPainter& painter, const PlotContent& content, const QRectF& a
     const double room = area.width() * (std::max(middle, 1 - middle) - 0.06) - magnified(10);
     const QSizeF size(std::min(std::max(area.width() * 0.3, labels), room),
                       std::max(area.height() * 0.36, 4 * lineHeight()));
-    if (size.width() < labels - 12) {
+    if (size.width() < labels - 5) {
         return {};
     }
     const QRectF box(

@@ -117,7 +117,7 @@ void Projection::stackRows(const FabricLayout& layout) {
     const double firstGapShare = layout.hasRails || switchRows < 2 ? 0.8 : 0.35;
     const double shares = std::max(firstGapShare + switchRows - 1, firstGapShare);
     const double room = area_.height() - gpus.height - switchRows * switchHeight;
-    const double gap = std::min(room / shares, widestGap);
+    const double gap = std::min(room / shares, magnified(widestGap));
 
     gpus.top = std::round(area_.bottom() - (room - gap * shares) / 2 - gpus.height);
     double below = gpus.top - gap * firstGapShare;

@@ -5,6 +5,7 @@
 #include "ui/fabric/scene/scene_parts.h"
 #include "ui/state/qt_text.h"
 
+#include "ui/theme/magnification.h"
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -29,8 +30,9 @@ QStringList notesOnTier(const SceneContext& context, Tier tier) {
     } else if (const int planes = chooseSwitches(spec).planes; tier == Tier::Leaf && planes > 1) {
         notes << QString("in %1 planes").arg(planes);
     }
-    if (view.level > view.row->nodeLevel && view.largestGroup() > 1) {
-        notes << toQString(formatCount(view.largestGroup())) + " per box";
+    if (view.level > view.row->nodeLevel && view.largestGroup() > 1 &&
+        (tier != Tier::Gpu || drawsBlocks(context))) {
+        notes << toQString(formatCount(view.largestGroup())) + " in each box";
     }
     if (tier == Tier::Gpu && context.model.layout.hasRails && view.level > 0 && notes.size() < 3 &&
         !drawsShares(context) && spec.nicsInNode() == spec.gpusInNode()) {
@@ -45,7 +47,7 @@ QRectF fabricArea(QSizeF size) {
     const double labels = QFontMetricsF(captionFont(true)).horizontalAdvance("131,072 GPUs") + 1.75 * margin;
     const double line = QFontMetricsF(captionFont()).height();
     return {labels, 10, std::max(size.width() - labels - margin, 50.0),
-            std::max(size.height() - 16 - line, 100.0)};
+            std::max(size.height() - 12 - magnified(jobBarHeight) - line, 100.0)};
 }
 
 void SceneContext::captionIfRoom(QRectF area, std::initializer_list<QString> texts,
@@ -58,6 +60,11 @@ void SceneContext::captionIfRoom(QRectF area, std::initializer_list<QString> tex
             return;
         }
     }
+}
+
+double topOfNodeLabels(const SceneContext& context) {
+    return context.projection.row(Tier::Gpu).bottom() +
+           (context.model.jobOf.empty() ? 3 : magnified(jobBarHeight) + 1);
 }
 
 /// Pods are set apart by rules and named underneath, several together where they are narrow.
@@ -75,7 +82,7 @@ void addPods(const SceneContext& context) {
     const double line = context.metrics.height();
     for (std::size_t first = 0; first < pods.size(); first += together) {
         const std::size_t end = std::min(first + together, pods.size());
-        const QRectF label(gpus.origin + static_cast<double>(first) * podWidth, gpus.bottom() + 3,
+        const QRectF label(gpus.origin + static_cast<double>(first) * podWidth, topOfNodeLabels(context),
                            static_cast<double>(end - first) * podWidth, line);
         if (label.right() < 0 || label.left() > context.request.size.width()) {
             continue;

@@ -99,7 +99,7 @@ void addChart(const SceneContext& context, Tagger& tagger) {
                                      -8 - widthOfNames(context), -line - 4);
     addNamesOfFlows(context, plot.bottomRight());
     const double top =
-        std::max(1.0F, std::ranges::max(isolation.uplinks, {}, &Isolation::Uplink::offered).offered);
+        std::max(1.15F, std::ranges::max(isolation.uplinks, {}, &Isolation::Uplink::offered).offered);
     const double pitch = plot.width() / static_cast<double>(isolation.uplinks.size());
     for (std::size_t at = 0; at < isolation.uplinks.size(); ++at) {
         const Isolation::Uplink& uplink = isolation.uplinks[at];

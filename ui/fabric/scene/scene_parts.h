@@ -31,6 +31,12 @@ QPointF placeOfVertex(const SceneContext& context, VertexId vertex);
 /// What the critical path is drawn in.
 QColor pathColor(const SceneContext& context);
 
+/// In pixels. The bar under a node gives its job.
+constexpr double jobBarHeight = 5;
+double topOfNodeLabels(const SceneContext& context);
+
+/// True where GPUs are too many to draw singly.
+bool drawsBlocks(const SceneContext& context);
 void addPods(const SceneContext& context);
 void addLinks(const SceneContext& context);
 /// The critical path is a string of beads, which no other link is. The beads go over a fault's dashes.

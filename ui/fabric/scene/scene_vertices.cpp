@@ -76,8 +76,9 @@ bool hasOneJob(const SceneContext& context, const RowView& view, SlotRange group
 void addJobBar(const SceneContext& context, const RowView& view, double centre, double width, GpuId gpu) {
     if (const std::uint8_t job = context.model.jobOf[gpu];
         showsStates(context) && job != FabricModel::noJob) {
-        context.scene.shapes.push_back(Shape::box(
-            {centre - width / 2, view.bottom(), width + 0.5, magnified(5)}, 0, context.theme.jobColor(job)));
+        context.scene.shapes.push_back(
+            Shape::box({centre - width / 2, view.bottom(), width + 0.5, magnified(jobBarHeight)}, 0,
+                       context.theme.jobColor(job)));
     }
 }
 
@@ -204,14 +205,6 @@ void addGpuBlock(const SceneContext& context, const RowView& view, SlotRange gro
     }
 }
 
-bool drawsBlocks(const SceneContext& context) {
-    const RowView& view = context.projection.row(Tier::Gpu);
-    const FabricLayout& layout = context.model.layout;
-    return view.level > 0 &&
-           layout.nodePitch * view.scale / divideRoundingUp(layout.largestNode, tallestColumn) <
-               narrowestColumn;
-}
-
 void addRulesBetweenRails(const SceneContext& context, const RowView& view) {
     const std::uint32_t rows = std::min(context.model.layout.largestNode, tallestColumn);
     for (std::uint32_t row = 1; row < rows; ++row) {
@@ -232,10 +225,14 @@ void addNodeLabels(const SceneContext& context, const RowView& view) {
     const double room = context.metrics.horizontalAdvance("nodes " + widest + "–" + widest) + 8;
     const double nodeWidth = context.model.layout.nodePitch * view.scale;
     int level = view.row->nodeLevel;
-    while (level < view.row->topLevel && std::ldexp(nodeWidth, level - view.row->nodeLevel) < room * 0.85) {
+    while (level < view.row->topLevel && std::ldexp(nodeWidth, level - view.row->nodeLevel) < room * 0.9) {
         ++level;
     }
     const QRectF& area = context.projection.area();
+    // Where the word does not fit before every number, only the first has it.
+    const bool namesAll =
+        level == view.row->nodeLevel || std::ldexp(nodeWidth, level - view.row->nodeLevel) >= room * 1.1;
+    bool isFirst = true;
     for (const SlotRange group : view.row->groupsBetween((area.left() - view.origin) / view.scale,
                                                          (area.right() - view.origin) / view.scale, level)) {
         // In an imported fabric, neighbours on screen need not have neighbouring numbers.
@@ -243,11 +240,13 @@ void addNodeLabels(const SceneContext& context, const RowView& view) {
             continue;
         }
         QRectF label = boxAround(view, group, std::max(view.pitch(), nodeWidth / 4));
-        label.moveTop(view.bottom() + 3);
+        label.moveTop(topOfNodeLabels(context));
         label.setHeight(context.metrics.height());
         const bool single = nodeOf(group.first) == nodeOf(group.last());
         const QString numbers = numberRange(nodeOf(group.first), nodeOf(group.last()));
-        context.captionIfRoom(label, {(single ? "node " : "nodes ") + numbers, numbers},
+        const QString word = single ? "node " : "nodes ";
+        context.captionIfRoom(label,
+                              {std::exchange(isFirst, false) || namesAll ? word + numbers : numbers, numbers},
                               context.theme.mutedText);
     }
 }
@@ -315,6 +314,14 @@ void addScaleUpDomains(const SceneContext& context) {
         context.scene.shapes.push_back(
             {{view.x(slotOf[first]) + 1, y, view.x(slotOf[last]) - 1, y}, 3, 1.5, context.theme.text});
     }
+}
+
+bool drawsBlocks(const SceneContext& context) {
+    const RowView& view = context.projection.row(Tier::Gpu);
+    const FabricLayout& layout = context.model.layout;
+    return view.level > 0 &&
+           layout.nodePitch * view.scale / divideRoundingUp(layout.largestNode, tallestColumn) <
+               narrowestColumn;
 }
 
 bool drawsShares(const SceneContext& context) {

@@ -58,7 +58,7 @@ StepsView::StepsView(Workspace& workspace)
     spread_->setToolTip(
         tr("Shows all ranks in each step of the first run. Click to open a step in the timeline."));
     measure_->setObjectName("heatMeasure");
-    measure_->setMinimumContentsLength(8);
+    measure_->setMinimumContentsLength(10);
     measure_->setAccessibleName(tr("What the heat map shows"));
     measure_->setToolTip(tr("Which of each rank's times the heat map shows"));
     for (const RankMeasure measure :
@@ -76,6 +76,7 @@ StepsView::StepsView(Workspace& workspace)
                           50);
 
     auto* choice = new QHBoxLayout;
+    choice->setSpacing(8);
     choice->addWidget(new TextLabel(tr("Heat map"), Tone::Muted));
     choice->addWidget(measure_, 1);
     auto* right = new QVBoxLayout;

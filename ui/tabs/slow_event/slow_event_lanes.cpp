@@ -53,7 +53,7 @@ LanesContent trainingLanes(const SlowEvent& event) {
 LanesContent inferenceLanes(const SlowEvent& event) {
     LanesContent content{.key = {{"a request", currentTheme().compute},
                                  {"the delay", currentTheme().held},
-                                 {"waiting", currentTheme().stragglers}},
+                                 {"a late request", currentTheme().stragglers}},
                          .length = event.window};
     for (std::uint32_t replica = 0; replica < std::min(event.replicas, SlowEvent::maxShown); ++replica) {
         content.lanes << QString("replica %1").arg(replica);

@@ -16,7 +16,10 @@ namespace {
 constexpr std::array eventLengths{0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0, 2.0, 4.3, 10.0};
 
 QString sideTitle(const QString& kind, const std::string& job) {
-    return job.empty() ? QObject::tr("%1 on the same GPUs").arg(kind) : kind + ": " + toQString(job);
+    if (job.empty()) {
+        return QObject::tr("%1 on the same GPUs").arg(kind);
+    }
+    return kind.compare(toQString(job), Qt::CaseInsensitive) == 0 ? kind : kind + ": " + toQString(job);
 }
 
 } // namespace

@@ -151,6 +151,7 @@ void StepBar::paintLarge(QPainter& painter, const Split& split, const QString& t
     std::vector<double> centres;
     std::vector<double> widths;
     QStringList texts;
+    std::vector<QColor> colors;
     for (std::size_t at = 0; at < places.size(); ++at) {
         const StepPart& part = split.parts[at];
         const QString text = toQString(std::string(part.label) + "\n" + formatDuration(part.time));
@@ -162,14 +163,20 @@ void StepBar::paintLarge(QPainter& painter, const Split& split, const QString& t
             centres.push_back(places[at].center().x());
             widths.push_back(needed);
             texts << text;
+            colors.push_back(colorOfPart(part.key));
         }
     }
     const std::vector<double> lefts = spreadLabels(centres, widths, area.left(), area.right());
     painter.setRenderHint(QPainter::Antialiasing);
-    painter.setPen(QPen(theme.text, lineWidth(1.2)));
     for (std::size_t at = 0; at < lefts.size(); ++at) {
-        const QRectF label(lefts[at], bar.bottom() + magnified(14), widths[at], 2 * line);
-        painter.drawLine(QPointF(centres[at], bar.bottom()), QPointF(label.center().x(), label.top()));
+        const QRectF label(lefts[at], bar.bottom() + magnified(30), widths[at], 2 * line);
+        const QRectF swatch(label.left() + magnified(7), label.top() - magnified(7),
+                            label.width() - magnified(14), magnified(5));
+        painter.setPen(QPen(colors[at], lineWidth(1.5)));
+        painter.drawLine(QPointF(centres[at], bar.bottom()),
+                         QPointF(std::clamp(centres[at], swatch.left(), swatch.right()), swatch.top()));
+        painter.fillRect(swatch, colors[at]);
+        painter.setPen(theme.text);
         painter.drawText(label, Qt::AlignHCenter, texts[static_cast<qsizetype>(at)]);
     }
     painter.setRenderHint(QPainter::Antialiasing, false);
