@@ -151,9 +151,10 @@ void timeAnimation(Scoreboard& board, WindowDriver& ui, int gpus) {
     FabricView& view = ui.window.fabricView();
     for (auto [name, scenario] : workloadsOn(gpus)) {
         scenario.runs = 2;
-        ui.workspace.document.reset(scenario);
+        scenario.seed = ui.scenario().seed + 1;
         QElapsedTimer clock;
         clock.start();
+        ui.workspace.document.reset(scenario);
         const Seconds ready = timeUntil(clock, [&] { return ui.workspace.step.isCurrent(); });
         timeUntil(clock, [&] { return ui.workspace.runner.isSettled() && view.isUpToDate(); });
         const std::string what = formatCount(gpus, "GPU") + ", " + name + ", ";
@@ -243,9 +244,9 @@ void benchWindow(Scoreboard& board, const QElapsedTimer& sinceStart) {
     for (const InteractiveGoal& goal : test::interactiveGoals) {
         if (goal.gpus <= 4096 || QApplication::arguments().contains("--large")) {
             timeAnswers(board, ui, goal);
-            timeTabs(board, ui, goal.gpus);
             ui.workspace.playhead.setPlaying(false);
             timePanAndZoom(board, ui, goal.gpus);
+            timeTabs(board, ui, goal.gpus);
             timeAnimation(board, ui, goal.gpus);
             ui.workspace.playhead.setPlaying(true);
         }

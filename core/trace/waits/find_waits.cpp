@@ -7,7 +7,7 @@ namespace stallscope {
 namespace {
 
 /// For a whole step: about half a second of work, and 100 MB.
-constexpr ReplayBudget stepBudget{.cells = 3e7, .losses = 2e5, .waits = 3e6, .flows = 4000};
+constexpr ReplayBudget stepBudget{.cells = 3e7, .losses = 2e5, .waits = 2e6, .flows = 4000};
 /// More flows in one phase could not be told apart.
 constexpr double maxFlowsInPhase = 1000;
 constexpr std::size_t maxListedPorts = 4'000'000;

@@ -30,19 +30,29 @@ void logRepeatsOf(PhaseReplay& replay, std::uint32_t repeats, std::span<const Ra
     std::vector<std::pair<float, float>> sending{{static_cast<float>(start), 0}};
     double waited = 0;
     Blame blame = replay.blames[last];
-    for (const auto& [share, loss] : dealt) {
-        const double time = start + share * (length - waiting) + waited;
-        const double wait = delays > 0 ? waiting * loss->event.delay / delays : 0;
-        blame = replay.addLoss(*loss, time, blame);
-        replay.log.losses.back().delay = std::min(loss->event.delay, start + length - time);
+    // Every rank waits for every loss. Where that is too many waits, several losses in a row share one.
+    const auto batch = static_cast<std::size_t>(1 + static_cast<double>(dealt.size() * replay.blames.size()) /
+                                                        replay.budget.waits);
+    for (std::size_t next = 0; next < dealt.size(); next += batch) {
+        const double begin = start + dealt[next].first * (length - waiting) + waited;
+        const Blame firstLoss{RankState::WaitingForLoss,
+                              static_cast<std::uint32_t>(replay.log.losses.size())};
+        double end = begin;
+        for (const auto& [share, loss] :
+             std::span(dealt).subspan(next, std::min(batch, dealt.size() - next))) {
+            blame = replay.addLoss(*loss, end, blame);
+            replay.log.losses.back().delay = std::min(loss->event.delay, start + length - end);
+            end += delays > 0 ? waiting * loss->event.delay / delays : 0;
+        }
         for (const Rank rank : ranks) {
-            replay.log.addWait(rank, time, time + wait, blame);
+            replay.log.addWait(rank, begin, end, firstLoss);
             replay.blames[rank] = blame;
         }
-        sending.back().second = static_cast<float>(time);
-        sending.emplace_back(static_cast<float>(time + wait), 0);
-        waited += wait;
+        sending.back().second = static_cast<float>(begin);
+        sending.emplace_back(static_cast<float>(end), 0);
+        waited += end - begin;
     }
+    replay.log.isCoarse = replay.log.isCoarse || batch > 1;
     sending.back().second = static_cast<float>(start + length);
     for (std::uint32_t index = first; index < first + count; ++index) {
         if (replay.follows(index)) {
