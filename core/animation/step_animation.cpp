@@ -2,6 +2,7 @@
 
 #include "core/animation/step_warp.h"
 
+#include "core/base/memory.h"
 #include <algorithm>
 #include <cmath>
 
@@ -205,6 +206,7 @@ std::shared_ptr<const StepAnimation> animateStep(const Scenario& scenario, std::
     for (const std::shared_ptr<const StepTrace>& trace : traces) {
         gpus = trace ? std::max(gpus, std::ranges::max(trace->gpus) + 1) : gpus;
     }
+    releaseFreeMemory(gpus);
     return std::make_shared<const StepAnimation>(std::move(traces), job, gpus);
 }
 

@@ -1,7 +1,7 @@
 #include "core/study/study.h"
 
 #include "core/base/cancellation.h"
-
+#include "core/base/memory.h"
 #include "core/diagnosis/diagnose.h"
 #include "core/flow/attribution.h"
 #include "core/flow/link_meter.h"
@@ -10,30 +10,14 @@
 #include "core/study/warnings.h"
 #include "core/trace/observer.h"
 
-#include <cstdlib>
-
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
-
 namespace stallscope {
 namespace {
 
 using Clock = std::chrono::steady_clock;
 
 constexpr std::size_t hotLinkCount = 10;
-/// Above this, what a diagnosis and earlier studies leave behind is hundreds of megabytes.
-constexpr std::uint32_t gpusWorthReleasingMemory = 16384;
 /// Estimates take at most this part of one thread's time.
 constexpr int intervalsPerSummary = 10;
-
-/// Hands freed memory back to the system. glibc keeps it for the thread that freed it, where no other can use
-/// it.
-void releaseFreeMemory() {
-#ifdef __GLIBC__
-    malloc_trim(0);
-#endif
-}
 
 std::shared_ptr<const Result> summarize(const Experiment& experiment, Result result,
                                         std::span<const RunRecord> records, const std::stop_token& stop) {
@@ -52,10 +36,7 @@ std::shared_ptr<const Result> summarize(const Experiment& experiment, Result res
 }
 
 void addDiagnoses(const Experiment& experiment, Result& outline, const std::stop_token& stop) {
-    const bool isLarge = experiment.fabric->gpuCount() > gpusWorthReleasingMemory;
-    if (isLarge) {
-        releaseFreeMemory();
-    }
+    releaseFreeMemory(experiment.fabric->gpuCount());
     for (std::size_t job = 0; job < outline.jobs.size(); ++job) {
         if (std::optional<ObservedRun> observed = observeFirstRun(experiment, job, stop)) {
             JobResult& own = outline.jobs[job];
@@ -64,9 +45,7 @@ void addDiagnoses(const Experiment& experiment, Result& outline, const std::stop
             own.timedSteps = std::move(observed->steps);
         }
     }
-    if (isLarge) {
-        releaseFreeMemory();
-    }
+    releaseFreeMemory(experiment.fabric->gpuCount());
 }
 
 std::shared_ptr<const Result> simulateAllRuns(const Experiment& experiment, const StudyOptions& options,

@@ -67,7 +67,8 @@ void timeAnswers(Scoreboard& board, WindowDriver& ui, const InteractiveGoal& goa
         QElapsedTimer clock;
         for (std::size_t repeat = 0; repeat < toCharts.size(); ++repeat) {
             for (const Qt::Key key : {Qt::Key_Left, Qt::Key_Right}) {
-                QTest::qWait(100);
+                // Long enough for a small fabric's animation to be playing again.
+                QTest::qWait(300);
                 clock.start();
                 QTest::keyClick(&ui.slider("fabric.gpus"), key);
                 toCharts[repeat] = timeUntil(clock, [&] { return charts.showsCurrentScenario(); });
@@ -155,7 +156,9 @@ void timeAnimation(Scoreboard& board, WindowDriver& ui, int gpus) {
         QElapsedTimer clock;
         clock.start();
         ui.workspace.document.reset(scenario);
-        const Seconds ready = timeUntil(clock, [&] { return ui.workspace.step.isCurrent(); });
+        const StepFocus& step = ui.workspace.step;
+        const Seconds ready =
+            timeUntil(clock, [&] { return step.isCurrent() && step.scenario() == ui.scenario(); });
         timeUntil(clock, [&] { return ui.workspace.runner.isSettled() && view.isUpToDate(); });
         const std::string what = formatCount(gpus, "GPU") + ", " + name + ", ";
         for (const bool showsRanks : {false, true}) {
