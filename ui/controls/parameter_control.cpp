@@ -27,7 +27,7 @@ namespace {
 QString helpFor(const Parameter& parameter) {
     QString help = toQString(parameter.help);
     if (!parameter.automatic.empty()) {
-        help += "\nLeft empty: " + toQString(parameter.automatic) + '.';
+        help += "\nIf left empty: " + toQString(parameter.automatic) + '.';
     }
     return help;
 }
@@ -53,7 +53,7 @@ QString defaultAndRangeOf(const Parameter& parameter) {
     }
     return parameter.kind == ValueKind::Flag
                ? QObject::tr("Default: %1\n").arg(toQString(usual))
-               : QObject::tr("Default: %1\nTakes %2\n")
+               : QObject::tr("Default: %1\nAllowed: %2\n")
                      .arg(toQString(usual), toQString(describeAllowed(parameter)));
 }
 

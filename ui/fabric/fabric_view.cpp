@@ -287,7 +287,8 @@ Scene FabricView::sceneOfModel() const {
 void FabricView::addStep(const StepTrace& step, SceneRequest& request) const {
     request.frame = workspace_.playhead.frame();
     request.isOfFirstRun = step.id.run == 0;
-    if (workspace_.step.showsPath() && !step.isServing) {
+    // Its labels would cover a loss as it plays.
+    if (workspace_.step.showsPath() && !step.isServing && !workspace_.playhead.isPlaying()) {
         request.critical = {step.criticalLinks, step.criticalGpus, !workspace_.step.isCurrent()};
     }
 }

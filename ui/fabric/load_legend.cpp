@@ -47,7 +47,7 @@ void LoadLegend::refresh() {
         replays
             ? tr("The deepest queue at either end of a link in this frame. A blue link is sending, with "
                  "no more than a few packets waiting.")
-            : tr("What senders would put on a link if nothing held them back, over its rate, in the "
+            : tr("What senders would put on a link if nothing held them back, divided by its rate, in the "
                  "first run. At 100% a link is busy. Above that, flows collide on it and each slows down.");
     setToolTip(plainTooltip(meaning + tr(" A line that stands for many cables shows the worst.")));
     update();

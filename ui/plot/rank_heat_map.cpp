@@ -176,14 +176,14 @@ void RankHeatMap::paintEvent(QPaintEvent* /*event*/) {
         paintScale(painter);
         Axis axis = stepAxis(*timings_, std::max(2, width() / 70));
         axis.title = timings_->consecutive < timings_->steps.size()
-                         ? tr("step; past the gap: later stall events")
+                         ? tr("step (after the gap: later steps with rare events)")
                          : tr("step");
         paintBottomAxis(painter, axis, area(), {});
         paintCells(painter);
         paintPointers(painter);
     } else {
         paintHeading(painter, labelOf(measure_), {}, width());
-        paintMessage(painter, rect(), timings_ ? tr("None, on any rank.") : tr("No timings"));
+        paintMessage(painter, rect(), timings_ ? tr("This time is zero on every rank.") : tr("No timings"));
     }
     if (stale_) {
         paintStaleOverlay(painter, rect());

@@ -11,7 +11,7 @@ namespace stallscope::ui {
 Axis stepAxis(const StepTimings& timings, int maxTicks) {
     const auto count = static_cast<double>(timings.steps.size());
     const bool hasLater = timings.consecutive < timings.steps.size();
-    Axis axis{-0.5, count - 0.5, hasLater ? "step; shaded: later stall events" : "step", {}};
+    Axis axis{-0.5, count - 0.5, hasLater ? "step (shaded: rare events)" : "step", {}};
     const auto every = static_cast<std::size_t>(roundStep(std::max(1.0, count / maxTicks)));
     for (std::size_t step = 0; step < timings.steps.size(); step += every) {
         axis.ticks.push_back({static_cast<double>(step),

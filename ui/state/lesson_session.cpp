@@ -312,9 +312,10 @@ void LessonSession::receive(const Scenario& assessed, const PageTexts& opening, 
             tr("This lesson expects “%1”, which does not hold.")
                 .arg(toQString((outcome.meetsGoal ? *outcome.falseClaims.front() : *page_->goal).source()));
     } else if (assessed == workspace_.document.scenario() && assessed != page_->start) {
-        remark_ = outcome.meetsGoal
-                      ? tr("That is too far from what the question asks. Try a nearer value, or Show me.")
-                      : tr("That is not yet what the task asks for.");
+        remark_ =
+            outcome.meetsGoal
+                ? tr("That is too far from what the question asks. Try a nearer value, or press Show me.")
+                : tr("That is not yet what the task asks for.");
     }
 }
 

@@ -60,28 +60,6 @@ private slots:
         QVERIFY(ui.scenario().faults.empty() && !ui.isTagged("slow ×3"));
     }
 
-    /// Under Wayland, Qt 6.4 gives the mouse to OpenGL's own window.
-    static void inputToTheOpenGlWindowReachesTheFabric() {
-        WindowDriver ui(quickScenario());
-        FabricView& view = ui.window.fabricView();
-        const QWindowList windows = QGuiApplication::allWindows();
-        const auto canvas =
-            std::ranges::find_if(windows, [](QWindow* own) { return own->inherits("QOpenGLWindow"); });
-        if (!view.usesOpenGl()) {
-            QSKIP("This display has no OpenGL.");
-        }
-        const QPointF place = ui.placeOf(Target::Kind::Vertex, 17);
-        for (const QEvent::Type type : {QEvent::MouseButtonPress, QEvent::MouseButtonRelease}) {
-            QMouseEvent click(type, place, view.mapToGlobal(place), Qt::LeftButton,
-                              type == QEvent::MouseButtonPress ? Qt::LeftButton : Qt::NoButton, {});
-            QCoreApplication::sendEvent(*canvas, &click);
-        }
-        QCOMPARE(ui.workspace.selection.element(), "gpu17");
-        QWheelEvent wheel(place, view.mapToGlobal(place), {}, {0, 120}, {}, {}, Qt::NoScrollPhase, false);
-        QCoreApplication::sendEvent(*canvas, &wheel);
-        QVERIFY(view.isZoomed());
-    }
-
     /// Eight flows leave a leaf, each on one of its eight uplinks.
     static void aSelectedLeafShowsItsCollisionBesideAnIdleUplink() {
         WindowDriver ui(

@@ -11,7 +11,6 @@
 #include <QPainter>
 #include <QWidget>
 
-#include <QMouseEvent>
 #include <optional>
 
 namespace stallscope::ui {
@@ -67,6 +66,11 @@ public:
         setFormat(surfaceFormat());
         // Input falls through to the widgets, so focus, shortcuts and tooltips work as anywhere else.
         setFlags(flags() | Qt::WindowTransparentForInput | Qt::WindowDoesNotAcceptFocus);
+        // Wayland ignores that before Qt 6.6. There a mask sets only the input region, and this one is
+        // outside.
+        if (QGuiApplication::platformName().startsWith("wayland")) {
+            setMask(QRegion(-1, -1, 1, 1));
+        }
     }
 
     ~SceneWindow() override {
@@ -89,30 +93,6 @@ public:
     }
 
 protected:
-    /// Wayland ignores `WindowTransparentForInput` before Qt 6.6. What arrives here all the same goes on to
-    /// the window around this one, as if it had fallen through.
-    bool event(QEvent* event) override {
-        QWindow* around = parent();
-        if (around == nullptr) {
-            return QOpenGLWindow::event(event);
-        }
-        if (auto* wheel = dynamic_cast<QWheelEvent*>(event)) {
-            QWheelEvent moved(wheel->position() + position(), wheel->globalPosition(), wheel->pixelDelta(),
-                              wheel->angleDelta(), wheel->buttons(), wheel->modifiers(), wheel->phase(),
-                              wheel->inverted());
-            return QCoreApplication::sendEvent(around, &moved);
-        }
-        if (auto* mouse = dynamic_cast<QMouseEvent*>(event)) {
-            const QPointF place = mouse->position() + position();
-            QMouseEvent moved(mouse->type(), place, place, mouse->globalPosition(), mouse->button(),
-                              mouse->buttons(), mouse->modifiers());
-            QCoreApplication::sendEvent(around, &moved);
-            setCursor(around->cursor());
-            return true;
-        }
-        return QOpenGLWindow::event(event);
-    }
-
     void initializeGL() override { renderer_.emplace(); }
 
     void paintGL() override {

@@ -14,7 +14,7 @@ namespace {
 QString describeLoad(const PortLoad& load) {
     const std::string figures = load.offered > 0 ? formatPercent(load.offered) + " offered, busy " +
                                                        formatPercent(load.utilization) + ", " +
-                                                       formatNumber(load.bytesPerStep / 1e6) + " MB a step"
+                                                       formatNumber(load.bytesPerStep / 1e6) + " MB per step"
                                                  : "idle";
     return toQString(figures) + (load.paused ? ", paused by PFC" : "") +
            (load.overflows ? ", drops packets" : "");

@@ -15,6 +15,7 @@ namespace {
 
 /// Among more cells a tag has to cover some.
 constexpr std::size_t maxCellsSpared = 256;
+constexpr std::size_t dotsOnEdge = 8;
 
 /// The one under way that spans the most nodes, or else the next, or else the last.
 const RankOrder& orderAt(const StepTrace& trace, Seconds time) {
@@ -85,7 +86,7 @@ public:
             [this](const Route& route, double share) {
                 return isEdge(route) ? placeOn(route, share) : std::nullopt;
             },
-            request_.lineBudget * (order_.pattern == RankPattern::Tree ? order_.channels : 1));
+            std::min(request_.lineBudget, dotsOnEdge * std::max(layout_.edges.size(), std::size_t{32})));
         addCells();
         const QRectF whole({}, request_.size);
         const QRectF heading(16, 4, whole.width() - 32, metrics_.height());

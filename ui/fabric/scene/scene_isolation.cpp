@@ -43,7 +43,8 @@ QRectF placeOfChart(const SceneContext& context) {
         std::max(wanted, context.metrics.horizontalAdvance("Load on the 88 uplinks of leaf888") + 16),
         area.width() * 0.45);
     const QLineF link = exactLine(context, linkOf(isolation.port));
-    const double height = std::min(magnified(150), area.height() * 0.5);
+    const double aboveLeaves = context.projection.row(Tier::Leaf).top - area.top() - 4;
+    const double height = std::clamp(aboveLeaves, magnified(70), magnified(150));
     const bool fitsBetweenRows = std::abs(link.dy()) > height + magnified(20);
     return {link.center().x() < area.center().x() ? area.right() - width : area.left(),
             fitsBetweenRows ? link.center().y() - height / 2 : area.top(), width, height};
