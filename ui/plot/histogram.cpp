@@ -157,7 +157,13 @@ PlotContent plotHistogram(const Distribution& distribution, const HistogramReque
     if (request.ghost) {
         addGhost(content, *request.ghost, bins);
     }
-    content.inset = insetOf(distribution, bins, request.quantity);
+    // The inset goes into the other half of the axis, where it must not cover the ghost.
+    const auto isInUpperHalf = [&](const Distribution& own) {
+        return content.x.shareOf(own.quantile(0.5)) >= 0.5;
+    };
+    if (request.ghost == nullptr || isInUpperHalf(*request.ghost) == isInUpperHalf(distribution)) {
+        content.inset = insetOf(distribution, bins, request.quantity);
+    }
     for (std::size_t bin = 0; bin < shares.size(); ++bin) {
         if (shares[bin] > 0) {
             const double low = bins.low + static_cast<double>(bin) * bins.width;

@@ -48,6 +48,14 @@ private slots:
         }
     }
 
+    static void theManualsExampleHolds() {
+        const QString manual =
+            QString::fromStdString(readTextFile(STALLSCOPE_SOURCE_DIR "/docs/lesson-format.md", "text"));
+        const Lesson lesson = parseLesson(manual.section("```json", 1).section("```", 0, 0).toStdString());
+        LessonSimulator simulator;
+        QCOMPARE(textOf(checkPage(lesson, 0, 1, simulator).problems), "");
+    }
+
     static void noFigureIsWrittenIntoAText() {
         // A digit may be part of a name, as in p99, number a page, or be the 1 of a formula.
         const QRegularExpression figure(R"((?<![A-Za-z0-9]|page )(?!1.−)[0-9])");
