@@ -135,9 +135,9 @@ void PageReader::readCases(const json& cases, LessonPage& page) {
     }
     for (const auto& entry : cases.items()) {
         if (!canNameCase(entry.key())) {
-            problems_.add(entry.value(),
-                          inQuotes(entry.key()) + " cannot name a case; use lower-case letters, digits and "
-                                                  "_, and not start, solved or a part of a scenario");
+            problems_.add(entry.value(), inQuotes(entry.key()) +
+                                             " cannot name a case; use lower-case letters, digits and "
+                                             "_, and not start, solved or a part of a scenario");
             continue;
         }
         // First, so that texts can name it even if it is wrong.

@@ -15,8 +15,8 @@ constexpr double maxChained = 6000;
 class PathFinder {
 public:
     PathFinder(const ReplayedRun& run, const StepLog& log, const LossChains& chains, PhasePaths& paths,
-               const std::stop_token& stop)
-        : run_(run), log_(log), chains_(chains), stop_(stop), paths_(paths) {}
+               std::stop_token stop)
+        : run_(run), log_(log), chains_(chains), stop_(std::move(stop)), paths_(paths) {}
 
     std::vector<PathLeg> find() {
         std::uint32_t node = 0;

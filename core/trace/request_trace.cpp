@@ -55,9 +55,9 @@ private:
 
 class RequestTracer {
 public:
-    RequestTracer(const ReplayedRun& run, const std::stop_token& stop)
-        : run_(run), stop_(stop), spec_(run.experiment().scenario.jobs[run.job()]), replicas_(run.replicas()),
-          size_(Replicas(spec_.inference, run.plan().ranks).size) {}
+    RequestTracer(const ReplayedRun& run, std::stop_token stop)
+        : run_(run), stop_(std::move(stop)), spec_(run.experiment().scenario.jobs[run.job()]),
+          replicas_(run.replicas()), size_(Replicas(spec_.inference, run.plan().ranks).size) {}
 
     StepTrace trace() {
         chooseWindow();

@@ -175,6 +175,11 @@ void AllSettings::refresh() {
         part.body->setHidden(isSecret || (filters ? !finds : !part.header->isChecked()));
         findsAny = findsAny || finds;
     }
+    explainFilter(elsewhere);
+    remark_->setHidden(!filters || (findsAny && elsewhere.isEmpty()));
+}
+
+void AllSettings::explainFilter(const QStringList& elsewhere) {
     const QString none = showsOnlyChanged_ && words_.isEmpty()
                              ? tr("Every setting is as the pickers chose it.")
                              : tr("No setting matches the search.");
@@ -182,7 +187,6 @@ void AllSettings::refresh() {
                          ? none
                          : tr("These appear with another workload, fault or load balancing: %1.")
                                .arg(elsewhere.join(", ")));
-    remark_->setHidden(!filters || (findsAny && elsewhere.isEmpty()));
 }
 
 } // namespace stallscope::ui

@@ -34,6 +34,8 @@ private:
 
     Part makePart(Section section);
     void refresh();
+    /// `elsewhere` are the settings that match, but do not apply to this scenario.
+    void explainFilter(const QStringList& elsewhere);
 
     Workspace& workspace_;
     std::vector<Part> parts_;

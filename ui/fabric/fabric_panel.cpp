@@ -87,13 +87,11 @@ void FabricPanel::refresh() {
     fit_->setHidden(showsRanks);
     const QStringList selected = view_->describeSelection();
     const QString otherRun = view_->describeOtherRun();
-    if (workspace_.navigation.alone()) {
-        // A lesson has its own caption.
+    // A lesson has its own caption.
+    if (workspace_.navigation.alone() || (selected.isEmpty() && !otherRun.isEmpty())) {
         caption_->setText(otherRun);
     } else if (!selected.isEmpty()) {
         caption_->setText((otherRun.isEmpty() ? "" : tr("In the first run: ")) + selected.join(" · "));
-    } else if (!otherRun.isEmpty()) {
-        caption_->setText(otherRun);
     } else if (const auto& result = workspace_.replay.check() ? workspace_.replay.check()->results.packet
                                                               : workspace_.runner.result()) {
         caption_->setText(toQString(describeInventory(result->inventory, result->scenario.fabric)) + " · " +

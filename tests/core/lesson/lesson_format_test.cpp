@@ -152,7 +152,7 @@ private slots:
         const std::filesystem::path folder = scratch.path().toStdU16String();
         saveTextFile(folder / "rack.png", "bytes");
         const auto showing = [&](const std::string& name) {
-            return readLesson(lessonWithPage("\"explanation\": \"![A rack](" + name + ")\""), folder);
+            return readLesson(lessonWithPage(R"("explanation": "![A rack]()" + name + ')' + '"'), folder);
         };
         QCOMPARE(showing("rack.png").lesson.images.at("rack.png"), "bytes");
         VERIFY_CONTAINS(textOf(showing("gone.png").problems), "gone.png");

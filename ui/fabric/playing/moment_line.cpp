@@ -15,7 +15,7 @@ namespace {
 
 QString describeCost(const Workspace& workspace, const StepTrace& trace) {
     const JobResult* job = workspace.selectedJob();
-    const QString cost = toQString(describeLossCost(trace));
+    QString cost = toQString(describeLossCost(trace));
     if (job == nullptr || trace.losses > 0 || !workspace.step.isCurrent()) {
         return cost;
     }

@@ -9,7 +9,7 @@
 
 namespace stallscope::ui {
 
-class ControlsTest : public QObject {
+class ControlPanelTest : public QObject {
     Q_OBJECT
 
     TestFolder folder_;
@@ -161,5 +161,5 @@ private slots:
 
 } // namespace stallscope::ui
 
-STALLSCOPE_SUITE(stallscope::ui::ControlsTest)
-#include "controls_test.moc"
+STALLSCOPE_SUITE(stallscope::ui::ControlPanelTest)
+#include "control_panel_test.moc"
