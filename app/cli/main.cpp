@@ -8,6 +8,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "app/cli/help_formatter.h"
 #include <iostream>
 
 namespace stallscope::cli {
@@ -61,7 +62,7 @@ void addScenarioOptions(CLI::App* command, ScenarioOptions& options) {
         "FILE", options.file,
         "A scenario, topology or share code, or - for standard input; if omitted, the default scenario");
     addRepeated(command, "--preset", "NAME", options.presets,
-                "Apply a cluster, model, library or timeout preset before any --set");
+                "Apply a cluster, network, workload, library or timeout preset before any --set");
     addRepeated(command, "--set", "KEY=VALUE", options.overrides, "Change a key, such as fabric.gpus=4096");
     command->add_option("--runs", options.runs, "Number of runs; overrides the scenario")->type_name("N");
 }
@@ -298,6 +299,7 @@ CLI::App* addGraph(CLI::App& app, GraphOptions& options) {
 
 ExitStatus dispatch(int argc, char** argv) {
     CLI::App app("Simulates stalls and job completion times in GPU-cluster networks.", "stallscope-cli");
+    app.formatter(std::make_shared<HelpFormatter>());
     app.set_version_flag("--version", "Stallscope " + std::string(productVersion()));
     app.require_subcommand(0, 1);
     Commands commands(app);

@@ -6,6 +6,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "app/cli/help_formatter.h"
 #include <sstream>
 
 namespace stallscope::window {
@@ -81,6 +82,7 @@ std::variant<Options, int> parseOptions(int argc, char** argv) {
     Options options;
     CLI::App app("Shows how loss, collisions and jitter in a GPU cluster's network slow its jobs.",
                  "stallscope");
+    app.formatter(std::make_shared<cli::HelpFormatter>());
     app.set_version_flag("--version", std::string(productVersion()));
     app.add_option("FILE", options.common.file,
                    "A scenario file or share code to open; - reads standard input");

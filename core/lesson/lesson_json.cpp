@@ -72,6 +72,11 @@ LessonReading readLesson(std::string_view text, const std::optional<std::filesys
         problems.add(root, "steps: a lesson needs at least one");
     }
     reading.problems = problems.sorted();
+    for (LineProblem& problem : reading.problems) {
+        if (constexpr std::string_view inList = "steps: number "; problem.text.starts_with(inList)) {
+            problem.text.replace(0, inList.size(), "page ");
+        }
+    }
     return reading;
 }
 

@@ -26,7 +26,7 @@ ReadingUnit formNamed(std::string_view name) {
 void appendEscaped(std::string& markdown, std::string_view figure) {
     for (const char letter : figure) {
         const bool startsLine = markdown.empty() || markdown.back() == '\n';
-        if (std::string_view(startsLine ? "\\*_[]`&>#+-" : "\\*_[]`&").find(letter) !=
+        if (std::string_view(startsLine ? "\\*_[]`&|~>#+-" : "\\*_[]`&|~").find(letter) !=
             std::string_view::npos) {
             markdown += '\\';
         }

@@ -71,8 +71,8 @@ void addApproximations(Warnings& warnings, std::size_t job, const Approximations
                      "The all-to-all has too many pairs to hash one by one, so its link loads are sampled.");
     }
     if (used.scalesRepeats) {
-        warnings.add(
-            job, "The cost of loss in a collective that repeats many times is scaled up from a few repeats.");
+        warnings.add(job, "A collective runs many times in each step. Its losses are simulated for a few of "
+                          "those, and scaled up.");
     }
 }
 

@@ -72,8 +72,9 @@ public:
             addReplica(replica, requests[replica]);
         }
         trace_.losses = static_cast<double>(log_.losses.size());
-        RankOrder order{
-            .label = "replicas", .end = trace_.duration, .ranks = std::vector<Rank>(run_.plan().ranks)};
+        RankOrder order{.label = "inference, grouped by replica",
+                        .end = trace_.duration,
+                        .ranks = std::vector<Rank>(run_.plan().ranks)};
         std::iota(order.ranks.begin(), order.ranks.end(), 0);
         for (Rank first = 0; first <= run_.plan().ranks; first += size_) {
             order.nodeStart.push_back(first);

@@ -189,7 +189,7 @@ private slots:
             learner.settle();
         };
         tryOut(12);
-        QCOMPARE(learner.text("lessonRemark"), "That is not yet what the task asks for.");
+        QCOMPARE(learner.text("lessonRemark"), "That is not what the task asks for.");
         tryOut(5000);
         QCOMPARE(learner.session.state(), LessonState::Trying);
         tryOut(40);
@@ -266,7 +266,7 @@ private slots:
         QVERIFY(learner.workspace.document.hidesFaults());
         learner.typeAndEnter("rank " + toQString(culprit).mid(3));
         learner.settle();
-        QVERIFY(learner.text("lessonVerdict").startsWith("Found in 2 tries."));
+        QVERIFY(learner.text("lessonVerdict").startsWith("✓ Found in 2 tries."));
         QVERIFY(learner.prose("lessonExplanation").contains(toQString(culprit)));
         QVERIFY(learner.scenario().faults.empty());
     }

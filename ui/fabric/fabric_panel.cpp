@@ -84,7 +84,10 @@ void FabricPanel::refresh() {
     ranks_->setChecked(showsRanks);
     ranks_->setEnabled(!workspace_.replay.check() && workspace_.step.animation());
     legend_->setHidden(showsRanks);
-    fit_->setHidden(showsRanks);
+    // Paper has no buttons.
+    fit_->setHidden(showsRanks || workspace_.isOffscreen);
+    fabric_->setHidden(workspace_.isOffscreen);
+    ranks_->setHidden(workspace_.isOffscreen);
     const QStringList selected = view_->describeSelection();
     const QString otherRun = view_->describeOtherRun();
     // A lesson has its own caption.

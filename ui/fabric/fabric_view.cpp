@@ -58,7 +58,8 @@ QStringList FabricView::describeSelection() const {
         return describeLink(*model_, *link);
     }
     if (const std::vector<GpuId> node = model_->fabric->findNode(name); !node.empty()) {
-        return {toQString(name), tr("GPUs %1").arg(numberRange(node.front(), node.back()))};
+        return {toQString(name),
+                (node.size() > 1 ? tr("GPUs %1") : tr("GPU %1")).arg(numberRange(node.front(), node.back()))};
     }
     const auto vertex = model_->fabric->findVertex(name);
     return vertex ? describeVertex(*model_, *vertex) : QStringList{};

@@ -40,10 +40,11 @@ PageView::PageView(Workspace& workspace)
         column_->addWidget(options_.back());
         connect(options_.back(), &QPushButton::clicked, this, [this, option] { session_.predict(option); });
     }
-    predicted_ = addNote("lessonPrediction", Tone::Muted);
     task_ = addProse("lessonTask", QFont::DemiBold);
     controls_ = makeControls();
     column_->addWidget(controls_);
+    // Whatever comes and goes stands under the controls, so that they stay under the hand.
+    predicted_ = addNote("lessonPrediction", Tone::Muted);
     remark_ = addNote("lessonRemark", Tone::Warning);
     verdict_ = addNote("lessonVerdict", Tone::Normal);
     verdict_->setFont(scaledFont(proseScale, QFont::DemiBold));
@@ -117,7 +118,6 @@ void PageView::refresh() {
     // It stays, since it may ask for more than the setting.
     const bool isSolvedPuzzle = isExplained && session_.page().isPuzzle();
     task_->setProse(state == LessonState::Predicting || isSolvedPuzzle ? "" : opening.task, lesson);
-    task_->setFont(scaledFont(proseScale, isExplained ? QFont::Normal : QFont::DemiBold));
     controls_->setVisible(state != LessonState::Predicting && !isSolvedPuzzle);
     const bool waits = state == LessonState::Trying &&
                        (!hasTask || workspace_.document.scenario() == session_.page().solved);
@@ -133,16 +133,21 @@ void PageView::showVerdict() {
     bool isRight = false;
     if (session_.state() == LessonState::Explained) {
         if (const int attempts = session_.attempts(); attempts > 0) {
-            verdict << (attempts == 1 ? tr("Found on the first try.")
-                                      : tr("Found in %1 tries.").arg(attempts));
+            verdict << (attempts == 1 ? tr("✓ Found on the first try.")
+                                      : tr("✓ Found in %1 tries.").arg(attempts));
         }
         const std::vector<std::size_t>& right = session_.outcome()->rightOptions;
         if (!right.empty()) {
             isRight = std::ranges::count(right, session_.prediction()) > 0;
             const QString answer =
                 toQString(session_.opening().options[isRight ? *session_.prediction() : right.front()]);
-            const QString miss = session_.prediction() ? tr("✗ Not quite.\nAnswer: %1") : tr("Answer: %1");
-            verdict << (isRight ? tr("✓ Right.\nAnswer: %1") : miss).arg(answer);
+            if (session_.prediction() && session_.page().isPuzzle()) {
+                verdict << (isRight ? tr("✓ Your prediction was right.")
+                                    : tr("✗ Your prediction was wrong."));
+            } else if (session_.prediction()) {
+                verdict << (isRight ? tr("✓ Right.") : tr("✗ Not quite."));
+            }
+            verdict << tr("Answer: %1").arg(answer);
         }
     }
     verdict_->setTone(isRight ? Tone::Accent : Tone::Normal);

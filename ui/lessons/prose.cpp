@@ -27,7 +27,7 @@ QString withUnitsJoined(const std::string& text) {
 }
 
 /// Any other name would make Qt read a file or a resource of that name.
-void embedImage(QTextCursor& cursor, const Lesson& lesson, double width) {
+void embedImage(QTextCursor& cursor, const Lesson& lesson, double width, double pixelRatio) {
     QTextImageFormat format = cursor.charFormat().toImageFormat();
     const auto found = lesson.images.find(format.name().toStdString());
     QByteArray bytes = found == lesson.images.end() ? QByteArray() : QByteArray::fromStdString(found->second);
@@ -37,9 +37,15 @@ void embedImage(QTextCursor& cursor, const Lesson& lesson, double width) {
         cursor.insertText(QObject::tr("[%1 cannot be shown]").arg(format.name()), QTextCharFormat());
         return;
     }
-    format.setName("data:image;base64," + bytes.toBase64());
     format.setWidth(std::min(magnified(size.width()), width));
     format.setHeight(format.width() * size.height() / size.width());
+    // A text would shrink it by dropping pixels.
+    if (const int pixels = qRound(format.width() * pixelRatio); pixels < size.width()) {
+        QBuffer smaller;
+        QImage::fromData(bytes).scaledToWidth(pixels, Qt::SmoothTransformation).save(&smaller, "png");
+        bytes = smaller.data();
+    }
+    format.setName("data:image;base64," + bytes.toBase64());
     cursor.insertImage(format);
 }
 
@@ -50,7 +56,9 @@ void linkTerms(QTextDocument& document) {
         cursor.setPosition(static_cast<int>(toQString(text.substr(0, mention.begin)).size()));
         cursor.setPosition(static_cast<int>(toQString(text.substr(0, mention.begin + mention.length)).size()),
                            QTextCursor::KeepAnchor);
-        if (!cursor.charFormat().isAnchor()) {
+        const bool isCode = cursor.charFormat().fontFixedPitch() ||
+                            cursor.blockFormat().hasProperty(QTextFormat::BlockCodeLanguage);
+        if (!cursor.charFormat().isAnchor() && !isCode) {
             QTextCharFormat link;
             link.setAnchor(true);
             link.setAnchorHref(termLink + QString::number(mention.entry));
@@ -61,12 +69,13 @@ void linkTerms(QTextDocument& document) {
 
 } // namespace
 
-std::unique_ptr<QTextDocument> documentOf(const std::string& text, const Lesson& lesson, double width) {
+std::unique_ptr<QTextDocument> documentOf(const std::string& text, const Lesson& lesson, double width,
+                                          double pixelRatio) {
     auto document = std::make_unique<QTextDocument>();
     document->setDocumentMargin(0);
     if (lesson.markup == Markup::Markdown) {
         document->setMarkdown(withUnitsJoined(text),
-                              QTextDocument::MarkdownFeatures(QTextDocument::MarkdownDialectCommonMark) |
+                              QTextDocument::MarkdownFeatures(QTextDocument::MarkdownDialectGitHub) |
                                   QTextDocument::MarkdownNoHTML);
     } else {
         document->setPlainText(withUnitsJoined(text)
@@ -78,13 +87,14 @@ std::unique_ptr<QTextDocument> documentOf(const std::string& text, const Lesson&
         QTextBlockFormat format = block.blockFormat();
         format.setTopMargin(block == document->begin() ? 0 : magnified(block.textList() ? 2 : 6));
         format.setBottomMargin(0);
+        format.setNonBreakableLines(false);
         QTextCursor(block).setBlockFormat(format);
     }
     const QString image(QChar::ObjectReplacementCharacter);
     for (QTextCursor cursor = document->find(image); !cursor.isNull();
          cursor = document->find(image, cursor)) {
         if (cursor.charFormat().isImageFormat()) {
-            embedImage(cursor, lesson, width);
+            embedImage(cursor, lesson, width, pixelRatio);
         }
     }
     return document;
@@ -113,7 +123,7 @@ ProseLabel::ProseLabel(const QString& name) {
 void ProseLabel::setProse(const std::string& text, const Lesson& lesson) {
     if (std::exchange(source_, text) != text) {
         const std::unique_ptr<QTextDocument> document =
-            documentOf(text, lesson, sidePanelWidth(*this) - 2 * 14);
+            documentOf(text, lesson, sidePanelWidth(*this) - 2 * 14, devicePixelRatio());
         setAccessibleDescription(document->toPlainText());
         linkTerms(*document);
         // Without the document's own font, so that the label's applies, and follows the magnification.

@@ -11,7 +11,8 @@ namespace stallscope::ui {
 
 /// A text of a lesson, with its images no wider than `width`. Markdown's raw HTML stays text, and only the
 /// lesson's own images show.
-std::unique_ptr<QTextDocument> documentOf(const std::string& text, const Lesson& lesson, double width);
+std::unique_ptr<QTextDocument> documentOf(const std::string& text, const Lesson& lesson, double width,
+                                          double pixelRatio = 4);
 
 /// Shows such a text, with each term of the glossary as a link to its entry.
 class ProseLabel : public QLabel {

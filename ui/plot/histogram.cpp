@@ -111,9 +111,13 @@ QList<QPointF> outlineOfBars(const std::vector<double>& shares, const Bins& bins
     return outline;
 }
 
-void addGhost(PlotContent& content, const Distribution& ghost, const Bins& bins) {
+void addGhost(PlotContent& content, const Distribution& ghost, const Bins& bins, Quantity quantity) {
     const Theme& theme = currentTheme();
-    const std::vector<double> shares = ghost.histogram(bins.low, bins.high(), bins.count);
+    // The bins at the ends take all that lies beyond, so those go off the axis.
+    std::vector<double> shares =
+        ghost.histogram(bins.low - bins.width, bins.high() + bins.width, bins.count + 2);
+    shares.pop_back();
+    shares.erase(shares.begin());
     content.series.insert(content.series.begin(), {Series::Style::Area,
                                                    blend(theme.border, theme.mutedText, 0.15),
                                                    {},
@@ -130,9 +134,14 @@ void addGhost(PlotContent& content, const Distribution& ghost, const Bins& bins)
     const auto peak = std::ranges::max_element(shares);
     const double x = bins.low + (static_cast<double>(peak - shares.begin()) + 0.5) * bins.width;
     const double median = ghost.quantile(0.5);
-    const char* text = median < bins.low ? "◂ before" : "before";
-    content.callouts.push_back(
-        {{x, topOf(*peak)}, median > bins.high() ? "before ▸" : text, theme.mutedText});
+    if (median < bins.low || median > bins.high()) {
+        const QString text = "before: " + toQString(figureOf(median, quantity));
+        content.callouts.push_back({{std::clamp(median, bins.low, bins.high()), content.y.low / 2},
+                                    median < bins.low ? "◂ " + text : text + " ▸",
+                                    theme.mutedText});
+    } else {
+        content.callouts.push_back({{x, topOf(*peak)}, "before", theme.mutedText});
+    }
 }
 
 } // namespace
@@ -155,7 +164,7 @@ PlotContent plotHistogram(const Distribution& distribution, const HistogramReque
                        {},
                        outlineOfBars(shares, bins, content.y.low)}};
     if (request.ghost) {
-        addGhost(content, *request.ghost, bins);
+        addGhost(content, *request.ghost, bins, request.quantity);
     }
     // The inset goes into the other half of the axis, where it must not cover the ghost.
     const auto isInUpperHalf = [&](const Distribution& own) {

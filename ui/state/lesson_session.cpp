@@ -315,7 +315,7 @@ void LessonSession::receive(const Scenario& assessed, const PageTexts& opening, 
         remark_ =
             outcome.meetsGoal
                 ? tr("That is too far from what the question asks. Try a nearer value, or press Show me.")
-                : tr("That is not yet what the task asks for.");
+                : tr("That is not what the task asks for.");
     }
 }
 

@@ -21,7 +21,7 @@ HintedPage::HintedPage(Workspace& workspace, const QString& name)
 void HintedPage::showHint(const QString& hint) {
     const bool isClosed = revealsPuzzles_ && workspace().document.hidesFaults();
     hint_->setText(
-        isClosed ? tr("This would give the puzzle away. Steps, Timeline and the fabric hold the evidence.")
+        isClosed ? tr("This would give the puzzle away. The Steps view and the fabric hold the evidence.")
                  : hint);
     stack_->setCurrentWidget(hint_->text().isEmpty() ? body_ : hint_);
 }

@@ -141,6 +141,8 @@ void Senders::send(QueuePairId id) {
     fillIn(id, packet);
     end.inFlight += !goesBack_ || packet.isInLostOperation ? 1 : 0;
     end.sentBytes += packet.bytes;
+    // The model names no link for a lost operation, so a recording shows it on the first.
+    ports_[end.sendPath.port].counters.losses += packet.isInLostOperation ? 1 : 0;
     ++run_.counts[spec.job].sent;
 
     const Ticks onWire = roundedTicks(packet.bytes * ports_[end.sendPath.port].ticksPerByte);

@@ -166,7 +166,10 @@ Explanation explainPackets(const Result& result, const JobResult& job) {
             events.push_back((count < 10 ? formatNumber(count, 2) : formatRoughly(count)) + " " + what);
         }
     };
-    add(counts.corrupted, "lost on links");
+    add(counts.corrupted,
+        result.scenario.loss.per == LossUnit::Operation && result.scenario.loss.rate.value > 0
+            ? "lost (a whole operation at a time)"
+            : "lost on links");
     add(counts.dropped, "dropped by full buffers");
     add(counts.trimmed, "trimmed");
     add(counts.resent, "retransmitted");
@@ -231,7 +234,7 @@ Explanation explain(const Result& result, std::size_t job) {
     if (causes.size() > 1 && causes[1].cost > causes[0].cost / 10) {
         sentence += ", and " + causes[1].clause + " adds " + formatDuration(causes[1].cost);
     }
-    return {causes[0].name, sentence + "."};
+    return {causes[0].name, sentence + ".", causes[0].cost};
 }
 
 std::string howFirstRunStandsOut(const JobResult& job) {

@@ -2,6 +2,7 @@
 
 #include "core/study/result.h"
 
+#include "core/base/units.h"
 #include <cstddef>
 #include <string>
 
@@ -9,10 +10,12 @@ namespace stallscope {
 
 /// A job's result in words.
 struct Explanation {
-    /// What costs the most, in a word or three: "Loss timeouts", "Hash collisions", "Compute".
+    /// What costs the most, in a word or three: "Loss recovery", "Hash collisions", "Compute".
     std::string paceSetter;
     /// One sentence on what is happening and why.
     std::string sentence;
+    /// What that adds to a step. 0 where the step is close to its ideal, or never ends.
+    Seconds cost{};
 };
 
 Explanation explain(const Result& result, std::size_t job);

@@ -21,11 +21,37 @@ PhaseReplay::PhaseReplay(const ReplayedRun& replayed, const StepLog& steps, cons
     }
 }
 
+/// The engine joins the losses of one message into one or two events. Each gets its own timer again.
+void PhaseReplay::listTimeouts(const PhaseLosses& losses) {
+    const StallEvent* before = nullptr;
+    for (const StallEvent& event : losses.events) {
+        const std::span<const StallSite> sites = timing.stalls[losses.kind].sitesOn(event.connection, 1);
+        const double timeouts = sites.empty() ? 1 : std::round(event.delay / sites.front().lossModel.cost);
+        const bool splits =
+            timeouts > 1 && static_cast<double>(losses_.size()) + timeouts <= budget.losses / 2;
+        const int count = splits ? static_cast<int>(timeouts) : 1;
+        // The message's last loss, where it has an event of its own.
+        const bool isJoined = before != nullptr && before->connection == event.connection &&
+                              before->message == event.message && before->progress > event.progress;
+        for (int loss = 0; loss < count; ++loss) {
+            StallEvent own = event;
+            own.delay /= count;
+            own.progress += isJoined ? (before->progress - event.progress) * loss / count : 0;
+            losses_.push_back({own, true});
+        }
+        before = &event;
+    }
+}
+
 /// As in the kernels, a sample of the losses keeps a pipeline's pace if each is longer by the root of how
 /// many it stands for.
 void PhaseReplay::listLosses(bool stretches) {
     for (const PhaseLosses& losses : run.lossesIn(execution, budget.losses)) {
         log.isCoarse = log.isCoarse || (stretches && losses.scale > 1);
+        if (losses.scale <= 1 && losses.kind != indexOf(StallKind::QuickRecovery)) {
+            listTimeouts(losses);
+            continue;
+        }
         for (StallEvent event : losses.events) {
             event.delay *= stretches ? std::sqrt(losses.scale) : 1;
             losses_.push_back({event, losses.kind != indexOf(StallKind::QuickRecovery)});

@@ -59,6 +59,7 @@ public:
 
 private:
     void listLosses(bool stretches);
+    void listTimeouts(const PhaseLosses& losses);
     void findUnusedNics();
 
     double launch_;

@@ -1,5 +1,6 @@
 #include "tests/support/checks.h"
 
+#include "core/base/text.h"
 #include "core/base/text_file.h"
 #include "core/lesson/glossary.h"
 #include "core/lesson/lesson_json.h"
@@ -92,8 +93,7 @@ private slots:
 
     static void mistakesInFilesAreNamed() {
         const std::vector<std::pair<std::string, std::string>> mistakes{
-            {R"("explanatoin": "x")",
-             "steps: number 1: unknown key \"explanatoin\"; the nearest is explanation"},
+            {R"("explanatoin": "x")", "page 1: unknown key \"explanatoin\"; the nearest is explanation"},
             {R"("claims": ["step_maen > 0"])", "the nearest figure is step_mean"},
             {R"("claims": ["start.fabric.gpu > 0"])", "fabric.gpus"},
             {R"("set": ["fabric.gpus=0"])", "set: fabric.gpus"},
@@ -152,7 +152,8 @@ private slots:
         const std::filesystem::path folder = scratch.path().toStdU16String();
         saveTextFile(folder / "rack.png", "bytes");
         const auto showing = [&](const std::string& name) {
-            return readLesson(lessonWithPage(R"("explanation": "![A rack]()" + name + ')' + '"'), folder);
+            return readLesson(lessonWithPage(R"("explanation": )" + inQuotes("![A rack](" + name + ")")),
+                              folder);
         };
         QCOMPARE(showing("rack.png").lesson.images.at("rack.png"), "bytes");
         VERIFY_CONTAINS(textOf(showing("gone.png").problems), "gone.png");

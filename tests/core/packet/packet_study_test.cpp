@@ -172,6 +172,20 @@ private slots:
                  resultToJson(*bothOf(scenario, {.threads = 1}).packet));
     }
 
+    static void aRecordingShowsLostOperations() {
+        const Scenario scenario = defaultsWith(
+            {"runs=1; fabric.gpus=16; jobs.0.steps=1; jobs.0.collectives.0.bytes=16 MiB; loss.rate=5%"});
+        const auto result = bothOf(scenario, {.records = true}).packet;
+        double drops = 0;
+        for (const Frame& frame : result->recording->frames) {
+            for (const PortSample& port : frame.ports) {
+                drops += port.drops;
+            }
+        }
+        QVERIFY(drops > 0);
+        QCOMPARE(drops, result->jobs[0].packets.value_or(PacketCounts{}).corrupted);
+    }
+
     static void aRecordingIsBoundedAndLosesNothing() {
         const Scenario scenario = withCollective(
             defaultsWith({"runs=1; fabric.gpus=9; fabric.gpus_per_node=1; fabric.buffer_bytes=8 MB; "

@@ -62,6 +62,19 @@ class WaitsTest : public QObject {
     Q_OBJECT
 
 private slots:
+    /// Each message has 256 operations, so it loses about five.
+    static void everyLossOfAMessageHasATimerOfItsOwn() {
+        const auto trace = traceStep(
+            bareScenario({"fabric.gpus=16; loss.rate=2%; loss.per=operation; transport.timeout_us=1e6",
+                          "jobs.0.collectives.0.kind=shift; jobs.0.collectives.0.bytes=64 MiB"}),
+            0, {});
+        QVERIFY(trace->losses > 32);
+        QCOMPARE(static_cast<double>(trace->lossMarks.size()), trace->losses);
+        for (const LossMark& loss : trace->lossMarks) {
+            VERIFY_NEAR(loss.delay.count(), 1, 1e-3);
+        }
+    }
+
     /// A rank k hops on has k messages in hand when the lost one is due, so it runs dry k rounds later.
     static void aLossTravelsRoundARingOneHopInEachRound() {
         const double round = mebibytes(64).asDouble() / lineRate;

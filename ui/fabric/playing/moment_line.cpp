@@ -16,8 +16,15 @@ namespace {
 QString describeCost(const Workspace& workspace, const StepTrace& trace) {
     const JobResult* job = workspace.selectedJob();
     QString cost = toQString(describeLossCost(trace));
-    if (job == nullptr || trace.losses > 0 || !workspace.step.isCurrent()) {
+    if (job == nullptr || !workspace.step.isCurrent()) {
         return cost;
+    }
+    if (trace.losses > 0) {
+        // A rare step is sampled on purpose, and must not pass for a usual one.
+        const bool isRare = job->stall.formula.value < 0.5 && !job->serving && !workspace.navigation.alone();
+        return isRare ? QObject::tr("%1 Only %2 of steps have one.")
+                            .arg(cost, toQString(formatProbability(job->stall.formula)))
+                      : cost;
     }
     if (job->stall.formula.value == 0) {
         // Such a lesson is about something else.
@@ -33,9 +40,10 @@ MomentLine::MomentLine(const Workspace& workspace) : workspace_(workspace) {
     setObjectName("moment");
     setAccessibleName(tr("At the playhead"));
     setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-    setToolTip(
-        plainTooltip(tr("A GPU counts as waiting while any of its connections has no data to pass on. A red "
-                        "cross on the fabric is a lost packet, and the ring around it is its timer.")));
+    setToolTip(plainTooltip(
+        tr("A GPU counts as waiting while any of its connections has no data to pass on. A red "
+           "cross on the fabric is a lost packet, and the ring around it is its timer. Small crosses "
+           "are the step's earlier losses.")));
     connect(&workspace.playhead, &Playhead::moved, this, &MomentLine::refresh);
     connect(&workspace.step, &StepFocus::changed, this, &MomentLine::refresh);
     refresh();

@@ -102,8 +102,9 @@ QComboBox* PlayBar::makeSpeedBox() {
 void PlayBar::refresh() {
     const Playhead& playhead = workspace_.playhead;
     const StepFocus& step = workspace_.step;
-    play_->setText(playhead.isPlaying() ? tr("Pause") : tr("Play"));
-    play_->setEnabled(playhead.hasTrack() || playhead.isPlaying());
+    const bool plays = playhead.isPlaying() && !workspace_.document.hidesFaults();
+    play_->setText(plays ? tr("Pause") : tr("Play"));
+    play_->setEnabled(playhead.hasTrack() || plays);
     scrubber_->setEnabled(playhead.hasTrack());
     nextLoss_->setEnabled(canGoToNextLoss(workspace_));
     const JobResult* job = workspace_.selectedJob();

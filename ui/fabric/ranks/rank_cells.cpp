@@ -187,7 +187,8 @@ RankCells layOutGrid(const RankOrder& order, const QRectF& area) {
     for (std::uint32_t place = 0; place < ranks; ++place) {
         layout.cellOf.push_back(place / inCell);
     }
-    layout.hint = inCell > 1 ? QString("Each cell is %1 GPUs.").arg(inCell) : QString();
+    layout.hint = inCell > 1 ? QString("Each cell is %1 GPUs, in order of rank.").arg(inCell)
+                             : "Each cell is one GPU, in order of rank.";
     return layout;
 }
 

@@ -27,13 +27,21 @@ const RankOrder& orderAt(const StepTrace& trace, Seconds time) {
     return *std::ranges::min_element(trace.orders, {}, distance);
 }
 
+/// A broadcast follows a ring's order, but does not close it.
+bool isChain(const RankOrder& order) {
+    std::vector<std::uint32_t> parents = order.parents;
+    std::ranges::sort(parents);
+    return std::ranges::adjacent_find(parents) == parents.end();
+}
+
 QString describeOrder(const RankOrder& order) {
     std::string text = order.label + ": " + formatCount(static_cast<double>(order.ranks.size()), "GPU");
     if (order.pattern != RankPattern::Grid) {
-        const std::string shape = order.pattern == RankPattern::Ring ? "ring" : "tree";
+        const bool branches = order.pattern == RankPattern::Tree && !isChain(order);
+        const std::string shape = order.pattern == RankPattern::Ring ? "ring" : (branches ? "tree" : "chain");
         text += order.channels > 1 ? " in " + formatCount(static_cast<double>(order.channels), shape)
                                    : " in a " + shape;
-        text += order.channels > 1 && order.pattern == RankPattern::Tree ? ", of which one is drawn" : "";
+        text += order.channels > 1 && branches ? ", of which one is drawn" : "";
     }
     text +=
         order.groups > 1 ? ". This is one of " + formatCount(static_cast<double>(order.groups), "group") : "";
@@ -87,6 +95,7 @@ public:
                 return isEdge(route) ? placeOn(route, share) : std::nullopt;
             },
             std::min(request_.lineBudget, dotsOnEdge * std::max(layout_.edges.size(), std::size_t{32})));
+        addPastLosses(scene_, frame_, place);
         addCells();
         const QRectF whole({}, request_.size);
         const QRectF heading(16, 4, whole.width() - 32, metrics_.height());

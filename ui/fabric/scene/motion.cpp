@@ -71,6 +71,7 @@ void addTrail(Scene& scene, Tagger& tagger, const FrameLoss& loss, const RoutePl
         const std::optional<QLineF> from = place(routeOf(loss), (link + 1e-6) / links);
         const std::optional<QLineF> to = place(routeOf(loss), std::min(reached, (link + 1 - 1e-6) / links));
         if (from && to) {
+            scene.shapes.push_back({{from->p2(), to->p2()}, lineWidth(6.5), 0, currentTheme().canvas});
             scene.shapes.push_back({{from->p2(), to->p2()}, lineWidth(3.5), 0, color});
             tagger.spareLine(scene.shapes.back().axis);
         }
@@ -82,7 +83,8 @@ void addLabelledLoss(Scene& scene, Tagger& tagger, const FrameLoss& loss, const 
     const double drop = shareOfDrop(loss);
     const std::optional<QLineF> where = place(routeOf(loss), drop);
     if (loss.stage == FrameLoss::Stage::Recovering) {
-        addTrail(scene, tagger, loss, place, drop, theme.loss);
+        // Not red, which on a link means overload.
+        addTrail(scene, tagger, loss, place, drop, theme.text);
         if (where) {
             addTimer(scene, where->p2(), magnified(12), loss.progress);
             tagger.add(where->p2(), toQString(describeLoss(loss)), theme.loss, Tagger::Style::Bare);
@@ -184,9 +186,12 @@ void addTraffic(Scene& scene, const FabricFrame& frame, const RoutePlacer& place
     }
 }
 
+void addPastLosses(Scene& scene, const FabricFrame& frame, const RoutePlacer& place) {
+    addCrosses(scene, frame, place, false);
+}
+
 void addLosses(Scene& scene, Tagger& tagger, const FabricFrame& frame, const RoutePlacer& place,
                bool isPlaying) {
-    addCrosses(scene, frame, place, false);
     addCrosses(scene, frame, place, true);
     for (const FrameLoss* loss : chooseLabelled(frame, isPlaying)) {
         addLabelledLoss(scene, tagger, *loss, place);

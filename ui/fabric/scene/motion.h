@@ -26,7 +26,10 @@ std::optional<QLineF> headingAlong(const QLineF& line, double share);
 void addTraffic(Scene& scene, const FabricFrame& frame, const RoutePlacer& place, std::size_t dots,
                 const std::function<bool(const MovingTraffic&)>& counts = {});
 
-/// A cross for each loss so far, and a timer for those that are being recovered. While it plays, only the
+/// A small cross for each loss that has been recovered.
+void addPastLosses(Scene& scene, const FabricFrame& frame, const RoutePlacer& place);
+
+/// A cross and a timer for each loss that is being recovered. While it plays, only the
 /// featured ones get words, which would else flicker.
 void addLosses(Scene& scene, Tagger& tagger, const FabricFrame& frame, const RoutePlacer& place,
                bool isPlaying);

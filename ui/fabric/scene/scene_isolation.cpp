@@ -17,6 +17,11 @@ QColor colorOfFlow(const SceneContext& context, std::size_t flow) {
     return context.theme.jobColor(order.at(flow % order.size()));
 }
 
+double heightOfChart(const SceneContext& context) {
+    const double aboveLeaves = context.projection.row(Tier::Leaf).top - context.projection.area().top() - 4;
+    return std::clamp(aboveLeaves, magnified(70), magnified(150));
+}
+
 /// "gpu8 → gpu12" for each flow. Empty where they are too many.
 QStringList namesOfFlows(const SceneContext& context) {
     const Isolation& isolation = *context.request.isolation;
@@ -25,7 +30,10 @@ QStringList namesOfFlows(const SceneContext& context) {
     for (const Isolation::Flow& flow : isolation.flows) {
         names << toQString(fabric.vertexName(flow.sender) + " → " + fabric.vertexName(flow.receiver));
     }
-    return isolation.flowCount <= maxFlowsNamed ? names : QStringList();
+    const bool fits =
+        static_cast<double>(names.size() + 2) * context.metrics.height() + 8 <= heightOfChart(context);
+    return isolation.flowCount <= maxFlowsNamed && (fits || isolation.uplinks.size() <= 1) ? names
+                                                                                           : QStringList();
 }
 
 double widthOfNames(const SceneContext& context) {
@@ -43,8 +51,7 @@ QRectF placeOfChart(const SceneContext& context) {
         std::max(wanted, context.metrics.horizontalAdvance("Load on the 88 uplinks of leaf888") + 16),
         area.width() * 0.45);
     const QLineF link = exactLine(context, linkOf(isolation.port));
-    const double aboveLeaves = context.projection.row(Tier::Leaf).top - area.top() - 4;
-    const double height = std::clamp(aboveLeaves, magnified(70), magnified(150));
+    const double height = heightOfChart(context);
     const bool fitsBetweenRows = std::abs(link.dy()) > height + magnified(20);
     return {link.center().x() < area.center().x() ? area.right() - width : area.left(),
             fitsBetweenRows ? link.center().y() - height / 2 : area.top(), width, height};

@@ -96,6 +96,7 @@ void addFrameMarks(const SceneContext& context, Tagger& tagger) {
     if (context.request.isolation) {
         return;
     }
+    addPastLosses(context.scene, frame, placerOf(context));
     addLosses(context.scene, tagger, frame, placerOf(context), context.request.isPlaying);
     if (const QString culprit = describeCulprit(frame); !culprit.isEmpty()) {
         tagger.add(placeOfVertex(context, frame.census.culprit), culprit, colorOf(frame.census.reason),

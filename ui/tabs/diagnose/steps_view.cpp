@@ -11,6 +11,7 @@
 #include <QBoxLayout>
 #include <QHeaderView>
 
+#include "ui/state/lesson_session.h"
 #include <cmath>
 
 namespace stallscope::ui {
@@ -96,6 +97,7 @@ StepsView::StepsView(Workspace& workspace)
         spread_->setHidden(workspace.navigation.alone().has_value());
         nodes_->setHidden(workspace.navigation.alone().has_value());
     });
+    connect(workspace.lesson.get(), &LessonSession::pageEntered, this, [this] { chosen_.reset(); });
     spread_->onClick(
         [this](QPointF place) { openStep(static_cast<std::size_t>(std::max(0L, std::lround(place.x())))); });
     heatMap_->onPick([this, &workspace](const RankHeatMap::Cell& cell) {

@@ -157,13 +157,10 @@ void TimelineChart::paintKey(QPainter& painter) const {
     swatch(has(Activity::Compute), RankState::Computing, tr("compute"));
     swatch(has(Activity::Communicate), RankState::Communicating, tr("communicate"));
     swatch(has(Activity::Held), RankState::Held, tr("held up"));
-    QString opening = tr("wait for ");
-    for (const auto& [state, text] : {std::pair(RankState::WaitingForLoss, tr("a loss")),
-                                      std::pair(RankState::WaitingForGpu, tr("a GPU")),
-                                      std::pair(RankState::WaitingForPath, tr("a path"))}) {
-        if (waits(state)) {
-            swatch(true, state, std::exchange(opening, {}) + text);
-        }
+    for (const auto& [state, text] : {std::pair(RankState::WaitingForLoss, tr("wait: loss")),
+                                      std::pair(RankState::WaitingForGpu, tr("wait: slow GPU")),
+                                      std::pair(RankState::WaitingForPath, tr("wait: slow path"))}) {
+        swatch(waits(state), state, text);
     }
     QPainterPath sample(at);
     sample.lineTo(at + QPointF(14, 0));

@@ -93,8 +93,10 @@ std::vector<PathStretch> summarizePath(const StepTrace& trace) {
 }
 
 QString describeStep(const StepId& id) {
-    return toQString("step " + formatCount(static_cast<double>(id.step)) + " of " +
-                     (id.run == 0 ? "the first run" : "run " + formatCount(id.run)));
+    // One that was drawn with or without a rare event is no numbered step of the run.
+    return toQString(
+        (id.stratum ? "sampled from " : "step " + formatCount(static_cast<double>(id.step)) + " of ") +
+        (id.run == 0 ? "the first run" : "run " + formatCount(id.run)));
 }
 
 Rank rankAt(const StepTrace& trace, RankRange ranks, Seconds time) {

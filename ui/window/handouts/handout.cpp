@@ -11,6 +11,7 @@
 #include <QPainter>
 #include <QTextBlock>
 #include <QTextDocument>
+#include <QTextTable>
 
 namespace stallscope::ui {
 namespace {
@@ -19,7 +20,7 @@ namespace {
 constexpr double pictureShare = 0.66;
 constexpr int linesToWriteOn = 2;
 
-/// A strip for each paragraph, so that a long text can break between pages.
+/// A strip for each paragraph or table, so that a long text can break between pages.
 void addProse(Typesetter& page, const std::string& text, const Lesson& lesson, bool staysWithNext = false,
               QFont::Weight weight = QFont::Normal) {
     if (text.empty()) {
@@ -30,8 +31,15 @@ void addProse(Typesetter& page, const std::string& text, const Lesson& lesson, b
     font.setWeight(weight);
     document->setDefaultFont(font);
     document->setTextWidth(pageWidth());
+    double done = 0;
     for (QTextBlock block = document->begin(); block.isValid(); block = block.next()) {
-        const QRectF bounds = document->documentLayout()->blockBoundingRect(block);
+        QTextTable* table = QTextCursor(block).currentTable();
+        const QRectF bounds = table ? document->documentLayout()->frameBoundingRect(table)
+                                    : document->documentLayout()->blockBoundingRect(block);
+        if (bounds.bottom() <= done) {
+            continue;
+        }
+        done = bounds.bottom();
         const QRectF part(0, bounds.top(), pageWidth(), bounds.height());
         const auto paint = [document, part](QPainter& painter) {
             painter.setRenderHint(QPainter::LosslessImageRendering);

@@ -43,6 +43,7 @@ PageCamera::~PageCamera() = default;
 void PageCamera::openPage() {
     const PrintedLesson& printed = lessons_[lesson_];
     page_ = {};
+    revealsFault_ = false;
     workspace_.lesson->begin(printed.lesson, printed.pages.size());
     column_->resize(pictureSize * magnified(1));
     emit progressed(tr("Simulating %1, page %2…").arg(printed.title).arg(printed.pages.size() + 1));
@@ -54,7 +55,7 @@ void PageCamera::poll() {
         return;
     }
     PrintedLesson& printed = lessons_[lesson_];
-    if (!session.isPictureCurrent() || (!page_.before.isEmpty() && !session.outcome())) {
+    if (!session.isPictureCurrent() || (!page_.before.isEmpty() && !revealsFault_ && !session.outcome())) {
         const QString cause = session.remark() + workspace_.runner.error() + workspace_.check.error();
         return finish(
             tr("%1, page %2: %3").arg(printed.title, QString::number(printed.pages.size() + 1), cause));
@@ -64,8 +65,14 @@ void PageCamera::poll() {
         page_.opening = session.opening();
         return session.showSolution();
     }
+    if (!revealsFault_) {
+        page_.outcome = *session.outcome();
+    }
+    // A puzzle's answer shows the evidence, and not the repaired cluster.
+    if (session.page().isPuzzle() && !std::exchange(revealsFault_, true)) {
+        return workspace_.document.reset(session.page().start, {}, DocumentUse::Lesson);
+    }
     page_.after = takePicture();
-    page_.outcome = *session.outcome();
     printed.pages.push_back(page_);
     if (printed.pages.size() == printed.lesson->pages.size() && ++lesson_ == lessons_.size()) {
         return finish({});

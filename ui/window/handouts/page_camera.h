@@ -39,6 +39,7 @@ private:
     std::size_t lesson_ = 0;
     /// The page under way, which has its first picture once its solution is being simulated.
     PrintedPage page_;
+    bool revealsFault_ = false;
     QString problem_;
     QTimer poll_;
 };

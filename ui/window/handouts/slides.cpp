@@ -130,6 +130,7 @@ private:
             question.addLine(QString("%1. %2").arg(option + 1).arg(toQString(page.opening.options[option])),
                              false);
         }
+        question.addProse(page.opening.task);
         addSlide(title, question, page.before);
         if (page.outcome.explanation.empty()) {
             return;

@@ -22,7 +22,7 @@ namespace {
 constexpr double narrowComparison = 1100;
 constexpr double largestTextScale = 1.3;
 /// Longer words scroll, so that the fabric keeps its room in a small window.
-constexpr int maxComparisonLines = 9;
+constexpr int maxComparisonLines = 7;
 
 FigureTable::Rows comparedRows(const BothResults& results, std::size_t job) {
     const auto orDash = [](const std::string& figure) { return figure.empty() ? "–" : figure; };

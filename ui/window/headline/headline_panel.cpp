@@ -42,10 +42,22 @@ std::string describeStalls(const JobResult& job) {
     if (job.stall.formula.value == 0) {
         return "no " + unit + " loses a packet";
     }
+    if (job.stepTime.empty()) {
+        return "no " + unit + " finishes";
+    }
     const double losses = job.stallsPerStep.mean();
     const std::string cost = formatDuration(std::max(job.lostPerStep.loss, Seconds{}));
-    return losses >= 2 ? "about " + formatRoughly(losses) + " losses per " + unit
+    return losses >= 2 ? formatRoughly(losses) + " losses add " + cost + " per " + unit
                        : "loss adds " + cost + " to the mean " + unit;
+}
+
+std::string describeCost(const Explanation& explanation, const JobResult& job) {
+    if (explanation.cost.count() > 0) {
+        return "adds " + formatDuration(explanation.cost) + " per " + job.stepName();
+    }
+    return job.serving || job.stepTime.empty()
+               ? ""
+               : "GPUs idle for " + formatPercent(job.gpuIdleShare) + " of a step";
 }
 
 } // namespace
@@ -185,9 +197,7 @@ void HeadlinePanel::showJob(const Result& result, const JobResult& job) {
     findCulprit(result, job);
     cost_->setEnabled(!culprit_ || job.diagnosis);
     cost_->present(tr("Largest cost"), culprit_ ? culprit_->element : explanation.paceSetter,
-                   culprit_      ? culprit_->finding
-                   : job.serving ? ""
-                                 : "GPUs idle for " + formatPercent(job.gpuIdleShare) + " of a step");
+                   culprit_ ? culprit_->finding : describeCost(explanation, job));
     cost_->setToolTip(plainTooltip(toQString(explanation.sentence)));
     sentence_->setText(toQString(explanation.sentence));
 }
