@@ -66,7 +66,8 @@ private slots:
     static void everyLossOfAMessageHasATimerOfItsOwn() {
         const auto trace = traceStep(
             bareScenario({"fabric.gpus=16; loss.rate=2%; loss.per=operation; transport.timeout_us=1e6",
-                          "jobs.0.collectives.0.kind=shift; jobs.0.collectives.0.bytes=64 MiB"}),
+                          "jobs.0.collectives.0.kind=shift; jobs.0.collectives.0.bytes=64 MiB",
+                          "transport.operation_bytes=256 KiB; transport.retries=7"}),
             0, {});
         QVERIFY(trace->losses > 32);
         QCOMPARE(static_cast<double>(trace->lossMarks.size()), trace->losses);
