@@ -1,4 +1,5 @@
 #include "app/cli/commands.h"
+#include "app/cli/help_formatter.h"
 #include "app/cli/table.h"
 #include "core/base/input_error.h"
 #include "core/base/version.h"
@@ -8,7 +9,6 @@
 
 #include <CLI/CLI.hpp>
 
-#include "app/cli/help_formatter.h"
 #include <iostream>
 
 namespace stallscope::cli {

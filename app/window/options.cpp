@@ -1,12 +1,12 @@
 #include "app/window/options.h"
 
+#include "app/cli/help_formatter.h"
 #include "core/base/version.h"
 #include "core/lesson/puzzle.h"
 #include "core/lesson/view.h"
 
 #include <CLI/CLI.hpp>
 
-#include "app/cli/help_formatter.h"
 #include <sstream>
 
 namespace stallscope::window {

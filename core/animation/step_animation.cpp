@@ -1,8 +1,8 @@
 #include "core/animation/step_animation.h"
 
 #include "core/animation/step_warp.h"
-
 #include "core/base/memory.h"
+
 #include <algorithm>
 #include <cmath>
 

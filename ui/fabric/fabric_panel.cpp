@@ -56,7 +56,11 @@ FabricPanel::FabricPanel(Workspace& workspace)
     column->addWidget(view_, 1);
     column->addWidget(new JobLegend(workspace));
     column->addWidget(moment_);
-    if (!workspace.isOffscreen) {
+    if (workspace.isOffscreen) {
+        // Paper has no buttons.
+        fabric_->hide();
+        ranks_->hide();
+    } else {
         column->addWidget(new PlayBar(workspace));
     }
     connect(view_, &FabricView::viewChanged, this, &FabricPanel::refresh);
@@ -84,10 +88,7 @@ void FabricPanel::refresh() {
     ranks_->setChecked(showsRanks);
     ranks_->setEnabled(!workspace_.replay.check() && workspace_.step.animation());
     legend_->setHidden(showsRanks);
-    // Paper has no buttons.
     fit_->setHidden(showsRanks || workspace_.isOffscreen);
-    fabric_->setHidden(workspace_.isOffscreen);
-    ranks_->setHidden(workspace_.isOffscreen);
     const QStringList selected = view_->describeSelection();
     const QString otherRun = view_->describeOtherRun();
     // A lesson has its own caption.

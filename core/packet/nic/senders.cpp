@@ -141,8 +141,6 @@ void Senders::send(QueuePairId id) {
     fillIn(id, packet);
     end.inFlight += !goesBack_ || packet.isInLostOperation ? 1 : 0;
     end.sentBytes += packet.bytes;
-    // The model names no link for a lost operation, so a recording shows it on the first.
-    ports_[end.sendPath.port].counters.losses += packet.isInLostOperation ? 1 : 0;
     ++run_.counts[spec.job].sent;
 
     const Ticks onWire = roundedTicks(packet.bytes * ports_[end.sendPath.port].ticksPerByte);
@@ -178,6 +176,8 @@ void Senders::fillIn(QueuePairId id, Packet& packet) {
         ++run_.counts[spec.job].resent;
     } else if (operationLoss_ > 0 && isInLostOperation(id, place)) {
         packet.isInLostOperation = true;
+        // The model names no link for a lost operation, so a recording shows it on the first.
+        ++ports_[end.sendPath.port].counters.losses;
         if (--end.lostPacketsLeft == 0) {
             holdConnection(id);
         }

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/base/units.h"
 #include "core/study/result.h"
 
-#include "core/base/units.h"
 #include <cstddef>
 #include <string>
 

@@ -162,7 +162,7 @@ private slots:
             << "routing.scheme=flowlet; fabric.parallel_cables=false; jobs.0.collectives.0.distance=12"
             << "different links";
         QTest::newRow("reordering") << "transport.protocol=go-back-n; fabric.link_latency_us=1"
-                                    << "reordering";
+                                    << "retransmit packets because of reordering";
     }
 
     static void noiseShiftsAndNamesNothing() {

@@ -136,7 +136,8 @@ RankCells layOutTree(const RankOrder& order, std::span<const std::uint32_t> dept
                        area.top() + (depths[node] + 0.5) * rowPitch);
     };
     RankCells layout{.cellOf = std::vector<std::uint32_t>(order.ranks.size()),
-                     .hint = lanes > 1 ? "Each box is one node, with a stripe for each GPU." : ""};
+                     .hint = lanes > 1 ? "Each box is one node, with a stripe for each GPU." : "",
+                     .branches = true};
     // By depth: the x of its last box, and that box's first cell.
     std::vector<std::pair<double, std::uint32_t>> last(maxTreeDepth + 1, {-1, 0});
     for (std::uint32_t node = 0; node < nodes; ++node) {

@@ -15,6 +15,8 @@ struct RankCells {
     std::vector<QLineF> edges;
     /// "Data moves clockwise."
     QString hint;
+    /// True for a tree, but not for a broadcast's chain, which is drawn as an open ring.
+    bool branches = false;
 };
 
 RankCells layOutRanks(const RankOrder& order, const QRectF& area);

@@ -27,17 +27,9 @@ const RankOrder& orderAt(const StepTrace& trace, Seconds time) {
     return *std::ranges::min_element(trace.orders, {}, distance);
 }
 
-/// A broadcast follows a ring's order, but does not close it.
-bool isChain(const RankOrder& order) {
-    std::vector<std::uint32_t> parents = order.parents;
-    std::ranges::sort(parents);
-    return std::ranges::adjacent_find(parents) == parents.end();
-}
-
-QString describeOrder(const RankOrder& order) {
+QString describeOrder(const RankOrder& order, bool branches) {
     std::string text = order.label + ": " + formatCount(static_cast<double>(order.ranks.size()), "GPU");
     if (order.pattern != RankPattern::Grid) {
-        const bool branches = order.pattern == RankPattern::Tree && !isChain(order);
         const std::string shape = order.pattern == RankPattern::Ring ? "ring" : (branches ? "tree" : "chain");
         text += order.channels > 1 ? " in " + formatCount(static_cast<double>(order.channels), shape)
                                    : " in a " + shape;
@@ -99,8 +91,8 @@ public:
         addCells();
         const QRectF whole({}, request_.size);
         const QRectF heading(16, 4, whole.width() - 32, metrics_.height());
-        scene_.captions.push_back(
-            {heading, describeOrder(order_) + ' ' + layout_.hint, theme.mutedText, Qt::AlignLeft});
+        scene_.captions.push_back({heading, describeOrder(order_, layout_.branches) + ' ' + layout_.hint,
+                                   theme.mutedText, Qt::AlignLeft});
         Tagger tagger(scene_, whole, whole.adjusted(0, heading.bottom(), 0, 0));
         for (const Target& target :
              std::span(scene_.targets)

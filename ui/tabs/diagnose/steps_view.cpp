@@ -3,6 +3,7 @@
 #include "core/base/format.h"
 #include "core/diagnosis/diagnosis.h"
 #include "ui/plot/step_plots.h"
+#include "ui/state/lesson_session.h"
 #include "ui/state/qt_text.h"
 #include "ui/widgets/figure_table.h"
 #include "ui/widgets/input_widgets.h"
@@ -11,7 +12,6 @@
 #include <QBoxLayout>
 #include <QHeaderView>
 
-#include "ui/state/lesson_session.h"
 #include <cmath>
 
 namespace stallscope::ui {
