@@ -153,6 +153,9 @@ private slots:
         const Distribution shorter({{0.001, 1}, {3, 1e-7}});
         QVERIFY(plotHistogram(shorter, {.held = &first}).x.ticks == first.x.ticks);
         QVERIFY(plotHistogram(Distribution({{0.001, 1}, {1.5, 1e-7}}), {}).x.high < 2.5);
+
+        const Axis ofGhost = plotHistogram(Distribution({{0.0, 1.0}}), {.ideal = 0, .ghost = &rare}).x;
+        QVERIFY(ofGhost.low <= 0 && ofGhost.high >= rare.max() && ofGhost.ticks.size() >= 2);
     }
 
     static void aHistogramStartsAtTheIdealAndEnlargesWhatIsNarrow() {

@@ -60,7 +60,9 @@ Bins chooseBins(const Distribution& distribution, const HistogramRequest& reques
     };
     double span = spanFor(distribution.max());
     double low = std::min(start, distribution.min());
-    if (request.ghost != nullptr && spanFor(request.ghost->max()) <= maxStretchByGhost * span) {
+    // A step that takes no time has no span of its own.
+    if (request.ghost != nullptr &&
+        (span == 0 || spanFor(request.ghost->max()) <= maxStretchByGhost * span)) {
         span = std::max(span, spanFor(request.ghost->max()));
         low = request.ghost->min() >= start - span ? std::min(low, request.ghost->min()) : low;
     }

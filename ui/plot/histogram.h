@@ -23,7 +23,7 @@ struct HistogramRequest {
 
 /// Shares on a logarithmic axis, so that a long tail stays visible, with markers at the ideal, the median
 /// and the 99th percentile. The axis starts at the ideal, so that a slowdown is a distance, and a narrow
-/// distribution gets an inset. The distribution must have a value above zero.
+/// distribution gets an inset. The distribution or the ghost must have a value above zero.
 PlotContent plotHistogram(const Distribution& distribution, const HistogramRequest& request);
 
 /// The one that is nearest to a place on the x axis. Unset where that holds the failed runs.
