@@ -61,10 +61,16 @@ enum class PhaseShape {
     /// that cross the fabric, and there is one channel for each group.
     AllToAll,
     /// A channel is a tree or chain between nodes, down which its messages follow one another. A connection
-    /// passes a message on once it has come in over all earlier ones into its node. A chain through each
-    /// node's ranks, at the end and for a reduction at the start too, is implied.
+    /// passes a message on once it has come in, and while its receiver has a free slot. A reduction lists its
+    /// connections up the tree, and then as many down. A chain through each node's ranks, at the end and for
+    /// a
+    /// reduction at the start too, is implied.
     Tree,
 };
+
+/// The messages that may wait at the end of a tree's connection to be passed on. NCCL has a buffer of 8 slots
+/// at each end (`NCCL_STEPS`, src/transport/net.cc). Messages on the wire take none here.
+constexpr std::uint32_t treeSlots = 16;
 
 /// What the collective library adds to the hardware. The defaults are those of a plain transfer.
 struct LibraryCosts {

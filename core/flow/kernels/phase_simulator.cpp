@@ -113,15 +113,10 @@ double phaseCost(const Phase& phase, const PhaseTiming& timing) {
                       ? std::min(map.drawCost(), AllToAllKernel::maxListedEvents)
                       : map.drawCost();
     }
-    constexpr double cellCost = 2;
-    const bool fillsCells = phase.shape == PhaseShape::Tree && events > 0;
-    // The envelope costs about as much as this many cells.
-    constexpr double envelopeCells = 30;
-    const double cellsIfHit = TreeKernel().hasSparseLosses(phase, timing)
-                                  ? envelopeCells
-                                  : TreeKernel::cellsFor(phase, phase.channels.front());
-    const double cells = fillsCells ? cellsIfHit : 0;
-    return (connectionCost + cellCost * cells) * static_cast<double>(phase.connections.size()) +
+    constexpr double blockCost = 6;
+    const bool hasBlocks = phase.shape == PhaseShape::Tree && events > 0;
+    const double blocks = hasBlocks ? TreeKernel().blockLimit(phase, phase.channels.front()) : 0;
+    return (connectionCost + blockCost * blocks) * static_cast<double>(phase.connections.size()) +
            eventCost * events;
 }
 

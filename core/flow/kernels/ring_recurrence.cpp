@@ -3,21 +3,16 @@
 #include <algorithm>
 #include <utility>
 
-#if defined(__x86_64__) && defined(__GNUC__)
-#define STALLSCOPE_HAS_AVX2
-#endif
-
 namespace stallscope {
 namespace {
 
 using Row = RingRecurrence::Row;
-constexpr std::size_t lanes = RingRecurrence::lanes;
 
 /// The hops run down the first lane, then down the second, and so on. So each has the one before it in the
 /// same lane of the row above, and a round moves nothing between lanes but at the top.
 struct Sweep {
     /// The latencies of each whole lane, and of the last hop's lane as far as that hop.
-    RingRecurrence::Lanes laneLatencies;
+    Lanes laneLatencies;
     float closingLatency;
     const RingView* ring;
     std::span<const RingDelay> delays;
@@ -44,12 +39,12 @@ struct Sweep {
     const std::size_t closingLane = lastHop / sweep.rows.size();
     addDelays(sweep, 0);
     for (std::uint32_t round = 1; round < rounds; ++round) {
-        const RingRecurrence::Lanes bottom = sweep.rows.back().sent + sweep.laneLatencies;
-        RingRecurrence::Lanes arrived = __builtin_shufflevector(bottom, bottom, 7, 0, 1, 2, 3, 4, 5, 6);
+        const Lanes bottom = sweep.rows.back().sent + sweep.laneLatencies;
+        Lanes arrived = __builtin_shufflevector(bottom, bottom, 7, 0, 1, 2, 3, 4, 5, 6);
         arrived[0] = closing.sent[closingLane] + sweep.closingLatency;
 #pragma GCC unroll 8
         for (Row& row : sweep.rows) {
-            const RingRecurrence::Lanes sent = row.sent;
+            const Lanes sent = row.sent;
             row.sent = (sent > arrived ? sent : arrived) + row.send;
             arrived = sent;
         }
@@ -57,36 +52,11 @@ struct Sweep {
     }
 }
 
-#ifdef STALLSCOPE_HAS_AVX2
-[[gnu::target("avx2")]] void sweepWithAvx2(const Sweep& sweep) {
-    sweepRounds(sweep);
-}
-#endif
-
-void sweepWith([[maybe_unused]] InstructionSet instructions, const Sweep& sweep) {
-#ifdef STALLSCOPE_HAS_AVX2
-    if (instructions == InstructionSet::Avx2) {
-        sweepWithAvx2(sweep);
-        return;
-    }
-#endif
-    sweepRounds(sweep);
-}
-
 } // namespace
-
-InstructionSet bestInstructionSet() {
-#ifdef STALLSCOPE_HAS_AVX2
-    if (__builtin_cpu_supports("avx2")) {
-        return InstructionSet::Avx2;
-    }
-#endif
-    return InstructionSet::Baseline;
-}
 
 double RingRecurrence::finish(const RingView& ring, std::span<const double> clock,
                               std::span<const RingDelay> delays) {
-    const std::size_t height = (ring.hops() + lanes - 1) / lanes;
+    const std::size_t height = (ring.hops() + laneCount - 1) / laneCount;
     rows_.assign(height, Row());
 
     // Floats keep their digits by holding only the lead over the slowest hop and the latest start.
@@ -126,8 +96,9 @@ double RingRecurrence::finish(const RingView& ring, std::span<const double> cloc
     for (std::uint32_t at = 0; at < delays.size(); ++at) {
         nextInRound_[at] = std::exchange(firstInRound_[delays[at].round], at);
     }
-    sweepWith(instructions_, {laneLatencies, latencies_.back(), &ring, delays, firstInRound_.data(),
-                              nextInRound_.data(), rows_});
+    const Sweep sweep{laneLatencies,        latencies_.back(),   &ring, delays,
+                      firstInRound_.data(), nextInRound_.data(), rows_};
+    runWith(instructions_, [&] { sweepRounds(sweep); });
     float lead = -std::numeric_limits<float>::infinity();
     for (std::size_t first = 0; first < ring.hops(); first += height) {
         for (row = 0; row < std::min(height, ring.hops() - first); ++row) {

@@ -1,22 +1,15 @@
 #pragma once
 
+#include "core/flow/kernels/lanes.h"
 #include "core/flow/kernels/ring_view.h"
 
 #include <vector>
 
 namespace stallscope {
 
-enum class InstructionSet { Baseline, Avx2 };
-
-/// The widest that this processor has. All give the same bits.
-InstructionSet bestInstructionSet();
-
 /// Works through every cell of a ring's lattice. Exact; the cost is hops × rounds.
 class RingRecurrence {
 public:
-    static constexpr std::size_t lanes = 8;
-    /// A vector as GCC and Clang have them on any processor.
-    using Lanes [[gnu::vector_size(lanes * sizeof(float))]] = float;
     /// In seconds, for one hop in each lane.
     struct alignas(sizeof(Lanes)) Row {
         Lanes send;

@@ -5,14 +5,10 @@
 
 namespace stallscope {
 
-struct MessageDelay {
-    std::uint32_t message = 0;
-    float time = 0;
-};
-
-/// One connection of a tree or chain. With A[j] the time at which node `from` has message j from all that
-/// feed it, the connection has sent that message at
-///     F[j] = max(F[j−1] + stay, A[j] + fill) + d[j],
+/// One connection of a tree or chain, from one stage to the next. With A[j] the time at which stage `from`
+/// has message j from all that feed it, and P[j] that at which stage `to` has passed it on to all that it
+/// feeds, the connection has sent the message at
+///     F[j] = max(F[j−1] + stay, A[j] + fill, P[j − treeSlots] + stay − latency) + d[j],
 /// where d is the recovery delay. Times are seconds.
 struct TreeHop {
     std::uint32_t from = 0;
@@ -21,8 +17,39 @@ struct TreeHop {
     float fill = 0;
     float stay = 0;
     float latency = 0;
-    /// In any order, which may be changed.
-    std::span<MessageDelay> delays;
+};
+
+/// Numbers the stages of a channel. The first are the group's nodes, and the next is the fabric's switches.
+/// In a reduction, every node but the root has a second stage for the way down, with slots of its own.
+class TreeStages {
+public:
+    /// `nodeOfRank` must outlive it.
+    TreeStages(const Phase& phase, const Channel& channel, std::span<const std::uint32_t> nodeOfRank);
+
+    std::uint32_t count() const { return switches_ + 1 + (root_ == noId ? 0 : switches_); }
+    std::uint32_t switches() const { return switches_; }
+    std::uint32_t nodeOf(std::uint32_t stage) const {
+        return stage > switches_ ? stage - switches_ - 1 : stage;
+    }
+    /// The stage from which a node's ranks get the result.
+    std::uint32_t resultStage(std::uint32_t node) const {
+        if (endsInSwitches_) {
+            return switches_;
+        }
+        return root_ == noId || node == root_ ? node : switches_ + 1 + node;
+    }
+    /// `index` is one of the channel's connections.
+    TreeHop hopOf(std::uint32_t index, const PhaseTiming& timing) const;
+
+private:
+    const Phase& phase_;
+    const Group& group_;
+    std::span<const std::uint32_t> nodeOfRank_;
+    std::uint32_t switches_;
+    bool endsInSwitches_;
+    /// Of a reduction's tree.
+    std::uint32_t root_ = noId;
+    std::uint32_t firstDown_ = noId;
 };
 
 /// Passing a message to or from all of a node's ranks.
@@ -31,21 +58,6 @@ inline float localTime(const Phase& phase, const Group& group, std::uint32_t nod
     const std::size_t chain = group.ranksOn(node).size() - 1;
     return static_cast<float>(phase.inSwitches.scaleUp ? std::min<std::size_t>(chain, 1) : chain) *
            (scaleUp.solo + scaleUp.latency);
-}
-
-/// The times of a connection out of node `from`.
-inline TreeHop treeHopOf(const Phase& phase, const Channel& channel, const PhaseTiming& timing,
-                         std::uint32_t index, std::uint32_t from) {
-    const Connection& connection = phase.connections[index];
-    const ConnectionTiming& own = timing.connections[index];
-    const bool passesNode = !phase.reduces && connection.from != connection.exit;
-    return {.from = from,
-            // While a tree fills, traffic up and down it does not yet meet.
-            .fill = std::clamp(own.send / 2, own.solo, 1.5F * own.solo),
-            .stay = own.send,
-            .latency =
-                own.latency +
-                (passesNode ? localTime(phase, phase.groups[channel.group], from, timing.scaleUp) : 0)};
 }
 
 } // namespace stallscope

@@ -1,50 +1,35 @@
 #include "core/flow/kernels/tree_kernel.h"
 
 #include "core/base/cancellation.h"
+#include "core/base/rounding.h"
 #include "core/workload/plan.h"
 
 #include <cmath>
 #include <numeric>
 
 namespace stallscope {
-namespace {
 
-/// Far more than a tree is deep, so that a chain of losses still finds cells of its own.
-constexpr double minCells = 256;
-
-} // namespace
-
-std::uint32_t TreeKernel::cellsFor(const Phase& phase, const Channel& channel, double cells) {
-    const double affordable = cells / std::max(1.0, static_cast<double>(phase.connections.size()));
-    return static_cast<std::uint32_t>(std::min<double>(channel.messages, std::max(affordable, minCells)));
+std::uint32_t TreeKernel::blockLimit(const Phase& phase, const Channel& channel) const {
+    // More than a tree is deep, so that back-pressure can cross it.
+    constexpr double leastBlocks = 16;
+    constexpr double mostBlocks = 65536;
+    const double affordable =
+        cells_ / treeSlots / std::max(1.0, static_cast<double>(phase.connections.size()));
+    return std::min(divideRoundingUp(channel.messages, treeSlots),
+                    static_cast<std::uint32_t>(std::clamp(affordable, leastBlocks, mostBlocks)));
 }
 
 bool TreeKernel::bundlesMessages(const Phase& phase, const PhaseTiming& timing) const {
     const Channel& channel = phase.channels.front();
-    const bool usesCells = !hasSparseLosses(phase, timing);
     return std::ranges::any_of(timing.stalls, [&](const StallMap& map) {
         return thinsEvents(map) ||
-               (usesCells && map.drawCost() > 0 && cellsFor(phase, channel, cells_) < channel.messages);
+               (map.drawCost() > 0 && blockLimit(phase, channel) * treeSlots < channel.messages);
     });
-}
-
-bool TreeKernel::hasSparseLosses(const Phase& phase, const PhaseTiming& timing) const {
-    // One lossy link would hand all its rays down the whole tree.
-    constexpr double worstOverAverage = 4;
-    double all = 0;
-    double worst = 0;
-    for (const StallMap& map : timing.stalls) {
-        all += map.hazard();
-        worst += map.largestSiteHazard();
-    }
-    return all <= sparseLosses_ * static_cast<double>(phase.connections.size()) &&
-           worst <= worstOverAverage * sparseLosses_;
 }
 
 double TreeKernel::simulate(const Phase& phase, const PhaseTiming& timing, const StallDraw& draw,
                             std::span<double> clock) {
     const double losses = drawEvents(phase, timing, draw);
-    const bool isSparse = hasSparseLosses(phase, timing);
     nodeOfRank_.resize(clock.size());
     for (auto channel = phase.channels.begin(); channel != phase.channels.end();) {
         const std::uint32_t groupIndex = channel->group;
@@ -59,19 +44,7 @@ double TreeKernel::simulate(const Phase& phase, const PhaseTiming& timing, const
         }
         nodeDone_ = nodeReady_;
         for (; channel != phase.channels.end() && channel->group == groupIndex; ++channel) {
-            throwIfStopped(stop_);
-            const bool isHit = firstEvent_[channel->first + channel->count] > firstEvent_[channel->first];
-            // The last node stands for the fabric's switches.
-            const std::uint32_t nodes = group.nodeCount() + 1;
-            if (isHit && isSparse) {
-                envelope_.reset(nodes, channel->messages);
-                simulateChannel(phase, *channel, timing, envelope_);
-            } else {
-                recurrence_.reset(nodes, channel->messages,
-                                  isHit ? cellsFor(phase, *channel, cells_)
-                                        : std::min(channel->messages, 2U));
-                simulateChannel(phase, *channel, timing, recurrence_);
-            }
+            simulateChannel(phase, *channel, timing);
         }
         for (const Rank rank : group.ranks) {
             clock[rank] = latest + nodeDone_[nodeOfRank_[rank]];
@@ -117,40 +90,58 @@ void TreeKernel::sortEvents(std::size_t connections) {
     for (std::size_t at = 0; at < events_.size(); ++at) {
         pollStop(stop_, at);
         const StallEvent& event = events_[at];
-        sorted_[--firstEvent_[event.connection]] = {static_cast<std::uint32_t>(event.message),
-                                                    static_cast<float>(event.delay)};
+        sorted_[--firstEvent_[event.connection]] = {
+            event.connection, static_cast<std::uint32_t>(event.message), static_cast<float>(event.delay)};
     }
 }
 
-template <typename Solver>
-void TreeKernel::simulateChannel(const Phase& phase, const Channel& channel, const PhaseTiming& timing,
-                                 Solver& solver) {
+TreeBlocks::Tree TreeKernel::listHops(const TreeStages& stages, const Channel& channel,
+                                      const PhaseTiming& timing) {
+    TreeBlocks::Tree tree{.messages = channel.messages,
+                          .stay = channel.count > 0 ? timing.connections[channel.first].send : 0};
+    float slowestUp = 0;
+    float slowestDown = 0;
+    hops_.resize(channel.count);
+    depthOfStage_.assign(stages.count(), 0);
+    for (std::uint32_t index = channel.first; TreeHop & hop : hops_) {
+        hop = stages.hopOf(index, timing);
+        hop.fill += drift_[index];
+        hop.stay += drift_[index++];
+        depthOfStage_[hop.to] = std::max(depthOfStage_[hop.to], depthOfStage_[hop.from] + 1);
+        tree.depth = std::max(tree.depth, depthOfStage_[hop.to]);
+        tree.stay = std::min(tree.stay, hop.stay);
+        float& slowest = hop.to > stages.switches() ? slowestDown : slowestUp;
+        slowest = std::max(slowest, hop.stay);
+    }
+    // The last node to start holds all of the way down, whatever the slots do.
+    tree.startSpread = slowestUp > slowestDown ? static_cast<float>(-std::ranges::min(nodeReady_)) : 0;
+    return tree;
+}
+
+void TreeKernel::simulateChannel(const Phase& phase, const Channel& channel, const PhaseTiming& timing) {
     const Group& group = phase.groups[channel.group];
-    const std::uint32_t switches = group.nodeCount();
-    const bool sumsInFabric = phase.inSwitches.fabric && channel.count > 0;
-    solver.start(switches, 0, 0);
+    const TreeStages stages(phase, channel, nodeOfRank_);
+    const std::uint32_t firstEvent = firstEvent_[channel.first];
+    const auto delays =
+        std::span(sorted_).subspan(firstEvent, firstEvent_[channel.first + channel.count] - firstEvent);
+    blocks_.plan(listHops(stages, channel, timing), delays, blockLimit(phase, channel));
+
+    recurrence_.reset(stages.count());
+    if (phase.inSwitches.fabric) {
+        recurrence_.sumAt(stages.switches());
+    }
     for (std::uint32_t node = 0; node < group.nodeCount(); ++node) {
         const float local = localTime(phase, group, node, timing.scaleUp);
-        solver.start(node, static_cast<float>(nodeReady_[node]) + (phase.reduces ? local : 0),
-                     local > 0 ? timing.scaleUp.send : 0);
+        recurrence_.start(node, static_cast<float>(nodeReady_[node]) + (phase.reduces ? local : 0),
+                          local > 0 ? timing.scaleUp.send : 0);
     }
-    for (std::uint32_t index = channel.first; index < channel.first + channel.count; ++index) {
-        pollStop(stop_, index);
-        const Connection& connection = phase.connections[index];
-        const std::uint32_t from = nodeOfRank_[connection.from];
-        TreeHop hop = treeHopOf(phase, channel, timing, index, from);
-        hop.to = sumsInFabric ? switches : nodeOfRank_[connection.to];
-        hop.fill += drift_[index];
-        hop.stay += drift_[index];
-        hop.delays =
-            std::span(sorted_).subspan(firstEvent_[index], firstEvent_[index + 1] - firstEvent_[index]);
-        const float sent = solver.send(hop);
-        nodeDone_[from] = std::max<double>(nodeDone_[from], sent);
-    }
+    recurrence_.solve(hops_, channel.first, blocks_, stop_);
     for (std::uint32_t node = 0; node < group.nodeCount(); ++node) {
-        nodeDone_[node] =
-            std::max<double>(nodeDone_[node], solver.lastArrival(sumsInFabric ? switches : node) +
-                                                  localTime(phase, group, node, timing.scaleUp));
+        const std::uint32_t last = stages.resultStage(node);
+        const float received = std::max(recurrence_.arrival(node), recurrence_.arrival(last));
+        nodeDone_[node] = std::max<double>(
+            nodeDone_[node], std::max({recurrence_.passedOn(node), recurrence_.passedOn(last),
+                                       received + localTime(phase, group, node, timing.scaleUp)}));
     }
 }
 

@@ -118,7 +118,8 @@ private:
             into[node] = addReduction(group().ranksOn(node), headOf(node));
         }
         HopNumbers intoSwitches;
-        for (const Connection& connection : phase_.connectionsOf(*channel_)) {
+        const bool turnsAtRoot = phase_.reduces && !phase_.inSwitches.fabric;
+        for (std::uint32_t index = 0; const Connection& connection : phase_.connectionsOf(*channel_)) {
             const std::uint32_t node = nodeOfRank_[connection.from];
             // In a chain, the data leaves a node from its last rank.
             if (connection.from != group().ranksOn(node)[headOf(node)]) {
@@ -126,13 +127,21 @@ private:
                 isHandedOut[node] = true;
             }
             const std::uint32_t hop = add(connection, into[node]).front();
-            (phase_.inSwitches.fabric ? intoSwitches : into[nodeOfRank_[connection.to]]).push_back(hop);
+            HopNumbers& receiver = phase_.inSwitches.fabric ? intoSwitches : into[nodeOfRank_[connection.to]];
+            // The way down has slots of its own.
+            if (turnsAtRoot && index++ >= channel_->count / 2) {
+                receiver.clear();
+            }
+            receiver.push_back(hop);
         }
         for (std::uint32_t node = 0; node < group().nodeCount(); ++node) {
             if (!isHandedOut[node]) {
                 addHandOut(group().ranksOn(node), headOf(node),
                            intoSwitches.empty() ? into[node] : intoSwitches);
             }
+        }
+        for (const std::uint32_t hop : intoSwitches) {
+            hops_[hop].drains = intoSwitches;
         }
     }
 
@@ -154,10 +163,18 @@ HopGraph::HopGraph(const Phase& phase, const RankLayout& layout)
         const Hop& hop = hops[index];
         for (const std::uint32_t feeder : hop.feeders) {
             hops[feeder].fed.push_back(index);
+            if (phase.shape == PhaseShape::Tree) {
+                hops[feeder].drains.push_back(index);
+            }
         }
         hopsFrom[hop.connection.from].push_back(index);
         ++degrees[hop.connection.from];
         ++degrees[hop.connection.to];
+    }
+    for (std::uint32_t index = 0; index < hops.size(); ++index) {
+        for (const std::uint32_t drain : hops[index].drains) {
+            hops[drain].drained.push_back(index);
+        }
     }
     participants = static_cast<std::uint32_t>(
         std::ranges::count_if(degrees, [](std::uint32_t degree) { return degree > 0; }));

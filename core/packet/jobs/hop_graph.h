@@ -19,6 +19,9 @@ struct Hop {
     /// The hops whose messages it passes on, and those that pass its own on.
     std::vector<std::uint32_t> feeders;
     std::vector<std::uint32_t> fed;
+    /// In a tree: the hops that free its receiver's slots by sending, and those whose slots it frees.
+    std::vector<std::uint32_t> drains;
+    std::vector<std::uint32_t> drained;
     ScaleUpPorts ports = ScaleUpPorts::Both;
 };
 

@@ -48,8 +48,11 @@ void PhaseTracker::postIfDue(std::uint32_t tag, std::uint32_t index) {
     const auto hasFed = [&](std::uint32_t feeder) {
         return active.hops[feeder].arrived + active.graph->lead > own.posted;
     };
+    const auto hasFreedSlot = [&](std::uint32_t drain) {
+        return active.hops[drain].sent + treeSlots > own.arrived;
+    };
     if (own.posted == own.sent && own.posted < hop.messages && active.hasEntered[hop.connection.from] &&
-        std::ranges::all_of(hop.feeders, hasFed)) {
+        std::ranges::all_of(hop.feeders, hasFed) && std::ranges::all_of(hop.drains, hasFreedSlot)) {
         ++own.posted;
         messenger_.send(active.firstConnection + index, tag);
     }
@@ -59,7 +62,11 @@ std::optional<PhaseTracker::FinishedRank> PhaseTracker::messageSent(ConnectionId
     Execution& active = executions_[tag];
     const std::uint32_t index = id - active.firstConnection;
     const Hop& hop = active.graph->hops[index];
-    if (++active.hops[index].sent == hop.messages) {
+    ++active.hops[index].sent;
+    for (const std::uint32_t drained : hop.drained) {
+        postIfDue(tag, drained);
+    }
+    if (active.hops[index].sent == hop.messages) {
         return finishHop(tag, hop.connection.from);
     }
     postIfDue(tag, index);

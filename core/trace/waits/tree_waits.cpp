@@ -5,11 +5,11 @@
 namespace stallscope {
 namespace {
 
-/// `TreeHop`'s recurrence for the trees of one group, in the cells of `TreeRecurrence`.
+/// `TreeHop`'s recurrence for the trees of one group. A cell is one message, or the last of several.
 class TreeWaits {
 public:
     TreeWaits(PhaseReplay& replay, const Group& group, std::span<std::uint32_t> nodeOfRank)
-        : replay_(replay), group_(group), nodeOfRank_(nodeOfRank), switches_(group.nodeCount()) {
+        : replay_(replay), group_(group), nodeOfRank_(nodeOfRank) {
         for (std::uint32_t node = 0; node < group.nodeCount(); ++node) {
             ready_.push_back(replay.startOf(replay.lastToStart(group.ranksOn(node))));
             for (const Rank rank : group.ranksOn(node)) {
@@ -28,13 +28,24 @@ public:
         replay_.log.isCoarse = replay_.log.isCoarse || cells_ < channel.messages;
         resolution_ =
             resolutionFor(replay_, group_, replay_.timing.connections[channel.first].send * inCell_);
-        start(channel);
-        for (std::uint32_t index = channel.first; index < channel.first + channel.count; ++index) {
-            pollStop(replay_.stop, index);
-            send(channel, index);
+        const TreeStages stages(replay_.phase, channel, nodeOfRank_);
+        start(channel, stages);
+        const auto slotCells = static_cast<std::uint32_t>(std::ceil(treeSlots / inCell_));
+        for (std::uint32_t first = 0; first < cells_; first += slotCells) {
+            for (std::uint32_t hop = 0; hop < channel.count; ++hop) {
+                pollStop(replay_.stop, hop);
+                send(hop, first, slotCells);
+            }
+            if (replay_.phase.inSwitches.fabric) {
+                std::ranges::copy(cellsOf(arrivals_, stages.switches()),
+                                  cellsOf(passedOn_, stages.switches()).begin());
+            }
+        }
+        for (std::uint32_t hop = 0; hop < channel.count; ++hop) {
+            done_[stages.nodeOf(hops_[hop].from)].waitFor(streams_[hop].finish());
         }
         for (std::uint32_t node = 0; node < group_.nodeCount(); ++node) {
-            receive(node);
+            receive(node, cellsOf(arrivals_, stages.resultStage(node)));
         }
     }
 
@@ -55,56 +66,66 @@ private:
     Moment firstOwn(std::uint32_t node) const {
         return ready_[node].after(replay_.phase.reduces ? local(node) : 0);
     }
-    std::span<Moment> arrivalsAt(std::uint32_t node) {
-        return std::span(arrivals_).subspan(std::size_t{node} * cells_, cells_);
-    }
-    std::uint32_t targetOf(const Connection& connection) const {
-        return replay_.phase.inSwitches.fabric ? switches_ : nodeOfRank_[connection.to];
+    std::span<Moment> cellsOf(std::vector<Moment>& byStage, std::uint32_t stage) const {
+        return std::span(byStage).subspan(std::size_t{stage} * cells_, cells_);
     }
 
-    void start(const Channel& channel) {
-        arrivals_.assign(std::size_t{switches_ + 1} * cells_, {});
+    void start(const Channel& channel, const TreeStages& stages) {
+        arrivals_.assign(std::size_t{stages.count()} * cells_, {});
+        passedOn_.assign(arrivals_.size(), {});
         for (std::uint32_t node = 0; node < group_.nodeCount(); ++node) {
             const Moment first = firstOwn(node);
             const double pace = local(node) > 0 ? replay_.timing.scaleUp.send * inCell_ : 0;
             for (std::uint32_t cell = 0; cell < cells_; ++cell) {
-                arrivalsAt(node)[cell] = first.after(cell * pace);
+                cellsOf(arrivals_, node)[cell] = first.after(cell * pace);
             }
         }
-        lastInto_.assign(switches_ + 1, noId);
-        receiver_.assign(switches_, noId);
+        hops_.clear();
+        streams_.clear();
+        senders_.resize(channel.count);
+        receiver_.assign(group_.nodeCount(), noId);
         for (std::uint32_t index = channel.first; index < channel.first + channel.count; ++index) {
             const Connection& connection = replay_.phase.connections[index];
-            lastInto_[targetOf(connection)] = index;
+            const TreeHop& hop = hops_.emplace_back(stages.hopOf(index, replay_.timing));
+            const std::uint32_t node = stages.nodeOf(hop.from);
+            Rank& sender = senders_[index - channel.first];
+            sender = replay_.senderOf(index);
             receiver_[nodeOfRank_[connection.to]] = replay_.run.endsOf(connection).second;
+            streams_.emplace_back(
+                replay_,
+                Stream::Setup{.ranks = {&sender, 1},
+                              .first = index,
+                              .count = 1,
+                              .stay = hop.stay * inCell_,
+                              .fill = hop.fill,
+                              .resolution = resolution_,
+                              // What passes results down waits just when its node does, which is logged once.
+                              .logsWaits =
+                                  hop.from != stages.resultStage(node) && !replay_.phase.inSwitches.fabric},
+                firstOwn(node));
         }
     }
 
-    void send(const Channel& channel, std::uint32_t index) {
-        const Connection& connection = replay_.phase.connections[index];
-        const std::uint32_t from = nodeOfRank_[connection.from];
-        const TreeHop hop = treeHopOf(replay_.phase, channel, replay_.timing, index, from);
-        const Rank sender = replay_.senderOf(index);
-        Stream stream(replay_,
-                      {.ranks = {&sender, 1},
-                       .first = index,
-                       .count = 1,
-                       .stay = hop.stay * inCell_,
-                       .fill = hop.fill,
-                       .resolution = resolution_,
-                       // What passes results down waits just when its node does, which is logged once.
-                       .logsWaits = lastInto_[from] > index},
-                      firstOwn(from));
-        const std::span<const Moment> in = arrivalsAt(from);
-        const std::span<Moment> out = arrivalsAt(targetOf(connection));
-        for (std::uint32_t cell = 0; cell < cells_; ++cell) {
-            out[cell].waitFor(stream.pass(in[cell], cell * inCell_ + 1e-6).after(hop.latency));
+    /// `count` cells hold at least `treeSlots` messages.
+    void send(std::uint32_t index, std::uint32_t first, std::uint32_t count) {
+        const TreeHop& hop = hops_[index];
+        const std::span<const Moment> in = cellsOf(arrivals_, hop.from);
+        const std::span<const Moment> freed = cellsOf(passedOn_, hop.to);
+        const std::span<Moment> out = cellsOf(arrivals_, hop.to);
+        const std::span<Moment> passedOn = cellsOf(passedOn_, hop.from);
+        const double afterSlot = (count * inCell_ - treeSlots + 1) * hop.stay - hop.latency - hop.fill;
+        for (std::uint32_t cell = first; cell < std::min(first + count, cells_); ++cell) {
+            Moment due = in[cell];
+            if (cell >= count) {
+                due.waitFor(freed[cell - count].after(afterSlot));
+            }
+            const Moment& sent = streams_[index].pass(due, cell * inCell_ + 1e-6);
+            passedOn[cell].waitFor(sent);
+            out[cell].waitFor(sent.after(hop.latency));
         }
-        done_[from].waitFor(stream.finish());
     }
 
-    void receive(std::uint32_t node) {
-        const std::span<const Moment> in = arrivalsAt(replay_.phase.inSwitches.fabric ? switches_ : node);
+    void receive(std::uint32_t node, std::span<const Moment> in) {
         done_[node].waitFor(in.back().after(local(node)));
         if (receiver_[node] != noId) {
             Stream stream(replay_, {.ranks = {&receiver_[node], 1}, .resolution = resolution_},
@@ -119,17 +140,20 @@ private:
     PhaseReplay& replay_;
     const Group& group_;
     std::span<std::uint32_t> nodeOfRank_;
-    /// The node that stands for the fabric's switches.
-    std::uint32_t switches_;
     std::uint32_t cells_ = 1;
     double inCell_ = 1;
     double resolution_ = 0;
     // By node.
     std::vector<Moment> ready_;
     std::vector<Moment> done_;
-    std::vector<std::uint32_t> lastInto_;
     std::vector<Rank> receiver_;
-    std::vector<Moment> arrivals_; ///< by node and cell
+    // By connection of the channel.
+    std::vector<TreeHop> hops_;
+    std::vector<Rank> senders_;
+    std::vector<Stream> streams_;
+    // By stage and cell.
+    std::vector<Moment> arrivals_;
+    std::vector<Moment> passedOn_;
 };
 
 } // namespace

@@ -34,6 +34,67 @@ double plainRing(const RingView& ring, std::span<const double> starts, const std
     return std::ranges::max(arrived);
 }
 
+/// `TreeHop`'s recurrence for one channel, message by message. Gives when its last node has the result.
+double plainChannel(const RoutedPhase& routed, const Channel& channel, std::span<const double> starts,
+                    const std::map<std::pair<std::uint32_t, std::uint32_t>, double>& delays) {
+    const Phase& phase = routed.phase();
+    const Group& group = phase.groups[channel.group];
+    std::vector<std::uint32_t> nodeOfRank(starts.size());
+    std::vector<double> ready;
+    findNodeReady(group, starts, ready);
+    for (std::uint32_t node = 0; node < group.nodeCount(); ++node) {
+        std::ranges::for_each(group.ranksOn(node), [&](Rank rank) { nodeOfRank[rank] = node; });
+    }
+    const TreeStages stages(phase, channel, nodeOfRank);
+    const auto local = [&](std::uint32_t node) {
+        return localTime(phase, group, node, routed.timing().scaleUp);
+    };
+    std::vector passedOn(channel.messages, std::vector(stages.count(), -1.0));
+    std::vector sent(channel.count, -1.0);
+    double end = 0;
+    for (std::uint32_t message = 0; message < channel.messages; ++message) {
+        std::vector arrived(stages.count(), -1.0);
+        for (std::uint32_t node = 0; node < group.nodeCount(); ++node) {
+            arrived[node] = ready[node] + (phase.reduces ? local(node) : 0) +
+                            (local(node) > 0 ? message * double{routed.timing().scaleUp.send} : 0);
+        }
+        for (std::uint32_t index = 0; index < channel.count; ++index) {
+            const TreeHop hop = stages.hopOf(channel.first + index, routed.timing());
+            const double slot = message < treeSlots ? -1 : passedOn[message - treeSlots][hop.to];
+            const auto delay = delays.find({channel.first + index, message});
+            sent[index] = std::max({sent[index] + hop.stay, arrived[hop.from] + hop.fill,
+                                    slot + hop.stay - hop.latency}) +
+                          (delay == delays.end() ? 0 : delay->second);
+            passedOn[message][hop.from] = std::max(passedOn[message][hop.from], sent[index]);
+            arrived[hop.to] = std::max(arrived[hop.to], sent[index] + hop.latency);
+        }
+        passedOn[message][stages.switches()] = arrived[stages.switches()];
+        for (std::uint32_t node = 0; node < group.nodeCount(); ++node) {
+            end = std::max(end, arrived[stages.resultStage(node)] + local(node));
+        }
+    }
+    return end;
+}
+
+double plainTree(const RoutedPhase& routed, std::span<const double> starts, const StallDraw& draw) {
+    std::vector<StallEvent> events;
+    for (std::size_t kind = 0; kind < lossKinds; ++kind) {
+        if (const StallMap& map = routed.timing().stalls[kind]; draw.firstArrival[kind] < map.hazard()) {
+            RandomStream random(draw.key / kind);
+            map.drawDelays(draw.firstArrival[kind], random, events, {});
+        }
+    }
+    std::map<std::pair<std::uint32_t, std::uint32_t>, double> delays;
+    for (const StallEvent& event : events) {
+        delays[{event.connection, static_cast<std::uint32_t>(event.message)}] += event.delay;
+    }
+    double end = 0;
+    for (const Channel& channel : routed.phase().channels) {
+        end = std::max(end, plainChannel(routed, channel, starts, delays));
+    }
+    return end;
+}
+
 /// From the last rank's start to the phase's end, over `steps` steps.
 template <typename Simulate>
 double meanPhaseTime(const RoutedPhase& routed, int steps, Simulate simulate) {
@@ -173,46 +234,69 @@ private slots:
                     0.01);
     }
 
-    static void bundledTreesStayWithinThreePercent() {
+    static void shortcutsForHugeTreesStayClose() {
         const RoutedPhase routed(
             defaultsWith({"fabric.gpus=64; loss.rate=1%; jobs.0.collectives.0.algorithm=tree; "
                           "jobs.0.collectives.0.bytes=8 GiB"}));
         const auto timeWith = [&](double cells, double events) {
-            TreeKernel kernel({}, cells, events, 0);
+            TreeKernel kernel({}, cells, events);
             return meanPhaseTime(routed, 30, [&](const StallDraw& draw, std::span<double> clock) {
                 kernel.simulate(routed.phase(), routed.timing(), draw, clock);
             });
         };
         const double exact = timeWith(1e9, 1e9);
-        VERIFY_NEAR(timeWith(0, 1e9), exact, 0.03);
+        // In bundles of two, a connection seems to have twice the slots.
+        const Phase& phase = routed.phase();
+        const double bundled =
+            timeWith(static_cast<double>(phase.connections.size()) * phase.channels[0].messages / 2, 1e9);
+        QVERIFY(bundled < exact && bundled > 0.85 * exact);
         VERIFY_NEAR(timeWith(1e9, routed.timing().stalls[indexOf(StallKind::Timeout)].hazard() / 2), exact,
                     0.03);
     }
 
-    static void aTreesEnvelopeEqualsItsRecurrence() {
+    static void aTreeEndsWhenItsRecurrenceDoes() {
         QVERIFY(holds([] {
-            Scenario scenario = defaultsWith(
-                {"fabric.nics_per_leaf=4; fabric.in_network_reduction=on; transport.timeout_us=100"});
+            Scenario scenario = defaultsWith({"fabric.nics_per_leaf=4; fabric.in_network_reduction=on"});
             scenario.seed = anyOf(0, 999);
             scenario.fabric.gpusPerNode = anyOf(1, 4);
             scenario.fabric.gpus = anyOf(9, 70);
-            scenario.loss.rate = {anyOf({0.002, 0.02, 0.2})};
+            scenario.loss.rate = {anyOf({0.0, 1e-4, 0.002, 0.2})};
+            scenario.transport.timeout = Microseconds{anyOf({100, 1000, 67'000})};
             const CollectiveKind kind = anyOf({CollectiveKind::AllReduce, CollectiveKind::Broadcast});
             const Algorithm algorithm = kind == CollectiveKind::Broadcast
                                             ? anyOf({Algorithm::Ring, Algorithm::Tree})
                                             : anyOf({Algorithm::Tree, Algorithm::Sharp});
             const RoutedPhase routed(
-                withCollective(scenario, {kind, algorithm, mebibytes(anyOf({1, 16, 100}))}));
+                withCollective(scenario, {kind, algorithm, mebibytes(anyOf({1, 100, 700}))}));
             const RandomKey key(scenario.seed);
-            std::vector<double> byCells = routed.starts(key);
-            std::vector<double> byEnvelope = byCells;
-            TreeKernel({}, 1e9, 1e9, 0)
-                .simulate(routed.phase(), routed.timing(), RoutedPhase::stalls(key), byCells);
-            TreeKernel({}, 1e9, 1e9, 1e9)
-                .simulate(routed.phase(), routed.timing(), RoutedPhase::stalls(key), byEnvelope);
-            RC_ASSERT(std::ranges::equal(
-                byCells, byEnvelope, [](double exact, double found) { return isNear(found, exact, 1e-4); }));
+            std::vector<double> clock = routed.starts(key);
+            const double start = std::ranges::max(clock);
+            const double exact = plainTree(routed, clock, RoutedPhase::stalls(key));
+            TreeKernel().simulate(routed.phase(), routed.timing(), RoutedPhase::stalls(key), clock);
+            RC_ASSERT(isNear(std::ranges::max(clock) - start, exact - start, 0.005));
         }));
+    }
+
+    /// Two leaves send to a root, a message every second. One stalls for 100 s at message 0, so the root
+    /// passes nothing on, and the other stops with 16 messages in its slots.
+    static void stallsOverlapOnlyWithinTheSlots() {
+        const auto endWithSecondStallAt = [](std::uint32_t message, InstructionSet instructions) {
+            const std::vector<TreeHop> hops{{0, 2, 1, 1, 0}, {1, 2, 1, 1, 0}, {2, 3, 1, 1, 0}};
+            TreeBlocks blocks;
+            blocks.plan({.messages = 1000, .depth = 2, .stay = 1}, {{{0, 0, 100}, {1, message, 100}}}, 100);
+            TreeRecurrence recurrence(instructions);
+            recurrence.reset(4);
+            recurrence.start(0, 0, 0);
+            recurrence.start(1, 0, 0);
+            recurrence.solve(hops, 0, blocks, {});
+            return recurrence.arrival(3);
+        };
+        for (const InstructionSet instructions : {InstructionSet::Baseline, bestInstructionSet()}) {
+            QCOMPARE(endWithSecondStallAt(15, instructions), 1001.0F + 100);
+            // Message 16 gets its slot when the root has passed message 0 on, at 102 s and not at 16 s.
+            QCOMPARE(endWithSecondStallAt(16, instructions), 1001.0F + 86 + 100);
+            QCOMPARE(endWithSecondStallAt(900, instructions), 1001.0F + 86 + 100);
+        }
     }
 
     static void countingPairsOnAnyGraphMatchesRoutingThem() {
