@@ -121,6 +121,9 @@ struct Phase {
     /// For an exchange that is one round of several. A rank that its collisions spare runs into the traffic
     /// of those that are behind, and loses its lead, so every sender takes as long as the slowest.
     bool isRound = false;
+    /// The share of its executions that the same connections do not follow with more. Only those can end in a
+    /// timeout, since a later message reveals a lost last packet.
+    double lastShare = 1;
     LibraryCosts library;
 
     /// The messages of a channel that cross the fabric.

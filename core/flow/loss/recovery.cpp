@@ -63,7 +63,8 @@ std::span<const Recovery::Site> Recovery::sitesOf(const LossInputs& inputs) {
         addOverflow(inputs);
     }
     if (inputs.timeoutChance > 0) {
-        addAtTail(inputs, {1, inputs.timeoutChance, packetTimeout(scenario_.transport).count(), false, true});
+        addAtTail(inputs, {1, inputs.lastShare * inputs.timeoutChance,
+                           packetTimeout(scenario_.transport).count(), false, true});
     }
     return sites_;
 }
@@ -77,7 +78,8 @@ void Recovery::addPacketLoss(const LossInputs& inputs, double chance) {
     const double packetTime = inputs.sendTime / packets;
     const double timer = packetTimeout(scenario_.transport).count() + inputs.soloTime / packets;
 
-    double tail = std::min(packets, lanes * (protocol == Protocol::Tcp ? duplicateAcks : 1));
+    double tail =
+        inputs.lastShare * std::min(packets, lanes * (protocol == Protocol::Tcp ? duplicateAcks : 1));
     double body = packets - tail / inputs.messages;
     const double rate = -std::log1p(-chance) / packetTime;
     const double lateWait = waitForLateHoles(rate, inputs.sendTime, trip) * (1 - chance) / (packets * chance);
@@ -92,7 +94,8 @@ void Recovery::addPacketLoss(const LossInputs& inputs, double chance) {
         body *= 1 - chance;
     } else {
         // The retransmission of a late hole is itself a last packet.
-        const double recoveries = chanceOfAny(chance, std::min(body * inputs.messages, trip / packetTime));
+        const double recoveries =
+            inputs.lastShare * chanceOfAny(chance, std::min(body * inputs.messages, trip / packetTime));
         tail += recoveries;
         body -= recoveries / inputs.messages;
     }

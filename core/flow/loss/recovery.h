@@ -11,6 +11,8 @@ namespace stallscope {
 struct LossInputs {
     WireMessage message;
     double messages = 1;
+    /// As `Phase` has it.
+    double lastShare = 1;
     int links = 0;
     int queuePairs = 1;
     /// One message on the wire: with the path to itself, and at the rate it gets.

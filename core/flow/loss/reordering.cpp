@@ -1,6 +1,7 @@
 #include "core/flow/loss/reordering.h"
 
 #include "core/base/random.h"
+#include "core/base/rounding.h"
 #include "core/base/statistics.h"
 
 #include <cmath>
@@ -14,14 +15,12 @@ namespace {
 constexpr double maxSimulatedPackets = 64;
 /// Only a message's end can time out, and a short one shows that cheaply.
 constexpr double packetsAtEnd = 6;
+constexpr double timeoutsToCount = 64;
+constexpr double maxMessagesAtEnd = 1e4;
 constexpr double packetBudget = 1.5e4;
 /// With packets this many skews apart, fewer than one in a million is overtaken.
 constexpr double harmlessSpacing = 14;
 constexpr double noEvent = std::numeric_limits<double>::infinity();
-
-double onGrid(double value) {
-    return std::exp2(std::round(std::log2(value) * 8) / 8);
-}
 
 /// One message under go-back-N. A packet leaves in each unit of time, and meets an exponential delay.
 class OvertakenMessage {
@@ -96,12 +95,31 @@ const Reordering::Rewinds& Reordering::rewindsOf(int packets, double skew, doubl
             OvertakenMessage message(packets, skew, roundTrip, random);
             time.add(message.simulate());
             rewinds.sent += message.sent;
-            rewinds.timeouts += message.timeouts;
         }
         const auto count = static_cast<double>(time.count());
-        rewinds = {time.mean() - skew, time.variance(), rewinds.sent / count, rewinds.timeouts / count};
+        rewinds = {time.mean() - skew, time.variance(), rewinds.sent / count};
     }
     return entry->second;
+}
+
+/// It takes two overtakings. So where that is too rare to count, it goes with the square of their chance.
+double Reordering::timeoutChanceOf(double packets, double skew, double roundTrip) {
+    const double counted = std::max(1.0, onLogGrid(skew, 2));
+    // A round trip that outlasts the packets and their delays makes no further difference.
+    const double trip = onLogGrid(std::min(roundTrip, 8 * (packetsAtEnd + counted)), 1);
+    const auto atEnd = static_cast<int>(std::min(packets, packetsAtEnd));
+    const auto [entry, isNew] = timeoutChances_.try_emplace({atEnd, counted, trip});
+    if (isNew) {
+        RandomStream random{RandomKey()};
+        double messages = 0;
+        for (; messages < maxMessagesAtEnd && entry->second < timeoutsToCount; ++messages) {
+            OvertakenMessage message(atEnd, counted, trip, random);
+            message.simulate();
+            entry->second += message.timeouts;
+        }
+        entry->second /= messages;
+    }
+    return entry->second * std::exp(2 * (1 / counted - 1 / skew));
 }
 
 /// Others' packets space its own out while they send, which makes rewinds rarer and so changes how much
@@ -120,11 +138,8 @@ Reordering::Cost Reordering::costOf(const Message& message) {
         const double backlog = cost.resendFactor * message.packets * message.packetTime *
                                (message.atBusiest - message.atNic) / 2;
         const double trip = message.roundTrip + utilization * std::min(message.queueDelay, backlog);
-        const auto rewindsFor = [&](double most) {
-            return rewindsOf(static_cast<int>(std::min(message.packets, most)),
-                             onGrid(message.skew / spacing), onGrid(trip / spacing));
-        };
-        const Rewinds rewinds = rewindsFor(maxSimulatedPackets);
+        const Rewinds rewinds = rewindsOf(static_cast<int>(std::min(message.packets, maxSimulatedPackets)),
+                                          onLogGrid(message.skew / spacing, 8), onLogGrid(trip / spacing, 8));
         const double time = scale * rewinds.time * spacing;
         // A long message goes on sending in vain where a short one has run out of packets.
         const double idleShare = std::min(1.0, trip / spacing / message.packets / 2);
@@ -132,7 +147,8 @@ Reordering::Cost Reordering::costOf(const Message& message) {
         const double busy = sent * message.packetTime * message.atBusiest;
         cost = {sent / message.packets, std::max(0.0, time - busy),
                 std::sqrt(scale * rewinds.variance) * spacing,
-                round + 1 == rounds ? rewindsFor(packetsAtEnd).timeouts : 0};
+                round + 1 == rounds ? timeoutChanceOf(message.packets, message.skew / spacing, trip / spacing)
+                                    : 0};
         utilization = (utilization + std::min(1.0, busy / time)) / 2;
         const double sendingShare = std::min(1.0, sent * spacing / time);
         // Packets that meet others' bursts out of step wait unequally, which undoes what spacing they gain.

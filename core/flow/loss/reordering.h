@@ -43,11 +43,13 @@ private:
         double time = 0;
         double variance = 0;
         double sent = 0;
-        double timeouts = 0;
     };
     const Rewinds& rewindsOf(int packets, double skew, double roundTrip);
+    double timeoutChanceOf(double packets, double skew, double roundTrip);
 
+    // By packets, skew and round trip.
     std::map<std::tuple<int, double, double>, Rewinds> known_;
+    std::map<std::tuple<int, double, double>, double> timeoutChances_;
 };
 
 } // namespace stallscope

@@ -1,5 +1,6 @@
 #include "core/flow/queues/fan_in.h"
 
+#include "core/base/rounding.h"
 #include "core/transport/wire.h"
 
 #include <algorithm>
@@ -7,10 +8,6 @@
 
 namespace stallscope {
 namespace {
-
-double onLogGrid(double value, double stepsInOctave) {
-    return value > 0 ? std::exp2(std::round(std::log2(value) * stepsInOctave) / stepsInOctave) : 0;
-}
 
 /// Near 1, what counts is how far from it.
 double roundedShare(double share) {
@@ -29,7 +26,7 @@ FanIn FanIn::rounded() const {
     result.queuePairs = std::max(1.0, std::round(queuePairs < 12 ? queuePairs : onLogGrid(queuePairs, 6)));
     result.mostUnderWay = mostUnderWay < messages ? onLogGrid(mostUnderWay, 1) : messages;
     result.links = onLogGrid(links * result.queuePairs / queuePairs, 64);
-    result.likeQueues = onLogGrid(likeQueues, 1);
+    result.likeQueues = onLogGrid(likeQueues, 2);
     for (const auto share : {&FanIn::nicShare, &FanIn::paceShare, &FanIn::soloShare}) {
         result.*share = roundedShare(this->*share);
     }

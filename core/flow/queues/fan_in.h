@@ -13,6 +13,7 @@ struct FanIn {
     FanIn rounded() const;
     /// What the port takes for all of them.
     double portTime() const { return queuePairs * bytes / (capacity * links); }
+    double maxMinTime() const { return portTime() * std::max({1.0, nicShare, paceShare}); }
     /// False where the queue reaches no threshold and no timer fires, so that max-min rates hold.
     bool needsSimulating(const QueueSetting& setting) const;
     QueueSample sample(const QueueSetting& setting) const;

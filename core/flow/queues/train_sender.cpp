@@ -96,7 +96,7 @@ double TrainSender::offer(const Trains& trains, double start, double end, double
         return from + static_cast<std::int64_t>(std::min(more, static_cast<double>(posted_ - from)));
     };
     const std::int64_t open = std::min(upTo(acknowledged_, window_.size() + almostOne),
-                                       upTo(receiver_.received(), spec_->mostUnderWay + almostOne));
+                                       upTo(0, passedOn_ + spec_->mostUnderWay + almostOne));
     room_ = std::min(open, upTo(0, released_ + pace_ * (end - start_))) - at;
     if (room_ < 1 || sending <= 0) {
         const double nextRelease =
@@ -154,6 +154,10 @@ void TrainSender::arrive(Trains& trains, std::uint32_t id, RandomStream& random)
     receiver_.receive(train, !isCounted(train.serial), *rules_, random);
     receiver_.limitTo(posted_);
     train.sequence = receiver_.received();
+    if (const auto received = static_cast<double>(train.sequence);
+        received >= passedOn_ + spec_->messagePackets - 1e-6) {
+        passedOn_ = std::floor(received / spec_->messagePackets + 1e-6) * spec_->messagePackets;
+    }
     train.time += spec_->roundTrip;
     train.notified += spec_->roundTrip;
     answers_.push(trains, id);

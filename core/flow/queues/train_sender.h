@@ -73,6 +73,8 @@ private:
     double released_ = 0;
     double start_ = 0;
     double pace_ = 0;
+    /// What has arrived in whole messages. A ring passes on nothing less, so it sends in bursts.
+    double passedOn_ = 0;
     /// The part of a packet that its rate has earned.
     double credit_;
     /// The rate and the most that went into its last offer.

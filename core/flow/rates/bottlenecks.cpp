@@ -53,25 +53,21 @@ public:
         } else {
             listPorts();
         }
-        std::unordered_map<VertexId, double> backlogs;
         double busiest = 0;
         for (const Candidate& candidate : candidates_) {
             busiest = std::max(busiest, candidate.time);
-            backlogs[network_.headsOf(reverseOf(candidate.port)).id] += backlogInSwitch(candidate);
+            backlogs_[network_.headsOf(reverseOf(candidate.port)).id] += backlogInSwitch(candidate);
+        }
+        std::erase_if(candidates_, [&](const Candidate& own) { return own.time < decisiveShare * busiest; });
+        if (timing_.traffic.isSummed && !candidates_.empty()) {
+            keepBusiestAndMedian();
         }
         std::vector<Bottleneck> bottlenecks;
         for (const Candidate& candidate : candidates_) {
-            if (candidate.time >= (timing_.traffic.isSummed ? 1 : decisiveShare) * busiest) {
-                const Heads tails = network_.headsOf(reverseOf(candidate.port));
-                bottlenecks.push_back(describe(candidate));
-                bottlenecks.back().fanIn.likeQueues =
-                    tails.linksEach * backlogs[tails.id] / backlogInSwitch(candidate);
-            }
-        }
-        if (timing_.traffic.isSummed && !bottlenecks.empty()) {
-            bottlenecks.resize(1);
-            bottlenecks.front().copies = static_cast<double>(std::ranges::count_if(
-                candidates_, [&](const Candidate& own) { return own.time >= equalShare * busiest; }));
+            const Heads tails = network_.headsOf(reverseOf(candidate.port));
+            Bottleneck& bottleneck = bottlenecks.emplace_back(describe(candidate));
+            bottleneck.fanIn.likeQueues = tails.linksEach * backlogs_[tails.id] / backlogInSwitch(candidate);
+            bottleneck.copies = candidate.copies;
         }
         addLongestPath(bottlenecks);
         return bottlenecks;
@@ -86,6 +82,7 @@ private:
         double time = 0;
         double atNic = 0;
         double paced = 0;
+        double copies = 1;
     };
 
     double timeAt(PortId port) const { return found_.load()[port] / network_.capacities()[port]; }
@@ -146,6 +143,24 @@ private:
                 consider(candidate);
             }
         }
+    }
+
+    /// The busiest stands for those like it. Without pauses, the median of the earliest hop stands for the
+    /// others: a port that overflows only at the end loses the last packets, and so can cost the most.
+    void keepBusiestAndMedian() {
+        std::ranges::sort(candidates_, {},
+                          [](const Candidate& own) { return std::pair(-own.time, own.port); });
+        std::vector<Candidate> kept{candidates_.front()};
+        kept.front().copies = static_cast<double>(std::ranges::count_if(
+            candidates_, [&](const Candidate& own) { return own.time >= equalShare * kept.front().time; }));
+        if (!inputs_.context.setting.thresholds.pauses) {
+            const auto hopOf = [this](const Candidate& own) { return network_.hopOf(own.port); };
+            const int earliest = hopOf(std::ranges::min(candidates_, {}, hopOf));
+            std::erase_if(candidates_, [&](const Candidate& own) { return hopOf(own) != earliest; });
+            kept.push_back(candidates_[candidates_.size() / 2]);
+            kept.back().copies = static_cast<double>(candidates_.size());
+        }
+        candidates_ = std::move(kept);
     }
 
     /// The part of a queue pair's packets that cross the port. The other parts meet the same at other ports.
@@ -220,6 +235,8 @@ private:
     const PhaseRoutes& found_;
     const PhaseTiming& timing_;
     std::vector<Candidate> candidates_;
+    /// By switch.
+    std::unordered_map<VertexId, double> backlogs_;
     /// For the channel last asked about.
     mutable std::pair<std::uint32_t, double> underWay_{noId, 0};
 };

@@ -80,6 +80,7 @@ private:
 
         return {.message = message,
                 .messages = messages,
+                .lastShare = phase_.lastShare,
                 .links = route.links,
                 .queuePairs = routes_.queuePairs(),
                 .soloTime = route.alone,

@@ -25,10 +25,11 @@ void addCells(const JobRoutes& routes, const WireMessage& message, std::span<Sha
 }
 
 /// By how many standard deviations of a message's time a connection is late. In a ring or tree, every round
-/// waits for the later of two messages. Otherwise the connections get the spread that chance would give them.
-double latenessOf(const Phase& phase, std::size_t connection) {
+/// waits for the later of two messages, though less often where only a share of the hops is `uneven`.
+/// Otherwise the connections get the spread that chance would give them.
+double latenessOf(const Phase& phase, std::size_t connection, double uneven) {
     if (phase.shape == PhaseShape::Ring || phase.shape == PhaseShape::Tree) {
-        return 1;
+        return std::sqrt(uneven);
     }
     return normalQuantile((static_cast<double>(connection) + 0.5) /
                           static_cast<double>(phase.connections.size()));
@@ -143,6 +144,9 @@ void PhaseRoutes::addRewinds(const Phase& phase, const JobRoutes& routes, std::s
     std::vector<double> factors(routes_.size(), 1);
     for (std::size_t at = 0; at < phase.channels.size(); ++at) {
         const Channel& channel = phase.channels[at];
+        const auto crossing = std::ranges::count_if(std::span(routes_).subspan(channel.first, channel.count),
+                                                    [](const Route& route) { return route.links > 2; });
+        const double uneven = static_cast<double>(crossing) / std::max(1U, channel.count);
         Route last{.links = -1};
         Reordering::Cost cost;
         for (std::uint32_t index = channel.first; index < channel.first + channel.count; ++index) {
@@ -153,7 +157,8 @@ void PhaseRoutes::addRewinds(const Phase& phase, const JobRoutes& routes, std::s
                 last = route;
             }
             factors[index] = cost.resendFactor;
-            route.rewinding = std::max(0.0, cost.idleTime + latenessOf(phase, index) * cost.deviation);
+            route.rewinding =
+                std::max(0.0, cost.idleTime + latenessOf(phase, index, uneven) * cost.deviation);
             route.overhead += route.rewinding;
             route.timeoutChance =
                 static_cast<float>(chanceOfAny(cost.timeoutChance, routes.network.planes()));

@@ -65,8 +65,7 @@ void applyOutcome(const QueueOutcome& outcome, const FanIn& fanIn, std::span<con
     const double dropped = droppedShareIn(outcome);
     double delay = slowestDelay(outcome, fanIn, count);
     for (const Bottleneck& bottleneck : bottlenecks) {
-        const FanIn& own = bottleneck.fanIn;
-        const double fair = own.portTime() * std::max({1.0, own.nicShare, own.paceShare});
+        const double fair = bottleneck.fanIn.maxMinTime();
         double& duration = durations[bottleneck.flow];
         duration = std::max(duration, borrowed ? fair * borrowed->stretch : fair + delay);
         delay = outcome.delay.mean();
@@ -125,7 +124,7 @@ const QueueOutcome& QueueDelays::outcomeOf(const FanIn& fanIn, const QueueContex
     if (const auto known = outcomes_.find(key); known != outcomes_.end()) {
         return known->second;
     }
-    const double fluidTime = fanIn.portTime() * std::max({1.0, fanIn.nicShare, fanIn.paceShare});
+    const double fluidTime = fanIn.maxMinTime();
     return outcomes_[key] = simulateExecutions(
                context.setting, fanIn.sample(context.setting), {&fluidTime, 1}, fanIn.schedule,
                partOf(fanInBudget, context.budgetShare), RandomKey(context.setting.scenario.seed), stop_);

@@ -95,6 +95,7 @@ Schedule halvingDoubling(const CollectiveSpec& collective, const RankLayout& lay
     }
     for (std::size_t at = schedule.order.size(); kind == CollectiveKind::AllReduce && at-- > firstRound;) {
         schedule.order.push_back(schedule.order[at]);
+        schedule.phases[schedule.order[at]].lastShare = 0.5;
     }
     schedule.add(
         extrasPhase(layout, participants, collective.size, false, kind != CollectiveKind::ReduceScatter));
