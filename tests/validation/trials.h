@@ -16,9 +16,9 @@ struct Trial {
     std::string settings;
 };
 
-/// The numbers are seeds. The flow engine's rules were worked out on the draws of seeds 0 to 3. Whoever
+/// The numbers are seeds. The flow engine's rules were worked out on the draws of seeds 0 to 4. Whoever
 /// works on a held-out miss must hold out a new seed.
-enum class TrialSet { Fitted = 0, HeldOut = 4 };
+enum class TrialSet { Fitted = 0, HeldOut = 5 };
 
 /// `each` trials of every family. A trial draws one option from each of its family's lists.
 std::vector<Trial> drawTrials(TrialSet set, int each);

@@ -6,6 +6,14 @@
 #include <utility>
 
 namespace stallscope {
+namespace {
+
+/// What the slots of one connection take up of a delay: their messages, less the way there and back.
+float absorbedBy(const TreeBlocks::Tree& tree) {
+    return (treeSlots - 3) * tree.stay;
+}
+
+} // namespace
 
 std::size_t TreeBlocks::spanOf(std::uint32_t message) const {
     const auto cell = stride_ == 1 ? message : static_cast<std::size_t>(std::ceil(message / stride_));
@@ -13,8 +21,7 @@ std::size_t TreeBlocks::spanOf(std::uint32_t message) const {
 }
 
 void TreeBlocks::findHeldSpans(const Tree& tree) {
-    // What the slots of one connection take up of a delay: their messages, less the way there and back.
-    const float absorbed = (treeSlots - 3) * tree.stay;
+    const float absorbed = absorbedBy(tree);
     const float farthest = absorbed * static_cast<float>(tree.depth + 1);
     const auto sweep = [&](auto first, auto end, float left) {
         for (auto span = first; span != end; ++span) {
@@ -29,6 +36,11 @@ void TreeBlocks::findHeldSpans(const Tree& tree) {
 
 void TreeBlocks::plan(const Tree& tree, std::span<const MessageDelay> delays, std::uint32_t limit) {
     const double last = tree.messages - 1.0;
+    if (delays.empty() && tree.startSpread <= absorbedBy(tree) && tree.messages > treeSlots) {
+        blocks_.assign(1, {0, last / (treeSlots - 1), 0});
+        lastCell_ = treeSlots - 1;
+        return;
+    }
     spans_.assign(std::min(divideRoundingUp(tree.messages, treeSlots), limit), {});
     stride_ = std::max(1.0, last / static_cast<double>(spans_.size() * treeSlots - 1));
     for (const MessageDelay& delay : delays) {

@@ -3,8 +3,6 @@
 #include "core/base/cancellation.h"
 
 #include <algorithm>
-#include <array>
-#include <cmath>
 #include <limits>
 
 namespace stallscope {
@@ -24,26 +22,26 @@ void takeRunningMaximum(Lanes& values) {
     raiseTo(values, __builtin_shufflevector(values, values, 0, 1, 2, 3, 3, 3, 3, 3));
 }
 
-template <typename ValueOf>
-TreeRecurrence::Cells cellsOf(ValueOf valueOf) {
-    TreeRecurrence::Cells cells{};
-    for (std::size_t cell = 0; cell < treeSlots; ++cell) {
-        (cell < laneCount ? cells.first : cells.second)[cell % laneCount] =
-            static_cast<float>(valueOf(static_cast<double>(cell)));
-    }
-    return cells;
+/// From `first` on, `step` more in each cell.
+TreeRecurrence::Cells rampOf(double first, double step) {
+    const Lanes cell{0, 1, 2, 3, 4, 5, 6, 7};
+    return {static_cast<float>(first) + static_cast<float>(step) * cell,
+            static_cast<float>(first + laneCount * step) + static_cast<float>(step) * cell};
 }
 
 /// Takes one connection's delays off the front of `left`. Gives their sum up to each cell, and with it.
 TreeRecurrence::Cells takeDelays(std::span<const MessageDelay>& left, const TreeBlock& block) {
-    std::array<float, treeSlots> inCell{};
+    const TreeRecurrence::Cells cell = rampOf(0, 1);
+    TreeRecurrence::Cells sum{};
     for (const std::uint32_t connection = left.front().connection;
          !left.empty() && left.front().connection == connection; left = left.subspan(1)) {
-        const double cell = std::ceil((left.front().message - block.firstMessage) / block.stride);
-        inCell[static_cast<std::size_t>(std::clamp(cell, 0.0, treeSlots - 1.0))] += left.front().time;
+        const auto place = static_cast<float>(
+            std::min((left.front().message - block.firstMessage) / block.stride, treeSlots - 1.0));
+        const Lanes time = left.front().time + Lanes{};
+        sum.first += cell.first >= place ? time : Lanes{};
+        sum.second += cell.second >= place ? time : Lanes{};
     }
-    float sum = 0;
-    return cellsOf([&](double cell) { return sum += inCell[static_cast<std::size_t>(cell)]; });
+    return sum;
 }
 
 } // namespace
@@ -58,8 +56,11 @@ struct TreeRecurrence::Position {
 };
 
 void TreeRecurrence::reset(std::uint32_t stages) {
-    const Cells none = cellsOf([](double) { return beforeAll; });
-    stages_.assign(stages, {none, none});
+    stages_.resize(stages);
+    runWith(instructions_, [this] {
+        const Cells none = rampOf(beforeAll, 0);
+        std::ranges::fill(stages_, Stage{none, none});
+    });
     sources_.assign(stages, {beforeAll, 0});
     summing_ = noId;
 }
@@ -109,11 +110,10 @@ void TreeRecurrence::solve(std::span<const TreeHop> hops, std::uint32_t first, c
     TreeBlock before{.firstMessage = -double{treeSlots}};
     for (const TreeBlock& block : blocks.blocks()) {
         throwIfStopped(stop);
-        const auto message = [&](double cell) { return block.firstMessage + cell * block.stride; };
-        const auto earlier = [&](double cell) { return before.firstMessage + cell * before.stride; };
-        const Position position{
-            cellsOf(message), cellsOf([&](double cell) { return message(cell) - earlier(treeSlots - 1); }),
-            cellsOf([&](double cell) { return message(cell) - earlier(cell) - treeSlots; })};
+        const double ahead = block.firstMessage - before.firstMessage;
+        const Position position{rampOf(block.firstMessage, block.stride),
+                                rampOf(ahead - (treeSlots - 1) * before.stride, block.stride),
+                                rampOf(ahead - treeSlots, block.stride - before.stride)};
         auto delays = blocks.delays().subspan(before.delaysEnd, block.delaysEnd - before.delaysEnd);
         runWith(instructions_, [&] {
             for (std::uint32_t hop = 0; hop < hops.size(); ++hop) {
