@@ -59,6 +59,9 @@ std::string describeLossCost(const StepTrace& trace) {
     if (trace.losses == 0) {
         return "No loss in " + step + ".";
     }
+    if (trace.hasDrops) {
+        return "Full buffers drop packets in " + step + ". Transfers include their timeouts.";
+    }
     return losses + (trace.losses == 1 ? " adds " : " add ") +
            (trace.lossCost > 1e-6 * trace.duration ? formatDuration(trace.lossCost) : "nothing") + " to " +
            step + ".";

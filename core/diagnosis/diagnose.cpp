@@ -50,8 +50,11 @@ std::string nameSuspect(const Suspect& suspect) {
 }
 
 std::string describeResending(const Observations& seen) {
-    if (std::ranges::any_of(seen.links, &LinkReading::hasDropped)) {
+    if (seen.hasDrops()) {
         return "Full buffers drop packets, and NICs retransmit them.";
+    }
+    if (seen.hasDuplicates) {
+        return "NICs time out and retransmit packets that are only late.";
     }
     return seen.pathChoice == PathChoice::Spread
                ? "NICs retransmit packets because of reordering; no switch drops them."

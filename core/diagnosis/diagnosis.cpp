@@ -24,6 +24,7 @@ constexpr std::array findingKinds{
     FindingKind{"placement", "Placement", Layer::Scheduling},
     FindingKind{"other-jobs", "Other jobs", Layer::Scheduling},
     FindingKind{"oversubscription", "Oversubscription", Layer::Fabric},
+    FindingKind{"buffer-overflow", "Buffer overflow", Layer::Fabric},
 };
 
 const FindingKind& kindOf(Finding finding) {

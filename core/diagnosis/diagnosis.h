@@ -27,13 +27,15 @@ enum class Finding {
     LossyLink,
     FlappingLink,
     LinkDown,
-    /// On a healthy link, as are the next three.
+    /// On a healthy link, as are the rest.
     HashCollision,
     /// The job's ranks lie so that its traffic crowds the link.
     Placement,
     OtherJobs,
     /// The design has too few links between its switches.
     Oversubscription,
+    /// More comes to the link than its queue can hold.
+    BufferOverflow,
 };
 
 /// False where the element is healthy, and only in the wrong place.

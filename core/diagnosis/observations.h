@@ -4,6 +4,7 @@
 #include "core/diagnosis/step_timings.h"
 #include "core/fabric/fabric.h"
 
+#include <algorithm>
 #include <array>
 
 namespace stallscope {
@@ -70,11 +71,12 @@ struct LinkReading {
     /// Both ways: all packets, and those that arrived damaged.
     double packets = 0;
     double errors = 0;
+    /// Of the packets, the share that found no room in a buffer, in the worse direction.
+    double dropped = 0;
     double timesDown = 0;
     /// True when it is down throughout.
     bool isDown = false;
     bool wasPaused = false;
-    bool hasDropped = false;
 };
 
 /// One way in which a NIC recovers from a loss.
@@ -125,7 +127,12 @@ struct Observations {
     std::array<RecoveryCounter, 2> recoveries;
     /// What the job's NICs send over what they would if nothing went twice. At least 1.
     double resendFactor = 1;
+    /// True where receivers count packets that came twice, as after a needless timeout.
+    bool hasDuplicates = false;
 
+    bool hasDrops() const {
+        return std::ranges::any_of(links, [](const LinkReading& link) { return link.dropped > 0; });
+    }
     const PolledPort& polled(PortId port) const {
         return links[linkOf(port)].ports.at(static_cast<std::size_t>(directionOf(port)));
     }

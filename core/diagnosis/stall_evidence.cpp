@@ -145,6 +145,30 @@ void examineSharedPorts(const Observations& seen, Excess& excess, std::vector<Su
     }
 }
 
+/// Timeouts after drops leave no other trace, so the link that drops the most bytes gets all that is left.
+void examineDrops(const Observations& seen, const std::vector<bool>& isUsed, Excess& excess,
+                  std::vector<Suspect>& suspects) {
+    LinkId worst = noId;
+    double most = 0;
+    double others = -1;
+    for (LinkId id = 0; id < seen.links.size(); ++id) {
+        const LinkReading& link = seen.links[id];
+        const double bytes =
+            isUsed[id] ? link.dropped * std::max(link.ports[0].bytes, link.ports[1].bytes) : 0;
+        others += bytes > 0 ? 1 : 0;
+        worst = bytes > most ? id : worst;
+        most = std::max(most, bytes);
+    }
+    if (worst != noId) {
+        suspects.push_back(
+            {seen.fabric->linkName(worst), Finding::BufferOverflow, shareOfSlowSteps(seen),
+             excess.charge(excess.left),
+             "is healthy, but its full buffer drops " + formatProbability({seen.links[worst].dropped}) +
+                 " of the packets" +
+                 (others > 0 ? ", and buffers also overflow at " + formatCount(others, "other link") : "")});
+    }
+}
+
 } // namespace
 
 void examineStalls(const Observations& seen, Excess& excess, std::vector<Suspect>& suspects) {
@@ -160,17 +184,18 @@ void examineStalls(const Observations& seen, Excess& excess, std::vector<Suspect
     if (seen.hasOtherJobs) {
         examineSharedPorts(seen, excess, suspects);
     }
+    const std::vector<bool> isUsed = linksInUse(seen);
+    examineDrops(seen, isUsed, excess, suspects);
+    excess.resending += seen.hasDuplicates ? excess.charge(excess.left) : Seconds{};
     loss += excess.charge(recovery.all - loss);
 
     double errors = 0;
     bool pauses = false;
-    const std::vector<bool> isUsed = linksInUse(seen);
     for (LinkId link = 0; link < seen.links.size(); ++link) {
         errors += seen.links[link].errors;
         pauses = pauses || (isUsed[link] && seen.links[link].wasPaused);
     }
-    const bool isFromDrops =
-        errors < recovery.count / 2 && std::ranges::any_of(seen.links, &LinkReading::hasDropped);
+    const bool isFromDrops = errors < recovery.count / 2 && seen.hasDrops();
     (isFromDrops ? excess.resending : excess.scatteredLoss) += loss;
     excess.pauses = pauses ? excess.charge(excess.left) : Seconds{};
 }

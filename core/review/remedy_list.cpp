@@ -6,6 +6,7 @@
 #include "core/scenario/editing.h"
 #include "core/scenario/fault_types.h"
 #include "core/scenario/jobs.h"
+#include "core/study/analysis/lost_costs.h"
 #include "core/transport/headroom.h"
 #include "core/transport/thresholds.h"
 #include "core/transport/wire.h"
@@ -64,7 +65,8 @@ private:
     void addForFault(std::size_t index) {
         const FaultSpec& fault = scenario_.faults[index];
         const std::string name = faultName(fault.kind);
-        const std::string place = isRandom(fault) ? "the random " + name : lowerCase(trimmed(fault.at));
+        const std::string place = isRandom(fault) ? (fault.count > 1 ? "every " : "the random ") + name
+                                                  : lowerCase(trimmed(fault.at));
         const auto remove = [&](Scenario& next) {
             next.faults.erase(next.faults.begin() + static_cast<std::ptrdiff_t>(index));
         };
@@ -153,6 +155,14 @@ private:
                 "Changes the transport.", [&](Scenario& next) {
                     next.transport.protocol =
                         protocol == next.protocol() ? next.transport.protocol : protocol;
+                });
+        }
+        if (scenario_.routing.scheme != RoutingScheme::Scheduled &&
+            scenario_.protocol() != Protocol::Trimming) {
+            add(RemedyKind::Transport, transport.pfc ? "Enough PFC headroom" : "PFC",
+                "Pauses senders in time, so that no buffer overflows.", [](Scenario& next) {
+                    next.transport.pfc = true;
+                    next.transport.pfcHeadroom.reset();
                 });
         }
         if (transport.congestionControl == CongestionControl::None &&
@@ -257,7 +267,8 @@ private:
     void addForFabric() {
         const FabricSpec& fabric = scenario_.fabric;
         if (!fabric.custom) {
-            add(RemedyKind::LessOversubscription, "No oversubscription",
+            add(RemedyKind::LessOversubscription,
+                paysForSites(scenario_) ? "Full bandwidth between sites" : "No oversubscription",
                 "Adds uplinks until the fabric is 1:1.", [&](Scenario& next) {
                     next.fabric.oversubscription = std::min(fabric.oversubscription, 1.0);
                     next.fabric.coreOversubscription = countTiers(fabric) > 2

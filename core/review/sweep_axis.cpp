@@ -128,7 +128,7 @@ Range usualRange(const Setting& setting, const Scenario& scenario) {
     const Value now = setting.valueIn(scenario);
     const auto* number = std::get_if<double>(&now);
     if (number == nullptr || *number <= 0) {
-        return parameter.allowed;
+        return parameter.usual.high > 0 ? parameter.usual : parameter.allowed;
     }
     const double low = takesWholeNumbers(parameter) ? std::ceil(*number / 4) : *number / 4;
     return {std::max(low, parameter.allowed.low), std::min(*number * 4, parameter.allowed.high)};

@@ -4,6 +4,7 @@
 #include "core/base/statistics.h"
 #include "core/fabric/faults.h"
 #include "core/fabric/inventory.h"
+#include "core/flow/queues/queue_marks.h"
 #include "core/flow/step/step_id.h"
 #include "core/packet/recording.h"
 #include "core/packet/state/packet_run.h"
@@ -93,7 +94,7 @@ inline constexpr std::array lostTimeCauses{
     LostTimeCause{&TimeLost::oversubscription, "oversubscription", "oversubscription"},
     LostTimeCause{&TimeLost::collisions, "collisions", "collisions"},
     LostTimeCause{&TimeLost::reordering, "reordering", "reordering"},
-    LostTimeCause{&TimeLost::congestion, "congestion", "pauses and full buffers"},
+    LostTimeCause{&TimeLost::congestion, "congestion", "congestion"},
     LostTimeCause{&TimeLost::faults, "faults", "faults"},
     LostTimeCause{&TimeLost::jitter, "jitter", "jitter"},
     LostTimeCause{&TimeLost::loss, "loss", "loss recovery"},
@@ -151,6 +152,9 @@ struct JobResult {
     /// The share in which it was partitioned, and how, in the first of them.
     double partitionedRuns = 0;
     std::string firstPartition;
+    /// Only from the flow engine: the worst in any run, and whether queues and timers cause most failures.
+    Retransmission retransmission = Retransmission::None;
+    bool failsInQueues = false;
 
     /// On the scenario's own links. Slowdowns and costs count from `nonBlockingStep` instead.
     Seconds idealStep{};
@@ -194,6 +198,12 @@ struct JobResult {
 
     Seconds nonBlockingStep() const {
         return idealStep - lostPerStep.oversubscription - lostPerStep.distance;
+    }
+    /// What lost packets add to a step, those that full buffers drop included.
+    Seconds lossCost() const {
+        return std::max(Seconds{}, lostPerStep.loss + (retransmission == Retransmission::AfterDrops
+                                                           ? lostPerStep.congestion
+                                                           : Seconds{}));
     }
     Seconds idealJct() const { return idealStep * static_cast<double>(steps); }
     Seconds nonBlockingJct() const { return nonBlockingStep() * static_cast<double>(steps); }

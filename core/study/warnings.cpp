@@ -92,6 +92,9 @@ void addTransportWarnings(Warnings& warnings, const Scenario& scenario, Seconds 
     if (packetTimeout(transport) < trip) {
         warnings.add("The timeout is shorter than a round trip of " + formatDuration(trip) +
                      ", so senders retransmit data that was not lost, or give up.");
+    } else if (packetTimeout(transport) < 2 * trip) {
+        warnings.add("The timeout is less than twice a round trip of " + formatDuration(trip) +
+                     ", so a short queue can trip it and use up the retries.");
     }
     if (transport.pfc && !pfcCanAct(scenario)) {
         warnings.add("A queue overflows at half the buffer, before it reaches XOFF, so PFC never acts.");

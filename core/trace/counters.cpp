@@ -111,7 +111,7 @@ void Counters::addPhase(const PhaseTiming& phase, const Network& network, double
     for (const auto& [port, mark] : phase.queues.marks) {
         for (const LinkId link : network.linksOf(linkOf(port))) {
             seen_.links[link].wasPaused = seen_.links[link].wasPaused || mark.paused;
-            seen_.links[link].hasDropped = seen_.links[link].hasDropped || mark.dropped > 0;
+            seen_.links[link].dropped = std::max(seen_.links[link].dropped, mark.dropped);
         }
     }
 }

@@ -105,23 +105,25 @@ std::optional<ObservedRun> observeFirstRun(const Experiment& experiment, std::si
                                            observationBudget / stepCost(experiment.jobs[job], run.timing()),
                                            minObserved, maxObserved)));
 
-    ObservedRun observed{.observations = {.fabric = experiment.fabric.get(),
-                                          .pathChoice = pathChoiceOf(experiment.network.scheme()),
-                                          .idealStep = idealStep.nonBlocking,
-                                          .oversubscription = idealStep.time - idealStep.nonBlocking,
-                                          .failed = record.fails(run.key(), steps),
-                                          .idealCompute = run.plan().computePerStep(),
-                                          .idealHostWait = experiment.scenario.transport.messageOverhead,
-                                          .steps = static_cast<double>(steps),
-                                          .hasOtherJobs = experiment.jobs.size() > 1,
-                                          .resendFactor = countResending(run, ideal)},
-                         .timings = {run.timing().rates.gpus,
-                                     {},
-                                     static_cast<std::size_t>(first),
-                                     RankTimes(ranks),
-                                     RankTimes(ranks),
-                                     RankTimes(ranks),
-                                     RankTimes(ranks)}};
+    ObservedRun observed{
+        .observations = {.fabric = experiment.fabric.get(),
+                         .pathChoice = pathChoiceOf(experiment.network.scheme()),
+                         .idealStep = idealStep.nonBlocking,
+                         .oversubscription = idealStep.time - idealStep.nonBlocking,
+                         .failed = record.fails(run.key(), steps),
+                         .idealCompute = run.plan().computePerStep(),
+                         .idealHostWait = experiment.scenario.transport.messageOverhead,
+                         .steps = static_cast<double>(steps),
+                         .hasOtherJobs = experiment.jobs.size() > 1,
+                         .resendFactor = countResending(run, ideal),
+                         .hasDuplicates = record.retransmission == Retransmission::AfterNeedlessTimeouts},
+        .timings = {run.timing().rates.gpus,
+                    {},
+                    static_cast<std::size_t>(first),
+                    RankTimes(ranks),
+                    RankTimes(ranks),
+                    RankTimes(ranks),
+                    RankTimes(ranks)}};
     observed.timings.gpus.resize(ranks);
     const ProfilerErrors profiler(run);
     std::vector<bool> flapped;

@@ -107,6 +107,7 @@ StepTrace traceOf(ReplayedRun& run, const StepId& id, const std::stop_token& sto
     StepTrace trace{.id = id,
                     .duration = Seconds{step.duration},
                     .lossCost = Seconds{step.lossCost},
+                    .hasDrops = run.record().jobs[run.job()].retransmission == Retransmission::AfterDrops,
                     .gpus = run.timing().rates.gpus,
                     .segments = segmentsOf(plan, step),
                     .losses = step.losses};

@@ -121,6 +121,8 @@ struct StepTrace {
     bool isServing = false;
     /// What its losses add to the step, or to the request that they hold up longest.
     Seconds lossCost{};
+    /// True where full buffers drop packets. Each connection that they hit counts as one loss, at no cost.
+    bool hasDrops = false;
     /// By rank, in this step's run.
     std::vector<GpuId> gpus;
     /// Where spans overlap, a later segment lies over an earlier one.

@@ -37,6 +37,15 @@ void Dcqcn::cut(Seconds now) {
     nextIncrease_ = lastCut_ + Seconds{increasePeriod}.count();
 }
 
+Seconds Dcqcn::gapAfter(Seconds now, Seconds atLineRate) const {
+    Dcqcn later = *this;
+    Seconds gap{};
+    for (; atLineRate > later.rateAt(now + gap) * increasePeriod; gap += increasePeriod) {
+        atLineRate -= later.rate_ * increasePeriod;
+    }
+    return gap + atLineRate / later.rate_;
+}
+
 void Dcqcn::increaseUpTo(double now) {
     while (nextIncrease_ <= now) {
         if (increases_ >= fastRecoveries) {

@@ -20,6 +20,9 @@ public:
         }
         return rate_;
     }
+    /// How long a packet that takes `atLineRate` holds up the next, from `now` on and if no cut comes. At a
+    /// very low rate, the timers raise it many times meanwhile.
+    Seconds gapAfter(Seconds now, Seconds atLineRate) const;
     /// A congestion notification has come.
     void cut(Seconds now);
     /// How long the target rate takes from nothing to the line.

@@ -80,6 +80,7 @@ public:
                                                         static_cast<double>(delays.size() - early)});
         }
         network.queues().addMarks(outcome_.marks);
+        outcome_.retransmission = std::max(outcome_.retransmission, network.retransmission());
         outcome_.pausedShare = std::max(outcome_.pausedShare, network.queues().pausedTime() / busyTime);
     }
 

@@ -32,6 +32,7 @@ struct QueueOutcome {
     /// For one execution, of running out of retries.
     double fatalHazard = 0;
     QueueMarks marks;
+    Retransmission retransmission = Retransmission::None;
     /// The share of the time for which the most paused port was.
     double pausedShare = 0;
     double work = 0;

@@ -14,4 +14,12 @@ struct QueueMark {
 };
 using QueueMarks = std::map<PortId, QueueMark>;
 
+/// Why queues made senders retransmit. A later one outweighs an earlier.
+enum class Retransmission : std::uint8_t {
+    None,
+    /// Timers ran out for packets that were only late.
+    AfterNeedlessTimeouts,
+    AfterDrops,
+};
+
 } // namespace stallscope

@@ -149,6 +149,15 @@ std::optional<TrafficEnd> QueueNetwork::advance(double until) {
     return end;
 }
 
+Retransmission QueueNetwork::retransmission() const {
+    if (queues_.hasDropped()) {
+        return Retransmission::AfterDrops;
+    }
+    return std::ranges::any_of(pairs_, [](const PairState& pair) { return pair.sender.hasTimedOut(); })
+               ? Retransmission::AfterNeedlessTimeouts
+               : Retransmission::None;
+}
+
 void QueueNetwork::tick(double end) {
     wake_ = never;
     // Whose train is first in a queue must not depend on its number.

@@ -32,6 +32,7 @@ public:
     double finishOf(std::size_t pair) const { return pairs_[pair].finish; }
     /// True once any has run out of retries, which it can do while its last packets are on the wire.
     bool hasFailed() const { return hasFailed_; }
+    Retransmission retransmission() const;
     /// Without what was skipped.
     double simulatedTime() const { return clock_; }
     double work() const { return visits_ + queues_.hops(); }

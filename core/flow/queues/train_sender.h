@@ -36,6 +36,7 @@ public:
     /// False once all that was posted is acknowledged.
     bool isBusy() const { return acknowledged_ < posted_; }
     bool hasDeliveredAll() const { return receiver_.received() >= posted_; }
+    bool hasTimedOut() const { return timedOut_ >= 0; }
     std::int64_t delivered() const { return receiver_.received(); }
     std::int64_t undelivered() const { return posted_ - delivered(); }
     /// Not counting what go-back-N has sent in vain.
@@ -88,7 +89,7 @@ private:
     double nextAnswerBy_ = 0;
     double lastSent_ = -1;
     double deadline_ = 0;
-    /// When it timed out, until it has resent.
+    /// When it last timed out.
     double timedOut_ = -1;
     int timeoutsInARow_ = 0;
     bool hasResent_ = false;

@@ -205,7 +205,16 @@ private:
                   .markFrom = levels.markFrom,
                   .markAll = levels.markAll,
                   .buffer = thresholds.bufferOf(network_.headsOf(reverseOf(candidate.port)).id),
-                  .schedule = inputs_.context.schedule}};
+                  .schedule = scheduleAt(candidate)}};
+    }
+
+    /// A tree's connections start a trip or more apart, so the later ones meet a queue before any answer.
+    PhaseSchedule scheduleAt(const Candidate& candidate) const {
+        PhaseSchedule schedule = inputs_.context.schedule;
+        if (inputs_.phase.shape == PhaseShape::Tree) {
+            schedule.spread = std::max<double>(schedule.spread, found_[candidate.connection].roundTrip / 2);
+        }
+        return schedule;
     }
 
     double underWayIn(std::uint32_t channel) const {

@@ -27,6 +27,7 @@ struct QueueEffects {
     /// Of running out of retries.
     double fatalHazard = 0;
     QueueMarks marks;
+    Retransmission retransmission = Retransmission::None;
     /// What it took to simulate them along their paths. 0 where that was not needed, or was borrowed.
     double work = 0;
     bool isBorrowed = false;

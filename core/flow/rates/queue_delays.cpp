@@ -62,6 +62,7 @@ void applyOutcome(const QueueOutcome& outcome, const FanIn& fanIn, std::span<con
         count += bottleneck.copies;
     }
     effects.fatalHazard += count * outcome.fatalHazard;
+    effects.retransmission = std::max(effects.retransmission, outcome.retransmission);
     const double dropped = droppedShareIn(outcome);
     double delay = slowestDelay(outcome, fanIn, count);
     for (const Bottleneck& bottleneck : bottlenecks) {
@@ -151,6 +152,7 @@ void QueueDelays::simulatePaths(const Inputs& inputs, double budgets, std::span<
     }
     timing.queues.fatalHazard = outcome.fatalHazard;
     timing.queues.work = outcome.work;
+    timing.queues.retransmission = outcome.retransmission;
     timing.queues.marks = std::move(outcome.marks);
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/base/distribution.h"
 #include "core/flow/loss/stall_events.h"
+#include "core/flow/queues/queue_marks.h"
 #include "core/run/transfer_record.h"
 
 #include <algorithm>
@@ -76,6 +77,9 @@ struct JobRun {
     /// For one step: of any loss, and of running out of retries.
     double lossHazard = 0;
     double fatalHazard = 0;
+    /// The part of the last that queues and timers cause.
+    double fatalHazardInQueues = 0;
+    Retransmission retransmission = Retransmission::None;
     /// Steps drawn as they come, and how many of them met a loss.
     int naturalSteps = 0;
     int stalledSteps = 0;

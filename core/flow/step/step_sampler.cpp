@@ -44,14 +44,16 @@ void countStalledSteps(const CompiledJob& job, const JobTiming& timing, std::int
     ByStallKind<double> hazards{};
     const std::vector<double> executions = job.plan.executionsPerStep();
     for (std::size_t phase = 0; phase < executions.size(); ++phase) {
-        run.fatalHazard += executions[phase] * timing.rates.phases[phase].queues.fatalHazard;
+        const QueueEffects& queues = timing.rates.phases[phase].queues;
+        run.fatalHazardInQueues += executions[phase] * queues.fatalHazard;
+        run.retransmission = std::max(run.retransmission, queues.retransmission);
         for (std::size_t kind = 0; kind < lossKinds; ++kind) {
             hazards[kind] += executions[phase] * timing.rates.phases[phase].stalls[kind].lossHazard();
             run.fatalHazard += executions[phase] * timing.rates.phases[phase].stalls[kind].fatalHazard();
         }
     }
     hazards[indexOf(StallKind::Flap)] = timing.transientFaults.lossHazard();
-    run.fatalHazard += timing.transientFaults.fatalHazard();
+    run.fatalHazard += timing.transientFaults.fatalHazard() + run.fatalHazardInQueues;
     run.lossHazard = std::accumulate(hazards.begin(), hazards.end(), 0.0);
     run.naturalSteps = static_cast<int>(std::min(steps, maxNaturalSteps));
     for (int step = 0; step < run.naturalSteps; ++step) {

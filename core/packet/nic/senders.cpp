@@ -150,9 +150,10 @@ void Senders::send(QueuePairId id) {
 
     const Ticks onWire = roundedTicks(packet.bytes * ports_[end.sendPath.port].ticksPerByte);
     end.lastSend = run_.now() + onWire;
-    if (const double rate = usesDcqcn_ ? end.dcqcn.rateAt(run_.now()) : 1; rate < 1) {
+    if (usesDcqcn_ && end.dcqcn.rateAt(run_.now()) < 1) {
         // Time spent waiting for the port counts towards the gap, up to one gap.
-        const Ticks gap = roundedTicks(packet.bytes * lineTicksPerByte_ / rate);
+        const Ticks gap =
+            toTicks(end.dcqcn.gapAfter(run_.now(), Seconds{Ticks{1}} * packet.bytes * lineTicksPerByte_));
         end.pacedUntil = std::max(end.pacedUntil, run_.now() - gap) + gap;
     }
     if (wasIdle) {

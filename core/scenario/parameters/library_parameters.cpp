@@ -64,6 +64,7 @@ std::vector<Parameter> libraryParameters() {
          .section = Section::Library,
          .unit = "µs",
          .allowed = {0, 1e6},
+         .usual = {1, 100},
          .automatic = "set by the protocol",
          .access = member(&LibrarySpec::launch)},
         {.key = "library.nvls",

@@ -63,6 +63,8 @@ struct Parameter {
     ValueKind kind = ValueKind::Number;
     std::string_view unit;
     Range allowed;
+    /// What a sweep spans where there is no slider and no value to start from. Empty for all that is allowed.
+    Range usual;
     /// The span of a slider; empty for a parameter that is only typed. A logarithmic slider has an extra
     /// first stop at zero where zero is allowed.
     Range slider;

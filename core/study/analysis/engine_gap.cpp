@@ -31,6 +31,15 @@ double expectedNoise(const Result& flow, std::size_t job) {
     return normalQuantile(0.975) * std::sqrt(variance / flow.runs / static_cast<double>(own.steps));
 }
 
+/// Both are shares of the same runs. One engine must have none or all, or else the gap be more than chance
+/// gives.
+bool differOnFailures(double flow, double packet, int runs) {
+    const double mean = (flow + packet) / 2;
+    const bool isOneSided = std::min(flow, packet) == 0 || std::max(flow, packet) == 1;
+    return std::abs(flow - packet) >
+           (isOneSided ? closeAgreement : normalQuantile(0.975) * std::sqrt(2 * mean * (1 - mean) / runs));
+}
+
 } // namespace
 
 EngineGap::EngineGap(const BothResults& results, std::size_t job) {
@@ -102,9 +111,16 @@ std::string engineVerdict(const BothResults& results, std::size_t job) {
                                          : "The job takes no time.";
     }
     const std::string size = formatDifference(std::abs(*gap.step));
+    const std::string means =
+        "mean " + packet.stepName() + "s are " + (size == "0%" ? "the same." : size.substr(1) + " apart.");
+    if (const double fails = results.flow->jobs[job].failedRuns.value;
+        differOnFailures(fails, packet.failedRuns.value, results.packet->runs)) {
+        return "The engines differ on failures: " + formatPercent(packet.failedRuns.value) +
+               " of runs fail with packets, and " + formatPercent(fails) + " in the flow engine. Their " +
+               means;
+    }
     if (std::abs(*gap.step) <= closeAgreement) {
-        return "The engines agree: their mean " + packet.stepName() + "s are " +
-               (size == "0%" ? "the same." : size.substr(1) + " apart.");
+        return "The engines agree: their " + means;
     }
     const bool mayBeChance = gap.noise > std::abs(*gap.step) ||
                              expectedNoise(*results.flow, job) > std::abs(*gap.step) * packet.meanStep.value;

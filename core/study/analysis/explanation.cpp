@@ -5,6 +5,7 @@
 #include "core/scenario/parameters/parameter.h"
 #include "core/study/analysis/lost_costs.h"
 #include "core/transport/thresholds.h"
+#include "core/transport/wire.h"
 
 #include <algorithm>
 #include <cmath>
@@ -52,7 +53,7 @@ Cause oversubscriptionCause(const Scenario& scenario, Seconds cost) {
     if (paysForCells(scenario)) {
         return {cost, "Cell overhead", "sending cells between switches"};
     }
-    if (scenario.fabric.hasSites() && scenario.fabric.oversubscription <= 1) {
+    if (paysForSites(scenario)) {
         return {cost, "Site bandwidth", "the limited bandwidth between sites"};
     }
     return {cost, "Oversubscription", "oversubscription"};
@@ -80,9 +81,13 @@ Cause faultCause(const Result& result, Seconds cost) {
     return {cost, std::string(choiceOf("faults.0.kind", fault.kind).label), clause};
 }
 
-Cause congestionCause(const Result& result, Seconds cost) {
+Cause congestionCause(const Result& result, const JobResult& job) {
+    const Seconds cost = job.lostPerStep.congestion;
     if (!result.loads->overflowing.empty()) {
         return {cost, "Buffer overflow", "retransmitting packets dropped by full buffers"};
+    }
+    if (job.retransmission == Retransmission::AfterNeedlessTimeouts) {
+        return {cost, "Needless timeouts", "queueing, with timeouts for packets that are only late,"};
     }
     if (result.scenario.transport.congestionControl == CongestionControl::None &&
         pfcCanAct(result.scenario)) {
@@ -101,7 +106,7 @@ std::vector<Cause> causesOf(const Result& result, std::size_t index) {
         oversubscriptionCause(result.scenario, lost.oversubscription),
         collisionCause(result.scenario, index, lost.collisions),
         {lost.reordering, "Reordering", "retransmitting out-of-order packets"},
-        congestionCause(result, lost.congestion),
+        congestionCause(result, job),
         faultCause(result, lost.faults),
         {lost.queueing, "Queueing", "waiting for a busy replica"},
         {lost.jitter, "Slowest GPU", "waiting for the slowest of " + formatCount(job.gpusInStep(), "GPU")},
@@ -205,6 +210,12 @@ Explanation explainFailure(const Scenario& scenario, const JobResult& job) {
     if (job.partitionedRuns > job.failedRuns.value / 2) {
         return {"Partition",
                 opening + " because faults partition the job. In one run, " + job.firstPartition + "."};
+    }
+    if (job.failsInQueues && job.retransmission == Retransmission::AfterNeedlessTimeouts) {
+        return {"Retries run out", opening + ": packets take longer to arrive than " +
+                                       formatCount(scenario.transport.retries + 1, "timeout") + " of " +
+                                       formatDuration(packetTimeout(scenario.transport)) +
+                                       ", so senders give up on data that was not lost."};
     }
     return {"Retries run out", opening + ": eventually the same data is lost " +
                                    formatCount(scenario.transport.retries + 1, "time") +

@@ -1,6 +1,17 @@
 #include "core/study/analysis/lost_costs.h"
 
 namespace stallscope {
+namespace {
+
+std::string_view labelIn(const Scenario& scenario, const LostTimeCause& cause) {
+    if (cause.time == &TimeLost::oversubscription && paysForCells(scenario)) {
+        return "cell overhead";
+    }
+    return cause.time == &TimeLost::oversubscription && paysForSites(scenario) ? "site bandwidth"
+                                                                               : cause.label;
+}
+
+} // namespace
 
 LostCosts priceTimeLost(const Result& result, std::size_t job) {
     const JobResult& own = result.jobs.at(job);
@@ -13,11 +24,8 @@ LostCosts priceTimeLost(const Result& result, std::size_t job) {
         // A request that queues holds no GPU.
         const double gpuHours =
             cause.time == &TimeLost::queueing ? 0 : own.gpusInStep() * steps * (time / hour);
-        costs.parts.push_back({cause.key,
-                               cause.time == &TimeLost::oversubscription && paysForCells(result.scenario)
-                                   ? "cell overhead"
-                                   : cause.label,
-                               time, gpuHours, gpuHours * result.scenario.gpuHourPrice});
+        costs.parts.push_back({cause.key, labelIn(result.scenario, cause), time, gpuHours,
+                               gpuHours * result.scenario.gpuHourPrice});
         costs.parts.back().applies = (cause.time != &TimeLost::queueing || own.serving) &&
                                      (cause.time != &TimeLost::distance || !result.fabric->hasOneLatency());
         costs.total.perStep += time;
@@ -31,6 +39,10 @@ bool paysForCells(const Scenario& scenario) {
     const FabricSpec& fabric = scenario.fabric;
     return scenario.routing.scheme == RoutingScheme::Scheduled && !fabric.custom &&
            fabric.oversubscription <= 1 && !isCoreOversubscribed(fabric);
+}
+
+bool paysForSites(const Scenario& scenario) {
+    return scenario.fabric.hasSites() && scenario.fabric.oversubscription <= 1;
 }
 
 std::vector<StepPart> splitStep(const Result& result, std::size_t job) {

@@ -28,6 +28,8 @@ LostCosts priceTimeLost(const Result& result, std::size_t job);
 
 /// True where what counts as oversubscription is only the headers of a scheduled fabric's cells.
 bool paysForCells(const Scenario& scenario);
+/// True where only the links between sites can be too few.
+bool paysForSites(const Scenario& scenario);
 
 /// One part of the mean step.
 struct StepPart {

@@ -45,13 +45,27 @@ double drawJob(std::span<const StepPool> pools, std::size_t run, const StrataByR
     return total;
 }
 
+/// Which packets a full buffer drops is chance, and differs from step to step. A run simulates that for a
+/// step or two only, so it must not pass for something that lasts.
+bool dropsSetRunsApart(std::span<const JobRun* const> runs) {
+    Moments dropping;
+    Moments rest;
+    for (const JobRun* run : runs) {
+        const double own = run->retransmission == Retransmission::AfterDrops ? run->queueTime : 0;
+        dropping.add(own);
+        rest.add(run->noiseFreeStep - own);
+    }
+    return dropping.variance() > rest.variance();
+}
+
 } // namespace
 
 CompletionTimes findCompletionTimes(const Experiment& experiment, std::size_t job,
                                     std::span<const JobRun* const> runs) {
     const auto steps = static_cast<double>(experiment.scenario.jobs[job].steps);
     RunVariation variation = experiment.variesByRun() ? RunVariation::Lasting : RunVariation::None;
-    variation = experiment.repicksPathsEachStep(job) ? RunVariation::Passing : variation;
+    variation =
+        experiment.repicksPathsEachStep(job) || dropsSetRunsApart(runs) ? RunVariation::Passing : variation;
     std::vector<StepPool> pools;
     for (std::size_t stratum = 0; stratum < strata; ++stratum) {
         pools.emplace_back(runs, stratum, variation);

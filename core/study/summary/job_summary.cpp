@@ -141,12 +141,20 @@ void summarizeJob(const Experiment& experiment, std::size_t job, std::span<const
     std::vector<const JobRun*> joined;
     Moments trials;
     Moments hazard;
+    double fatal = 0;
+    double fatalInQueues = 0;
+    const auto chanceOfFailing = [&](const JobRun& run) {
+        return -std::expm1(-run.fatalHazard * static_cast<double>(result.steps));
+    };
     for (const JobRun* run : runs) {
         if (run->partition.empty()) {
             joined.push_back(run);
             result.operationsPerStep = run->operations;
             trials.add(run->lossTrials);
             hazard.add(run->lossHazard);
+            result.retransmission = std::max(result.retransmission, run->retransmission);
+            fatalInQueues += run->fatalHazardInQueues >= run->fatalHazard / 2 ? chanceOfFailing(*run) : 0;
+            fatal += chanceOfFailing(*run);
         } else if (result.firstPartition.empty()) {
             result.firstPartition = run->partition;
         }
@@ -154,6 +162,7 @@ void summarizeJob(const Experiment& experiment, std::size_t job, std::span<const
     const auto partition = static_cast<double>(runs.size() - joined.size());
     result.partitionedRuns = partition / static_cast<double>(runs.size());
     result.lossTrialsPerStep = trials.mean();
+    result.failsInQueues = fatalInQueues > fatal / 2;
 
     if (experiment.serves(job)) {
         result.failedRuns = estimateProportion(partition, static_cast<double>(runs.size()));

@@ -1,5 +1,8 @@
 #include "tests/support/checks.h"
 
+#include "core/diagnosis/diagnosis.h"
+#include "core/review/remedies.h"
+#include "core/study/analysis/explanation.h"
 #include "tests/support/scenarios.h"
 
 namespace stallscope::test {
@@ -79,6 +82,40 @@ private slots:
     }
 
     /// Marks at a few packets cut the rates again and again, and leave the link idle.
+    static void anOverflowIsNamedAndPriced() {
+        const Scenario scenario = incastWith("transport.pfc=off; fabric.buffer_bytes=8 MB; "
+                                             "transport.timeout_us=20 ms; transport.protocol=tcp");
+        const auto result = runStudy(scenario);
+        const JobResult& job = result->jobs[0];
+        // Nothing else holds the step back.
+        VERIFY_NEAR(job.lossCost().count(), job.meanStep.value - incastTime, 0.02);
+        QVERIFY(job.diagnosis->suspects.at(0).finding == Finding::BufferOverflow);
+        QCOMPARE(job.diagnosis->suspects[0].element, "gpu0-leaf0");
+        const std::vector<Remedy> remedies = listRemedies(scenario, *result->fabric, 0, false);
+        QCOMPARE(std::ranges::count(remedies, "PFC", &Remedy::title), 1);
+    }
+
+    static void dropsAverageOutOverAJob() {
+        const JobResult job = firstJob(
+            defaultsWith({"runs=6; fabric.gpus=64; fabric.gpus_per_node=1; fabric.nics_per_leaf=16; "
+                          "loss.rate=0; transport.pfc=off;"
+                          "transport.timeout_us=67 ms; jobs.0.compute_ms=0; jobs.0.collectives.0.kind=incast;"
+                          "jobs.0.collectives.0.bytes=16 MiB"}));
+        const auto width = [](const Distribution& times) {
+            return (times.quantile(1) - times.quantile(0)) / times.mean();
+        };
+        // The mean of 1,000 steps spreads √1,000 times less than they do.
+        QVERIFY(width(job.stepTime) > 0.2);
+        QVERIFY(width(job.jct) < width(job.stepTime) / 5);
+    }
+
+    static void aFailureWithoutLossBlamesTheTimeout() {
+        const auto result = runStudy(incastWith(
+            "fabric.link_latency_us=5000; transport.timeout_us=1000; jobs.0.collectives.0.bytes=4 KiB"));
+        QVERIFY(explain(*result, 0)
+                    .sentence.ends_with("8 timeouts of 1 ms, so senders give up on data that was not lost."));
+    }
+
     static void theEcnThresholdMattersOnALargeJob() {
         const auto stepWith = [](const std::string& threshold) {
             return meanStep(

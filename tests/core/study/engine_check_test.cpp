@@ -163,6 +163,16 @@ private slots:
         VERIFY_CONTAINS(check.statement(), "instead of 20");
     }
 
+    static void enginesThatDifferOnFailuresDoNotAgree() {
+        BothResults both = bothOf(bareScenario({"runs=4; fabric.gpus=4; jobs.0.collectives.0.bytes=1 MiB"}));
+        QVERIFY(engineVerdict(both, 0).starts_with("The engines agree"));
+        Result failing = *both.packet;
+        failing.jobs[0].failedRuns.value = 0.5;
+        both.packet = std::make_shared<const Result>(std::move(failing));
+        QVERIFY(engineVerdict(both, 0).starts_with(
+            "The engines differ on failures: 50% of runs fail with packets"));
+    }
+
     static void outOfTimeNothingIsChecked() {
         const Scenario scenario = resendingHeavily("runs=1");
         const EngineCheck check = checkWithin(scenario, 1.01 * estimateOf(scenario));

@@ -117,6 +117,14 @@ private slots:
         VERIFY_NEAR(dcqcn.rateAt(Microseconds{20}), 4.0 / 400, 1e-9);
     }
 
+    static void aRisingRateShortensTheWaitForTheNextPacket() {
+        Dcqcn dcqcn(1e-6);
+        dcqcn.cut({});
+        VERIFY_NEAR(dcqcn.gapAfter({}, Microseconds{1}).count(), 2e-6, 1e-9);
+        // 55 µs at half the rate send 27.5 µs, and the other 7.5 µs go at three quarters.
+        VERIFY_NEAR(dcqcn.gapAfter({}, Microseconds{35}).count(), 65e-6, 1e-9);
+    }
+
     static void onlyTrafficBetweenSitesPaysTheDistance() {
         // Selective repeat has a window, which must cover the long round trip to keep the line full.
         const Bytes size = mebibytes(64);

@@ -46,7 +46,10 @@ std::string describeStalls(const JobResult& job) {
         return "no " + unit + " finishes";
     }
     const double losses = job.stallsPerStep.mean();
-    const std::string cost = formatDuration(std::max(job.lostPerStep.loss, Seconds{}));
+    const std::string cost = formatDuration(job.lossCost());
+    if (job.retransmission == Retransmission::AfterDrops) {
+        return "drops add " + cost + " per " + unit;
+    }
     return losses >= 2 ? formatRoughly(losses) + " losses add " + cost + " per " + unit
                        : "loss adds " + cost + " to the mean " + unit;
 }
@@ -132,7 +135,7 @@ void HeadlinePanel::showStalls(const JobResult& job) {
     stall_->setHidden(job.operationsPerStep == 0);
     stall_->present(tr("P(stall): a %1 loses a packet").arg(toQString(job.stepName())),
                     formatProbability(job.stall.formula) +
-                        (showsCost ? " · +" + formatDuration(std::max(job.lostPerStep.loss, Seconds{})) : ""),
+                        (showsCost ? " · +" + formatDuration(job.lossCost()) : ""),
                     describeStalls(job));
 }
 
