@@ -2,6 +2,7 @@
 
 #include "core/base/random.h"
 #include "core/fabric/port_tally.h"
+#include "core/run/hashed_path.h"
 
 #include <algorithm>
 #include <cmath>
@@ -16,22 +17,6 @@ struct Course {
     /// Of the connection's bytes.
     double fraction = 0;
 };
-
-/// Follows one hashed path from a NIC's port, and takes it off the shares.
-std::vector<PortId> followPath(const Fabric& fabric, std::span<Share> shares, PortId first, float fraction) {
-    std::vector<PortId> path{first};
-    while (fabric.headOf(path.back()) >= fabric.gpuCount()) {
-        const auto next = std::ranges::find_if(shares, [&](const Share& share) {
-            return share.fraction > 1e-5F && fabric.tailOf(share.port) == fabric.headOf(path.back());
-        });
-        if (next == shares.end()) {
-            break;
-        }
-        next->fraction -= fraction;
-        path.push_back(next->port);
-    }
-    return path;
-}
 
 class QueuePairSampler {
 public:
@@ -139,7 +124,7 @@ private:
             const float fraction = given[at].fraction / static_cast<float>(pathsInPlane());
             for (std::size_t path = 0; path < pathsInPlane(); ++path) {
                 courses.push_back({network_.hashesFlows()
-                                       ? followPath(network_.fabric(), shares, given[at].port, fraction)
+                                       ? takeHashedPath(network_.fabric(), shares, given[at].port, fraction)
                                        : busiestPath(given.subspan(at)),
                                    fraction});
             }

@@ -1,6 +1,7 @@
 #include "core/packet/jobs/wiring.h"
 
 #include "core/fabric/port_tally.h"
+#include "core/run/hashed_path.h"
 
 #include <algorithm>
 #include <cmath>
@@ -9,30 +10,14 @@
 namespace stallscope {
 namespace {
 
-constexpr float minFraction = 1e-5F;
-
 struct SendPathPart {
     SendPath sendPath;
     double fraction = 0;
 };
 
-/// Follows one path through the shares, in the order in which they were listed, and takes it off them.
-std::vector<PortId> takePath(const Fabric& fabric, std::span<Share> shares, PortId first, GpuId to,
-                             float fraction) {
-    std::vector<PortId> path{first};
-    while (fabric.headOf(path.back()) != to) {
-        Share& next = *std::ranges::find_if(shares, [&](const Share& share) {
-            return share.fraction > minFraction && fabric.tailOf(share.port) == fabric.headOf(path.back());
-        });
-        next.fraction -= fraction;
-        path.push_back(next.port);
-    }
-    return path;
-}
-
 /// One for each queue pair. Spread traffic has one for each port of the NIC.
 std::vector<SendPathPart> coursesOf(const JobRoutes& routes, std::span<Share> shares, int paths, GpuId from,
-                                    GpuId to, Forwarding& forwarding) {
+                                    Forwarding& forwarding) {
     const Fabric& fabric = routes.network.fabric();
     std::vector<SendPathPart> parts;
     for (const Share& out : shares) {
@@ -47,7 +32,7 @@ std::vector<SendPathPart> coursesOf(const JobRoutes& routes, std::span<Share> sh
         const float fraction = out.fraction / static_cast<float>(count);
         for (long index = 0; index < count; ++index) {
             const PathId path = routes.network.hashesFlows()
-                                    ? forwarding.store(takePath(fabric, shares, out.port, to, fraction))
+                                    ? forwarding.store(takeHashedPath(fabric, shares, out.port, fraction))
                                     : noId;
             parts.push_back({{out.port, path}, fraction});
         }
@@ -126,7 +111,7 @@ ConnectionId Wiring::addPhase(const Phase& phase, const HopGraph& graph, const J
         const Segmentation segmentation(hop.message, routes.scenario.transport);
         const GpuId to = fabric.nicOwner(spec.entry);
         const std::vector<SendPathPart> parts =
-            coursesOf(routes, shares, paths, fabric.nicOwner(spec.exit), to, forwarding);
+            coursesOf(routes, shares, paths, fabric.nicOwner(spec.exit), forwarding);
         double dealt = 0;
         std::uint32_t begin = 0;
         for (const SendPathPart& part : parts) {

@@ -83,8 +83,9 @@ private slots:
 
     /// Marks at a few packets cut the rates again and again, and leave the link idle.
     static void anOverflowIsNamedAndPriced() {
-        const Scenario scenario = incastWith("transport.pfc=off; fabric.buffer_bytes=8 MB; "
-                                             "transport.timeout_us=20 ms; transport.protocol=tcp");
+        const Scenario scenario =
+            incastWith("transport.pfc=off; fabric.buffer_bytes=2 MB; transport.timeout_us=1000; "
+                       "transport.congestion_control=window");
         const auto result = runStudy(scenario);
         const JobResult& job = result->jobs[0];
         // Nothing else holds the step back.
