@@ -2,8 +2,6 @@
 
 #include <cmath>
 
-#include <cmath>
-
 namespace stallscope {
 
 /// A positive number, raised to so many significant digits. For a size or time that must be enough.
