@@ -63,8 +63,7 @@ enum class PhaseShape {
     /// A channel is a tree or chain between nodes, down which its messages follow one another. A connection
     /// passes a message on once it has come in, and while its receiver has a free slot. A reduction lists its
     /// connections up the tree, and then as many down. A chain through each node's ranks, at the end and for
-    /// a
-    /// reduction at the start too, is implied.
+    /// a reduction at the start too, is implied.
     Tree,
 };
 

@@ -2,7 +2,8 @@
 
 namespace stallscope {
 
-TreeStages::TreeStages(const Phase& phase, const Channel& channel, std::span<const std::uint32_t> nodeOfRank)
+TreeVertices::TreeVertices(const Phase& phase, const Channel& channel,
+                           std::span<const std::uint32_t> nodeOfRank)
     : phase_(phase), group_(phase.groups[channel.group]), nodeOfRank_(nodeOfRank),
       switches_(group_.nodeCount()), endsInSwitches_(phase.inSwitches.fabric && channel.count > 0) {
     if (phase.reduces && !endsInSwitches_ && channel.count > 0) {
@@ -11,15 +12,15 @@ TreeStages::TreeStages(const Phase& phase, const Channel& channel, std::span<con
     }
 }
 
-TreeHop TreeStages::hopOf(std::uint32_t index, const PhaseTiming& timing) const {
+TreeHop TreeVertices::hopOf(std::uint32_t index, const PhaseTiming& timing) const {
     const Connection& connection = phase_.connections[index];
     const ConnectionTiming& own = timing.connections[index];
     const std::uint32_t from = nodeOfRank_[connection.from];
     const std::uint32_t to = nodeOfRank_[connection.to];
     const bool goesDown = index >= firstDown_;
     const bool passesNode = !phase_.reduces && connection.from != connection.exit;
-    return {.from = goesDown ? resultStage(from) : from,
-            .to = goesDown || endsInSwitches_ ? resultStage(to) : to,
+    return {.from = goesDown ? resultVertex(from) : from,
+            .to = goesDown || endsInSwitches_ ? resultVertex(to) : to,
             // While a tree fills, traffic up and down it does not yet meet.
             .fill = std::clamp(own.send / 2, own.solo, 1.5F * own.solo),
             .stay = own.send,

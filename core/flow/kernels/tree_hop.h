@@ -5,8 +5,8 @@
 
 namespace stallscope {
 
-/// One connection of a tree or chain, from one stage to the next. With A[j] the time at which stage `from`
-/// has message j from all that feed it, and P[j] that at which stage `to` has passed it on to all that it
+/// One connection of a tree or chain, from one vertex to the next. With A[j] the time at which vertex `from`
+/// has message j from all that feed it, and P[j] that at which vertex `to` has passed it on to all that it
 /// feeds, the connection has sent the message at
 ///     F[j] = max(F[j−1] + stay, A[j] + fill, P[j − treeSlots] + stay − latency) + d[j],
 /// where d is the recovery delay. Times are seconds.
@@ -19,20 +19,20 @@ struct TreeHop {
     float latency = 0;
 };
 
-/// Numbers the stages of a channel. The first are the group's nodes, and the next is the fabric's switches.
-/// In a reduction, every node but the root has a second stage for the way down, with slots of its own.
-class TreeStages {
+/// Numbers the vertices of a channel. The first are the group's nodes, and the next is the fabric's switches.
+/// In a reduction, every node but the root has a second vertex for the way down, with slots of its own.
+class TreeVertices {
 public:
     /// `nodeOfRank` must outlive it.
-    TreeStages(const Phase& phase, const Channel& channel, std::span<const std::uint32_t> nodeOfRank);
+    TreeVertices(const Phase& phase, const Channel& channel, std::span<const std::uint32_t> nodeOfRank);
 
     std::uint32_t count() const { return switches_ + 1 + (root_ == noId ? 0 : switches_); }
     std::uint32_t switches() const { return switches_; }
-    std::uint32_t nodeOf(std::uint32_t stage) const {
-        return stage > switches_ ? stage - switches_ - 1 : stage;
+    std::uint32_t nodeOf(std::uint32_t vertex) const {
+        return vertex > switches_ ? vertex - switches_ - 1 : vertex;
     }
-    /// The stage from which a node's ranks get the result.
-    std::uint32_t resultStage(std::uint32_t node) const {
+    /// The vertex from which a node's ranks get the result.
+    std::uint32_t resultVertex(std::uint32_t node) const {
         if (endsInSwitches_) {
             return switches_;
         }

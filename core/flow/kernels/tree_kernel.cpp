@@ -95,22 +95,22 @@ void TreeKernel::sortEvents(std::size_t connections) {
     }
 }
 
-TreeBlocks::Tree TreeKernel::listHops(const TreeStages& stages, const Channel& channel,
+TreeBlocks::Tree TreeKernel::listHops(const TreeVertices& vertices, const Channel& channel,
                                       const PhaseTiming& timing) {
     TreeBlocks::Tree tree{.messages = channel.messages,
                           .stay = channel.count > 0 ? timing.connections[channel.first].send : 0};
     float slowestUp = 0;
     float slowestDown = 0;
     hops_.resize(channel.count);
-    depthOfStage_.assign(stages.count(), 0);
+    depthOfVertex_.assign(vertices.count(), 0);
     for (std::uint32_t index = channel.first; TreeHop & hop : hops_) {
-        hop = stages.hopOf(index, timing);
+        hop = vertices.hopOf(index, timing);
         hop.fill += drift_[index];
         hop.stay += drift_[index++];
-        depthOfStage_[hop.to] = std::max(depthOfStage_[hop.to], depthOfStage_[hop.from] + 1);
-        tree.depth = std::max(tree.depth, depthOfStage_[hop.to]);
+        depthOfVertex_[hop.to] = std::max(depthOfVertex_[hop.to], depthOfVertex_[hop.from] + 1);
+        tree.depth = std::max(tree.depth, depthOfVertex_[hop.to]);
         tree.stay = std::min(tree.stay, hop.stay);
-        float& slowest = hop.to > stages.switches() ? slowestDown : slowestUp;
+        float& slowest = hop.to > vertices.switches() ? slowestDown : slowestUp;
         slowest = std::max(slowest, hop.stay);
     }
     // The last node to start holds all of the way down, whatever the slots do.
@@ -120,15 +120,15 @@ TreeBlocks::Tree TreeKernel::listHops(const TreeStages& stages, const Channel& c
 
 void TreeKernel::simulateChannel(const Phase& phase, const Channel& channel, const PhaseTiming& timing) {
     const Group& group = phase.groups[channel.group];
-    const TreeStages stages(phase, channel, nodeOfRank_);
+    const TreeVertices vertices(phase, channel, nodeOfRank_);
     const std::uint32_t firstEvent = firstEvent_[channel.first];
     const auto delays =
         std::span(sorted_).subspan(firstEvent, firstEvent_[channel.first + channel.count] - firstEvent);
-    blocks_.plan(listHops(stages, channel, timing), delays, blockLimit(phase, channel));
+    blocks_.plan(listHops(vertices, channel, timing), delays, blockLimit(phase, channel));
 
-    recurrence_.reset(stages.count());
+    recurrence_.reset(vertices.count());
     if (phase.inSwitches.fabric) {
-        recurrence_.sumAt(stages.switches());
+        recurrence_.sumAt(vertices.switches());
     }
     for (std::uint32_t node = 0; node < group.nodeCount(); ++node) {
         const float local = localTime(phase, group, node, timing.scaleUp);
@@ -137,7 +137,7 @@ void TreeKernel::simulateChannel(const Phase& phase, const Channel& channel, con
     }
     recurrence_.solve(hops_, channel.first, blocks_, stop_);
     for (std::uint32_t node = 0; node < group.nodeCount(); ++node) {
-        const std::uint32_t last = stages.resultStage(node);
+        const std::uint32_t last = vertices.resultVertex(node);
         const float received = std::max(recurrence_.arrival(node), recurrence_.arrival(last));
         nodeDone_[node] = std::max<double>(
             nodeDone_[node], std::max({recurrence_.passedOn(node), recurrence_.passedOn(last),

@@ -36,7 +36,8 @@ private:
     double drawEvents(const Phase& phase, const PhaseTiming& timing, const StallDraw& draw);
     void simulateChannel(const Phase& phase, const Channel& channel, const PhaseTiming& timing);
     /// Fills `hops_`.
-    TreeBlocks::Tree listHops(const TreeStages& stages, const Channel& channel, const PhaseTiming& timing);
+    TreeBlocks::Tree listHops(const TreeVertices& vertices, const Channel& channel,
+                              const PhaseTiming& timing);
 
     std::stop_token stop_;
     double cells_;
@@ -44,7 +45,7 @@ private:
     TreeBlocks blocks_;
     TreeRecurrence recurrence_;
     std::vector<TreeHop> hops_;
-    std::vector<std::uint32_t> depthOfStage_;
+    std::vector<std::uint32_t> depthOfVertex_;
     std::vector<StallEvent> events_;
     /// The events by connection, and where each connection's start.
     std::vector<MessageDelay> sorted_;

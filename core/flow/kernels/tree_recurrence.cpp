@@ -55,25 +55,25 @@ struct TreeRecurrence::Position {
     Cells sinceSlot;
 };
 
-void TreeRecurrence::reset(std::uint32_t stages) {
-    stages_.resize(stages);
+void TreeRecurrence::reset(std::uint32_t vertices) {
+    vertices_.resize(vertices);
     runWith(instructions_, [this] {
         const Cells none = rampOf(beforeAll, 0);
-        std::ranges::fill(stages_, Stage{none, none});
+        std::ranges::fill(vertices_, Times{none, none});
     });
-    sources_.assign(stages, {beforeAll, 0});
+    sources_.assign(vertices, {beforeAll, 0});
     summing_ = noId;
 }
 
-void TreeRecurrence::start(std::uint32_t stage, float first, float pace) {
-    sources_[stage] = {first, pace};
+void TreeRecurrence::start(std::uint32_t vertex, float first, float pace) {
+    sources_[vertex] = {first, pace};
 }
 
 /// With the time on the wire and the delays so far taken off, the recurrence is a running maximum.
 inline void TreeRecurrence::send(const TreeHop& hop, const Position& position, const Cells* delays,
                                  float& sent) {
-    Stage& from = stages_[hop.from];
-    Stage& to = stages_[hop.to];
+    Times& from = vertices_[hop.from];
+    Times& to = vertices_[hop.to];
     const Source own = sources_[hop.from];
     const float stay = hop.stay;
     const float fill = hop.fill;
@@ -126,7 +126,7 @@ void TreeRecurrence::solve(std::span<const TreeHop> hops, std::uint32_t first, c
             }
         });
         if (summing_ != noId) {
-            stages_[summing_].passedOn = stages_[summing_].arrived;
+            vertices_[summing_].passedOn = vertices_[summing_].arrived;
         }
         before = block;
     }
@@ -134,13 +134,13 @@ void TreeRecurrence::solve(std::span<const TreeHop> hops, std::uint32_t first, c
     lastMessage_ = static_cast<float>(before.firstMessage + static_cast<double>(lastCell_) * before.stride);
 }
 
-float TreeRecurrence::arrival(std::uint32_t stage) const {
-    const float received = stages_[stage].arrived[lastCell_];
-    return std::max(received, sources_[stage].first + sources_[stage].pace * lastMessage_);
+float TreeRecurrence::arrival(std::uint32_t vertex) const {
+    const float received = vertices_[vertex].arrived[lastCell_];
+    return std::max(received, sources_[vertex].first + sources_[vertex].pace * lastMessage_);
 }
 
-float TreeRecurrence::passedOn(std::uint32_t stage) const {
-    return stages_[stage].passedOn[lastCell_];
+float TreeRecurrence::passedOn(std::uint32_t vertex) const {
+    return vertices_[vertex].passedOn[lastCell_];
 }
 
 } // namespace stallscope

@@ -25,22 +25,22 @@ public:
     explicit TreeRecurrence(InstructionSet instructions = bestInstructionSet())
         : instructions_(instructions) {}
 
-    void reset(std::uint32_t stages);
-    /// The stage has message j of its own at `first` + j × `pace`.
-    void start(std::uint32_t stage, float first, float pace);
-    /// A stage that has no connection out, but frees a slot only once the message has come in from all.
-    void sumAt(std::uint32_t stage) { summing_ = stage; }
+    void reset(std::uint32_t vertices);
+    /// The vertex has message j of its own at `first` + j × `pace`.
+    void start(std::uint32_t vertex, float first, float pace);
+    /// A vertex that has no connection out, but frees a slot only once the message has come in from all.
+    void sumAt(std::uint32_t vertex) { summing_ = vertex; }
     /// `hops` are the connections from `first` on, each after those that feed it. Throws Cancelled.
     void solve(std::span<const TreeHop> hops, std::uint32_t first, const TreeBlocks& blocks,
                const std::stop_token& stop);
 
     /// For the last message. The lowest float if there was none.
-    float arrival(std::uint32_t stage) const;
-    float passedOn(std::uint32_t stage) const;
+    float arrival(std::uint32_t vertex) const;
+    float passedOn(std::uint32_t vertex) const;
 
 private:
     /// Times only grow, so what is left from the block before does no harm.
-    struct Stage {
+    struct Times {
         Cells arrived;
         Cells passedOn;
     };
@@ -54,7 +54,7 @@ private:
     void send(const TreeHop& hop, const Position& position, const Cells* delays, float& sent);
 
     InstructionSet instructions_;
-    std::vector<Stage> stages_;
+    std::vector<Times> vertices_;
     std::vector<Source> sources_;
     std::vector<float> sent_; ///< by hop, for the last cell so far
     std::uint32_t summing_ = noId;

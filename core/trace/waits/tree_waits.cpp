@@ -28,8 +28,8 @@ public:
         replay_.log.isCoarse = replay_.log.isCoarse || cells_ < channel.messages;
         resolution_ =
             resolutionFor(replay_, group_, replay_.timing.connections[channel.first].send * inCell_);
-        const TreeStages stages(replay_.phase, channel, nodeOfRank_);
-        start(channel, stages);
+        const TreeVertices vertices(replay_.phase, channel, nodeOfRank_);
+        start(channel, vertices);
         const auto slotCells = static_cast<std::uint32_t>(std::ceil(treeSlots / inCell_));
         for (std::uint32_t first = 0; first < cells_; first += slotCells) {
             for (std::uint32_t hop = 0; hop < channel.count; ++hop) {
@@ -37,15 +37,15 @@ public:
                 send(hop, first, slotCells);
             }
             if (replay_.phase.inSwitches.fabric) {
-                std::ranges::copy(cellsOf(arrivals_, stages.switches()),
-                                  cellsOf(passedOn_, stages.switches()).begin());
+                std::ranges::copy(cellsOf(arrivals_, vertices.switches()),
+                                  cellsOf(passedOn_, vertices.switches()).begin());
             }
         }
         for (std::uint32_t hop = 0; hop < channel.count; ++hop) {
-            done_[stages.nodeOf(hops_[hop].from)].waitFor(streams_[hop].finish());
+            done_[vertices.nodeOf(hops_[hop].from)].waitFor(streams_[hop].finish());
         }
         for (std::uint32_t node = 0; node < group_.nodeCount(); ++node) {
-            receive(node, cellsOf(arrivals_, stages.resultStage(node)));
+            receive(node, cellsOf(arrivals_, vertices.resultVertex(node)));
         }
     }
 
@@ -66,12 +66,12 @@ private:
     Moment firstOwn(std::uint32_t node) const {
         return ready_[node].after(replay_.phase.reduces ? local(node) : 0);
     }
-    std::span<Moment> cellsOf(std::vector<Moment>& byStage, std::uint32_t stage) const {
-        return std::span(byStage).subspan(std::size_t{stage} * cells_, cells_);
+    std::span<Moment> cellsOf(std::vector<Moment>& byVertex, std::uint32_t vertex) const {
+        return std::span(byVertex).subspan(std::size_t{vertex} * cells_, cells_);
     }
 
-    void start(const Channel& channel, const TreeStages& stages) {
-        arrivals_.assign(std::size_t{stages.count()} * cells_, {});
+    void start(const Channel& channel, const TreeVertices& vertices) {
+        arrivals_.assign(std::size_t{vertices.count()} * cells_, {});
         passedOn_.assign(arrivals_.size(), {});
         for (std::uint32_t node = 0; node < group_.nodeCount(); ++node) {
             const Moment first = firstOwn(node);
@@ -86,8 +86,8 @@ private:
         receiver_.assign(group_.nodeCount(), noId);
         for (std::uint32_t index = channel.first; index < channel.first + channel.count; ++index) {
             const Connection& connection = replay_.phase.connections[index];
-            const TreeHop& hop = hops_.emplace_back(stages.hopOf(index, replay_.timing));
-            const std::uint32_t node = stages.nodeOf(hop.from);
+            const TreeHop& hop = hops_.emplace_back(vertices.hopOf(index, replay_.timing));
+            const std::uint32_t node = vertices.nodeOf(hop.from);
             Rank& sender = senders_[index - channel.first];
             sender = replay_.senderOf(index);
             receiver_[nodeOfRank_[connection.to]] = replay_.run.endsOf(connection).second;
@@ -100,8 +100,8 @@ private:
                               .fill = hop.fill,
                               .resolution = resolution_,
                               // What passes results down waits just when its node does, which is logged once.
-                              .logsWaits =
-                                  hop.from != stages.resultStage(node) && !replay_.phase.inSwitches.fabric},
+                              .logsWaits = hop.from != vertices.resultVertex(node) &&
+                                           !replay_.phase.inSwitches.fabric},
                 firstOwn(node));
         }
     }
@@ -151,7 +151,7 @@ private:
     std::vector<TreeHop> hops_;
     std::vector<Rank> senders_;
     std::vector<Stream> streams_;
-    // By stage and cell.
+    // By vertex and cell.
     std::vector<Moment> arrivals_;
     std::vector<Moment> passedOn_;
 };

@@ -45,21 +45,21 @@ double plainChannel(const RoutedPhase& routed, const Channel& channel, std::span
     for (std::uint32_t node = 0; node < group.nodeCount(); ++node) {
         std::ranges::for_each(group.ranksOn(node), [&](Rank rank) { nodeOfRank[rank] = node; });
     }
-    const TreeStages stages(phase, channel, nodeOfRank);
+    const TreeVertices vertices(phase, channel, nodeOfRank);
     const auto local = [&](std::uint32_t node) {
         return localTime(phase, group, node, routed.timing().scaleUp);
     };
-    std::vector passedOn(channel.messages, std::vector(stages.count(), -1.0));
+    std::vector passedOn(channel.messages, std::vector(vertices.count(), -1.0));
     std::vector sent(channel.count, -1.0);
     double end = 0;
     for (std::uint32_t message = 0; message < channel.messages; ++message) {
-        std::vector arrived(stages.count(), -1.0);
+        std::vector arrived(vertices.count(), -1.0);
         for (std::uint32_t node = 0; node < group.nodeCount(); ++node) {
             arrived[node] = ready[node] + (phase.reduces ? local(node) : 0) +
                             (local(node) > 0 ? message * double{routed.timing().scaleUp.send} : 0);
         }
         for (std::uint32_t index = 0; index < channel.count; ++index) {
-            const TreeHop hop = stages.hopOf(channel.first + index, routed.timing());
+            const TreeHop hop = vertices.hopOf(channel.first + index, routed.timing());
             const double slot = message < treeSlots ? -1 : passedOn[message - treeSlots][hop.to];
             const auto delay = delays.find({channel.first + index, message});
             sent[index] = std::max({sent[index] + hop.stay, arrived[hop.from] + hop.fill,
@@ -68,9 +68,9 @@ double plainChannel(const RoutedPhase& routed, const Channel& channel, std::span
             passedOn[message][hop.from] = std::max(passedOn[message][hop.from], sent[index]);
             arrived[hop.to] = std::max(arrived[hop.to], sent[index] + hop.latency);
         }
-        passedOn[message][stages.switches()] = arrived[stages.switches()];
+        passedOn[message][vertices.switches()] = arrived[vertices.switches()];
         for (std::uint32_t node = 0; node < group.nodeCount(); ++node) {
-            end = std::max(end, arrived[stages.resultStage(node)] + local(node));
+            end = std::max(end, arrived[vertices.resultVertex(node)] + local(node));
         }
     }
     return end;
