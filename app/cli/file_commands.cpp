@@ -4,9 +4,11 @@
 #include "core/formats/fabric_graph.h"
 #include "core/imports/inspection.h"
 #include "core/scenario/code/scenario_code.h"
+#include "core/base/text.h"
 #include "core/scenario/custom_fabric.h"
 #include "core/scenario/json/scenario_json.h"
 #include "core/scenario/parameters/value_text.h"
+#include "core/scenario/network_stacks.h"
 #include "core/scenario/presets.h"
 
 #include <iostream>
@@ -64,6 +66,12 @@ ExitStatus keys() {
                  "first job.\n\n| Name | Preset | Meaning |\n|---|---|---|\n";
     for (const Preset& preset : presets()) {
         std::cout << "| `" << preset.name << "` | " << preset.label << " | " << preset.help << " |\n";
+    }
+    std::cout << "\n## Network stacks\n\nEach is a preset. None changes the timer.\n\n"
+                 "| Name | From a source | Assumed |\n|---|---|---|\n";
+    for (const NetworkStack& stack : networkStacks()) {
+        std::cout << "| `" << stack.name << "` | " << join(stack.sourced, " ") << " | "
+                  << join(stack.assumed, " ") << " |\n";
     }
     return ExitStatus::Done;
 }

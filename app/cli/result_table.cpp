@@ -5,6 +5,7 @@
 #include "core/diagnosis/diagnosis.h"
 #include "core/scenario/parameters/parameter.h"
 #include "core/study/analysis/automatic_choices.h"
+#include "core/study/analysis/availability_text.h"
 #include "core/study/analysis/explanation.h"
 #include "core/study/analysis/loss_conversion.h"
 #include "core/study/analysis/training_text.h"
@@ -161,6 +162,22 @@ std::string trainingTables(const Result& result, std::size_t index) {
     return figures.text() + "\n" + (training.traffic.empty() ? "" : traffic.text() + "\n");
 }
 
+std::string availabilityTables(const JobResult& job) {
+    if (!job.availability || !job.availability->strip) {
+        return "";
+    }
+    const WholeRun& mean = job.availability->mean;
+    Table table(Table::Align::Right);
+    for (const WholeRunPart& part : wholeRunParts) {
+        table.add({std::string(part.label), formatDuration(mean.*part.time), formatPercent(mean.*part.time / mean.jct())});
+    }
+    table.add({"Interruptions", formatNumber(mean.interruptionCount())});
+    for (std::size_t cause = 0; cause < interruptionCauses; ++cause) {
+        table.add({"  " + std::string(interruptionLabels.at(cause)), formatNumber(mean.interruptions.at(cause))});
+    }
+    return "\n  " + describeAvailability(*job.availability) + "\n" + table.text();
+}
+
 std::string linkTable(const Result& result, LinkDetail detail) {
     std::vector<LinkId> links = result.hotLinks;
     links.resize(detail == LinkDetail::All ? result.fabric->links().size()
@@ -189,7 +206,7 @@ std::string resultToTable(const Result& result, LinkDetail detail) {
                 ", " + formatCount(static_cast<double>(job.steps), job.stepName()) +
                 (job.serving ? " per replica" : "") + (job.layout.empty() ? "" : "; " + job.layout) + "\n  " +
                 printable(explain(result, index).sentence) + "\n\n" + trainingTables(result, index) +
-                timeTable(job) + "\n" + figureTable(job);
+                timeTable(job) + "\n" + figureTable(job) + availabilityTables(job);
     }
     return text + linkTable(result, detail);
 }

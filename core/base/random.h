@@ -25,7 +25,8 @@ enum class Purpose : std::uint8_t {
     Sharing,
     Faults,
     Requests,
-    Observation
+    Observation,
+    Availability
 };
 
 /// A place in the tree seed → run → purpose → element.

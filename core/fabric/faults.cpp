@@ -18,7 +18,7 @@ void addCablesOf(PlacedFault& fault, const Fabric& fabric, VertexId vertex) {
 
 PlacedFault atGpus(PlacedFault fault, const Fabric& fabric, std::vector<GpuId> gpus) {
     // One that does nothing to a link hits the GPUs themselves, and not their cables.
-    if (typeOf(fault.spec.kind).damage == nullptr && !canAffect(fault.spec.kind, PlaceKind::Link)) {
+    if (typeOf(fault.spec.kind).health == nullptr && !canAffect(fault.spec.kind, PlaceKind::Link)) {
         fault.gpus = std::move(gpus);
         return fault;
     }
@@ -106,19 +106,6 @@ std::vector<PlacedFault> placeFaults(const Fabric& fabric, const Scenario& scena
 
 bool isRandom(const FaultSpec& fault) {
     return placeKindOf(fault.at) == PlaceKind::Random;
-}
-
-std::vector<Impairment> impairmentsOf(std::span<const PlacedFault> faults) {
-    std::vector<Impairment> impairments;
-    for (const PlacedFault& fault : faults) {
-        if (const auto damageOf = typeOf(fault.spec.kind).damage) {
-            const LinkDamage damage = damageOf(fault.spec);
-            for (const LinkId link : fault.links) {
-                impairments.push_back({link, damage.health, damage.loss});
-            }
-        }
-    }
-    return impairments;
 }
 
 std::string faultName(FaultKind kind) {

@@ -25,7 +25,6 @@ struct PlacedFault {
 std::vector<PlacedFault> placeFaults(const Fabric& fabric, const Scenario& scenario, RandomKey key);
 
 bool isRandom(const FaultSpec& fault);
-std::vector<Impairment> impairmentsOf(std::span<const PlacedFault> faults);
 /// "slow GPU", "link down"
 std::string faultName(FaultKind kind);
 

@@ -141,11 +141,24 @@ NoiseFreeSteps Attribution::causesOf(std::size_t job, RandomKey key) {
         return latest->noiseFree.outcome.duration;
     };
     NoiseFreeSteps steps;
-    conditions.network = &experiment_.network;
+    std::optional<Network> part;
+    const auto impairBy = [&](std::span<const Impairment> impairments) {
+        conditions.network =
+            impairments.empty() ? &experiment_.network : &part.emplace(setup.networkUnder(impairments));
+    };
+    const std::vector<Impairment> lasting = setup.impairmentsWithoutReplays();
+    const bool replays = experiment_.scenario.transport.linkRetry && setup.network().isImpaired();
+    if (replays) {
+        impairBy(lasting);
+    }
+    steps.withFaults = solveAgain(replays);
+    impairBy(setup.creditLimits());
     conditions.faults = {};
-    steps.withCongestion = solveAgain(setup.network().isImpaired() || !latest->rates.faults.empty());
+    steps.withCongestion =
+        solveAgain(lasting.size() > setup.creditLimits().size() || !latest->rates.faults.empty());
+    impairBy({});
     conditions.congests = false;
-    steps.withReordering = solveAgain(metFullQueues(*latest));
+    steps.withReordering = solveAgain(metFullQueues(*latest) || !setup.creditLimits().empty());
     steps.withCollisions = solveAgain(std::exchange(conditions.reorders, false));
     return steps;
 }

@@ -8,8 +8,7 @@ namespace stallscope {
 /// What a run's draws of placement, faults and hashes give its jobs, before any step is simulated.
 class RunSetup {
 public:
-    RunSetup(const Experiment& experiment, QueueLender& lender, const std::stop_token& stop)
-        : experiment_(experiment), lender_(lender), solver_(experiment, stop) {}
+    RunSetup(const Experiment& experiment, QueueLender& lender, const std::stop_token& stop);
 
     /// Throws InputError where a job's GPUs can talk in no run.
     void draw(RandomKey key);
@@ -21,6 +20,10 @@ public:
     const Network& network() const { return impaired_ ? *impaired_ : experiment_.network; }
     std::span<const PlacedFault> faults() const { return faults_; }
     Conditions fullConditions() const;
+    /// Parts of what impairs the run's network, for telling causes apart.
+    std::span<const Impairment> creditLimits() const { return creditLimits_; }
+    std::vector<Impairment> impairmentsWithoutReplays() const;
+    Network networkUnder(std::span<const Impairment> impairments) const;
     // By job. Only inference has a mean load.
     std::span<const JobTiming> timings() const { return timings_; }
 
@@ -30,10 +33,14 @@ public:
 
 private:
     void addTransientFaults(std::size_t job, RandomKey key);
+    std::vector<Impairment> impairmentsWith(std::span<const Impairment> more) const;
+    /// The share of its pace that a job loses while those links are down, or lose their packets.
+    double paceLostUnder(std::span<const Impairment> links, std::size_t job, RandomKey key);
 
     const Experiment& experiment_;
     QueueLender& lender_;
     TimingSolver solver_;
+    std::vector<Impairment> creditLimits_;
     std::vector<PlacedFault> faults_;
     std::optional<Network> impaired_;
     std::vector<JobTiming> timings_;

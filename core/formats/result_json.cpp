@@ -93,6 +93,22 @@ OrderedJson servingToJson(const JobResult& job, bool hasInterval) {
             {"failed_requests", job.serving->failedRequests.value}};
 }
 
+OrderedJson availabilityToJson(const JobResult& job) {
+    if (!job.availability || !job.availability->strip) {
+        return {};
+    }
+    const AvailabilityResult& own = *job.availability;
+    OrderedJson json{{"goodput", toJson(own.goodput)}, {"checkpoint_interval_s", own.strip->interval.count()}};
+    for (const WholeRunPart& part : wholeRunParts) {
+        json["time_s"][std::string(part.key)] = (own.mean.*part.time).count();
+    }
+    for (std::size_t cause = 0; cause < interruptionCauses; ++cause) {
+        json["interruptions"][std::string(interruptionKeys.at(cause))] = own.mean.interruptions.at(cause);
+    }
+    json["flaps"] = own.flaps();
+    return json;
+}
+
 OrderedJson toJson(const LossConversion& loss) {
     return {{"per_operation", loss.operation.value},
             {"per_packet", loss.packet.value},
@@ -173,6 +189,9 @@ OrderedJson jobToJson(const Result& result, std::size_t index) {
                                                        static_cast<double>(job.steps), 1, severalFinished))},
             {"inference", servingToJson(job, severalFinished)},
             {"training", trainingToJson(result, index)},
+            {"goodput", nullUnless(!job.serving, orNull(job.goodput()))},
+            {"interruptions", nullUnless(!job.jct.empty(), job.availability ? job.availability->mean.interruptionCount() : 0)},
+            {"availability", availabilityToJson(job)},
             {"slowdown_vs_alone", nullUnless(hasCauses, job.slowdownAgainstAlone)},
             {"lost_per_step_us", nullUnless(hasCauses, toJson(job.lostPerStep))},
             {"lost_gpu_hours", nullUnless(hasCauses, toJson(costs, &LostCost::gpuHours))},

@@ -203,6 +203,25 @@ void addTrainingFigures(FigureList& list) {
     }
 }
 
+void addAvailabilityFigures(FigureList& list) {
+    list.add("goodput", Unit::Share, "The time of the steps that count, over the JCT", asInSweeps("goodput"));
+    list.add("interruptions", Unit::Number, "In a run", asInSweeps("interruptions"));
+    const auto add = [&](std::string name, Unit unit, std::string meaning,
+                         const std::function<double(const AvailabilityResult&)>& measure) {
+        list.add(std::move(name), unit, std::move(meaning),
+                 [=](Of of) { return of.job.availability && of.job.availability->strip ? measure(*of.job.availability) : absent; });
+    };
+    add("time_between_interruptions", Unit::Time, "Its mean",
+        [](const AvailabilityResult& own) { return own.timeBetweenInterruptions().count(); });
+    add("checkpoint_interval", Unit::Time, "As the first run has it",
+        [](const AvailabilityResult& own) { return own.strip->interval.count(); });
+    for (std::size_t cause = 0; cause < interruptionCauses; ++cause) {
+        add("interruptions_by_" + std::string(interruptionKeys.at(cause)), Unit::Number,
+            "In a run. Cause: " + std::string(interruptionLabels.at(cause)),
+            [=](const AvailabilityResult& own) { return own.mean.interruptions.at(cause); });
+    }
+}
+
 void addVerdicts(FigureList& list) {
     list.addWord("busiest_link", "The name of the link with the highest offered load in the first run",
                  [](Of of) -> std::string {
@@ -233,7 +252,7 @@ std::span<const LessonFigure> lessonFigures() {
     static const std::vector<LessonFigure> figures = [] {
         FigureList list;
         for (const auto addGroup : {addStallFigures, addTimeFigures, addCostFigures, addFabricFigures,
-                                    addInferenceFigures, addTrainingFigures, addVerdicts}) {
+                                    addInferenceFigures, addTrainingFigures, addAvailabilityFigures, addVerdicts}) {
             addGroup(list);
         }
         return list.all;

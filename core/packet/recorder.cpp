@@ -127,7 +127,8 @@ PortSample Recorder::sampleOf(PortId portId) {
         Port& credits = ports_[ports_.creditPortOf(portId)];
         queued += std::exchange(credits.counters.peakQueued, static_cast<float>(credits.queuedBytes));
     } else if (run_.thresholds.pauses && port.head >= run_.fabric().gpuCount()) {
-        limit = std::max(1.0, run_.thresholds.xoff(switches_.freeBytes(port.head)));
+        const PortThresholds& levels = switches_.thresholdsOf(portId);
+        limit = run_.thresholds.hasCredits ? levels.credit : std::max(1.0, run_.thresholds.xoff(levels, switches_.freeBytes(port.head)));
     } else if (!run_.thresholds.pauses && port.tail >= run_.fabric().gpuCount()) {
         // The depth at which it would hold as much as is left free.
         limit = (switches_.freeBytes(port.tail) + static_cast<double>(port.queuedBytes)) / 2;

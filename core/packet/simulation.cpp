@@ -4,6 +4,7 @@
 #include "core/base/format.h"
 #include "core/base/text.h"
 #include "core/packet/packet_cost.h"
+#include "core/run/impairments.h"
 #include "core/packet/recorder.h"
 
 #include <algorithm>
@@ -29,14 +30,14 @@ Simulation::Simulation(const Experiment& experiment, std::span<const std::vector
                        std::stop_token stop)
     : experiment_(experiment), stop_(std::move(stop)), isFirstRun_(run == 0),
       faults_(placeFaults(*experiment.fabric, experiment.scenario, experiment.keyOfRun(run))),
-      network_(*experiment.fabric, experiment.scenario, experiment.network.scheme(), impairmentsOf(faults_)),
+      network_(*experiment.fabric, experiment.scenario, experiment.network.scheme(), impairmentsOf(faults_, experiment.scenario)),
       run_{.scenario = experiment.scenario,
            .network = network_,
            .thresholds = {experiment.scenario, *experiment.fabric},
            .key = experiment.keyOfRun(run),
            .counts = std::vector<PacketCounts>(graphs.size())},
       record_{std::vector<PacketJobRun>(graphs.size())}, ports_(run_),
-      forwarding_(run_, ports_, impairmentsOf(faults_)), switches_(run_, ports_, forwarding_),
+      forwarding_(run_, ports_, impairmentsOf(faults_, experiment.scenario)), switches_(run_, ports_, forwarding_),
       wiring_(wireJobs(graphs)), receivers_(run_, wiring_.queuePairs),
       senders_(run_, ports_, forwarding_, receivers_, wiring_.queuePairs),
       messenger_(run_, wiring_, senders_, receivers_), flaps_(run_, ports_, forwarding_, faults_),
@@ -155,7 +156,9 @@ inline void Simulation::handle(const Event& event) {
         return ports_.setPaused(id, static_cast<ClassId>(event.detail), true);
     case EventKind::Resume:
         ports_.setPaused(id, static_cast<ClassId>(event.detail), false);
-        return ports_[id].tail < run_.fabric().gpuCount() ? senders_.sendNext(id) : switches_.sendNext(id);
+        return resume(id);
+    case EventKind::Credit:
+        return ports_.takeCredit(id, event.detail) ? resume(id) : void();
     case EventKind::AtSwitch:
         return switches_.receive(id);
     case EventKind::Granted:
@@ -190,6 +193,10 @@ inline void Simulation::handle(const Event& event) {
     case EventKind::Wake:
         return handleForJob(event);
     }
+}
+
+void Simulation::resume(PortId port) {
+    ports_[port].tail < run_.fabric().gpuCount() ? senders_.sendNext(port) : switches_.sendNext(port);
 }
 
 void Simulation::handleForJob(const Event& event) {
@@ -322,7 +329,7 @@ void Simulation::takeTotals() {
     record_.hops = static_cast<double>(ports_.hops());
     for (PortId port = 0; port < ports_.portCount(); ++port) {
         const PortCounters& counters = ports_[port].counters;
-        record_.pauseFrames += counters.pauses;
+        record_.pauseFrames += run_.thresholds.hasCredits ? 0 : counters.pauses;
         record_.pausedTime += inSeconds(ports_.pausedTime(port, run_.now()));
         if (isFirstRun_) {
             record_.ports.push_back(

@@ -21,6 +21,7 @@ private:
     Wiring wireJobs(std::span<const std::vector<HopGraph>> graphs);
     void prefetchFor(const Event& event) const;
     void handle(const Event& event);
+    void resume(PortId port);
     void handleForJob(const Event& event);
     void noteTransfer(std::uint32_t job, Ticks started);
     void checkUp(const PacketHooks& hooks);

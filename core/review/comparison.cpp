@@ -48,6 +48,7 @@ constexpr FigureStyle asCount{[](double count) { return formatCount(count); },
                               }};
 constexpr FigureStyle asGigabits{[](double gbps) { return formatNumber(gbps / 1000) + " Tb/s"; },
                                  relativeChange};
+constexpr FigureStyle asMean{[](double mean) { return formatNumber(mean); }, relativeChange};
 constexpr FigureStyle asTokens{formatLargeCount, relativeChange};
 constexpr FigureStyle asShare{formatPercent, changeInPoints};
 constexpr FigureStyle asDays{formatDays, relativeChange};
@@ -67,7 +68,7 @@ FigureChange changeOf(std::string key, std::string label, const FigureStyle& sty
 struct SideFigures {
     SideFigures() = default;
     SideFigures(const Result& result, const JobResult& job)
-        : stall(job.stall.formula.value), failed(job.failedRuns.value) {
+        : stall(job.stall.formula.value), failed(job.failedRuns.value), goodput(job.goodput()) {
         if (!job.stepTime.empty()) {
             mean = job.meanStep.value * 1e6;
             median = job.stepTime.quantile(0.5) * 1e6;
@@ -78,6 +79,9 @@ struct SideFigures {
             cost = *jct / 3600 * static_cast<double>(job.gpus.size()) * result.scenario.gpuHourPrice;
             lost = *hours * result.scenario.gpuHourPrice;
         }
+        if (job.availability && !job.jct.empty()) {
+            interruptions = job.availability->mean.interruptionCount();
+        }
         if (const std::optional<Throughput> throughput = job.throughput()) {
             tokens = throughput->tokensPerSecond;
             mfu = throughput->mfu;
@@ -86,7 +90,7 @@ struct SideFigures {
         }
     }
 
-    MaybeNumber stall, failed, mean, median, tail, jct, cost, lost, tokens, mfu, days, memory;
+    MaybeNumber stall, failed, goodput, interruptions, mean, median, tail, jct, cost, lost, tokens, mfu, days, memory;
 };
 
 std::vector<FigureChange> compareFigures(const SideFigures& a, const SideFigures& b,
@@ -100,6 +104,10 @@ std::vector<FigureChange> compareFigures(const SideFigures& a, const SideFigures
         changeOf("failed_runs", "Failed runs", asChance, a.failed, b.failed),
         changeOf("cost", "Cost of the job", asMoney, a.cost, b.cost),
         changeOf("money_lost", "Money lost", asMoney, a.lost, b.lost)};
+    if (a.interruptions || b.interruptions) {
+        figures.insert(figures.begin(), {changeOf("goodput", "Goodput", asShare, a.goodput, b.goodput),
+                        changeOf("interruptions", "Interruptions", asMean, a.interruptions, b.interruptions)});
+    }
     if (a.tokens || b.tokens) {
         figures.insert(figures.begin(),
                        {changeOf("tokens_per_s", "Tokens per second", asTokens, a.tokens, b.tokens),

@@ -88,6 +88,14 @@ constexpr std::array figureTable{
                 [](const Result&, const JobResult& job) {
                     return job.training ? exactly(job.training->memory.total() / 1e9) : Measured();
                 }},
+    SweepFigure{"goodput", "Goodput", FigureUnit::Share, true,
+                [](const Result&, const JobResult& job) {
+                    return job.jct.empty() ? Measured() : job.availability ? job.availability->goodput : exactly(1);
+                }},
+    SweepFigure{"interruptions", "Interruptions", FigureUnit::Piece, false,
+                [](const Result&, const JobResult& job) {
+                    return job.jct.empty() ? Measured() : exactly(job.availability ? job.availability->mean.interruptionCount() : 0);
+                }},
 };
 
 } // namespace

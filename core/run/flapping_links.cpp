@@ -1,5 +1,7 @@
 #include "core/run/flapping_links.h"
 
+#include "core/transport/wire.h"
+
 #include <algorithm>
 
 namespace stallscope {
@@ -22,12 +24,40 @@ bool canBeAvoided(const Network& network, const PlacedFault& fault) {
 
 } // namespace
 
-FlappingLinks::FlappingLinks(const Network& network, std::span<const PlacedFault> faults) {
+LinkFlap flapAt(FlapPlace place, const FaultSpec& fault, const Scenario& scenario) {
+    const TransportSpec& transport = scenario.transport;
+    const bool canLeave = place.hasOtherPath && (!place.isAtNic || transport.planeFailover);
+    const Seconds reroute = place.isAtNic ? transport.failoverTime.value_or(fault.reroute) : fault.reroute;
+    LinkFlap flap{.perSecond = fault.flapsPerHour / 3600, .outage = Seconds{fault.outage}.count()};
+    flap.rerouteTime = flap.outage;
+    if (canLeave && reroute < fault.outage) {
+        flap.rerouteTime = reroute.count();
+        flap.end = place.isAtNic ? FlapEnd::PlaneFailover : FlapEnd::Rerouted;
+    }
+    flap.blackHoleTime = flap.rerouteTime;
+    // A NIC has a queue pair for each plane, which loses all its packets with the plane's link.
+    flap.isSprayedOver = place.hasOtherPath && !place.isAtNic && scenario.routing.reordersPackets() &&
+                         scenario.protocol() != Protocol::GoBackN;
+    if (const double noticed = flap.isSprayedOver ? 0 : packetTimeout(transport).count();
+        canLeave && scenario.retiresPaths() && noticed < flap.blackHoleTime) {
+        flap.blackHoleTime = noticed;
+        flap.end = FlapEnd::PathRetired;
+        // The link is back for half a probe interval before a probe finds that out.
+        flap.outage += Seconds{transport.probeInterval}.count() / 2;
+    }
+    return flap;
+}
+
+FlappingLinks::FlappingLinks(const Network& network, std::span<const PlacedFault> faults,
+                             const Scenario& scenario) {
+    const Fabric& fabric = network.fabric();
     for (const PlacedFault& fault : faults) {
         if (fault.spec.kind != FaultKind::FlappingOptic) {
             continue;
         }
-        const bool isAvoided = fault.spec.reroute < fault.spec.outage && canBeAvoided(network, fault);
+        const bool isAtNic = std::ranges::any_of(
+            fault.links, [&](LinkId link) { return fabric.links()[link].lower < fabric.gpuCount(); });
+        const LinkFlap flap = flapAt({isAtNic, canBeAvoided(network, fault)}, fault.spec, scenario);
         mayFlap_.resize(network.capacities().size() / 2);
         for (const LinkId link : fault.links) {
             for (const LinkId id : {link, network.poolOf(link)}) {
@@ -36,13 +66,14 @@ FlappingLinks::FlappingLinks(const Network& network, std::span<const PlacedFault
                     flapsOn_.emplace(id, flaps_.size());
                 }
             }
-            if (isAvoided) {
+            if (flap.end != FlapEnd::LinkReturns) {
                 avoided_.push_back({link, 0});
             }
+            if (flap.isSprayedOver && flap.blackHoleTime > 0) {
+                sprayedOver_.push_back({link, 1, 1});
+            }
         }
-        flaps_.push_back({fault.spec.flapsPerHour / 3600,
-                          Seconds{isAvoided ? fault.spec.reroute : fault.spec.outage}.count(),
-                          Seconds{fault.spec.outage}.count()});
+        flaps_.push_back(flap);
     }
 }
 

@@ -6,6 +6,7 @@
 #include "core/scenario/custom_fabric.h"
 #include "core/scenario/efficiency_curve.h"
 #include "core/scenario/fault_types.h"
+#include "core/scenario/fec_histogram.h"
 #include "core/scenario/jobs.h"
 #include "core/scenario/parameters/lists.h"
 #include "core/scenario/parameters/value_text.h"
@@ -134,6 +135,10 @@ void validate(const Scenario& scenario) {
                              inQuotes(fault.at) + " is not allowed for " +
                                  std::string(choiceOf("faults.0.kind", fault.kind).name) +
                                  "; use random, or " + std::string(describePlaces(fault.kind)));
+        }
+        if (const FaultSpec& fault = scenario.faults[index];
+            fault.kind == FaultKind::LossyLink && fault.lossPer == LinkLossUnit::FecHistogram) {
+            const FecHistogram counts(fault.fecHistogram, "faults." + std::to_string(index) + ".fec_histogram");
         }
     }
     if (const TransportSpec& transport = scenario.transport;

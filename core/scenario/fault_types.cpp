@@ -2,6 +2,7 @@
 
 #include "core/base/format.h"
 #include "core/base/text.h"
+#include "core/scenario/fec_histogram.h"
 
 #include <stdexcept>
 
@@ -18,12 +19,22 @@ bool namesSwitch(std::string_view text) {
     return isNumbered(text, "leaf") || isNumbered(text, "spine") || isNumbered(text, "core");
 }
 
+std::string tagOfLossyLink(const FaultSpec& fault) {
+    if (fault.lossPer == LinkLossUnit::Packet) {
+        return "loses " + formatProbability(fault.loss);
+    }
+    if (fault.lossPer == LinkLossUnit::FecHistogram) {
+        return "FEC fails " + formatScientific(FecHistogram(fault.fecHistogram).codewordFailure().value);
+    }
+    return "BER " + formatScientific(fault.loss.value) + (fault.lossPer == LinkLossUnit::Bit ? "" : " pre-FEC");
+}
+
 } // namespace
 
 std::span<const FaultType> faultTypes() {
     using Fault = const FaultSpec&;
-    constexpr auto slows = [](Fault fault) { return LinkDamage{.health = fault.capacity}; };
-    constexpr auto cuts = [](Fault) { return LinkDamage{.health = 0}; };
+    constexpr auto slows = [](Fault fault) { return fault.capacity; };
+    constexpr auto cuts = [](Fault) { return 0.0; };
     constexpr auto down = [](Fault) { return std::string("down"); };
     static constexpr auto types = std::to_array<FaultType>({
         {{"slow-gpu", "Slow GPU"},
@@ -43,10 +54,7 @@ std::span<const FaultType> faultTypes() {
          FaultTarget::Links,
          [](Fault fault) { return formatPercent(fault.capacity) + " rate"; },
          slows},
-        {{"lossy-link", "Lossy link"},
-         FaultTarget::Links,
-         [](Fault fault) { return "loses " + formatProbability(fault.loss); },
-         [](Fault fault) { return LinkDamage{.loss = fault.loss.value}; }},
+        {{"lossy-link", "Lossy link"}, FaultTarget::Links, tagOfLossyLink},
         {{"flapping-optic", "Flapping optic"},
          FaultTarget::Links,
          [](Fault fault) { return "flaps " + formatNumber(fault.flapsPerHour) + "/h"; }},

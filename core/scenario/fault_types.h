@@ -10,20 +10,14 @@ namespace stallscope {
 /// A fault of links may also be at a switch, GPU or node, for all its links.
 enum class FaultTarget { Hosts, Links, Switches };
 
-/// A link keeps `health` of its rate and loses that share of its packets. At 0 it is down.
-struct LinkDamage {
-    double health = 1;
-    double loss = 0;
-};
-
 /// All that is said about one kind of fault outside the engines.
 struct FaultType {
     Choice choice;
     FaultTarget target = FaultTarget::Hosts;
     /// A few letters for a picture: "slow ×1.3".
     std::string (*tag)(const FaultSpec&) = nullptr;
-    /// What it does to each of its links for a whole run. Null for one that the engines simulate themselves.
-    LinkDamage (*damage)(const FaultSpec&) = nullptr;
+    /// The share of its rate that each of its links keeps for a whole run. Null for one that leaves the rate.
+    double (*health)(const FaultSpec&) = nullptr;
 };
 
 /// In the order of `FaultKind`.

@@ -3,6 +3,7 @@
 #include "core/base/input_error.h"
 #include "core/base/text.h"
 #include "core/scenario/editing.h"
+#include "core/scenario/network_stacks.h"
 #include "core/scenario/parameters/value_text.h"
 
 namespace stallscope {
@@ -10,6 +11,9 @@ namespace {
 
 /// Adds KEY=VALUE texts, separated by spaces, to a preset. They override what it has.
 Preset extended(Preset preset, std::string_view prefix, std::string_view assignments) {
+    if (assignments.empty()) {
+        return preset;
+    }
     for (const std::string_view assignment : split(assignments, ' ')) {
         const std::vector<std::string_view> sides = split(assignment, '=');
         const Setting setting = findSetting(std::string(prefix) + std::string(sides.front()));
@@ -29,9 +33,8 @@ Preset clusterPreset(std::string_view name, std::string_view label, std::string_
         "oversubscription=1 spines=auto tiers=auto leaves_per_pod=auto core_oversubscription=1 cores=auto "
         "parallel_cables=on switch_radix=auto in_network_reduction=off link_gbps=auto scale_up_gbps=auto");
     // The loss is what 400G Ethernet allows a healthy link.
-    preset = extended(preset, "",
-                      "routing.scheme=ecmp routing.qps=1 routing.hash=udp-port transport.protocol=auto "
-                      "transport.pfc=on transport.congestion_control=dcqcn loss.rate=1e-13 loss.per=bit");
+    preset = extended(extended(preset, "", defaultStackSettings), "",
+                      "routing.qps=1 routing.hash=udp-port loss.rate=1e-13 loss.per=bit");
     return extended(extended(preset, "fabric.", fabric), "", network);
 }
 
@@ -62,12 +65,10 @@ Preset modelPreset(std::string_view name, std::string_view label, std::string_vi
     return extended(usual, "jobs.0.model.", own);
 }
 
-Preset networkPreset(std::string_view name, std::string_view label, std::string_view help,
-                     std::string_view own) {
-    return extended(extended({name, label, help, {"Network", networkPresets}}, "",
-                             "transport.protocol=auto routing.scheme=ecmp transport.pfc=on "
-                             "transport.congestion_control=dcqcn"),
-                    "", own);
+Preset networkPreset(std::string_view name) {
+    const NetworkStack& stack = networkStack(name);
+    return extended(extended({name, stack.label, stack.summary, {"Network", networkPresets}}, "", defaultStackSettings),
+                    "", stack.settings);
 }
 
 Preset collectivePreset(std::string_view kind, std::string_view label, std::string_view help) {
@@ -87,9 +88,9 @@ Preset timerPreset(std::string_view name, std::string_view label, std::string_vi
 std::span<const Preset> presets() {
     static const std::vector<Preset> table{
         clusterPreset("superpod-h100", "H100 SuperPOD unit",
-                      "32 nodes on 8 rails of 400G, with full bisection, adaptive routing and SHARP.",
+                      "32 nodes on 8 rails of 400G InfiniBand, with full bisection and SHARP.",
                       "topology=rail-optimized gpus=256 nics_per_leaf=32 in_network_reduction=on",
-                      "routing.scheme=adaptive"),
+                      networkStack("infiniband").settings),
         clusterPreset("meta-24k", "Meta 24K",
                       "8 non-blocking pods of 192 racks, joined at 7:1. ECMP with 16 flows for each pair of "
                       "GPUs, and no DCQCN.",
@@ -110,26 +111,21 @@ std::span<const Preset> presets() {
                       "The defaults: algorithms, protocols and channels as NCCL chooses them.",
                       "library.algorithm=auto library.protocol=auto library.channels_per_nic=2 "
                       "library.launch_us=auto library.nvls=on fabric.scale_up_efficiency=auto "
-                      "transport.window_per=queue-pair"),
+                      "transport.window_per=queue-pair transport.backoff=on loss.fec_interleave=auto reliability.enabled=auto"),
         libraryPreset(
             "textbook", "Textbook",
             "As in textbook formulas and other simulators: rings with one channel per NIC, no library "
-            "latency, NVLink at its nominal rate, and no in-network reduction.",
+            "latency, NVLink at its nominal rate, no in-network reduction, a fixed timer, FEC without interleaving, and no random failures.",
             "library.algorithm=ring library.protocol=ideal library.channels_per_nic=1 library.launch_us=auto "
             "library.nvls=off fabric.scale_up_efficiency=1 fabric.in_network_reduction=off "
-            "transport.window_per=nic"),
-        networkPreset("roce", "RoCEv2", "ECMP, go-back-N, PFC and DCQCN.", "routing.scheme=ecmp"),
-        networkPreset("roce-adaptive", "Adaptive RoCE", "Adaptive routing, selective repeat, PFC and DCQCN.",
-                      "routing.scheme=adaptive"),
-        networkPreset("trimming", "Spray and trim",
-                      "Packet spraying, trimming and window-based congestion control, without PFC.",
-                      "routing.scheme=spray transport.protocol=trimming transport.pfc=off "
-                      "transport.congestion_control=window"),
-        networkPreset("scheduled", "Scheduled",
-                      "A fabric that sprays cells under credit-based flow control, with RoCEv2 NICs.",
-                      "routing.scheme=scheduled"),
-        networkPreset("tcp", "TCP", "ECMP and TCP, without PFC.",
-                      "transport.protocol=tcp transport.pfc=off transport.congestion_control=window"),
+            "transport.window_per=nic transport.backoff=off loss.fec_interleave=1 reliability.enabled=off"),
+        networkPreset("roce"),
+        networkPreset("infiniband"),
+        networkPreset("spectrum-x"),
+        networkPreset("ultra-ethernet"),
+        networkPreset("mrc"),
+        networkPreset("scheduled"),
+        networkPreset("tcp"),
         collectivePreset("all-reduce", "All-reduce",
                          "Every GPU gets the sum of all buffers, as for gradients."),
         collectivePreset("all-gather", "All-gather",
@@ -225,6 +221,11 @@ const Preset& nearestPreset(const Scenario& scenario, std::string_view groupKey,
                           groupKey == workloadPresets && differs(preset.values.front()),
                           std::ranges::count_if(preset.values, differs));
     });
+}
+
+std::string describeStack(const Scenario& scenario) {
+    const Preset& nearest = nearestPreset(scenario, networkPresets, 0);
+    return std::string(nearest.label) + (matchesPreset(scenario, nearest, 0) ? "" : " with changes");
 }
 
 Scenario withPresets(Scenario scenario, std::span<const std::string> names,

@@ -29,6 +29,8 @@ Scenario withPreset(Scenario scenario, const Preset& preset, std::size_t job = 0
 bool matchesPreset(const Scenario& scenario, const Preset& preset, std::size_t job);
 /// Of a group, the one that the scenario differs least from. A workload's is always of the same kind.
 const Preset& nearestPreset(const Scenario& scenario, std::string_view groupKey, std::size_t job);
+/// "MRC", "RoCEv2 with changes"
+std::string describeStack(const Scenario& scenario);
 
 /// Applies the named presets to the first job, and then `KEY=VALUE` texts, as the command line does.
 Scenario withPresets(Scenario scenario, std::span<const std::string> names,

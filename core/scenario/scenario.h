@@ -105,7 +105,7 @@ struct RoutingSpec {
 };
 
 enum class Protocol { GoBackN, SelectiveRepeat, Trimming, Tcp };
-enum class CongestionControl { None, Dcqcn, Window };
+enum class CongestionControl { None, Dcqcn, Window, Nscc };
 enum class WindowScope { QueuePair, Nic };
 
 enum class IpVersion { V4, V6 };
@@ -121,8 +121,17 @@ struct TransportSpec {
     /// As `EfficiencyCurve` reads it.
     std::string efficiencyBySize;
     Microseconds timeout{1000};
+    bool backsOff = true;
+    Microseconds maxTimeout{4.3e6};
     Milliseconds minimumRto{200};
     int retries = 7;
+    bool linkRetry = false;
+    bool retiresPaths = false;
+    Milliseconds probeInterval{10};
+    bool planeFailover = true;
+    std::optional<Milliseconds> failoverTime;
+    bool credits = false;
+    std::optional<Bytes> creditSize;
     bool pfc = true;
     std::optional<Bytes> pfcXoff;
     std::optional<Bytes> pfcXon;
@@ -141,8 +150,29 @@ enum class LossUnit { Operation, Packet, Bit, BitBeforeFec };
 struct LossSpec {
     Probability rate{0.001};
     LossUnit per = LossUnit::Operation;
+    /// The codewords that FEC deals its symbols to, and the chance that an error runs on into the next symbol.
+    std::optional<int> fecInterleave;
+    Probability burst;
 
     bool operator==(const LossSpec&) const = default;
+};
+
+/// Rates are for one component. docs/model/availability.md gives the sources.
+struct ReliabilitySpec {
+    /// Read it through `Scenario::hasFailures`.
+    std::optional<bool> enabled;
+    double gpuFailuresPerYear = 0.16;
+    double linkFailuresPerYear = 0.017;
+    double linkFlapsPerYear = 0.2;
+    double switchFailuresPerYear = 0.006;
+    Seconds flap{3};
+    Seconds repair{86400};
+    std::optional<int> spareNodes;
+    std::optional<Seconds> checkpointInterval;
+    Seconds checkpoint{10};
+    Seconds restart{600};
+
+    bool operator==(const ReliabilitySpec&) const = default;
 };
 
 enum class CollectiveKind { AllReduce, AllGather, ReduceScatter, AllToAll, Broadcast, Shift, Incast };
@@ -227,6 +257,9 @@ enum class FaultKind {
     SwitchDown
 };
 
+/// How a lossy link's errors are given.
+enum class LinkLossUnit { Packet, Bit, BitBeforeFec, FecHistogram };
+
 /// Each kind reads only its own few members.
 struct FaultSpec {
     FaultKind kind = FaultKind::SlowGpu;
@@ -238,6 +271,9 @@ struct FaultSpec {
     Milliseconds hostStall{100};
     Probability chance{0.01};
     Probability loss{1e-4};
+    LinkLossUnit lossPer = LinkLossUnit::Packet;
+    /// As `FecHistogram` reads it.
+    std::string fecHistogram;
     double flapsPerHour = 1;
     Milliseconds outage{3000};
     Milliseconds reroute{50};
@@ -264,6 +300,7 @@ struct Scenario {
     TransportSpec transport;
     LibrarySpec library;
     LossSpec loss;
+    ReliabilitySpec reliability;
     std::vector<JobSpec> jobs{JobSpec{}};
     std::vector<FaultSpec> faults;
     SharedFindings findings;
@@ -278,6 +315,15 @@ struct Scenario {
     bool hasFixedWindow() const {
         return transport.congestionControl == CongestionControl::None &&
                (protocol() == Protocol::SelectiveRepeat || protocol() == Protocol::Trimming);
+    }
+    /// True where the NIC chooses its packets' paths, and stops using one that drops them.
+    bool retiresPaths() const {
+        return transport.retiresPaths && (routing.picksPaths() || routing.scheme == RoutingScheme::Spray);
+    }
+    /// True where components fail at random under a job, which then restarts from a checkpoint.
+    bool hasFailures(const JobSpec& job) const {
+        return job.workload != Workload::Inference &&
+               reliability.enabled.value_or(job.workload == Workload::Model);
     }
     /// False when switches hash nothing but the two addresses.
     bool hashSeparatesFlows() const {

@@ -22,6 +22,9 @@ std::optional<std::string_view> defaultInVersion1(std::string_view key) {
         // Version 1 had no key for these.
         {"fabric.parallel_cables", "off"},
         {"fabric.scale_up_efficiency", "1"},
+        {"transport.backoff", "off"},
+        {"loss.fec_interleave", "1"},
+        {"reliability.enabled", "off"},
         {"library.algorithm", "ring"},
         {"library.protocol", "ideal"},
         {"library.channels_per_nic", "1"},

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/availability/run_events.h"
 #include "core/base/distribution.h"
 #include "core/base/statistics.h"
 #include "core/fabric/faults.h"
@@ -132,6 +133,23 @@ struct ServingResult {
     Probability failedRequests;
 };
 
+/// What only a job with random failures has.
+struct AvailabilityResult {
+    FailureRates rates;
+    /// Over the runs that finish.
+    WholeRun mean;
+    Estimate goodput;
+    /// Of a run so long that its start and end do not matter.
+    double longRunGoodput = 1;
+    /// Of the first run that finishes. Null when none does.
+    std::shared_ptr<const RunStrip> strip;
+
+    /// In a run, on links that the job uses.
+    double flaps() const { return rates.flapsPerSecond * (mean.jct() - mean.waitForRepair).count(); }
+    /// Infinite without any.
+    Seconds timeBetweenInterruptions() const { return mean.jct() / mean.interruptionCount(); }
+};
+
 /// In an inference job a "step" is one request, from its arrival on, and there is no JCT.
 struct JobResult {
     std::string name;
@@ -141,6 +159,7 @@ struct JobResult {
     std::string layout;
     std::optional<ServingResult> serving;
     std::optional<TrainingResult> training;
+    std::optional<AvailabilityResult> availability;
     /// RDMA operations that cross the scale-out fabric.
     double operationsPerStep = 0;
     /// Chances of loss at the scenario's rate in a step, and the hazard that faults and full buffers add.
@@ -149,7 +168,8 @@ struct JobResult {
     StallProbability stall;
     /// The chance that a step takes over 10% longer than the same step without loss.
     Estimate noticeablySlow;
-    /// The share of runs in which the job ran out of retries or was partitioned.
+    /// The share of runs in which the job ran out of retries or was partitioned. With random failures it
+    /// restarts instead, and fails only if that gets it nowhere.
     Estimate failedRuns;
     /// The share in which it was partitioned, and how, in the first of them.
     double partitionedRuns = 0;
@@ -163,7 +183,7 @@ struct JobResult {
     /// In seconds. Empty when no step can finish.
     Distribution stepTime;
     Estimate meanStep;
-    /// In seconds, over the runs that finished. Empty when none did.
+    /// In seconds, over the runs that finished, with any checkpoints and restarts. Empty when none did.
     Distribution jct;
     Estimate meanJct;
     /// Losses that a step has to recover from.
@@ -213,6 +233,10 @@ struct JobResult {
     std::string stepName() const { return serving ? "request" : "step"; }
     /// GPUs × (mean JCT − non-blocking JCT). Unset when no run finished.
     std::optional<double> gpuHoursLost() const;
+    /// The time of the steps that count, over the JCT. Unset when no run finished.
+    std::optional<double> goodput() const {
+        return jct.empty() ? std::nullopt : std::optional(availability ? availability->goodput.value : 1);
+    }
     /// At the mean step. Unset without a model, and when no step finishes.
     std::optional<Throughput> throughput() const;
 };

@@ -8,6 +8,7 @@
 #include "core/study/distance_cost.h"
 #include "core/study/file_findings.h"
 #include "core/study/run_pool.h"
+#include "core/study/summary/availability_summary.h"
 #include "core/study/summary/job_summary.h"
 #include "core/study/summary/split_offer.h"
 #include "core/study/summary/training_summary.h"
@@ -98,6 +99,10 @@ std::shared_ptr<const Result> simulateAllRuns(const Experiment& experiment, cons
         }
         for (std::size_t job = 0; job < record.jobs.size(); ++job) {
             outline.jobs.push_back({.gpus = engine.setup().timings()[job].rates.gpus});
+            if (const std::optional<FailureRates> rates =
+                    failureRatesOf(experiment, job, record.jobs[job], outline.jobs.back().gpus, *outline.loads)) {
+                outline.jobs.back().availability = {*rates};
+            }
             traffic.push_back(measureParallelisms(experiment, job, engine.setup()));
         }
     };

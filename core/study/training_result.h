@@ -62,7 +62,7 @@ struct Throughput {
     double tokensPerSecond = 0;
     /// Model FLOPs utilisation, from 0 to 1.
     double mfu = 0;
-    /// For all training tokens, without failures or checkpoints.
+    /// For all training tokens, with any random failures and checkpoints.
     double daysToTrain = 0;
 };
 

@@ -67,17 +67,17 @@ bool crossesSpines(const Traffic& traffic, const Network& network) {
 }
 
 void addFaultWarnings(Warnings& warnings, const Scenario& scenario, const FlowEngine& firstRun) {
-    const Seconds retryTime = scenario.transport.retries * packetTimeout(scenario.transport);
+    const Seconds retryTime = RetransmissionTimer::ofPackets(scenario.transport).lastRetry();
     for (std::string& text : dormantFaultWarnings(scenario, firstRun.setup().faults())) {
         warnings.add(std::move(text));
     }
-    const FlappingLinks flapping(firstRun.setup().network(), firstRun.setup().faults());
+    const FlappingLinks flapping(firstRun.setup().network(), firstRun.setup().faults(), scenario);
     for (const LinkFlap& flap : flapping.flaps()) {
-        if (Seconds{flap.blackHoleTime} > retryTime) {
+        if (Seconds{flap.blackHoleTime} > retryTime && !flap.isSprayedOver) {
             warnings.add("A flap leaves its link black-holed for " +
                          formatDuration(Seconds{flap.blackHoleTime}) + ", and the retries last " +
                          formatDuration(retryTime) +
-                         ". A flap on a link in use makes the job fail; a longer timeout prevents that.");
+                         ". A flap on a link in use makes the job fail; " + (scenario.transport.backsOff ? "a longer timeout" : "timer back-off") + " prevents that.");
             return;
         }
     }
@@ -92,7 +92,10 @@ void addTransportWarnings(Warnings& warnings, const Scenario& scenario, Seconds 
         warnings.add("The timeout is less than twice a round trip of " + formatDuration(trip) +
                      ", so a short queue can trip it and use up the retries.");
     }
-    if (transport.pfc && !pfcCanAct(scenario)) {
+    if (transport.retries > maxHardwareRetries && scenario.protocol() != Protocol::Tcp) {
+        warnings.add("RDMA hardware allows at most " + formatCount(maxHardwareRetries, "retry", "retries") + ".");
+    }
+    if (transport.pfc && !isLossless(scenario)) {
         warnings.add("A queue overflows at half the buffer, before it reaches XOFF, so PFC never acts.");
     }
 }
@@ -191,6 +194,11 @@ std::vector<std::string> setupWarnings(const Experiment& experiment, const FlowE
                                        const RunRecord& record) {
     Warnings warnings(experiment.scenario);
     addFaultWarnings(warnings, experiment.scenario, firstRun);
+    if (const std::span<const Impairment> limits = firstRun.setup().creditLimits(); !limits.empty()) {
+        const Impairment worst = std::ranges::min(limits, {}, &Impairment::health);
+        warnings.add("The credits of " + experiment.fabric->linkName(worst.link) + " cover " +
+                     formatPercent(worst.health) + " of its round trip, so it runs at that share of its rate.");
+    }
     for (std::string& text : designWarnings(*experiment.fabric, experiment.scenario.fabric)) {
         warnings.add(std::move(text));
     }
@@ -213,7 +221,10 @@ std::vector<std::string> outcomeWarnings(const Result& result) {
     for (std::size_t job = 0; job < result.jobs.size(); ++job) {
         const JobResult& own = result.jobs[job];
         const std::string retries = formatCount(result.scenario.transport.retries, "retry", "retries");
-        if (const double failed = own.failedRuns.value - own.partitionedRuns; failed > 1e-9) {
+        if (const double failed = own.failedRuns.value - own.partitionedRuns; failed > 1e-9 && own.availability) {
+            warnings.add(job, formatProbability({failed}) +
+                                  " of runs never finish, because interruptions come faster than the job makes progress.");
+        } else if (failed > 1e-9) {
             warnings.add(job, formatProbability({failed}) +
                                   " of runs fail because a sender times out more often than " + retries +
                                   " allow. The JCT covers only the runs that finish.");

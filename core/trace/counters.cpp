@@ -20,8 +20,8 @@ double backgroundErrorRate(const Scenario& scenario) {
     // Loss that is given end to end is dealt onto a path over one tier of spines.
     constexpr int links = 4;
     const WireMessage message = onTheWire(scenario.transport.operationSize, scenario.transport);
-    return chanceOfAny(chancePerTrial(scenario.loss).value,
-                       lossTrials(message, links, scenario.loss.per) / message.packets / links);
+    const LossTrials trials(scenario);
+    return chanceOfAny(trials.chance().value, trials.in(message, links) / message.packets / links);
 }
 
 /// Seconds.

@@ -14,6 +14,8 @@ public:
 
     bool admits(std::uint32_t inFlight) const { return static_cast<float>(inFlight) < size_; }
     double size() const { return size_; }
+    /// For a window that another control moves.
+    void resize(double size) { size_ = static_cast<float>(size); }
 
     /// `serial` is the last answered packet's, and `nextSerial` that of the next to be sent.
     void acknowledge(std::uint32_t serial, std::uint32_t nextSerial, std::uint32_t inFlight,

@@ -50,7 +50,7 @@ std::optional<std::string> findHeadroomError(const Scenario& scenario, const Fab
     VertexId worst = noId;
     double worstExcess = 1;
     int tooSmall = 0;
-    for (VertexId vertex = fabric.gpuCount(); thresholds.pauses && vertex < fabric.vertices().size();
+    for (VertexId vertex = fabric.gpuCount(); thresholds.pauses && !thresholds.hasCredits && vertex < fabric.vertices().size();
          ++vertex) {
         const double excess = thresholds.headroomAskedAt(vertex) / thresholds.bufferOf(vertex);
         tooSmall += excess > 1 ? 1 : 0;

@@ -1,71 +1,68 @@
 #include "core/transport/loss_units.h"
 
 #include "core/base/statistics.h"
+#include "core/scenario/fec_histogram.h"
 
 #include <cmath>
 
 namespace stallscope {
-namespace {
 
-constexpr int codewordSymbols = 544;
-constexpr int correctableSymbols = 15;
-constexpr double symbolBits = 10;
-constexpr double codewordDataBits = 5140;
-
-struct Uncorrected {
-    double codewords = 0;
-    double symbols = 0; ///< for each codeword
-};
-
-/// The binomial tail, summed term by term so that 1e-40 keeps its digits.
-Uncorrected uncorrectedAt(double symbolError) {
-    if (symbolError <= 0 || symbolError >= 1) {
-        return {symbolError, symbolError * codewordSymbols};
-    }
-    Uncorrected tail;
-    double logTerm = codewordSymbols * std::log1p(-symbolError);
-    for (int errors = 1; errors <= codewordSymbols; ++errors) {
-        logTerm += std::log((codewordSymbols + 1.0 - errors) / errors * symbolError / (1 - symbolError));
-        const double term = errors > correctableSymbols ? std::exp(logTerm) : 0;
-        tail.codewords += term;
-        tail.symbols += term * errors;
-        if (term < 1e-17 * tail.codewords) {
-            break;
-        }
-    }
-    return {std::min(tail.codewords, 1.0), tail.symbols};
-}
-
-} // namespace
-
-Probability codewordFailure(Probability bitErrorRate) {
-    return {uncorrectedAt(chanceOfAny(bitErrorRate.value, symbolBits)).codewords};
-}
-
-Probability bitErrorsAfterFec(Probability bitErrorRate) {
-    const double symbolError = chanceOfAny(bitErrorRate.value, symbolBits);
-    const double left =
-        symbolError > 0 ? uncorrectedAt(symbolError).symbols / (codewordSymbols * symbolError) : 0;
-    return {bitErrorRate.value * std::min(left, 1.0)};
-}
-
-Probability chancePerTrial(const LossSpec& loss) {
-    return loss.per == LossUnit::BitBeforeFec ? codewordFailure(loss.rate) : loss.rate;
-}
-
-double lossTrials(const WireMessage& message, int links, LossUnit unit) {
+LossTrials::LossTrials(Probability rate, LossUnit unit, const Fec& fec)
+    : chance_(rate), isOnEachLink_(unit == LossUnit::Bit || unit == LossUnit::BitBeforeFec) {
     switch (unit) {
     case LossUnit::Operation:
-        return message.operations;
+        perOperation_ = 1;
+        break;
     case LossUnit::Packet:
-        return message.packets;
+        perPacket_ = 1;
+        break;
     case LossUnit::Bit:
-        return 8 * message.bytes * links;
+        perByte_ = 8;
+        break;
     case LossUnit::BitBeforeFec:
-        // A packet starts anywhere in a codeword, so on average it touches one more than it fills.
-        return (8 * message.bytes / codewordDataBits + message.packets) * links;
+        // A packet starts anywhere in a block of interleaved codewords, so on average it touches one more
+        // block than it fills.
+        chance_ = fec.codewordFailure(rate);
+        perPacket_ = fec.interleave;
+        perByte_ = 8 / Fec::dataBits;
+        break;
     }
-    return 0;
+}
+
+LossTrials::LossTrials(const Scenario& scenario)
+    : LossTrials(scenario.loss.rate, scenario.loss.per,
+                 scenario.loss.per == LossUnit::BitBeforeFec ? fecOf(scenario) : Fec{}) {
+    if (scenario.transport.linkRetry && scenario.loss.per != LossUnit::Operation) {
+        chance_ = {std::pow(packetLoss(scenario.transport).value, linkReplays + 1)};
+        perPacket_ = 1;
+        perByte_ = 0;
+    }
+}
+
+LossTrials LossTrials::ofCodewords(Probability failure, const Fec& fec) {
+    LossTrials trials({}, LossUnit::BitBeforeFec, fec);
+    trials.chance_ = failure;
+    return trials;
+}
+
+Probability LossTrials::packetLoss(const TransportSpec& transport) const {
+    return {chanceOfAny(chance_.value, perPacket_ + perByte_ * fullPacket(transport).bytes)};
+}
+
+Probability packetLossOf(const FaultSpec& lossyLink, const Scenario& scenario) {
+    const Fec fec = fecOf(scenario);
+    switch (lossyLink.lossPer) {
+    case LinkLossUnit::Bit:
+        return LossTrials(lossyLink.loss, LossUnit::Bit, fec).packetLoss(scenario.transport);
+    case LinkLossUnit::BitBeforeFec:
+        return LossTrials(lossyLink.loss, LossUnit::BitBeforeFec, fec).packetLoss(scenario.transport);
+    case LinkLossUnit::FecHistogram:
+        return LossTrials::ofCodewords(FecHistogram(lossyLink.fecHistogram).codewordFailure(), fec)
+            .packetLoss(scenario.transport);
+    case LinkLossUnit::Packet:
+        break;
+    }
+    return lossyLink.loss;
 }
 
 } // namespace stallscope

@@ -21,6 +21,10 @@ Bytes headerSize(const TransportSpec& transport);
 /// Splits a message into operations, and each operation into packets.
 WireMessage onTheWire(Bytes message, const TransportSpec& transport);
 
+inline WireMessage fullPacket(const TransportSpec& transport) {
+    return onTheWire(std::min(transport.mtu, transport.operationSize), transport);
+}
+
 /// Times over idle links and the switches between them, which store and forward.
 class PathLatency {
 public:
@@ -41,7 +45,7 @@ private:
     DataRate cableRate_;
 };
 
-/// How long a sender waits for a lost packet that nothing follows.
+/// How long a sender first waits for a lost packet that nothing follows.
 Seconds packetTimeout(const TransportSpec& transport);
 
 } // namespace stallscope

@@ -98,7 +98,7 @@ double Replica::lossHazard() const {
 }
 
 double Replica::fatalHazard() const {
-    const int tries = serving_.experiment.scenario.transport.retries + 1;
+    const int tries = lossTimerOf(serving_.experiment.scenario).allowedTimeouts() + 1;
     double hazard = transientFaults_.fatalHazard();
     for (const std::span<const StallSite> sites : sites_) {
         for (const StallSite& site : sites) {
@@ -176,7 +176,7 @@ double Replica::drawLosses(RandomStream& random, Rank* lostBy) const {
             arrival -= map.hazardOf({&site, 1});
             if (arrival < 0) {
                 longest =
-                    std::max(longest, map.drawPositiveCount(site.lossModel, random) * site.lossModel.cost);
+                    std::max(longest, map.drawAnyLosses(site.lossModel, random).delay);
                 arrival = random.exponential();
                 if (lostBy) {
                     *lostBy = site.connection;

@@ -124,7 +124,7 @@ void addSurroundings(const Serving& serving, std::span<Replica> replicas, std::s
             replica.shareWith(meanLoad, end < ownEnd ? end : std::numeric_limits<double>::infinity());
         }
     }
-    const FlappingLinks flapping(serving.network, faults);
+    const FlappingLinks flapping(serving.network, faults, serving.experiment.scenario);
     for (Replica& replica : replicas) {
         replica.addFlaps(flapping);
     }

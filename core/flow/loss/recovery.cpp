@@ -1,7 +1,6 @@
 #include "core/flow/loss/recovery.h"
 
 #include "core/base/statistics.h"
-#include "core/transport/loss_units.h"
 
 #include <cmath>
 
@@ -32,7 +31,9 @@ double windowCutCost(double chance, double window, double trip) {
 } // namespace
 
 Recovery::Recovery(const Scenario& scenario)
-    : scenario_(scenario), chancePerTrial_(chancePerTrial(scenario.loss).value) {}
+    : scenario_(scenario), trials_(scenario),
+ packetBackOff_(RetransmissionTimer::ofPackets(scenario.transport)),
+ operationBackOff_(RetransmissionTimer::ofOperations(scenario.transport)) {}
 
 std::span<const Recovery::Site> Recovery::sitesOf(const LossInputs& inputs) {
     // Only where packets are lost does the rate that it gets matter, and that is what differs most.
@@ -50,10 +51,9 @@ std::span<const Recovery::Site> Recovery::sitesOf(const LossInputs& inputs) {
         const double cost =
             Seconds{scenario_.transport.timeout}.count() + inputs.soloTime / message.operations;
         sites_.push_back(
-            {StallKind::Timeout, {0, inputs.messages, {message.operations, chancePerTrial_, cost}}});
+            {StallKind::Timeout, {0, inputs.messages, {message.operations, trials_.chance().value, cost, false, false, operationBackOff_}}});
     } else {
-        packetLoss = chanceOfAny(chancePerTrial_,
-                                 lossTrials(message, inputs.links, scenario_.loss.per) / message.packets);
+        packetLoss = chanceOfAny(trials_.chance().value, trials_.in(message, inputs.links) / message.packets);
     }
     packetLoss += (1 - packetLoss) * inputs.linkLoss;
     if (packetLoss > 0) {
@@ -90,7 +90,7 @@ void Recovery::addPacketLoss(const LossInputs& inputs, double chance) {
         // One queue pair resends its round trip while the others go on. The receiver asks only once, so a
         // packet that is lost again waits for the timer.
         quick.cost += (trip - lateWait) / lanes;
-        sites_.push_back({StallKind::Timeout, {0, inputs.messages, {body * chance, chance, timer}}});
+        sites_.push_back({StallKind::Timeout, {0, inputs.messages, {body * chance, chance, timer, false, false, packetBackOff_}}});
         body *= 1 - chance;
     } else {
         // The retransmission of a late hole is itself a last packet.
@@ -107,7 +107,7 @@ void Recovery::addPacketLoss(const LossInputs& inputs, double chance) {
     }
     quick.trials = body;
     sites_.push_back({StallKind::QuickRecovery, {0, inputs.messages, quick}});
-    addAtTail(inputs, {tail, chance, timer});
+    addAtTail(inputs, {tail, chance, timer, false, false, packetBackOff_});
 }
 
 /// The resending and the timeouts are in the connection's time already, so the loss is only counted.

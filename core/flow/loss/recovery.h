@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/flow/loss/stall_events.h"
-#include "core/transport/wire.h"
+#include "core/transport/loss_units.h"
 
 #include <optional>
 
@@ -42,6 +42,7 @@ public:
 
     /// Valid until the next call. The sites' connection is left at 0.
     std::span<const Site> sitesOf(const LossInputs& inputs);
+    const LossTrials& trials() const { return trials_; }
 
 private:
     void addPacketLoss(const LossInputs& inputs, double chance);
@@ -49,7 +50,9 @@ private:
     void addAtTail(const LossInputs& inputs, const LossModel& lossModel);
 
     const Scenario& scenario_;
-    double chancePerTrial_;
+    LossTrials trials_;
+    BackOff packetBackOff_;
+    BackOff operationBackOff_;
     std::optional<LossInputs> last_;
     std::vector<Site> sites_;
 };

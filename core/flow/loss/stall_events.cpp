@@ -14,11 +14,16 @@ namespace {
 /// Above this chance, the Poisson form would too often hit twice what can be hit only once.
 constexpr double largeSingleChance = 0.05;
 
+/// Under back-off it overstates the delay by half the chance, so above this one it serves only where losses
+/// are rare.
+constexpr double largeBackedOffChance = 0.02;
+
+std::uint16_t lossesInEvent(double count) {
+    return static_cast<std::uint16_t>(std::min(count, 65535.0));
+}
+
 /// The losses of one part that is lost at least once: P(k) ∝ chance^k / k.
 double logarithmicCount(double chance, int retries, double uniform) {
-    if (uniform > chance) {
-        return 1;
-    }
     double term = chance / -std::log1p(-chance);
     double above = 1 - term;
     int count = 1;
@@ -78,6 +83,7 @@ void StallMap::takeOddsOf(const LossModel& lossModel) {
     odds.variance = possible.countVariance();
     largestChance_ = std::max(largestChance_, chance);
     largestSingleChance_ = std::max(largestSingleChance_, lossModel.hitsOnce ? chance : 0);
+    backsOff_ = backsOff_ || lossModel.backOff.isOn();
 }
 
 double StallMap::tally(const LossModel& lossModel, double messages) {
@@ -116,7 +122,16 @@ bool StallMap::isDense() const {
     constexpr std::size_t cachedSites = 1U << 15U;
     return hazard() > messages_ / (sites_.size() > cachedSites ? 8 : 1) ||
            largestSingleChance_ > largeSingleChance ||
-           (largestChance_ > LossCounter::largeChance && hazard() > messages_ / 16);
+           (largestChance_ > (backsOff_ ? largeBackedOffChance : LossCounter::largeChance) && hazard() > messages_ / 16);
+}
+
+double StallMap::drawRepeats(const LossModel& lossModel, double uniform) const {
+    if (uniform > lossModel.chance || lossModel.hitsOnce) {
+        return 1;
+    }
+    return lossModel.backOff.isOn()
+               ? std::min<double>(std::ceil(std::log(uniform) / std::log(lossModel.chance)), retries_)
+               : logarithmicCount(lossModel.chance, retries_, uniform);
 }
 
 template <typename Visit>
@@ -130,7 +145,7 @@ double StallMap::drawEveryMessage(std::span<const StallSite> sites, RandomStream
             counter.use(site.lossModel);
             for (std::int64_t index = 0; index < static_cast<std::int64_t>(site.messages); ++index) {
                 if (const double count = counter.draw(random); count > 0) {
-                    visit(site, site.firstMessage + static_cast<double>(index), count);
+                    visit(site, site.firstMessage + static_cast<double>(index), MessageLosses{count, site.lossModel.drawDelayOf(count, random)});
                     total += count;
                 }
             }
@@ -144,17 +159,18 @@ double StallMap::drawOn(std::span<const StallSite> sites, double firstArrival, R
     if (!isDense()) {
         return drawPoints(sites, firstArrival, 1, random, events, {});
     }
-    return drawEveryMessage(sites, random, {}, [&](const StallSite& site, double message, double count) {
+    return drawEveryMessage(sites, random, {}, [&](const StallSite& site, double message, MessageLosses losses) {
         // Only the first and the last loss of a message can decide when it ends.
+        const double count = losses.count;
         const LossModel& lossModel = site.lossModel;
         const double last = count > 1 ? std::pow(random.uniform(), 1 / count) : random.uniform();
-        events.push_back({site.connection, lossModel.keepsPathBusy, message,
+        events.push_back({site.connection, lossModel.keepsPathBusy, 1, message,
                           std::max(site.minProgress, progressAt(lossModel, last)), lossModel.cost});
         if (count > 1) {
             const double first = last * (1 - std::pow(random.uniform(), 1 / (count - 1)));
-            events.push_back({site.connection, lossModel.keepsPathBusy, message,
+            events.push_back({site.connection, lossModel.keepsPathBusy, lossesInEvent(count - 1), message,
                               std::max(site.minProgress, progressAt(lossModel, first)),
-                              (count - 1) * lossModel.cost});
+                              losses.delay - lossModel.cost});
         }
     });
 }
@@ -164,13 +180,13 @@ double StallMap::drawDelays(double firstArrival, RandomStream& random, std::vect
     if (!isDense()) {
         return drawPoints(sites_, firstArrival, 1, random, events, stop);
     }
-    return drawEveryMessage(sites_, random, stop, [&](const StallSite& site, double message, double count) {
+    return drawEveryMessage(sites_, random, stop, [&](const StallSite& site, double message, MessageLosses losses) {
         // What `draw` spends on where they hit.
-        random.skip(count > 1 ? 2 : 1);
+        random.skip(losses.count > 1 ? 2 : 1);
         StallEvent& event = events.emplace_back();
         event.connection = site.connection;
         event.message = message;
-        event.delay = count * site.lossModel.cost;
+        event.delay = losses.delay;
     });
 }
 
@@ -205,9 +221,7 @@ void StallMap::drawThinnedDelays(double kept, RandomStream& random, std::vector<
             StallEvent& event = events.emplace_back();
             event.connection = site.connection;
             event.message = site.firstMessage + std::floor(random.uniform() * site.messages);
-            event.delay =
-                lossModel.cost * stretch *
-                logarithmicCount(lossModel.chance, lossModel.hitsOnce ? 1 : retries_, random.uniform());
+            event.delay = stretch * lossModel.delayOfRepeats(drawRepeats(lossModel, random.uniform()));
         }
     }
 }
@@ -216,13 +230,14 @@ double StallMap::drawCount(RandomStream& random) const {
     return std::max(1.0, std::round(meanCount_ + std::sqrt(countVariance_) * random.normal()));
 }
 
-double StallMap::drawPositiveCount(const LossModel& lossModel, RandomStream& random) const {
+MessageLosses StallMap::drawAnyLosses(const LossModel& lossModel, RandomStream& random) const {
     if (lossModel.hitsOnce) {
-        return 1;
+        return {1, lossModel.cost};
     }
     const double tail = random.uniform() * chanceOfAny(lossModel.chance, lossModel.trials);
-    return std::max(1.0, std::min(failuresAtTail(lossModel.trials, lossModel.chance, tail),
-                                  std::ceil(lossModel.trials) * retries_));
+    const double count = std::max(1.0, std::min(failuresAtTail(lossModel.trials, lossModel.chance, tail),
+                                                std::ceil(lossModel.trials) * retries_));
+    return {count, lossModel.drawDelayOf(count, random)};
 }
 
 double StallMap::drawPoints(std::span<const StallSite> sites, double firstArrival, double kept,
@@ -250,10 +265,9 @@ double StallMap::drawPoints(std::span<const StallSite> sites, double firstArriva
         const StallSite& site = sites[index];
         const double message = site.firstMessage + std::floor(random.uniform() * site.messages);
         const double progress = std::max(site.minProgress, progressAt(site.lossModel, random.uniform()));
-        const double count =
-            logarithmicCount(site.lossModel.chance, site.lossModel.hitsOnce ? 1 : retries_, random.uniform());
-        events.push_back({site.connection, site.lossModel.keepsPathBusy, message, progress,
-                          count * site.lossModel.cost * stretch});
+        const double count = drawRepeats(site.lossModel, random.uniform());
+        events.push_back({site.connection, site.lossModel.keepsPathBusy, lossesInEvent(count), message, progress,
+                          site.lossModel.delayOfRepeats(count) * stretch});
         total += count;
         arrival += random.exponential();
     }

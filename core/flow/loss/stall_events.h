@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/base/random.h"
+#include "core/flow/loss/loss_model.h"
 
 #include <algorithm>
 #include <array>
@@ -36,28 +36,6 @@ using ByLoss = std::array<Value, lossKinds>;
 template <typename Value>
 using ByStallKind = std::array<Value, stallKinds>;
 
-/// A message has `trials` parts. Each is lost with `chance`, which costs `cost`, and may then be lost again.
-struct LossModel {
-    double trials = 0;
-    double chance = 0;
-    double cost = 0;
-    /// True when the time goes on sending, so that other flows cannot use it and none is caught up later.
-    bool keepsPathBusy = false;
-
-    /// True for a single trial whose second try always succeeds.
-    bool hitsOnce = false;
-
-    double meanCount() const { return hitsOnce ? chance : trials * chance / (1 - chance); }
-    double meanDelay() const { return meanCount() * cost; }
-    double countVariance() const { return meanCount() * (hitsOnce ? 1 - chance : 1 / (1 - chance)); }
-    double delayVariance() const { return countVariance() * cost * cost; }
-    /// True where both hit a message equally often, whatever that costs.
-    bool hasSameOdds(const LossModel& other) const {
-        return trials == other.trials && chance == other.chance && hitsOnce == other.hitsOnce;
-    }
-    bool operator==(const LossModel&) const = default;
-};
-
 struct StallSite {
     std::uint32_t connection = 0;
     double messages = 0;
@@ -70,10 +48,17 @@ struct StallSite {
 struct StallEvent {
     std::uint32_t connection = 0;
     bool keepsPathBusy = false;
+    /// The losses that it stands for, up to 65,535.
+    std::uint16_t losses = 1;
     /// Which of the site's messages.
     double message = 0;
     /// The share of the message that had been sent.
     double progress = 0;
+    double delay = 0;
+};
+
+struct MessageLosses {
+    double count = 0;
     double delay = 0;
 };
 
@@ -82,9 +67,11 @@ struct StallEvent {
 /// The losses of a message are negative binomial, which is exactly a Poisson number of first losses, with
 /// mean trials × −ln(1 − chance) (the *hazard*), each followed by a logarithmic number of repeats. So the
 /// gaps between losses are drawn, not a coin for each part, and a lower rate draws a subset of the same ones.
+/// Under back-off it matters which part is lost again, so the repeats are those of one part, and geometric.
 /// Draws are conditional on no part running out of retries.
 class StallMap {
 public:
+    /// `retries` are the losses in a row that a part survives.
     void reset(int retries);
     /// Gives the site to each of `count` connections from `first` on, where it stands for `copies` like it.
     /// Call in order of connection.
@@ -125,8 +112,8 @@ public:
                            const std::stop_token& stop) const;
     /// The number of losses in one execution, where they are too many to list.
     double drawCount(RandomStream& random) const;
-    /// The losses of one message, given that it has any.
-    double drawPositiveCount(const LossModel& lossModel, RandomStream& random) const;
+    /// The losses of one message and their delay, given that it has any.
+    MessageLosses drawAnyLosses(const LossModel& lossModel, RandomStream& random) const;
 
 private:
     struct Odds {
@@ -147,7 +134,9 @@ private:
                       RandomStream& random, std::vector<StallEvent>& events,
                       const std::stop_token& stop) const;
     bool isDense() const;
-    /// Calls `visit(site, message, count)` for each message with a loss, of which there is at least one.
+    /// Of a part that is lost at least once.
+    double drawRepeats(const LossModel& lossModel, double uniform) const;
+    /// Calls `visit(site, message, losses)` for each message with a loss, of which there is at least one.
     template <typename Visit>
     double drawEveryMessage(std::span<const StallSite> sites, RandomStream& random,
                             const std::stop_token& stop, Visit visit) const;
@@ -163,6 +152,7 @@ private:
     double largestSiteHazard_ = 0;
     double largestChance_ = 0;
     double largestSingleChance_ = 0;
+    bool backsOff_ = false;
     /// What follows from the last loss model seen, since most sites have the same.
     LossModel last_;
     Odds lastOdds_;

@@ -1,14 +1,11 @@
 #include "core/flow/loss/transient_faults.h"
 
-#include "core/transport/wire.h"
-
 #include <cmath>
 
 namespace stallscope {
 
 TransientFaults::TransientFaults(const TransportSpec& transport, double period)
-    : firstPeriod_(period), period_(period), timeout_(packetTimeout(transport).count()),
-      retries_(transport.retries) {}
+    : firstPeriod_(period), period_(period), timer_(RetransmissionTimer::ofPackets(transport)) {}
 
 void TransientFaults::addHostStall(Rank rank, const FaultSpec& fault) {
     hostStalls_.push_back(
@@ -33,7 +30,8 @@ void TransientFaults::stretchTo(double period) {
 
 void TransientFaults::count(const LinkFlap& flap) {
     flapHazard_ += hazardOf(flap);
-    lossHazard_ += flap.perSecond * period_ * chanceBlackHoledFor(flap, 0);
+    // A path is retired only once it has lost a packet.
+    lossHazard_ += flap.perSecond * period_ * (flap.end == FlapEnd::PathRetired ? chanceOfUse(flap) : chanceBlackHoledFor(flap, 0));
     fatalHazard_ += flap.perSecond * period_ * survivedSpan(flap).first;
 }
 
@@ -46,8 +44,36 @@ double TransientFaults::chanceBlackHoledFor(const LinkFlap& flap, double time) c
 }
 
 std::pair<double, double> TransientFaults::survivedSpan(const LinkFlap& flap) const {
-    return {chanceBlackHoledFor(flap, retries_ * timeout_),
-            flap.detourLoss > 0 ? 1 : chanceBlackHoledFor(flap, 0)};
+    // A retransmission that is sprayed soon finds another path.
+    return {flap.isSprayedOver ? 0 : chanceBlackHoledFor(flap, timer_.lastRetry().count()),
+            flap.detourLoss > 0 || flap.end == FlapEnd::PathRetired ? 1 : chanceBlackHoledFor(flap, 0)};
+}
+
+double TransientFaults::chanceOfUse(const LinkFlap& flap) const {
+    return std::min(1.0, busyShareOf(flap) + flap.rerouteTime / period_);
+}
+
+TransientFaults::FlapCost TransientFaults::costOf(const LinkFlap& flap, double chance) const {
+    const double passed = std::max(0.0, chance - busyShareOf(flap)) * period_;
+    // A sender that retires a path finds out by its first loss, whenever it begins to send.
+    const bool isRetired = flap.end == FlapEnd::PathRetired && chance < chanceOfUse(flap);
+    const double blackHoleTime = isRetired ? flap.blackHoleTime : std::max(0.0, flap.blackHoleTime - passed);
+    const double held = flap.isSprayedOver ? blackHoleTime : timer_.retryAfter(Seconds{blackHoleTime}).count();
+    const double detour = std::max(0.0, flap.outage - (flap.blackHoleTime - blackHoleTime) - held);
+    return {held * flap.sprayLoss + detour * flap.detourLoss, blackHoleTime > 0 || isRetired ? 1.0 : 0.0, flap.end};
+}
+
+double TransientFaults::meanFlapDelay() const {
+    constexpr int points = 32;
+    double delay = 0;
+    for (const LinkFlap& flap : flaps_) {
+        const std::pair<double, double> span = survivedSpan(flap);
+        for (int point = 0; point < points; ++point) {
+            const double chance = span.first + (point + 0.5) / points * (span.second - span.first);
+            delay += hazardOf(flap) / points * costOf(flap, chance).delay;
+        }
+    }
+    return delay;
 }
 
 double TransientFaults::hazardOf(const LinkFlap& flap) const {
@@ -88,14 +114,8 @@ TransientFaults::FlapCost TransientFaults::drawFlaps(const StallDraw& draw) cons
         const double drawn = std::min(flaps, maxDrawn);
         const std::pair<double, double> span = survivedSpan(flap);
         for (int at = 0; at < static_cast<int>(drawn); ++at) {
-            const double chance = span.first + random.uniform() * (span.second - span.first);
-            const double blackHoleTime =
-                std::max(0.0, flap.blackHoleTime - std::max(0.0, chance - busyShareOf(flap)) * period_);
-            const double stall = std::ceil(blackHoleTime / timeout_) * timeout_;
-            const double detour =
-                std::max(0.0, flap.outage - (flap.blackHoleTime - blackHoleTime) - stall) * flap.detourLoss;
-            cost.delay += flaps / drawn * (stall + detour);
-            cost.stalls += blackHoleTime > 0 ? flaps / drawn : 0;
+            const FlapCost own = costOf(flap, span.first + random.uniform() * (span.second - span.first));
+            cost = {cost.delay + flaps / drawn * own.delay, cost.stalls + flaps / drawn * own.stalls, own.end};
         }
         arrival = random.exponential();
     }

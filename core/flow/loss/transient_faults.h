@@ -11,6 +11,8 @@ public:
     struct FlapCost {
         double delay = 0;
         double stalls = 0;
+        /// Of the last flap.
+        FlapEnd end = FlapEnd::LinkReturns;
     };
 
     TransientFaults() = default;
@@ -32,6 +34,8 @@ public:
     /// Adds each rank's host stall to its clock, and gives the longest.
     double delayStarts(const StallDraw& draw, std::span<double> clock) const;
     FlapCost drawFlaps(const StallDraw& draw) const;
+    /// What the flaps that are survived add to a period.
+    double meanFlapDelay() const;
 
 private:
     struct HostStall {
@@ -42,8 +46,12 @@ private:
 
     /// The chance that a flap leaves the job's traffic black-holed for longer than `time`.
     double chanceBlackHoledFor(const LinkFlap& flap, double time) const;
+    /// That the job sends into the link before routing avoids it.
+    double chanceOfUse(const LinkFlap& flap) const;
     /// The span of such chances over which a flap costs time and is survived.
     std::pair<double, double> survivedSpan(const LinkFlap& flap) const;
+    /// Of the flap at that place in the span.
+    FlapCost costOf(const LinkFlap& flap, double chance) const;
     double hazardOf(const LinkFlap& flap) const;
     double busyShareOf(const LinkFlap& flap) const {
         return std::min(flap.busyShare, 1.0) * firstPeriod_ / period_;
@@ -52,8 +60,7 @@ private:
 
     double firstPeriod_ = 0;
     double period_ = 0;
-    double timeout_ = 0;
-    int retries_ = 0;
+    RetransmissionTimer timer_;
     std::vector<HostStall> hostStalls_;
     std::vector<LinkFlap> flaps_;
     double hostStallHazard_ = 0;

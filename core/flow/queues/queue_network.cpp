@@ -48,7 +48,7 @@ double chooseTick(const QueueSetting& setting, const QueueSample& sample) {
         tick = std::min(tick, port.tail != noId ? std::max(roundTrip, port.levels.markFrom / line) : never);
         if (thresholds.pauses && port.head != noId) {
             // With half of the buffer taken.
-            const double untilPause = thresholds.xon(sample.buffers[port.head] / 2) / line;
+            const double untilPause = thresholds.xon(port.levels, sample.buffers[port.head] / 2) / line;
             tick = std::min(tick, port.levels.headroom < port.levels.neededHeadroom
                                       ? port.pauseLoop / 2
                                       : std::max(port.pauseLoop, untilPause / 2));
@@ -61,8 +61,7 @@ TransportRules rulesOf(const QueueSetting& setting, const QueueSample& sample) {
     const TransportSpec& transport = setting.scenario.transport;
     return {setting.scenario.protocol(),
             transport.congestionControl,
-            packetTimeout(transport).count(),
-            transport.retries,
+            RetransmissionTimer::ofPackets(transport),
             Seconds{transport.cnpInterval}.count(),
             chooseTick(setting, sample)};
 }
@@ -75,17 +74,20 @@ QueueNetwork::QueueNetwork(const QueueSetting& setting, const QueueSample& sampl
       longestTurn_(std::max(
           rules_.tick,
           std::min(
-              rules_.timeout / 16,
+              rules_.timer.first().count() / 16,
               Seconds{rules_.control == CongestionControl::Dcqcn ? longestTick : 8 * longestTick}.count()))),
       random_(key / 0), queues_(setting, sample, trains_, key / 1), traffics_(sample.traffics.size()) {
     const double line = chooseSwitches(setting.scenario.fabric).cableRate.bytesPerSecond();
-    const bool growsFreely = rules_.protocol == Protocol::Tcp && rules_.control != CongestionControl::Window;
+    const bool growsFreely = rules_.protocol == Protocol::Tcp && !movesWindow(rules_.control);
     std::map<std::uint32_t, std::vector<std::uint32_t>> byNic;
     for (std::uint32_t index = 0; index < sample.pairs.size(); ++index) {
         const QueueSample::QueuePair& pair = sample.pairs[index];
         pairs_.push_back({TrainSender(pair, rules_, line / pair.packetBytes,
                                       CongestionWindow(pair.window, growsFreely ? never : pair.window),
                                       Dcqcn(setting.thresholds.minRate), random_.uniform())});
+        if (rules_.control == CongestionControl::Nscc) {
+            pairs_.back().sender.useNscc(setting.thresholds.nsccPathFor(Seconds{pair.roundTrip}));
+        }
         TrafficState& traffic = traffics_[pair.traffic];
         traffic.first = traffic.count++ == 0 ? index : traffic.first;
         byNic[sample.hops[pair.firstHop].port].push_back(index);

@@ -26,6 +26,8 @@ struct Train {
     std::int64_t sequence = 0;
     /// Seconds. When its last packet has left a port, or the answer is back.
     double time = 0;
+    /// When its last packet left the NIC.
+    double sentAt = 0;
 
     // In an answer.
     std::uint32_t missed = 0;

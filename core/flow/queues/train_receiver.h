@@ -2,7 +2,7 @@
 
 #include "core/base/random.h"
 #include "core/flow/queues/train.h"
-#include "core/scenario/scenario.h"
+#include "core/transport/retransmission_timer.h"
 
 namespace stallscope {
 
@@ -10,8 +10,7 @@ namespace stallscope {
 struct TransportRules {
     Protocol protocol = Protocol::GoBackN;
     CongestionControl control = CongestionControl::None;
-    double timeout = 0;
-    int retries = 0;
+    RetransmissionTimer timer;
     double cnpInterval = 0;
     double tick = 0;
 };

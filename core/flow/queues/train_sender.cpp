@@ -47,12 +47,14 @@ void TrainSender::takeAnswer(const Train& answer) {
         lastAnswer_ = answer.time;
         nextAnswerBy_ = answer.time + (answer.sent > 1 ? 2 * span : 0);
     }
-    applyToWindow(answer);
+    nscc_ ? applyToNscc(answer) : applyToWindow(answer);
     const bool isProgress = answer.sequence > acknowledged_ || (!goesBack() && answer.packets > 0);
     acknowledged_ = std::max(acknowledged_, answer.sequence);
-    timeoutsInARow_ = isProgress ? 0 : timeoutsInARow_;
+    if (isProgress && std::exchange(timeoutsInARow_, 0) > 0 && rules_->timer.backsOff()) {
+        deadline_ = answer.time;
+    }
     if (isProgress || answer.isTrimmed) {
-        deadline_ = std::max(deadline_, answer.time + rules_->timeout);
+        deadline_ = std::max(deadline_, answer.time + timerWait());
     }
     if (goesBack()) {
         next_ = answer.missed > 0 ? acknowledged_ : std::max(next_, acknowledged_);
@@ -75,6 +77,22 @@ void TrainSender::applyToWindow(const Train& answer) {
     }
 }
 
+void TrainSender::applyToNscc(const Train& answer) {
+    const Seconds now{answer.time};
+    const auto underWay = static_cast<std::uint32_t>(inFlight());
+    const Seconds delay{std::max(0.0, answer.time - answer.sentAt - spec_->roundTrip)};
+    if (answer.marked > 0) {
+        nscc_->acknowledge(now, delay, answer.marked, true, underWay);
+    }
+    if (answer.packets > answer.marked) {
+        nscc_->acknowledge(now, delay, answer.packets - answer.marked, false, underWay);
+    }
+    if (answer.missed > 0) {
+        nscc_->lose(now, answer.missed, underWay);
+    }
+    window_.resize(nscc_->window());
+}
+
 /// A timer cannot tell a lost packet from one in a long queue.
 bool TrainSender::timeOut() {
     if (rules_->protocol == Protocol::Tcp) {
@@ -85,7 +103,7 @@ bool TrainSender::timeOut() {
     firstCounted_ = serial_;
     receiver_.forgetHoles(serial_);
     timedOut_ = deadline_;
-    return ++timeoutsInARow_ <= rules_->retries;
+    return ++timeoutsInARow_ <= rules_->timer.allowedTimeouts();
 }
 
 double TrainSender::offer(const Trains& trains, double start, double end, double& wake) {
@@ -126,7 +144,7 @@ std::uint32_t TrainSender::send(Trains& trains, std::uint32_t pair, double grant
     const double begins = std::max(start, start_);
     if (inFlight() == 0) {
         // Ticks must not stretch a row of timeouts.
-        deadline_ = (timedOut_ >= start ? timedOut_ : begins) + rules_->timeout;
+        deadline_ = (timedOut_ >= start ? timedOut_ : begins) + timerWait();
     }
     const std::uint32_t id = trains.add(
         {.pair = pair,
@@ -138,6 +156,7 @@ std::uint32_t TrainSender::send(Trains& trains, std::uint32_t pair, double grant
          .followsOn = std::exchange(lastSent_, end) > start - rules_->tick / 2,
          .sequence = next_,
          .time = granted < static_cast<double>(room_) ? end : std::min(end, begins + whole / rate_)});
+    trains[id].sentAt = trains[id].time;
     serial_ += packets;
     hasResent_ = hasResent_ || position() < fresh_;
     (goesBack() ? next_ : inFlight_) += packets;

@@ -4,6 +4,9 @@
 #include "core/flow/queues/train_receiver.h"
 #include "core/transport/congestion_window.h"
 #include "core/transport/dcqcn.h"
+#include "core/transport/nscc.h"
+
+#include <memory>
 
 namespace stallscope {
 
@@ -16,6 +19,8 @@ public:
                 const CongestionWindow& window, const Dcqcn& dcqcn, double credit)
         : spec_(&spec), rules_(&rules), line_(line), window_(window), dcqcn_(dcqcn), atLastCut_(dcqcn),
           credit_(credit) {}
+
+    void useNscc(const NsccPath& path) { nscc_ = std::make_unique<Nscc>(path, window_.size()); }
 
     /// From `start` on it has that many more to send: `lead` at once, and the rest at `pace`.
     void post(std::int64_t packets, double start, double lead, double pace);
@@ -53,12 +58,15 @@ private:
     bool takeDue(Trains& trains, double end);
     void takeAnswer(const Train& answer);
     void applyToWindow(const Train& answer);
+    void applyToNscc(const Train& answer);
     bool timeOut();
+    double timerWait() const { return rules_->timer.waitAfter(timeoutsInARow_).count(); }
 
     const QueueSample::QueuePair* spec_;
     const TransportRules* rules_;
     double line_;
     CongestionWindow window_;
+    std::unique_ptr<Nscc> nscc_;
     Dcqcn dcqcn_;
     /// A train reports its marks when its last packet is back, so a cut can lie in the past.
     Dcqcn atLastCut_;

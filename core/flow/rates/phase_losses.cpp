@@ -1,7 +1,6 @@
 #include "core/flow/rates/phase_losses.h"
 
 #include "core/flow/loss/recovery.h"
-#include "core/transport/loss_units.h"
 
 #include <cmath>
 
@@ -118,7 +117,7 @@ private:
         }
         const double messages = count * copies * inputs.messages;
         timing_.operations += messages * inputs.message.operations;
-        timing_.lossTrials += messages * lossTrials(inputs.message, inputs.links, routes_.scenario.loss.per);
+        timing_.lossTrials += messages * recovery_.trials().in(inputs.message, inputs.links);
     }
 
     const Phase& phase_;
@@ -133,8 +132,9 @@ private:
 } // namespace
 
 void clearLosses(const Scenario& scenario, PhaseTiming& timing) {
+    const int retries = lossTimerOf(scenario).allowedTimeouts();
     for (StallMap& map : timing.stalls) {
-        map.reset(scenario.transport.retries);
+        map.reset(retries);
     }
     timing.operations = 0;
     timing.lossTrials = 0;

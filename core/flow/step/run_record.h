@@ -31,12 +31,13 @@ struct StepSample {
     std::array<double, strata> losses{};
 };
 
-/// A run's noise-free step as causes are switched on, one after the other. With faults too, it is
+/// A run's noise-free step as causes are switched on, one after the other. With link retry's replays too, it is
 /// `noiseFreeStep`.
 struct NoiseFreeSteps {
     double withCollisions = 0;
     double withReordering = 0;
     double withCongestion = 0;
+    double withFaults = 0;
 };
 
 /// The time that a replica spends on one request.

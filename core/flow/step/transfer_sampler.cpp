@@ -37,12 +37,12 @@ void addPick(TransferRecord& record, const Phase& phase, const PhaseTiming& timi
         const StallMap& map = timing.stalls[kind];
         for (const StallSite& site : map.sitesOn(connection, 1)) {
             const LossModel& lossModel = site.lossModel;
-            const double count = map.drawPositiveCount(lossModel, random);
+            const auto [count, delay] = map.drawAnyLosses(lossModel, random);
             const double progress =
                 std::min(1.0, std::ceil(random.uniform() * lossModel.trials) / lossModel.trials);
-            events.assign(1, {connection, lossModel.keepsPathBusy, 0,
+            events.assign(1, {connection, lossModel.keepsPathBusy, 1, 0,
                               std::max(site.minProgress, count > 1 ? progress / count : progress),
-                              count * lossModel.cost});
+                              delay});
             const double time = finishOfMessage(own, 0, 0, events) + own.latency +
                                 meanDelayBelow(timing, kind, connection, messages);
             const double hit =

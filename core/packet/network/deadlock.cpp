@@ -42,8 +42,12 @@ std::vector<PortId> Switches::findDeadlock() const {
                              for (const auto& next : entry.second) {
                                  stuck += before.contains(next.first) ? next.second : 0;
                              }
+                             const PortThresholds& levels = levels_[entry.first];
+                             if (thresholds_.hasCredits) {
+                                 return stuck == 0 || !ports_[entry.first].isPaused(id) || stuck < levels.credit / 2;
+                             }
                              return stuck == 0 || ingress_[slotOf(entry.first, id)].pausedAt < 0 ||
-                                    stuck <= thresholds_.xon(freeBytes(ports_[entry.first].head));
+                                    stuck <= thresholds_.xon(levels, freeBytes(ports_[entry.first].head));
                          }) > 0;
         }
         if (!waits.empty()) {

@@ -22,7 +22,8 @@ private:
     enum class State : std::uint8_t { Up, BlackHoled, Avoided };
     struct Flap {
         const PlacedFault* fault = nullptr;
-        bool isRoutedRound = false;
+        /// Until it is routed round, or back.
+        Ticks blackHoleTime{};
         RandomStream random;
         State state = State::Up;
     };

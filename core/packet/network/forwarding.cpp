@@ -7,7 +7,7 @@ namespace stallscope {
 Forwarding::Forwarding(RunState& run, const Ports& ports, std::vector<Impairment> impairments)
     : run_(run), ports_(ports), picksPaths_(run.network.hashesFlows()),
       followsLoad_(run.network.followsCapacity()), random_(run.key / Purpose::Sharing),
-      flowlets_(ports.portCount()), impairments_(std::move(impairments)),
+      flowlets_(ports.portCount()), retired_(run, ports), impairments_(std::move(impairments)),
       groupOfGpu_(run.fabric().gpuCount(), noId) {}
 
 PathId Forwarding::store(std::span<const PortId> path) {
@@ -79,6 +79,43 @@ PortId Forwarding::spread(VertexId at, GpuId to, std::uint32_t bytes) {
     const std::uint32_t drawn = random_.below(choices.count - 1);
     const PortId other = candidates_[choices.first + (drawn < turn ? drawn : drawn + 1)];
     return waitAlong(other, to, bytes) < waitAlong(due, to, bytes) ? other : due;
+}
+
+/// The sender chose the path, which comes to the same as switches that pass over what it has retired. Where
+/// nothing else is left, it sends anyway.
+PortId Forwarding::spreadRoundRetired(VertexId at, const Packet& packet) {
+    PortId port = spread(at, packet.route, packet.bytes);
+    for (std::uint32_t left = choicesAt(at, packet.route).count;
+         left > 1 && port != noId && !isOpenTo(packet.queuePair, port, packet.route); --left) {
+        port = spread(at, packet.route, packet.bytes);
+    }
+    return port;
+}
+
+bool Forwarding::isOpenTo(QueuePairId id, PortId port, GpuId to) {
+    std::vector<PortId> open{port};
+    while (!open.empty()) {
+        const PortId next = open.back();
+        open.pop_back();
+        const VertexId at = ports_[next].head;
+        if (retired_.isRetired(id, next)) {
+            continue;
+        }
+        if (at == to) {
+            return true;
+        }
+        if (const PortId cable = cableInto(to, at); cable != noId) {
+            open.push_back(cable);
+        } else {
+            const Choices choices = choicesAt(at, to);
+            open.insert(open.end(), candidates_.begin() + choices.first, candidates_.begin() + choices.first + choices.count);
+        }
+    }
+    return false;
+}
+
+bool Forwarding::isRetired(QueuePairId id, PathId path) const {
+    return std::ranges::any_of(pathOf(path), [&](PortId port) { return retired_.isRetired(id, port); });
 }
 
 /// The longest queue between switches from a port on, as a time. A shorter one after it will have drained.

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/fabric/routing/next_hops.h"
-#include "core/packet/network/ports.h"
+#include "core/packet/network/retired_paths.h"
 
 #include <map>
 #include <optional>
@@ -27,7 +27,10 @@ public:
 
     /// For a packet at a switch. Gives `noId` when no way is left.
     PortId forward(VertexId at, Packet& packet) {
-        return picksPaths_ ? paths_[packet.route++] : spread(at, packet.route, packet.bytes);
+        if (picksPaths_) {
+            return paths_[packet.route++];
+        }
+        return packet.avoidsPorts ? spreadRoundRetired(at, packet) : spread(at, packet.route, packet.bytes);
     }
     /// The port into the NIC that a packet at a switch will come to, or `noId`.
     PortId lastPort(VertexId at, GpuId to);
@@ -40,6 +43,11 @@ public:
     /// `first` if it still leads to the GPU, else another port of its NIC that does, if there is one.
     PortId workingPort(PortId first, GpuId to, RandomKey key);
 
+    RetiredPaths& retired() { return retired_; }
+    /// True when the port leads on to the GPU over ports that the queue pair has not retired.
+    bool isOpenTo(QueuePairId id, PortId port, GpuId to);
+    bool isRetired(QueuePairId id, PathId path) const;
+
 private:
     /// The equal-cost ports from one switch towards the GPUs under one set of leaves.
     struct Choices {
@@ -49,6 +57,7 @@ private:
     };
 
     PortId spread(VertexId at, GpuId to, std::uint32_t bytes);
+    PortId spreadRoundRetired(VertexId at, const Packet& packet);
     PortId cableInto(GpuId to, VertexId at) const;
     Choices& choicesAt(VertexId at, GpuId to);
     std::uint32_t groupOf(GpuId gpu);
@@ -66,6 +75,7 @@ private:
     std::vector<PortId> paths_;
     std::map<std::vector<PortId>, PathId> storedPaths_;
     std::vector<int> flowlets_;
+    RetiredPaths retired_;
 
     std::vector<Impairment> impairments_;
     std::vector<LinkId> avoided_;

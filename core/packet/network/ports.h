@@ -15,6 +15,7 @@ struct PortCounters {
     std::uint32_t overflows = 0;
     std::uint32_t marks = 0;
     std::uint32_t pauses = 0;
+    std::uint32_t replays = 0;
     /// Up to the last resume.
     Ticks pausedTime{};
     float peakQueued = 0;
@@ -61,14 +62,18 @@ public:
     /// The port must be free. `done` is raised when the last byte has left.
     void transmit(PortId portId, PacketId id, EventKind done) {
         Port& port = ports_[portId];
-        const Packet& packet = run_.packets[id];
+        Packet& packet = run_.packets[id];
         const std::uint32_t bytes = cellBytes_ == 0 ? packet.bytes : bytesInCells(portId, packet.bytes);
         port.sending = id;
         port.counters.sentBytes += bytes;
         if (classes_.weighs()) {
             classes_.charge(portId, packet.trafficClass, bytes);
         }
-        run_.events.after(roundedTicks(bytes * port.ticksPerByte), done, portId);
+        if (!credits_.empty()) {
+            spendCredit(portId, packet);
+        }
+        const Ticks onWire = roundedTicks(bytes * port.ticksPerByte);
+        run_.events.after(retries_ && port.mayLose ? withReplays(portId, packet, onWire) : onWire, done, portId);
     }
     /// Frees a port whose packet has left, and sends that on to the far end.
     void finish(PortId portId) {
@@ -79,6 +84,7 @@ public:
         ++packet.hops;
         ++hops_;
         if (port.mayLose && corrupts(portId, packet) && !run_.isScheduled()) {
+            returnCredit(packet);
             run_.events.after({}, EventKind::Lost, id);
         } else if (port.head >= gpuCount_) {
             run_.events.after(port.flightTime, EventKind::AtSwitch, id);
@@ -87,6 +93,11 @@ public:
                               EventKind::AtNic, id);
         }
     }
+
+    /// The packet no longer takes room behind the port that it last crossed. Does nothing without credits.
+    void returnCredit(const Packet& packet);
+    /// With the `detail` of a credit event. True when that lets the port send again.
+    bool takeCredit(PortId port, std::uint32_t detail);
 
     void setPaused(PortId port, ClassId id, bool isPaused);
     /// How long any of its classes has been paused, up to `until`.
@@ -104,7 +115,12 @@ private:
     };
 
     void addHazards();
+    bool drawsError(PortId port, const Packet& packet);
     bool corrupts(PortId port, Packet& packet);
+    /// How long the packet keeps the port. One that outlasts the replays is left corrupted.
+    Ticks withReplays(PortId port, Packet& packet, Ticks onWire);
+    void spendCredit(PortId port, const Packet& packet);
+    std::int64_t& creditOf(PortId port, ClassId id) { return credits_[port * classes_.count() + id]; }
     std::uint32_t bytesInCells(PortId port, std::uint32_t bytes) const;
     Ticks drawSkew() { return toTicks(Seconds{skew_ * random_.exponential()}); }
 
@@ -119,6 +135,9 @@ private:
     std::uint32_t cellBytes_;
     /// The mean extra delay in seconds of a packet that had a choice of paths. 0 where order does not matter.
     double skew_;
+    bool retries_;
+    /// In blocks, by port and class. Empty without credits.
+    std::vector<std::int64_t> credits_;
     std::int64_t hops_ = 0;
 };
 

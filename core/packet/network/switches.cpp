@@ -31,6 +31,7 @@ void Switches::receive(PacketId id) {
     }
     const PortId port = forwarding_.forward(at, packet);
     if (port == noId) {
+        ports_.returnCredit(packet);
         lose(id, PacketStatus::Corrupted);
     } else if (thresholds_.pauses && !takeIn(packet)) {
         ++ports_[packet.ingress].counters.overflows;
@@ -60,7 +61,7 @@ bool Switches::takeIn(const Packet& packet) {
         if (static_cast<double>(bytes - ingress.pausedAt) > levels_[packet.ingress].headroom) {
             return false;
         }
-    } else if (static_cast<double>(bytes) > thresholds_.xoff(freeBytes(port.head))) {
+    } else if (!thresholds_.hasCredits && static_cast<double>(bytes) > thresholds_.xoff(levels_[packet.ingress], freeBytes(port.head))) {
         ingress.pausedAt = bytes;
         signal(EventKind::Pause, packet);
     }
@@ -72,9 +73,10 @@ bool Switches::takeIn(const Packet& packet) {
 void Switches::letOut(const Packet& packet) {
     Ingress& ingress = ingress_[slotOf(packet.ingress, packet.trafficClass)];
     ingress.bytes -= packet.bytes;
+    ports_.returnCredit(packet);
     if (ingress.pausedAt >= 0 &&
         (ingress.bytes == 0 ||
-         static_cast<double>(ingress.bytes) <= thresholds_.xon(freeBytes(ports_[packet.ingress].head)))) {
+         static_cast<double>(ingress.bytes) <= thresholds_.xon(levels_[packet.ingress], freeBytes(ports_[packet.ingress].head)))) {
         ingress.pausedAt = -1;
         signal(EventKind::Resume, packet);
     }
@@ -105,6 +107,9 @@ void Switches::overflow(PortId port, PacketId id) {
             addBytes(port, packet.trafficClass, std::int64_t{packet.bytes} - last.bytes);
             std::swap(packet, last);
             last.next = noId;
+            if (!run_.sendTimes.empty()) {
+                std::swap(run_.sendTimes[id], run_.sendTimes[queue.packets.last]);
+            }
         }
     }
     ++ports_[port].counters.overflows;

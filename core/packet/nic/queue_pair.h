@@ -63,6 +63,7 @@ struct SendingEnd {
     State state = State::Idle;
     ClassId trafficClass = 0;
     bool hasTimer = false;
+    bool hasRetiredPaths = false;
     bool isInFlowlet = false;
     SendPath sendPath;
     std::uint32_t epoch = 0;
@@ -83,6 +84,8 @@ struct SendingEnd {
     std::uint32_t inFlight = 0;
     std::uint32_t timeoutsInARow = 0;
     Ticks deadline{};
+    /// Of the timer's event. Any other is stale.
+    Ticks timerDue{};
     Ticks lastSend{};
     /// The rate limit holds back any packet, and a lost operation only fresh ones.
     Ticks pacedUntil{};

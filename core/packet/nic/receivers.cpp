@@ -70,6 +70,7 @@ void Receivers::accept(PacketId id) {
     const QueuePairSpec& spec = specs_[queuePair];
     End& end = ends_[queuePair];
     PacketCounts& counts = run_.counts[spec.job];
+    counts.replayed += packet.replays;
     if (packet.isMarked) {
         ++counts.marked;
         packet.isMarked = run_.now() >= end.nextNotification;
@@ -139,7 +140,7 @@ void Receivers::revealHoles(QueuePairId queuePair, std::uint32_t serial) {
     for (Hole& hole : earlier) {
         if (++hole.followers == needed) {
             answer(
-                run_.packets.add({.queuePair = queuePair, .sequence = hole.sequence, .serial = hole.serial}),
+                run_.packets.add({.queuePair = queuePair, .sequence = hole.sequence, .serial = hole.serial, .ingress = hole.lostAt}),
                 PacketStatus::Missed, end.answerDelay);
         }
     }
@@ -155,6 +156,7 @@ void Receivers::countLoss(PacketId id) {
     End& end = ends_[packet.queuePair];
     PacketCounts& counts = run_.counts[spec.job];
     counts.corrupted += packet.status == PacketStatus::Corrupted ? 1 : 0;
+    counts.replayed += packet.replays;
     counts.dropped += packet.status == PacketStatus::Dropped ? 1 : 0;
     counts.trimmed += packet.status == PacketStatus::Trimmed ? 1 : 0;
     run_.losses[spec.connection] += packet.isInLostOperation ? 0 : 1;
@@ -166,9 +168,10 @@ void Receivers::countLoss(PacketId id) {
         const int linksLeft = std::max(0, spec.length.links - packet.hops);
         answer(id, PacketStatus::Trimmed, end.answerDelay + end.answerDelay * linksLeft / spec.length.links);
     } else {
+        end.lostAt = packet.ingress;
         if (run_.scenario.protocol() != Protocol::GoBackN) {
             end.holes.insert(std::ranges::upper_bound(end.holes, packet.serial, {}, &Hole::serial),
-                             {packet.sequence, packet.serial});
+                             {packet.sequence, packet.serial, packet.ingress});
         }
         run_.packets.remove(id);
     }
@@ -179,6 +182,14 @@ void Receivers::answer(PacketId id, PacketStatus status, Ticks delay) {
     packet.status = status;
     packet.route = ends_[packet.queuePair].received();
     run_.events.after(delay, EventKind::Answer, id);
+}
+
+std::vector<PortId> Receivers::placesOfLosses(QueuePairId id) const {
+    std::vector<PortId> ports{ends_[id].lostAt};
+    for (const Hole& hole : ends_[id].holes) {
+        ports.push_back(hole.lostAt);
+    }
+    return ports;
 }
 
 bool Receivers::has(QueuePairId id, std::uint32_t sequence) const {

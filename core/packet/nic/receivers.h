@@ -23,12 +23,15 @@ public:
     /// The queue pair's packets that have all arrived.
     std::uint32_t received(QueuePairId id) const { return ends_[id].received(); }
     bool has(QueuePairId id, std::uint32_t sequence) const;
+    /// The ports that lost the packets which it has not asked for. A sender knows the path of each packet.
+    std::vector<PortId> placesOfLosses(QueuePairId id) const;
 
 private:
     /// A lost packet that the receiver has not yet asked for.
     struct Hole {
         std::uint32_t sequence = 0;
         std::uint32_t serial = 0;
+        PortId lostAt = noId;
         std::uint32_t followers = 0;
     };
     struct End {
@@ -40,6 +43,8 @@ private:
         /// A scheduled fabric hands packets over in order of serial.
         std::uint32_t nextSerial = 0;
         bool hasAsked = false;
+        /// Of its latest loss.
+        PortId lostAt = noId;
         Ticks answerDelay{};
         Ticks nextNotification{};
         /// The sequence numbers below the highest that have not arrived, in order.

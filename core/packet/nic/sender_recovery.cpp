@@ -12,14 +12,18 @@ void Senders::takeAnswer(PacketId id) {
     if (answer.isMarked && usesDcqcn_) {
         end.dcqcn.cut(run_.now());
     }
-    applyToWindow(end, answer);
+    nscc_.empty() ? applyToWindow(end, answer) : applyToNscc(answer, id);
+    if (retiresPaths_ && answer.status == PacketStatus::Missed) {
+        forwarding_.retired().noteLoss(answer.queuePair, answer.ingress);
+        end.hasRetiredPaths = true;
+    }
 
     const bool isProgress =
         answer.route > end.acknowledged || (!goesBack_ && answer.status == PacketStatus::Acknowledged);
     end.acknowledged = std::max(end.acknowledged, answer.route);
     end.timeoutsInARow = isProgress ? 0 : end.timeoutsInARow;
     if (isProgress || answer.status == PacketStatus::Trimmed || answer.isInLostOperation) {
-        end.deadline = run_.now() + timeout_;
+        startTimer(answer.queuePair, run_.now());
     }
     end.inFlight -= isCounted && (!goesBack_ || answer.isInLostOperation) ? 1 : 0;
     if (goesBack_) {
@@ -50,11 +54,24 @@ void Senders::applyToWindow(SendingEnd& end, const Packet& answer) const {
     }
 }
 
-void Senders::startTimer(QueuePairId id) {
+void Senders::applyToNscc(const Packet& answer, PacketId id) {
+    SendingEnd& end = ends_[answer.queuePair];
+    Nscc& nscc = nscc_[answer.queuePair];
+    if (answer.status == PacketStatus::Acknowledged) {
+        const Seconds delay = Seconds{run_.now() - run_.sendTimes[id]} - roundTripOf(specs_[answer.queuePair]);
+        nscc.acknowledge(run_.now(), std::max(Seconds{}, delay), 1, answer.isMarked, inFlight(end));
+    } else if (answer.status != PacketStatus::Ignored) {
+        nscc.lose(run_.now(), 1, inFlight(end));
+    }
+    end.window.resize(nscc.window());
+}
+
+/// After progress the wait is short again, so the deadline may come before the event that is pending.
+void Senders::startTimer(QueuePairId id, Ticks from) {
     SendingEnd& end = ends_[id];
-    end.deadline = end.lastSend + timeout_;
-    if (!std::exchange(end.hasTimer, true)) {
-        run_.events.at(end.deadline, EventKind::Timer, id);
+    end.deadline = from + (end.timeoutsInARow == 0 ? timeout_ : toTicks(timer_.waitAfter(end.timeoutsInARow)));
+    if (!std::exchange(end.hasTimer, true) || end.deadline < end.timerDue) {
+        run_.events.at(end.timerDue = end.deadline, EventKind::Timer, id);
     }
 }
 
@@ -62,22 +79,29 @@ void Senders::startTimer(QueuePairId id) {
 void Senders::checkTimer(QueuePairId id) {
     SendingEnd& end = ends_[id];
     const QueuePairSpec& spec = specs_[id];
+    if (!end.hasTimer || end.timerDue != run_.now()) {
+        return;
+    }
     end.hasTimer = inFlight(end) > 0 && end.deadline > run_.now();
     if (end.hasTimer) {
-        run_.events.at(end.deadline, EventKind::Timer, id);
+        run_.events.at(end.timerDue = end.deadline, EventKind::Timer, id);
     }
     if (end.hasTimer || inFlight(end) == 0 || isStopped_[spec.job] != 0) {
         return;
     }
     if (end.acknowledged < end.fresh) {
         ++run_.counts[spec.job].timeouts;
-        if (++end.timeoutsInARow > static_cast<std::uint32_t>(transport_.retries)) {
+        if (++end.timeoutsInARow > static_cast<std::uint32_t>(timer_.allowedTimeouts())) {
             run_.events.after({}, EventKind::GaveUp, spec.connection);
             return;
         }
     }
     if (run_.scenario.protocol() == Protocol::Tcp) {
         end.window.timeOut(end.nextSerial, inFlight(end));
+    }
+    for (const PortId port : retiresPaths_ ? receivers_.placesOfLosses(id) : std::vector<PortId>()) {
+        forwarding_.retired().noteLoss(id, port);
+        end.hasRetiredPaths = true;
     }
     end.inFlight = 0;
     end.firstCountedSerial = end.nextSerial;

@@ -15,11 +15,11 @@ Senders::Senders(RunState& run, Ports& ports, Forwarding& forwarding, const Rece
       usesDcqcn_(transport_.congestionControl == CongestionControl::Dcqcn),
       usesFlowlets_(run.scenario.routing.scheme == RoutingScheme::Flowlet),
       operationLoss_(run.scenario.loss.per == LossUnit::Operation ? run.scenario.loss.rate.value : 0),
-      lineTicksPerByte_(1e12 / run.cableRate.bytesPerSecond()), timeout_(toTicks(packetTimeout(transport_))),
+      lineTicksPerByte_(1e12 / run.cableRate.bytesPerSecond()), retiresPaths_(run.scenario.retiresPaths()), timer_(RetransmissionTimer::ofPackets(transport_)), timeout_(toTicks(timer_.first())),
       flowletGap_(toTicks(run.scenario.routing.flowletGap)), random_(run.key / Purpose::Transfers),
       ready_(ports.portCount() * ports.classes().count()), isStopped_(run.counts.size()) {
     const bool growsFreely = run.scenario.protocol() == Protocol::Tcp &&
-                             transport_.congestionControl != CongestionControl::Window && !run.isScheduled();
+                             !movesWindow(transport_.congestionControl) && !run.isScheduled();
     ends_.reserve(specs.size());
     for (const QueuePairSpec& spec : specs) {
         const double window = run.thresholds.windowFor(roundTripOf(spec), spec.atNic);
@@ -27,6 +27,9 @@ Senders::Senders(RunState& run, Ports& ports, Forwarding& forwarding, const Rece
                          .sendPath = spec.sendPath,
                          .window = {window, growsFreely ? std::numeric_limits<double>::infinity() : window},
                          .dcqcn = Dcqcn(run.thresholds.minRate)});
+        if (transport_.congestionControl == CongestionControl::Nscc && !run.isScheduled()) {
+            nscc_.emplace_back(run.thresholds.nsccPathFor(roundTripOf(spec)), window);
+        }
     }
 }
 
@@ -84,6 +87,9 @@ void Senders::sendNext(PortId portId) {
             continue;
         }
         updateSendPath(id);
+        if (ends_[id].hasRetiredPaths) {
+            leaveRetiredPath(id);
+        }
         if (ends_[id].sendPath.port != portId) {
             wake(id);
             continue;
@@ -124,6 +130,35 @@ void Senders::updateSendPath(QueuePairId id) {
     }
 }
 
+/// Takes another plane or hashes anew, and goes back to its own path once nothing is retired.
+void Senders::leaveRetiredPath(QueuePairId id) {
+    constexpr std::uint32_t hashesTried = 16;
+    SendingEnd& end = ends_[id];
+    const QueuePairSpec& spec = specs_[id];
+    end.hasRetiredPaths = forwarding_.retired().probe(id);
+    if (!end.hasRetiredPaths) {
+        end.epoch = noId;
+        return updateSendPath(id);
+    }
+    SendPath next = end.sendPath;
+    for (const LinkId link : run_.fabric().linksAt(ports_[next.port].tail)) {
+        if (const PortId other = portOf(link, Direction::Up);
+            transport_.planeFailover && run_.network.capacityOf(link) > 0 &&
+            !forwarding_.isOpenTo(id, next.port, spec.to) && forwarding_.isOpenTo(id, other, spec.to)) {
+            next.port = other;
+        }
+    }
+    for (std::uint32_t hash = 0; next.path != noId && hash < hashesTried && forwarding_.isRetired(id, next.path); ++hash) {
+        const PathId picked = forwarding_.pickPath(next.port, spec.to, run_.key / Purpose::Hash / id / hash);
+        next.path = picked != noId ? picked : next.path;
+    }
+    if (end.isInFlowlet) {
+        forwarding_.addFlowlets(end.sendPath.path, -1);
+        forwarding_.addFlowlets(next.path, 1);
+    }
+    end.sendPath = {next.path != noId ? forwarding_.portAt(next.path) : next.port, next.path};
+}
+
 void Senders::checkFlowlet(QueuePairId id) {
     SendingEnd& end = ends_[id];
     if (end.lastSend + flowletGap_ > run_.now()) {
@@ -140,7 +175,8 @@ void Senders::send(QueuePairId id) {
     Packet packet{.queuePair = id,
                   .serial = end.nextSerial++,
                   .route = end.sendPath.path != noId ? end.sendPath.path + 1 : spec.to,
-                  .trafficClass = end.trafficClass};
+                  .trafficClass = end.trafficClass,
+                  .avoidsPorts = end.hasRetiredPaths};
     const bool wasIdle = inFlight(end) == 0;
     const std::uint32_t freshBefore = end.fresh;
     fillIn(id, packet);
@@ -157,12 +193,17 @@ void Senders::send(QueuePairId id) {
         end.pacedUntil = std::max(end.pacedUntil, run_.now() - gap) + gap;
     }
     if (wasIdle) {
-        startTimer(id);
+        startTimer(id, end.lastSend);
     }
     if (end.fresh != freshBefore && end.fresh == end.end) {
         run_.events.after(onWire, EventKind::PartSent, spec.connection);
     }
-    ports_.transmit(end.sendPath.port, run_.packets.add(packet), EventKind::NicPortFree);
+    const PacketId sent = run_.packets.add(packet);
+    if (!nscc_.empty()) {
+        run_.sendTimes.resize(std::max<std::size_t>(run_.sendTimes.size(), sent + 1));
+        run_.sendTimes[sent] = end.lastSend;
+    }
+    ports_.transmit(end.sendPath.port, sent, EventKind::NicPortFree);
 }
 
 /// Picks the data of a queue pair's next packet.
@@ -208,13 +249,14 @@ bool Senders::isInLostOperation(QueuePairId id, std::uint32_t place) {
 
 void Senders::holdConnection(QueuePairId id) {
     const ConnectionId connection = specs_[id].connection;
-    const Ticks until =
-        std::min(longestRun, std::max(run_.now(), ends_[id].heldUntil) + toTicks(transport_.timeout));
+    const RetransmissionTimer timer = RetransmissionTimer::ofOperations(transport_);
+    const Ticks until = std::min(longestRun, std::max(run_.now(), ends_[id].heldUntil) +
+                                                 toTicks(timer.waitAfter(ends_[id].operationLosses - 1)));
     for (const QueuePairSpec& spec : itemsWith(specs_, &QueuePairSpec::connection, connection)) {
         ends_[&spec - specs_.data()].heldUntil = until;
     }
     ++run_.counts[specs_[id].job].timeouts;
-    if (ends_[id].operationLosses > static_cast<std::uint32_t>(transport_.retries)) {
+    if (ends_[id].operationLosses > static_cast<std::uint32_t>(timer.allowedTimeouts())) {
         run_.events.at(until - Ticks{1}, EventKind::GaveUp, connection);
     }
 }

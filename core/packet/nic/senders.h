@@ -2,6 +2,7 @@
 
 #include "core/packet/network/forwarding.h"
 #include "core/packet/nic/receivers.h"
+#include "core/transport/retransmission_timer.h"
 #include "core/transport/wire.h"
 
 #include <span>
@@ -48,7 +49,9 @@ private:
     void fillIn(QueuePairId id, Packet& packet);
     bool isInLostOperation(QueuePairId id, std::uint32_t place);
     void holdConnection(QueuePairId id);
-    void startTimer(QueuePairId id);
+    void leaveRetiredPath(QueuePairId id);
+    void startTimer(QueuePairId id, Ticks from);
+    void applyToNscc(const Packet& answer, PacketId id);
     void applyToWindow(SendingEnd& end, const Packet& answer) const;
 
     RunState& run_;
@@ -63,10 +66,15 @@ private:
     bool usesFlowlets_;
     double operationLoss_;
     double lineTicksPerByte_;
+    bool retiresPaths_;
+    RetransmissionTimer timer_;
+    /// Its first wait.
     Ticks timeout_;
     Ticks flowletGap_;
     RandomStream random_;
     std::vector<SendingEnd> ends_;
+    /// By queue pair. Empty under another congestion control.
+    std::vector<Nscc> nscc_;
     /// By port and class.
     std::vector<Fifo> ready_;
     /// By job.

@@ -9,11 +9,12 @@ namespace stallscope {
 
 /// The parts of the engine talk upwards only through events. The comments say what an event's `id` is.
 enum class EventKind : std::uint8_t {
-    // A port. A pause's `detail` is its class.
+    // A port. A pause's `detail` is its class, and a credit's has its blocks above that.
     NicPortFree,
     SwitchPortFree,
     Pause,
     Resume,
+    Credit,
     // A packet.
     AtSwitch,
     Granted,

@@ -37,7 +37,7 @@ struct Packet {
     /// Its next port's PathId where paths are picked, and else the GPU that it goes to.
     /// In an answer, the sequence number up to which the receiver has all.
     std::uint32_t route = 0;
-    /// The port that it last crossed.
+    /// The port that it last crossed. In the answer to a lost packet, the port that lost it.
     PortId ingress = noId;
     /// On the wire.
     std::uint32_t bytes = 0;
@@ -48,6 +48,10 @@ struct Packet {
     bool isMarked : 1 = false;
     /// Part of an operation that the loss rate has hit.
     bool isInLostOperation : 1 = false;
+    /// Its queue pair had retired paths when it was sent.
+    bool avoidsPorts : 1 = false;
+    /// By link retry, up to 15.
+    std::uint8_t replays : 4 = 0;
 };
 
 } // namespace stallscope

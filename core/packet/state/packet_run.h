@@ -25,6 +25,8 @@ struct PacketCounts {
     double resent = 0;
     double marked = 0;
     double timeouts = 0;
+    /// By link retry, counted on each link.
+    double replayed = 0;
 };
 
 struct PacketCounter {
@@ -43,6 +45,7 @@ inline constexpr std::array packetCounters{
     PacketCounter{&PacketCounts::resent, "resent"},
     PacketCounter{&PacketCounts::marked, "marked"},
     PacketCounter{&PacketCounts::timeouts, "timeouts"},
+    PacketCounter{&PacketCounts::replayed, "replayed"},
 };
 
 /// What one run on the packet engine found. Times are seconds.

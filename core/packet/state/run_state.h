@@ -22,6 +22,8 @@ struct RunState {
     std::vector<PacketCounts> counts;
     /// By connection, the packets and operations that it has lost.
     std::vector<std::uint32_t> losses;
+    /// By packet, when it left its NIC. Only NSCC needs that.
+    std::vector<Ticks> sendTimes;
     const DataRate cableRate = chooseSwitches(scenario.fabric).cableRate;
 
     const Fabric& fabric() const { return network.fabric(); }

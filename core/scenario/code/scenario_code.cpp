@@ -72,9 +72,20 @@ void say(BitString& bits, const Word& word) {
     bits.writeCount(&word - vocabulary().data(), wordOrder);
 }
 
-/// A flag needs no bits: in a code it is the opposite of its implied value. What can be automatic is so by
-/// default.
+bool mayTurnAutomatic(const Word& word) {
+    return !word.parameter->automatic.empty() && word.parameter->inCodes.implied != "auto";
+}
+
+/// A flag needs no bits: in a code it is the opposite of its implied value. Where that value is not auto
+/// but could be, a first bit says whether this one is.
 void sayValue(BitString& bits, const Word& word, const Value& value) {
+    if (mayTurnAutomatic(word)) {
+        const bool isAutomatic = std::holds_alternative<Automatic>(value);
+        bits.write(isAutomatic ? 1 : 0, 1);
+        if (isAutomatic) {
+            return;
+        }
+    }
     if (word.parameter->kind == ValueKind::Choice) {
         const auto choice = std::ranges::find(word.choices, std::get<std::string>(value));
         bits.writeCount(choice - word.choices.begin() - 1, choiceOrder);
@@ -88,6 +99,9 @@ void sayValue(BitString& bits, const Word& word, const Value& value) {
 }
 
 Value hearValue(BitString& bits, const Word& word) {
+    if (mayTurnAutomatic(word) && bits.read(1) == 1) {
+        return Automatic{};
+    }
     switch (word.parameter->kind) {
     case ValueKind::Choice:
         return word.choices.at(bits.readCount(choiceOrder) + 1);

@@ -20,6 +20,8 @@ auto& partOf(AnyScenario& scenario, [[maybe_unused]] Indices at) {
         return scenario.library;
     } else if constexpr (std::is_same_v<Part, LossSpec>) {
         return scenario.loss;
+    } else if constexpr (std::is_same_v<Part, ReliabilitySpec>) {
+        return scenario.reliability;
     } else if constexpr (std::is_same_v<Part, JobSpec>) {
         return scenario.jobs.at(at[0]);
     } else if constexpr (std::is_same_v<Part, CollectiveSpec>) {

@@ -10,6 +10,15 @@ bool isFaultOf(const Scenario& scenario, Indices at) {
     return ((scenario.faults[at[0]].kind == Kinds) || ...);
 }
 
+bool hasFecHistogram(const Scenario& scenario, Indices at) {
+    return isFaultOf<FaultKind::LossyLink>(scenario, at) &&
+           scenario.faults[at[0]].lossPer == LinkLossUnit::FecHistogram;
+}
+
+bool hasLossRate(const Scenario& scenario, Indices at) {
+    return isFaultOf<FaultKind::LossyLink>(scenario, at) && !hasFecHistogram(scenario, at);
+}
+
 bool isDrawn(const Scenario& scenario, Indices at) {
     return placeKindOf(scenario.faults[at[0]].at) == PlaceKind::Random;
 }
@@ -110,18 +119,40 @@ std::vector<Parameter> faultParameters() {
          .scale = Scale::Logarithmic,
          .access = member(&FaultSpec::chance),
          .applies = isFaultOf<FaultKind::LateProcess>},
+        {.key = "faults.#.loss_per",
+         .inCodes = {176, "packet"},
+         .label = "Given as",
+         .help = "How the link's errors are given: as lost packets, as a BER after or before FEC, or as the FEC "
+                 "histogram of its port. Switches usually report the last two.",
+         .section = Section::Faults,
+         .kind = ValueKind::Choice,
+         .choices = {{"packet", "Packet loss"},
+                     {"bit", "BER after FEC"},
+                     {"bit-before-fec", "BER before FEC"},
+                     {"fec-histogram", "FEC histogram"}},
+         .access = member(&FaultSpec::lossPer),
+         .applies = isFaultOf<FaultKind::LossyLink>},
         {.key = "faults.#.loss",
          .inCodes = {31, "0.01%"},
-         .label = "Packet loss",
-         .help = "The probability of losing each packet that crosses the link. Try 1e-6 for a marginal "
-                 "optic, and 1% for a bad one.",
+         .label = "Error rate",
+         .help = "The probability of an error in each packet or bit that crosses the link. Per packet, try 1e-6 "
+                 "for a marginal optic, and 1% for a bad one. Before FEC, try 5e-4.",
          .section = Section::Faults,
          .kind = ValueKind::Probability,
          .allowed = {0, 1},
-         .slider = {1e-9, 0.1},
+         .slider = {1e-15, 0.1},
          .scale = Scale::Logarithmic,
          .access = member(&FaultSpec::loss),
-         .applies = isFaultOf<FaultKind::LossyLink>},
+         .applies = hasLossRate},
+        {.key = "faults.#.fec_histogram",
+         .inCodes = {177, ""},
+         .label = "FEC histogram",
+         .help = "The port's codewords with 0, 1, 2 and up to 15 bad symbols, such as 1e12 1e10 1e8. Usually pasted "
+                 "from the switch, with labels such as BIN0.",
+         .section = Section::Faults,
+         .kind = ValueKind::Text,
+         .access = member(&FaultSpec::fecHistogram),
+         .applies = hasFecHistogram},
         {.key = "faults.#.flaps_per_hour",
          .inCodes = {102, "1"},
          .label = "Flap rate",

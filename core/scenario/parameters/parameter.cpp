@@ -21,7 +21,7 @@ constexpr std::size_t longestText = 10000;
 std::vector<Parameter> collectParameters() {
     std::vector<Parameter> all;
     for (const auto table : {generalParameters, fabricParameters, siteParameters, routingParameters,
-                             transportParameters, libraryParameters, lossParameters, jobParameters,
+                             transportParameters, failoverParameters, flowControlParameters, libraryParameters, lossParameters, reliabilityParameters, jobParameters,
                              splitParameters, trainingParameters, modelParameters, faultParameters}) {
         std::ranges::move(table(), std::back_inserter(all));
     }

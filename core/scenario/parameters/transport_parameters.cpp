@@ -8,20 +8,15 @@ bool usesTcp(const Scenario& scenario, Indices /*unused*/) {
     return scenario.protocol() == Protocol::Tcp;
 }
 
-bool usesPfc(const Scenario& scenario, Indices /*unused*/) {
-    return scenario.transport.pfc;
+bool backsOff(const Scenario& scenario, Indices /*unused*/) {
+    return scenario.transport.backsOff;
 }
 
-bool usesEcn(const Scenario& scenario, Indices /*unused*/) {
-    return scenario.transport.congestionControl != CongestionControl::None;
-}
-
-bool hasFixedWindow(const Scenario& scenario, Indices /*unused*/) {
-    return scenario.hasFixedWindow();
-}
-
-bool usesDcqcn(const Scenario& scenario, Indices /*unused*/) {
-    return scenario.transport.congestionControl == CongestionControl::Dcqcn;
+std::string_view needsLinkErrors(const Scenario& scenario, Indices /*unused*/) {
+    const bool hasLossyLink = std::ranges::count(scenario.faults, FaultKind::LossyLink, &FaultSpec::kind) > 0;
+    return scenario.loss.per == LossUnit::Operation && !hasLossyLink && scenario.loss.rate.value > 0
+               ? "It repairs packets, not whole operations. Give the loss per packet or per bit."
+               : "";
 }
 
 } // namespace
@@ -46,7 +41,7 @@ std::vector<Parameter> transportParameters() {
         {.key = "transport.timeout_us",
          .inCodes = {13, "1 ms"},
          .label = "Timeout",
-         .help = "How long a sender waits before it retransmits. NCCL's default is 4.3 s; a tuned NIC takes "
+         .help = "How long a sender waits before it first retransmits. NCCL's default is 4.3 s; a tuned NIC takes "
                  "about 1 ms. It also runs out for packets that only wait in a long queue.",
          .section = Section::Transport,
          .unit = "µs",
@@ -54,6 +49,25 @@ std::vector<Parameter> transportParameters() {
          .slider = {10, 1e7},
          .scale = Scale::Logarithmic,
          .access = member(&TransportSpec::timeout)},
+        {.key = "transport.backoff",
+         .inCodes = {154, "off"},
+         .label = "Timer back-off",
+         .help = "Each timeout in a row doubles the next wait, up to the longest timeout. So one loss costs "
+                 "little, and the retries still outlast a flap. Current NICs usually have it on.",
+         .section = Section::Transport,
+         .kind = ValueKind::Flag,
+         .access = member(&TransportSpec::backsOff)},
+        {.key = "transport.max_timeout_us",
+         .inCodes = {155, "4.3 s"},
+         .label = "Longest timeout",
+         .help = "The wait at which back-off stops. NCCL_IB_TIMEOUT sets it, usually to 20, which is 4.3 s.",
+         .section = Section::Transport,
+         .unit = "µs",
+         .allowed = {0.1, 1e9},
+         .slider = {100, 1e8},
+         .scale = Scale::Logarithmic,
+         .access = member(&TransportSpec::maxTimeout),
+         .applies = backsOff},
         {.key = "transport.min_rto_ms",
          .inCodes = {58, "200 ms"},
          .label = "Minimum RTO",
@@ -68,12 +82,21 @@ std::vector<Parameter> transportParameters() {
         {.key = "transport.retries",
          .inCodes = {59, "7"},
          .label = "Retries",
-         .help = "How many times the same data is retransmitted before the job fails. NCCL allows 7.",
+         .help = "How many times the same data is retransmitted before the sender gives up. With back-off, only those at the longest timeout count. RDMA hardware allows up to 7.",
          .section = Section::Transport,
          .kind = ValueKind::Count,
          .allowed = {0, 1000},
          .slider = {0, 15},
          .access = member(&TransportSpec::retries)},
+        {.key = "transport.link_retry",
+         .inCodes = {156, "off"},
+         .label = "Link retry",
+         .help = "Each link replays a corrupted packet up to 3 times, which takes the link's round trip and no "
+                 "timeout. It does not hide a flap. RoCEv2 fabrics usually lack it; Ultra Ethernet offers it.",
+         .section = Section::Transport,
+         .kind = ValueKind::Flag,
+         .access = member(&TransportSpec::linkRetry),
+         .inactive = needsLinkErrors},
         {.key = "transport.operation_bytes",
          .inCodes = {60, "256 KiB"},
          .label = "Operation size",
@@ -131,147 +154,6 @@ std::vector<Parameter> transportParameters() {
          .section = Section::Transport,
          .kind = ValueKind::Text,
          .access = member(&TransportSpec::efficiencyBySize)},
-        {.key = "transport.pfc",
-         .inCodes = {22, "on"},
-         .label = "PFC",
-         .help = "Priority flow control pauses the upstream sender before a buffer overflows. It does not "
-                 "prevent corruption. RoCEv2 fabrics usually have it on.",
-         .section = Section::Transport,
-         .kind = ValueKind::Flag,
-         .access = member(&TransportSpec::pfc),
-         .inactive = needsQueues},
-        {.key = "transport.pfc_xoff_bytes",
-         .inCodes = {65, "auto"},
-         .label = "PFC XOFF",
-         .help = "The switch pauses a port when this many bytes from it are queued. Usually hundreds of kB "
-                 "to a few MB.",
-         .section = Section::Transport,
-         .kind = ValueKind::Size,
-         .allowed = {1, 0x1p40},
-         .usual = {1e4, 1e7},
-         .automatic = "an eighth of the free buffer",
-         .access = member(&TransportSpec::pfcXoff),
-         .inactive = needsQueues,
-         .applies = usesPfc},
-        {.key = "transport.pfc_xon_bytes",
-         .inCodes = {66, "auto"},
-         .label = "PFC XON",
-         .help = "A paused port resumes when its queued bytes fall to this level. It is at most XOFF, and "
-                 "usually a packet or two below it.",
-         .section = Section::Transport,
-         .kind = ValueKind::Size,
-         .allowed = {0, 0x1p40},
-         .usual = {1e4, 1e7},
-         .automatic = "3 KiB below XOFF",
-         .access = member(&TransportSpec::pfcXon),
-         .inactive = needsQueues,
-         .applies = usesPfc},
-        {.key = "transport.pfc_headroom_bytes",
-         .inCodes = {67, "auto"},
-         .label = "PFC headroom",
-         .help = "Buffer for the data that still arrives after XOFF, until the pause takes effect. With too "
-                 "little, a lossless fabric drops packets. About 100 kB at 400G on a 50 m cable.",
-         .section = Section::Transport,
-         .kind = ValueKind::Size,
-         .allowed = {0, 0x1p40},
-         .usual = {1e4, 1e6},
-         .automatic = "for each port, enough for its cable and the sender's response; the most is shown",
-         .access = member(&TransportSpec::pfcHeadroom),
-         .inactive = needsQueues,
-         .applies = usesPfc},
-        {.key = "transport.congestion_control",
-         .inCodes = {23, "dcqcn"},
-         .label = "Congestion control",
-         .help = "How senders slow down when queues grow. DCQCN starts at line rate and halves its rate on "
-                 "each notification. A window limits each sender to one round trip of data from the start. "
-                 "RoCEv2 fabrics usually run DCQCN.",
-         .section = Section::Transport,
-         .kind = ValueKind::Choice,
-         .choices = {{"none", "None"}, {"dcqcn", "DCQCN"}, {"window", "Window"}},
-         .access = member(&TransportSpec::congestionControl),
-         .inactive = needsQueues},
-        {.key = "transport.ecn_bytes",
-         .inCodes = {68, "auto"},
-         .label = "ECN threshold",
-         .help = "The queue depth at which a switch starts to mark packets. Usually a few hundred kB, and "
-                 "well below XOFF.",
-         .section = Section::Transport,
-         .kind = ValueKind::Size,
-         .allowed = {0, 0x1p40},
-         .usual = {1e4, 1e7},
-         .automatic = "16 µs of the link: 800 kB at 400G",
-         .access = member(&TransportSpec::ecnThreshold),
-         .inactive = needsQueues,
-         .applies = usesEcn},
-        {.key = "transport.cnp_interval_us",
-         .inCodes = {69, "50 µs"},
-         .label = "CNP interval",
-         .help = "The minimum time between two congestion notifications to one sender, usually 4 to 50 µs.",
-         .section = Section::Transport,
-         .unit = "µs",
-         .allowed = {0, 1e6},
-         .slider = {1, 1000},
-         .scale = Scale::Logarithmic,
-         .access = member(&TransportSpec::cnpInterval),
-         .inactive = needsQueues,
-         .applies = usesDcqcn},
-        {.key = "transport.min_rate_gbps",
-         .inCodes = {118, "1 Gb/s"},
-         .label = "DCQCN minimum rate",
-         .help =
-             "DCQCN cuts no queue pair below this rate. With a lower one, senders take longer to recover; "
-             "with a higher one, a large incast needs PFC. HPCC uses 1 Gb/s and SimAI 0.1. ConnectX NICs "
-             "come with 0.001.",
-         .section = Section::Transport,
-         .unit = "Gb/s",
-         .allowed = {0.001, 1e6},
-         .slider = {0.001, 100},
-         .scale = Scale::Logarithmic,
-         .access = member(&TransportSpec::minRate),
-         .inactive = needsQueues,
-         .applies = usesDcqcn},
-        {.key = "transport.window_per",
-         .inCodes = {124, "queue-pair"},
-         .label = "Window per",
-         .help =
-             "Without congestion control, selective repeat and trimming keep at most 1.5 round trips of "
-             "data under way. Real NICs count that for each queue pair, so a large all-to-all can "
-             "overflow a buffer. Textbook formulas hold if the all-to-all's queue pairs on a NIC divide it.",
-         .section = Section::Transport,
-         .kind = ValueKind::Choice,
-         .choices = {{"queue-pair", "Queue pair"}, {"nic", "NIC"}},
-         .access = member(&TransportSpec::windowScope),
-         .inactive = needsQueues,
-         .applies = hasFixedWindow},
-    };
-}
-
-std::vector<Parameter> lossParameters() {
-    using accessors::member;
-    return {
-        {.key = "loss.rate",
-         .inCodes = {1, "0.1%"},
-         .label = "Loss rate",
-         .help = "The probability of losing one operation, packet or bit, such as 0.1% or 1 in 1000. 400G "
-                 "Ethernet aims at 1e-13 per bit after FEC.",
-         .section = Section::Main,
-         .kind = ValueKind::Probability,
-         .allowed = {0, 1},
-         .slider = {1e-15, 0.1},
-         .scale = Scale::Logarithmic,
-         .access = member(&LossSpec::rate)},
-        {.key = "loss.per",
-         .inCodes = {5, "operation"},
-         .label = "Loss unit",
-         .help = "What the loss rate counts: operations or packets end to end, or bits on each link, after "
-                 "or before the RS(544,514) error correction.",
-         .section = Section::Main,
-         .kind = ValueKind::Choice,
-         .choices = {{"operation", "per operation"},
-                     {"packet", "per packet"},
-                     {"bit", "per bit"},
-                     {"bit-before-fec", "per bit, pre-FEC"}},
-         .access = member(&LossSpec::per)},
     };
 }
 

@@ -132,6 +132,11 @@ std::string writeWithUnit(double number, std::string_view unit) {
             }
         }
     }
+    for (const auto& [name, length] : {std::pair(" h", 3600.0), std::pair(" min", 60.0)}) {
+        if (unit == "s" && number >= 2 * length && number <= 1e9 && std::fmod(number, length) == 0) {
+            return formatExact(number / length) + name;
+        }
+    }
     if (unit == "$") {
         return "$" + formatExact(number);
     }
@@ -208,7 +213,7 @@ std::string describeAllowed(const Parameter& parameter) {
     case ValueKind::Choice:
         return "one of " + join(names, ", ");
     case ValueKind::Flag:
-        return "true or false";
+        return parameter.automatic.empty() ? "true or false" : "true, false or auto";
     case ValueKind::Text:
         return "text of up to 10,000 bytes";
     case ValueKind::GpuList:

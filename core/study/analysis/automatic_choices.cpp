@@ -4,6 +4,7 @@
 #include "core/base/rounding.h"
 #include "core/scenario/jobs.h"
 #include "core/scenario/parameters/accessors.h"
+#include "core/transport/fec.h"
 #include "core/transport/headroom.h"
 
 #include <map>
@@ -58,7 +59,12 @@ Value valueInUse(const Setting& setting, const Scenario& scenario) {
     if (key == "transport.pfc_headroom_bytes") {
         return std::round(roundedUp(largestNeededHeadroom(scenario).asDouble(), 3));
     }
-
+    if (key == "loss.fec_interleave") {
+        return toValue(fecOf(scenario).interleave);
+    }
+    if (key == "reliability.enabled") {
+        return std::ranges::any_of(scenario.jobs, [&](const JobSpec& job) { return scenario.hasFailures(job); });
+    }
     if (key == "jobs.#.gpus") {
         return toValue(jobSizes(scenario).at(setting.indices[0]));
     }
@@ -72,6 +78,9 @@ Value valueAsRun(const Setting& setting, const JobResult& job) {
         asRun.jobs.front().model = job.training->model;
         const Value value = Setting{setting.parameter}.valueIn(asRun);
         return key.ends_with("tflops") ? std::round(std::get<double>(value)) : value;
+    }
+    if (key == "reliability.checkpoint_interval_s" && job.availability && job.availability->strip) {
+        return roundedUp(job.availability->strip->interval.count(), 2);
     }
     const CollectiveResult* collective = findMainCollective(job);
     if (key == "jobs.#.collectives.#.algorithm") {

@@ -73,7 +73,9 @@ std::string StallCalculation::verdict() const {
 
 StallCurvePoint stallCurveAt(const Result& result, std::size_t job, Probability lossRate) {
     const JobResult& own = result.jobs.at(job);
-    const Probability chance = chancePerTrial({lossRate, result.scenario.loss.per});
+    Scenario atRate{.fabric = result.scenario.fabric, .transport = result.scenario.transport, .loss = result.scenario.loss};
+    atRate.loss.rate = lossRate;
+    const Probability chance = LossTrials(atRate).chance();
     const double gpus = own.gpusInStep();
     const double cluster = stallChance(chance, own.lossTrialsPerStep).value;
     return {stallChance(chance, own.lossTrialsPerStep / gpus),
@@ -86,7 +88,7 @@ StallCalculation calculationFor(const Result& result, std::size_t job) {
     const LossSpec& loss = result.scenario.loss;
     const bool converts = loss.per != LossUnit::Operation && own.operationsPerStep > 0;
     return {static_cast<std::int64_t>(gpus), own.operationsPerStep / gpus,
-            converts ? Probability{chanceOfAny(chancePerTrial(loss).value,
+            converts ? Probability{chanceOfAny(LossTrials(result.scenario).chance().value,
                                                own.lossTrialsPerStep / own.operationsPerStep)}
                      : loss.rate};
 }

@@ -5,6 +5,7 @@
 #include "core/scenario/parameters/parameter.h"
 #include "core/study/analysis/lost_costs.h"
 #include "core/study/analysis/training_text.h"
+#include "core/transport/retransmission_timer.h"
 #include "core/transport/thresholds.h"
 #include "core/transport/wire.h"
 
@@ -92,8 +93,9 @@ Cause congestionCause(const Result& result, const JobResult& job) {
         return {cost, "Needless timeouts", "queueing, with timeouts for packets that are only late,"};
     }
     if (result.scenario.transport.congestionControl == CongestionControl::None &&
-        pfcCanAct(result.scenario)) {
-        return {cost, "PFC pauses", "waiting behind paused links"};
+        isLossless(result.scenario)) {
+        return result.scenario.transport.credits ? Cause{cost, "Credit stalls", "waiting for credits"}
+                                                 : Cause{cost, "PFC pauses", "waiting behind paused links"};
     }
     return {cost, "Congestion", "senders slowing down for long queues"};
 }
@@ -237,14 +239,18 @@ Explanation explainFailure(const Scenario& scenario, const JobResult& job) {
         return {"Partition",
                 opening + " because faults partition the job. In one run, " + job.firstPartition + "."};
     }
+    if (job.availability && job.meanStep.value > 0 && !job.failsInQueues) {
+        return {"Interruptions", opening + ": interruptions come faster than the job makes progress."};
+    }
+    const RetransmissionTimer timer = lossTimerOf(scenario);
     if (job.failsInQueues && job.retransmission == Retransmission::AfterNeedlessTimeouts) {
-        return {"Retries run out", opening + ": packets take longer to arrive than " +
-                                       formatCount(scenario.transport.retries + 1, "timeout") + " of " +
-                                       formatDuration(packetTimeout(scenario.transport)) +
+        return {"Retries run out", opening + ": packets take longer to arrive than the " +
+                                       formatDuration(timer.timeOf(timer.allowedTimeouts() + 1)) + " that " +
+                                       formatCount(timer.allowedTimeouts() + 1, "timeout lasts", "timeouts last") +
                                        ", so senders give up on data that was not lost."};
     }
     return {"Retries run out", opening + ": eventually the same data is lost " +
-                                   formatCount(scenario.transport.retries + 1, "time") +
+                                   formatCount(timer.allowedTimeouts() + 1, "time") +
                                    " in a row, and the job gives up."};
 }
 

@@ -7,40 +7,25 @@
 #include "core/transport/loss_units.h"
 
 #include <array>
-#include <cmath>
 
 namespace stallscope {
-namespace {
-
-Probability bitErrorsThatFail(Probability codeword) {
-    if (codeword.value <= 0 || codeword.value >= 1) {
-        return codeword;
-    }
-    double low = -30;
-    double high = 0;
-    for (int round = 0; round < 50; ++round) {
-        const double middle = (low + high) / 2;
-        (codewordFailure({std::pow(10, middle)}) < codeword ? low : high) = middle;
-    }
-    return {std::pow(10, high)};
-}
-
-} // namespace
 
 LossConversion::LossConversion(const Scenario& scenario) {
     links = 2 * countTiers(scenario.fabric);
     const WireMessage message = onTheWire(scenario.transport.operationSize, scenario.transport);
     const LossUnit given = scenario.loss.per;
+    const Fec fec = fecOf(scenario);
+    const LossTrials trials(scenario.loss.rate, given, fec);
     const auto chanceIn = [&](LossUnit unit) {
-        return Probability{chanceOfAny(chancePerTrial(scenario.loss).value,
-                                       lossTrials(message, links, given) / lossTrials(message, links, unit))};
+        return Probability{chanceOfAny(trials.chance().value,
+                                       trials.in(message, links) / LossTrials({}, unit, fec).in(message, links))};
     };
     operation = chanceIn(LossUnit::Operation);
     packet = chanceIn(LossUnit::Packet);
 
     codeword = chanceIn(LossUnit::BitBeforeFec);
-    bitBeforeFec = given == LossUnit::BitBeforeFec ? scenario.loss.rate : bitErrorsThatFail(codeword);
-    bit = given == LossUnit::BitBeforeFec ? bitErrorsAfterFec(bitBeforeFec) : chanceIn(LossUnit::Bit);
+    bitBeforeFec = given == LossUnit::BitBeforeFec ? scenario.loss.rate : fec.bitErrorsThatFail(codeword);
+    bit = given == LossUnit::BitBeforeFec ? fec.bitErrorsAfter(bitBeforeFec) : chanceIn(LossUnit::Bit);
 }
 
 Probability LossConversion::per(LossUnit unit) const {

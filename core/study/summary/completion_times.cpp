@@ -61,7 +61,7 @@ bool dropsSetRunsApart(std::span<const JobRun* const> runs) {
 } // namespace
 
 CompletionTimes findCompletionTimes(const Experiment& experiment, std::size_t job,
-                                    std::span<const JobRun* const> runs) {
+                                    std::span<const JobRun* const> runs, std::span<const std::optional<double>> withFailures) {
     const auto steps = static_cast<double>(experiment.scenario.jobs[job].steps);
     RunVariation variation = experiment.variesByRun() ? RunVariation::Lasting : RunVariation::None;
     variation =
@@ -77,9 +77,10 @@ CompletionTimes findCompletionTimes(const Experiment& experiment, std::size_t jo
     for (std::size_t index = 0; index < runs.size(); ++index) {
         const JobRun& run = *runs[index];
         const RandomKey key = experiment.keyOfRun(static_cast<int>(index)) / job;
-        if (run.fails(key, experiment.scenario.jobs[job].steps)) {
+        if (withFailures.empty() ? run.fails(key, experiment.scenario.jobs[job].steps) : !withFailures[index]) {
             continue;
         }
+        const double stretch = withFailures.empty() ? 1 : withFailures[index].value_or(1);
         RandomStream random(key / Purpose::Completion);
         // Its first draw has decided whether the run fails.
         random.next();
@@ -93,7 +94,7 @@ CompletionTimes findCompletionTimes(const Experiment& experiment, std::size_t jo
             weightLeft -= weight;
             if (weight > negligibleChance) {
                 samples.push_back(
-                    {drawJob(pools, index, ranking, at, steps, random) + steps * run.meanSharingWait(),
+                    {stretch * (drawJob(pools, index, ranking, at, steps, random) + steps * run.meanSharingWait()),
                      weight});
                 mean += weight * samples.back().value;
                 sampledJobs.push_back({static_cast<std::uint32_t>(index),
@@ -105,7 +106,7 @@ CompletionTimes findCompletionTimes(const Experiment& experiment, std::size_t jo
         for (std::size_t stratum = 0; stratum < strata && steps > static_cast<double>(run.steps.size());
              ++stratum) {
             mean +=
-                steps * run.stratumChance.at(stratum) * (run.meanOf(stratum) - pools[stratum].meanOf(index));
+                stretch * steps * run.stratumChance.at(stratum) * (run.meanOf(stratum) - pools[stratum].meanOf(index));
         }
         uncertainty.add(mean);
         byRun[index] = Seconds{mean};

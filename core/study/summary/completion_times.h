@@ -19,7 +19,9 @@ struct CompletionTimes {
 
 /// Builds each run's whole job from its sampled steps: how many steps fall in each stratum is drawn exactly,
 /// and their times come from the run itself or, in a long job, from the pool of all runs.
+/// `withFailures` has, by run, what random failures multiply its time by; unset for a run that never ends.
+/// It is empty for a job without them.
 CompletionTimes findCompletionTimes(const Experiment& experiment, std::size_t job,
-                                    std::span<const JobRun* const> runs);
+                                    std::span<const JobRun* const> runs, std::span<const std::optional<double>> withFailures);
 
 } // namespace stallscope

@@ -4,6 +4,7 @@
 #include "core/run/path_cost.h"
 #include "core/scenario/jobs.h"
 #include "core/study/analysis/sampled_steps.h"
+#include "core/study/summary/availability_summary.h"
 #include "core/study/summary/communication_summary.h"
 #include "core/study/summary/completion_times.h"
 #include "core/study/summary/serving_summary.h"
@@ -71,7 +72,7 @@ void summarizeSteps(const Scenario& scenario, std::span<const JobRun* const> run
         // Nothing else makes a timer run out at random.
         result.lostPerStep.reordering += std::exchange(result.lostPerStep.loss, {});
     }
-    const double resending = pfcCanAct(scenario) ? 0 : result.lostPerStep.congestion.count();
+    const double resending = isLossless(scenario) ? 0 : result.lostPerStep.congestion.count();
     std::vector<WeightedSample> times;
     std::vector<WeightedSample> stalls;
     Moments slow;
@@ -94,7 +95,16 @@ void summarizeTraining(const Experiment& experiment, std::size_t job, std::span<
                        JobResult& result) {
     const CompiledJob& compiled = experiment.jobs[job];
     const JobPlan& plan = compiled.plan;
-    CompletionTimes completion = findCompletionTimes(experiment, job, runs);
+    std::vector<std::optional<double>> withFailures;
+    if (result.availability) {
+        std::vector<std::optional<RunSteps>> steps;
+        for (const JobRun* run : runs) {
+            steps.push_back(run->steps.empty() ? std::nullopt
+                                               : std::optional(RunSteps{Seconds{run->meanStep()}, run->fatalHazard}));
+        }
+        withFailures = simulateWholeRuns(experiment, job, steps, *result.availability);
+    }
+    CompletionTimes completion = findCompletionTimes(experiment, job, runs, withFailures);
     result.jct = std::move(completion.jct);
     result.meanJct = completion.mean;
     result.failedRuns = completion.failedRuns;
@@ -161,7 +171,7 @@ void summarizeJob(const Experiment& experiment, std::size_t job, std::span<const
         return;
     }
     const double own =
-        -trials.mean() * std::log1p(-std::min(chancePerTrial(experiment.scenario.loss).value, 1 - 1e-15));
+        -trials.mean() * std::log1p(-std::min(LossTrials(experiment.scenario).chance().value, 1 - 1e-15));
     result.otherLossHazard = hazard.mean() > own * (1 + 1e-6) && own < 30 ? hazard.mean() - own : 0;
     result.stall = joined.empty() ? StallProbability{} : summarizeStalls(joined);
     summarizeTraining(experiment, job, runs, result);

@@ -3,9 +3,11 @@
 #include "core/base/format.h"
 #include "core/flow/link_meter.h"
 #include "core/study/file_findings.h"
+#include "core/study/summary/availability_summary.h"
 #include "core/study/summary/communication_summary.h"
 #include "core/study/warnings.h"
 #include "core/transport/headroom.h"
+#include "core/run/impairments.h"
 #include "core/transport/thresholds.h"
 
 #include <algorithm>
@@ -51,17 +53,35 @@ void summarizeSimulatedSteps(JobRuns runs, JobResult& result) {
     result.stall.simulated = steps > 0 ? estimateProportion(stalled, steps) : Estimate{};
 }
 
-void summarizeEndings(JobRuns runs, JobResult& result) {
+/// By run, the JCT over the time of its steps. A run that ends in the engine is not restarted.
+std::vector<std::optional<double>> stretchByFailures(const Experiment& experiment, std::size_t job, JobRuns runs,
+                                                     JobResult& result) {
+    if (!result.availability) {
+        return {runs.size(), 1};
+    }
+    std::vector<std::optional<RunSteps>> steps;
+    for (const PacketJobRun* run : runs) {
+        const RunSteps own{Seconds{run->endTime / static_cast<double>(result.steps)}};
+        steps.push_back(run->ending == Ending::Finished ? std::optional(own) : std::nullopt);
+    }
+    return simulateWholeRuns(experiment, job, steps, *result.availability);
+}
+
+void summarizeEndings(JobRuns runs, std::span<const std::optional<double>> stretches, JobResult& result) {
     std::vector<WeightedSample> times;
     Moments mean;
     for (const PacketJobRun* run : runs) {
+        const std::optional<double> stretch = stretches[result.timeByRun.size()];
         result.timeByRun.emplace_back();
-        if (run->ending == Ending::Finished) {
+        if (run->ending == Ending::Finished && !stretch) {
+            result.firstFailure = "interruptions come faster than the job makes progress";
+        } else if (run->ending == Ending::Finished) {
+            const double jct = run->endTime * stretch.value_or(1);
             Moments requests;
             std::ranges::for_each(run->steps, [&](const PacketStep& step) { requests.add(step.duration); });
-            result.timeByRun.back() = Seconds{result.serving ? requests.mean() : run->endTime};
-            times.push_back({run->endTime, 1});
-            mean.add(run->endTime);
+            result.timeByRun.back() = Seconds{result.serving ? requests.mean() : jct};
+            times.push_back({jct, 1});
+            mean.add(jct);
         } else if (result.firstFailure.empty()) {
             const std::string how = run->ending == Ending::Deadlock ? "a PFC deadlock: " : "a livelock: ";
             result.firstFailure =
@@ -97,7 +117,8 @@ void summarizeCommunication(const CompiledJob& job, JobRuns runs, JobResult& res
     }
 }
 
-JobResult summarizePacketJob(const CompiledJob& job, const JobResult& flow, JobRuns runs) {
+JobResult summarizePacketJob(const Experiment& experiment, std::size_t index, const JobResult& flow, JobRuns runs) {
+    const CompiledJob& job = experiment.jobs[index];
     JobResult result = flow;
     result.noticeablySlow = {};
     result.lostPerStep = {};
@@ -106,7 +127,7 @@ JobResult summarizePacketJob(const CompiledJob& job, const JobResult& flow, JobR
     result.sampledJobs.clear();
     result.slowdownAgainstAlone = 1;
     summarizeSimulatedSteps(runs, result);
-    summarizeEndings(runs, result);
+    summarizeEndings(runs, stretchByFailures(experiment, index, runs, result), result);
     summarizeCommunication(job, runs, result);
     PacketCounts& counts = result.packets.emplace();
     double load = 0;
@@ -134,7 +155,7 @@ JobResult summarizePacketJob(const CompiledJob& job, const JobResult& flow, JobR
 
 LinkLoads measuredLoads(const Experiment& experiment, const Result& flow, const PacketRun& run) {
     const Network network(*experiment.fabric, experiment.scenario, experiment.network.scheme(),
-                          impairmentsOf(*flow.faults));
+                          impairmentsOf(*flow.faults, experiment.scenario));
     LinkLoads loads{flow.loads->ports};
     for (PortId port = 0; port < loads.ports.size(); ++port) {
         const PortUsage& totals = run.ports[port];
@@ -191,7 +212,7 @@ Result summarizePacketRuns(const Experiment& experiment, const Result& flow,
         std::vector<const PacketJobRun*> own;
         std::ranges::transform(runs, std::back_inserter(own),
                                [&](const PacketRun& run) { return &run.jobs[job]; });
-        result.jobs[job] = summarizePacketJob(experiment.jobs[job], flow.jobs[job], own);
+        result.jobs[job] = summarizePacketJob(experiment, job, flow.jobs[job], own);
     }
     FabricActivity sum;
     for (const PacketRun& run : runs) {

@@ -19,7 +19,8 @@ void splitTimeLost(std::span<const JobRun* const> runs, Seconds ideal, TimeLost&
             early.collisions += Seconds{steps->withCollisions} - ideal;
             early.reordering += Seconds{steps->withReordering - steps->withCollisions};
             early.congestion += Seconds{steps->withCongestion - steps->withReordering};
-            early.faults += Seconds{run->noiseFreeStep - steps->withCongestion};
+            early.faults += Seconds{steps->withFaults - steps->withCongestion};
+            early.loss += Seconds{run->noiseFreeStep - steps->withFaults};
             ++earlyRuns;
         }
     }
@@ -27,7 +28,7 @@ void splitTimeLost(std::span<const JobRun* const> runs, Seconds ideal, TimeLost&
     // The early runs tell the noise-free step's causes apart. What later runs change is dealt out in
     // proportion.
     constexpr std::array causes{&TimeLost::collisions, &TimeLost::reordering, &TimeLost::congestion,
-                                &TimeLost::faults};
+                                &TimeLost::faults, &TimeLost::loss};
     Seconds unexplained = noiseFree;
     Seconds size{};
     for (const auto cause : causes) {

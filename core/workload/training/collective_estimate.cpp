@@ -27,8 +27,8 @@ double crowding(const Scenario& scenario, double shareLeavingLeaf, double flowsP
 double timeoutsIn(double bytes, const Scenario& scenario) {
     constexpr int linksOverSpine = 4;
     const WireMessage message = onTheWire({std::llround(std::clamp(bytes, 1.0, 0x1p50))}, scenario.transport);
-    const double losses =
-        chancePerTrial(scenario.loss).value * lossTrials(message, linksOverSpine, scenario.loss.per);
+    const LossTrials trials(scenario);
+    const double losses = trials.chance().value * trials.in(message, linksOverSpine);
     return scenario.loss.per == LossUnit::Operation ? losses : losses / message.packets;
 }
 

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "core/fabric/fabric.h"
+#include "core/run/link_loads.h"
+
+#include <array>
+#include <string_view>
+
+namespace stallscope {
+
+enum class Interruption : std::uint8_t { GpuFailure, LinkFailure, SwitchFailure, LinkFlap, OutOfRetries };
+constexpr std::size_t interruptionCauses = 5;
+
+constexpr std::size_t indexOf(Interruption cause) {
+    return static_cast<std::size_t>(cause);
+}
+
+template <typename Value>
+using ByInterruption = std::array<Value, interruptionCauses>;
+
+/// As in JSON, and on screen.
+inline constexpr ByInterruption<std::string_view> interruptionKeys{"gpu", "link", "switch", "flap", "retries"};
+inline constexpr ByInterruption<std::string_view> interruptionLabels{
+    "GPU, host or software", "NIC, optic or cable", "Switch", "Flap that outlasts the retries",
+    "Loss that outlasts the retries"};
+
+/// A job as its first run loads the fabric.
+struct JobOnFabric {
+    std::span<const GpuId> gpus;
+    const LinkLoads& loads;
+    Seconds step{};
+    /// What a step waits for the scale-out fabric.
+    Seconds exposed{};
+};
+
+/// What the failures of a job's components do to it. docs/model/availability.md has the rules.
+struct FailureRates {
+    /// Interruptions in a second. Those of `OutOfRetries` come only while the job trains.
+    ByInterruption<double> perSecond{};
+    /// The nodes that one of them takes out until the repair, on average.
+    ByInterruption<double> nodesLost{};
+    /// What flaps and failed links that the job survives multiply its steps by.
+    double stretch = 1;
+    double flapsPerSecond = 0;
+
+    double ofComponents() const;
+};
+
+/// Without `OutOfRetries`, which is each run's own.
+FailureRates findFailureRates(const Scenario& scenario, const Fabric& fabric, const JobOnFabric& job,
+                              Seconds length);
+
+} // namespace stallscope

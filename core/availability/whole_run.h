@@ -1,0 +1,62 @@
+#pragma once
+
+#include "core/availability/failure_rates.h"
+
+#include <optional>
+
+namespace stallscope {
+
+/// Where the time of a run goes, from its start to its last step.
+struct WholeRun {
+    /// The steps that count, and what flaps and failed links add to them.
+    Seconds steps{};
+    Seconds slowed{};
+    Seconds checkpoints{};
+    /// Steps after the last checkpoint, which have to be done again.
+    Seconds lostWork{};
+    Seconds restarts{};
+    Seconds waitForRepair{};
+    ByInterruption<double> interruptions{};
+
+    Seconds jct() const { return steps + slowed + checkpoints + lostWork + restarts + waitForRepair; }
+    double goodput() const { return jct().count() > 0 ? steps / jct() : 1; }
+    double interruptionCount() const;
+    void add(const WholeRun& other, double weight);
+};
+
+struct WholeRunPart {
+    Seconds WholeRun::*time;
+    std::string_view key; ///< in JSON
+    std::string_view label;
+};
+
+inline constexpr std::array wholeRunParts{
+    WholeRunPart{&WholeRun::steps, "steps", "Steps that count"},
+    WholeRunPart{&WholeRun::slowed, "slowed", "Flaps and failed links"},
+    WholeRunPart{&WholeRun::checkpoints, "checkpoints", "Checkpoints"},
+    WholeRunPart{&WholeRun::lostWork, "lost_work", "Lost work"},
+    WholeRunPart{&WholeRun::restarts, "restarts", "Restarts"},
+    WholeRunPart{&WholeRun::waitForRepair, "wait_for_repair", "Waiting for repairs"},
+};
+
+/// One run's steps, and what befalls them.
+struct RunPlan {
+    /// `fatalHazard` is that of running out of retries in one step.
+    RunPlan(const ReliabilitySpec& reliability, FailureRates failures, Seconds meanStep, double stepCount,
+            double fatalHazard);
+
+    const ReliabilitySpec* spec;
+    FailureRates rates;
+    /// All steps, with the stretch of `rates`.
+    Seconds work;
+    /// Between checkpoints, in whole steps.
+    Seconds interval;
+};
+
+/// The interval between checkpoints that finishes a long run soonest (Daly, 2006).
+Seconds bestCheckpointInterval(double interruptionsPerSecond, Seconds checkpoint);
+
+/// The mean, by formula. Unset for a run that gets nowhere: under 1% of its time would be steps that count.
+std::optional<WholeRun> expectedRun(const RunPlan& plan);
+
+} // namespace stallscope
