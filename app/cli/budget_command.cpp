@@ -41,7 +41,7 @@ std::string budgetToTable(const LossBudget& found) {
 }
 
 LossBudget searchBudget(const Scenario& scenario, const BudgetCommandOptions& options) {
-    const Interruption interruption;
+    const StopOnSignal stopping;
     const ProgressBar progress;
     const auto show = [&](const LossBudget& soFar) {
         const auto done = static_cast<double>(soFar.found.size());
@@ -53,7 +53,7 @@ LossBudget searchBudget(const Scenario& scenario, const BudgetCommandOptions& op
                        {.runs = options.common.runs ? std::optional(scenario.runs) : std::nullopt,
                         .threads = options.common.threads,
                         .onProgress = show},
-                       interruption.token());
+                       stopping.token());
     return found ? *found : throw std::runtime_error("interrupted");
 }
 

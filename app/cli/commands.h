@@ -109,6 +109,17 @@ struct BudgetCommandOptions {
     std::string maxFailures = "1%";
 };
 
+struct StacksOptions {
+    ScenarioOptions common;
+    std::size_t job = 0;
+    std::string maxSlowdown = "1%";
+};
+
+struct TuneOptions {
+    ScenarioOptions common;
+    std::size_t job = 0;
+};
+
 struct LessonOptions {
     std::vector<std::string> files;
     std::uint32_t puzzle = 1;
@@ -158,6 +169,8 @@ ExitStatus compare(const CompareOptions& options);
 ExitStatus sweep(const SweepOptions& options);
 ExitStatus merge(const MergeOptions& options);
 ExitStatus budget(const BudgetCommandOptions& options);
+ExitStatus stacks(const StacksOptions& options);
+ExitStatus tune(const TuneOptions& options);
 ExitStatus lesson(const LessonOptions& options);
 ExitStatus code(const CodeOptions& options);
 ExitStatus inspect(const InspectOptions& options);

@@ -83,7 +83,7 @@ std::string remedyLines(const RemedyTrial& trial) {
 }
 
 RemedyTrial simulateRemedies(const Scenario& scenario, const DiagnoseOptions& options) {
-    const Interruption interruption;
+    const StopOnSignal stopping;
     const ProgressBar progress;
     const auto show = [&](const RemedyTrial& trial) {
         const auto done = static_cast<double>(trial.outcomes.size());
@@ -93,7 +93,7 @@ RemedyTrial simulateRemedies(const Scenario& scenario, const DiagnoseOptions& op
     const std::optional<RemedyTrial> trial = tryRemedies(
         scenario, options.job,
         {options.common.runs ? std::optional(scenario.runs) : std::nullopt, options.common.threads, show},
-        interruption.token());
+        stopping.token());
     return trial ? *trial : throw std::runtime_error("interrupted");
 }
 

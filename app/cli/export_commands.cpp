@@ -12,8 +12,8 @@ namespace stallscope::cli {
 namespace {
 
 std::shared_ptr<const StepTrace> replayStep(const Scenario& scenario, std::size_t job, const StepId& step) {
-    const Interruption interruption;
-    std::shared_ptr<const StepTrace> trace = traceStep(scenario, job, step, interruption.token());
+    const StopOnSignal stopping;
+    std::shared_ptr<const StepTrace> trace = traceStep(scenario, job, step, stopping.token());
     return trace ? trace : throw std::runtime_error("interrupted");
 }
 

@@ -1,14 +1,14 @@
 #include "app/cli/commands.h"
 #include "app/cli/simulating.h"
 #include "app/cli/table.h"
+#include "core/base/text.h"
 #include "core/formats/fabric_graph.h"
 #include "core/imports/inspection.h"
 #include "core/scenario/code/scenario_code.h"
-#include "core/base/text.h"
 #include "core/scenario/custom_fabric.h"
 #include "core/scenario/json/scenario_json.h"
-#include "core/scenario/parameters/value_text.h"
 #include "core/scenario/network_stacks.h"
+#include "core/scenario/parameters/value_text.h"
 #include "core/scenario/presets.h"
 
 #include <iostream>

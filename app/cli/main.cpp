@@ -207,6 +207,12 @@ CLI::App* addMerge(CLI::App& app, MergeOptions& options) {
     return command;
 }
 
+CLI::Option* addMaxSlowdown(CLI::App* command, std::string& share) {
+    return command->add_option("--max-slowdown", share, "Target slowdown of the job, compared with no loss")
+        ->type_name("SHARE")
+        ->capture_default_str();
+}
+
 CLI::App* addBudget(CLI::App& app, BudgetCommandOptions& options) {
     CLI::App* command =
         app.add_subcommand("budget", "Find the highest loss rate that keeps a job within a target");
@@ -214,11 +220,7 @@ CLI::App* addBudget(CLI::App& app, BudgetCommandOptions& options) {
     command->get_option("--runs")->description(
         "Runs per loss rate; by default, as many as the precision needs");
     addJob(command, options.job);
-    CLI::Option* slowdown = command
-                                ->add_option("--max-slowdown", options.maxSlowdown,
-                                             "Target slowdown of the mean step, compared with no loss")
-                                ->type_name("SHARE")
-                                ->capture_default_str();
+    CLI::Option* slowdown = addMaxSlowdown(command, options.maxSlowdown);
     command
         ->add_option("--max-stall-probability", options.maxStalls,
                      "Target probability that a step stalls (waits for a lost packet), instead of a slowdown")
@@ -229,6 +231,26 @@ CLI::App* addBudget(CLI::App& app, BudgetCommandOptions& options) {
                      "The highest allowed probability that a run fails because of loss")
         ->type_name("P")
         ->capture_default_str();
+    return command;
+}
+
+CLI::App* addStacks(CLI::App& app, StacksOptions& options) {
+    CLI::App* command = app.add_subcommand(
+        "stacks", "Find goodput against loss, and the loss budget, under each network stack");
+    addJsonOptions(command, options.common);
+    command->get_option("--runs")->description("Runs per loss rate; by default, fewer for a larger cluster");
+    addJob(command, options.job);
+    addMaxSlowdown(command, options.maxSlowdown);
+    return command;
+}
+
+CLI::App* addTune(CLI::App& app, TuneOptions& options) {
+    CLI::App* command = app.add_subcommand(
+        "tune", "Advise on NCCL_IB_TIMEOUT, retries, queue pairs, ECN, PFC, and when to drain a link");
+    addJsonOptions(command, options.common);
+    command->get_option("--runs")->description(
+        "Runs per setting tried; by default, fewer for a larger cluster");
+    addJob(command, options.job);
     return command;
 }
 
@@ -320,6 +342,8 @@ ExitStatus dispatch(int argc, char** argv) {
     commands.add(addSweep, sweep);
     commands.add(addMerge, merge);
     commands.add(addBudget, budget);
+    commands.add(addStacks, stacks);
+    commands.add(addTune, tune);
     commands.add(addReport, report);
     commands.add(addCode, code);
     commands.add(addLesson, lesson);

@@ -169,11 +169,13 @@ std::string availabilityTables(const JobResult& job) {
     const WholeRun& mean = job.availability->mean;
     Table table(Table::Align::Right);
     for (const WholeRunPart& part : wholeRunParts) {
-        table.add({std::string(part.label), formatDuration(mean.*part.time), formatPercent(mean.*part.time / mean.jct())});
+        table.add({std::string(part.label), formatDuration(mean.*part.time),
+                   formatPercent(mean.*part.time / mean.jct())});
     }
     table.add({"Interruptions", formatNumber(mean.interruptionCount())});
     for (std::size_t cause = 0; cause < interruptionCauses; ++cause) {
-        table.add({"  " + std::string(interruptionLabels.at(cause)), formatNumber(mean.interruptions.at(cause))});
+        table.add(
+            {"  " + std::string(interruptionLabels.at(cause)), formatNumber(mean.interruptions.at(cause))});
     }
     return "\n  " + describeAvailability(*job.availability) + "\n" + table.text();
 }

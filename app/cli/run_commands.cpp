@@ -35,10 +35,10 @@ public:
         };
         return {.threads = threads, .onProgress = show, .budget = budget};
     }
-    std::stop_token token() const { return interruption_.token(); }
+    std::stop_token token() const { return stopping_.token(); }
 
 private:
-    Interruption interruption_;
+    StopOnSignal stopping_;
     ProgressBar bar_;
 };
 

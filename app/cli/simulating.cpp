@@ -93,7 +93,7 @@ void requireJob(const Scenario& scenario, std::size_t job) {
 }
 
 std::shared_ptr<const Result> simulateFlows(const Scenario& scenario, int threads, bool diagnoses) {
-    const Interruption interruption;
+    const StopOnSignal stopping;
     const ProgressBar progress;
     StudyOptions options{.threads = threads, .diagnoses = diagnoses};
     if (progress.isVisible()) {
@@ -102,7 +102,7 @@ std::shared_ptr<const Result> simulateFlows(const Scenario& scenario, int thread
                           formatCount(estimate->runs) + " of " + formatCount(scenario.runs, "run"));
         };
     }
-    std::shared_ptr<const Result> result = runStudy(scenario, options, interruption.token());
+    std::shared_ptr<const Result> result = runStudy(scenario, options, stopping.token());
     return result ? result : throw std::runtime_error("interrupted");
 }
 

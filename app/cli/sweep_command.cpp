@@ -40,7 +40,7 @@ void showPoints(const ProgressBar& progress, std::size_t done, std::size_t all) 
 }
 
 Sweep simulateWholeSweep(const SweepPlan& plan, int threads) {
-    const Interruption interruption;
+    const StopOnSignal stopping;
     const ProgressBar progress;
     Sweep whole(plan);
     std::size_t done = 0;
@@ -48,14 +48,14 @@ Sweep simulateWholeSweep(const SweepPlan& plan, int threads) {
         whole.points[index] = std::move(point);
         showPoints(progress, ++done, plan.size());
     };
-    if (!simulateSweep(plan, whole.pending(), keep, threads, interruption.token())) {
+    if (!simulateSweep(plan, whole.pending(), keep, threads, stopping.token())) {
         throw std::runtime_error("interrupted. With --shard 1/1 a sweep saves its points and can be resumed");
     }
     return whole;
 }
 
 void simulateOneShard(const SweepPlan& plan, Shard shard, const SweepOptions& options) {
-    const Interruption interruption;
+    const StopOnSignal stopping;
     const ProgressBar progress;
     const std::string name = (std::filesystem::path(options.folder) / shardFileName(shard)).string();
     bool isFirst = true;
@@ -65,7 +65,7 @@ void simulateOneShard(const SweepPlan& plan, Shard shard, const SweepOptions& op
         }
         showPoints(progress, done, all);
     };
-    if (!simulateShard(plan, shard, options.folder, show, options.common.threads, interruption.token())) {
+    if (!simulateShard(plan, shard, options.folder, show, options.common.threads, stopping.token())) {
         throw std::runtime_error("interrupted. The same command resumes " + name);
     }
 }

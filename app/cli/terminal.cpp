@@ -29,7 +29,7 @@ void handleSignals(void (*handler)(int)) {
 
 } // namespace
 
-Interruption::Interruption()
+StopOnSignal::StopOnSignal()
     : watcher_([this](const std::stop_token& done) {
           std::mutex mutex;
           std::unique_lock lock(mutex);
@@ -45,7 +45,7 @@ Interruption::Interruption()
     handleSignals(onSignal);
 }
 
-Interruption::~Interruption() {
+StopOnSignal::~StopOnSignal() {
     handleSignals(SIG_DFL);
 }
 

@@ -7,10 +7,10 @@
 namespace stallscope::cli {
 
 /// While it lives, Ctrl-C and SIGTERM request a stop instead of killing the program. Only one at a time.
-class Interruption {
+class StopOnSignal {
 public:
-    Interruption();
-    ~Interruption();
+    StopOnSignal();
+    ~StopOnSignal();
 
     std::stop_token token() const { return stop_.get_token(); }
 

@@ -60,9 +60,9 @@ void writeReport(const Options& options) {
     refuseToReplaceInput(options);
 
     ui::applyTheme(ui::ThemeKind::Light);
-    const cli::Interruption interruption;
+    const cli::StopOnSignal stopping;
     ui::OutputFile file(QFile::decodeName(options.report.c_str()));
-    const ui::ReportFacts facts = gatherWithProgress(request, interruption.token());
+    const ui::ReportFacts facts = gatherWithProgress(request, stopping.token());
     file.write(ui::typesetReport(facts));
     file.commit();
     cli::printWarnings(*facts.result);

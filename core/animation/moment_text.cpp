@@ -17,6 +17,13 @@ std::string describeState(const Census& census, RankState state) {
     return "waiting for " + nameOfGpu(census.culprit) + (state == RankState::WaitingForGpu ? "" : what);
 }
 
+bool isInFlap(const StepTrace& trace, Seconds time) {
+    return std::ranges::any_of(trace.segments, [&](const Segment& segment) {
+        return segment.label == flapLabel && std::ranges::min(segment.begin) <= time.count() &&
+               time.count() < std::ranges::max(segment.end);
+    });
+}
+
 } // namespace
 
 std::string_view labelOf(RankState state) {
@@ -41,8 +48,11 @@ std::vector<std::pair<RankState, std::string>> describeMoment(const FabricFrame&
     std::vector<std::pair<RankState, std::string>> parts;
     for (std::size_t index = 0; index < rankStates; ++index) {
         if (const auto state = static_cast<RankState>(index); frame.census.of(state) > 0) {
-            parts.emplace_back(state, formatCount(frame.census.of(state)) + " " +
-                                          describeState(frame.census, state));
+            parts.emplace_back(state,
+                               formatCount(frame.census.of(state)) + " " +
+                                   (state == RankState::Held && isInFlap(trace, frame.time)
+                                        ? "held up by a flap (" + std::string(nameOf(trace.flapEnd)) + ")"
+                                        : describeState(frame.census, state)));
         }
     }
     return parts;
@@ -72,7 +82,10 @@ std::string describeLoss(const FrameLoss& loss) {
     if (loss.stage != FrameLoss::Stage::Recovering) {
         return ends + "\nRetransmitted after " + formatDuration(loss.mark->delay);
     }
-    return "Lost here: " + ends + (loss.mark->waitsForTimer ? "\nTimeout in " : "\nRecovered in ") +
+    const bool isRepeat = loss.mark->repeats > 0;
+    const std::string timer = isRepeat ? "\nBacked off: timeout in " : "\nTimeout in ";
+    return (isRepeat ? "Lost again: " : "Lost here: ") + ends +
+           (loss.mark->waitsForTimer ? timer : "\nRecovered in ") +
            formatDuration(loss.mark->delay * (1 - loss.progress)) +
            (loss.waiters > 0 ? " · " + formatCount(loss.waiters, "GPU waits", "GPUs wait") : "");
 }

@@ -23,7 +23,8 @@ struct Tally {
 /// By whether there is another path.
 using Tallies = std::array<std::array<Tally, 2>, tierCount>;
 
-void listTallies(const Tallies& tallies, bool isSwitch, double nodesUnderLeaf, std::vector<Components>& kinds) {
+void listTallies(const Tallies& tallies, bool isSwitch, double nodesUnderLeaf,
+                 std::vector<Components>& kinds) {
     for (std::size_t tier = 0; tier < tierCount; ++tier) {
         const bool isAtNic = static_cast<Tier>(tier) == Tier::Leaf;
         for (const Tally& tally : tallies.at(tier)) {
@@ -77,12 +78,15 @@ ComponentsInUse findComponentsInUse(const Fabric& fabric, const JobOnFabric& job
             found.bottleneck = std::max(found.bottleneck, utilization);
             const std::uint32_t node = fabric.vertices()[vertex].node;
             nodesUnderLeaves +=
-                vertex < fabric.gpuCount() && std::exchange(lastNode[upper - fabric.gpuCount()], node) != node ? 1 : 0;
+                vertex < fabric.gpuCount() && std::exchange(lastNode[upper - fabric.gpuCount()], node) != node
+                    ? 1
+                    : 0;
         }
     }
     const std::array<Tally, 2>& leaves = switches[static_cast<std::size_t>(Tier::Leaf)];
     listTallies(links, false, 1, found.kinds);
-    listTallies(switches, true, nodesUnderLeaves / std::max(1.0, leaves[0].count + leaves[1].count), found.kinds);
+    listTallies(switches, true, nodesUnderLeaves / std::max(1.0, leaves[0].count + leaves[1].count),
+                found.kinds);
     return found;
 }
 

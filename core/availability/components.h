@@ -12,7 +12,8 @@ struct Components {
     bool isSwitch = false;
     /// True for a NIC's link, and for a leaf.
     bool isAtNic = false;
-    /// Of the bandwidth out of the GPU or switch below, what one of them carries. At 1 there is no other path.
+    /// Of the bandwidth out of the GPU or switch below, what one of them carries. At 1 there is no other
+    /// path.
     double part = 1;
     /// Of their links: the mean share of the time in which they send.
     double utilization = 0;

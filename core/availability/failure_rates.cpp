@@ -71,8 +71,9 @@ private:
 
     void addFlaps(const Components& kind, double perSecond) {
         rates_.flapsPerSecond += perSecond;
-        addInterruptions(Interruption::LinkFlap,
-                         addOutages(kind, perSecond, scenario_.reliability.flap, 1 - 1 / stretchWithout(kind)), 0);
+        addInterruptions(
+            Interruption::LinkFlap,
+            addOutages(kind, perSecond, scenario_.reliability.flap, 1 - 1 / stretchWithout(kind)), 0);
     }
 
     void addFailures(const Components& kind, double eachPerSecond) {
@@ -90,8 +91,8 @@ private:
         degradations_.push_back({std::max(0.0, perSecond - fatal), stretchWithout(kind), kind.isAtNic});
     }
 
-    /// The worst component that is down sets the pace. A job starts and restarts on nodes whose links all work,
-    /// if it has spares.
+    /// The worst component that is down sets the pace. A job starts and restarts on nodes whose links all
+    /// work, if it has spares.
     double meanDegradation(Seconds length) {
         std::ranges::sort(degradations_, std::greater{}, &Degradation::stretch);
         const ReliabilitySpec& spec = scenario_.reliability;
@@ -100,7 +101,8 @@ private:
         double noneWorse = 1;
         for (const Degradation& own : degradations_) {
             const double ends = own.perSecond + (own.isAtNic ? restarts : 0);
-            const double down = ends > 0 ? own.perSecond / ends * -std::expm1(-ends * spec.repair.count()) : 0;
+            const double down =
+                ends > 0 ? own.perSecond / ends * -std::expm1(-ends * spec.repair.count()) : 0;
             mean += noneWorse * down * own.stretch;
             noneWorse *= 1 - down;
         }

@@ -18,8 +18,11 @@ constexpr std::size_t indexOf(Interruption cause) {
 template <typename Value>
 using ByInterruption = std::array<Value, interruptionCauses>;
 
-/// As in JSON, and on screen.
-inline constexpr ByInterruption<std::string_view> interruptionKeys{"gpu", "link", "switch", "flap", "retries"};
+/// As in JSON, on a chart, and in a table.
+inline constexpr ByInterruption<std::string_view> interruptionKeys{"gpu", "link", "switch", "flap",
+                                                                   "retries"};
+inline constexpr ByInterruption<std::string_view> interruptionNames{"GPU fails", "link fails", "switch fails",
+                                                                    "link flaps", "out of retries"};
 inline constexpr ByInterruption<std::string_view> interruptionLabels{
     "GPU, host or software", "NIC, optic or cable", "Switch", "Flap that outlasts the retries",
     "Loss that outlasts the retries"};

@@ -44,7 +44,9 @@ private:
     }
 
     /// With the checkpoints before its end.
-    double timeFor(double work) const { return work + save_ * std::max(0.0, std::ceil(work / interval_ - 1e-9) - 1); }
+    double timeFor(double work) const {
+        return work + save_ * std::max(0.0, std::ceil(work / interval_ - 1e-9) - 1);
+    }
 
     Attempt makeAttempt(double restart) {
         const Seconds waited = run_.waitForRepair;
@@ -94,7 +96,8 @@ private:
     void waitForNodes() {
         const Seconds now = Seconds{clock_} + run_.waitForRepair;
         Seconds ready = now;
-        while (!repairs_.empty() && (repairs_.front() <= now || std::ssize(repairs_) > plan_.spec->spareNodes)) {
+        while (!repairs_.empty() &&
+               (repairs_.front() <= now || std::ssize(repairs_) > plan_.spec->spareNodes)) {
             ready = std::max(ready, repairs_.front());
             repairs_.pop_front();
         }
@@ -125,14 +128,16 @@ WholeRun simulateRun(const RunPlan& plan, const WholeRun& mean, double maxInterr
     }
     RunPlan part = plan;
     if (mean.interruptionCount() > maxInterruptions) {
-        const double intervals = std::ceil(plan.work / plan.interval * maxInterruptions / mean.interruptionCount());
+        const double intervals =
+            std::ceil(plan.work / plan.interval * maxInterruptions / mean.interruptionCount());
         part.work = std::min(plan.work, plan.interval * intervals);
     }
     const bool isWhole = part.work == plan.work;
     if (strip != nullptr) {
         *strip = {part.work, plan.interval, plan.spec->checkpoint, {}, isWhole};
     }
-    const WholeRun simulated = RunSimulator(part, key).simulate(strip != nullptr ? &strip->attempts : nullptr);
+    const WholeRun simulated =
+        RunSimulator(part, key).simulate(strip != nullptr ? &strip->attempts : nullptr);
     if (isWhole) {
         return simulated;
     }

@@ -23,7 +23,8 @@ WholeRun expectedInterval(const RunPlan& plan, double work, double save) {
     const double saving = std::exp(components * save) * meanUntilEvent(components, save);
     // A restart may be interrupted too.
     const double restart = plan.spec->restart.count();
-    const double restarting = (tries - 1) * std::exp(components * restart) * meanUntilEvent(components, restart);
+    const double restarting =
+        (tries - 1) * std::exp(components * restart) * meanUntilEvent(components, restart);
     WholeRun mean{.steps = Seconds{work / plan.rates.stretch},
                   .slowed = Seconds{work - work / plan.rates.stretch},
                   .checkpoints = Seconds{saving},
@@ -37,8 +38,8 @@ WholeRun expectedInterval(const RunPlan& plan, double work, double save) {
     return mean;
 }
 
-/// Nodes fail only while the job runs, so those in repair are Erlang's loss system with one place more than there
-/// are spares. This is the share of the time in which it is full.
+/// Nodes fail only while the job runs, so those in repair are Erlang's loss system with one place more than
+/// there are spares. This is the share of the time in which it is full.
 double shareWaitingForRepair(const RunPlan& plan, Seconds length) {
     const std::optional<int> spares = plan.spec->spareNodes;
     if (!spares) {
@@ -71,14 +72,14 @@ void WholeRun::add(const WholeRun& other, double weight) {
     }
 }
 
-RunPlan::RunPlan(const ReliabilitySpec& reliability, FailureRates failures, Seconds meanStep, double stepCount,
-                 double fatalHazard)
+RunPlan::RunPlan(const ReliabilitySpec& reliability, FailureRates failures, Seconds meanStep,
+                 double stepCount, double fatalHazard)
     : spec(&reliability), rates(failures), work(meanStep * rates.stretch * stepCount) {
     const Seconds step = meanStep * rates.stretch;
     double& retries = rates.perSecond[indexOf(Interruption::OutOfRetries)];
     retries = step.count() > 0 ? fatalHazard / step.count() : 0;
-    const Seconds wanted =
-        spec->checkpointInterval.value_or(bestCheckpointInterval(rates.ofComponents() + retries, spec->checkpoint));
+    const Seconds wanted = spec->checkpointInterval.value_or(
+        bestCheckpointInterval(rates.ofComponents() + retries, spec->checkpoint));
     interval = wanted < work ? step * std::max(1.0, std::round(wanted / step)) : work;
 }
 
@@ -86,8 +87,8 @@ Seconds bestCheckpointInterval(double interruptionsPerSecond, Seconds checkpoint
     if (interruptionsPerSecond <= 0) {
         return Seconds::max();
     }
-    // In units of the mean time between interruptions, the best t solves t + ln(1 − t) + d = 0. Newton's method
-    // comes down to it from Young's √(2 d).
+    // In units of the mean time between interruptions, the best t solves t + ln(1 − t) + d = 0. Newton's
+    // method comes down to it from Young's √(2 d).
     const double save = std::min(20.0, interruptionsPerSecond * checkpoint.count());
     double best = std::min(std::sqrt(2 * save), -std::expm1(-1 - save));
     for (double change = 1; best > 1e-4 && change > 1e-6 * best; best -= change) {

@@ -204,8 +204,9 @@ std::optional<double> readRate(std::string_view text) {
 }
 
 std::optional<double> readTime(std::string_view text, int exponent) {
-    constexpr std::array units{Unit{"ns", -9}, Unit{"us", -6},     Unit{"ms", -3},
-                               Unit{"s"},      Unit{"min", 0, 60}, Unit{"h", 0, 3600}, Unit{"d", 0, 86400}, Unit{"day", 0, 86400}, Unit{"days", 0, 86400}};
+    constexpr std::array units{Unit{"ns", -9},      Unit{"us", -6},        Unit{"ms", -3},
+                               Unit{"s"},           Unit{"min", 0, 60},    Unit{"h", 0, 3600},
+                               Unit{"d", 0, 86400}, Unit{"day", 0, 86400}, Unit{"days", 0, 86400}};
     return inUnits(readMeasure(text, Expected::AnyNumber), units, exponent);
 }
 

@@ -165,7 +165,8 @@ void FlowEngine::shareNetwork(RandomKey key, RunRecord& record) {
     for (std::size_t job = 0; job < record.jobs.size(); ++job) {
         const JobSpec& spec = experiment_.scenario.jobs[job];
         if (JobRun& run = record.jobs[job]; !run.steps.empty()) {
-            run.stepsRun = experiment_.scenario.hasFailures(spec) ? spec.steps : run.stepsBegun(key / job, spec.steps);
+            run.stepsRun =
+                experiment_.scenario.hasFailures(spec) ? spec.steps : run.stepsBegun(key / job, spec.steps);
             jobs.push_back({&experiment_.jobs[job].plan, &setup_.timings()[job].rates,
                             &setup_.timings()[job].noiseFree, run.stepsRun, spec.priority, spec.weight,
                             idleTimesOf(run)});

@@ -30,14 +30,16 @@ double worstLossDelay(const PhaseTiming& phase) {
     double resending = 0;
     for (const StallSite& site : phase.stalls[indexOf(StallKind::QuickRecovery)].sites()) {
         // An all-to-all's pairs take turns, so one that resends holds up no other.
-        resending = std::max(resending, site.lossModel.meanDelay() * (phase.traffic.isSummed ? 1 : site.messages));
+        resending =
+            std::max(resending, site.lossModel.meanDelay() * (phase.traffic.isSummed ? 1 : site.messages));
     }
     const StallMap& tails = phase.stalls[indexOf(StallKind::TailTimeout)];
     if (tails.sites().empty()) {
         return resending;
     }
-    const LossModel& worst =
-        std::ranges::max_element(tails.sites(), {}, [](const StallSite& site) { return site.lossModel.chance; })->lossModel;
+    const LossModel& worst = std::ranges::max_element(tails.sites(), {}, [](const StallSite& site) {
+                                 return site.lossModel.chance;
+                             })->lossModel;
     double timeouts = 0;
     double hazard = tails.lossHazard();
     for (int losses = 1; hazard > 1e-6 && losses <= maxTimeoutsInARow; ++losses) {
@@ -134,7 +136,8 @@ void RunSetup::addTransientFaults(std::size_t job, RandomKey key) {
         const PhaseTiming& own = timing.rates.phases[phase];
         flapping.addUse(own.traffic.shares, executions[phase] * own.fluidTime / step, flaps);
     }
-    const bool isCrossed = std::ranges::any_of(flaps, [](const LinkFlap& flap) { return flap.busyShare > 0; });
+    const bool isCrossed =
+        std::ranges::any_of(flaps, [](const LinkFlap& flap) { return flap.busyShare > 0; });
     const double detourLoss = isCrossed ? paceLostUnder(flapping.avoided(), job, key) : 0;
     const double sprayLoss = isCrossed ? paceLostUnder(flapping.sprayedOver(), job, key) : 0;
     for (LinkFlap& flap : flaps) {

@@ -1,7 +1,7 @@
 #include "core/formats/fabric_graph.h"
 
-#include "core/run/impairments.h"
 #include "core/fabric/faults.h"
+#include "core/run/impairments.h"
 
 #include <boost/graph/adjacency_list.hpp>
 #include <boost/graph/graphml.hpp>
@@ -42,7 +42,8 @@ Graph graphOf(Scenario scenario) {
     std::erase_if(scenario.faults,
                   [&](const FaultSpec& fault) { return !scenario.fabric.custom || isRandom(fault); });
     std::vector<double> health(fabric.links().size(), 1);
-    for (const Impairment& impairment : impairmentsOf(placeFaults(fabric, scenario, RandomKey(0)), scenario)) {
+    for (const Impairment& impairment :
+         impairmentsOf(placeFaults(fabric, scenario, RandomKey(0)), scenario)) {
         health[impairment.link] *= impairment.health;
     }
     Graph graph;

@@ -98,7 +98,8 @@ OrderedJson availabilityToJson(const JobResult& job) {
         return {};
     }
     const AvailabilityResult& own = *job.availability;
-    OrderedJson json{{"goodput", toJson(own.goodput)}, {"checkpoint_interval_s", own.strip->interval.count()}};
+    OrderedJson json{{"goodput", toJson(own.goodput)},
+                     {"checkpoint_interval_s", own.strip->interval.count()}};
     for (const WholeRunPart& part : wholeRunParts) {
         json["time_s"][std::string(part.key)] = (own.mean.*part.time).count();
     }
@@ -190,7 +191,8 @@ OrderedJson jobToJson(const Result& result, std::size_t index) {
             {"inference", servingToJson(job, severalFinished)},
             {"training", trainingToJson(result, index)},
             {"goodput", nullUnless(!job.serving, orNull(job.goodput()))},
-            {"interruptions", nullUnless(!job.jct.empty(), job.availability ? job.availability->mean.interruptionCount() : 0)},
+            {"interruptions",
+             nullUnless(!job.jct.empty(), job.availability ? job.availability->mean.interruptionCount() : 0)},
             {"availability", availabilityToJson(job)},
             {"slowdown_vs_alone", nullUnless(hasCauses, job.slowdownAgainstAlone)},
             {"lost_per_step_us", nullUnless(hasCauses, toJson(job.lostPerStep))},

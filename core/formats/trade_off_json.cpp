@@ -84,13 +84,54 @@ std::string budgetToJson(const LossBudget& budget, std::size_t job) {
                      {"max_failed_runs", budget.target.maxFailures.value},
                      {"verdict", budget.sentence()},
                      {"loss_per", choiceOf("loss.per", budget.unit).name},
-                     {"protocol", choiceOf("transport.protocol", budget.protocol).name}};
+                     {"protocol", choiceOf("transport.protocol", budget.protocol).name},
+                     {"stack", budget.stack},
+                     {"timer", budget.timer}};
     json.update(tolerableToJson(*budget.find(budget.unit, budget.protocol)));
     json["units"] = unitsToJson(budget, budget.protocol, allLossUnits);
     for (const Protocol protocol : allProtocols) {
         OrderedJson transport{{"protocol", choiceOf("transport.protocol", protocol).name}};
         transport.update(unitsToJson(budget, protocol, std::array{LossUnit::Packet, LossUnit::Bit}));
         json["transports"].push_back(transport);
+    }
+    return documentText(json);
+}
+
+std::string curvesToJson(const LossCurves& curves, std::size_t job) {
+    const auto pointToJson = [](const GoodputAt& point) {
+        return OrderedJson{{"loss_rate", point.rate}, {"goodput", point.goodput}};
+    };
+    OrderedJson stacks = OrderedJson::array();
+    for (const StackCurve& curve : curves.curves) {
+        OrderedJson points = OrderedJson::array();
+        std::ranges::transform(curve.points, std::back_inserter(points), pointToJson);
+        stacks.push_back(
+            {{"name", curve.name.empty() ? nullptr : OrderedJson(curve.name)},
+             {"label", curve.label},
+             {"is_own", curve.isOwn},
+             {"step_without_loss_s", curve.points.empty() ? nullptr : OrderedJson(curve.step.count())},
+             {"budget", tolerableToJson(curve.budget)},
+             {"points", points}});
+    }
+    return documentText({{"version", tradeOffVersion},
+                         {"job", job},
+                         {"max_slowdown", curves.maxSlowdown},
+                         {"target_goodput", curves.target},
+                         {"verdict", curves.sentence()},
+                         {"loss_per", choiceOf("loss.per", curves.unit).name},
+                         {"timer", curves.timer},
+                         {"own", pointToJson(curves.own)},
+                         {"stacks", stacks}});
+}
+
+std::string operatorSettingsToJson(const std::vector<OperatorSetting>& settings, std::size_t job) {
+    OrderedJson json{{"version", tradeOffVersion}, {"job", job}};
+    for (const OperatorSetting& setting : settings) {
+        json["settings"][setting.key] = {{"name", setting.name},
+                                         {"now", setting.now},
+                                         {"advised", setting.advised},
+                                         {"value", orNull(setting.value)},
+                                         {"reason", setting.reason}};
     }
     return documentText(json);
 }

@@ -6,6 +6,7 @@
 #include "core/review/sweep_figures.h"
 #include "core/study/analysis/calculator.h"
 #include "core/study/analysis/explanation.h"
+#include "core/study/analysis/link_recovery.h"
 #include "core/study/analysis/loss_conversion.h"
 #include "core/study/analysis/slow_event.h"
 #include "core/study/analysis/training_text.h"
@@ -89,9 +90,12 @@ void addStallFigures(FigureList& list) {
     }
     list.add("loss_budget", Unit::Chance, "The highest loss, in the scenario's unit, for a slowdown of 1%",
              [](Of of) {
-                 const auto rate = searchTolerableLoss(of.result.scenario, of.index, {}, {}, of.stop).rate;
+                 LossProbe probe(of.result.scenario, of.index, of.stop);
+                 const auto rate = searchTolerableLoss(probe, {}, {}).rate;
                  return rate ? rate->value : absent;
              });
+    list.add("replays_per_step", Unit::Number, "Packets that link retry sends again",
+             [](Of of) { return replaysPerStep(of.result); });
     list.add("failed_runs", Unit::Chance, "Runs in which the job fails", asInSweeps("failed_runs"));
 }
 
@@ -208,8 +212,9 @@ void addAvailabilityFigures(FigureList& list) {
     list.add("interruptions", Unit::Number, "In a run", asInSweeps("interruptions"));
     const auto add = [&](std::string name, Unit unit, std::string meaning,
                          const std::function<double(const AvailabilityResult&)>& measure) {
-        list.add(std::move(name), unit, std::move(meaning),
-                 [=](Of of) { return of.job.availability && of.job.availability->strip ? measure(*of.job.availability) : absent; });
+        list.add(std::move(name), unit, std::move(meaning), [=](Of of) {
+            return of.job.availability && of.job.availability->strip ? measure(*of.job.availability) : absent;
+        });
     };
     add("time_between_interruptions", Unit::Time, "Its mean",
         [](const AvailabilityResult& own) { return own.timeBetweenInterruptions().count(); });
@@ -251,8 +256,9 @@ void addVerdicts(FigureList& list) {
 std::span<const LessonFigure> lessonFigures() {
     static const std::vector<LessonFigure> figures = [] {
         FigureList list;
-        for (const auto addGroup : {addStallFigures, addTimeFigures, addCostFigures, addFabricFigures,
-                                    addInferenceFigures, addTrainingFigures, addAvailabilityFigures, addVerdicts}) {
+        for (const auto addGroup :
+             {addStallFigures, addTimeFigures, addCostFigures, addFabricFigures, addInferenceFigures,
+              addTrainingFigures, addAvailabilityFigures, addVerdicts}) {
             addGroup(list);
         }
         return list.all;

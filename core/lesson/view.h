@@ -15,6 +15,7 @@ enum class View {
     Compare,
     Sweep,
     Packets,
+    Goodput,
     Details,
     Jobs,
     Calculator,
@@ -26,6 +27,11 @@ enum class View {
     TimeLost,
     Remedies,
     Parallelism,
+    // Those of Goodput.
+    WholeRun,
+    LossTradeOff,
+    Tuning,
+    Stack,
     // Only lessons point at these.
     Headline,
     Fabric,
@@ -47,6 +53,7 @@ inline constexpr auto viewNames = std::to_array<std::string_view>({"overview",
                                                                    "compare",
                                                                    "sweep",
                                                                    "packets",
+                                                                   "goodput",
                                                                    "details",
                                                                    "jobs",
                                                                    "calculator",
@@ -57,6 +64,10 @@ inline constexpr auto viewNames = std::to_array<std::string_view>({"overview",
                                                                    "time-lost",
                                                                    "remedies",
                                                                    "parallelism",
+                                                                   "whole-run",
+                                                                   "loss-trade-off",
+                                                                   "tuning",
+                                                                   "stack",
                                                                    "headline",
                                                                    "fabric",
                                                                    "stall-probability",
@@ -77,8 +88,9 @@ constexpr std::string_view nameOf(View view) {
     return viewNames.at(static_cast<std::size_t>(view));
 }
 
-constexpr bool isDiagnosePage(View view) {
-    return view >= View::Suspects && view <= View::Parallelism;
+/// True for the pages of Diagnose and Goodput.
+constexpr bool isPageOfTab(View view) {
+    return view >= View::Suspects && view <= View::Stack;
 }
 
 /// The tab that is in front while a view is on show.
@@ -92,7 +104,10 @@ constexpr View tabOf(View view) {
     if (view == View::QueueDepth || view == View::SendingRate) {
         return View::Packets;
     }
-    return isDiagnosePage(view) ? View::Diagnose : View::Overview;
+    if (isPageOfTab(view)) {
+        return view < View::WholeRun ? View::Diagnose : View::Goodput;
+    }
+    return View::Overview;
 }
 
 /// True for those that the fabric's panel shows, without a tab.

@@ -19,7 +19,8 @@ PortSample combined(const PortSample& early, const PortSample& late) {
             early.sent + late.sent,
             early.pausedSeconds + late.pausedSeconds,
             early.drops + late.drops,
-            early.marks + late.marks};
+            early.marks + late.marks,
+            early.replays + late.replays};
 }
 
 FlowSample combined(const FlowSample& early, const FlowSample& late) {
@@ -76,7 +77,10 @@ Recorder::Recorder(const RunState& run, Ports& ports, const Switches& switches, 
       frameLength_(
           toTicks(Seconds{minPacketsInFrame * run.thresholds.packet / run.cableRate.bytesPerSecond()})),
       before_(ports.portCount()) {
-    recording_.hasPfc = run.thresholds.pauses;
+    const char* lossless = run.thresholds.hasCredits ? "credit limit" : "XOFF";
+    recording_.limitName = run.thresholds.pauses ? lossless : "drop limit";
+    recording_.controlName = std::array{"", "DCQCN", "window", "NSCC"}.at(
+        static_cast<std::size_t>(run.scenario.transport.congestionControl));
     for (PortId port = 0; port < ports.portCount(); ++port) {
         if (const PortThresholds& levels = switches.thresholdsOf(port); std::isfinite(levels.markFrom)) {
             recording_.ecn.push_back({levels.markFrom, levels.markAll});
@@ -128,7 +132,9 @@ PortSample Recorder::sampleOf(PortId portId) {
         queued += std::exchange(credits.counters.peakQueued, static_cast<float>(credits.queuedBytes));
     } else if (run_.thresholds.pauses && port.head >= run_.fabric().gpuCount()) {
         const PortThresholds& levels = switches_.thresholdsOf(portId);
-        limit = run_.thresholds.hasCredits ? levels.credit : std::max(1.0, run_.thresholds.xoff(levels, switches_.freeBytes(port.head)));
+        limit = run_.thresholds.hasCredits
+                    ? levels.credit
+                    : std::max(1.0, run_.thresholds.xoff(levels, switches_.freeBytes(port.head)));
     } else if (!run_.thresholds.pauses && port.tail >= run_.fabric().gpuCount()) {
         // The depth at which it would hold as much as is left free.
         limit = (switches_.freeBytes(port.tail) + static_cast<double>(port.queuedBytes)) / 2;
@@ -140,7 +146,8 @@ PortSample Recorder::sampleOf(PortId portId) {
             static_cast<float>(now.sentBytes - before.sentBytes),
             static_cast<float>(inSeconds(now.pausedTime - before.pausedTime)),
             now.losses + now.overflows - before.losses - before.overflows,
-            now.marks - before.marks};
+            now.marks - before.marks,
+            now.replays - before.replays};
 }
 
 Frame Recorder::takeFrame() {

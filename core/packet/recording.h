@@ -4,6 +4,7 @@
 #include "core/base/units.h"
 
 #include <optional>
+#include <string_view>
 #include <vector>
 
 namespace stallscope {
@@ -23,6 +24,8 @@ struct PortSample {
     /// Packets that were dropped, trimmed or corrupted here, and that were marked.
     std::uint32_t drops = 0;
     std::uint32_t marks = 0;
+    /// By link retry.
+    std::uint32_t replays = 0;
 };
 
 /// One connection during one frame.
@@ -74,7 +77,10 @@ struct Recording {
     std::vector<RecordedFlow> flows;
     /// All that cross the fabric.
     std::size_t connectionCount = 0;
-    bool hasPfc = false;
+    /// What `PortSample::limit` is: "XOFF", "credit limit" or "drop limit".
+    std::string_view limitName;
+    /// What sets `FlowSample::allowed`: "DCQCN", "NSCC", or empty.
+    std::string_view controlName;
     /// By port. Empty where switches do not mark.
     std::vector<EcnLevels> ecn;
 

@@ -4,8 +4,8 @@
 #include "core/base/format.h"
 #include "core/base/text.h"
 #include "core/packet/packet_cost.h"
-#include "core/run/impairments.h"
 #include "core/packet/recorder.h"
+#include "core/run/impairments.h"
 
 #include <algorithm>
 
@@ -30,15 +30,16 @@ Simulation::Simulation(const Experiment& experiment, std::span<const std::vector
                        std::stop_token stop)
     : experiment_(experiment), stop_(std::move(stop)), isFirstRun_(run == 0),
       faults_(placeFaults(*experiment.fabric, experiment.scenario, experiment.keyOfRun(run))),
-      network_(*experiment.fabric, experiment.scenario, experiment.network.scheme(), impairmentsOf(faults_, experiment.scenario)),
+      network_(*experiment.fabric, experiment.scenario, experiment.network.scheme(),
+               impairmentsOf(faults_, experiment.scenario)),
       run_{.scenario = experiment.scenario,
            .network = network_,
            .thresholds = {experiment.scenario, *experiment.fabric},
            .key = experiment.keyOfRun(run),
            .counts = std::vector<PacketCounts>(graphs.size())},
       record_{std::vector<PacketJobRun>(graphs.size())}, ports_(run_),
-      forwarding_(run_, ports_, impairmentsOf(faults_, experiment.scenario)), switches_(run_, ports_, forwarding_),
-      wiring_(wireJobs(graphs)), receivers_(run_, wiring_.queuePairs),
+      forwarding_(run_, ports_, impairmentsOf(faults_, experiment.scenario)),
+      switches_(run_, ports_, forwarding_), wiring_(wireJobs(graphs)), receivers_(run_, wiring_.queuePairs),
       senders_(run_, ports_, forwarding_, receivers_, wiring_.queuePairs),
       messenger_(run_, wiring_, senders_, receivers_), flaps_(run_, ports_, forwarding_, faults_),
       drivers_(graphs.size()), hasEnded_(graphs.size(), true), sampling_(run_.key / Purpose::Requests) {

@@ -90,7 +90,8 @@ struct SideFigures {
         }
     }
 
-    MaybeNumber stall, failed, goodput, interruptions, mean, median, tail, jct, cost, lost, tokens, mfu, days, memory;
+    MaybeNumber stall, failed, goodput, interruptions, mean, median, tail, jct, cost, lost, tokens, mfu, days,
+        memory;
 };
 
 std::vector<FigureChange> compareFigures(const SideFigures& a, const SideFigures& b,
@@ -106,7 +107,8 @@ std::vector<FigureChange> compareFigures(const SideFigures& a, const SideFigures
         changeOf("money_lost", "Money lost", asMoney, a.lost, b.lost)};
     if (a.interruptions || b.interruptions) {
         figures.insert(figures.begin(), {changeOf("goodput", "Goodput", asShare, a.goodput, b.goodput),
-                        changeOf("interruptions", "Interruptions", asMean, a.interruptions, b.interruptions)});
+                                         changeOf("interruptions", "Interruptions", asMean, a.interruptions,
+                                                  b.interruptions)});
     }
     if (a.tokens || b.tokens) {
         figures.insert(figures.begin(),

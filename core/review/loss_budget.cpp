@@ -6,8 +6,10 @@
 #include "core/base/number_text.h"
 #include "core/base/text.h"
 #include "core/review/loss_search.h"
+#include "core/scenario/presets.h"
 #include "core/study/in_parallel.h"
 #include "core/study/study.h"
+#include "core/transport/retransmission_timer.h"
 
 #include <cmath>
 #include <mutex>
@@ -30,19 +32,6 @@ std::vector<std::pair<LossUnit, Protocol>> listSearches(const Scenario& scenario
         }
     }
     return searches;
-}
-
-/// The other jobs keep their GPUs, so that this one keeps its place, and send nothing. Simulating them too
-/// costs a hundred times as much, and their draws move a step by about as much as the usual target.
-Scenario withOthersIdle(Scenario scenario, std::size_t job) {
-    for (JobSpec& other : scenario.jobs) {
-        if (&other != &scenario.jobs[job]) {
-            other.workload = Workload::Collectives;
-            other.collectives.clear();
-            other.steps = 1;
-        }
-    }
-    return scenario;
 }
 
 /// Against its own, far longer step, go-back-N under spraying would seem to bear the most loss.
@@ -108,7 +97,8 @@ std::string TolerableLoss::errorText() const {
 }
 
 Scenario TolerableLoss::appliedTo(Scenario scenario) const {
-    scenario.loss = {rate.value_or(Probability{}), unit};
+    scenario.loss.rate = rate.value_or(Probability{});
+    scenario.loss.per = unit;
     scenario.transport.protocol = protocol;
     return scenario;
 }
@@ -120,8 +110,6 @@ const TolerableLoss* LossBudget::find(LossUnit per, Protocol under) const {
 }
 
 std::string LossBudget::sentence() const {
-    constexpr std::array phrases{" per operation", " per packet", " per bit after FEC",
-                                 " per bit before FEC"};
     std::vector<std::string> parts;
     std::vector<std::string> failing;
     std::string note;
@@ -130,7 +118,7 @@ std::string LossBudget::sentence() const {
         if (loss == nullptr) {
             continue;
         }
-        const std::string phrase = phrases.at(static_cast<std::size_t>(per));
+        const std::string phrase(phraseOf(per));
         if (loss->bound == BudgetBound::Target || loss->bound == BudgetBound::FailedRuns) {
             parts.push_back(loss->rateText() + phrase);
         }
@@ -148,14 +136,17 @@ std::string LossBudget::sentence() const {
     }
     parts.back().insert(0, parts.size() > 1 ? "or " : "");
     return "To keep " + target.describe() + (othersAreIdle ? " while other jobs are idle" : "") +
-           ", loss may be at most " + join(parts, ", ") + "." + (note.empty() ? "" : " " + note);
+           ", loss may be at most " + join(parts, ", ") + ". This assumes " + stack + " and " + timer + "." +
+           (note.empty() ? "" : " " + note);
 }
 
 std::optional<LossBudget> findLossBudget(const Scenario& scenario, std::size_t job,
                                          const BudgetTarget& target, const BudgetOptions& options,
                                          const std::stop_token& stop) {
     LossBudget budget{target, scenario.loss.per, scenario.protocol(), options.known};
-    budget.othersAreIdle = scenario.jobs.size() > 1 && scenario.jobs.at(job).workload != Workload::Inference;
+    budget.othersAreIdle = leavesOthersIdle(scenario, job);
+    budget.stack = describeStack(scenario);
+    budget.timer = describeTimers(scenario);
     std::vector<std::pair<LossUnit, Protocol>> searches = listSearches(scenario);
     std::erase_if(searches,
                   [&](const auto& wanted) { return budget.find(wanted.first, wanted.second) != nullptr; });
@@ -165,15 +156,16 @@ std::optional<LossBudget> findLossBudget(const Scenario& scenario, std::size_t j
     }
     std::mutex reporting;
     const auto search = [&](std::size_t index, const std::stop_token& halt) {
-        Scenario searched = budget.othersAreIdle ? withOthersIdle(scenario, job) : scenario;
+        Scenario searched = withOthersIdle(scenario, job);
         std::tie(searched.loss.per, searched.transport.protocol) = searches[index];
+        LossProbe probe(searched, job, halt);
         TolerableLoss loss =
             trailsWithoutLoss(searched, scenario, job, target, halt)
                 ? TolerableLoss{.unit = searched.loss.per,
                                 .protocol = searched.protocol(),
                                 .note = "It retransmits the packets that this routing reorders, so it misses "
                                         "the target even without loss."}
-                : searchTolerableLoss(searched, job, target, options.runs, halt);
+                : searchTolerableLoss(probe, target, options.runs);
         const std::scoped_lock lock(reporting);
         budget.found.push_back(std::move(loss));
         std::ranges::sort(budget.found, {},
@@ -185,6 +177,12 @@ std::optional<LossBudget> findLossBudget(const Scenario& scenario, std::size_t j
     };
     return runInParallel(searches.size(), options.threads, stop, search) ? std::optional(budget)
                                                                          : std::nullopt;
+}
+
+std::string_view phraseOf(LossUnit unit) {
+    constexpr std::array phrases{" per operation", " per packet", " per bit after FEC",
+                                 " per bit before FEC"};
+    return phrases.at(static_cast<std::size_t>(unit));
 }
 
 std::string_view budgetLabelOf(LossUnit unit) {

@@ -9,7 +9,7 @@
 namespace stallscope {
 
 enum class BudgetFigure {
-    /// Of the mean step, or the mean request, against the same without loss.
+    /// Of the mean step or request, against the same without loss. Restarts count as part of the steps.
     Slowdown,
     StallProbability,
 };
@@ -74,6 +74,9 @@ struct LossBudget {
     std::size_t pending = 0;
     /// True for a training job among others, whose traffic the searches leave out.
     bool othersAreIdle = false;
+    /// What it assumes: "RoCEv2", "a timeout of 1 ms that backs off to 4.3 s"
+    std::string stack;
+    std::string timer;
 
     /// Null for one that is not searched, or not yet.
     const TolerableLoss* find(LossUnit per, Protocol under) const;
@@ -103,6 +106,8 @@ inline constexpr std::array allLossUnits{LossUnit::Operation, LossUnit::Packet, 
 inline constexpr std::array allProtocols{Protocol::GoBackN, Protocol::SelectiveRepeat, Protocol::Trimming,
                                          Protocol::Tcp};
 
+/// What follows a rate: " per packet"
+std::string_view phraseOf(LossUnit unit);
 /// "Per packet", "BER after FEC"
 std::string_view budgetLabelOf(LossUnit unit);
 

@@ -1,13 +1,11 @@
 #include "core/review/loss_search.h"
 
-#include "core/base/cancellation.h"
 #include "core/base/format.h"
 #include "core/base/statistics.h"
 #include "core/flow/flow_engine.h"
 #include "core/review/rate_search.h"
 
 #include <cmath>
-#include <map>
 
 namespace stallscope {
 namespace {
@@ -20,34 +18,8 @@ constexpr double workForEachRate = 1 << 16;
 constexpr double lossesWorthAGpu = 10;
 /// Simulating jobs together costs at least this many times what one does alone.
 constexpr double workOfSharing = 16;
-/// RS(544,514) fails at 16 bad symbols, so near the cliff its failures go as nearly that power of the BER.
-constexpr double fecSteepness = 13;
 /// The BER that IEEE 802.3 designs this code for.
 constexpr double fecDesignRate = 2.4e-4;
-
-/// One job in one run.
-struct RunUnderLoss {
-    /// Of the mean step or request. Unset when none finishes.
-    std::optional<double> time;
-    double stall = 0;
-    double failure = 0;
-    /// In a step.
-    double lossTrials = 0;
-    double losses = 0;
-};
-
-RunUnderLoss outcomeOfRun(const JobRun& run, const JobSpec& spec) {
-    if (!run.partition.empty()) {
-        return {};
-    }
-    if (spec.workload == Workload::Inference) {
-        const RequestRecord& requests = run.requests;
-        return {requests.queueing + requests.service.total(), requests.stalled, requests.failed,
-                run.lossTrials, run.lossHazard};
-    }
-    return {run.steps.empty() ? std::nullopt : std::optional(run.meanStep()), -std::expm1(-run.lossHazard),
-            -std::expm1(-run.fatalHazard * static_cast<double>(spec.steps)), run.lossTrials, run.lossHazard};
-}
 
 /// Unlike a chance, a hazard keeps growing with the rate.
 double hazardOfChance(double chance) {
@@ -63,90 +35,41 @@ struct BudgetUse {
     const Estimate& larger() const { return isBoundByFailures() ? failures : figure; }
 };
 
-/// Simulates the first runs of one scenario at any loss rate, and sets each against itself without loss.
-class LossProbe {
-public:
-    LossProbe(Scenario scenario, std::size_t job, const BudgetTarget& target, std::stop_token stop)
-        : scenario_(std::move(scenario)), job_(job), target_(target), stop_(std::move(stop)) {}
+Estimate shareOfChance(const Moments& chance, double allowed) {
+    const Estimate mean = chance.estimateMean();
+    const auto share = [&](double value) { return hazardOfChance(value) / hazardOfChance(allowed); };
+    return {share(mean.value), share(mean.low), share(mean.high)};
+}
 
-    /// The means without loss, over the runs in which a step finishes.
-    RunUnderLoss lossless(int runs) {
-        std::array<Moments, 4> sums;
-        for (const RunUnderLoss& run : simulate(0, runs)) {
-            if (run.time) {
-                sums[0].add(*run.time);
-                sums[1].add(run.stall);
-                sums[2].add(run.failure);
-                sums[3].add(run.lossTrials);
-            }
+/// Sets each run against itself without loss.
+BudgetUse budgetUseAt(LossProbe& probe, const BudgetTarget& target, double rate, int runs) {
+    const RunUnderLoss base = probe.meanAt(0, runs);
+    const std::span<const RunUnderLoss> before = probe.simulate(0, runs);
+    const std::span<const RunUnderLoss> after = probe.simulate(rate, runs);
+    Moments slowdown;
+    Moments stall;
+    Moments failure;
+    bool neverEnds = false;
+    for (std::size_t run = 0; run < before.size(); ++run) {
+        if (before[run].time) {
+            neverEnds = neverEnds || !after[run].time;
+            slowdown.add((after[run].time.value_or(0) - *before[run].time) / base.time.value_or(1));
+            stall.add((after[run].stall - before[run].stall) / (1 - base.stall));
+            failure.add(after[run].failure - before[run].failure);
         }
-        return {sums[0].count() > 0 ? std::optional(sums[0].mean()) : std::nullopt, sums[1].mean(),
-                sums[2].mean(), sums[3].mean()};
     }
-
-    BudgetUse useAt(double rate, int runs) {
-        const RunUnderLoss base = lossless(runs);
-        const std::span<const RunUnderLoss> before = simulate(0, runs);
-        const std::span<const RunUnderLoss> after = simulate(rate, runs);
-        Moments slowdown;
-        Moments stall;
-        Moments failure;
-        bool neverEnds = false;
-        for (std::size_t run = 0; run < before.size(); ++run) {
-            if (before[run].time) {
-                neverEnds = neverEnds || !after[run].time;
-                slowdown.add((after[run].time.value_or(0) - *before[run].time) / base.time.value_or(1));
-                stall.add((after[run].stall - before[run].stall) / (1 - base.stall));
-                failure.add(after[run].failure - before[run].failure);
-            }
-        }
-        BudgetUse use;
-        if (target_.figure == BudgetFigure::StallProbability) {
-            use.figure = shareOfChance(stall, (target_.limit - base.stall) / (1 - base.stall));
-        } else {
-            const Estimate mean =
-                neverEnds ? Estimate{HUGE_VAL, HUGE_VAL, HUGE_VAL} : slowdown.estimateMean();
-            use.figure = {mean.value / target_.limit, mean.low / target_.limit, mean.high / target_.limit};
-        }
-        if (target_.maxFailures.value < 1) {
-            use.failures = shareOfChance(failure, target_.maxFailures.value);
-        }
-        return use;
+    BudgetUse use;
+    if (target.figure == BudgetFigure::StallProbability) {
+        use.figure = shareOfChance(stall, (target.limit - base.stall) / (1 - base.stall));
+    } else {
+        const Estimate mean = neverEnds ? Estimate{HUGE_VAL, HUGE_VAL, HUGE_VAL} : slowdown.estimateMean();
+        use.figure = {mean.value / target.limit, mean.low / target.limit, mean.high / target.limit};
     }
-
-    double lossesInStep(double rate) { return simulate(rate, 1).front().losses; }
-
-private:
-    static Estimate shareOfChance(const Moments& chance, double allowed) {
-        const Estimate mean = chance.estimateMean();
-        const auto share = [&](double value) { return hazardOfChance(value) / hazardOfChance(allowed); };
-        return {share(mean.value), share(mean.low), share(mean.high)};
+    if (target.maxFailures.value < 1) {
+        use.failures = shareOfChance(failure, target.maxFailures.value);
     }
-
-    std::span<const RunUnderLoss> simulate(double rate, int runs) {
-        std::vector<RunUnderLoss>& simulated = byRate_[rate];
-        if (std::ssize(simulated) < runs) {
-            scenario_.loss.rate = {rate};
-            const Experiment experiment =
-                fabric_ ? Experiment(scenario_, fabric_, stop_) : Experiment(scenario_, stop_);
-            fabric_ = experiment.fabric;
-            FlowEngine engine(experiment, stop_);
-            while (std::ssize(simulated) < runs) {
-                throwIfStopped(stop_);
-                const RunRecord record = engine.simulate(static_cast<int>(simulated.size()));
-                simulated.push_back(outcomeOfRun(record.jobs.at(job_), scenario_.jobs[job_]));
-            }
-        }
-        return std::span(simulated).first(runs);
-    }
-
-    Scenario scenario_;
-    std::size_t job_;
-    BudgetTarget target_;
-    std::stop_token stop_;
-    std::shared_ptr<const Fabric> fabric_;
-    std::map<double, std::vector<RunUnderLoss>> byRate_;
-};
+    return use;
+}
 
 /// True when the scenario without loss already gives the answer.
 bool isDecidedWithoutLoss(const RunUnderLoss& lossless, const BudgetTarget& target, TolerableLoss& loss) {
@@ -166,24 +89,23 @@ bool isDecidedWithoutLoss(const RunUnderLoss& lossless, const BudgetTarget& targ
 /// Searches on a growing number of runs, each time from the answer before.
 class LossSearch {
 public:
-    LossSearch(const Scenario& scenario, std::size_t job, const BudgetTarget& target,
-               const std::stop_token& stop)
-        : scenario_(scenario), job_(job), target_(target), probe_(scenario, job, target, stop) {}
+    LossSearch(LossProbe& probe, const BudgetTarget& target)
+        : scenario_(probe.scenario()), target_(target), probe_(probe) {}
 
     TolerableLoss on(int runs) {
         TolerableLoss loss{.unit = scenario_.loss.per, .protocol = scenario_.protocol(), .runs = runs};
-        const RunUnderLoss lossless = probe_.lossless(runs);
+        const RunUnderLoss lossless = probe_.meanAt(0, runs);
         if (isDecidedWithoutLoss(lossless, target_, loss)) {
             return loss;
         }
         const bool isBeforeFec = loss.unit == LossUnit::BitBeforeFec;
-        const double steepness = isBeforeFec ? fecSteepness : 1;
+        const double steepness = steepnessOf(loss.unit);
         if (rate_ == 0) {
             rate_ = isBeforeFec ? fecDesignRate : 1 / lossless.lossTrials;
             slope_ = steepness;
         }
         const double tolerance = toleranceOn(runs);
-        rate_ = highestRateWithin([&](double rate) { return probe_.useAt(rate, runs).larger().value; }, rate_,
+        rate_ = highestRateWithin([&](double rate) { return useAt(rate, runs).larger().value; }, rate_,
                                   slope_, tolerance);
         if (rate_ == 0 || rate_ == 1) {
             loss.bound = rate_ == 0 ? BudgetBound::Unreachable : BudgetBound::Nothing;
@@ -204,14 +126,16 @@ public:
             return job.workload != Workload::Collectives || !job.collectives.empty();
         });
         const double work = scenario_.fabric.gpus * (senders > 1 ? workOfSharing : 1) +
-                            probe_.lossesInStep(rate_) / lossesWorthAGpu;
+                            probe_.simulate(rate_, 1).front().losses / lossesWorthAGpu;
         return static_cast<int>(std::clamp(workForEachRate / work, 8.0, 1000.0));
     }
 
 private:
+    BudgetUse useAt(double rate, int runs) { return budgetUseAt(probe_, target_, rate, runs); }
+
     /// To pin the rate down far within its interval would be to chase noise.
     double toleranceOn(int runs) {
-        const double error = isCoarse_ ? 1 : probe_.useAt(rate_, runs).larger().relativeError();
+        const double error = isCoarse_ ? 1 : useAt(rate_, runs).larger().relativeError();
         return std::isfinite(error)
                    ? std::clamp(error / slope_ / 3, finestRateTolerance, coarsestRateTolerance)
                    : finestRateTolerance;
@@ -220,9 +144,9 @@ private:
     /// The figure's interval becomes the rate's through the slope, which a somewhat lower rate gives.
     void describe(TolerableLoss& loss, double steepness, double tolerance) {
         constexpr double flattest = 0.2;
-        const BudgetUse use = probe_.useAt(rate_, loss.runs);
+        const BudgetUse use = useAt(rate_, loss.runs);
         const Estimate& used = use.larger();
-        const double lower = probe_.useAt(rate_ * std::exp(-1 / steepness), loss.runs).larger().value;
+        const double lower = useAt(rate_ * std::exp(-1 / steepness), loss.runs).larger().value;
         const double slope = std::log(used.value / lower);
         slope_ = steepness * (std::isfinite(slope) ? std::max(slope, flattest) : 1);
         loss.rate = {rate_};
@@ -234,16 +158,15 @@ private:
             loss.interval = {{std::min(rate_, centre / factor)}, {std::min(1.0, centre * factor)}};
         }
         if (use.isBoundByFailures()) {
-            const bool serves = scenario_.jobs[job_].workload == Workload::Inference;
+            const bool serves = probe_.job().workload == Workload::Inference;
             loss.note = "At higher rates, over " + formatProbability(target_.maxFailures) +
                         (serves ? " of requests" : " of runs") + " run out of retries.";
         }
     }
 
     const Scenario& scenario_;
-    std::size_t job_;
     BudgetTarget target_;
-    LossProbe probe_;
+    LossProbe& probe_;
     double rate_ = 0;
     double slope_ = 1;
     bool isCoarse_ = false;
@@ -251,9 +174,9 @@ private:
 
 } // namespace
 
-TolerableLoss searchTolerableLoss(const Scenario& scenario, std::size_t job, const BudgetTarget& target,
-                                  std::optional<int> runs, const std::stop_token& stop) {
-    LossSearch search(scenario, job, target, stop);
+TolerableLoss searchTolerableLoss(LossProbe& probe, const BudgetTarget& target, std::optional<int> runs) {
+    const Scenario& scenario = probe.scenario();
+    LossSearch search(probe, target);
     const int most = search.searchCoarsely();
     TolerableLoss loss = search.on(runs.value_or(std::min(scenario.runs, std::clamp(most / 4, 4, 32))));
     if (runs || !loss.interval) {

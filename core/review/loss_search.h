@@ -1,12 +1,18 @@
 #pragma once
 
 #include "core/review/loss_budget.h"
+#include "core/review/loss_probe.h"
 
 namespace stallscope {
 
-/// One search of a budget, in the scenario's own unit and under its own transport. `runs` is as in
-/// `BudgetOptions`. Throws InputError for a scenario that cannot run, and Cancelled when stopped.
-TolerableLoss searchTolerableLoss(const Scenario& scenario, std::size_t job, const BudgetTarget& target,
-                                  std::optional<int> runs, const std::stop_token& stop);
+/// Losses go as about this power of a rate. RS(544,514) fails at 16 bad symbols, so near the cliff its
+/// failures go as nearly that power of the BER.
+constexpr double steepnessOf(LossUnit unit) {
+    return unit == LossUnit::BitBeforeFec ? 13 : 1;
+}
+
+/// One search of a budget, in the unit and under the transport of the probe's scenario. `runs` is as in
+/// `BudgetOptions`.
+TolerableLoss searchTolerableLoss(LossProbe& probe, const BudgetTarget& target, std::optional<int> runs);
 
 } // namespace stallscope

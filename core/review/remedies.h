@@ -22,6 +22,11 @@ enum class RemedyKind {
     TwiceTheBandwidth,
     Sites,
     Split,
+    Stack,
+    Planes,
+    Optics,
+    Checkpoints,
+    Spares,
 };
 
 struct Remedy {

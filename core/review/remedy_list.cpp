@@ -1,16 +1,15 @@
+#include "core/review/remedy_list.h"
+
 #include "core/base/format.h"
-#include "core/base/rounding.h"
 #include "core/base/text.h"
 #include "core/fabric/faults.h"
-#include "core/review/remedies.h"
+#include "core/fabric/switch_choice.h"
 #include "core/run/experiment.h"
 #include "core/scenario/editing.h"
 #include "core/scenario/fault_types.h"
 #include "core/scenario/jobs.h"
 #include "core/study/analysis/lost_costs.h"
 #include "core/transport/headroom.h"
-#include "core/transport/thresholds.h"
-#include "core/transport/wire.h"
 
 #include <cmath>
 
@@ -19,21 +18,10 @@ namespace {
 
 /// More would crowd out the other remedies.
 constexpr std::size_t maxFaults = 6;
-/// About the shortest that NICs are run with: 4.096 µs × 2^4.
-constexpr Microseconds shortestTimeout{64};
-/// TCP's first timeout is three round trips (RFC 6298), which leaves room for some queueing.
-constexpr double roundTripsInTimeout = 3;
 
-/// Upwards to two digits, and within what the setting allows.
-Microseconds roundedTimeout(Microseconds timeout) {
-    return Microseconds{
-        std::min(roundedUp(timeout.count(), 2), findSetting("transport.timeout_us").parameter->allowed.high)};
-}
-
-class RemedyLister {
+class RemedyLister : RemedyList {
 public:
-    RemedyLister(const Scenario& scenario, const Fabric& fabric, std::size_t job, bool runsOutOfRetries)
-        : scenario_(scenario), fabric_(fabric), job_(job), runsOutOfRetries_(runsOutOfRetries) {}
+    using RemedyList::RemedyList;
 
     std::vector<Remedy> list() {
         for (std::size_t fault = 0; fault < std::min(scenario_.faults.size(), maxFaults); ++fault) {
@@ -43,9 +31,9 @@ public:
             add(RemedyKind::Repair, "Repair all faults", "Removes all faults.",
                 [](Scenario& next) { next.faults.clear(); });
         }
-        addForRouting();
-        addForTransport();
-        addForTimeout();
+        std::ranges::move(listNetworkRemedies(scenario_, fabric_, job_, runsOutOfRetries_),
+                          std::back_inserter(remedies_));
+        addForFailures();
         addForJobs();
         if (scenario_.jobs[job_].workload == Workload::Model) {
             add(RemedyKind::Split, "Choose the split", "Uses the fastest split that fits into memory.",
@@ -57,16 +45,6 @@ public:
     }
 
 private:
-    /// Leaves out one that changes nothing.
-    template <typename Edit>
-    void add(RemedyKind kind, std::string title, std::string change, Edit edit) {
-        Scenario next = scenario_;
-        edit(next);
-        if (next != scenario_) {
-            remedies_.push_back({kind, std::move(title), std::move(change), std::move(next)});
-        }
-    }
-
     void addForFault(std::size_t index) {
         const FaultSpec& fault = scenario_.faults[index];
         const std::string name = faultName(fault.kind);
@@ -125,102 +103,6 @@ private:
             });
     }
 
-    void addForRouting() {
-        const RoutingSpec& routing = scenario_.routing;
-        if (routing.picksPaths()) {
-            const int pairs = std::min(4 * routing.queuePairs,
-                                       static_cast<int>(findSetting("routing.qps").parameter->allowed.high));
-            add(RemedyKind::MoreQueuePairs, formatCount(pairs, "queue pair"),
-                "Splits each connection into more flows, each hashed separately.",
-                [&](Scenario& next) { next.routing.queuePairs = pairs; });
-        }
-        if (!scenario_.hashSeparatesFlows() && routing.picksPaths()) {
-            add(RemedyKind::Routing, "Hash on the UDP port", "Lets the hash tell flows apart.",
-                [](Scenario& next) { next.routing.hash = HashInput::Ports; });
-        }
-        const Protocol protocol = scenario_.protocol();
-        const bool needsOrder = protocol == Protocol::GoBackN || protocol == Protocol::Tcp;
-        if (routing.scheme != RoutingScheme::Adaptive) {
-            add(RemedyKind::Routing, needsOrder ? "Adaptive routing, selective repeat" : "Adaptive routing",
-                needsOrder
-                    ? "Routes each packet by free capacity, with NICs that accept packets out of order."
-                    : "Routes each packet by free capacity.",
-                [&](Scenario& next) {
-                    next.routing.scheme = RoutingScheme::Adaptive;
-                    if (needsOrder && next.transport.protocol) {
-                        next.transport.protocol = Protocol::SelectiveRepeat;
-                    }
-                });
-        }
-        add(RemedyKind::Routing, "Scheduled fabric",
-            "Sprays cells under credit-based flow control and delivers them in order.",
-            [](Scenario& next) { next.routing.scheme = RoutingScheme::Scheduled; });
-    }
-
-    void addForTransport() {
-        const TransportSpec& transport = scenario_.transport;
-        for (const Protocol protocol : {Protocol::SelectiveRepeat, Protocol::Trimming}) {
-            add(RemedyKind::Transport, std::string(choiceOf("transport.protocol", protocol).label),
-                "Changes the transport.", [&](Scenario& next) {
-                    next.transport.protocol =
-                        protocol == next.protocol() ? next.transport.protocol : protocol;
-                });
-        }
-        if (scenario_.routing.scheme != RoutingScheme::Scheduled &&
-            scenario_.protocol() != Protocol::Trimming) {
-            add(RemedyKind::Transport, transport.pfc ? "Enough PFC headroom" : "PFC",
-                "Pauses senders in time, so that no buffer overflows.", [](Scenario& next) {
-                    next.transport.pfc = true;
-                    next.transport.pfcHeadroom.reset();
-                });
-        }
-        if (transport.congestionControl == CongestionControl::None &&
-            scenario_.routing.scheme != RoutingScheme::Scheduled) {
-            add(RemedyKind::Transport, "DCQCN", "Turns congestion control on.",
-                [](Scenario& next) { next.transport.congestionControl = CongestionControl::Dcqcn; });
-        }
-    }
-
-    void addForTimeout() {
-        const TransportSpec& transport = scenario_.transport;
-        const auto addTimeout = [&](Microseconds timeout, const std::string& change) {
-            add(RemedyKind::Timeout, "Timeout of " + formatDuration(timeout), change,
-                [&](Scenario& next) { next.transport.timeout = timeout; });
-        };
-        const Thresholds thresholds(scenario_, fabric_);
-        const PathLength path = longestPath(fabric_);
-        const Seconds trip =
-            PathLatency(scenario_.fabric).roundTrip(path, {.largestPacketBytes = thresholds.packet});
-        const Microseconds least =
-            roundedTimeout(std::max<Microseconds>(shortestTimeout, roundTripsInTimeout * trip));
-        if (packetTimeout(transport) < trip) {
-            addTimeout(least, "Waits for the longest round trip, of " + formatDuration(trip) + ".");
-        } else if (transport.timeout > least && !runsOutOfRetries_) {
-            addTimeout(std::max(transport.timeout / 4, least),
-                       "Retransmits sooner, and gives up sooner on a black-holed link.");
-        }
-        if (runsOutOfRetries_) {
-            // With PFC, the buffers of all switches before a bottleneck may have to drain through it.
-            double buffered = 0;
-            for (VertexId vertex = fabric_.gpuCount(); vertex < fabric_.vertices().size(); ++vertex) {
-                buffered += thresholds.bufferOf(vertex);
-            }
-            const Seconds drain{buffered / scenario_.fabric.nicRate().bytesPerSecond()};
-            addTimeout(roundedTimeout(std::max<Microseconds>(4 * transport.timeout, least + drain)),
-                       "Waits longer than packets can queue, so that no retry is used up in vain.");
-        }
-        Microseconds blackHoleTime{};
-        for (const FaultSpec& fault : scenario_.faults) {
-            blackHoleTime = std::max<Microseconds>(
-                blackHoleTime, fault.kind == FaultKind::FlappingOptic ? fault.outage : Milliseconds{});
-        }
-        if (transport.retries > 0 && blackHoleTime > std::max(transport.timeout, least) * transport.retries) {
-            addTimeout(std::min(Microseconds{std::ceil(blackHoleTime.count() / transport.retries)},
-                                Microseconds{findSetting("transport.timeout_us").parameter->allowed.high}),
-                       "Makes the retries last longer than a flap.");
-        }
-    }
-
     void addForJobs() {
         const auto pack = [this](JobSpec& job) {
             job.placement = Placement::Packed;
@@ -249,6 +131,39 @@ private:
                 "Serves this job's traffic first, which slows the other jobs.",
                 [&](Scenario& next) { next.jobs[job_].priority = highest + 1; });
         }
+    }
+
+    void addForFailures() {
+        const bool failsAtRandom = scenario_.hasFailures(scenario_.jobs[job_]);
+        const bool hasLinkFaults = std::ranges::any_of(scenario_.faults, [](const FaultSpec& fault) {
+            return fault.kind == FaultKind::FlappingOptic || fault.kind == FaultKind::LinkDown ||
+                   fault.kind == FaultKind::SwitchDown;
+        });
+        const SwitchChoice switches = chooseSwitches(scenario_.fabric);
+        const DataRate half{switches.cableRate.gbps / 2};
+        if ((failsAtRandom || hasLinkFaults) && switches.planes == 1 && !scenario_.fabric.custom &&
+            half.gbps >= findSetting("fabric.link_gbps").parameter->allowed.low) {
+            add(RemedyKind::Planes, "A second plane",
+                "Splits each NIC's port into two of " + formatNumber(half.gbps, 4) +
+                    " Gb/s, on separate switches.",
+                [&](Scenario& next) {
+                    next.fabric.planes = 2;
+                    next.fabric.linkRate = half;
+                    next.transport.planeFailover = true;
+                });
+        }
+        if (!failsAtRandom) {
+            return;
+        }
+        add(RemedyKind::Optics, "Optics 10 times as reliable", "Links fail and flap a tenth as often.",
+            [](Scenario& next) {
+                next.reliability.linkFailuresPerYear /= 10;
+                next.reliability.linkFlapsPerYear /= 10;
+            });
+        add(RemedyKind::Checkpoints, "The best checkpoint interval", "Balances saving against lost work.",
+            [](Scenario& next) { next.reliability.checkpointInterval.reset(); });
+        add(RemedyKind::Spares, "Enough spare nodes", "The job never waits for a repair.",
+            [](Scenario& next) { next.reliability.spareNodes.reset(); });
     }
 
     void addForSites() {
@@ -301,12 +216,6 @@ private:
                 });
         }
     }
-
-    const Scenario& scenario_;
-    const Fabric& fabric_;
-    std::size_t job_;
-    bool runsOutOfRetries_;
-    std::vector<Remedy> remedies_;
 };
 
 } // namespace
@@ -330,7 +239,12 @@ std::string_view nameOf(RemedyKind kind) {
                       "less-oversubscription",
                       "twice-the-bandwidth",
                       "sites",
-                      "split"}
+                      "split",
+                      "stack",
+                      "planes",
+                      "optics",
+                      "checkpoints",
+                      "spares"}
         .at(static_cast<std::size_t>(kind));
 }
 

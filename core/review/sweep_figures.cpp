@@ -90,11 +90,15 @@ constexpr std::array figureTable{
                 }},
     SweepFigure{"goodput", "Goodput", FigureUnit::Share, true,
                 [](const Result&, const JobResult& job) {
-                    return job.jct.empty() ? Measured() : job.availability ? job.availability->goodput : exactly(1);
+                    return job.jct.empty()    ? Measured()
+                           : job.availability ? job.availability->goodput
+                                              : exactly(1);
                 }},
     SweepFigure{"interruptions", "Interruptions", FigureUnit::Piece, false,
                 [](const Result&, const JobResult& job) {
-                    return job.jct.empty() ? Measured() : exactly(job.availability ? job.availability->mean.interruptionCount() : 0);
+                    return job.jct.empty()
+                               ? Measured()
+                               : exactly(job.availability ? job.availability->mean.interruptionCount() : 0);
                 }},
 };
 

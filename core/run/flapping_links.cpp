@@ -8,15 +8,14 @@ namespace stallscope {
 namespace {
 
 /// True when the lower end of each link has another way up that works.
-bool canBeAvoided(const Network& network, const PlacedFault& fault) {
-    const Fabric& fabric = network.fabric();
+bool canBeAvoided(const PlacedFault& fault, const Fabric& fabric, const std::function<bool(LinkId)>& works) {
     if (fault.vertex != noId && fabric.vertices()[fault.vertex].tier != Tier::Leaf) {
         return fabric.count(fabric.vertices()[fault.vertex].tier) > 1;
     }
     return std::ranges::all_of(fault.links, [&](LinkId link) {
         const VertexId lower = fabric.links()[link].lower;
         return lower == fault.vertex || std::ranges::any_of(fabric.linksAt(lower), [&](LinkId other) {
-                   return fabric.links()[other].lower == lower && network.capacityOf(other) > 0 &&
+                   return fabric.links()[other].lower == lower && works(other) &&
                           std::ranges::count(fault.links, other) == 0;
                });
     });
@@ -48,6 +47,13 @@ LinkFlap flapAt(FlapPlace place, const FaultSpec& fault, const Scenario& scenari
     return flap;
 }
 
+LinkFlap flapOf(const PlacedFault& fault, const Fabric& fabric, const Scenario& scenario,
+                const std::function<bool(LinkId)>& works) {
+    const bool isAtNic = std::ranges::any_of(
+        fault.links, [&](LinkId link) { return fabric.links()[link].lower < fabric.gpuCount(); });
+    return flapAt({isAtNic, canBeAvoided(fault, fabric, works)}, fault.spec, scenario);
+}
+
 FlappingLinks::FlappingLinks(const Network& network, std::span<const PlacedFault> faults,
                              const Scenario& scenario) {
     const Fabric& fabric = network.fabric();
@@ -55,9 +61,8 @@ FlappingLinks::FlappingLinks(const Network& network, std::span<const PlacedFault
         if (fault.spec.kind != FaultKind::FlappingOptic) {
             continue;
         }
-        const bool isAtNic = std::ranges::any_of(
-            fault.links, [&](LinkId link) { return fabric.links()[link].lower < fabric.gpuCount(); });
-        const LinkFlap flap = flapAt({isAtNic, canBeAvoided(network, fault)}, fault.spec, scenario);
+        const LinkFlap flap =
+            flapOf(fault, fabric, scenario, [&](LinkId link) { return network.capacityOf(link) > 0; });
         mayFlap_.resize(network.capacities().size() / 2);
         for (const LinkId link : fault.links) {
             for (const LinkId id : {link, network.poolOf(link)}) {

@@ -2,12 +2,19 @@
 
 #include "core/fabric/faults.h"
 
+#include <array>
+#include <functional>
 #include <unordered_map>
 
 namespace stallscope {
 
 /// What ends the time in which traffic is sent into a link that is down.
 enum class FlapEnd : std::uint8_t { LinkReturns, Rerouted, PlaneFailover, PathRetired };
+
+constexpr std::string_view nameOf(FlapEnd end) {
+    return std::array{"link back", "rerouted", "plane failover", "path retired"}.at(
+        static_cast<std::size_t>(end));
+}
 
 /// A flap drops all that is sent into the link until it is back or avoided. A sender gives up if its retries
 /// do not outlast that. Times are seconds.
@@ -37,6 +44,10 @@ struct FlapPlace {
 
 /// The course of a flap of `fault`'s length and reroute time, under the scenario's transport.
 LinkFlap flapAt(FlapPlace place, const FaultSpec& fault, const Scenario& scenario);
+
+/// The same for a fault, among links of which `works` says whether they carry traffic.
+LinkFlap flapOf(const PlacedFault& fault, const Fabric& fabric, const Scenario& scenario,
+                const std::function<bool(LinkId)>& works);
 
 /// The flapping faults of a run, and which traffic crosses them.
 class FlappingLinks {

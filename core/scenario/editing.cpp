@@ -138,7 +138,8 @@ void validate(const Scenario& scenario) {
         }
         if (const FaultSpec& fault = scenario.faults[index];
             fault.kind == FaultKind::LossyLink && fault.lossPer == LinkLossUnit::FecHistogram) {
-            const FecHistogram counts(fault.fecHistogram, "faults." + std::to_string(index) + ".fec_histogram");
+            const FecHistogram counts(fault.fecHistogram,
+                                      "faults." + std::to_string(index) + ".fec_histogram");
         }
     }
     if (const TransportSpec& transport = scenario.transport;

@@ -26,7 +26,8 @@ std::string tagOfLossyLink(const FaultSpec& fault) {
     if (fault.lossPer == LinkLossUnit::FecHistogram) {
         return "FEC fails " + formatScientific(FecHistogram(fault.fecHistogram).codewordFailure().value);
     }
-    return "BER " + formatScientific(fault.loss.value) + (fault.lossPer == LinkLossUnit::Bit ? "" : " pre-FEC");
+    return "BER " + formatScientific(fault.loss.value) +
+           (fault.lossPer == LinkLossUnit::Bit ? "" : " pre-FEC");
 }
 
 } // namespace
@@ -108,6 +109,14 @@ std::string_view describePlaces(FaultKind kind) {
     return typeOf(kind).target == FaultTarget::Switches
                ? "a switch, such as spine1"
                : "a link such as leaf3-spine1, or a switch, GPU or node";
+}
+
+Seconds longestOutageOf(std::span<const FaultSpec> faults) {
+    Milliseconds longest{};
+    for (const FaultSpec& fault : faults) {
+        longest = std::max(longest, fault.kind == FaultKind::FlappingOptic ? fault.outage : Milliseconds{});
+    }
+    return longest;
 }
 
 } // namespace stallscope

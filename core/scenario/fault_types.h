@@ -31,5 +31,7 @@ PlaceKind placeKindOf(std::string_view at);
 bool canAffect(FaultKind kind, PlaceKind place);
 /// "a GPU or a node, such as gpu17 or node2"
 std::string_view describePlaces(FaultKind kind);
+/// Of the flapping ones. 0 without any.
+Seconds longestOutageOf(std::span<const FaultSpec> faults);
 
 } // namespace stallscope

@@ -24,14 +24,15 @@ constexpr int lastExtrapolatedBin = 20;
 std::vector<std::string> wordsOfHistogram(std::string_view text) {
     std::string spaced = lowerCase(text);
     std::ranges::replace_if(
-        spaced, [](char letter) { return std::string_view("\t\r\n;:=|[]").find(letter) != std::string::npos; },
-        ' ');
+        spaced,
+        [](char letter) { return std::string_view("\t\r\n;:=|[]").find(letter) != std::string::npos; }, ' ');
     std::vector<std::string> words;
     for (const std::string_view word : split(spaced, ' ')) {
         const std::string_view bare = word.substr(0, word.find_last_not_of(',') + 1);
         const std::vector<std::string_view> parts = split(bare, ',');
         if (parts.size() > 1 && parts.front().size() <= 3 &&
-            std::all_of(parts.begin() + 1, parts.end(), [](std::string_view part) { return part.size() == 3; })) {
+            std::all_of(parts.begin() + 1, parts.end(),
+                        [](std::string_view part) { return part.size() == 3; })) {
             words.emplace_back(bare);
             std::erase(words.back(), ',');
         } else {
@@ -51,12 +52,14 @@ std::optional<std::uint32_t> readBin(const std::vector<std::string>& words, std:
 }
 
 Counts readCodewordCounts(const std::vector<std::string>& words, const std::string& place) {
-    const bool hasLabels = std::ranges::any_of(words, [](const std::string& word) { return word.starts_with("bin"); });
+    const bool hasLabels =
+        std::ranges::any_of(words, [](const std::string& word) { return word.starts_with("bin"); });
     Counts counts{};
     std::array<bool, correctableSymbols + 1> isGiven{};
     for (std::size_t at = 0; at < words.size(); ++at) {
         // Between labelled counts stand titles and rules.
-        const std::optional<std::size_t> bin = hasLabels ? std::optional<std::size_t>(readBin(words, at)) : at;
+        const std::optional<std::size_t> bin =
+            hasLabels ? std::optional<std::size_t>(readBin(words, at)) : at;
         if (!bin) {
             continue;
         }

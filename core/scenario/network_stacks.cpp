@@ -21,8 +21,7 @@ std::span<const NetworkStack> networkStacks() {
          {"Credit-based flow control, and 26 B of headers and checksums (InfiniBand specification).",
           "Adaptive routing and link retry (NVIDIA's MLNX-OS manual)."},
          {"Every link has link retry. The manual leaves out cables over 30 m.",
-          "NICs take packets out of order, and resend only what is lost.",
-          "Congestion control is off.",
+          "NICs take packets out of order, and resend only what is lost.", "Congestion control is off.",
           "The timer is the scenario's. For NCCL's fixed one, choose the 4.3 s timeout preset."}},
         {"spectrum-x",
          "Spectrum-X",
@@ -35,7 +34,8 @@ std::span<const NetworkStack> networkStacks() {
         {"ultra-ethernet",
          "Ultra Ethernet",
          "Packet spraying, trimming, NSCC, link retry and path retirement, without PFC.",
-         "routing.scheme=spray transport.protocol=trimming transport.pfc=off transport.congestion_control=nscc "
+         "routing.scheme=spray transport.protocol=trimming transport.pfc=off "
+         "transport.congestion_control=nscc "
          "transport.link_retry=on transport.retire_paths=on",
          {"Spraying, trimming, and NSCC with its constants (the consortium's simulator, uet-htsim).",
           "Link retry with 3 replays (the example profile in OCP SAI)."},
@@ -45,7 +45,8 @@ std::span<const NetworkStack> networkStacks() {
         {"mrc",
          "MRC",
          "Packet spraying, trimming, NSCC and path retirement, without PFC.",
-         "routing.scheme=spray transport.protocol=trimming transport.pfc=off transport.congestion_control=nscc "
+         "routing.scheme=spray transport.protocol=trimming transport.pfc=off "
+         "transport.congestion_control=nscc "
          "transport.retire_paths=on transport.header_bytes=142",
          {"Spraying, trimming, NSCC and no PFC (arXiv 2605.04333, from a summary).",
           "A loss retires a path until a probe succeeds (the same).",

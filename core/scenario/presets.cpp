@@ -67,8 +67,9 @@ Preset modelPreset(std::string_view name, std::string_view label, std::string_vi
 
 Preset networkPreset(std::string_view name) {
     const NetworkStack& stack = networkStack(name);
-    return extended(extended({name, stack.label, stack.summary, {"Network", networkPresets}}, "", defaultStackSettings),
-                    "", stack.settings);
+    return extended(
+        extended({name, stack.label, stack.summary, {"Network", networkPresets}}, "", defaultStackSettings),
+        "", stack.settings);
 }
 
 Preset collectivePreset(std::string_view kind, std::string_view label, std::string_view help) {
@@ -111,11 +112,13 @@ std::span<const Preset> presets() {
                       "The defaults: algorithms, protocols and channels as NCCL chooses them.",
                       "library.algorithm=auto library.protocol=auto library.channels_per_nic=2 "
                       "library.launch_us=auto library.nvls=on fabric.scale_up_efficiency=auto "
-                      "transport.window_per=queue-pair transport.backoff=on loss.fec_interleave=auto reliability.enabled=auto"),
+                      "transport.window_per=queue-pair transport.backoff=on loss.fec_interleave=auto "
+                      "reliability.enabled=auto"),
         libraryPreset(
             "textbook", "Textbook",
             "As in textbook formulas and other simulators: rings with one channel per NIC, no library "
-            "latency, NVLink at its nominal rate, no in-network reduction, a fixed timer, FEC without interleaving, and no random failures.",
+            "latency, NVLink at its nominal rate, no in-network reduction, a fixed timer, FEC without "
+            "interleaving, and no random failures.",
             "library.algorithm=ring library.protocol=ideal library.channels_per_nic=1 library.launch_us=auto "
             "library.nvls=off fabric.scale_up_efficiency=1 fabric.in_network_reduction=off "
             "transport.window_per=nic transport.backoff=off loss.fec_interleave=1 reliability.enabled=off"),

@@ -150,7 +150,8 @@ enum class LossUnit { Operation, Packet, Bit, BitBeforeFec };
 struct LossSpec {
     Probability rate{0.001};
     LossUnit per = LossUnit::Operation;
-    /// The codewords that FEC deals its symbols to, and the chance that an error runs on into the next symbol.
+    /// The codewords that FEC deals its symbols to, and the chance that an error runs on into the next
+    /// symbol.
     std::optional<int> fecInterleave;
     Probability burst;
 

@@ -99,8 +99,8 @@ std::shared_ptr<const Result> simulateAllRuns(const Experiment& experiment, cons
         }
         for (std::size_t job = 0; job < record.jobs.size(); ++job) {
             outline.jobs.push_back({.gpus = engine.setup().timings()[job].rates.gpus});
-            if (const std::optional<FailureRates> rates =
-                    failureRatesOf(experiment, job, record.jobs[job], outline.jobs.back().gpus, *outline.loads)) {
+            if (const std::optional<FailureRates> rates = failureRatesOf(
+                    experiment, job, record.jobs[job], outline.jobs.back().gpus, *outline.loads)) {
                 outline.jobs.back().availability = {*rates};
             }
             traffic.push_back(measureParallelisms(experiment, job, engine.setup()));

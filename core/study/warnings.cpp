@@ -76,8 +76,9 @@ void addFaultWarnings(Warnings& warnings, const Scenario& scenario, const FlowEn
         if (Seconds{flap.blackHoleTime} > retryTime && !flap.isSprayedOver) {
             warnings.add("A flap leaves its link black-holed for " +
                          formatDuration(Seconds{flap.blackHoleTime}) + ", and the retries last " +
-                         formatDuration(retryTime) +
-                         ". A flap on a link in use makes the job fail; " + (scenario.transport.backsOff ? "a longer timeout" : "timer back-off") + " prevents that.");
+                         formatDuration(retryTime) + ". A flap on a link in use makes the job fail; " +
+                         (scenario.transport.backsOff ? "a longer timeout" : "timer back-off") +
+                         " prevents that.");
             return;
         }
     }
@@ -93,7 +94,8 @@ void addTransportWarnings(Warnings& warnings, const Scenario& scenario, Seconds 
                      ", so a short queue can trip it and use up the retries.");
     }
     if (transport.retries > maxHardwareRetries && scenario.protocol() != Protocol::Tcp) {
-        warnings.add("RDMA hardware allows at most " + formatCount(maxHardwareRetries, "retry", "retries") + ".");
+        warnings.add("RDMA hardware allows at most " + formatCount(maxHardwareRetries, "retry", "retries") +
+                     ".");
     }
     if (transport.pfc && !isLossless(scenario)) {
         warnings.add("A queue overflows at half the buffer, before it reaches XOFF, so PFC never acts.");
@@ -197,7 +199,8 @@ std::vector<std::string> setupWarnings(const Experiment& experiment, const FlowE
     if (const std::span<const Impairment> limits = firstRun.setup().creditLimits(); !limits.empty()) {
         const Impairment worst = std::ranges::min(limits, {}, &Impairment::health);
         warnings.add("The credits of " + experiment.fabric->linkName(worst.link) + " cover " +
-                     formatPercent(worst.health) + " of its round trip, so it runs at that share of its rate.");
+                     formatPercent(worst.health) +
+                     " of its round trip, so it runs at that share of its rate.");
     }
     for (std::string& text : designWarnings(*experiment.fabric, experiment.scenario.fabric)) {
         warnings.add(std::move(text));
@@ -221,9 +224,12 @@ std::vector<std::string> outcomeWarnings(const Result& result) {
     for (std::size_t job = 0; job < result.jobs.size(); ++job) {
         const JobResult& own = result.jobs[job];
         const std::string retries = formatCount(result.scenario.transport.retries, "retry", "retries");
-        if (const double failed = own.failedRuns.value - own.partitionedRuns; failed > 1e-9 && own.availability) {
-            warnings.add(job, formatProbability({failed}) +
-                                  " of runs never finish, because interruptions come faster than the job makes progress.");
+        if (const double failed = own.failedRuns.value - own.partitionedRuns;
+            failed > 1e-9 && own.availability) {
+            warnings.add(
+                job,
+                formatProbability({failed}) +
+                    " of runs never finish, because interruptions come faster than the job makes progress.");
         } else if (failed > 1e-9) {
             warnings.add(job, formatProbability({failed}) +
                                   " of runs fail because a sender times out more often than " + retries +

@@ -83,7 +83,7 @@ void endSegments(const ReplayedStep& step, Rank rows, std::vector<Segment>& segm
     }
     // The engine knows what these cost the step, and not when, so they come last.
     for (const auto& [time, label] :
-         {std::pair(step.log.flapDelay, "link flap"), std::pair(step.sharingWait, "other jobs")}) {
+         {std::pair(step.log.flapDelay, flapLabel.data()), std::pair(step.sharingWait, "other jobs")}) {
         const std::vector<double> before = done;
         for (double& clock : done) {
             clock += std::max(0.0, time);
@@ -115,8 +115,8 @@ StepTrace traceOf(ReplayedRun& run, const StepId& id, const std::stop_token& sto
                     .duration = Seconds{step.duration},
                     .lossCost = Seconds{step.lossCost},
                     .hasDrops = run.record().jobs[run.job()].retransmission == Retransmission::AfterDrops,
+                    .flapEnd = step.log.flapEnd,
                     .gpus = run.timing().rates.gpus,
-
                     .losses = step.losses};
     trace.gpus.resize(plan.ranks);
     PhasePaths paths(run, stop);

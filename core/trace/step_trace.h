@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/flow/step/step_id.h"
+#include "core/run/flapping_links.h"
 #include "core/scenario/scenario.h"
 #include "core/trace/rank_waits.h"
 #include "core/workload/slot.h"
@@ -20,6 +21,7 @@ enum class Activity : std::uint8_t {
 };
 
 constexpr std::string_view bubbleLabel = "pipeline bubble";
+constexpr std::string_view flapLabel = "link flap";
 
 /// One part of the step, with a span for each row of the trace. A span may be empty.
 struct Segment {
@@ -54,6 +56,8 @@ struct LossMark {
     Seconds waiting{};
     /// When the last of them begins to wait, up to the retransmission.
     Seconds spreadUntil{};
+    /// How often the same data has been lost before, where that makes the timer back off.
+    int repeats = 0;
 
     Seconds retransmission() const { return time + delay; }
 };
@@ -129,6 +133,8 @@ struct StepTrace {
     Seconds lossCost{};
     /// True where full buffers drop packets. Each connection that they hit counts as one loss, at no cost.
     bool hasDrops = false;
+    /// Of the step's last flap, where it has one.
+    FlapEnd flapEnd = FlapEnd::LinkReturns;
     /// By rank, in this step's run.
     std::vector<GpuId> gpus;
     /// A model has a row for each stage of each pipeline that is simulated, the slowest pipeline first. By

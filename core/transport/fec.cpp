@@ -57,7 +57,8 @@ Uncorrected uncorrectedAt(double symbolError, double runsOn) {
 } // namespace
 
 Probability Fec::codewordFailure(Probability bitErrorRate) const {
-    return {uncorrectedAt(chanceOfAny(bitErrorRate.value, symbolBits), std::pow(burst.value, interleave)).codewords};
+    return {uncorrectedAt(chanceOfAny(bitErrorRate.value, symbolBits), std::pow(burst.value, interleave))
+                .codewords};
 }
 
 Probability Fec::bitErrorsAfter(Probability bitErrorRate) const {

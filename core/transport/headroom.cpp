@@ -50,8 +50,8 @@ std::optional<std::string> findHeadroomError(const Scenario& scenario, const Fab
     VertexId worst = noId;
     double worstExcess = 1;
     int tooSmall = 0;
-    for (VertexId vertex = fabric.gpuCount(); thresholds.pauses && !thresholds.hasCredits && vertex < fabric.vertices().size();
-         ++vertex) {
+    for (VertexId vertex = fabric.gpuCount();
+         thresholds.pauses && !thresholds.hasCredits && vertex < fabric.vertices().size(); ++vertex) {
         const double excess = thresholds.headroomAskedAt(vertex) / thresholds.bufferOf(vertex);
         tooSmall += excess > 1 ? 1 : 0;
         worst = excess > worstExcess ? vertex : worst;

@@ -21,7 +21,8 @@ public:
 
     Probability chance() const { return chance_; }
     double in(const WireMessage& message, int links) const {
-        return (perOperation_ * message.operations + perPacket_ * message.packets + perByte_ * message.bytes) *
+        return (perOperation_ * message.operations + perPacket_ * message.packets +
+                perByte_ * message.bytes) *
                (isOnEachLink_ ? links : 1);
     }
     /// False for a rate that is given end to end.

@@ -1,7 +1,6 @@
 #include "core/transport/retransmission_timer.h"
 
 #include "core/base/format.h"
-
 #include "core/transport/wire.h"
 
 #include <cmath>
@@ -47,12 +46,21 @@ Seconds RetransmissionTimer::retryAfter(Seconds outage) const {
 std::string RetransmissionTimer::describe() const {
     const std::string first = formatDuration(first_);
     const std::string longest = formatDuration(longest_);
-    return first == longest ? "a fixed timeout of " + first : "a timeout of " + first + " that backs off to " + longest;
+    return first == longest ? "a fixed timeout of " + first
+                            : "a timeout of " + first + " that backs off to " + longest;
 }
 
 RetransmissionTimer lossTimerOf(const Scenario& scenario) {
     return scenario.loss.per == LossUnit::Operation ? RetransmissionTimer::ofOperations(scenario.transport)
                                                     : RetransmissionTimer::ofPackets(scenario.transport);
+}
+
+std::string describeTimers(const Scenario& scenario) {
+    const std::string packets = RetransmissionTimer::ofPackets(scenario.transport).describe();
+    const RetransmissionTimer operations = RetransmissionTimer::ofOperations(scenario.transport);
+    return packets + (packets == operations.describe()
+                          ? ""
+                          : " (" + formatDuration(operations.first()) + " for an operation)");
 }
 
 } // namespace stallscope

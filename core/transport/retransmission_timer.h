@@ -6,6 +6,8 @@ namespace stallscope {
 
 /// A queue pair's retry count has three bits.
 constexpr int maxHardwareRetries = 7;
+/// TCP's first timeout is three round trips (RFC 6298), which leaves room for some queueing.
+constexpr double roundTripsInTimeout = 3;
 
 /// How long a sender waits for data that is lost again and again. With back-off each wait is twice the one
 /// before, up to the longest, and only timeouts at the longest use up retries.
@@ -48,5 +50,7 @@ private:
 
 /// The timer that recovers the losses of the scenario's loss rate.
 RetransmissionTimer lossTimerOf(const Scenario& scenario);
+/// As `describe`, and with the timer for operations too where that is another.
+std::string describeTimers(const Scenario& scenario);
 
 } // namespace stallscope

@@ -77,8 +77,8 @@ Thresholds::Thresholds(const Scenario& scenario, const Fabric& fabric)
     PortThresholds::operator=(levelsOf({.rate = cableRate, .latency = spec.linkLatency}, buffer,
                                        {.spare = intakeAt(fabric.gpuCount()).spare}));
     dividesWindow_ = scenario.hasFixedWindow() && transport.windowScope == WindowScope::Nic && !isScheduled;
-    hasWindow_ = scenario.protocol() != Protocol::GoBackN ||
-                 movesWindow(transport.congestionControl) || isScheduled;
+    hasWindow_ =
+        scenario.protocol() != Protocol::GoBackN || movesWindow(transport.congestionControl) || isScheduled;
 }
 
 PortThresholds Thresholds::of(PortId port) const {
@@ -128,17 +128,19 @@ double Thresholds::neededHeadroomOf(const Link& link) const {
 PortThresholds Thresholds::levelsOf(const Link& link, double tailBuffer, const Intake& intake) const {
     const bool isNscc = marksFor_ == CongestionControl::Nscc;
     const Seconds unmarked = isNscc ? nsccMarkFrom * localRoundTrip_ : Seconds{usualMarkingDelay};
-    const double usual = std::min(link.rate.bytesPerSecond() * unmarked.count(), tailBuffer * maxOfBufferUnmarked);
+    const double usual =
+        std::min(link.rate.bytesPerSecond() * unmarked.count(), tailBuffer * maxOfBufferUnmarked);
     const double from = marksFor_ == CongestionControl::None
                             ? std::numeric_limits<double>::infinity()
                             : fixedMarkFrom_.value_or(std::max(usual, packet));
     const double needed = neededHeadroomOf(link);
-    PortThresholds levels{.markFrom = from,
-                          .markAll = from * (marksFor_ == CongestionControl::Window ? 1 : markAllOverMarkFrom),
-                          .steepestMarkChance = isNscc ? 1 : dcqcnSteepestMarkChance,
-                          .pauseDelay = link.latency + (hasCredits ? Microseconds{} : pauseResponse(link.rate)),
-                          .neededHeadroom = needed,
-                          .headroom = hasCredits ? needed : fixedHeadroom_.value_or(needed) * intake.share};
+    PortThresholds levels{
+        .markFrom = from,
+        .markAll = from * (marksFor_ == CongestionControl::Window ? 1 : markAllOverMarkFrom),
+        .steepestMarkChance = isNscc ? 1 : dcqcnSteepestMarkChance,
+        .pauseDelay = link.latency + (hasCredits ? Microseconds{} : pauseResponse(link.rate)),
+        .neededHeadroom = needed,
+        .headroom = hasCredits ? needed : fixedHeadroom_.value_or(needed) * intake.share};
     if (hasCredits && intake.spare < std::numeric_limits<double>::infinity()) {
         // A switch counts in blocks, and never offers less than a packet.
         levels.credit = std::max(std::ceil(packet / creditBlock) * creditBlock,
@@ -154,6 +156,11 @@ Thresholds::Intake Thresholds::intakeAt(VertexId vertex) const {
     const double asked = headroomAskedAt(vertex);
     return {std::min(1.0, bufferOf(vertex) / asked),
             std::max(0.0, bufferOf(vertex) - asked) / static_cast<double>(fabric_->linksAt(vertex).size())};
+}
+
+Seconds longestRoundTrip(const Scenario& scenario, const Fabric& fabric) {
+    return PathLatency(scenario.fabric)
+        .roundTrip(longestPath(fabric), {.largestPacketBytes = fullPacket(scenario.transport).bytes});
 }
 
 Bytes headroomNeededFor(const Scenario& scenario, DataRate rate, Seconds latency) {

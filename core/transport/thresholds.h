@@ -40,8 +40,8 @@ struct PortThresholds {
     double steepestMarkChance = 0;
     /// From XOFF until the sender starts no more packets. With credits, until it has one back.
     Seconds pauseDelay{};
-    /// What can still arrive after XOFF, and the room that there is for it. With credits, both are what a busy
-    /// link has under way.
+    /// What can still arrive after XOFF, and the room that there is for it. With credits, both are what a
+    /// busy link has under way.
     double neededHeadroom = 0;
     double headroom = 0;
     /// Infinite without credits, and into a NIC.
@@ -106,7 +106,8 @@ public:
     double minRate = 0;
 
 private:
-    /// What a switch gives each port into it: a share of what that needs, and bytes beyond it. A NIC has no limit.
+    /// What a switch gives each port into it: a share of what that needs, and bytes beyond it. A NIC has no
+    /// limit.
     struct Intake {
         double share = 1;
         double spare = std::numeric_limits<double>::infinity();
@@ -133,6 +134,9 @@ private:
     Seconds beforeRoundTrip_{};
     Seconds localRoundTrip_{};
 };
+
+/// Of a full packet on the longest path, without queues.
+Seconds longestRoundTrip(const Scenario& scenario, const Fabric& fabric);
 
 /// What can still arrive over a link after XOFF.
 Bytes headroomNeededFor(const Scenario& scenario, DataRate rate, Seconds latency);

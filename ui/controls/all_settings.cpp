@@ -34,7 +34,13 @@ SectionText textOf(Section section) {
     case Section::Routing:
         return {QObject::tr("Routing"), QObject::tr("Queue pairs, hashes, flowlets and cells")};
     case Section::Transport:
-        return {QObject::tr("Transport"), QObject::tr("Loss recovery, packet sizes, PFC and ECN")};
+        return {QObject::tr("Transport"),
+                QObject::tr("Loss recovery, timers, link retry, FEC and packet sizes")};
+    case Section::FlowControl:
+        return {QObject::tr("Flow and congestion control"), QObject::tr("PFC, credits, ECN, DCQCN and NSCC")};
+    case Section::Reliability:
+        return {QObject::tr("Failures and checkpoints"),
+                QObject::tr("Failure rates, restarts and spare nodes")};
     case Section::Library:
         return {QObject::tr("Collective library"),
                 QObject::tr("Algorithms, protocols and channels, as in NCCL")};
@@ -82,8 +88,8 @@ AllSettings::AllSettings(Workspace& workspace)
     column->setContentsMargins(14, 0, 14, 0);
     column->setSpacing(0);
     for (const Section section :
-         {Section::Fabric, Section::Sites, Section::Routing, Section::Transport, Section::Library,
-          Section::Workload, Section::Faults, Section::Simulation}) {
+         {Section::Fabric, Section::Sites, Section::Routing, Section::Transport, Section::FlowControl,
+          Section::Library, Section::Workload, Section::Faults, Section::Reliability, Section::Simulation}) {
         const Part& part = parts_.emplace_back(makePart(section));
         column->addWidget(part.header);
         column->addWidget(part.body);

@@ -27,7 +27,8 @@ namespace {
 QString helpFor(const Parameter& parameter) {
     QString help = toQString(parameter.help);
     if (!parameter.automatic.empty()) {
-        help += "\nIf left empty: " + toQString(parameter.automatic) + '.';
+        help += (parameter.kind == ValueKind::Flag ? "\nAuto: " : "\nIf left empty: ") +
+                toQString(parameter.automatic) + '.';
     }
     return help;
 }
@@ -187,14 +188,17 @@ QWidget* ParameterControl::makeStopList() {
 }
 
 QWidget* ParameterControl::makeEditor(Style style) {
-    if (parameter_.kind == ValueKind::Flag) {
+    if (parameter_.kind == ValueKind::Flag && parameter_.automatic.empty()) {
         flag_ = new QCheckBox;
         connect(flag_, &QCheckBox::clicked, this, [this](bool on) { commit([on] { return Value{on}; }); });
         return flag_;
     }
-    if (parameter_.kind == ValueKind::Choice && stops_.empty()) {
+    if (parameter_.kind == ValueKind::Flag || (parameter_.kind == ValueKind::Choice && stops_.empty())) {
+        constexpr std::array<Choice, 2> onAndOff{{{"on", "on"}, {"off", "off"}}};
         choices_ = new ChoiceBox;
-        for (const Choice& choice : parameter_.choices) {
+        for (const Choice& choice : parameter_.kind == ValueKind::Flag
+                                        ? std::span<const Choice>(onAndOff)
+                                        : std::span<const Choice>(parameter_.choices)) {
             choices_->addItem(toQString(choice.label), toQString(choice.name));
         }
         if (!parameter_.automatic.empty()) {

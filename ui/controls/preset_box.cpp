@@ -4,6 +4,21 @@
 #include "ui/state/qt_text.h"
 
 namespace stallscope::ui {
+namespace {
+
+/// A model is picked to be trained to its end. Another workload does not inherit those steps.
+void fitSteps(JobSpec& job, const JobSpec& before) {
+    const auto stepsToTrain = [](const JobSpec& own) {
+        const ModelSpec& model = own.model;
+        return own.workload == Workload::Model && model.tokens && model.globalBatch
+                   ? std::optional(divideRoundingUp(*model.tokens, *model.globalBatch))
+                   : std::nullopt;
+    };
+    job.steps =
+        stepsToTrain(job).value_or(before.steps == stepsToTrain(before) ? JobSpec{}.steps : before.steps);
+}
+
+} // namespace
 
 PresetBox::PresetBox(Workspace& workspace, std::string_view group) : workspace_(workspace), group_(group) {
     setObjectName("presets " + toQString(group));
@@ -24,8 +39,13 @@ PresetBox::PresetBox(Workspace& workspace, std::string_view group) : workspace_(
 
 void PresetBox::apply(int item) {
     const Preset& preset = findPreset(itemData(item).toString().toStdString());
-    workspace_.document.edit(withPreset(workspace_.document.scenario(), preset, workspace_.selection.job()),
-                             itemText(item));
+    const std::size_t job = workspace_.selection.job();
+    const Scenario& before = workspace_.document.scenario();
+    Scenario after = withPreset(before, preset, job);
+    if (group_ == workloadPresets) {
+        fitSteps(after.jobs[job], before.jobs[job]);
+    }
+    workspace_.document.edit(std::move(after), itemText(item));
 }
 
 void PresetBox::refresh() {

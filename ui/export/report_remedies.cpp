@@ -38,7 +38,8 @@ void addLossBudget(Typesetter& page, const ReportFacts& facts) {
     page.addText("Loss budget", TextStyle::Heading);
     page.addIntroduction("These are the highest loss rates that keep " + budget.target.describe() +
                          " compared with the same job without loss, with 95% intervals. The other transports "
-                         "are compared per packet and per bit." +
+                         "are compared per packet and per bit. All assume " +
+                         budget.stack + " and " + budget.timer + "." +
                          (budget.othersAreIdle ? " Other jobs are idle." : ""));
     PrintedTable table{{{"Transport"}}};
     for (const LossUnit unit : allLossUnits) {

@@ -1,5 +1,6 @@
 #include "core/base/format.h"
 #include "core/diagnosis/diagnosis.h"
+#include "core/study/analysis/availability_text.h"
 #include "core/study/analysis/explanation.h"
 #include "core/study/analysis/training_text.h"
 #include "ui/export/report_sections.h"
@@ -108,6 +109,9 @@ void addSummary(Typesetter& page, const ReportFacts& facts) {
                      (job.diagnosis ? (job.diagnosis->isMeasured ? " Measured: " : " In the first run: ") +
                                           job.diagnosis->summary
                                     : ""));
+    if (job.availability && job.availability->strip) {
+        page.addItem("Whole run", describeAvailability(*job.availability));
+    }
     page.addItem("Best remedy", bestRemedy(facts));
     page.addItem("Loss budget", facts.budget.sentence());
     if (facts.comparison) {

@@ -76,7 +76,8 @@ QString FabricView::describeOtherRun() const {
 const StepTrace* FabricView::animatedStep() const {
     const StepFocus& step = workspace_.step;
     // The ids in a trace belong to its own fabric.
-    return model_ && !model_->replay && !workspace_.replay.check() && step.scenario().fabric == model_->spec
+    return model_ && !model_->replay && !workspace_.replay.check() &&
+                   step.scenario().fabric == model_->scenario.fabric
                ? step.trace().get()
                : nullptr;
 }

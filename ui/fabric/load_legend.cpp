@@ -55,7 +55,7 @@ void LoadLegend::refresh() {
 
 int LoadLegend::signsWidth() const {
     return replay_.frameCount() > 0
-               ? 2 * signRoom() + fontMetrics().horizontalAdvance(tr("paused  drop")) + 18
+               ? 2 * signRoom() + fontMetrics().horizontalAdvance(tr("paused  replay")) + 18
                : 0;
 }
 
@@ -69,7 +69,8 @@ void LoadLegend::paintSigns(QPainter& painter) const {
     };
     add(0, 0, {.paused = true}, tr("paused"));
     add(signRoom() + fontMetrics().horizontalAdvance(tr("paused  ")), 0, {.drops = true}, tr("drop"));
-    add(0, line, {.marks = true}, tr("ECN mark"));
+    add(0, line, {.marks = true}, tr("ECN"));
+    add(signRoom() + fontMetrics().horizontalAdvance(tr("paused  ")), line, {.replays = true}, tr("replay"));
     paintShapes(painter, key);
     paintCaptions(painter, key);
 }

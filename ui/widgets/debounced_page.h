@@ -13,6 +13,11 @@ protected:
     explicit DebouncedPage(Workspace& workspace);
 
     Workspace& workspace() const { return workspace_; }
+    std::size_t selectedJob() const {
+        return std::min(workspace_.selection.job(), workspace_.document.scenario().jobs.size() - 1);
+    }
+    /// True until the hand has rested and the work begins.
+    bool isWaiting() const { return rest_.isActive(); }
     /// Shows what there is for the scenario as it is now, and drops work that is no longer wanted.
     virtual void refresh() = 0;
     /// Starts the work that is wanted, or goes on with it.

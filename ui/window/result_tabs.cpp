@@ -5,6 +5,7 @@
 #include "ui/tabs/compare/compare_page.h"
 #include "ui/tabs/details/details_page.h"
 #include "ui/tabs/diagnose/diagnose_page.h"
+#include "ui/tabs/goodput/goodput_page.h"
 #include "ui/tabs/jobs/jobs_page.h"
 #include "ui/tabs/measured/measured_page.h"
 #include "ui/tabs/overview/overview_page.h"
@@ -22,6 +23,8 @@ namespace stallscope::ui {
 namespace {
 
 constexpr int mainTabs = static_cast<int>(View::Details);
+
+constexpr std::string_view keyOfTab = "123456I7890M";
 
 bool revealsFaults(int page) {
     return page == static_cast<int>(View::Timeline) ||
@@ -42,6 +45,8 @@ ResultTabs::ResultTabs(Workspace& workspace)
     addPage(new ComparePage(workspace), tr("Compare"), tr("This scenario against a pinned one"));
     addPage(new SweepPage(workspace), tr("Sweep"), tr("One or two settings over a range; the loss budget"));
     addPage(new PacketsPage(workspace), tr("Packets"), tr("A packet-level simulation, and its replay"));
+    addPage(new GoodputPage(workspace), tr("Goodput"),
+            tr("Failures over the whole run, and loss under each network stack"));
     addPage(new DetailsPage(workspace), tr("Details"),
             tr("Confidence intervals, latencies and the busiest links"));
     addPage(new JobsPage(workspace), tr("Jobs"), tr("All jobs side by side"));
@@ -69,14 +74,14 @@ void ResultTabs::step(int direction) {
 }
 
 std::string_view ResultTabs::nameOfFront() const {
-    const bool diagnoses = currentIndex() == static_cast<int>(View::Diagnose);
-    return nameOf(diagnoses ? diagnoseView_ : static_cast<View>(currentIndex()));
+    const auto tab = static_cast<View>(currentIndex());
+    return nameOf(pageOfTab_.value(tab, tab));
 }
 
 void ResultTabs::addPage(QWidget* page, const QString& title, const QString& help) {
     const int index = addTab(page, title);
     auto* action = new QAction(title, this);
-    action->setShortcut(QKeySequence(index < 10 ? tr("Ctrl+%1").arg((index + 1) % 10) : tr("Ctrl+M")));
+    action->setShortcut(QKeySequence(tr("Ctrl+%1").arg(keyOfTab.at(index))));
     action->setToolTip(help);
     setTabToolTip(index, tr("%1 (%2)").arg(help, action->shortcut().toString(QKeySequence::NativeText)));
     connect(action, &QAction::triggered, this,
@@ -128,8 +133,8 @@ void ResultTabs::bringForward(View view) {
     if (const std::optional<View> alone = workspace_.navigation.alone(); alone && alone != view) {
         workspace_.navigation.showAlone({});
     }
-    if (isDiagnosePage(view)) {
-        diagnoseView_ = view;
+    if (isPageOfTab(view)) {
+        pageOfTab_[tabOf(view)] = view;
     }
     if (const auto tab = static_cast<int>(tabOf(view)); isTabEnabled(tab)) {
         setCurrentIndex(tab);

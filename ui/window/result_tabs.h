@@ -2,6 +2,7 @@
 
 #include "ui/state/workspace.h"
 
+#include <QMap>
 #include <QTabWidget>
 
 namespace stallscope::ui {
@@ -36,7 +37,8 @@ private:
     QList<QAction*> mainActions_;
     QMenu* more_;
     QAction* enlarge_;
-    View diagnoseView_ = View::Suspects;
+    /// The page in front, for the tabs that have several.
+    QMap<View, View> pageOfTab_{{View::Diagnose, View::Suspects}, {View::Goodput, View::WholeRun}};
 };
 
 } // namespace stallscope::ui

@@ -4,6 +4,7 @@
 #include "ui/fabric/fabric_view.h"
 #include "ui/state/lesson_session.h"
 #include "ui/tabs/diagnose/remedy_runner.h"
+#include "ui/tabs/goodput/goodput_page.h"
 #include "ui/tabs/measured/measured_page.h"
 #include "ui/theme/theme.h"
 #include "ui/window/headline/both_engines_panel.h"
@@ -56,7 +57,7 @@ bool ResultsColumn::hasFinalResult() const {
     return workspace_.runner.isSettled() && workspace_.check.isSettled() && workspace_.step.isSettled() &&
            tabs_->findChild<RemedyRunner*>()->isSettled() && workspace_.baseline.isSettled() &&
            workspace_.lesson->isSettled() && fabric_->view().hasNewestModel() &&
-           tabs_->findChild<MeasuredPage*>()->isSettled();
+           tabs_->findChild<MeasuredPage*>()->isSettled() && tabs_->findChild<GoodputPage*>()->isSettled();
 }
 
 QWidget* ResultsColumn::makeLowerPane() {

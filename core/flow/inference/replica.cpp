@@ -175,8 +175,7 @@ double Replica::drawLosses(RandomStream& random, Rank* lostBy) const {
              sites_[kind].first(arrival < map.hazardOf(sites_[kind]) ? sites_[kind].size() : 0)) {
             arrival -= map.hazardOf({&site, 1});
             if (arrival < 0) {
-                longest =
-                    std::max(longest, map.drawAnyLosses(site.lossModel, random).delay);
+                longest = std::max(longest, map.drawAnyLosses(site.lossModel, random).delay);
                 arrival = random.exponential();
                 if (lostBy) {
                     *lostBy = site.connection;

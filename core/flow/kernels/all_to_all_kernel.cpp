@@ -18,11 +18,11 @@ double worstSend(const ConnectionTiming& timing, const StallSite& site, double d
         return timing.solo + (tail < lossModel.chance ? waiting + lossModel.cost : 0);
     }
     // Back-off raises the mean cost of a loss, and the worst message may be one with a part lost many times.
-    const double cost = lossModel.backOff.isOn() ? lossModel.meanDelay() / lossModel.meanCount() : lossModel.cost;
+    const double cost =
+        lossModel.backOff.isOn() ? lossModel.meanDelay() / lossModel.meanCount() : lossModel.cost;
     const double inARow = std::floor(std::log(tail / lossModel.trials) / std::log(lossModel.chance));
-    double longest = lossModel.backOff.isOn() && inARow > 1
-                         ? lossModel.delayOfRepeats(inARow) + lossModel.meanDelay()
-                         : 0;
+    double longest =
+        lossModel.backOff.isOn() && inARow > 1 ? lossModel.delayOfRepeats(inARow) + lossModel.meanDelay() : 0;
     double lastParts = 0;
     while (lastParts < lossModel.trials) {
         lastParts = std::min(lossModel.trials, std::floor(lastParts * 1.5) + 1);

@@ -21,9 +21,8 @@ double LossModel::drawDelayOf(double losses, RandomStream& random) const {
     double parts = std::max(1.0, trials);
     double wait = backOff.first;
     while (losses > 0 && wait < backOff.longest) {
-        const double repeats = losses > 1 && parts > 1
-                                   ? random.binomial(losses - 1, losses / (losses + parts - 1))
-                                   : losses - 1;
+        const double repeats =
+            losses > 1 && parts > 1 ? random.binomial(losses - 1, losses / (losses + parts - 1)) : losses - 1;
         parts = std::min(losses - repeats, std::ceil(parts));
         delay += parts * (wait - backOff.first);
         losses -= parts;

@@ -9,7 +9,8 @@ namespace stallscope {
 struct BackOff {
     BackOff() = default;
     explicit BackOff(const RetransmissionTimer& timer)
-        : first(static_cast<float>(timer.first().count())), longest(static_cast<float>(timer.longest().count())) {}
+        : first(static_cast<float>(timer.first().count())),
+          longest(static_cast<float>(timer.longest().count())) {}
 
     bool isOn() const { return longest > first; }
     /// What that many timeouts in a row take beyond as many first ones.

@@ -32,8 +32,8 @@ double windowCutCost(double chance, double window, double trip) {
 
 Recovery::Recovery(const Scenario& scenario)
     : scenario_(scenario), trials_(scenario),
- packetBackOff_(RetransmissionTimer::ofPackets(scenario.transport)),
- operationBackOff_(RetransmissionTimer::ofOperations(scenario.transport)) {}
+      packetBackOff_(RetransmissionTimer::ofPackets(scenario.transport)),
+      operationBackOff_(RetransmissionTimer::ofOperations(scenario.transport)) {}
 
 std::span<const Recovery::Site> Recovery::sitesOf(const LossInputs& inputs) {
     // Only where packets are lost does the rate that it gets matter, and that is what differs most.
@@ -51,7 +51,10 @@ std::span<const Recovery::Site> Recovery::sitesOf(const LossInputs& inputs) {
         const double cost =
             Seconds{scenario_.transport.timeout}.count() + inputs.soloTime / message.operations;
         sites_.push_back(
-            {StallKind::Timeout, {0, inputs.messages, {message.operations, trials_.chance().value, cost, false, false, operationBackOff_}}});
+            {StallKind::Timeout,
+             {0,
+              inputs.messages,
+              {message.operations, trials_.chance().value, cost, false, false, operationBackOff_}}});
     } else {
         packetLoss = chanceOfAny(trials_.chance().value, trials_.in(message, inputs.links) / message.packets);
     }
@@ -90,7 +93,9 @@ void Recovery::addPacketLoss(const LossInputs& inputs, double chance) {
         // One queue pair resends its round trip while the others go on. The receiver asks only once, so a
         // packet that is lost again waits for the timer.
         quick.cost += (trip - lateWait) / lanes;
-        sites_.push_back({StallKind::Timeout, {0, inputs.messages, {body * chance, chance, timer, false, false, packetBackOff_}}});
+        sites_.push_back(
+            {StallKind::Timeout,
+             {0, inputs.messages, {body * chance, chance, timer, false, false, packetBackOff_}}});
         body *= 1 - chance;
     } else {
         // The retransmission of a late hole is itself a last packet.

@@ -122,7 +122,8 @@ bool StallMap::isDense() const {
     constexpr std::size_t cachedSites = 1U << 15U;
     return hazard() > messages_ / (sites_.size() > cachedSites ? 8 : 1) ||
            largestSingleChance_ > largeSingleChance ||
-           (largestChance_ > (backsOff_ ? largeBackedOffChance : LossCounter::largeChance) && hazard() > messages_ / 16);
+           (largestChance_ > (backsOff_ ? largeBackedOffChance : LossCounter::largeChance) &&
+            hazard() > messages_ / 16);
 }
 
 double StallMap::drawRepeats(const LossModel& lossModel, double uniform) const {
@@ -145,7 +146,8 @@ double StallMap::drawEveryMessage(std::span<const StallSite> sites, RandomStream
             counter.use(site.lossModel);
             for (std::int64_t index = 0; index < static_cast<std::int64_t>(site.messages); ++index) {
                 if (const double count = counter.draw(random); count > 0) {
-                    visit(site, site.firstMessage + static_cast<double>(index), MessageLosses{count, site.lossModel.drawDelayOf(count, random)});
+                    visit(site, site.firstMessage + static_cast<double>(index),
+                          MessageLosses{count, site.lossModel.drawDelayOf(count, random)});
                     total += count;
                 }
             }
@@ -159,20 +161,21 @@ double StallMap::drawOn(std::span<const StallSite> sites, double firstArrival, R
     if (!isDense()) {
         return drawPoints(sites, firstArrival, 1, random, events, {});
     }
-    return drawEveryMessage(sites, random, {}, [&](const StallSite& site, double message, MessageLosses losses) {
-        // Only the first and the last loss of a message can decide when it ends.
-        const double count = losses.count;
-        const LossModel& lossModel = site.lossModel;
-        const double last = count > 1 ? std::pow(random.uniform(), 1 / count) : random.uniform();
-        events.push_back({site.connection, lossModel.keepsPathBusy, 1, message,
-                          std::max(site.minProgress, progressAt(lossModel, last)), lossModel.cost});
-        if (count > 1) {
-            const double first = last * (1 - std::pow(random.uniform(), 1 / (count - 1)));
-            events.push_back({site.connection, lossModel.keepsPathBusy, lossesInEvent(count - 1), message,
-                              std::max(site.minProgress, progressAt(lossModel, first)),
-                              losses.delay - lossModel.cost});
-        }
-    });
+    return drawEveryMessage(
+        sites, random, {}, [&](const StallSite& site, double message, MessageLosses losses) {
+            // Only the first and the last loss of a message can decide when it ends.
+            const double count = losses.count;
+            const LossModel& lossModel = site.lossModel;
+            const double last = count > 1 ? std::pow(random.uniform(), 1 / count) : random.uniform();
+            events.push_back({site.connection, lossModel.keepsPathBusy, 1, message,
+                              std::max(site.minProgress, progressAt(lossModel, last)), lossModel.cost});
+            if (count > 1) {
+                const double first = last * (1 - std::pow(random.uniform(), 1 / (count - 1)));
+                events.push_back({site.connection, lossModel.keepsPathBusy, lossesInEvent(count - 1), message,
+                                  std::max(site.minProgress, progressAt(lossModel, first)),
+                                  losses.delay - lossModel.cost});
+            }
+        });
 }
 
 double StallMap::drawDelays(double firstArrival, RandomStream& random, std::vector<StallEvent>& events,
@@ -180,14 +183,15 @@ double StallMap::drawDelays(double firstArrival, RandomStream& random, std::vect
     if (!isDense()) {
         return drawPoints(sites_, firstArrival, 1, random, events, stop);
     }
-    return drawEveryMessage(sites_, random, stop, [&](const StallSite& site, double message, MessageLosses losses) {
-        // What `draw` spends on where they hit.
-        random.skip(losses.count > 1 ? 2 : 1);
-        StallEvent& event = events.emplace_back();
-        event.connection = site.connection;
-        event.message = message;
-        event.delay = losses.delay;
-    });
+    return drawEveryMessage(sites_, random, stop,
+                            [&](const StallSite& site, double message, MessageLosses losses) {
+                                // What `draw` spends on where they hit.
+                                random.skip(losses.count > 1 ? 2 : 1);
+                                StallEvent& event = events.emplace_back();
+                                event.connection = site.connection;
+                                event.message = message;
+                                event.delay = losses.delay;
+                            });
 }
 
 std::span<const StallSite> StallMap::sitesOn(std::uint32_t first, std::uint32_t count) const {
@@ -266,8 +270,8 @@ double StallMap::drawPoints(std::span<const StallSite> sites, double firstArriva
         const double message = site.firstMessage + std::floor(random.uniform() * site.messages);
         const double progress = std::max(site.minProgress, progressAt(site.lossModel, random.uniform()));
         const double count = drawRepeats(site.lossModel, random.uniform());
-        events.push_back({site.connection, site.lossModel.keepsPathBusy, lossesInEvent(count), message, progress,
-                          site.lossModel.delayOfRepeats(count) * stretch});
+        events.push_back({site.connection, site.lossModel.keepsPathBusy, lossesInEvent(count), message,
+                          progress, site.lossModel.delayOfRepeats(count) * stretch});
         total += count;
         arrival += random.exponential();
     }

@@ -31,7 +31,8 @@ void TransientFaults::stretchTo(double period) {
 void TransientFaults::count(const LinkFlap& flap) {
     flapHazard_ += hazardOf(flap);
     // A path is retired only once it has lost a packet.
-    lossHazard_ += flap.perSecond * period_ * (flap.end == FlapEnd::PathRetired ? chanceOfUse(flap) : chanceBlackHoledFor(flap, 0));
+    lossHazard_ += flap.perSecond * period_ *
+                   (flap.end == FlapEnd::PathRetired ? chanceOfUse(flap) : chanceBlackHoledFor(flap, 0));
     fatalHazard_ += flap.perSecond * period_ * survivedSpan(flap).first;
 }
 
@@ -58,9 +59,11 @@ TransientFaults::FlapCost TransientFaults::costOf(const LinkFlap& flap, double c
     // A sender that retires a path finds out by its first loss, whenever it begins to send.
     const bool isRetired = flap.end == FlapEnd::PathRetired && chance < chanceOfUse(flap);
     const double blackHoleTime = isRetired ? flap.blackHoleTime : std::max(0.0, flap.blackHoleTime - passed);
-    const double held = flap.isSprayedOver ? blackHoleTime : timer_.retryAfter(Seconds{blackHoleTime}).count();
+    const double held =
+        flap.isSprayedOver ? blackHoleTime : timer_.retryAfter(Seconds{blackHoleTime}).count();
     const double detour = std::max(0.0, flap.outage - (flap.blackHoleTime - blackHoleTime) - held);
-    return {held * flap.sprayLoss + detour * flap.detourLoss, blackHoleTime > 0 || isRetired ? 1.0 : 0.0, flap.end};
+    return {held * flap.sprayLoss + detour * flap.detourLoss, blackHoleTime > 0 || isRetired ? 1.0 : 0.0,
+            flap.end};
 }
 
 double TransientFaults::meanFlapDelay() const {
@@ -115,7 +118,8 @@ TransientFaults::FlapCost TransientFaults::drawFlaps(const StallDraw& draw) cons
         const std::pair<double, double> span = survivedSpan(flap);
         for (int at = 0; at < static_cast<int>(drawn); ++at) {
             const FlapCost own = costOf(flap, span.first + random.uniform() * (span.second - span.first));
-            cost = {cost.delay + flaps / drawn * own.delay, cost.stalls + flaps / drawn * own.stalls, own.end};
+            cost = {cost.delay + flaps / drawn * own.delay, cost.stalls + flaps / drawn * own.stalls,
+                    own.end};
         }
         arrival = random.exponential();
     }

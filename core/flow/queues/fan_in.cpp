@@ -41,8 +41,9 @@ bool FanIn::needsSimulating(const QueueSetting& setting) const {
     const double waiting =
         queuePairs / links * std::min({bytes * excess, bytes / messages * mostUnderWay, inWindow});
     const double free = std::max(0.0, buffer - waiting * likeQueues);
-    const double room =
-        thresholds.pauses ? thresholds.xoff(thresholds, free) * feedingPorts(*this, setting) / likeQueues : free;
+    const double room = thresholds.pauses
+                            ? thresholds.xoff(thresholds, free) * feedingPorts(*this, setting) / likeQueues
+                            : free;
     return waiting > std::min(markFrom, room) ||
            roundTrip + waiting / capacity > packetTimeout(setting.scenario.transport).count();
 }

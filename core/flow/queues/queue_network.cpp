@@ -59,10 +59,8 @@ double chooseTick(const QueueSetting& setting, const QueueSample& sample) {
 
 TransportRules rulesOf(const QueueSetting& setting, const QueueSample& sample) {
     const TransportSpec& transport = setting.scenario.transport;
-    return {setting.scenario.protocol(),
-            transport.congestionControl,
-            RetransmissionTimer::ofPackets(transport),
-            Seconds{transport.cnpInterval}.count(),
+    return {setting.scenario.protocol(), transport.congestionControl,
+            RetransmissionTimer::ofPackets(transport), Seconds{transport.cnpInterval}.count(),
             chooseTick(setting, sample)};
 }
 

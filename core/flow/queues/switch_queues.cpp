@@ -217,12 +217,15 @@ void SwitchQueues::updatePauses(double start, double end) {
         if (queue.isAskedToPause ? queue.held <= std::max(1.0, thresholds_.xon(spec.levels, free))
                                  : queue.held > std::max(1.0, thresholds_.xoff(spec.levels, free))) {
             queue.isAskedToPause = !queue.isAskedToPause;
-            // Trains take no time on the wire, so the frame takes the whole loop. A sender counts its own credits.
-            pauseFrames_.push({start + (thresholds_.hasCredits ? 0 : spec.pauseLoop), framesSent_++, index, queue.isAskedToPause});
+            // Trains take no time on the wire, so the frame takes the whole loop. A sender counts its own
+            // credits.
+            pauseFrames_.push({start + (thresholds_.hasCredits ? 0 : spec.pauseLoop), framesSent_++, index,
+                               queue.isAskedToPause});
         }
         if (spec.levels.headroom < spec.levels.neededHeadroom) {
             // A tick's trains come before it lets any out.
-            queue.mostHeld = thresholds_.xoff(spec.levels, free) + spec.levels.headroom + std::exchange(queue.letOut, 0);
+            queue.mostHeld =
+                thresholds_.xoff(spec.levels, free) + spec.levels.headroom + std::exchange(queue.letOut, 0);
         }
     }
     for (; !pauseFrames_.empty() && pauseFrames_.top().due <= end; pauseFrames_.pop()) {

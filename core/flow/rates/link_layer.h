@@ -4,7 +4,8 @@
 
 namespace stallscope {
 
-/// The flow engine follows no packet over a link, so link retry and credits become what they leave of its rate.
+/// The flow engine follows no packet over a link, so link retry and credits become what they leave of its
+/// rate.
 
 /// For links whose credit is less than their round trip holds.
 std::vector<Impairment> creditLimitsOf(const Fabric& fabric, const Scenario& scenario);

@@ -31,8 +31,8 @@ struct StepSample {
     std::array<double, strata> losses{};
 };
 
-/// A run's noise-free step as causes are switched on, one after the other. With link retry's replays too, it is
-/// `noiseFreeStep`.
+/// A run's noise-free step as causes are switched on, one after the other. With link retry's replays too, it
+/// is `noiseFreeStep`.
 struct NoiseFreeSteps {
     double withCollisions = 0;
     double withReordering = 0;

@@ -33,6 +33,7 @@ const StepOutcome& StepSimulator::simulateStep(const Inputs& inputs, const StepD
         log->slotLog = plan.hasSlots() ? slots_.log() : SlotLog{};
         log->phaseTimes = outcome_.phaseTimes;
         log->flapDelay = flaps.delay;
+        log->flapEnd = flaps.end;
     }
     return outcome_;
 }

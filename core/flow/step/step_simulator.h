@@ -30,6 +30,7 @@ struct StepLog {
     std::vector<double> phaseTimes;
     /// What flaps add after the last node.
     double flapDelay = 0;
+    FlapEnd flapEnd = FlapEnd::LinkReturns;
 };
 
 /// Takes a job through its plan, up to the barrier: every rank through the nodes, or a model through its

@@ -41,8 +41,7 @@ void addPick(TransferRecord& record, const Phase& phase, const PhaseTiming& timi
             const double progress =
                 std::min(1.0, std::ceil(random.uniform() * lossModel.trials) / lossModel.trials);
             events.assign(1, {connection, lossModel.keepsPathBusy, 1, 0,
-                              std::max(site.minProgress, count > 1 ? progress / count : progress),
-                              delay});
+                              std::max(site.minProgress, count > 1 ? progress / count : progress), delay});
             const double time = finishOfMessage(own, 0, 0, events) + own.latency +
                                 meanDelayBelow(timing, kind, connection, messages);
             const double hit =

@@ -108,7 +108,8 @@ bool Forwarding::isOpenTo(QueuePairId id, PortId port, GpuId to) {
             open.push_back(cable);
         } else {
             const Choices choices = choicesAt(at, to);
-            open.insert(open.end(), candidates_.begin() + choices.first, candidates_.begin() + choices.first + choices.count);
+            open.insert(open.end(), candidates_.begin() + choices.first,
+                        candidates_.begin() + choices.first + choices.count);
         }
     }
     return false;

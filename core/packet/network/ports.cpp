@@ -27,7 +27,7 @@ Ports::Ports(RunState& run)
       hazards_(portCount_), classes_(run.scenario, ports_.size()), random_(run.key / Purpose::Loss),
       cellBytes_(run.isScheduled() ? static_cast<std::uint32_t>(run.scenario.routing.cell.count) : 0),
       skew_(isSensitiveToReordering(run.scenario) ? Seconds{run.scenario.routing.pathSkew}.count() : 0),
- retries_(run.scenario.transport.linkRetry) {
+      retries_(run.scenario.transport.linkRetry) {
     const Ticks inSwitch = toTicks(run.scenario.fabric.switchLatency);
     for (PortId index = 0; index < ports_.size(); ++index) {
         const PortId port = index < portCount_ ? index : index - portCount_;
@@ -122,8 +122,8 @@ void Ports::returnCredit(const Packet& packet) {
 
 bool Ports::takeCredit(PortId port, std::uint32_t detail) {
     const auto id = static_cast<ClassId>(detail & ((1U << classBits) - 1));
-    const bool resumes =
-        (creditOf(port, id) += detail >> classBits) >= blocksOf(run_.thresholds.packet) && ports_[port].isPaused(id);
+    const bool resumes = (creditOf(port, id) += detail >> classBits) >= blocksOf(run_.thresholds.packet) &&
+                         ports_[port].isPaused(id);
     if (resumes) {
         setPaused(port, id, false);
     }

@@ -73,7 +73,8 @@ public:
             spendCredit(portId, packet);
         }
         const Ticks onWire = roundedTicks(bytes * port.ticksPerByte);
-        run_.events.after(retries_ && port.mayLose ? withReplays(portId, packet, onWire) : onWire, done, portId);
+        run_.events.after(retries_ && port.mayLose ? withReplays(portId, packet, onWire) : onWire, done,
+                          portId);
     }
     /// Frees a port whose packet has left, and sends that on to the far end.
     void finish(PortId portId) {

@@ -7,8 +7,8 @@
 
 namespace stallscope {
 
-/// The ports that each queue pair keeps its packets off. A sender probes a path as soon as it has lost a packet
-/// there, so only one that is down stays retired, until a later probe gets through.
+/// The ports that each queue pair keeps its packets off. A sender probes a path as soon as it has lost a
+/// packet there, so only one that is down stays retired, until a later probe gets through.
 class RetiredPaths {
 public:
     RetiredPaths(const RunState& run, const Ports& ports) : run_(run), ports_(ports) {}

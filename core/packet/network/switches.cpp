@@ -61,7 +61,8 @@ bool Switches::takeIn(const Packet& packet) {
         if (static_cast<double>(bytes - ingress.pausedAt) > levels_[packet.ingress].headroom) {
             return false;
         }
-    } else if (!thresholds_.hasCredits && static_cast<double>(bytes) > thresholds_.xoff(levels_[packet.ingress], freeBytes(port.head))) {
+    } else if (!thresholds_.hasCredits &&
+               static_cast<double>(bytes) > thresholds_.xoff(levels_[packet.ingress], freeBytes(port.head))) {
         ingress.pausedAt = bytes;
         signal(EventKind::Pause, packet);
     }
@@ -76,7 +77,8 @@ void Switches::letOut(const Packet& packet) {
     ports_.returnCredit(packet);
     if (ingress.pausedAt >= 0 &&
         (ingress.bytes == 0 ||
-         static_cast<double>(ingress.bytes) <= thresholds_.xon(levels_[packet.ingress], freeBytes(ports_[packet.ingress].head)))) {
+         static_cast<double>(ingress.bytes) <=
+             thresholds_.xon(levels_[packet.ingress], freeBytes(ports_[packet.ingress].head)))) {
         ingress.pausedAt = -1;
         signal(EventKind::Resume, packet);
     }

@@ -139,9 +139,11 @@ void Receivers::revealHoles(QueuePairId queuePair, std::uint32_t serial) {
                             std::ranges::lower_bound(end.holes, serial, {}, &Hole::serial));
     for (Hole& hole : earlier) {
         if (++hole.followers == needed) {
-            answer(
-                run_.packets.add({.queuePair = queuePair, .sequence = hole.sequence, .serial = hole.serial, .ingress = hole.lostAt}),
-                PacketStatus::Missed, end.answerDelay);
+            answer(run_.packets.add({.queuePair = queuePair,
+                                     .sequence = hole.sequence,
+                                     .serial = hole.serial,
+                                     .ingress = hole.lostAt}),
+                   PacketStatus::Missed, end.answerDelay);
         }
     }
     const auto kept = std::remove_if(earlier.begin(), earlier.end(),

@@ -58,7 +58,8 @@ void Senders::applyToNscc(const Packet& answer, PacketId id) {
     SendingEnd& end = ends_[answer.queuePair];
     Nscc& nscc = nscc_[answer.queuePair];
     if (answer.status == PacketStatus::Acknowledged) {
-        const Seconds delay = Seconds{run_.now() - run_.sendTimes[id]} - roundTripOf(specs_[answer.queuePair]);
+        const Seconds delay =
+            Seconds{run_.now() - run_.sendTimes[id]} - roundTripOf(specs_[answer.queuePair]);
         nscc.acknowledge(run_.now(), std::max(Seconds{}, delay), 1, answer.isMarked, inFlight(end));
     } else if (answer.status != PacketStatus::Ignored) {
         nscc.lose(run_.now(), 1, inFlight(end));
@@ -69,7 +70,8 @@ void Senders::applyToNscc(const Packet& answer, PacketId id) {
 /// After progress the wait is short again, so the deadline may come before the event that is pending.
 void Senders::startTimer(QueuePairId id, Ticks from) {
     SendingEnd& end = ends_[id];
-    end.deadline = from + (end.timeoutsInARow == 0 ? timeout_ : toTicks(timer_.waitAfter(end.timeoutsInARow)));
+    end.deadline =
+        from + (end.timeoutsInARow == 0 ? timeout_ : toTicks(timer_.waitAfter(end.timeoutsInARow)));
     if (!std::exchange(end.hasTimer, true) || end.deadline < end.timerDue) {
         run_.events.at(end.timerDue = end.deadline, EventKind::Timer, id);
     }

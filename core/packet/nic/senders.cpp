@@ -15,7 +15,8 @@ Senders::Senders(RunState& run, Ports& ports, Forwarding& forwarding, const Rece
       usesDcqcn_(transport_.congestionControl == CongestionControl::Dcqcn),
       usesFlowlets_(run.scenario.routing.scheme == RoutingScheme::Flowlet),
       operationLoss_(run.scenario.loss.per == LossUnit::Operation ? run.scenario.loss.rate.value : 0),
-      lineTicksPerByte_(1e12 / run.cableRate.bytesPerSecond()), retiresPaths_(run.scenario.retiresPaths()), timer_(RetransmissionTimer::ofPackets(transport_)), timeout_(toTicks(timer_.first())),
+      lineTicksPerByte_(1e12 / run.cableRate.bytesPerSecond()), retiresPaths_(run.scenario.retiresPaths()),
+      timer_(RetransmissionTimer::ofPackets(transport_)), timeout_(toTicks(timer_.first())),
       flowletGap_(toTicks(run.scenario.routing.flowletGap)), random_(run.key / Purpose::Transfers),
       ready_(ports.portCount() * ports.classes().count()), isStopped_(run.counts.size()) {
     const bool growsFreely = run.scenario.protocol() == Protocol::Tcp &&
@@ -148,7 +149,8 @@ void Senders::leaveRetiredPath(QueuePairId id) {
             next.port = other;
         }
     }
-    for (std::uint32_t hash = 0; next.path != noId && hash < hashesTried && forwarding_.isRetired(id, next.path); ++hash) {
+    for (std::uint32_t hash = 0;
+         next.path != noId && hash < hashesTried && forwarding_.isRetired(id, next.path); ++hash) {
         const PathId picked = forwarding_.pickPath(next.port, spec.to, run_.key / Purpose::Hash / id / hash);
         next.path = picked != noId ? picked : next.path;
     }

@@ -26,8 +26,9 @@ std::vector<Parameter> failoverParameters() {
         {.key = "transport.retire_paths",
          .inCodes = {157, "off"},
          .label = "Path retirement",
-         .help = "A sender stops using a path that has lost a packet until a probe gets through, so it does not "
-                 "wait for routing to avoid a flapping link. MRC does this; RoCEv2 usually does not.",
+         .help =
+             "A sender stops using a path that has lost a packet until a probe gets through, so it does not "
+             "wait for routing to avoid a flapping link. MRC does this; RoCEv2 usually does not.",
          .section = Section::Transport,
          .kind = ValueKind::Flag,
          .access = member(&TransportSpec::retiresPaths),
@@ -47,16 +48,18 @@ std::vector<Parameter> failoverParameters() {
         {.key = "transport.plane_failover",
          .inCodes = {159, "on"},
          .label = "Plane failover",
-         .help = "A NIC with several planes moves its traffic off one whose link or leaf is down. Multi-plane "
-                 "fabrics usually have it on. With one plane it changes nothing.",
+         .help =
+             "A NIC with several planes moves its traffic off one whose link or leaf is down. Multi-plane "
+             "fabrics usually have it on. With one plane it changes nothing.",
          .section = Section::Transport,
          .kind = ValueKind::Flag,
          .access = member(&TransportSpec::planeFailover)},
         {.key = "transport.failover_ms",
          .inCodes = {160, "auto"},
          .label = "Failover time",
-         .help = "The time until a NIC has left a plane that is down. Usually about 3 ms in hardware, and 1 s "
-                 "in software.",
+         .help =
+             "The time until a NIC has left a plane that is down. Usually about 3 ms in hardware, and 1 s "
+             "in software.",
          .section = Section::Transport,
          .unit = "ms",
          .allowed = {0, 1e7},

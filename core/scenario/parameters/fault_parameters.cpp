@@ -122,8 +122,9 @@ std::vector<Parameter> faultParameters() {
         {.key = "faults.#.loss_per",
          .inCodes = {176, "packet"},
          .label = "Given as",
-         .help = "How the link's errors are given: as lost packets, as a BER after or before FEC, or as the FEC "
-                 "histogram of its port. Switches usually report the last two.",
+         .help =
+             "How the link's errors are given: as lost packets, as a BER after or before FEC, or as the FEC "
+             "histogram of its port. Switches usually report the last two.",
          .section = Section::Faults,
          .kind = ValueKind::Choice,
          .choices = {{"packet", "Packet loss"},
@@ -135,8 +136,9 @@ std::vector<Parameter> faultParameters() {
         {.key = "faults.#.loss",
          .inCodes = {31, "0.01%"},
          .label = "Error rate",
-         .help = "The probability of an error in each packet or bit that crosses the link. Per packet, try 1e-6 "
-                 "for a marginal optic, and 1% for a bad one. Before FEC, try 5e-4.",
+         .help =
+             "The probability of an error in each packet or bit that crosses the link. Per packet, try 1e-6 "
+             "for a marginal optic, and 1% for a bad one. Before FEC, try 5e-4.",
          .section = Section::Faults,
          .kind = ValueKind::Probability,
          .allowed = {0, 1},
@@ -147,7 +149,8 @@ std::vector<Parameter> faultParameters() {
         {.key = "faults.#.fec_histogram",
          .inCodes = {177, ""},
          .label = "FEC histogram",
-         .help = "The port's codewords with 0, 1, 2 and up to 15 bad symbols, such as 1e12 1e10 1e8. Usually pasted "
+         .help = "The port's codewords with 0, 1, 2 and up to 15 bad symbols, such as 1e12 1e10 1e8. Usually "
+                 "pasted "
                  "from the switch, with labels such as BIN0.",
          .section = Section::Faults,
          .kind = ValueKind::Text,

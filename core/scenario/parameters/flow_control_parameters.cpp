@@ -36,8 +36,10 @@ std::vector<Parameter> flowControlParameters() {
         {.key = "transport.credits",
          .inCodes = {161, "off"},
          .label = "Credits",
-         .help = "Credit-based flow control: a port sends only what the next switch has room for, so no buffer "
-                 "overflows and no headroom is needed. InfiniBand has it on, and it is an option in Ultra Ethernet.",
+         .help =
+             "Credit-based flow control: a port sends only what the next switch has room for, so no buffer "
+             "overflows and no headroom is needed. InfiniBand has it on, and it is an option in Ultra "
+             "Ethernet.",
          .section = Section::FlowControl,
          .kind = ValueKind::Flag,
          .access = member(&TransportSpec::credits),
@@ -45,8 +47,9 @@ std::vector<Parameter> flowControlParameters() {
         {.key = "transport.credit_bytes",
          .inCodes = {162, "auto"},
          .label = "Credit per port",
-         .help = "The buffer that a switch sets aside for each link into it. A link whose round trip holds more "
-                 "cannot run at its full rate. Usually 128 KiB to a few MB.",
+         .help =
+             "The buffer that a switch sets aside for each link into it. A link whose round trip holds more "
+             "cannot run at its full rate. Usually 128 KiB to a few MB.",
          .section = Section::FlowControl,
          .kind = ValueKind::Size,
          .allowed = {1, 0x1p40},
@@ -108,7 +111,8 @@ std::vector<Parameter> flowControlParameters() {
          .label = "Congestion control",
          .help = "How senders slow down when queues grow. DCQCN starts at line rate and halves its rate on "
                  "each notification. A window limits each sender to one round trip of data from the start. "
-                 "NSCC, from Ultra Ethernet, sizes a window by marks and by delay. RoCEv2 fabrics usually run DCQCN.",
+                 "NSCC, from Ultra Ethernet, sizes a window by marks and by delay. RoCEv2 fabrics usually "
+                 "run DCQCN.",
          .section = Section::FlowControl,
          .kind = ValueKind::Choice,
          .choices = {{"none", "None"}, {"dcqcn", "DCQCN"}, {"window", "Window"}, {"nscc", "NSCC"}},

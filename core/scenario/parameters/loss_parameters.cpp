@@ -42,8 +42,9 @@ std::vector<Parameter> lossParameters() {
         {.key = "loss.fec_interleave",
          .inCodes = {163, "1"},
          .label = "FEC interleave",
-         .help = "The codewords that a link deals its symbols to in turn. More of them survive a longer burst of "
-                 "errors, but each failed one damages more packets. Usually 2 at 400G and 4 at 800G.",
+         .help =
+             "The codewords that a link deals its symbols to in turn. More of them survive a longer burst of "
+             "errors, but each failed one damages more packets. Usually 2 at 400G and 4 at 800G.",
          .section = Section::Transport,
          .kind = ValueKind::Count,
          .allowed = {1, 16},
@@ -54,8 +55,10 @@ std::vector<Parameter> lossParameters() {
         {.key = "loss.burst",
          .inCodes = {164, "0"},
          .label = "Error bursts",
-         .help = "The chance that an error before FEC runs on into the next symbol. Bursts fail more codewords at "
-                 "the same BER. Use 0 for independent errors, and try 50% for bursts of 2 symbols on average.",
+         .help =
+             "The chance that an error before FEC runs on into the next symbol. Bursts fail more codewords "
+             "at "
+             "the same BER. Use 0 for independent errors, and try 50% for bursts of 2 symbols on average.",
          .section = Section::Transport,
          .kind = ValueKind::Probability,
          .allowed = {0, 0.99},

@@ -20,9 +20,10 @@ constexpr std::size_t longestText = 10000;
 
 std::vector<Parameter> collectParameters() {
     std::vector<Parameter> all;
-    for (const auto table : {generalParameters, fabricParameters, siteParameters, routingParameters,
-                             transportParameters, failoverParameters, flowControlParameters, libraryParameters, lossParameters, reliabilityParameters, jobParameters,
-                             splitParameters, trainingParameters, modelParameters, faultParameters}) {
+    for (const auto table :
+         {generalParameters, fabricParameters, siteParameters, routingParameters, transportParameters,
+          failoverParameters, flowControlParameters, libraryParameters, lossParameters, reliabilityParameters,
+          jobParameters, splitParameters, trainingParameters, modelParameters, faultParameters}) {
         std::ranges::move(table(), std::back_inserter(all));
     }
     return all;

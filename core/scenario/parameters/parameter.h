@@ -33,7 +33,19 @@ constexpr std::string_view tokenUnit = "tokens";
 enum class Scale { Linear, Logarithmic };
 
 /// Where the window puts a control. Main is always in view; the other sections fold away.
-enum class Section { Main, Fabric, Sites, Routing, Transport, FlowControl, Library, Workload, Faults, Reliability, Simulation };
+enum class Section {
+    Main,
+    Fabric,
+    Sites,
+    Routing,
+    Transport,
+    FlowControl,
+    Library,
+    Workload,
+    Faults,
+    Reliability,
+    Simulation
+};
 
 struct Choice {
     std::string_view name;  ///< in files: "leaf-spine"

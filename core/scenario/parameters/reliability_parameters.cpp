@@ -18,7 +18,8 @@ std::vector<Parameter> reliabilityParameters() {
         {.key = "reliability.enabled",
          .inCodes = {165, "off"},
          .label = "Random failures",
-         .help = "GPUs, links and switches fail at random. A training job saves checkpoints and restarts from the "
+         .help = "GPUs, links and switches fail at random. A training job saves checkpoints and restarts "
+                 "from the "
                  "last one, also after it runs out of retries. Usually on for runs of days or more.",
          .section = Section::Reliability,
          .kind = ValueKind::Flag,
@@ -27,7 +28,8 @@ std::vector<Parameter> reliabilityParameters() {
         {.key = "reliability.gpu_failures_per_year",
          .inCodes = {166, "0.16"},
          .label = "GPU failures",
-         .help = "For each GPU, with its share of the host and the software. Each interrupts the job. Published clusters have 0.1 to 0.8.",
+         .help = "For each GPU, with its share of the host and the software. Each interrupts the job. "
+                 "Published clusters have 0.1 to 0.8.",
          .section = Section::Reliability,
          .unit = "/year",
          .allowed = {0, 1e4},
@@ -38,7 +40,8 @@ std::vector<Parameter> reliabilityParameters() {
         {.key = "reliability.link_failures_per_year",
          .inCodes = {167, "0.017"},
          .label = "Link failures",
-         .help = "For each link, with its optics and any NIC. One at a NIC interrupts the job unless another plane takes over. Published clusters have 0.007 to 0.02.",
+         .help = "For each link, with its optics and any NIC. One at a NIC interrupts the job unless another "
+                 "plane takes over. Published clusters have 0.007 to 0.02.",
          .section = Section::Reliability,
          .unit = "/year",
          .allowed = {0, 1e4},
@@ -49,7 +52,8 @@ std::vector<Parameter> reliabilityParameters() {
         {.key = "reliability.link_flaps_per_year",
          .inCodes = {168, "0.2"},
          .label = "Link flaps",
-         .help = "For each link. No measured rate is published; planners usually assume one in 5 years, which is 0.2.",
+         .help = "For each link. No measured rate is published; planners usually assume one in 5 years, "
+                 "which is 0.2.",
          .section = Section::Reliability,
          .unit = "/year",
          .allowed = {0, 1e4},
@@ -60,7 +64,8 @@ std::vector<Parameter> reliabilityParameters() {
         {.key = "reliability.switch_failures_per_year",
          .inCodes = {169, "0.006"},
          .label = "Switch failures",
-         .help = "For each switch. A leaf's interrupts the job unless another plane takes over. Usually about 0.006.",
+         .help = "For each switch. A leaf's interrupts the job unless another plane takes over. Usually "
+                 "about 0.006.",
          .section = Section::Reliability,
          .unit = "/year",
          .allowed = {0, 1e4},
@@ -93,7 +98,8 @@ std::vector<Parameter> reliabilityParameters() {
         {.key = "reliability.spare_nodes",
          .inCodes = {172, "auto"},
          .label = "Spare nodes",
-         .help = "Nodes that stand ready for each job. With none left, the job waits for a repair. Usually 0.4% to "
+         .help = "Nodes that stand ready for each job. With none left, the job waits for a repair. Usually "
+                 "0.4% to "
                  "10% of the nodes.",
          .section = Section::Reliability,
          .kind = ValueKind::Count,
@@ -106,7 +112,8 @@ std::vector<Parameter> reliabilityParameters() {
         {.key = "reliability.checkpoint_interval_s",
          .inCodes = {173, "auto"},
          .label = "Checkpoint interval",
-         .help = "The training time between two checkpoints, rounded to whole steps. Usually minutes to hours.",
+         .help =
+             "The training time between two checkpoints, rounded to whole steps. Usually minutes to hours.",
          .section = Section::Reliability,
          .unit = "s",
          .allowed = {0.001, 1e8},
@@ -118,7 +125,8 @@ std::vector<Parameter> reliabilityParameters() {
         {.key = "reliability.checkpoint_s",
          .inCodes = {174, "10 s"},
          .label = "Checkpoint time",
-         .help = "How long a checkpoint stops the training. Usually under 1 s to host memory, and up to 100 s to storage.",
+         .help = "How long a checkpoint stops the training. Usually under 1 s to host memory, and up to 100 "
+                 "s to storage.",
          .section = Section::Reliability,
          .unit = "s",
          .allowed = {0, 1e8},

@@ -41,7 +41,8 @@ std::vector<Parameter> transportParameters() {
         {.key = "transport.timeout_us",
          .inCodes = {13, "1 ms"},
          .label = "Timeout",
-         .help = "How long a sender waits before it first retransmits. NCCL's default is 4.3 s; a tuned NIC takes "
+         .help = "How long a sender waits before it first retransmits. NCCL's default is 4.3 s; a tuned NIC "
+                 "takes "
                  "about 1 ms. It also runs out for packets that only wait in a long queue.",
          .section = Section::Transport,
          .unit = "µs",
@@ -82,7 +83,8 @@ std::vector<Parameter> transportParameters() {
         {.key = "transport.retries",
          .inCodes = {59, "7"},
          .label = "Retries",
-         .help = "How many times the same data is retransmitted before the sender gives up. With back-off, only those at the longest timeout count. RDMA hardware allows up to 7.",
+         .help = "How many times the same data is retransmitted before the sender gives up. With back-off, "
+                 "only those at the longest timeout count. RDMA hardware allows up to 7.",
          .section = Section::Transport,
          .kind = ValueKind::Count,
          .allowed = {0, 1000},
@@ -91,8 +93,9 @@ std::vector<Parameter> transportParameters() {
         {.key = "transport.link_retry",
          .inCodes = {156, "off"},
          .label = "Link retry",
-         .help = "Each link replays a corrupted packet up to 3 times, which takes the link's round trip and no "
-                 "timeout. It does not hide a flap. RoCEv2 fabrics usually lack it; Ultra Ethernet offers it.",
+         .help =
+             "Each link replays a corrupted packet up to 3 times, which takes the link's round trip and no "
+             "timeout. It does not hide a flap. RoCEv2 fabrics usually lack it; Ultra Ethernet offers it.",
          .section = Section::Transport,
          .kind = ValueKind::Flag,
          .access = member(&TransportSpec::linkRetry),

@@ -63,7 +63,8 @@ Value valueInUse(const Setting& setting, const Scenario& scenario) {
         return toValue(fecOf(scenario).interleave);
     }
     if (key == "reliability.enabled") {
-        return std::ranges::any_of(scenario.jobs, [&](const JobSpec& job) { return scenario.hasFailures(job); });
+        return std::ranges::any_of(scenario.jobs,
+                                   [&](const JobSpec& job) { return scenario.hasFailures(job); });
     }
     if (key == "jobs.#.gpus") {
         return toValue(jobSizes(scenario).at(setting.indices[0]));

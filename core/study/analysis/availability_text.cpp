@@ -10,9 +10,10 @@ std::string describeAvailability(const AvailabilityResult& availability) {
     const std::string interruptions =
         count >= 1 ? "The job is interrupted every " + formatDuration(availability.timeBetweenInterruptions())
                    : "The job has " + formatNumber(count, 2) + " interruptions on average";
-    const std::string checkpoints = strip.interval < strip.work || !strip.isWhole
-                                        ? ", and saves a checkpoint every " + formatDuration(strip.interval) + "."
-                                        : ", and ends before its first checkpoint.";
+    const std::string checkpoints =
+        strip.interval < strip.work || !strip.isWhole
+            ? ", and saves a checkpoint every " + formatDuration(strip.interval) + "."
+            : ", and ends before its first checkpoint.";
     return "Goodput is " + formatGoodput(availability.goodput.value) + ". " + interruptions + checkpoints;
 }
 

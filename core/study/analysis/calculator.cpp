@@ -73,7 +73,9 @@ std::string StallCalculation::verdict() const {
 
 StallCurvePoint stallCurveAt(const Result& result, std::size_t job, Probability lossRate) {
     const JobResult& own = result.jobs.at(job);
-    Scenario atRate{.fabric = result.scenario.fabric, .transport = result.scenario.transport, .loss = result.scenario.loss};
+    Scenario atRate{.fabric = result.scenario.fabric,
+                    .transport = result.scenario.transport,
+                    .loss = result.scenario.loss};
     atRate.loss.rate = lossRate;
     const Probability chance = LossTrials(atRate).chance();
     const double gpus = own.gpusInStep();

@@ -244,10 +244,11 @@ Explanation explainFailure(const Scenario& scenario, const JobResult& job) {
     }
     const RetransmissionTimer timer = lossTimerOf(scenario);
     if (job.failsInQueues && job.retransmission == Retransmission::AfterNeedlessTimeouts) {
-        return {"Retries run out", opening + ": packets take longer to arrive than the " +
-                                       formatDuration(timer.timeOf(timer.allowedTimeouts() + 1)) + " that " +
-                                       formatCount(timer.allowedTimeouts() + 1, "timeout lasts", "timeouts last") +
-                                       ", so senders give up on data that was not lost."};
+        return {"Retries run out",
+                opening + ": packets take longer to arrive than the " +
+                    formatDuration(timer.timeOf(timer.allowedTimeouts() + 1)) + " that " +
+                    formatCount(timer.allowedTimeouts() + 1, "timeout lasts", "timeouts last") +
+                    ", so senders give up on data that was not lost."};
     }
     return {"Retries run out", opening + ": eventually the same data is lost " +
                                    formatCount(timer.allowedTimeouts() + 1, "time") +

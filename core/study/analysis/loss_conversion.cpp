@@ -17,8 +17,8 @@ LossConversion::LossConversion(const Scenario& scenario) {
     const Fec fec = fecOf(scenario);
     const LossTrials trials(scenario.loss.rate, given, fec);
     const auto chanceIn = [&](LossUnit unit) {
-        return Probability{chanceOfAny(trials.chance().value,
-                                       trials.in(message, links) / LossTrials({}, unit, fec).in(message, links))};
+        return Probability{chanceOfAny(
+            trials.chance().value, trials.in(message, links) / LossTrials({}, unit, fec).in(message, links))};
     };
     operation = chanceIn(LossUnit::Operation);
     packet = chanceIn(LossUnit::Packet);

@@ -5,8 +5,8 @@
 namespace stallscope {
 namespace {
 
-/// Interruptions that are simulated one by one: in all runs together, at least in each, and in the run that is
-/// drawn.
+/// Interruptions that are simulated one by one: in all runs together, at least in each, and in the run that
+/// is drawn.
 constexpr double interruptionsInStudy = 3e5;
 constexpr double minInterruptionsInRun = 100;
 constexpr double interruptionsInStrip = 2e4;
@@ -27,8 +27,9 @@ Seconds timeExposedToFabric(const CompiledJob& job, const JobRun& run) {
 
 } // namespace
 
-std::optional<FailureRates> failureRatesOf(const Experiment& experiment, std::size_t job, const JobRun& firstRun,
-                                           std::span<const GpuId> gpus, const LinkLoads& loads) {
+std::optional<FailureRates> failureRatesOf(const Experiment& experiment, std::size_t job,
+                                           const JobRun& firstRun, std::span<const GpuId> gpus,
+                                           const LinkLoads& loads) {
     const JobSpec& spec = experiment.scenario.jobs[job];
     if (!experiment.scenario.hasFailures(spec)) {
         return std::nullopt;
@@ -62,12 +63,14 @@ std::vector<std::optional<double>> simulateWholeRuns(const Experiment& experimen
         }
         RunStrip strip;
         const bool isDrawn = !result.strip;
-        const WholeRun whole = simulateRun(plan, *mean, isDrawn ? interruptionsInStrip : allowed,
-                                           experiment.keyOfRun(static_cast<int>(index)) / job / Purpose::Availability,
-                                           isDrawn ? &strip : nullptr);
+        const WholeRun whole =
+            simulateRun(plan, *mean, isDrawn ? interruptionsInStrip : allowed,
+                        experiment.keyOfRun(static_cast<int>(index)) / job / Purpose::Availability,
+                        isDrawn ? &strip : nullptr);
         if (isDrawn) {
             result.strip = std::make_shared<const RunStrip>(std::move(strip));
-            const RunPlan endless(scenario.reliability, result.rates, run->meanStep, endlessSteps, run->fatalHazard);
+            const RunPlan endless(scenario.reliability, result.rates, run->meanStep, endlessSteps,
+                                  run->fatalHazard);
             result.longRunGoodput = expectedRun(endless).value_or(*mean).goodput();
         }
         sum.add(whole, 1);

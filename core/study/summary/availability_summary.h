@@ -7,8 +7,9 @@
 namespace stallscope {
 
 /// What the components under a job do to it, by the first run. Unset for a job without random failures.
-std::optional<FailureRates> failureRatesOf(const Experiment& experiment, std::size_t job, const JobRun& firstRun,
-                                           std::span<const GpuId> gpus, const LinkLoads& loads);
+std::optional<FailureRates> failureRatesOf(const Experiment& experiment, std::size_t job,
+                                           const JobRun& firstRun, std::span<const GpuId> gpus,
+                                           const LinkLoads& loads);
 
 /// One run's steps. The hazard is that of running out of retries in one of them.
 struct RunSteps {

@@ -61,7 +61,8 @@ bool dropsSetRunsApart(std::span<const JobRun* const> runs) {
 } // namespace
 
 CompletionTimes findCompletionTimes(const Experiment& experiment, std::size_t job,
-                                    std::span<const JobRun* const> runs, std::span<const std::optional<double>> withFailures) {
+                                    std::span<const JobRun* const> runs,
+                                    std::span<const std::optional<double>> withFailures) {
     const auto steps = static_cast<double>(experiment.scenario.jobs[job].steps);
     RunVariation variation = experiment.variesByRun() ? RunVariation::Lasting : RunVariation::None;
     variation =
@@ -77,7 +78,8 @@ CompletionTimes findCompletionTimes(const Experiment& experiment, std::size_t jo
     for (std::size_t index = 0; index < runs.size(); ++index) {
         const JobRun& run = *runs[index];
         const RandomKey key = experiment.keyOfRun(static_cast<int>(index)) / job;
-        if (withFailures.empty() ? run.fails(key, experiment.scenario.jobs[job].steps) : !withFailures[index]) {
+        if (withFailures.empty() ? run.fails(key, experiment.scenario.jobs[job].steps)
+                                 : !withFailures[index]) {
             continue;
         }
         const double stretch = withFailures.empty() ? 1 : withFailures[index].value_or(1);
@@ -93,9 +95,9 @@ CompletionTimes findCompletionTimes(const Experiment& experiment, std::size_t jo
             const double weight = weightLeft * (chance > 1 - minEscapeChance ? 1 : chance);
             weightLeft -= weight;
             if (weight > negligibleChance) {
-                samples.push_back(
-                    {stretch * (drawJob(pools, index, ranking, at, steps, random) + steps * run.meanSharingWait()),
-                     weight});
+                samples.push_back({stretch * (drawJob(pools, index, ranking, at, steps, random) +
+                                              steps * run.meanSharingWait()),
+                                   weight});
                 mean += weight * samples.back().value;
                 sampledJobs.push_back({static_cast<std::uint32_t>(index),
                                        static_cast<std::uint8_t>(ranking.order.at(at)),
@@ -105,8 +107,8 @@ CompletionTimes findCompletionTimes(const Experiment& experiment, std::size_t jo
         // Pooling hides the error in each run's own mean, which the interval must still show.
         for (std::size_t stratum = 0; stratum < strata && steps > static_cast<double>(run.steps.size());
              ++stratum) {
-            mean +=
-                stretch * steps * run.stratumChance.at(stratum) * (run.meanOf(stratum) - pools[stratum].meanOf(index));
+            mean += stretch * steps * run.stratumChance.at(stratum) *
+                    (run.meanOf(stratum) - pools[stratum].meanOf(index));
         }
         uncertainty.add(mean);
         byRun[index] = Seconds{mean};

@@ -22,6 +22,7 @@ struct CompletionTimes {
 /// `withFailures` has, by run, what random failures multiply its time by; unset for a run that never ends.
 /// It is empty for a job without them.
 CompletionTimes findCompletionTimes(const Experiment& experiment, std::size_t job,
-                                    std::span<const JobRun* const> runs, std::span<const std::optional<double>> withFailures);
+                                    std::span<const JobRun* const> runs,
+                                    std::span<const std::optional<double>> withFailures);
 
 } // namespace stallscope

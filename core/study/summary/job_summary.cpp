@@ -99,8 +99,9 @@ void summarizeTraining(const Experiment& experiment, std::size_t job, std::span<
     if (result.availability) {
         std::vector<std::optional<RunSteps>> steps;
         for (const JobRun* run : runs) {
-            steps.push_back(run->steps.empty() ? std::nullopt
-                                               : std::optional(RunSteps{Seconds{run->meanStep()}, run->fatalHazard}));
+            steps.push_back(run->steps.empty()
+                                ? std::nullopt
+                                : std::optional(RunSteps{Seconds{run->meanStep()}, run->fatalHazard}));
         }
         withFailures = simulateWholeRuns(experiment, job, steps, *result.availability);
     }

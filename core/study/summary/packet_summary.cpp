@@ -2,12 +2,12 @@
 
 #include "core/base/format.h"
 #include "core/flow/link_meter.h"
+#include "core/run/impairments.h"
 #include "core/study/file_findings.h"
 #include "core/study/summary/availability_summary.h"
 #include "core/study/summary/communication_summary.h"
 #include "core/study/warnings.h"
 #include "core/transport/headroom.h"
-#include "core/run/impairments.h"
 #include "core/transport/thresholds.h"
 
 #include <algorithm>
@@ -54,8 +54,8 @@ void summarizeSimulatedSteps(JobRuns runs, JobResult& result) {
 }
 
 /// By run, the JCT over the time of its steps. A run that ends in the engine is not restarted.
-std::vector<std::optional<double>> stretchByFailures(const Experiment& experiment, std::size_t job, JobRuns runs,
-                                                     JobResult& result) {
+std::vector<std::optional<double>> stretchByFailures(const Experiment& experiment, std::size_t job,
+                                                     JobRuns runs, JobResult& result) {
     if (!result.availability) {
         return {runs.size(), 1};
     }
@@ -117,7 +117,8 @@ void summarizeCommunication(const CompiledJob& job, JobRuns runs, JobResult& res
     }
 }
 
-JobResult summarizePacketJob(const Experiment& experiment, std::size_t index, const JobResult& flow, JobRuns runs) {
+JobResult summarizePacketJob(const Experiment& experiment, std::size_t index, const JobResult& flow,
+                             JobRuns runs) {
     const CompiledJob& job = experiment.jobs[index];
     JobResult result = flow;
     result.noticeablySlow = {};
@@ -181,7 +182,7 @@ std::vector<std::string> packetWarnings(const Experiment& experiment, const Resu
         }
     }
     const Thresholds thresholds(experiment.scenario, *experiment.fabric);
-    if (thresholds.pauses && !result.loads->overflowing.empty()) {
+    if (thresholds.pauses && !thresholds.hasCredits && !result.loads->overflowing.empty()) {
         const LinkId link = result.loads->overflowing.front();
         warnings.push_back(
             "Packets are dropped because the PFC headroom is less than the " +

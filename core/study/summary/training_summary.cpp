@@ -148,7 +148,8 @@ std::optional<Throughput> JobResult::throughput() const {
     constexpr double day = 86400;
     const double rate = training->batch / meanStep.value;
     return Throughput{rate, rate * training->flopsPerToken / training->peakFlops,
-                      static_cast<double>(*training->model.tokens) / rate / day / (availability ? availability->longRunGoodput : 1)};
+                      static_cast<double>(*training->model.tokens) / rate / day /
+                          (availability ? availability->longRunGoodput : 1)};
 }
 
 } // namespace stallscope

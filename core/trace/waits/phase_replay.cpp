@@ -25,7 +25,9 @@ void PhaseReplay::listTimeouts(const PhaseLosses& losses) {
     const StallEvent* before = nullptr;
     for (const StallEvent& event : losses.events) {
         const std::span<const StallSite> sites = timing.stalls[losses.kind].sitesOn(event.connection, 1);
-        const double timeouts = sites.empty() ? 1 : std::round(event.delay / sites.front().lossModel.cost);
+        const LossModel lossModel = sites.empty() ? LossModel{} : sites.front().lossModel;
+        const double timeouts = event.losses;
+        const bool backsOff = lossModel.backOff.isOn() && event.delay == lossModel.delayOfRepeats(timeouts);
         const bool splits =
             timeouts > 1 && static_cast<double>(losses_.size()) + timeouts <= budget.losses / 2;
         const int count = splits ? static_cast<int>(timeouts) : 1;
@@ -34,9 +36,11 @@ void PhaseReplay::listTimeouts(const PhaseLosses& losses) {
                               before->message == event.message && before->progress > event.progress;
         for (int loss = 0; loss < count; ++loss) {
             StallEvent own = event;
-            own.delay /= count;
-            own.progress += isJoined ? (before->progress - event.progress) * loss / count : 0;
-            losses_.push_back({own, true});
+            own.delay = backsOff && splits
+                            ? lossModel.delayOfRepeats(loss + 1) - lossModel.delayOfRepeats(loss)
+                            : event.delay / count;
+            own.progress += isJoined && !backsOff ? (before->progress - event.progress) * loss / count : 0;
+            losses_.push_back({own, true, backsOff ? loss : 0});
         }
         before = &event;
     }
@@ -115,8 +119,8 @@ Blame PhaseReplay::addLoss(const PhaseLoss& loss, double time, Blame earlier) {
             connection = pair.crossesFabric() ? pair : connection;
         }
     }
-    return log.addLoss(
-        {phaseIndex, loss.event.connection, connection, time, loss.event.delay, loss.waitsForTimer, earlier});
+    return log.addLoss({phaseIndex, loss.event.connection, connection, time, loss.event.delay,
+                        loss.waitsForTimer, earlier, loss.repeats});
 }
 
 void PhaseReplay::leaveTogether(std::span<const Rank> ranks, const Moment& end) {

@@ -16,6 +16,8 @@ struct ReplayBudget {
 struct PhaseLoss {
     StallEvent event;
     bool waitsForTimer = true;
+    /// How often the same data has been lost before.
+    int repeats = 0;
 };
 
 /// One execution of a phase in a replayed step, on its way into the log.

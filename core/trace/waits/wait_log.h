@@ -55,6 +55,7 @@ struct WaitLog {
         bool waitsForTimer = true;
         /// What had held its connection up before.
         Blame earlier;
+        int repeats = 0;
     };
 
     struct Flow {

@@ -79,7 +79,7 @@ void markLosses(const ReplayedRun& run, const WaitLog& log, std::span<const Loss
         trace.lossMarks.push_back({ends.first, ends.second, Seconds{loss.time}, Seconds{loss.delay},
                                    loss.waitsForTimer, std::move(path), place,
                                    Seconds{effects[index].waiting},
-                                   Seconds{std::max(loss.time, effects[index].spreadUntil)}});
+                                   Seconds{std::max(loss.time, effects[index].spreadUntil)}, loss.repeats});
     }
     std::ranges::sort(trace.lossMarks, {},
                       [](const LossMark& mark) { return std::tuple(mark.time, mark.sender, mark.receiver); });

@@ -6,10 +6,10 @@
 #include "core/formats/fabric_graph.h"
 #include "core/imports/opened_file.h"
 #include "core/imports/topology/slurm/host_list.h"
+#include "core/run/impairments.h"
 #include "core/scenario/code/scenario_code.h"
 #include "core/scenario/custom_fabric.h"
 #include "core/scenario/json/scenario_json.h"
-#include "core/run/impairments.h"
 #include "core/study/scale_down.h"
 #include "tests/support/scenarios.h"
 #include "tests/support/topologies.h"
@@ -31,7 +31,8 @@ Scenario imported(const std::string& text, const Texts& changes = {}) {
 Texts cablesOf(const Scenario& scenario) {
     const Fabric fabric = buildFabric(scenario.fabric);
     std::vector<double> health(fabric.links().size(), 1);
-    for (const Impairment& impairment : impairmentsOf(placeFaults(fabric, scenario, RandomKey(0)), scenario)) {
+    for (const Impairment& impairment :
+         impairmentsOf(placeFaults(fabric, scenario, RandomKey(0)), scenario)) {
         health[impairment.link] = impairment.health;
     }
     Texts cables;

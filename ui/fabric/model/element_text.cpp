@@ -2,6 +2,7 @@
 
 #include "core/base/format.h"
 #include "core/scenario/fault_types.h"
+#include "core/study/analysis/link_recovery.h"
 #include "ui/state/packets/replay_text.h"
 #include "ui/state/qt_text.h"
 #include "ui/theme/theme.h"
@@ -11,13 +12,13 @@
 namespace stallscope::ui {
 namespace {
 
-QString describeLoad(const PortLoad& load) {
+QString describeLoad(const PortLoad& load, bool hasCredits) {
+    const char* paused = hasCredits ? ", waits for credits" : ", paused by PFC";
     const std::string figures = load.offered > 0 ? formatPercent(load.offered) + " offered, busy " +
                                                        formatPercent(load.utilization) + ", " +
                                                        formatNumber(load.bytesPerStep / 1e6) + " MB per step"
                                                  : "idle";
-    return toQString(figures) + (load.paused ? ", paused by PFC" : "") +
-           (load.overflows ? ", drops packets" : "");
+    return toQString(figures) + (load.paused ? paused : "") + (load.overflows ? ", drops packets" : "");
 }
 
 QString describeSample(const ReplayFrame& replay, PortId port) {
@@ -57,8 +58,9 @@ QString countInTier(Tier tier, std::uint32_t count) {
     return toQString(formatCount(count, tier == Tier::Gpu ? "GPU" : tierName(tier)));
 }
 
-QString faultTag(const FaultSpec& fault) {
-    return toQString(typeOf(fault.kind).tag(fault));
+QString faultTag(const FabricModel& model, const PlacedFault& fault) {
+    const std::string recovery = describeRecovery(fault, *model.fabric, model.scenario);
+    return toQString(typeOf(fault.spec.kind).tag(fault.spec) + (recovery.empty() ? "" : ", " + recovery));
 }
 
 QString describeFrame(const ReplayFrame& replay) {
@@ -84,12 +86,13 @@ QStringList describeLink(const FabricModel& model, LinkId link) {
                                 (model.fabric->hasOneLatency() ? "" : ", " + formatDuration(cable.latency)))};
     for (const Direction direction : {Direction::Up, Direction::Down}) {
         lines << (direction == Direction::Up ? "up: " : "down: ") +
-                     (model.replay ? describeSample(*model.replay, portOf(link, direction))
-                                   : describeLoad(model.loads->of(link, direction)));
+                     (model.replay
+                          ? describeSample(*model.replay, portOf(link, direction))
+                          : describeLoad(model.loads->of(link, direction), model.scenario.transport.credits));
     }
     for (const PlacedFault& fault : *model.faults) {
         if (std::ranges::count(fault.links, link) > 0) {
-            lines << toQString(faultName(fault.spec.kind)) + ": " + faultTag(fault.spec);
+            lines << toQString(faultName(fault.spec.kind)) + ": " + faultTag(model, fault);
         }
     }
     return lines;
@@ -118,7 +121,7 @@ QStringList describeVertex(const FabricModel& model, VertexId vertex) {
     }
     for (const PlacedFault& fault : *model.faults) {
         if (fault.vertex == vertex || std::ranges::count(fault.gpus, vertex) > 0) {
-            name += ", " + faultTag(fault.spec);
+            name += ", " + faultTag(model, fault);
         }
     }
     const auto links =

@@ -13,7 +13,7 @@ QString numberRange(std::uint32_t first, std::uint32_t last);
 /// "1 leaf", "4,096 GPUs"
 QString countInTier(Tier tier, std::uint32_t count);
 /// A fault in a word or two: "slow ×1.3", "25% rate"
-QString faultTag(const FaultSpec& fault);
+QString faultTag(const FabricModel& model, const PlacedFault& fault);
 
 /// The whole fabric in one frame of a replay.
 QString describeFrame(const ReplayFrame& replay);

@@ -1,5 +1,6 @@
 #include "ui/fabric/model/fabric_model.h"
 
+#include "core/study/analysis/link_recovery.h"
 #include "ui/theme/theme.h"
 
 #include <algorithm>
@@ -66,11 +67,18 @@ std::vector<LinkSigns> findSigns(const Result& result, const std::optional<Repla
     std::vector<LinkSigns> signs(result.fabric->links().size());
     if (replay) {
         for (const PortSample& sample : replay->frame().ports) {
-            signs[linkOf(sample.id)].absorb({sample.pausedSeconds > 0, sample.marks > 0, sample.drops > 0});
+            signs[linkOf(sample.id)].absorb(
+                {sample.pausedSeconds > 0, sample.marks > 0, sample.drops > 0, sample.replays > 0});
         }
     } else {
         for (const LinkId link : result.loads->paused) {
             signs[link].paused = true;
+        }
+        for (const PlacedFault& fault : *result.faults) {
+            for (const LinkId link : fault.links) {
+                signs[link].replays = signs[link].replays || (fault.spec.kind == FaultKind::LossyLink &&
+                                                              result.scenario.transport.linkRetry);
+            }
         }
     }
     return signs;
@@ -110,7 +118,8 @@ std::span<const Bundle> LinkLayer::from(SlotRange range, int level) const {
 FabricModel::FabricModel(const Result& result, std::optional<ReplayFrame> frame)
     : fabric(result.fabric), loads(result.loads), faults(result.faults), replay(std::move(frame)),
       heat(replay ? replay->heatOfLinks() : offeredToLinks(result)), signs(findSigns(result, replay)),
-      spec(result.scenario.fabric), layout(*fabric), hottest(findHottest(heat, *loads)) {
+      scenario(result.scenario), replays(replaysPerStep(result)), layout(*fabric),
+      hottest(findHottest(heat, *loads)), busiest(result.hotLinks) {
     for (std::size_t job = 0; result.jobs.size() > 1 && job < result.jobs.size(); ++job) {
         jobOf.resize(fabric->gpuCount(), noJob);
         for (const GpuId gpu : result.jobs[job].gpus) {

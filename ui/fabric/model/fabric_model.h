@@ -54,7 +54,9 @@ struct FabricModel {
     /// By LinkId, its place on the theme's load scale: offered load, or in a replay queue depth.
     std::vector<float> heat;
     std::vector<LinkSigns> signs; ///< by LinkId
-    FabricSpec spec;
+    Scenario scenario;
+    /// Packets that link retry sends again in a step.
+    double replays = 0;
     /// By GPU, where there are several jobs, with `noJob` for an idle one. Else empty.
     std::vector<std::uint8_t> jobOf;
     static constexpr std::uint8_t noJob = 255;
@@ -62,6 +64,8 @@ struct FabricModel {
     std::vector<LinkLayer> layers;
     /// The few most overloaded links, worst first.
     std::vector<LinkId> hottest;
+    /// As `Result::hotLinks`.
+    std::vector<LinkId> busiest;
 };
 
 } // namespace stallscope::ui

@@ -35,6 +35,7 @@ void LinkSigns::absorb(const LinkSigns& other) {
     paused = paused || other.paused;
     marks = marks || other.marks;
     drops = drops || other.drops;
+    replays = replays || other.replays;
 }
 
 void addSigns(std::vector<Shape>& shapes, const QLineF& line, double from, LinkSigns signs) {
@@ -50,6 +51,14 @@ void addSigns(std::vector<Shape>& shapes, const QLineF& line, double from, LinkS
     if (signs.marks) {
         addDiamond(shapes, place, magnified(7), theme.text);
         addDiamond(shapes, place, magnified(4), theme.canvas);
+        place += step;
+    }
+    if (signs.replays) {
+        for (const auto& [radius, color] :
+             {std::pair(7.5, theme.canvas), std::pair(6.0, theme.loss), std::pair(3.2, theme.canvas)}) {
+            const QPointF reach(magnified(radius), 0);
+            shapes.push_back({{place - reach, place + reach}, 2 * reach.x(), reach.x(), color});
+        }
         place += step;
     }
     if (signs.drops) {

@@ -17,7 +17,7 @@ constexpr double margin = 16;
 
 QStringList notesOnTier(const SceneContext& context, Tier tier) {
     const RowView& view = context.projection.row(tier);
-    const FabricSpec& spec = context.model.spec;
+    const FabricSpec& spec = context.model.scenario.fabric;
     QStringList notes;
     if (tier == Tier::Gpu) {
         const QString nics = spec.nicsInNode() < spec.gpusInNode()

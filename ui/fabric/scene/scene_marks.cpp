@@ -56,9 +56,18 @@ void tagCongestedLinks(const SceneContext& context, Tagger& tagger) {
     tagFirstInView(context, tagger, loads.overflowing,
                    toQString("buffer overflows on " +
                              formatCount(static_cast<double>(loads.overflowing.size()), "link")));
+    const std::string paused = formatCount(static_cast<double>(loads.paused.size()), "link");
     tagFirstInView(
         context, tagger, loads.paused,
-        toQString("‖ PFC pauses " + formatCount(static_cast<double>(loads.paused.size()), "link")));
+        toQString((context.model.scenario.transport.credits ? "‖ credits run out on " : "‖ PFC pauses ") +
+                  paused));
+    // Fewer would not show in a thousand steps.
+    if (const double replays = context.model.replays; replays >= 1e-3) {
+        tagFirstInView(context, tagger, context.model.busiest,
+                       toQString("link retry: " +
+                                 (replays < 100 ? formatNumber(replays, 2) : formatLargeCount(replays)) +
+                                 " replays per step in all"));
+    }
 }
 
 void tagCriticalPath(const SceneContext& context, Tagger& tagger) {
@@ -137,7 +146,7 @@ void addMarks(const SceneContext& context) {
         tagAnnotation(context, tagger, annotation);
     }
     for (const PlacedFault& fault : context.request.faults) {
-        tagger.add(placeOfFault(context, fault), faultTag(fault.spec),
+        tagger.add(placeOfFault(context, fault), faultTag(context.model, fault),
                    isDown(fault.spec.kind) ? context.theme.error : context.theme.warning);
     }
     if (const std::span<const GpuId> node = context.request.selectedNode; !node.empty()) {

@@ -300,7 +300,7 @@ void addSwitches(const SceneContext& context, Tier tier) {
 /// A bar under the nodes that share NVLink, where there is room to tell the domains apart.
 void addScaleUpDomains(const SceneContext& context) {
     const RowView& view = context.projection.row(Tier::Gpu);
-    const auto size = static_cast<GpuId>(context.model.spec.gpusInDomain());
+    const auto size = static_cast<GpuId>(context.model.scenario.fabric.gpusInDomain());
     if (size <= context.model.layout.largestNode || view.groups.empty() ||
         size * view.pitch() < narrowestColumn) {
         return;

@@ -21,7 +21,7 @@ public:
 
     double of(const PortTotals& own) const {
         return own.deepest / worst_.deepest + own.paused / worst_.paused + own.drops / worst_.drops +
-               own.marks / worst_.marks;
+               (own.marks + own.replays) / worst_.marks;
     }
 
 private:
@@ -100,6 +100,7 @@ void PortTotals::add(const PortSample& sample) {
     paused += Seconds{sample.pausedSeconds};
     drops += sample.drops;
     marks += sample.marks;
+    replays += sample.replays;
 }
 
 RecordingSummary::RecordingSummary(const Recording& recording)

@@ -14,6 +14,7 @@ struct PortTotals {
     Seconds paused{};
     double drops = 0;
     double marks = 0;
+    double replays = 0;
 
     void add(const PortSample& sample);
 };

@@ -39,6 +39,9 @@ QStringList describeEvents(const PortTotals& totals) {
     if (totals.marks > 0) {
         events << toQString(formatCount(totals.marks, "ECN mark"));
     }
+    if (totals.replays > 0) {
+        events << toQString(formatCount(totals.replays, "replay"));
+    }
     return events;
 }
 

@@ -1,13 +1,11 @@
 #pragma once
 
-#include "ui/state/workspace.h"
-
-#include <QWidget>
+#include "ui/widgets/view_switcher.h"
 
 namespace stallscope::ui {
 
-/// Why the selected job is slow, and what to do about it, on four pages.
-class DiagnosePage : public QWidget {
+/// Why the selected job is slow, and what to do about it.
+class DiagnosePage : public ViewSwitcher {
 public:
     explicit DiagnosePage(Workspace& workspace);
 };

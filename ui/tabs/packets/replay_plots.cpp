@@ -104,6 +104,11 @@ PlotContent ReplayPlots::dropsAndMarks(int maxTicks) const {
                        steps([this](const Frame& frame) { return frame.port(port_).marks; })},
                       {Series::Style::ThinLine, theme.error, "drops",
                        steps([this](const Frame& frame) { return frame.port(port_).drops; })}};
+    if (Series replays{Series::Style::ThinDashedLine, theme.loss, "replays",
+                       steps([this](const Frame& frame) { return frame.port(port_).replays; })};
+        peakOf({replays}) > 0) {
+        content.series.push_back(std::move(replays));
+    }
     content.y = heightAxis(std::max(peakOf(content.series), 1.0), Quantity::Count, "per frame");
     return unlessFlat(content, "No drops or ECN marks here.");
 }
@@ -138,12 +143,14 @@ PlotContent ReplayPlots::rate(int maxTicks) const {
         content.series.push_back(
             {Series::Style::ThinLine, theme.contrast, "flow",
              steps([&](const Frame& frame) { return gbpsOf(frame.flow(*flow_).sent); })});
-        content.series.push_back({Series::Style::ThinDashedLine, theme.text, "allowed",
-                                  steps(
-                                      [&](const Frame& frame) {
-                                          return frame.flow(*flow_).allowed / DataRate{1}.bytesPerSecond();
-                                      },
-                                      true)});
+        content.series.push_back(
+            {Series::Style::ThinDashedLine, theme.text,
+             recording_.controlName.empty() ? "allowed" : toQString(recording_.controlName) + " allows",
+             steps(
+                 [&](const Frame& frame) {
+                     return frame.flow(*flow_).allowed / DataRate{1}.bytesPerSecond();
+                 },
+                 true)});
     }
     content.y = heightAxis(std::max(peakOf(content.series), 1.0), Quantity::Count, "Gb/s");
     return content;
@@ -187,8 +194,8 @@ PlotContent ReplayPlots::blank(const QString& title, int maxTicks) const {
 
 /// A shared buffer's limit falls as the buffer fills, so it is a curve.
 void ReplayPlots::addLimit(PlotContent& content, double& highest) const {
-    Series limit{Series::Style::ThinDashedLine, currentTheme().error,
-                 recording_.hasPfc ? "XOFF" : "drop limit", steps(portReading(&PortSample::limit), true)};
+    Series limit{Series::Style::ThinDashedLine, currentTheme().error, toQString(recording_.limitName),
+                 steps(portReading(&PortSample::limit), true)};
     if (limit.points.isEmpty()) {
         return;
     }

@@ -25,7 +25,7 @@ BudgetPane::BudgetPane(Workspace& workspace)
     limit_->setToolTip(tr("How much loss may slow the job, or how often it may stall a step. Usually 1%."));
     limit_->setFixedWidth(64);
     sentence_->setObjectName("budgetSentence");
-    sentence_->fitInto(2);
+    sentence_->fitInto(3);
     auto* top = new QHBoxLayout;
     top->setContentsMargins(8, 0, 8, 0);
     top->addWidget(figure_);
@@ -68,8 +68,7 @@ void BudgetPane::readTarget() {
 }
 
 BudgetQuestion BudgetPane::question() const {
-    const Scenario& scenario = workspace().document.scenario();
-    return {scenario, std::min(workspace().selection.job(), scenario.jobs.size() - 1), target_};
+    return {workspace().document.scenario(), selectedJob(), target_};
 }
 
 void BudgetPane::work() {

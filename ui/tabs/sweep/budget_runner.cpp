@@ -4,7 +4,8 @@ namespace stallscope::ui {
 
 bool BudgetQuestion::sharesAnswersWith(const BudgetQuestion& other) const {
     Scenario alike = scenario;
-    alike.loss = other.scenario.loss;
+    alike.loss.rate = other.scenario.loss.rate;
+    alike.loss.per = other.scenario.loss.per;
     alike.transport.protocol = other.scenario.transport.protocol;
     return job == other.job && target == other.target && alike == other.scenario;
 }

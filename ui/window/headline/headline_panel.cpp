@@ -3,6 +3,7 @@
 #include "core/base/format.h"
 #include "core/base/text.h"
 #include "core/diagnosis/diagnosis.h"
+#include "core/study/analysis/availability_text.h"
 #include "core/study/analysis/explanation.h"
 #include "core/study/analysis/job_description.h"
 #include "core/study/analysis/training_text.h"
@@ -36,6 +37,16 @@ std::string againstIdeal(const JobResult& job) {
     const double ideal = job.nonBlockingJct().count();
     const double ratio = ideal > 0 ? job.meanJct.value / ideal : 1;
     return ratio < 2 ? "+" + formatPercent(std::max(ratio - 1, 0.0)) : formatNumber(ratio) + "×";
+}
+
+QString explainJct(bool hasFailures) {
+    return hasFailures
+               ? QObject::tr(
+                     "The share of the job completion time that goes on steps that count. The rest is "
+                     "checkpoints, lost work and restarts: see the Goodput tab.")
+               : QObject::tr(
+                     "The mean job completion time, against that on a non-blocking fabric with no loss, "
+                     "jitter, fault, collision or other job.");
 }
 
 /// From here on the chance of a stall says no more, and what stalls cost stands beside it.
@@ -79,10 +90,7 @@ HeadlinePanel::HeadlinePanel(Workspace& workspace)
       step_(new FigureColumn(
           tr("Step p50 · p99"),
           tr("Half of all steps are faster than the first figure, and 99% are faster than the second."))),
-      jct_(new FigureColumn(
-          tr("JCT against a perfect fabric"),
-          tr("The mean job completion time, against that on a non-blocking fabric with no loss, "
-             "jitter, fault, collision or other job."))),
+      jct_(new FigureColumn(tr("JCT against a perfect fabric"), explainJct(false))),
       cost_(new FigureColumn(tr("Largest cost"))), sentence_(new TextLabel),
       barOrSentence_(new QStackedLayout) {
     job_->setObjectName("jobLine");
@@ -185,21 +193,23 @@ void HeadlinePanel::showTimes(const Result& result, const JobResult& job) {
                           : formatDuration(job.lostPerStep.queueing) + " of queueing per request");
         return;
     }
-    const QString name = tr("JCT against a perfect fabric");
+    const QString name = job.availability ? tr("Goodput") : tr("JCT against a perfect fabric");
+    jct_->setToolTip(plainTooltip(explainJct(job.availability.has_value())));
     const std::optional<double> hours = job.gpuHoursLost();
     if (!hours) {
         jct_->present(name, "fails", "no run finishes");
         return;
     }
     const double money = *hours * result.scenario.gpuHourPrice;
-    std::string detail = formatDuration(Seconds{job.meanJct.value});
+    std::string detail = (job.availability ? "JCT " : "") + formatDuration(Seconds{job.meanJct.value});
     if (job.failedRuns.value > 0) {
         detail += " · " + formatProbability({job.failedRuns.value}) + " of runs fail";
     } else if (*hours >= 0.01 && !job.training) {
         detail += " · " + formatNumber(*hours, *hours < 1 ? 2 : 3) + " GPU-hours lost" +
                   (money >= 10 ? ", " + formatMoney(money) : "");
     }
-    jct_->present(name, againstIdeal(job), detail);
+    jct_->present(name, job.availability ? formatGoodput(job.availability->goodput.value) : againstIdeal(job),
+                  detail);
 }
 
 /// An early estimate has no diagnosis. While the faults stay, so does the last name, or it would flicker.

@@ -13,8 +13,9 @@ ModelFigures::ModelFigures()
       mfu_(new FigureColumn(tr("MFU"),
                             tr("Model FLOPs utilisation: the model's arithmetic, without recomputation, over "
                                "the peak of all the job's GPUs at its precision."))),
-      days_(new FigureColumn(tr("Time to train"),
-                             tr("The training tokens at this rate, without failures or checkpoints."))) {
+      days_(new FigureColumn(
+          tr("Time to train"),
+          tr("The training tokens at this rate, with any random failures and checkpoints."))) {
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins({});
     row->setSpacing(14);

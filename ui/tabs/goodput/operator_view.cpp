@@ -1,0 +1,45 @@
+#include "ui/tabs/goodput/operator_view.h"
+
+#include "ui/widgets/figure_table.h"
+#include "ui/widgets/text_label.h"
+
+#include <QBoxLayout>
+
+namespace stallscope::ui {
+
+OperatorView::OperatorView(Workspace& workspace)
+    : DebouncedPage(workspace), table_(new FigureTable({tr("Setting"), tr("Now"), tr("Advised"), tr("Why")})),
+      status_(new TextLabel),
+      advice_(
+          [](const Question& asked, const auto& show, const std::stop_token& stop) {
+              return adviseOperator(asked.first, asked.second, {.onProgress = show}, stop);
+          },
+          [this] { refresh(); }) {
+    table_->setProseColumn(3);
+    table_->setUniformRowHeights(false);
+    table_->setWordWrap(true);
+    status_->setObjectName("tuningStatus");
+    status_->fitInto(1);
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins(4, 2, 14, 0);
+    column->setSpacing(0);
+    column->addWidget(table_, 1);
+    column->addWidget(status_);
+}
+
+void OperatorView::refresh() {
+    advice_.pauseUnlessAsked(question());
+    const bool isCurrent = advice_.answers(question());
+    const bool failed = isCurrent && !advice_.error().isEmpty();
+    FigureTable::Rows rows;
+    for (const OperatorSetting& setting : advice_.answer().value_or(std::vector<OperatorSetting>())) {
+        rows.push_back({setting.name, setting.now, setting.advised, setting.reason});
+    }
+    table_->setRows(rows);
+    table_->setEnabled(isCurrent);
+    status_->setText(failed ? tr("This scenario cannot run. %1").arg(advice_.error()) : tr("Simulating…"));
+    status_->setTone(failed ? Tone::Error : Tone::Muted);
+    status_->setVisible(failed || !isCurrent || !advice_.isWhole());
+}
+
+} // namespace stallscope::ui
