@@ -32,7 +32,7 @@ function(stallscope_test_program program)
 endfunction()
 
 stallscope_test_program(core_tests FOLDERS core app)
-target_sources(core_tests PRIVATE validation/trials.cpp)
+target_sources(core_tests PRIVATE validation/trials.cpp validation/resilience_trials.cpp)
 target_link_libraries(core_tests PRIVATE stallscope_fuzzing rapidcheck Boost::headers)
 
 if(STALLSCOPE_WINDOW)

@@ -20,7 +20,8 @@ Network::Network(const Fabric& fabric, const Scenario& scenario, RoutingScheme s
         setCapacity(link, fabric.links()[link].rate.bytesPerSecond());
     }
     for (const Impairment& impairment : impairments) {
-        setCapacity(impairment.link, capacityOf(impairment.link) * impairment.health);
+        capacities_[portOf(impairment.link, Direction::Up)] *= impairment.health;
+        capacities_[portOf(impairment.link, Direction::Down)] *= impairment.isOutOfNic ? 1 : impairment.health;
         if (impairment.loss > 0) {
             losses_.resize(firstPool_);
             losses_[impairment.link] += (1 - losses_[impairment.link]) * impairment.loss;

@@ -18,6 +18,8 @@ struct Impairment {
     LinkId link = 0;
     double health = 1;
     double loss = 0;
+    /// True where only what a NIC sends is slowed.
+    bool isOutOfNic = false;
 };
 
 /// The switches that a port leads into. Ports into the same ones have the same `id`.

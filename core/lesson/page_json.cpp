@@ -8,11 +8,24 @@
 #include "core/scenario/json/lenient_json.h"
 #include "core/scenario/json/scenario_json.h"
 #include "core/scenario/parameters/value_text.h"
+#include "core/scenario/presets.h"
 
 #include <nlohmann/json.hpp>
 
 namespace stallscope {
 namespace {
+
+/// "preset=NAME" stands for `--preset`, and is applied first.
+Scenario withLessonChanges(const Scenario& scenario, const std::vector<std::string>& changes) {
+    constexpr std::string_view prefix = "preset=";
+    std::vector<std::string> names;
+    std::vector<std::string> assignments;
+    for (const std::string& change : changes) {
+        const bool isPreset = change.starts_with(prefix);
+        (isPreset ? names : assignments).push_back(change.substr(isPreset ? prefix.size() : 0));
+    }
+    return withPresets(scenario, names, assignments);
+}
 
 using nlohmann::json;
 
@@ -116,7 +129,7 @@ Scenario PageReader::scenarioIn(const json& value) {
 
 Scenario PageReader::changed(const Scenario& scenario, const json& changes) {
     try {
-        return withOverrides(scenario, textsIn(changes));
+        return withLessonChanges(scenario, textsIn(changes));
     } catch (const InputError&) {
         if (!changes.is_array() || changes.size() > maxInPage) {
             throw;
@@ -124,7 +137,7 @@ Scenario PageReader::changed(const Scenario& scenario, const json& changes) {
     }
     Scenario reached = scenario;
     for (const json& change : changes) {
-        problems_.attempt(change, {}, [&] { reached = withOverrides(reached, std::array{textIn(change)}); });
+        problems_.attempt(change, {}, [&] { reached = withLessonChanges(reached, {textIn(change)}); });
     }
     return reached;
 }

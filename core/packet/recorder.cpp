@@ -77,6 +77,7 @@ Recorder::Recorder(const RunState& run, Ports& ports, const Switches& switches, 
       frameLength_(
           toTicks(Seconds{minPacketsInFrame * run.thresholds.packet / run.cableRate.bytesPerSecond()})),
       before_(ports.portCount()) {
+    recording_.pauses = run.thresholds.pauses;
     const char* lossless = run.thresholds.hasCredits ? "credit limit" : "XOFF";
     recording_.limitName = run.thresholds.pauses ? lossless : "drop limit";
     recording_.controlName = std::array{"", "DCQCN", "window", "NSCC"}.at(

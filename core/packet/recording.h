@@ -77,6 +77,8 @@ struct Recording {
     std::vector<RecordedFlow> flows;
     /// All that cross the fabric.
     std::size_t connectionCount = 0;
+    /// By PFC, or for lack of credits.
+    bool pauses = false;
     /// What `PortSample::limit` is: "XOFF", "credit limit" or "drop limit".
     std::string_view limitName;
     /// What sets `FlowSample::allowed`: "DCQCN", "NSCC", or empty.

@@ -26,7 +26,7 @@ constexpr double strideOfCurve = 3.1622776601683795;
 
 int runsForCurves(const Scenario& scenario) {
     constexpr int gpuRuns = 1 << 14;
-    return std::min(scenario.runs, std::clamp(gpuRuns / scenario.fabric.gpus, 2, 24));
+    return std::min(scenario.runs, std::clamp(gpuRuns / scenario.fabric.gpus, 4, 16));
 }
 
 class CurveTracer {

@@ -1,5 +1,7 @@
 #include "tests/validation/references.h"
 
+#include "core/scenario/network_stacks.h"
+
 namespace stallscope::test {
 namespace {
 
@@ -60,15 +62,20 @@ ReferenceSet htsimRuns() {
     const std::string roce =
         common + "transport.pfc_xoff_bytes=61440; transport.pfc_xon_bytes=49152; runs=100;";
     const std::string shift = sending("shift", "4 MiB") + "jobs.0.collectives.0.distance=8;";
-    const std::string uec =
-        common + shift +
-        "transport.protocol=trimming; transport.pfc=off; transport.congestion_control=window; runs=10;";
+    // htsim's packets have the same headers under every stack.
+    const auto under = [&](std::string_view stack) {
+        std::string settings(networkStack(stack).settings);
+        std::ranges::replace(settings, ' ', ';');
+        return common + shift + settings + "; transport.header_bytes=64; runs=10;";
+    };
+    const std::string slowSpine = "faults.0.kind=degraded-link; faults.0.at=spine0; faults.0.capacity=0.25;";
     return {"htsim",
-            "The first six are Broadcom/csg-htsim's `htsim_roce` at 841d9e7, the last two "
+            "The first six are Broadcom/csg-htsim's `htsim_roce` at 841d9e7, the last four "
             "ultraethernet/uet-htsim's `htsim_uec` at 40ccb05, "
             "less the last acknowledgement's trip. Where hashes matter they are means of 40 seeds, which are "
             "not ours. "
-            "Our window control is simpler than Ultra Ethernet's, and our acknowledgements take no capacity.",
+            "The other stacks are set against the same two Ultra Ethernet runs. Our acknowledgements take no "
+            "capacity.",
             "µs",
             {{"One flow", roce + "jobs.0.gpu_ids=8,0;" + sending("incast", "4 MiB"), 345.81, stepOf},
              {"Incast of 8 under PFC", roce + "jobs.0.gpu_ids=0,8-15;" + sending("incast", "1 MiB"), 686.59,
@@ -86,11 +93,12 @@ ReferenceSet htsimRuns() {
                   "jobs.1.steps=1; jobs.1.compute_ms=0; jobs.1.collectives.0.kind=incast; "
                   "jobs.1.collectives.0.bytes=4 MiB",
               615.04, stepOf},
-             {"Shift, sprayed", uec + "routing.scheme=spray", 385.92, stepOf},
-             {"Shift, adaptive, a spine at 25%",
-              uec + "routing.scheme=adaptive; faults.0.kind=degraded-link; faults.0.at=spine0; "
-                    "faults.0.capacity=0.25",
-              425.16, stepOf}}};
+             {"Shift, sprayed, as Ultra Ethernet", under("ultra-ethernet"), 385.92, stepOf},
+             {"Shift, sprayed, as MRC", under("mrc"), 385.92, stepOf},
+             {"Shift, adaptive, a spine at 25%, as Ultra Ethernet",
+              under("ultra-ethernet") + slowSpine + "routing.scheme=adaptive", 425.16, stepOf},
+             {"Shift, adaptive, a spine at 25%, as Spectrum-X",
+              under("spectrum-x") + slowSpine + "transport.congestion_control=dcqcn", 425.16, stepOf}}};
 }
 
 } // namespace

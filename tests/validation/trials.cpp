@@ -2,35 +2,16 @@
 
 #include "core/base/random.h"
 #include "core/base/text.h"
+#include "tests/validation/families.h"
 
 namespace stallscope::test {
 namespace {
-
-/// One without a label is not worth a mention.
-struct Option {
-    std::string label;
-    std::string settings;
-};
-using Options = std::vector<Option>;
-
-struct Family {
-    std::string name;
-    std::string settings;
-    std::vector<Options> lists;
-};
 
 /// Small enough for seconds on the packet engine. No compute hides the network, and no queue outlasts the
 /// timer.
 constexpr auto common =
     "runs=6; fabric.gpus=64; fabric.gpus_per_node=1; fabric.nics_per_leaf=8; loss.rate=0;"
     "fabric.parallel_cables=off; transport.timeout_us=20000; jobs.0.steps=1; jobs.0.compute_ms=0;";
-
-Option collective(const std::string& label, const std::string& kind, const std::string& size,
-                  const std::string& more = "", int job = 0) {
-    const std::string key = "jobs." + std::to_string(job) + ".collectives.0.";
-    return {label + " " + size, key + "kind=" + kind + ";" + key + "bytes=" + size + ";" +
-                                    (more.empty() ? "" : key + more + ";")};
-}
 
 Options fabrics() {
     return {{"leaf-spine", ""},
@@ -168,17 +149,6 @@ Family serverFamily() {
            "jobs.0.model.pipeline_parallel=2; jobs.0.model.microbatches=4;"}}}};
 }
 
-/// Patterns that fill a queue, on a fabric at 2:1.
-Options crowding() {
-    return {
-        collective("15 to 1, each", "incast", "4 MiB", "group_size=16"),
-        collective("63 to 1, each", "incast", "2 MiB"),
-        collective("shift", "shift", "32 MiB", "distance=8"),
-        collective("all-to-all", "all-to-all", "32 MiB"),
-        {"scattered ring 64 MiB",
-         "jobs.0.collectives.0.bytes=64 MiB; jobs.0.placement=random; jobs.0.collectives.0.algorithm=ring;"}};
-}
-
 Family overflowFamily() {
     return {"overflow",
             "runs=12; fabric.oversubscription=2; transport.pfc=off; transport.timeout_us=1000;",
@@ -269,44 +239,47 @@ std::vector<Family> families() {
         {"PFC", "transport.congestion_control=none;"},
         {"PFC at 200 kB", "transport.congestion_control=none; transport.pfc_xoff_bytes=200 kB;"},
         {"PFC, window", "transport.congestion_control=window;"}};
-    return {{"collisions", "", {fabrics(), hashing(), transports(), patterns()}},
-            {"spreading",
-             "",
-             {fabrics(),
-              spreading(),
-              {{"selective repeat, PFC, DCQCN", "transport.protocol=selective-repeat;"},
-               transports()[3],
-               transports()[4],
-               {"go-back-N, PFC, DCQCN", "transport.protocol=go-back-n; transport.timeout_us=1000;"}},
-              patterns()}},
-            lossFamily(),
-            {"incast",
-             "transport.timeout_us=4000;",
-             {{{"7 to 1", "jobs.0.collectives.0.group_size=8; jobs.0.collectives.0.group_stride=8;"},
-               {"15 to 1", "jobs.0.gpus=16;"},
-               {"63 to 1", ""}},
-              incasting,
-              buffers,
-              {collective("each", "incast", "1 MiB"), collective("each", "incast", "16 MiB")}}},
-            {"victim flows",
-             "runs=24; jobs.0.gpu_ids=14-15, 22-23; jobs.0.steps=2; jobs.0.collectives.0.distance=2; "
-             "jobs.1.compute_ms=0; jobs.1.steps=1;"
-             "jobs.1.collectives.0.kind=incast; jobs.1.collectives.0.bytes=16 MiB;",
-             {{{"12 to 1 on another leaf", "jobs.1.gpu_ids=0, 8-13, 16-21;"},
-               {"12 to 1 on their leaf", "jobs.1.gpu_ids=8, 0-5, 16-21;"}},
-              {{"ECMP", ""},
-               {"one spine at 4:1", "fabric.oversubscription=4; fabric.spines=1;"},
-               {"ECMP × 4", "routing.qps=4;"}},
-              pausing,
-              buffers,
-              {collective("shift", "shift", "4 MiB"), collective("shift", "shift", "32 MiB")}}},
-            faultFamily(),
-            tenantFamily(),
-            serverFamily(),
-            overflowFamily(),
-            thresholdFamily(),
-            timerFamily(),
-            modelFamily()};
+    std::vector<Family> all{
+        {"collisions", "", {fabrics(), hashing(), transports(), patterns()}},
+        {"spreading",
+         "",
+         {fabrics(),
+          spreading(),
+          {{"selective repeat, PFC, DCQCN", "transport.protocol=selective-repeat;"},
+           transports()[3],
+           transports()[4],
+           {"go-back-N, PFC, DCQCN", "transport.protocol=go-back-n; transport.timeout_us=1000;"}},
+          patterns()}},
+        lossFamily(),
+        {"incast",
+         "transport.timeout_us=4000;",
+         {{{"7 to 1", "jobs.0.collectives.0.group_size=8; jobs.0.collectives.0.group_stride=8;"},
+           {"15 to 1", "jobs.0.gpus=16;"},
+           {"63 to 1", ""}},
+          incasting,
+          buffers,
+          {collective("each", "incast", "1 MiB"), collective("each", "incast", "16 MiB")}}},
+        {"victim flows",
+         "runs=24; jobs.0.gpu_ids=14-15, 22-23; jobs.0.steps=2; jobs.0.collectives.0.distance=2; "
+         "jobs.1.compute_ms=0; jobs.1.steps=1;"
+         "jobs.1.collectives.0.kind=incast; jobs.1.collectives.0.bytes=16 MiB;",
+         {{{"12 to 1 on another leaf", "jobs.1.gpu_ids=0, 8-13, 16-21;"},
+           {"12 to 1 on their leaf", "jobs.1.gpu_ids=8, 0-5, 16-21;"}},
+          {{"ECMP", ""},
+           {"one spine at 4:1", "fabric.oversubscription=4; fabric.spines=1;"},
+           {"ECMP × 4", "routing.qps=4;"}},
+          pausing,
+          buffers,
+          {collective("shift", "shift", "4 MiB"), collective("shift", "shift", "32 MiB")}}},
+        faultFamily(),
+        tenantFamily(),
+        serverFamily(),
+        overflowFamily(),
+        thresholdFamily(),
+        timerFamily(),
+        modelFamily()};
+    std::ranges::move(resilienceFamilies(), std::back_inserter(all));
+    return all;
 }
 
 } // namespace

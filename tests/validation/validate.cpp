@@ -46,9 +46,12 @@ struct Outcome {
     }
 };
 
-std::vector<Outcome> simulateTrials(TrialSet set) {
+std::vector<Outcome> simulateTrials(TrialSet set, std::string_view onlyFamily = {}) {
     std::vector<Outcome> outcomes;
     for (const Trial& trial : drawTrials(set, trialsInFamily)) {
+        if (!onlyFamily.empty() && trial.family != onlyFamily) {
+            continue;
+        }
         std::cerr << trial.family << ": " << trial.description << "\n";
         const BothResults both = bothOf(defaultsWith({trial.settings}));
         const JobResult& flow = both.flow->jobs[0];
@@ -174,12 +177,23 @@ for the first job. The goal is 15% in nine scenarios of ten in every family, non
 engine's own 95% interval), and shares of failed runs whose 95% intervals overlap. Where the packet engine's step is
 20% or more over the ideal, the scenario is *slow*, and the error is also given as a share of that *excess*.
 
-The scenarios are drawn at random from twelve families (`tests/validation/trials.cpp`), with 16 to 64 GPUs and little
+The scenarios are drawn at random from nineteen families (`tests/validation/*trials.cpp`), with 16 to 64 GPUs and little
 or no compute. The flow engine's rules were worked out on draws of the *fitted* kind. The *held-out* ones were
 drawn in the same way, and not used for that. Agreement shows that the fluid follows the packets, and only the outside figures below show that both follow the world.
 The closed forms and htsim are compared with the `textbook` preset.
 
 )";
+
+void printFitted(const std::string& part) {
+    if (part == "diagnosis") {
+        return printDiagnoses(TrialSet::Fitted);
+    }
+    const std::vector<Outcome> outcomes = simulateTrials(TrialSet::Fitted, part);
+    if (outcomes.empty()) {
+        throw std::invalid_argument("there is no family " + inQuotes(part));
+    }
+    printFamily(outcomes);
+}
 
 void printPage() {
     const std::vector<Outcome> heldOut = simulateTrials(TrialSet::HeldOut);
@@ -217,11 +231,11 @@ void printPage() {
 } // namespace
 } // namespace stallscope::test
 
-/// With any argument, only the diagnosis, on the draw that its rules may be worked out on.
-int main(int argc, char** /*argv*/) {
+/// With "diagnosis" or a family's name, only that, on the draw that rules may be worked out on.
+int main(int argc, char** argv) {
     try {
         if (argc > 1) {
-            stallscope::test::printDiagnoses(stallscope::test::TrialSet::Fitted);
+            stallscope::test::printFitted(argv[1]);
         } else {
             stallscope::test::printPage();
         }

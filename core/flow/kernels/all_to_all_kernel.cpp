@@ -20,15 +20,16 @@ double worstSend(const ConnectionTiming& timing, const StallSite& site, double d
     // Back-off raises the mean cost of a loss, and the worst message may be one with a part lost many times.
     const double cost =
         lossModel.backOff.isOn() ? lossModel.meanDelay() / lossModel.meanCount() : lossModel.cost;
-    const double inARow = std::floor(std::log(tail / lossModel.trials) / std::log(lossModel.chance));
-    double longest =
-        lossModel.backOff.isOn() && inARow > 1 ? lossModel.delayOfRepeats(inARow) + lossModel.meanDelay() : 0;
+    double longest = 0;
     double lastParts = 0;
     while (lastParts < lossModel.trials) {
         lastParts = std::min(lossModel.trials, std::floor(lastParts * 1.5) + 1);
         if (const double count = failuresAtTail(lastParts, lossModel.chance, tail); count > 0) {
             const double progress = std::clamp(1 - (lastParts - 1) / lossModel.trials, site.minProgress, 1.0);
-            longest = std::max(longest, progress * waiting + count * cost);
+            const double inARow = std::floor(std::log(tail / lastParts) / std::log(lossModel.chance));
+            const double repeated = lossModel.backOff.isOn() && inARow > 1
+                ? lossModel.delayOfRepeats(inARow) + lossModel.meanDelay() * lastParts / lossModel.trials : 0;
+            longest = std::max(longest, progress * waiting + std::max(count * cost, repeated));
         }
     }
     return timing.solo + longest;

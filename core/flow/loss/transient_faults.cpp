@@ -54,6 +54,13 @@ double TransientFaults::chanceOfUse(const LinkFlap& flap) const {
     return std::min(1.0, busyShareOf(flap) + flap.rerouteTime / period_);
 }
 
+/// Timeouts that come at the rate which gives that loss of pace. One that is longer than the black hole outlasts it.
+double TransientFaults::costOfSpraying(const LinkFlap& flap, double time) const {
+    const double timeout = timer_.first().count();
+    const double timeouts = time / timeout * flap.sprayLoss / std::max(1 - flap.sprayLoss, 1e-12);
+    return std::max(time * flap.sprayLoss, timeout * -std::expm1(-timeouts));
+}
+
 TransientFaults::FlapCost TransientFaults::costOf(const LinkFlap& flap, double chance) const {
     const double passed = std::max(0.0, chance - busyShareOf(flap)) * period_;
     // A sender that retires a path finds out by its first loss, whenever it begins to send.
@@ -62,7 +69,7 @@ TransientFaults::FlapCost TransientFaults::costOf(const LinkFlap& flap, double c
     const double held =
         flap.isSprayedOver ? blackHoleTime : timer_.retryAfter(Seconds{blackHoleTime}).count();
     const double detour = std::max(0.0, flap.outage - (flap.blackHoleTime - blackHoleTime) - held);
-    return {held * flap.sprayLoss + detour * flap.detourLoss, blackHoleTime > 0 || isRetired ? 1.0 : 0.0,
+    return {(flap.isSprayedOver ? costOfSpraying(flap, held) : held) + detour * flap.detourLoss, blackHoleTime > 0 || isRetired ? 1.0 : 0.0,
             flap.end};
 }
 

@@ -50,6 +50,7 @@ private:
     double chanceOfUse(const LinkFlap& flap) const;
     /// The span of such chances over which a flap costs time and is survived.
     std::pair<double, double> survivedSpan(const LinkFlap& flap) const;
+    double costOfSpraying(const LinkFlap& flap, double time) const;
     /// Of the flap at that place in the span.
     FlapCost costOf(const LinkFlap& flap, double chance) const;
     double hazardOf(const LinkFlap& flap) const;

@@ -61,7 +61,7 @@ QueueSample FanIn::sample(const QueueSetting& setting) const {
                                   .hop = 1,
                                   .tail = 0,
                                   .likeQueues = likeQueues,
-                                  .levels = {markFrom, markAll}}},
+                                  .levels = {markFrom, markAll, setting.thresholds.steepestMarkChance}}},
                        .buffers = {buffer}};
     for (std::uint32_t index = 0; index < static_cast<std::uint32_t>(count); ++index) {
         if (index == 0 || !sharesNics) {

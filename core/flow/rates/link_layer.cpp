@@ -35,7 +35,7 @@ std::vector<Impairment> creditLimitsOf(const Fabric& fabric, const Scenario& sce
         const double share = std::min(levels[portOf(link, Direction::Up)].rateUnderCredits(),
                                       levels[portOf(link, Direction::Down)].rateUnderCredits());
         if (share < 1) {
-            limits.push_back({link, share});
+            limits.push_back({link, share, 0, fabric.links()[link].lower < fabric.gpuCount()});
         }
     }
     return limits;

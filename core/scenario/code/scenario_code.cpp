@@ -72,20 +72,8 @@ void say(BitString& bits, const Word& word) {
     bits.writeCount(&word - vocabulary().data(), wordOrder);
 }
 
-bool mayTurnAutomatic(const Word& word) {
-    return !word.parameter->automatic.empty() && word.parameter->inCodes.implied != "auto";
-}
-
-/// A flag needs no bits: in a code it is the opposite of its implied value. Where that value is not auto
-/// but could be, a first bit says whether this one is.
+/// What can be automatic is so by default. Any other flag needs no bits: it is the opposite of its implied value.
 void sayValue(BitString& bits, const Word& word, const Value& value) {
-    if (mayTurnAutomatic(word)) {
-        const bool isAutomatic = std::holds_alternative<Automatic>(value);
-        bits.write(isAutomatic ? 1 : 0, 1);
-        if (isAutomatic) {
-            return;
-        }
-    }
     if (word.parameter->kind == ValueKind::Choice) {
         const auto choice = std::ranges::find(word.choices, std::get<std::string>(value));
         bits.writeCount(choice - word.choices.begin() - 1, choiceOrder);
@@ -95,13 +83,12 @@ void sayValue(BitString& bits, const Word& word, const Value& value) {
         writeCodeGpus(bits, std::get<std::vector<GpuId>>(value));
     } else if (word.parameter->kind != ValueKind::Flag) {
         writeCodeNumber(bits, std::get<double>(value));
+    } else if (!word.parameter->automatic.empty()) {
+        bits.write(std::get<bool>(value) ? 1 : 0, 1);
     }
 }
 
 Value hearValue(BitString& bits, const Word& word) {
-    if (mayTurnAutomatic(word) && bits.read(1) == 1) {
-        return Automatic{};
-    }
     switch (word.parameter->kind) {
     case ValueKind::Choice:
         return word.choices.at(bits.readCount(choiceOrder) + 1);
@@ -110,7 +97,7 @@ Value hearValue(BitString& bits, const Word& word) {
     case ValueKind::GpuList:
         return readCodeGpus(bits);
     case ValueKind::Flag:
-        return !std::get<bool>(word.implied);
+        return word.parameter->automatic.empty() ? !std::get<bool>(word.implied) : bits.read(1) == 1;
     default:
         return readCodeNumber(bits);
     }

@@ -163,7 +163,7 @@ std::vector<Parameter> faultParameters() {
                  "minute).",
          .section = Section::Faults,
          .unit = "/h",
-         .allowed = {0, 3600},
+         .allowed = {0, 1e6},
          .slider = {0.01, 1000},
          .scale = Scale::Logarithmic,
          .access = member(&FaultSpec::flapsPerHour),

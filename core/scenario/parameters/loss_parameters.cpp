@@ -40,7 +40,7 @@ std::vector<Parameter> lossParameters() {
                      {"bit-before-fec", "per bit, pre-FEC"}},
          .access = member(&LossSpec::per)},
         {.key = "loss.fec_interleave",
-         .inCodes = {163, "1"},
+         .inCodes = {163, "auto"},
          .label = "FEC interleave",
          .help =
              "The codewords that a link deals its symbols to in turn. More of them survive a longer burst of "

@@ -16,7 +16,7 @@ std::vector<Parameter> reliabilityParameters() {
     using accessors::member;
     return {
         {.key = "reliability.enabled",
-         .inCodes = {165, "off"},
+         .inCodes = {165, "auto"},
          .label = "Random failures",
          .help = "GPUs, links and switches fail at random. A training job saves checkpoints and restarts "
                  "from the "

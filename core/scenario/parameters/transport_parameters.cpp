@@ -51,7 +51,7 @@ std::vector<Parameter> transportParameters() {
          .scale = Scale::Logarithmic,
          .access = member(&TransportSpec::timeout)},
         {.key = "transport.backoff",
-         .inCodes = {154, "off"},
+         .inCodes = {154, "on"},
          .label = "Timer back-off",
          .help = "Each timeout in a row doubles the next wait, up to the longest timeout. So one loss costs "
                  "little, and the retries still outlast a flap. Current NICs usually have it on.",

@@ -57,7 +57,8 @@ void summarizeSimulatedSteps(JobRuns runs, JobResult& result) {
 std::vector<std::optional<double>> stretchByFailures(const Experiment& experiment, std::size_t job,
                                                      JobRuns runs, JobResult& result) {
     if (!result.availability) {
-        return {runs.size(), 1};
+        std::vector<std::optional<double>> unchanged(runs.size(), 1.0);
+        return unchanged;
     }
     std::vector<std::optional<RunSteps>> steps;
     for (const PacketJobRun* run : runs) {

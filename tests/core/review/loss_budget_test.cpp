@@ -16,7 +16,8 @@ Scenario budgetedShift(const Overrides& overrides = {}) {
 }
 
 TolerableLoss tolerableIn(const Scenario& scenario, const BudgetTarget& target = {}) {
-    return searchTolerableLoss(scenario, 0, target, std::nullopt, {});
+    LossProbe probe(scenario, 0, {});
+    return searchTolerableLoss(probe, target, std::nullopt);
 }
 
 double rateIn(const TolerableLoss& loss) {

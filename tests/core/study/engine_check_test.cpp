@@ -109,7 +109,7 @@ private slots:
         QTest::newRow("rare") << small + "loss.rate=1e-6; transport.timeout_us=1e5"
                               << "runs=2; jobs.0.steps=1"
                               << "rare stalls";
-        QTest::newRow("failure") << small + "loss.rate=1e-6; transport.retries=0"
+        QTest::newRow("failure") << small + "loss.rate=1e-6; transport.retries=0; transport.backoff=off"
                                  << "jobs.0.steps=1"
                                  << "fails in";
     }

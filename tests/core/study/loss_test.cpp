@@ -83,12 +83,12 @@ private slots:
     static void fecHasItsCliff() {
         // The binomial tail past 15 of 544, by the regularised incomplete beta function I(s; 16, 529).
         for (const double rate : {1e-5, 2.4e-4, 1e-3, 5e-3}) {
-            VERIFY_NEAR(codewordFailure({rate}).value,
+            VERIFY_NEAR(Fec{}.codewordFailure({rate}).value,
                         boost::math::ibeta(16, 529, 1 - std::pow(1 - rate, 10)), 1e-6);
         }
         // IEEE 802.3 allows 2.4e-4 before FEC to stay under 1e-13 after it.
-        QVERIFY(bitErrorsAfterFec({2.4e-4}).value < 1e-13);
-        QVERIFY(bitErrorsAfterFec({4.8e-4}).value > 1e-11);
+        QVERIFY(Fec{}.bitErrorsAfter({2.4e-4}).value < 1e-13);
+        QVERIFY(Fec{}.bitErrorsAfter({4.8e-4}).value > 1e-11);
     }
 
     static void conversionsLoseTheSameInEveryUnit() {

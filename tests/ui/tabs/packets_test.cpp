@@ -235,7 +235,7 @@ private slots:
         QVERIFY(peakOfSeries(ui.chart("Pauses or drops"), "port") > 0.5);
         QVERIFY(peakOfSeries(ui.chart("Queue depth"), "XOFF") > 0);
         QCOMPARE(peakOfSeries(ui.chart("Queue depth"), "Kmin"), ui.finished().recording().ecn.at(0).markFrom);
-        QVERIFY(std::abs(peakOfSeries(ui.chart("Sending rate"), "allowed") / lineRate - 1) < 1e-3);
+        QVERIFY(std::abs(peakOfSeries(ui.chart("Sending rate"), "DCQCN allows") / lineRate - 1) < 1e-3);
 
         const PlotContent before = ui.chart("Sending rate");
         ui.clickOn(Target::Kind::Vertex, 12);

@@ -78,6 +78,7 @@ WholeRunView::WholeRunView(Workspace& workspace)
     sentence_->fitInto(1);
     sentence_->setIndent(8);
     turnOn_->setObjectName("turnFailuresOn");
+    turnOn_->setToolTip(plainTooltip(tr("GPUs, links and switches then fail at random, and the job restarts from checkpoints.")));
     days_->setObjectName("runDays");
     days_->setAccessibleName(tr("Length of the run in days"));
     days_->setToolTip(
@@ -114,9 +115,8 @@ void WholeRunView::setLength() {
         const double goodput = job->availability ? job->availability->longRunGoodput : 1;
         const Setting steps{findSetting("jobs.0.steps").parameter, {workspace().selection.job()}};
         days_->setModified(false);
-        workspace().document.set(
-            steps, std::int64_t{std::llround(std::clamp(length.count() * goodput / job->meanStep.value, 1.0,
-                                                        steps.parameter->allowed.high))});
+        workspace().document.set(steps, std::round(std::clamp(length.count() * goodput / job->meanStep.value,
+                                                              1.0, steps.parameter->allowed.high)));
     } catch (const InputError& error) {
         sentence_->setText(toQString(error.what()));
         sentence_->setTone(Tone::Error);

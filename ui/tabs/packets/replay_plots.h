@@ -17,9 +17,9 @@ public:
 
     /// Against ECN's thresholds, and XOFF or the depth at which it drops.
     PlotContent queue(int maxTicks) const;
-    /// Pauses under PFC. Without PFC there are none, and it shows drops and ECN marks.
+    /// Pauses under PFC or credits. Otherwise there are none, and it shows drops and ECN marks.
     PlotContent events(int maxTicks) const {
-        return recording_.hasPfc ? pauses(maxTicks) : dropsAndMarks(maxTicks);
+        return recording_.pauses ? pauses(maxTicks) : dropsAndMarks(maxTicks);
     }
     /// For a flow of a few packets, whose rate would not show, it is the data sent so far.
     PlotContent rate(int maxTicks) const;
