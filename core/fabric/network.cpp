@@ -21,7 +21,8 @@ Network::Network(const Fabric& fabric, const Scenario& scenario, RoutingScheme s
     }
     for (const Impairment& impairment : impairments) {
         capacities_[portOf(impairment.link, Direction::Up)] *= impairment.health;
-        capacities_[portOf(impairment.link, Direction::Down)] *= impairment.isOutOfNic ? 1 : impairment.health;
+        capacities_[portOf(impairment.link, Direction::Down)] *=
+            impairment.isOutOfNic ? 1 : impairment.health;
         if (impairment.loss > 0) {
             losses_.resize(firstPool_);
             losses_[impairment.link] += (1 - losses_[impairment.link]) * impairment.loss;

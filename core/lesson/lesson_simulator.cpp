@@ -2,6 +2,7 @@
 
 #include "core/base/cancellation.h"
 #include "core/base/input_error.h"
+#include "core/base/number_text.h"
 #include "core/review/setting_text.h"
 #include "core/scenario/parameters/value_text.h"
 #include "core/study/analysis/automatic_choices.h"
@@ -30,9 +31,9 @@ Reading readSetting(const Setting& setting, const Scenario& scenario) {
     reading.unit = parameter.kind == ValueKind::Probability ? ReadingUnit::Chance
                    : parameter.kind == ValueKind::Count     ? ReadingUnit::Count
                                                             : ReadingUnit::Number;
-    if (parameter.unit == "µs" || parameter.unit == "ms") {
+    if (parameter.unit == "µs" || parameter.unit == "ms" || parameter.unit == "s") {
         reading.unit = ReadingUnit::Time;
-        reading.number *= parameter.unit == "ms" ? 1e-3 : 1e-6;
+        reading.number *= readTime("1" + std::string(parameter.unit), 0).value_or(1);
     }
     return reading;
 }

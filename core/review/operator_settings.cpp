@@ -148,12 +148,15 @@ private:
         }
         const Thresholds usual(withUsualThresholds(), fabric);
         const auto levels = [](const Thresholds& own) {
-            return inKilobytes(own.xoff(own, own.buffer)) + ", " + inKilobytes(own.xon(own, own.buffer)) +
-                   (own.fixedXoff ? "" : " at most");
+            return own.fixedXoff
+                       ? inKilobytes(own.xoff(own, own.buffer)) + ", " + inKilobytes(own.xon(own, own.buffer))
+                       : "dynamic, α = 1/8";
         };
-        settings_.push_back({"pfc_xoff_bytes", "PFC XOFF, XON", levels(now), levels(usual),
-                             usual.xoff(usual, usual.buffer),
-                             "Dynamic, at an eighth of the free buffer, so that ECN acts before a pause."});
+        settings_.push_back(
+            {"pfc_xoff_bytes", "PFC XOFF, XON", levels(now), levels(usual), usual.xoff(usual, usual.buffer),
+             "An eighth of the free buffer, at most " + inKilobytes(usual.xoff(usual, usual.buffer)) +
+                 ", so that ECN acts before a pause. XON is " + inKilobytes(Thresholds::resumeOffset) +
+                 " lower."});
         const Link& longest = *std::ranges::max_element(
             fabric.links(), {}, [](const Link& link) { return link.latency.count() * link.rate.gbps; });
         const double needed = headroomNeededFor(scenario_, longest.rate, longest.latency).asDouble();
@@ -209,7 +212,7 @@ private:
 
     void addDrain() {
         const std::string key = "drain_ber_after_fec";
-        const std::string name = "Drain a link from a BER of";
+        const std::string name = "BER to drain a link at";
         const std::optional<DrainThreshold> drain = findDrainThreshold(*own_, job_, scenario_.runs, stop_);
         if (!drain) {
             settings_.push_back(

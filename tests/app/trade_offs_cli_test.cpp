@@ -201,6 +201,18 @@ private slots:
         VERIFY_CONTAINS(TradeOffCall(line).output.toStdString(), "To keep stall probability under 50%");
     }
 
+    static void stacksAndTuneAnswerInBothForms() {
+        const QString small =
+            " --runs 2 --set fabric.gpus=16 --set jobs.0.collectives.0.bytes=1MiB --preset mrc";
+        const TradeOffCall stacks("stacks --json" + small);
+        QCOMPARE(stacks["stacks"].toArray().size(), 7);
+        QVERIFY(stacks["stacks"][4]["is_own"].toBool());
+        VERIFY_NEAR(stacks["target_goodput"].toDouble(), 1 / 1.01, 1e-6);
+        VERIFY_CONTAINS(TradeOffCall("stacks" + small).output.toStdString(), "MRC (yours)");
+        QCOMPARE(TradeOffCall("tune --json" + small)["settings"]["nccl_ib_retry_cnt"]["value"].toInt(), 7);
+        VERIFY_CONTAINS(TradeOffCall("tune" + small).output.toStdString(), "This stack has no PFC.");
+    }
+
     static void badInputExitsWithTwoAndNamesIt() {
         for (const auto& [line, name] : std::vector<std::pair<QString, std::string>>{
                  {"compare", "--set-b"},
@@ -215,7 +227,9 @@ private slots:
                  {"merge missing.jsonl", "missing.jsonl"},
                  {"budget --max-slowdown 0", "--max-slowdown"},
                  {"budget --max-stall-probability 100%", "--max-stall-probability"},
-                 {"budget --job 1", "--job"}}) {
+                 {"budget --job 1", "--job"},
+                 {"stacks --max-slowdown 0", "--max-slowdown"},
+                 {"tune --job 1", "--job"}}) {
             const TradeOffCall call(line);
             QCOMPARE(call.status, 2);
             QVERIFY(call.output.isEmpty());

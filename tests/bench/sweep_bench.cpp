@@ -1,7 +1,9 @@
-// Times what threads gain, a sweep against its goal, and the loss budget.
+// Times what threads gain, random failures and a sweep against their goals, and the loss budget.
 
+#include "core/flow/link_meter.h"
 #include "core/review/loss_budget.h"
 #include "core/review/sweep.h"
+#include "core/study/summary/availability_summary.h"
 #include "tests/bench/timing.h"
 #include "tests/support/scenarios.h"
 
@@ -39,6 +41,30 @@ void benchSizes(Scoreboard& board) {
                          formatNumber(costs[2] / costs[1]) + " times the cost",
                      "15", std::max(costs[1] / costs[0], costs[2] / costs[1]) <= 15);
     }
+}
+
+/// All that random failures add to a study: the rates, from the links of its first run, and every run's
+/// events.
+void benchWholeRuns(Scoreboard& board) {
+    const Scenario scenario =
+        with(withPreset({}, findPreset("llama3-405b")),
+             {"fabric.gpus=131072; jobs.0.model.global_batch=134217728; jobs.0.steps=1e6; loss.rate=0"});
+    const Experiment experiment(scenario);
+    FlowEngine engine(experiment);
+    const RunRecord record = engine.simulate(0);
+    const LinkLoads loads = measureLinks(experiment, engine, record);
+    const std::vector<std::optional<RunSteps>> runs(scenario.runs,
+                                                    RunSteps{Seconds{record.jobs[0].meanStep()}});
+    AvailabilityResult result;
+    const Timing timing = medianTiming(9, [&] {
+        result = {failureRatesOf(experiment, 0, record.jobs[0], engine.setup().timings()[0].rates.gpus, loads)
+                      .value()};
+        simulateWholeRuns(experiment, 0, runs, result);
+    });
+    board.reportTime("Failures on 131,072 GPUs, in " + formatCount(scenario.runs, "run") + " of " +
+                         formatDuration(result.mean.jct()) + " and " +
+                         formatRoughly(result.mean.interruptionCount()) + " interruptions each",
+                     timing.wall, Milliseconds{50});
 }
 
 void benchSweep(Scoreboard& board) {
@@ -80,6 +106,7 @@ int main() {
     return Scoreboard::run([](Scoreboard& board) {
         benchThreads(board);
         benchSizes(board);
+        benchWholeRuns(board);
         benchSweep(board);
     });
 }

@@ -8,6 +8,20 @@
 namespace stallscope {
 namespace {
 
+/// Under back-off, the delay that `parts` reach with the chance `tail` through one part that is lost many
+/// times, and single losses beside it.
+double worstWithRepeats(const LossModel& lossModel, double parts, double tail) {
+    constexpr int mostInARow = 64;
+    double worst = 0;
+    double chance = parts * lossModel.chance * lossModel.chance;
+    for (int inARow = 2; lossModel.backOff.isOn() && chance > tail && inARow <= mostInARow; ++inARow) {
+        const double others = failuresAtTail(parts, lossModel.chance, tail / std::min(chance, 1.0));
+        worst = std::max(worst, lossModel.delayOfRepeats(inARow) + others * lossModel.cost);
+        chance *= lossModel.chance;
+    }
+    return worst;
+}
+
 /// How long the worst of `pairs` messages takes to send: `finishOfMessage`, with the losses among a
 /// message's last parts taken at their extreme.
 double worstSend(const ConnectionTiming& timing, const StallSite& site, double draws) {
@@ -17,7 +31,7 @@ double worstSend(const ConnectionTiming& timing, const StallSite& site, double d
     if (lossModel.hitsOnce) {
         return timing.solo + (tail < lossModel.chance ? waiting + lossModel.cost : 0);
     }
-    // Back-off raises the mean cost of a loss, and the worst message may be one with a part lost many times.
+    // Back-off raises the mean cost of a loss.
     const double cost =
         lossModel.backOff.isOn() ? lossModel.meanDelay() / lossModel.meanCount() : lossModel.cost;
     double longest = 0;
@@ -26,10 +40,9 @@ double worstSend(const ConnectionTiming& timing, const StallSite& site, double d
         lastParts = std::min(lossModel.trials, std::floor(lastParts * 1.5) + 1);
         if (const double count = failuresAtTail(lastParts, lossModel.chance, tail); count > 0) {
             const double progress = std::clamp(1 - (lastParts - 1) / lossModel.trials, site.minProgress, 1.0);
-            const double inARow = std::floor(std::log(tail / lastParts) / std::log(lossModel.chance));
-            const double repeated = lossModel.backOff.isOn() && inARow > 1
-                ? lossModel.delayOfRepeats(inARow) + lossModel.meanDelay() * lastParts / lossModel.trials : 0;
-            longest = std::max(longest, progress * waiting + std::max(count * cost, repeated));
+            longest =
+                std::max(longest, progress * waiting +
+                                      std::max(count * cost, worstWithRepeats(lossModel, lastParts, tail)));
         }
     }
     return timing.solo + longest;

@@ -90,9 +90,9 @@ void Recovery::addPacketLoss(const LossInputs& inputs, double chance) {
         .chance = chance, .cost = packetTime + lateWait, .keepsPathBusy = inputs.sendTime >= trip};
 
     if (protocol == Protocol::GoBackN) {
-        // One queue pair resends its round trip while the others go on. The receiver asks only once, so a
-        // packet that is lost again waits for the timer.
-        quick.cost += (trip - lateWait) / lanes;
+        // One queue pair resends all that it has under way, while the others go on. The receiver asks only
+        // once, so a packet that is lost again waits for the timer.
+        quick.cost += (trip + inputs.queueing - lateWait) / lanes;
         sites_.push_back(
             {StallKind::Timeout,
              {0, inputs.messages, {body * chance, chance, timer, false, false, packetBackOff_}}});

@@ -26,6 +26,8 @@ struct LossInputs {
     double timeoutChance = 0;
     /// Over its own path.
     double roundTrip = 0;
+    /// What its packets wait in a switch's queue.
+    double queueing = 0;
 
     bool operator==(const LossInputs&) const = default;
 };

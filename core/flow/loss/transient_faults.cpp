@@ -54,7 +54,8 @@ double TransientFaults::chanceOfUse(const LinkFlap& flap) const {
     return std::min(1.0, busyShareOf(flap) + flap.rerouteTime / period_);
 }
 
-/// Timeouts that come at the rate which gives that loss of pace. One that is longer than the black hole outlasts it.
+/// Timeouts that come at the rate which gives that loss of pace. One that is longer than the black hole
+/// outlasts it.
 double TransientFaults::costOfSpraying(const LinkFlap& flap, double time) const {
     const double timeout = timer_.first().count();
     const double timeouts = time / timeout * flap.sprayLoss / std::max(1 - flap.sprayLoss, 1e-12);
@@ -66,11 +67,11 @@ TransientFaults::FlapCost TransientFaults::costOf(const LinkFlap& flap, double c
     // A sender that retires a path finds out by its first loss, whenever it begins to send.
     const bool isRetired = flap.end == FlapEnd::PathRetired && chance < chanceOfUse(flap);
     const double blackHoleTime = isRetired ? flap.blackHoleTime : std::max(0.0, flap.blackHoleTime - passed);
-    const double held =
-        flap.isSprayedOver ? blackHoleTime : timer_.retryAfter(Seconds{blackHoleTime}).count();
-    const double detour = std::max(0.0, flap.outage - (flap.blackHoleTime - blackHoleTime) - held);
-    return {(flap.isSprayedOver ? costOfSpraying(flap, held) : held) + detour * flap.detourLoss, blackHoleTime > 0 || isRetired ? 1.0 : 0.0,
-            flap.end};
+    const double lost = flap.isSprayedOver ? costOfSpraying(flap, blackHoleTime)
+                                           : timer_.retryAfter(Seconds{blackHoleTime}).count();
+    const double detour =
+        std::max(0.0, flap.outage - (flap.blackHoleTime - blackHoleTime) - std::max(blackHoleTime, lost));
+    return {lost + detour * flap.detourLoss, blackHoleTime > 0 || isRetired ? 1.0 : 0.0, flap.end};
 }
 
 double TransientFaults::meanFlapDelay() const {

@@ -41,6 +41,10 @@ double chooseTick(const QueueSetting& setting, const QueueSample& sample) {
     if (std::isfinite(thresholds.windowFor({})) || !thresholds.pauses) {
         tick = std::min(tick, roundTrip);
     }
+    // NSCC aims at a queue of less than a round trip, which a tick of that length would drain.
+    if (transport.congestionControl == CongestionControl::Nscc) {
+        tick = std::min(tick, roundTrip / 4);
+    }
     if (transport.congestionControl == CongestionControl::Dcqcn) {
         tick = std::min(tick, std::max(roundTrip, Seconds{transport.cnpInterval}.count() / 4));
     }

@@ -1,6 +1,7 @@
 #include "core/flow/rates/phase_losses.h"
 
 #include "core/flow/loss/recovery.h"
+#include "core/transport/thresholds.h"
 
 #include <cmath>
 
@@ -31,6 +32,7 @@ public:
                 inputs.linkLoss += (1 - inputs.linkLoss) * part * routes_.network.lossOf(linkOf(share.port));
                 inputs.overflow = std::max(inputs.overflow, part * droppedOn(share.port));
             }
+            inputs.queueing = queueingOf(channel, route, inputs);
             add(inputs, index, alike, 1);
         }
     }
@@ -65,6 +67,32 @@ private:
             }
         }
         return next - first;
+    }
+
+    /// Only go-back-N pays for it. A backlog grows steadily at a port that is slower than the NIC, until
+    /// marks or pauses hold it. A pipeline's is taken as that of one message.
+    double queueingOf(const Channel& channel, const PhaseRoutes::Route& route, const LossInputs& inputs) {
+        const Scenario& scenario = routes_.scenario;
+        if ((scenario.loss.per == LossUnit::Operation && inputs.linkLoss == 0) ||
+            scenario.protocol() != Protocol::GoBackN || scenario.routing.scheme == RoutingScheme::Scheduled) {
+            return 0;
+        }
+        const std::span<const double> capacities = routes_.network.capacities();
+        const PortId nic = timing_.traffic.shares[route.firstShare].port;
+        const double atNic = paths_.load()[nic] / capacities[nic];
+        if (route.crowded <= atNic) {
+            return 0;
+        }
+        if (!thresholds_) {
+            thresholds_.emplace(scenario, routes_.network.fabric());
+        }
+        const double held = thresholds_->pauses
+                                ? thresholds_->xoff(*thresholds_, thresholds_->buffer) * route.crowded / atNic
+                                : thresholds_->buffer / 2;
+        const double messages =
+            phase_.shape == PhaseShape::Exchange ? static_cast<double>(channel.messages) : 1;
+        return std::min((route.crowded - atNic) * messages / 2,
+                        std::min(thresholds_->markFrom, held) / capacities[nic]);
     }
 
     double droppedOn(PortId port) const {
@@ -125,6 +153,7 @@ private:
     const PhaseRoutes& paths_;
     PhaseTiming& timing_;
     Recovery recovery_;
+    std::optional<Thresholds> thresholds_;
     /// True where a link loses packets, or a buffer overflows.
     bool hasLossyPorts_;
 };

@@ -72,7 +72,8 @@ void say(BitString& bits, const Word& word) {
     bits.writeCount(&word - vocabulary().data(), wordOrder);
 }
 
-/// What can be automatic is so by default. Any other flag needs no bits: it is the opposite of its implied value.
+/// What can be automatic is so by default. Any other flag needs no bits: it is the opposite of its implied
+/// value.
 void sayValue(BitString& bits, const Word& word, const Value& value) {
     if (word.parameter->kind == ValueKind::Choice) {
         const auto choice = std::ranges::find(word.choices, std::get<std::string>(value));

@@ -63,7 +63,15 @@ LostCosts listTimeLost(const Result& result, std::size_t job) {
                (!ofSplit.empty() && std::chrono::abs(cost.perStep) < 1e-6 * result.jobs[job].idealStep);
     });
     costs.parts.insert(costs.parts.begin(), ofSplit.begin(), ofSplit.end());
-    for (const LostCost& cost : ofSplit) {
+    std::vector<LostCost> added = ofSplit;
+    if (const JobResult& own = result.jobs[job]; own.availability && own.availability->strip) {
+        const Seconds time = own.availability->mean.jct() - own.availability->mean.steps;
+        const double gpuHours = own.gpusInStep() * (time / std::chrono::hours(1));
+        added.push_back({"failures", "failures, checkpoints", time / static_cast<double>(own.steps), gpuHours,
+                         gpuHours * result.scenario.gpuHourPrice});
+        costs.parts.push_back(added.back());
+    }
+    for (const LostCost& cost : added) {
         costs.total.perStep += cost.perStep;
         costs.total.gpuHours += cost.gpuHours;
         costs.total.money += cost.money;

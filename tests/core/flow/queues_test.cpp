@@ -111,10 +111,11 @@ private slots:
     }
 
     static void aFailureWithoutLossBlamesTheTimeout() {
-        const auto result = runStudy(incastWith(
-            "fabric.link_latency_us=5000; transport.timeout_us=1000; transport.backoff=off; jobs.0.collectives.0.bytes=4 KiB"));
+        const auto result = runStudy(incastWith("fabric.link_latency_us=5000; transport.timeout_us=1000; "
+                                                "jobs.0.collectives.0.bytes=4 KiB"));
         QVERIFY(explain(*result, 0)
-                    .sentence.ends_with("8 timeouts of 1 ms, so senders give up on data that was not lost."));
+                    .sentence.ends_with(
+                        "the 8 ms that 8 timeouts last, so senders give up on data that was not lost."));
     }
 
     static void theEcnThresholdMattersOnALargeJob() {

@@ -112,7 +112,8 @@ private slots:
     }
 
     static void failuresOutweighTime() {
-        const Comparison comparison = comparisonOf(defaultsWith({"runs=5; transport.backoff=off"}), {"transport.retries=0"});
+        const Comparison comparison =
+            comparisonOf(defaultsWith({"runs=5; transport.backoff=off"}), {"transport.retries=0"});
         QCOMPARE(comparison.better, Better::A);
         QVERIFY(!comparison.paired);
         VERIFY_CONTAINS(comparison.verdict, "100% of its runs fail");

@@ -107,7 +107,8 @@ private slots:
     static void aLongerTimeoutEndsFailuresFromQueueing() {
         const Scenario incast = withCollective(
             defaultsWith({"runs=1; fabric.gpus=64; fabric.gpus_per_node=1; loss.rate=0; jobs.0.steps=1;"
-                          "jobs.0.compute_ms=0; transport.retries=1; transport.timeout_us=100; transport.backoff=off"}),
+                          "jobs.0.compute_ms=0; transport.retries=1; transport.timeout_us=100; "
+                          "transport.backoff=off"}),
             {.kind = CollectiveKind::Incast, .size = mebibytes(2)});
         QCOMPARE(packetsOf(incast).failedRuns.value, 1);
         std::vector<Remedy> remedies = listRemedies(incast, buildFabric(incast.fabric), 0, true);

@@ -288,9 +288,11 @@ std::vector<Effect> otherEffects() {
 }
 
 std::vector<Effect> recoveryEffects() {
-    const std::string shift = "jobs.0.collectives.0.kind=shift; jobs.0.collectives.0.distance=8; jobs.0.collectives.0.bytes=16 MiB;";
-    const std::string flapping = shift + "jobs.0.steps=10000; transport.retries=1000; transport.timeout_us=1e4; "
-                                         "faults.0.kind=flapping-optic; faults.0.flaps_per_hour=3600;";
+    const std::string shift = "jobs.0.collectives.0.kind=shift; jobs.0.collectives.0.distance=8; "
+                              "jobs.0.collectives.0.bytes=16 MiB;";
+    const std::string flapping = shift +
+                                 "jobs.0.steps=10000; transport.retries=1000; transport.timeout_us=1e4; "
+                                 "faults.0.kind=flapping-optic; faults.0.flaps_per_hour=3600;";
     const std::string uplink = flapping + "faults.0.at=leaf0-spine0; faults.0.reroute_ms=500;";
     const std::string plane = flapping + "fabric.planes=2; faults.0.at=gpu0-leaf0; faults.0.outage_ms=300;";
     const std::string backedOff = "loss.rate=20%; transport.backoff=on; transport.retries=1000;";
@@ -299,19 +301,22 @@ std::vector<Effect> recoveryEffects() {
     return {
         {"transport.backoff", "on", "off", flapping + "faults.0.at=gpu0; transport.retries=7", failuresOf},
         {"transport.max_timeout_us", "1000", "1e5", backedOff},
-        {"transport.link_retry", "on", "off", shift + "loss.per=bit; loss.rate=1e-8; fabric.link_latency_us=1"},
+        {"transport.link_retry", "on", "off",
+         shift + "loss.per=bit; loss.rate=1e-8; fabric.link_latency_us=1"},
         {"transport.retire_paths", "on", "off", uplink},
         {"transport.probe_ms", "1", "5000", uplink + "transport.retire_paths=on"},
         {"transport.plane_failover", "on", "off", plane},
         {"transport.failover_ms", "1", "200", plane},
         {"transport.credits", "on", "off",
          "jobs.0.collectives.0.kind=incast; jobs.0.collectives.0.bytes=8 MiB; routing.scheme=ecmp; "
-         "transport.protocol=go-back-n; fabric.link_latency_us=1; fabric.buffer_bytes=32 MB; transport.retries=1000"},
+         "transport.protocol=go-back-n; fabric.link_latency_us=1; fabric.buffer_bytes=32 MB; "
+         "transport.retries=1000"},
         {"transport.credit_bytes", "1 MB", "50 kB", shift + "transport.credits=on; fabric.link_latency_us=1"},
         {"loss.fec_interleave", "4", "1", noisy, stallsOf},
         {"loss.burst", "0", "0.5", noisy, stallsOf},
         {"faults.#.loss_per", "packet", "bit", lossy, stallsOf},
-        {"faults.#.fec_histogram", "1e12 1e8 1e4", "1e12 1e11 1e10", lossy + "faults.0.loss_per=fec-histogram", stallsOf},
+        {"faults.#.fec_histogram", "1e12 1e8 1e4", "1e12 1e11 1e10",
+         lossy + "faults.0.loss_per=fec-histogram", stallsOf},
     };
 }
 
@@ -331,8 +336,10 @@ std::vector<Effect> reliabilityEffects() {
     };
     for (Effect& effect : effects) {
         effect.key = "reliability." + effect.key;
-        effect.setting = "reliability.enabled=on; reliability.gpu_failures_per_year=20; jobs.0.compute_ms=1000; "
-                         "jobs.0.steps=1e6;" + effect.setting;
+        effect.setting =
+            "reliability.enabled=on; reliability.gpu_failures_per_year=20; jobs.0.compute_ms=1000; "
+            "jobs.0.steps=1e6;" +
+            effect.setting;
         effect.figure = [](const Result& result) { return result.jobs[0].jct.mean(); };
     }
     return effects;
@@ -340,7 +347,8 @@ std::vector<Effect> reliabilityEffects() {
 
 std::vector<Effect> allEffects() {
     std::vector<Effect> effects;
-    for (const auto part : {fabricEffects, transportEffects, jobEffects, modelEffects, otherEffects, recoveryEffects, reliabilityEffects}) {
+    for (const auto part : {fabricEffects, transportEffects, jobEffects, modelEffects, otherEffects,
+                            recoveryEffects, reliabilityEffects}) {
         std::ranges::move(part(), std::back_inserter(effects));
     }
     return effects;

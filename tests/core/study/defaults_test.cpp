@@ -52,7 +52,8 @@ private slots:
         QFETCH(QString, scheme);
         const Scenario moe = with(
             withPreset({}, findPreset("mixtral-8x7b")),
-            {"runs=4; loss.rate=0; reliability.enabled=off; jobs.0.model.tensor_parallel=8; routing.scheme=" + scheme.toStdString()});
+            {"runs=4; loss.rate=0; reliability.enabled=off; jobs.0.model.tensor_parallel=8; routing.scheme=" +
+             scheme.toStdString()});
         const double baseline = firstJob(with(moe, {"routing.scheme=spray"})).idealStep.count();
         double slowdownBefore = 0;
         for (const char* ratio : {"1", "4", "32"}) {

@@ -211,8 +211,8 @@ private slots:
         VERIFY_NEAR(
             firstJob(shiftByALeaf(flapping + "faults.0.at=gpu0; transport.retries=2")).failedRuns.value,
             -std::expm1(-0.01 * 10000 * shiftTime), 0.1);
-        // Packets that are sprayed into an uplink wait for one timeout. It is routed round by then, and for the other
-        // 1.5 s a 32nd of the pace is lost.
+        // Packets that are sprayed into an uplink wait for one timeout. It is routed round by then, and for
+        // the other 1.5 s a 32nd of the pace is lost.
         VERIFY_NEAR(firstJob(shiftByALeaf(flapping + "faults.0.at=leaf0-spine0")).lostPerStep.faults.count(),
                     0.01 * shiftTime * (1 + 1.5 / 32), 0.01);
     }

@@ -94,17 +94,17 @@ private slots:
             menus << menu->text().remove('&');
         }
         QCOMPARE(menus, (QStringList{"File", "Edit", "View", "Lessons", "Help"}));
-        const QStringList six{"Overview", "Timeline", "Diagnose", "Compare", "Sweep", "Packets"};
-        QCOMPARE(ui.visibleTabs(), six);
+        const QStringList usual{"Overview", "Timeline", "Diagnose", "Compare", "Sweep", "Packets", "Goodput"};
+        QCOMPARE(ui.visibleTabs(), usual);
         ui.press(Qt::CTRL | Qt::Key_9);
-        QCOMPARE(ui.visibleTabs(), six + QStringList{"Calculator"});
+        QCOMPARE(ui.visibleTabs(), usual + QStringList{"Calculator"});
         QVERIFY(ui.find("calculator GPUs").isVisible());
         for (const std::string_view name : tabNames) {
             ui.workspace.navigation.showNamed(name);
             QVERIFY(ui.tabs().currentWidget()->isVisible());
             QCOMPARE(ui.window.currentLayout().tab.toStdString(), name == "diagnose" ? "suspects" : name);
         }
-        QCOMPARE(ui.visibleTabs(), six);
+        QCOMPARE(ui.visibleTabs(), usual);
     }
 
     static void controlsHaveTooltipsAndNoKeyTwoMeanings() {
@@ -186,7 +186,7 @@ private slots:
         QCOMPARE(ui.tab(), View::Timeline);
         ui.press(Qt::Key_PageUp);
         ui.press(Qt::Key_PageUp);
-        QCOMPARE(ui.tab(), View::Packets);
+        QCOMPARE(ui.tab(), View::Goodput);
 
         for (const Qt::Key blank : {Qt::Key_B, Qt::Key_Period}) {
             ui.press(blank);

@@ -154,7 +154,7 @@ private slots:
     }
 
     static void failedRunsStandApartAndLossIsConverted() {
-        const WindowDriver ui(quickScenario({"transport.retries=2"}));
+        const WindowDriver ui(quickScenario({"transport.retries=2", "transport.backoff=off"}));
         QVERIFY(ui.find<Plot>("JCT").content().markers.back().name.endsWith("fail"));
         // An operation of 256 KiB is 64 packets.
         QVERIFY(ui.text("lossConversion").contains("1.6e-5 per packet"));

@@ -60,7 +60,7 @@ Axis goodputAxis(const LossCurves& all) {
         top = std::max(top, curve.points.empty() ? 0 : curve.points.front().goodput);
     }
     const double reach = std::max(top - all.floor(), 1e-6);
-    Axis axis{all.floor(), top + 0.2 * reach, QObject::tr("goodput")};
+    Axis axis{all.floor(), top + 0.3 * reach};
     const double step = roundStep(reach / 5);
     for (auto tick = std::llround(std::ceil(axis.low / step));
          static_cast<double>(tick) * step <= std::min(axis.high, 1 + 1e-9); ++tick) {
@@ -82,22 +82,50 @@ void addOwnPoint(PlotContent& content, const LossCurves& all) {
          currentTheme().text});
 }
 
+/// Where each is half way down to the axis. Curves that lie together share a label.
+void nameCurves(PlotContent& content, const LossCurves& all) {
+    const double level = (all.target + content.y.low) / 2;
+    std::vector<Callout> names;
+    for (std::size_t index = 0; index < all.curves.size(); ++index) {
+        const std::vector<GoodputAt>& points = all.curves[index].points;
+        const auto below =
+            std::ranges::find_if(points, [&](const GoodputAt& point) { return point.goodput < level; });
+        if (below == points.end() || below - points.begin() < 2) {
+            continue;
+        }
+        const GoodputAt& above = *std::prev(below);
+        const double place = std::lerp(std::log10(above.rate), std::log10(below->rate),
+                                       (above.goodput - level) / (above.goodput - below->goodput));
+        const auto near = std::ranges::find_if(names, [&](const Callout& other) {
+            return std::abs(other.at.x() - place) < 0.03 * (content.x.high - content.x.low);
+        });
+        if (near == names.end()) {
+            names.push_back({{place, level}, toQString(all.curves[index].label), currentTheme().text});
+        } else {
+            near->text += ",\n" + toQString(all.curves[index].label);
+        }
+    }
+    content.callouts.insert(content.callouts.end(), names.begin(), names.end());
+}
+
 } // namespace
 
 PlotContent plotOfCurves(const LossCurves& curves, int maxTicks) {
     PlotContent content{QObject::tr("Goodput against loss"), rateAxis(curves, maxTicks), goodputAxis(curves)};
+    content.y.title =
+        QObject::tr("the dashed line is the target, %1").arg(toQString(formatGoodput(curves.target)));
     if (curves.target <= 0) {
         content.message = QObject::tr("No run finishes, even without loss.");
         return content;
     }
     content.series.push_back({Series::Style::ThinDashedLine,
                               currentTheme().mutedText,
-                              QObject::tr("target, %1").arg(toQString(formatGoodput(curves.target))),
+                              {},
                               {{content.x.low, curves.target}, {content.x.high, curves.target}}});
     std::vector<Series> crossings;
     for (std::size_t index = 0; index < curves.curves.size(); ++index) {
         const StackCurve& curve = curves.curves[index];
-        Series line{curve.isOwn ? Series::Style::Line : Series::Style::ThinLine, colorOfCurve(curves, index)};
+        Series line{Series::Style::Line, colorOfCurve(curves, index)};
         for (const GoodputAt& point : curve.points) {
             line.points << QPointF(point.rate > 0 ? std::log10(point.rate) : content.x.low, point.goodput);
         }
@@ -110,10 +138,14 @@ PlotContent plotOfCurves(const LossCurves& curves, int maxTicks) {
                                  {},
                                  {{std::log10(curve.budget.rate->value), curves.target}}});
         }
-        content.series.push_back(std::move(line));
+        // The scenario's own lies on top.
+        (curve.isOwn ? crossings : content.series).push_back(std::move(line));
     }
     content.series.insert(content.series.end(), crossings.begin(), crossings.end());
+    std::ranges::stable_partition(content.series,
+                                  [](const Series& series) { return series.style != Series::Style::Dots; });
     addOwnPoint(content, curves);
+    nameCurves(content, curves);
     return content;
 }
 

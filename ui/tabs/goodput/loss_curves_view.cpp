@@ -44,6 +44,7 @@ LossCurvesView::LossCurvesView(Workspace& workspace)
     plot_->onClick([this](QPointF place) { loadRate(place.x()); });
 
     auto* choices = new QHBoxLayout;
+    choices->setSpacing(6);
     choices->addWidget(unit_);
     choices->addStretch();
     choices->addWidget(new TextLabel(tr("Slowdown under")));

@@ -1,5 +1,6 @@
 #include "ui/tabs/goodput/operator_view.h"
 
+#include "ui/state/qt_text.h"
 #include "ui/widgets/figure_table.h"
 #include "ui/widgets/text_label.h"
 
@@ -16,10 +17,12 @@ OperatorView::OperatorView(Workspace& workspace)
           },
           [this] { refresh(); }) {
     table_->setProseColumn(3);
-    table_->setUniformRowHeights(false);
-    table_->setWordWrap(true);
+    table_->onSelect([this](int row) {
+        row_ = static_cast<std::size_t>(row);
+        refresh();
+    });
     status_->setObjectName("tuningStatus");
-    status_->fitInto(1);
+    status_->fitInto(2);
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins(4, 2, 14, 0);
     column->setSpacing(0);
@@ -37,9 +40,15 @@ void OperatorView::refresh() {
     }
     table_->setRows(rows);
     table_->setEnabled(isCurrent);
-    status_->setText(failed ? tr("This scenario cannot run. %1").arg(advice_.error()) : tr("Simulating…"));
-    status_->setTone(failed ? Tone::Error : Tone::Muted);
-    status_->setVisible(failed || !isCurrent || !advice_.isWhole());
+    QString status = tr("Simulating…");
+    if (failed) {
+        status = tr("This scenario cannot run. %1").arg(advice_.error());
+    } else if (isCurrent && advice_.isWhole() && row_ < rows.size()) {
+        status = toQString(rows[row_].front() + ": " + rows[row_].back());
+        table_->markRow(rows[row_].front());
+    }
+    status_->setText(status);
+    status_->setTone(failed ? Tone::Error : Tone::Normal);
 }
 
 } // namespace stallscope::ui

@@ -29,6 +29,8 @@ private:
 
     FigureTable* table_;
     TextLabel* status_;
+    /// The row whose reason is given in full.
+    std::size_t row_ = 0;
     LatestAnswer<Question, std::vector<OperatorSetting>> advice_;
 };
 

@@ -146,6 +146,7 @@ void RunStripChart::paintEnlarged(QPainter& painter, const QRectF& area) const {
             }
         }
     }
+    painter.setPen(currentTheme().text);
     std::vector<QRectF> taken;
     for (const StripPiece& piece : pieces) {
         if (piece.endedBy && taken.size() < 2 * static_cast<std::size_t>(interruptionsEnlarged)) {

@@ -78,7 +78,8 @@ WholeRunView::WholeRunView(Workspace& workspace)
     sentence_->fitInto(1);
     sentence_->setIndent(8);
     turnOn_->setObjectName("turnFailuresOn");
-    turnOn_->setToolTip(plainTooltip(tr("GPUs, links and switches then fail at random, and the job restarts from checkpoints.")));
+    turnOn_->setToolTip(plainTooltip(
+        tr("GPUs, links and switches then fail at random, and the job restarts from checkpoints.")));
     days_->setObjectName("runDays");
     days_->setAccessibleName(tr("Length of the run in days"));
     days_->setToolTip(
@@ -86,6 +87,7 @@ WholeRunView::WholeRunView(Workspace& workspace)
     days_->setFixedWidth(72);
     days_->setAlignment(Qt::AlignRight);
     auto* top = new QHBoxLayout;
+    top->setSpacing(6);
     top->addWidget(sentence_, 1);
     top->addWidget(turnOn_);
     top->addWidget(new TextLabel(tr("Days")));
@@ -142,6 +144,8 @@ void WholeRunView::refresh() {
                            ? QString()
                            : toQString(formatNumber(Days{Seconds{job->meanJct.value}}.count())));
     }
+    strip_->setVisible(hasRun);
+    causes_->setVisible(hasRun);
     strip_->setRun(hasRun ? job->availability : std::nullopt, !runner.isCurrent());
     BarListContent bars = hasRun ? barsOfInterruptions(*job->availability) : BarListContent();
     bars.stale = !runner.isCurrent();
