@@ -17,7 +17,7 @@ struct NsccPath {
 };
 
 /// Ultra Ethernet's sender-based congestion control: a window in packets, moved by ECN marks and by the
-/// queueing delay. docs/model/congestion.md has the rules and their source.
+/// queueing delay. docs/model/stacks.md has the rules and their source.
 class Nscc {
 public:
     /// It starts at its largest window.

@@ -67,7 +67,7 @@ FabricView& MainWindow::fabricView() const {
 }
 
 void MainWindow::offerWorkshop() {
-    notice_->showOffer(tr("New here? The workshop explains loss and stalls in twelve short lessons. It is "
+    notice_->showOffer(tr("New here? The workshop explains loss and stalls in short lessons. It is "
                           "always in the Lessons menu."),
                        tr("Start lesson 1"), [this] {
                            if (fileMenu_->mayDiscardEdits()) {

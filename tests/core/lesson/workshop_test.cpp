@@ -100,7 +100,7 @@ private slots:
             // The guide offers the lessons after the puzzle as extras.
             minutes += file.fileName() < "12" ? lesson.minutes : 0;
         }
-        QCOMPARE(lessonFiles().size(), 12);
+        QCOMPARE(lessonFiles().size(), 14);
         QVERIFY(minutes <= 90);
     }
 
