@@ -2,6 +2,7 @@
 
 #include "core/base/format.h"
 #include "core/base/text.h"
+#include "core/study/analysis/availability_text.h"
 #include "core/study/analysis/training_text.h"
 
 #include <cmath>
@@ -106,7 +107,7 @@ std::vector<FigureChange> compareFigures(const SideFigures& a, const SideFigures
         changeOf("cost", "Cost of the job", asMoney, a.cost, b.cost),
         changeOf("money_lost", "Money lost", asMoney, a.lost, b.lost)};
     if (a.interruptions || b.interruptions) {
-        figures.insert(figures.begin(), {changeOf("goodput", "Goodput", asShare, a.goodput, b.goodput),
+        figures.insert(figures.begin(), {changeOf("goodput", "Goodput", {formatGoodput, changeInPoints}, a.goodput, b.goodput),
                                          changeOf("interruptions", "Interruptions", asMean, a.interruptions,
                                                   b.interruptions)});
     }
@@ -163,9 +164,10 @@ std::string timeClause(const Comparison& comparison) {
         return "its " + comparison.measure + " changes by " + paired.describe();
     }
     const double ratio = paired.b / paired.a;
+    const std::string percent = formatPercent(std::abs(ratio - 1));
     const std::string size = ratio >= 2
                                  ? formatNumber(ratio) + " times as long"
-                                 : formatPercent(std::abs(ratio - 1)) + (ratio < 1 ? " shorter" : " longer");
+                                 : (percent == "0%" ? "under 0.01%" : percent) + (ratio < 1 ? " shorter" : " longer");
     return "its " + comparison.measure + " is " + size + ", " + paired.describe();
 }
 

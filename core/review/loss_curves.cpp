@@ -119,7 +119,7 @@ std::string LossCurves::sentence() const {
     if (!curve.budget.rate || curve.budget.bound == BudgetBound::Nothing) {
         return curve.budget.note;
     }
-    return "With " + curve.label + " and " + timer + ", goodput stays above " + formatGoodput(target) +
+    return "With " + curve.label + " and " + timer + ", goodput after loss recovery stays above " + formatGoodput(target) +
            " up to " + curve.budget.rateText() + std::string(phraseOf(unit)) +
            (othersAreIdle ? ", while other jobs are idle." : ".");
 }

@@ -278,7 +278,7 @@ private slots:
                                     arguments + QStringList{"--screenshot", folder_.filePath("lesson.png")});
         };
         QCOMPARE(start({"--lesson", "11", "--step", "2", "--puzzle", "7"}).status, 0);
-        QVERIFY(start({"--lesson", "13"}).errors.ends_with("allowed: 1 to 12\n"));
+        QVERIFY(start({"--lesson", "15"}).errors.ends_with("allowed: 1 to 14\n"));
         QVERIFY(start({"--lesson", STALLSCOPE_SOURCE_DIR "/lessons/11-puzzle.json", "--step", "9"})
                     .errors.ends_with("allowed: 1 to 3\n"));
         const test::ProgramRun printed(

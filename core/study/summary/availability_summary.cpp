@@ -79,6 +79,8 @@ std::vector<std::optional<double>> simulateWholeRuns(const Experiment& experimen
     }
     if (goodput.count() > 0) {
         result.mean.add(sum, 1 / static_cast<double>(goodput.count()));
+        // Scaled runs leave traces of causes that never occur.
+        std::ranges::replace_if(result.mean.interruptions, [](double count) { return count < 1e-9; }, 0.0);
         const double reach = goodput.estimateMean().high - goodput.mean();
         const double share = result.mean.goodput();
         result.goodput = {share, std::max(0.0, share - reach), std::min(1.0, share + reach)};

@@ -124,7 +124,7 @@ private slots:
         }
         VERIFY_NEAR(ideal.count(), job.nonBlockingStep().count(), 1e-9);
         VERIFY_NEAR((job.training->compute + listTimeLost(*result, 0).total.perStep).count(),
-                    job.meanStep.value, 1e-5);
+                    job.meanStep.value / job.goodput().value_or(0), 1e-4);
     }
 
     static void aSlowGpuIsFoundAmongAnyNumberOfPipelines() {

@@ -102,7 +102,7 @@ private slots:
         for (const std::string_view name : tabNames) {
             ui.workspace.navigation.showNamed(name);
             QVERIFY(ui.tabs().currentWidget()->isVisible());
-            QCOMPARE(ui.window.currentLayout().tab.toStdString(), name == "diagnose" ? "suspects" : name);
+            QCOMPARE(ui.window.currentLayout().tab.toStdString(), name == "diagnose" ? "suspects" : name == "goodput" ? "whole-run" : name);
         }
         QCOMPARE(ui.visibleTabs(), usual);
     }
@@ -196,13 +196,13 @@ private slots:
             ui.press(Qt::Key_PageDown);
             QVERIFY(ui.window.fabricView().isVisible());
             QCOMPARE(QApplication::focusWidget(), &ui.slider("fabric.gpus"));
-            QCOMPARE(ui.tab(), View::Packets);
+            QCOMPARE(ui.tab(), View::Goodput);
         }
         QVERIFY(ui.scenario() == presentedScenario());
 
         ui.document().reset(presentedScenario(), {}, DocumentUse::Lesson);
         ui.press(Qt::Key_PageDown);
-        QCOMPARE(ui.tab(), View::Packets);
+        QCOMPARE(ui.tab(), View::Goodput);
     }
 
     static void exportsKeepTheirSizeWhilePresenting() {

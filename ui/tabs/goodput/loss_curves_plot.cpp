@@ -111,7 +111,7 @@ void nameCurves(PlotContent& content, const LossCurves& all) {
 } // namespace
 
 PlotContent plotOfCurves(const LossCurves& curves, int maxTicks) {
-    PlotContent content{QObject::tr("Goodput against loss"), rateAxis(curves, maxTicks), goodputAxis(curves)};
+    PlotContent content{QObject::tr("Goodput after loss recovery"), rateAxis(curves, maxTicks), goodputAxis(curves)};
     content.y.title =
         QObject::tr("the dashed line is the target, %1").arg(toQString(formatGoodput(curves.target)));
     if (curves.target <= 0) {
