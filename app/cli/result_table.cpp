@@ -9,6 +9,7 @@
 #include "core/study/analysis/explanation.h"
 #include "core/study/analysis/loss_conversion.h"
 #include "core/study/analysis/training_text.h"
+#include "core/transport/loss_units.h"
 
 #include <numeric>
 
@@ -43,7 +44,11 @@ std::string congestionLines(const Result& result) {
     for (const PlacedFault& fault :
          std::span(*result.faults).first(std::min(result.faults->size(), shownFaults))) {
         text += "Fault: " + faultName(fault.spec.kind) + " at " + fault.place +
-                (isRandom(fault.spec) ? " in the first run\n" : "\n");
+                (isRandom(fault.spec) ? " in the first run" : "") +
+                (fault.spec.kind == FaultKind::LossyLink
+                     ? ", which corrupts " + formatProbability(packetLossOf(fault.spec, result.scenario)) +
+                           " of its packets\n"
+                     : "\n");
     }
     if (result.faults->size() > shownFaults) {
         text += "  and " + formatCount(static_cast<double>(result.faults->size() - shownFaults)) + " more\n";

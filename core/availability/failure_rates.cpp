@@ -62,6 +62,7 @@ private:
         LinkFlap flap = flapAt({kind.isAtNic, kind.part < 1},
                                {.flapsPerHour = perSecond * 3600, .outage = outage}, scenario_);
         flap.busyShare = kind.utilization;
+        flap.bursts = job_.bursts;
         flap.detourLoss = flap.end == FlapEnd::LinkReturns ? 0 : detourLoss;
         TransientFaults faults(scenario_.transport, job_.step.count());
         faults.addFlap(flap);

@@ -24,8 +24,7 @@ inline constexpr ByInterruption<std::string_view> interruptionKeys{"gpu", "link"
 inline constexpr ByInterruption<std::string_view> interruptionNames{"GPU fails", "link fails", "switch fails",
                                                                     "link flaps", "out of retries"};
 inline constexpr ByInterruption<std::string_view> interruptionLabels{
-    "GPU, host or software", "NIC, optic or cable", "Switch", "Flap that outlasts the retries",
-    "Loss that outlasts the retries"};
+    "GPU or host", "Link or NIC", "Switch", "Flap, no retry left", "Loss, no retry left"};
 
 /// A job as its first run loads the fabric.
 struct JobOnFabric {
@@ -34,6 +33,8 @@ struct JobOnFabric {
     Seconds step{};
     /// What a step waits for the scale-out fabric.
     Seconds exposed{};
+    /// How often in a step it begins to send.
+    double bursts = 1;
 };
 
 /// What the failures of a job's components do to it. docs/model/availability.md has the rules.

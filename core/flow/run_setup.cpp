@@ -134,7 +134,8 @@ void RunSetup::addTransientFaults(std::size_t job, RandomKey key) {
     const std::vector<double> executions = experiment_.jobs[job].plan.executionsPerStep();
     for (std::size_t phase = 0; phase < executions.size(); ++phase) {
         const PhaseTiming& own = timing.rates.phases[phase];
-        flapping.addUse(own.traffic.shares, executions[phase] * own.fluidTime / step, flaps);
+        flapping.addUse(own.traffic.shares, executions[phase] * own.fluidTime / step,
+                        experiment_.jobs[job].plan.hasSlots() ? executions[phase] : 1, flaps);
     }
     const bool isCrossed =
         std::ranges::any_of(flaps, [](const LinkFlap& flap) { return flap.busyShare > 0; });

@@ -217,7 +217,7 @@ void addAvailabilityFigures(FigureList& list) {
         });
     };
     add("time_between_interruptions", Unit::Time, "Its mean",
-        [](const AvailabilityResult& own) { return own.timeBetweenInterruptions().count(); });
+        [](const AvailabilityResult& own) { return own.timeBetweenInterruptions.count(); });
     add("checkpoint_interval", Unit::Time, "As the first run has it",
         [](const AvailabilityResult& own) { return own.strip->interval.count(); });
     for (std::size_t cause = 0; cause < interruptionCauses; ++cause) {

@@ -86,7 +86,7 @@ struct SideFigures {
         if (const std::optional<Throughput> throughput = job.throughput()) {
             tokens = throughput->tokensPerSecond;
             mfu = throughput->mfu;
-            days = throughput->daysToTrain;
+            days = std::isinf(throughput->daysToTrain) ? MaybeNumber() : throughput->daysToTrain;
             memory = job.training->memory.total() / 1e9;
         }
     }
@@ -107,9 +107,10 @@ std::vector<FigureChange> compareFigures(const SideFigures& a, const SideFigures
         changeOf("cost", "Cost of the job", asMoney, a.cost, b.cost),
         changeOf("money_lost", "Money lost", asMoney, a.lost, b.lost)};
     if (a.interruptions || b.interruptions) {
-        figures.insert(figures.begin(), {changeOf("goodput", "Goodput", {formatGoodput, changeInPoints}, a.goodput, b.goodput),
-                                         changeOf("interruptions", "Interruptions", asMean, a.interruptions,
-                                                  b.interruptions)});
+        figures.insert(
+            figures.begin(),
+            {changeOf("goodput", "Goodput", {formatGoodput, changeInPoints}, a.goodput, b.goodput),
+             changeOf("interruptions", "Interruptions", asMean, a.interruptions, b.interruptions)});
     }
     if (a.tokens || b.tokens) {
         figures.insert(figures.begin(),
@@ -165,9 +166,9 @@ std::string timeClause(const Comparison& comparison) {
     }
     const double ratio = paired.b / paired.a;
     const std::string percent = formatPercent(std::abs(ratio - 1));
-    const std::string size = ratio >= 2
-                                 ? formatNumber(ratio) + " times as long"
-                                 : (percent == "0%" ? "under 0.01%" : percent) + (ratio < 1 ? " shorter" : " longer");
+    const std::string size =
+        ratio >= 2 ? formatNumber(ratio) + " times as long"
+                   : (percent == "0%" ? "under 0.01%" : percent) + (ratio < 1 ? " shorter" : " longer");
     return "its " + comparison.measure + " is " + size + ", " + paired.describe();
 }
 

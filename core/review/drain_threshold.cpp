@@ -43,6 +43,9 @@ double timeWithFailures(const RunUnderLoss& mean) {
 std::optional<DrainThreshold> findDrainThreshold(const Result& result, std::size_t job, int runs,
                                                  const std::stop_token& stop) {
     Scenario scenario = withOthersIdle(result.scenario, job);
+    // Other loss would hide a part of the link's cost, and make the answer depend on a rate that changes
+    // daily.
+    scenario.loss.rate = {};
     DrainThreshold found;
     const auto lossy = std::ranges::find_if(scenario.faults, [&](const FaultSpec& fault) {
         return fault.kind == FaultKind::LossyLink && !isRandom(fault) &&

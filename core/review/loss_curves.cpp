@@ -119,16 +119,18 @@ std::string LossCurves::sentence() const {
     if (!curve.budget.rate || curve.budget.bound == BudgetBound::Nothing) {
         return curve.budget.note;
     }
-    return "With " + curve.label + " and " + timer + ", goodput after loss recovery stays above " + formatGoodput(target) +
-           " up to " + curve.budget.rateText() + std::string(phraseOf(unit)) +
-           (othersAreIdle ? ", while other jobs are idle." : ".");
+    return "With " + curve.label + " and " + timer + ", goodput after loss recovery stays above " +
+           formatGoodput(target) + " up to " + curve.budget.rateText() + std::string(phraseOf(unit)) +
+           (othersAreIdle ? ", while other jobs are idle." : ".") +
+           (unit == LossUnit::Operation
+                ? " A lost operation waits for the timer under any stack; they differ under a BER."
+                : "");
 }
 
 std::optional<LossCurves> findLossCurves(const Scenario& scenario, std::size_t job,
                                          const CurveOptions& options, const std::stop_token& stop) {
     Scenario searched = withOthersIdle(scenario, job);
-    searched.loss.per =
-        options.unit.value_or(scenario.loss.per == LossUnit::Operation ? LossUnit::Bit : scenario.loss.per);
+    searched.loss.per = options.unit.value_or(scenario.loss.per);
     LossCurves all{.unit = searched.loss.per,
                    .maxSlowdown = options.maxSlowdown,
                    .timer = lossTimerOf(searched).describe(),
@@ -140,6 +142,7 @@ std::optional<LossCurves> findLossCurves(const Scenario& scenario, std::size_t j
         all.target = tracer.goodputAt(0) / (1 + all.maxSlowdown);
         all.own.rate = all.unit == scenario.loss.per ? scenario.loss.rate.value
                                                      : LossConversion(scenario).per(all.unit).value;
+        all.isOwnConverted = all.unit != scenario.loss.per;
         all.own.goodput = tracer.goodputAt(all.own.rate);
     };
     if (!runInParallel(1, 1, stop, findOwn)) {

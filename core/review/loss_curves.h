@@ -33,6 +33,9 @@ struct LossCurves {
     double target = 0;
     /// The scenario's loss rate in `unit`, under its own stack.
     GoodputAt own;
+    /// True where that rate is given in another unit. As many packets are then lost, but they may cost less
+    /// or more.
+    bool isOwnConverted = false;
     std::string timer;
     bool othersAreIdle = false;
     std::vector<StackCurve> curves;
@@ -45,8 +48,7 @@ struct LossCurves {
 };
 
 struct CurveOptions {
-    /// Unset for the scenario's. A loss per operation costs a timeout under any stack, so it is shown as a
-    /// BER.
+    /// Unset for the scenario's.
     std::optional<LossUnit> unit;
     double maxSlowdown = 0.01;
     /// Unset for as many as the cluster's size affords.

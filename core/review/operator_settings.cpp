@@ -6,6 +6,7 @@
 #include "core/review/paired_difference.h"
 #include "core/scenario/fault_types.h"
 #include "core/study/study.h"
+#include "core/transport/headroom.h"
 #include "core/transport/retransmission_timer.h"
 #include "core/transport/thresholds.h"
 
@@ -24,8 +25,10 @@ std::string inKilobytes(double bytes) {
     return formatNumber(bytes / 1000) + " kB";
 }
 
-std::string describeIbTimeout(double exponent) {
-    return formatNumber(exponent) + " (" + formatDuration(ibTimeoutUnit * std::exp2(exponent)) + ")";
+std::string describeIbTimeout(Seconds timeout) {
+    const double exponent = std::log2(timeout / ibTimeoutUnit);
+    return (std::abs(exponent - std::round(exponent)) < 0.01 ? "" : "about ") +
+           formatNumber(std::round(exponent)) + " (" + formatDuration(timeout) + ")";
 }
 
 class OperatorAdviser {
@@ -113,9 +116,8 @@ private:
         }
         const bool outlasts = timerAt(exponent).lastRetry() >= flap;
         settings_.push_back(
-            {"nccl_ib_timeout", "NCCL_IB_TIMEOUT",
-             describeIbTimeout(std::round(10 * std::log2(now.longest() / ibTimeoutUnit)) / 10),
-             describeIbTimeout(exponent) + (now.backsOff() ? " or more" : ""), exponent,
+            {"nccl_ib_timeout", "NCCL_IB_TIMEOUT", describeIbTimeout(now.longest()),
+             describeIbTimeout(timerAt(exponent).longest()) + (now.backsOff() ? " or more" : ""), exponent,
              (outlasts ? "The lowest whose retries outlast a flap of " : "No value outlasts a flap of ") +
                  formatDuration(flap) + ". " +
                  (now.backsOff() ? "With back-off it caps the wait, so more costs little."
@@ -159,7 +161,7 @@ private:
                  " lower."});
         const Link& longest = *std::ranges::max_element(
             fabric.links(), {}, [](const Link& link) { return link.latency.count() * link.rate.gbps; });
-        const double needed = headroomNeededFor(scenario_, longest.rate, longest.latency).asDouble();
+        const double needed = largestNeededHeadroom(scenario_).asDouble();
         const std::optional<Bytes> given = scenario_.transport.pfcHeadroom;
         settings_.push_back({"pfc_headroom_bytes", "PFC headroom",
                              inKilobytes(given ? given->asDouble() : needed), inKilobytes(needed), needed,
@@ -169,6 +171,10 @@ private:
 
     void addEcn() {
         const Thresholds now(scenario_, *own_->fabric);
+        if (own_->hotLinks.empty()) {
+            addUnused("ecn_kmin_bytes", "ECN Kmin, Kmax, Pmax", "No traffic crosses the fabric.");
+            return;
+        }
         if (!std::isfinite(now.markFrom)) {
             addUnused("ecn_kmin_bytes", "ECN Kmin, Kmax, Pmax", "No sender heeds ECN marks.");
             return;
@@ -215,8 +221,10 @@ private:
         const std::string name = "BER to drain a link at";
         const std::optional<DrainThreshold> drain = findDrainThreshold(*own_, job_, scenario_.runs, stop_);
         if (!drain) {
-            settings_.push_back(
-                {key, name, "", "never", std::nullopt, "The job finishes on no link that has another path."});
+            settings_.push_back({key, name, "", "never", std::nullopt,
+                                 own_->jobs[job_].jct.empty() && !own_->jobs[job_].serving
+                                     ? "No run finishes, with or without errors."
+                                     : "No link that the job uses has another path."});
             return;
         }
         const std::string cost = drain->costOfDraining < leastCostOfDraining
@@ -230,8 +238,8 @@ private:
         }
         settings_.push_back(
             {key, name, "", formatScientific(drain->afterFec->value) + " after FEC", drain->afterFec->value,
-             "That is " + formatScientific(drain->beforeFec.value) + " before FEC. Draining " + drain->link +
-                 " adds " + cost + " to the time, and errors then add more."});
+             "That is " + formatScientific(drain->beforeFec.value) + " before FEC. Taking " + drain->link +
+                 " down slows the job by " + cost + ". Above this BER, its errors slow the job more."});
     }
 
     Scenario scenario_;

@@ -25,6 +25,7 @@ enum class RemedyKind {
     Stack,
     Planes,
     Optics,
+    Restarts,
     Checkpoints,
     Spares,
 };

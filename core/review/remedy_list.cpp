@@ -143,7 +143,7 @@ private:
         const DataRate half{switches.cableRate.gbps / 2};
         if ((failsAtRandom || hasLinkFaults) && switches.planes == 1 && !scenario_.fabric.custom &&
             half.gbps >= findSetting("fabric.link_gbps").parameter->allowed.low) {
-            add(RemedyKind::Planes, "A second plane",
+            add(RemedyKind::Planes, "A second plane, 2 × " + formatNumber(half.gbps, 4) + "G",
                 "Splits each NIC's port into two of " + formatNumber(half.gbps, 4) +
                     " Gb/s, on separate switches.",
                 [&](Scenario& next) {
@@ -160,6 +160,9 @@ private:
                 next.reliability.linkFailuresPerYear /= 10;
                 next.reliability.linkFlapsPerYear /= 10;
             });
+        add(RemedyKind::Restarts, "Restarts 10 times as fast",
+            "Detects a failure and restarts in a tenth of the time.",
+            [](Scenario& next) { next.reliability.restart /= 10; });
         add(RemedyKind::Checkpoints, "The best checkpoint interval", "Balances saving against lost work.",
             [](Scenario& next) { next.reliability.checkpointInterval.reset(); });
         add(RemedyKind::Spares, "Enough spare nodes", "The job never waits for a repair.",
@@ -243,6 +246,7 @@ std::string_view nameOf(RemedyKind kind) {
                       "stack",
                       "planes",
                       "optics",
+                      "restarts",
                       "checkpoints",
                       "spares"}
         .at(static_cast<std::size_t>(kind));

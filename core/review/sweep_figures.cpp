@@ -41,7 +41,7 @@ Measured lostAtPrice(const JobResult& job, double price) {
 template <double Throughput::*Figure>
 Measured ofThroughput(const Result& /*result*/, const JobResult& job) {
     const std::optional<Throughput> throughput = job.throughput();
-    return throughput ? exactly(*throughput.*Figure) : Measured();
+    return throughput && std::isfinite(*throughput.*Figure) ? exactly(*throughput.*Figure) : Measured();
 }
 
 constexpr std::array figureTable{

@@ -82,7 +82,8 @@ FlappingLinks::FlappingLinks(const Network& network, std::span<const PlacedFault
     }
 }
 
-void FlappingLinks::addUse(std::span<const Share> shares, double share, std::span<LinkFlap> flaps) const {
+void FlappingLinks::addUse(std::span<const Share> shares, double share, double bursts,
+                           std::span<LinkFlap> flaps) const {
     std::vector<bool> isCrossed(flaps_.size());
     for (const Share& used : shares.first(empty() ? 0 : shares.size())) {
         if (mayFlap_[linkOf(used.port)]) {
@@ -93,6 +94,7 @@ void FlappingLinks::addUse(std::span<const Share> shares, double share, std::spa
     }
     for (std::size_t flap = 0; flap < flaps.size(); ++flap) {
         flaps[flap].busyShare += isCrossed[flap] ? share : 0;
+        flaps[flap].bursts = std::max(flaps[flap].bursts, isCrossed[flap] ? bursts : 1);
     }
 }
 

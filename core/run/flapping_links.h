@@ -31,6 +31,8 @@ struct LinkFlap {
 
     /// The share of the time in which the job sends over the link.
     double busyShare = 0;
+    /// How often in a step it begins to send there.
+    double bursts = 1;
     /// The share of its pace that the job loses while it sprays into the link, and while it avoids it.
     double sprayLoss = 1;
     double detourLoss = 0;
@@ -60,8 +62,9 @@ public:
     /// The links that are avoided for part of an outage, and those that are sprayed into before that.
     std::span<const Impairment> avoided() const { return avoided_; }
     std::span<const Impairment> sprayedOver() const { return sprayedOver_; }
-    /// Adds `share` to the busy share of each flap that the shares cross. `flaps` is a copy of `flaps()`.
-    void addUse(std::span<const Share> shares, double share, std::span<LinkFlap> flaps) const;
+    /// Adds `share` to the busy share of each flap that the shares cross, and raises its bursts to `bursts`.
+    /// `flaps` is a copy of `flaps()`.
+    void addUse(std::span<const Share> shares, double share, double bursts, std::span<LinkFlap> flaps) const;
 
 private:
     std::vector<LinkFlap> flaps_;

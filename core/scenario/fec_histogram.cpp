@@ -23,6 +23,17 @@ constexpr int lastExtrapolatedBin = 20;
 /// A comma separates, unless it groups thousands.
 std::vector<std::string> wordsOfHistogram(std::string_view text) {
     std::string spaced = lowerCase(text);
+    // mlxlink repeats each bin's number in brackets, and SAI's counters end in it.
+    for (int bin = 0; bin <= correctableSymbols; ++bin) {
+        const std::string number = std::to_string(bin);
+        if (const std::size_t at = spaced.find("[" + number + "]");
+            at != std::string::npos && spaced.find("bin") < at) {
+            spaced.erase(at, number.size() + 2);
+        }
+    }
+    for (std::size_t at = 0; (at = spaced.find("errors_s", at)) != std::string::npos;) {
+        spaced.replace(at, std::string_view("errors_s").size(), " bin");
+    }
     std::ranges::replace_if(
         spaced,
         [](char letter) { return std::string_view("\t\r\n;:=|[]").find(letter) != std::string::npos; }, ' ');
@@ -40,6 +51,11 @@ std::vector<std::string> wordsOfHistogram(std::string_view text) {
         }
     }
     std::erase(words, "");
+    // Two columns without labels. A bare list cannot start with 0.
+    for (std::size_t at = 0, count = words.empty() || words.front() != "0" ? 0 : words.size(); at + 1 < count;
+         at += 2) {
+        words[at].insert(0, "bin");
+    }
     return words;
 }
 
@@ -89,6 +105,9 @@ FecHistogram::FecHistogram(std::string_view text, const std::string& place) {
         return;
     }
     const Counts counts = readCodewordCounts(words, place);
+    if (std::ranges::count(text, '[') > 1 && text.find(':', text.find('[')) < text.find(']')) {
+        throw InputError(place, "each bin must hold one number of errors, not a range");
+    }
     if (counts[0] == 0) {
         throw InputError(place, "bin 0, the codewords without errors, is missing or 0");
     }
@@ -107,6 +126,10 @@ FecHistogram::FecHistogram(std::string_view text, const std::string& place) {
             sumY += std::log(count / total);
             sumXy += bin * std::log(count / total);
         }
+    }
+    if (bins == 1 && sumX > 1) {
+        throw InputError(place, "only bin " + std::to_string(static_cast<int>(sumX)) +
+                                    " has errors, so the counts cannot be extrapolated");
     }
     if (bins < 2) {
         return;

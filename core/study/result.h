@@ -139,15 +139,15 @@ struct AvailabilityResult {
     /// Over the runs that finish.
     WholeRun mean;
     Estimate goodput;
-    /// Of a run so long that its start and end do not matter.
-    double longRunGoodput = 1;
+    /// Of a run so long that its start and end do not matter. The goodput is 0 where no run finishes, and the
+    /// time is infinite without interruptions.
+    double longRunGoodput = 0;
+    Seconds timeBetweenInterruptions{};
     /// Of the first run that finishes. Null when none does.
     std::shared_ptr<const RunStrip> strip;
 
     /// In a run, on links that the job uses.
     double flaps() const { return rates.flapsPerSecond * (mean.jct() - mean.waitForRepair).count(); }
-    /// Infinite without any.
-    Seconds timeBetweenInterruptions() const { return mean.jct() / mean.interruptionCount(); }
 };
 
 /// In an inference job a "step" is one request, from its arrival on, and there is no JCT.

@@ -62,7 +62,8 @@ struct Throughput {
     double tokensPerSecond = 0;
     /// Model FLOPs utilisation, from 0 to 1.
     double mfu = 0;
-    /// For all training tokens, with any random failures and checkpoints.
+    /// For all training tokens, with any random failures and checkpoints. Infinite where those leave no
+    /// progress.
     double daysToTrain = 0;
 };
 

@@ -168,7 +168,7 @@ void printMeasuredSummary(std::vector<MeasuredCollective> rows) {
 
 constexpr auto method = R"(# Validation
 
-`scripts/validate` writes this page in about ten minutes on two cores.
+`scripts/validate` writes this page in about 15 minutes on two cores.
 
 ## Flow against packet
 

@@ -110,7 +110,7 @@ double Replica::fatalHazard() const {
 
 void Replica::addFlaps(const FlappingLinks& flapping) {
     std::vector<LinkFlap> flaps(flapping.flaps().begin(), flapping.flaps().end());
-    flapping.addUse(shares_, wireTime_ * spec_->inference.requestsPerSecond, flaps);
+    flapping.addUse(shares_, wireTime_ * spec_->inference.requestsPerSecond, 1, flaps);
     for (const LinkFlap& flap : flaps) {
         transientFaults_.addFlap(flap);
     }

@@ -41,7 +41,7 @@ double TransientFaults::chanceBlackHoledFor(const LinkFlap& flap, double time) c
     if (time >= flap.blackHoleTime) {
         return 0;
     }
-    return std::min(1.0, busyShareOf(flap) + (flap.blackHoleTime - time) / period_);
+    return std::min(1.0, busyShareOf(flap) + (flap.blackHoleTime - time) * flap.bursts / period_);
 }
 
 std::pair<double, double> TransientFaults::survivedSpan(const LinkFlap& flap) const {
@@ -51,7 +51,7 @@ std::pair<double, double> TransientFaults::survivedSpan(const LinkFlap& flap) co
 }
 
 double TransientFaults::chanceOfUse(const LinkFlap& flap) const {
-    return std::min(1.0, busyShareOf(flap) + flap.rerouteTime / period_);
+    return std::min(1.0, busyShareOf(flap) + flap.rerouteTime * flap.bursts / period_);
 }
 
 /// Timeouts that come at the rate which gives that loss of pace. One that is longer than the black hole
@@ -63,7 +63,7 @@ double TransientFaults::costOfSpraying(const LinkFlap& flap, double time) const 
 }
 
 TransientFaults::FlapCost TransientFaults::costOf(const LinkFlap& flap, double chance) const {
-    const double passed = std::max(0.0, chance - busyShareOf(flap)) * period_;
+    const double passed = std::max(0.0, chance - busyShareOf(flap)) * period_ / flap.bursts;
     // A sender that retires a path finds out by its first loss, whenever it begins to send.
     const bool isRetired = flap.end == FlapEnd::PathRetired && chance < chanceOfUse(flap);
     const double blackHoleTime = isRetired ? flap.blackHoleTime : std::max(0.0, flap.blackHoleTime - passed);

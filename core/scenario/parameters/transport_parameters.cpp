@@ -83,7 +83,8 @@ std::vector<Parameter> transportParameters() {
         {.key = "transport.retries",
          .inCodes = {59, "7"},
          .label = "Retries",
-         .help = "How many times the same data is retransmitted before the sender gives up. With back-off, "
+         .help = "The retry count: how often the same data is retransmitted before the sender gives up. With "
+                 "back-off, "
                  "only those at the longest timeout count. RDMA hardware allows up to 7.",
          .section = Section::Transport,
          .kind = ValueKind::Count,

@@ -2,13 +2,20 @@
 
 #include "core/base/format.h"
 
+#include <cmath>
+
 namespace stallscope {
 
 std::string describeAvailability(const AvailabilityResult& availability) {
     const double count = availability.mean.interruptionCount();
+    if (std::isinf(availability.timeBetweenInterruptions.count()) &&
+        availability.strip->interval >= availability.strip->work) {
+        return "Goodput is " + formatGoodput(availability.goodput.value) +
+               ". Nothing interrupts the job, so it saves no checkpoint.";
+    }
     const RunStrip& strip = *availability.strip;
     const std::string interruptions =
-        count >= 1 ? "The job is interrupted every " + formatDuration(availability.timeBetweenInterruptions())
+        count >= 1 ? "The job is interrupted every " + formatDuration(availability.timeBetweenInterruptions)
                    : "The job has " + formatNumber(count, 2) + " interruptions on average";
     const std::string checkpoints =
         strip.interval < strip.work || !strip.isWhole

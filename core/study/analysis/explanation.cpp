@@ -255,9 +255,7 @@ Explanation explainFailure(const Scenario& scenario, const JobResult& job) {
                                    " in a row, and the job gives up."};
 }
 
-} // namespace
-
-Explanation explain(const Result& result, std::size_t job) {
+Explanation explainSteps(const Result& result, std::size_t job) {
     const JobResult& own = result.jobs.at(job);
     if (own.packets) {
         return explainPackets(result, own);
@@ -305,6 +303,25 @@ Explanation explain(const Result& result, std::size_t job) {
                 ofSplit->cost};
     }
     return {causes[0].name, sentence + ".", causes[0].cost};
+}
+
+} // namespace
+
+Explanation explain(const Result& result, std::size_t job) {
+    Explanation ofSteps = explainSteps(result, job);
+    const JobResult& own = result.jobs[job];
+    if (!own.availability || !own.availability->strip || own.packets ||
+        (own.training && !own.training->fits)) {
+        return ofSteps;
+    }
+    const WholeRun& mean = own.availability->mean;
+    const Seconds cost = (mean.jct() - mean.steps) / static_cast<double>(own.steps);
+    if (cost <= std::max(ofSteps.cost, worthMentioning * own.nonBlockingStep())) {
+        return ofSteps;
+    }
+    return {"Failures",
+            ofSteps.sentence + " Failures and checkpoints add " + formatDuration(cost) + " for each step.",
+            cost};
 }
 
 std::string howFirstRunStandsOut(const JobResult& job) {

@@ -15,6 +15,9 @@ Reach reachOf(const ParallelTraffic& traffic, const Fabric& fabric) {
 
 std::string formatDays(double days) {
     constexpr double hoursInDay = 24;
+    if (std::isinf(days)) {
+        return "never";
+    }
     if (days * hoursInDay < 1) {
         return formatDuration(std::chrono::duration<double, std::chrono::days::period>(days));
     }

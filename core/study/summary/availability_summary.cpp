@@ -25,6 +25,18 @@ Seconds timeExposedToFabric(const CompiledJob& job, const JobRun& run) {
     return exposed;
 }
 
+/// A model sends between its passes. Any other job sends its collectives in one go.
+double countBursts(const JobPlan& plan) {
+    const std::vector<double> executions = plan.executionsPerStep();
+    double bursts = 1;
+    for (std::size_t phase = 0; plan.hasSlots() && phase < executions.size(); ++phase) {
+        if (std::ranges::any_of(plan.phases[phase].connections, &Connection::crossesFabric)) {
+            bursts = std::max(bursts, executions[phase]);
+        }
+    }
+    return bursts;
+}
+
 } // namespace
 
 std::optional<FailureRates> failureRatesOf(const Experiment& experiment, std::size_t job,
@@ -36,9 +48,10 @@ std::optional<FailureRates> failureRatesOf(const Experiment& experiment, std::si
     }
     const CompiledJob& compiled = experiment.jobs[job];
     const Seconds step = std::max(Seconds{firstRun.meanStep()}, compiled.plan.computePerStep());
-    return findFailureRates(experiment.scenario, *experiment.fabric,
-                            {gpus, loads, step, timeExposedToFabric(compiled, firstRun)},
-                            step * static_cast<double>(spec.steps));
+    return findFailureRates(
+        experiment.scenario, *experiment.fabric,
+        {gpus, loads, step, timeExposedToFabric(compiled, firstRun), countBursts(compiled.plan)},
+        step * static_cast<double>(spec.steps));
 }
 
 std::vector<std::optional<double>> simulateWholeRuns(const Experiment& experiment, std::size_t job,
@@ -71,7 +84,9 @@ std::vector<std::optional<double>> simulateWholeRuns(const Experiment& experimen
             result.strip = std::make_shared<const RunStrip>(std::move(strip));
             const RunPlan endless(scenario.reliability, result.rates, run->meanStep, endlessSteps,
                                   run->fatalHazard);
-            result.longRunGoodput = expectedRun(endless).value_or(*mean).goodput();
+            const WholeRun longRun = expectedRun(endless).value_or(*mean);
+            result.longRunGoodput = longRun.goodput();
+            result.timeBetweenInterruptions = longRun.jct() / longRun.interruptionCount();
         }
         sum.add(whole, 1);
         goodput.add(whole.goodput());
@@ -80,7 +95,8 @@ std::vector<std::optional<double>> simulateWholeRuns(const Experiment& experimen
     if (goodput.count() > 0) {
         result.mean.add(sum, 1 / static_cast<double>(goodput.count()));
         // Scaled runs leave traces of causes that never occur.
-        std::ranges::replace_if(result.mean.interruptions, [](double count) { return count < 1e-9; }, 0.0);
+        std::ranges::replace_if(
+            result.mean.interruptions, [](double count) { return count < 1e-9; }, 0.0);
         const double reach = goodput.estimateMean().high - goodput.mean();
         const double share = result.mean.goodput();
         result.goodput = {share, std::max(0.0, share - reach), std::min(1.0, share + reach)};

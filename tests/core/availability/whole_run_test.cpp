@@ -1,6 +1,7 @@
 #include "tests/support/checks.h"
 
 #include "core/availability/strip_pieces.h"
+#include "core/study/analysis/explanation.h"
 #include "tests/support/scenarios.h"
 
 namespace stallscope::test {
@@ -107,6 +108,21 @@ private slots:
             32, 1e-6);
     }
 
+    static void aFlapCostsAPipelineTheSameWhetherListedOrRandom() {
+        // A stage sends every few milliseconds, so a flap of 3 s holds it until the retransmission at 4.095
+        // s.
+        const Scenario model =
+            defaultsWith({"runs=2; fabric.gpus=32; fabric.nics_per_leaf=32; loss.rate=0; "
+                          "jobs.0.workload=model; jobs.0.steps=1e5",
+                          "jobs.0.model.pipeline_parallel=4; jobs.0.model.tensor_parallel=8; "
+                          "jobs.0.model.microbatches=256"});
+        const JobResult listed = firstJob(
+            with(model, {"faults.0.kind=flapping-optic; faults.0.at=gpu9; faults.0.flaps_per_hour=1"}));
+        VERIFY_NEAR(listed.lostPerStep.faults.count() / listed.meanStep.value * 3600, 4.095, 0.03);
+        const FailureRates rates = availabilityOf(model).rates;
+        VERIFY_NEAR((rates.stretch - 1) / rates.flapsPerSecond, 4.095, 0.03);
+    }
+
     static void runningOutOfRetriesIsAnInterruption() {
         // Each of 64 operations in a step is lost for good with the chance 1e-6.
         const JobResult job =
@@ -122,6 +138,13 @@ private slots:
         const JobResult job = firstJob(failingJob("runs=3; reliability.restart_s=1e5"));
         QCOMPARE(job.failedRuns.value, 1.0);
         QVERIFY(!job.goodput());
+        const JobResult model =
+            firstJob(defaultsWith({"runs=1; jobs.0.workload=model; reliability.gpu_failures_per_year=1e4"}));
+        QVERIFY(std::isinf(model.throughput().value_or(Throughput{}).daysToTrain));
+    }
+
+    static void failuresCanBeTheLargestCost() {
+        QCOMPARE(explain(*runStudy(failingJob("runs=2")), 0).paceSetter, "Failures");
     }
 
     static void onlyModelsFailByDefault() {
@@ -153,7 +176,7 @@ private slots:
         const AvailabilityResult run = availabilityOf(with(
             withPreset({}, findPreset("llama3-405b")),
             {"runs=2; fabric.gpus=16384; fabric.topology=rail-optimized; loss.rate=0; jobs.0.steps=1e7"}));
-        VERIFY_NEAR(54 * 86400 / run.timeBetweenInterruptions().count(), 419, 0.1);
+        VERIFY_NEAR(54 * 86400 / run.timeBetweenInterruptions.count(), 419, 0.1);
         QVERIFY(run.goodput.value > 0.9);
     }
 };

@@ -390,14 +390,16 @@ private slots:
     static void theWorstPairRepresentsAllLosses() {
         // Under back-off it takes the worst single way to a long delay, and not the sum of all ways.
         for (const auto& [backOff, tolerance] : {std::pair("off", 0.03), std::pair("on", 0.05)}) {
-        const RoutedPhase routed(defaultsWith({"fabric.gpus=128; loss.rate=1%; jobs.0.collectives.0.kind=all-to-all", std::string("transport.backoff=") + backOff}));
-        const auto timeListing = [&](double events) {
-            AllToAllKernel kernel(events);
-            return meanPhaseTime(routed, 40, [&](const StallDraw& draw, std::span<double> clock) {
-                kernel.simulate(routed.phase(), routed.timing(), draw, clock);
-            });
-        };
-        VERIFY_NEAR(timeListing(0), timeListing(1e9), tolerance);
+            const RoutedPhase routed(
+                defaultsWith({"fabric.gpus=128; loss.rate=1%; jobs.0.collectives.0.kind=all-to-all",
+                              std::string("transport.backoff=") + backOff}));
+            const auto timeListing = [&](double events) {
+                AllToAllKernel kernel(events);
+                return meanPhaseTime(routed, 40, [&](const StallDraw& draw, std::span<double> clock) {
+                    kernel.simulate(routed.phase(), routed.timing(), draw, clock);
+                });
+            };
+            VERIFY_NEAR(timeListing(0), timeListing(1e9), tolerance);
         }
     }
 };

@@ -94,7 +94,7 @@ private slots:
         VERIFY_CONTAINS(
             adviceOn(withCollective(onePacketEach("jobs.0.compute_ms=0"), shiftBy(8)), "drain_ber_after_fec")
                 .reason,
-            "adds 14%");
+            "by 14%");
         QCOMPARE(adviceOn(onePacketEach("fabric.nics_per_leaf=32"), "drain_ber_after_fec").advised, "never");
     }
 
@@ -108,8 +108,8 @@ private slots:
         QVERIFY(named("Link retry").transport.linkRetry);
         QCOMPARE(describeStack(named("Ultra Ethernet")), "Ultra Ethernet");
         QCOMPARE(named("Flowlets").routing.scheme, RoutingScheme::Flowlet);
-        QCOMPARE(named("A second plane").fabric.planes, 2);
-        QCOMPARE(named("A second plane").fabric.nicRate().gbps, scenario.fabric.nicRate().gbps);
+        QCOMPARE(named("A second plane, 2 × 200G").fabric.planes, 2);
+        QCOMPARE(named("A second plane, 2 × 200G").fabric.nicRate().gbps, scenario.fabric.nicRate().gbps);
         VERIFY_NEAR(named("Optics 10 times as reliable").reliability.linkFlapsPerYear, 0.02, 1e-9);
     }
 };

@@ -61,10 +61,14 @@ private slots:
     static void aHistogramReadsAsSwitchesPrintIt() {
         const double clean = failureOf("1000000 20000 300");
         QVERIFY(clean > 0);
-        for (const char* text : {"1000000,20000,300", "1,000,000 20,000 300", "[1000000, 20000, 300, 0, 0]",
-                                 "bin2=300; bin0=1e6; bin1=2e4",
-                                 "Symbol Errors Per Codeword  Codewords\r\n--------  "
-                                 "---\r\nBIN0:\t1,000,000\r\nBIN1:\t20000\r\nBIN2:\t300\r\n"}) {
+        for (const char* text :
+             {"1000000,20000,300", "0 1000000\n1 20000\n2 300",
+              "Header : Range Occurrences\nBin 0 : [0] 1000000\nBin 1 : [1] 20000\nBin 2 : [2] 300",
+              "SAI_PORT_STAT_IF_IN_FEC_CODEWORD_ERRORS_S0 1000000 SAI_PORT_STAT_IF_IN_FEC_CODEWORD_ERRORS_S1 "
+              "20000 SAI_PORT_STAT_IF_IN_FEC_CODEWORD_ERRORS_S2 300",
+              "1,000,000 20,000 300", "[1000000, 20000, 300, 0, 0]", "bin2=300; bin0=1e6; bin1=2e4",
+              "Symbol Errors Per Codeword  Codewords\r\n--------  "
+              "---\r\nBIN0:\t1,000,000\r\nBIN1:\t20000\r\nBIN2:\t300\r\n"}) {
             QCOMPARE(failureOf(text), clean);
         }
     }
@@ -74,6 +78,8 @@ private slots:
              std::vector<std::pair<std::string, std::string>>{{"1e9 many", "bin 1 needs a count"},
                                                               {"bin1 5 bin2 1", "bin 0"},
                                                               {"bin0 9 bin0 8", "twice"},
+                                                              {"bin0 1e12 bin15 1e9", "only bin 15"},
+                                                              {"bin0 [0:1] 500 bin1 [2:3] 7", "not a range"},
                                                               {"bin0 9 bin16 1", "no bin 16"},
                                                               {"1e9 5 50 500", "do not fall"}}) {
             const Overrides fault{

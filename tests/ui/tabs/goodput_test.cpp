@@ -81,7 +81,7 @@ private slots:
         GoodputDriver ui({"jobs.0.collectives.0.bytes=8 MiB"}, View::LossTradeOff);
         const auto rows = [&] { return ui.find<BarList>("Loss budget by stack").content().rows; };
         QCOMPARE(rows().size(), 7);
-        QCOMPARE(rows().at(0).cells.at(0), "RoCEv2 (yours)");
+        QCOMPARE(rows().at(0).cells.at(0), "▸ RoCEv2");
         QVERIFY(ui.find<Plot>("lossCurves").content().callouts.front().text.startsWith("You: "));
         ui.pick("presets transport.protocol", "MRC");
         QVERIFY(ui.text("curveSentence").startsWith("With MRC and a timeout of 1 ms"));
@@ -93,7 +93,7 @@ private slots:
         const GoodputDriver ui({}, View::Tuning);
         const QTreeWidgetItem& first = *ui.find<QTreeWidget>("Setting").topLevelItem(0);
         QCOMPARE(first.text(0), "NCCL_IB_TIMEOUT");
-        QVERIFY(first.text(1).contains("20 (4.29 s)"));
+        QVERIFY(first.text(1).contains("20 (4.3 s)"));
     }
 
     static void theFabricSaysHowAFaultIsAnswered() {

@@ -102,7 +102,9 @@ private slots:
         for (const std::string_view name : tabNames) {
             ui.workspace.navigation.showNamed(name);
             QVERIFY(ui.tabs().currentWidget()->isVisible());
-            QCOMPARE(ui.window.currentLayout().tab.toStdString(), name == "diagnose" ? "suspects" : name == "goodput" ? "whole-run" : name);
+            QCOMPARE(ui.window.currentLayout().tab.toStdString(), name == "diagnose"  ? "suspects"
+                                                                  : name == "goodput" ? "whole-run"
+                                                                                      : name);
         }
         QCOMPARE(ui.visibleTabs(), usual);
     }

@@ -75,11 +75,11 @@ void addOwnPoint(PlotContent& content, const LossCurves& all) {
     const QPointF point(std::clamp(place, content.x.low, content.x.high),
                         std::max(all.own.goodput, content.y.low));
     content.series.push_back({Series::Style::Dots, currentTheme().text, {}, {point}});
-    content.callouts.push_back(
-        {point,
-         toQString("You: " + (all.own.rate > 0 ? formatScientific(all.own.rate) : "no loss") + ", " +
-                   formatGoodput(all.own.goodput)),
-         currentTheme().text});
+    content.callouts.push_back({point,
+                                toQString((all.isOwnConverted ? "You, converted: " : "You: ") +
+                                          (all.own.rate > 0 ? formatScientific(all.own.rate) : "no loss") +
+                                          ", " + formatGoodput(all.own.goodput)),
+                                currentTheme().text});
 }
 
 /// Where each is half way down to the axis. Curves that lie together share a label.
@@ -102,7 +102,7 @@ void nameCurves(PlotContent& content, const LossCurves& all) {
         if (near == names.end()) {
             names.push_back({{place, level}, toQString(all.curves[index].label), currentTheme().text});
         } else {
-            near->text += ",\n" + toQString(all.curves[index].label);
+            near->text += ", " + toQString(all.curves[index].label);
         }
     }
     content.callouts.insert(content.callouts.end(), names.begin(), names.end());
@@ -110,10 +110,11 @@ void nameCurves(PlotContent& content, const LossCurves& all) {
 
 } // namespace
 
-PlotContent plotOfCurves(const LossCurves& curves, int maxTicks) {
-    PlotContent content{QObject::tr("Goodput after loss recovery"), rateAxis(curves, maxTicks), goodputAxis(curves)};
+PlotContent plotOfCurves(const LossCurves& curves, int maxTicks, bool namesCurves) {
+    PlotContent content{QObject::tr("Goodput after loss recovery"), rateAxis(curves, maxTicks),
+                        goodputAxis(curves)};
     content.y.title =
-        QObject::tr("the dashed line is the target, %1").arg(toQString(formatGoodput(curves.target)));
+        QObject::tr("each from its own step · target %1").arg(toQString(formatGoodput(curves.target)));
     if (curves.target <= 0) {
         content.message = QObject::tr("No run finishes, even without loss.");
         return content;
@@ -125,7 +126,10 @@ PlotContent plotOfCurves(const LossCurves& curves, int maxTicks) {
     std::vector<Series> crossings;
     for (std::size_t index = 0; index < curves.curves.size(); ++index) {
         const StackCurve& curve = curves.curves[index];
-        Series line{Series::Style::Line, colorOfCurve(curves, index)};
+        // The later ones are dashed, so that a curve under them shows.
+        Series line{curve.isOwn || 2 * index + 1 < curves.curves.size() ? Series::Style::Line
+                                                                        : Series::Style::DashedLine,
+                    colorOfCurve(curves, index)};
         for (const GoodputAt& point : curve.points) {
             line.points << QPointF(point.rate > 0 ? std::log10(point.rate) : content.x.low, point.goodput);
         }
@@ -145,7 +149,9 @@ PlotContent plotOfCurves(const LossCurves& curves, int maxTicks) {
     std::ranges::stable_partition(content.series,
                                   [](const Series& series) { return series.style != Series::Style::Dots; });
     addOwnPoint(content, curves);
-    nameCurves(content, curves);
+    if (namesCurves) {
+        nameCurves(content, curves);
+    }
     return content;
 }
 
@@ -157,8 +163,7 @@ BarListContent barsOfCurves(const LossCurves& curves) {
         const double reach = curve.budget.rate ? axis.shareOf(std::log10(curve.budget.rate->value)) : 0;
         const std::string step = curve.points.empty() ? "" : formatDuration(curve.step);
         content.rows.push_back(
-            {.cells = {toQString(curve.label) +
-                           (curve.isOwn && !curve.name.empty() ? QObject::tr(" (yours)") : ""),
+            {.cells = {(curve.isOwn ? "▸ " : "") + toQString(curve.label),
                        curve.isDone ? toQString(curve.budget.rateText()) : "…", toQString(step)},
              // A stub keeps the colour of one that has no budget.
              .to = curve.isDone ? std::clamp(reach, 0.05, 1.0) : 0,

@@ -7,7 +7,7 @@
 namespace stallscope::ui {
 
 /// The x axis is the exponent of the rate.
-PlotContent plotOfCurves(const LossCurves& curves, int maxTicks);
+PlotContent plotOfCurves(const LossCurves& curves, int maxTicks, bool namesCurves);
 /// Each stack's budget and step. The bars have the colours of the curves.
 BarListContent barsOfCurves(const LossCurves& curves);
 

@@ -2,8 +2,10 @@
 
 #include "core/base/input_error.h"
 #include "core/base/rounding.h"
+#include "ui/plot/plot_labels.h"
 #include "ui/state/qt_text.h"
 #include "ui/tabs/goodput/loss_curves_plot.h"
+#include "ui/theme/magnification.h"
 #include "ui/widgets/input_widgets.h"
 #include "ui/widgets/text_label.h"
 
@@ -26,10 +28,10 @@ LossCurvesView::LossCurvesView(Workspace& workspace)
           [this] { refresh(); }) {
     unit_->setObjectName("curveUnit");
     unit_->setAccessibleName(tr("Unit of loss"));
-    unit_->setToolTip(plainTooltip(
-        tr("A loss per operation costs a timeout under any stack, so it is converted to a BER.")));
-    unit_->addItem(tr("Unit: auto"));
-    for (const LossUnit unit : {LossUnit::Packet, LossUnit::Bit, LossUnit::BitBeforeFec}) {
+    unit_->setToolTip(
+        plainTooltip(tr("The unit of the curves. A click on the chart gives the scenario that unit.")));
+    unit_->addItem(tr("Your unit"));
+    for (const LossUnit unit : allLossUnits) {
         unit_->addItem(toQString(budgetLabelOf(unit)), static_cast<int>(unit));
     }
     unit_->setMinimumContentsLength(12);
@@ -90,6 +92,10 @@ void LossCurvesView::loadRate(double exponent) {
     }
 }
 
+void LossCurvesView::resizeEvent(QResizeEvent* /*event*/) {
+    refresh();
+}
+
 void LossCurvesView::work() {
     if (refusal_.isEmpty()) {
         curves_.ask(question());
@@ -100,8 +106,9 @@ void LossCurvesView::refresh() {
     curves_.pauseUnlessAsked(question());
     const bool isCurrent = curves_.answers(question()) && refusal_.isEmpty();
     const std::optional<LossCurves>& found = curves_.answer();
-    PlotContent plot =
-        found ? plotOfCurves(*found, plot_->roomForTicks("1e-10")) : PlotContent{.message = " "};
+    PlotContent plot = found ? plotOfCurves(*found, plot_->roomForTicks("1e-10"),
+                                            plotArea(plot_->size()).height() > magnified(110))
+                             : PlotContent{.message = " "};
     BarListContent bars = found ? barsOfCurves(*found) : BarListContent();
     plot.stale = bars.stale = !isCurrent;
     plot_->setContent(std::move(plot));

@@ -100,6 +100,9 @@ double RunStripChart::paintKey(QPainter& painter, double top) const {
     const QFontMetricsF metrics(painter.font());
     const double swatch = metrics.ascent() * 0.8;
     QPointF pen(stripMargin, top + metrics.ascent());
+    const QString opening = tr("All runs: ");
+    painter.drawText(pen, opening);
+    pen.rx() += metrics.horizontalAdvance(opening);
     for (const WholeRunPart& part : wholeRunParts) {
         const double share = run_->mean.*part.time / run_->mean.jct();
         const QString text =

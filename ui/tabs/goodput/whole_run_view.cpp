@@ -75,7 +75,7 @@ WholeRunView::WholeRunView(Workspace& workspace)
       turnOn_(new QPushButton(tr("Turn random failures on"))), days_(new QLineEdit),
       strip_(new RunStripChart), causes_(new BarList(tr("Interruptions by cause"))) {
     sentence_->setObjectName("goodputSentence");
-    sentence_->fitInto(1);
+    sentence_->fitInto(2);
     sentence_->setIndent(8);
     turnOn_->setObjectName("turnFailuresOn");
     turnOn_->setToolTip(plainTooltip(
@@ -114,7 +114,8 @@ void WholeRunView::setLength() {
     }
     try {
         const Seconds length = Days{readDays(days_->text().toStdString())};
-        const double goodput = job->availability ? job->availability->longRunGoodput : 1;
+        const double goodput =
+            job->availability && job->availability->strip ? job->availability->longRunGoodput : 1;
         const Setting steps{findSetting("jobs.0.steps").parameter, {workspace().selection.job()}};
         days_->setModified(false);
         workspace().document.set(steps, std::round(std::clamp(length.count() * goodput / job->meanStep.value,

@@ -9,7 +9,8 @@
 namespace stallscope::ui {
 
 ModelFigures::ModelFigures()
-    : tokens_(new FigureColumn(tr("Tokens per second"), tr("The global batch over the mean step."))),
+    : tokens_(new FigureColumn(tr("Tokens per second"),
+                               tr("The global batch over the mean step, while the job trains."))),
       mfu_(new FigureColumn(tr("MFU"),
                             tr("Model FLOPs utilisation: the model's arithmetic, without recomputation, over "
                                "the peak of all the job's GPUs at its precision."))),
@@ -41,7 +42,8 @@ void ModelFigures::present(const Result& result, const JobResult& job) {
         mfu_->present(tr("MFU"), formatPercent(throughput->mfu),
                       formatNumber(throughput->mfu * training.peakFlops / gpus / 1e12) + " TFLOP/s");
         days_->present(tr("Time to train"), formatDays(throughput->daysToTrain),
-                       "for " + formatLargeCount(static_cast<double>(*training.model.tokens)) + " tokens");
+                       formatLargeCount(static_cast<double>(*training.model.tokens)) +
+                           (job.availability ? " tokens, with failures" : " tokens"));
     }
 }
 
