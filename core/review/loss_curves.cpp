@@ -20,7 +20,8 @@ namespace {
 /// A curve is followed until loss costs this many times what the target allows, and from this share of it.
 constexpr double mostOfTarget = 8;
 constexpr double leastOfTarget = 0.03;
-constexpr int maxPointsEachWay = 12;
+constexpr int maxPointsBelow = 5;
+constexpr int maxPointsAbove = 12;
 /// Half a decade, for losses that go as the rate.
 constexpr double strideOfCurve = 3.1622776601683795;
 
@@ -72,13 +73,13 @@ private:
         const double stride = std::pow(strideOfCurve, 1 / steepnessOf(all.unit));
         const auto add = [&](double rate) { return points.emplace_back(rate, goodputAt(rate)).goodput; };
         double rate = from;
-        for (int left = maxPointsEachWay; left > 0; --left, rate /= stride) {
+        for (int left = maxPointsBelow; left > 0; --left, rate /= stride) {
             if (add(rate) * (1 + leastOfTarget * all.maxSlowdown) >= lossless) {
                 break;
             }
         }
         rate = from;
-        for (int count = 1; count <= maxPointsEachWay && rate < 1; ++count) {
+        for (int count = 1; count <= maxPointsAbove && rate < 1; ++count) {
             // The curve bends most just past the target.
             rate = std::min(1.0, rate * std::pow(stride, count <= 4 ? 0.5 : count / 4.0));
             if (add(rate) < all.floor()) {

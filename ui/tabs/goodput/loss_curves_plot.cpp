@@ -6,6 +6,7 @@
 #include "ui/theme/theme.h"
 
 #include <cmath>
+#include <map>
 
 namespace stallscope::ui {
 namespace {
@@ -82,30 +83,39 @@ void addOwnPoint(PlotContent& content, const LossCurves& all) {
                                 currentTheme().text});
 }
 
-/// Where each is half way down to the axis. Curves that lie together share a label.
+/// The exponent of the rate at which a curve falls to that goodput.
+std::optional<double> placeAt(const StackCurve& curve, double goodput) {
+    const auto below =
+        std::ranges::find_if(curve.points, [&](const GoodputAt& point) { return point.goodput < goodput; });
+    if (below == curve.points.end() || below - curve.points.begin() < 2) {
+        return std::nullopt;
+    }
+    const GoodputAt& above = *std::prev(below);
+    return std::lerp(std::log10(above.rate), std::log10(below->rate),
+                     (above.goodput - goodput) / (above.goodput - below->goodput));
+}
+
+/// Curves that lie together share a label. Each label stands lower than the one to its left.
 void nameCurves(PlotContent& content, const LossCurves& all) {
-    const double level = (all.target + content.y.low) / 2;
-    std::vector<Callout> names;
-    for (std::size_t index = 0; index < all.curves.size(); ++index) {
-        const std::vector<GoodputAt>& points = all.curves[index].points;
-        const auto below =
-            std::ranges::find_if(points, [&](const GoodputAt& point) { return point.goodput < level; });
-        if (below == points.end() || below - points.begin() < 2) {
-            continue;
-        }
-        const GoodputAt& above = *std::prev(below);
-        const double place = std::lerp(std::log10(above.rate), std::log10(below->rate),
-                                       (above.goodput - level) / (above.goodput - below->goodput));
-        const auto near = std::ranges::find_if(names, [&](const Callout& other) {
-            return std::abs(other.at.x() - place) < 0.03 * (content.x.high - content.x.low);
-        });
-        if (near == names.end()) {
-            names.push_back({{place, level}, toQString(all.curves[index].label), currentTheme().text});
-        } else {
-            near->text += ", " + toQString(all.curves[index].label);
+    std::map<double, std::pair<const StackCurve*, QStringList>> names;
+    for (const StackCurve& curve : all.curves) {
+        if (const std::optional<double> place = placeAt(curve, (all.target + content.y.low) / 2)) {
+            const double together = 0.03 * (content.x.high - content.x.low);
+            auto near = names.lower_bound(*place - together);
+            if (near == names.end() || near->first > *place + together) {
+                near = names.insert({*place, {&curve, {}}}).first;
+            }
+            near->second.second << toQString(curve.label);
         }
     }
-    content.callouts.insert(content.callouts.end(), names.begin(), names.end());
+    double depth = 0;
+    for (const auto& [middle, named] : names) {
+        const double level =
+            std::lerp(all.target, content.y.low, ++depth / static_cast<double>(names.size() + 1));
+        content.callouts.push_back({{placeAt(*named.first, level).value_or(middle), level},
+                                    named.second.join(", "),
+                                    currentTheme().text});
+    }
 }
 
 } // namespace

@@ -59,8 +59,8 @@ LossCurvesView::LossCurvesView(Workspace& workspace)
     grid->addLayout(choices, 0, 1);
     grid->addWidget(plot_, 1, 0);
     grid->addWidget(budgets_, 1, 1);
-    grid->setColumnStretch(0, 3);
-    grid->setColumnStretch(1, 2);
+    grid->setColumnStretch(0, 4);
+    grid->setColumnStretch(1, 3);
     grid->setRowStretch(1, 1);
 
     connect(unit_, &QComboBox::currentIndexChanged, this, &LossCurvesView::follow);

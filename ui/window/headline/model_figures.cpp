@@ -42,8 +42,7 @@ void ModelFigures::present(const Result& result, const JobResult& job) {
         mfu_->present(tr("MFU"), formatPercent(throughput->mfu),
                       formatNumber(throughput->mfu * training.peakFlops / gpus / 1e12) + " TFLOP/s");
         days_->present(tr("Time to train"), formatDays(throughput->daysToTrain),
-                       formatLargeCount(static_cast<double>(*training.model.tokens)) +
-                           (job.availability ? " tokens, with failures" : " tokens"));
+                       "for " + formatLargeCount(static_cast<double>(*training.model.tokens)) + " tokens");
     }
 }
 
