@@ -71,7 +71,9 @@ private:
     void addPoints(std::vector<GoodputAt>& points, double from, const LossCurves& all) {
         const double lossless = points.front().goodput;
         const double stride = std::pow(strideOfCurve, 1 / steepnessOf(all.unit));
-        const auto add = [&](double rate) { return points.emplace_back(rate, goodputAt(rate)).goodput; };
+        const auto add = [&](double rate) {
+            return points.emplace_back(GoodputAt{rate, goodputAt(rate)}).goodput;
+        };
         double rate = from;
         for (int left = maxPointsBelow; left > 0; --left, rate /= stride) {
             if (add(rate) * (1 + leastOfTarget * all.maxSlowdown) >= lossless) {

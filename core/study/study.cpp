@@ -83,26 +83,34 @@ void offerFasterSplits(const Experiment& experiment, const RunRecord& first,
     }
 }
 
+/// Fills in what a result takes from its first run.
+void describeSetup(const Experiment& experiment, const FlowEngine& engine, const RunRecord& record,
+                   Result& outline) {
+    outline.loads = std::make_shared<const LinkLoads>(measureLinks(experiment, engine, record));
+    outline.faults = std::make_shared<const std::vector<PlacedFault>>(engine.setup().faults().begin(),
+                                                                      engine.setup().faults().end());
+    outline.hotLinks = hottestLinks(*outline.loads, hotLinkCount);
+    outline.warnings = setupWarnings(experiment, engine, record);
+    if (std::optional<std::string> error = findHeadroomError(experiment.scenario, *experiment.fabric)) {
+        outline.warnings.insert(outline.warnings.begin(), *std::move(error));
+    }
+    for (std::size_t job = 0; job < record.jobs.size(); ++job) {
+        outline.jobs.push_back({.gpus = engine.setup().timings()[job].rates.gpus});
+        if (const std::optional<FailureRates> rates =
+                failureRatesOf(experiment, job, record.jobs[job], outline.jobs.back().gpus, *outline.loads)) {
+            outline.jobs.back().availability = {*rates};
+        }
+    }
+}
+
 std::shared_ptr<const Result> simulateAllRuns(const Experiment& experiment, const StudyOptions& options,
                                               const std::stop_token& stop) {
     const Clock::time_point began = Clock::now();
     Result outline{.scenario = experiment.scenario, .fabric = experiment.fabric};
     std::vector<std::vector<ParallelTraffic>> traffic;
     const auto describeFirstRun = [&](FlowEngine& engine, const RunRecord& record) {
-        outline.loads = std::make_shared<const LinkLoads>(measureLinks(experiment, engine, record));
-        outline.faults = std::make_shared<const std::vector<PlacedFault>>(engine.setup().faults().begin(),
-                                                                          engine.setup().faults().end());
-        outline.hotLinks = hottestLinks(*outline.loads, hotLinkCount);
-        outline.warnings = setupWarnings(experiment, engine, record);
-        if (std::optional<std::string> error = findHeadroomError(experiment.scenario, *experiment.fabric)) {
-            outline.warnings.insert(outline.warnings.begin(), *std::move(error));
-        }
+        describeSetup(experiment, engine, record, outline);
         for (std::size_t job = 0; job < record.jobs.size(); ++job) {
-            outline.jobs.push_back({.gpus = engine.setup().timings()[job].rates.gpus});
-            if (const std::optional<FailureRates> rates = failureRatesOf(
-                    experiment, job, record.jobs[job], outline.jobs.back().gpus, *outline.loads)) {
-                outline.jobs.back().availability = {*rates};
-            }
             traffic.push_back(measureParallelisms(experiment, job, engine.setup()));
         }
     };

@@ -24,6 +24,15 @@ std::vector<PortId> ringIn(const Waits& waits) {
 
 } // namespace
 
+bool Switches::wouldResume(PortId port, ClassId id, double held) const {
+    const PortThresholds& levels = levels_[port];
+    if (thresholds_.hasCredits) {
+        return !ports_[port].isPaused(id) || held < levels.credit / 2;
+    }
+    return ingress_[slotOf(port, id)].pausedAt < 0 ||
+           held <= thresholds_.xon(levels, freeBytes(ports_[port].head));
+}
+
 std::vector<PortId> Switches::findDeadlock() const {
     for (ClassId id = 0; id < classCount_; ++id) {
         Waits waits;
@@ -37,19 +46,13 @@ std::vector<PortId> Switches::findDeadlock() const {
         // A port is let go if it would come down to XON with only the stuck bytes left.
         for (bool hasChanged = true; hasChanged;) {
             const Waits before = waits;
-            hasChanged =
-                std::erase_if(waits, [&](const auto& entry) {
-                    double stuck = 0;
-                    for (const auto& next : entry.second) {
-                        stuck += before.contains(next.first) ? next.second : 0;
-                    }
-                    const PortThresholds& levels = levels_[entry.first];
-                    if (thresholds_.hasCredits) {
-                        return stuck == 0 || !ports_[entry.first].isPaused(id) || stuck < levels.credit / 2;
-                    }
-                    return stuck == 0 || ingress_[slotOf(entry.first, id)].pausedAt < 0 ||
-                           stuck <= thresholds_.xon(levels, freeBytes(ports_[entry.first].head));
-                }) > 0;
+            hasChanged = std::erase_if(waits, [&](const auto& entry) {
+                             double stuck = 0;
+                             for (const auto& next : entry.second) {
+                                 stuck += before.contains(next.first) ? next.second : 0;
+                             }
+                             return stuck == 0 || wouldResume(entry.first, id, stuck);
+                         }) > 0;
         }
         if (!waits.empty()) {
             return ringIn(waits);

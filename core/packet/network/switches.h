@@ -46,6 +46,8 @@ private:
     };
 
     std::size_t slotOf(PortId port, ClassId id) const { return port * classCount_ + id; }
+    /// True where a port into a switch could send with only that many of its bytes left there.
+    bool wouldResume(PortId port, ClassId id, double held) const;
     bool takeIn(const Packet& packet);
     void letOut(const Packet& packet);
     void signal(EventKind kind, const Packet& packet);

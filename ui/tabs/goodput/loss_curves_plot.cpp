@@ -156,8 +156,8 @@ PlotContent plotOfCurves(const LossCurves& curves, int maxTicks, bool namesCurve
         (curve.isOwn ? crossings : content.series).push_back(std::move(line));
     }
     content.series.insert(content.series.end(), crossings.begin(), crossings.end());
-    std::ranges::stable_partition(content.series,
-                                  [](const Series& series) { return series.style != Series::Style::Dots; });
+    std::stable_partition(content.series.begin(), content.series.end(),
+                          [](const Series& series) { return series.style != Series::Style::Dots; });
     addOwnPoint(content, curves);
     if (namesCurves) {
         nameCurves(content, curves);

@@ -19,7 +19,7 @@ constexpr double interruptionsEnlarged = 3;
 constexpr double checkpointsEnlarged = 60;
 constexpr double stripMargin = 10;
 
-QColor colorOfPart(Seconds WholeRun::*part) {
+QColor colorOfRunPart(Seconds WholeRun::*part) {
     const Theme& theme = currentTheme();
     const std::array colors{theme.compute, theme.stragglers, theme.communication,
                             theme.loss,    theme.held,       theme.congestion};
@@ -84,7 +84,7 @@ void RunStripChart::paintWhole(QPainter& painter) const {
         for (const WholeRunPart& part : wholeRunParts) {
             const double height = area.height() * (spent.*part.time / spent.jct());
             painter.fillRect(QRectF(area.left() + column, bottom - height, 1, height),
-                             colorOfPart(part.time));
+                             colorOfRunPart(part.time));
             bottom -= height;
         }
     }
@@ -114,7 +114,7 @@ double RunStripChart::paintKey(QPainter& painter, double top) const {
         if (pen.x() + room > width()) {
             pen = {stripMargin, pen.y() + metrics.height()};
         }
-        painter.fillRect(QRectF(pen.x(), pen.y() - swatch, swatch, swatch), colorOfPart(part.time));
+        painter.fillRect(QRectF(pen.x(), pen.y() - swatch, swatch, swatch), colorOfRunPart(part.time));
         painter.drawText(pen + QPointF(swatch + 4, 0), text);
         pen.rx() += room + 12;
     }
@@ -143,7 +143,7 @@ void RunStripChart::paintEnlarged(QPainter& painter, const QRectF& area) const {
                 const QPointF from = at(piece.begin, piece.progressBefore);
                 QPointF to = at(piece.end, piece.progressAfter);
                 to.setX(std::max(to.x() + 0.5, from.x() + 1.2));
-                painter.setBrush(colorOfPart(piece.part));
+                painter.setBrush(colorOfRunPart(piece.part));
                 painter.drawPolygon(
                     QPolygonF({from, to, {to.x(), area.bottom()}, {from.x(), area.bottom()}}));
             }
@@ -155,7 +155,7 @@ void RunStripChart::paintEnlarged(QPainter& painter, const QRectF& area) const {
         if (piece.endedBy && taken.size() < 2 * static_cast<std::size_t>(interruptionsEnlarged)) {
             taken.push_back(paintCallout(painter, at(piece.end, piece.progressAfter),
                                          toQString(interruptionNames.at(indexOf(*piece.endedBy))),
-                                         colorOfPart(&WholeRun::lostWork), area, false, taken));
+                                         colorOfRunPart(&WholeRun::lostWork), area, false, taken));
         }
     }
     paintBottomAxis(painter, axis, area, tr("height: progress"));
