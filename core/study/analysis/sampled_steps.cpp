@@ -77,10 +77,13 @@ std::optional<StepId> typicalStep(const JobResult& job) {
         mean += step.weight * step.duration;
         withLoss += step.losses > 0 ? step.weight : 0;
     }
+    // A rare loss that costs next to nothing can lie nearest to the mean.
+    const double leastTypical = 1e-3 * std::ranges::max(first, {}, &SampledStep::weight).weight;
     return std::ranges::min(first, {},
                             [&](const SampledStep& step) {
-                                return std::pair(withLoss >= 0.5 && step.losses == 0,
-                                                 std::chrono::abs(step.duration - mean));
+                                return std::tuple(withLoss >= 0.5 && step.losses == 0,
+                                                  step.weight < leastTypical,
+                                                  std::chrono::abs(step.duration - mean));
                             })
         .id;
 }

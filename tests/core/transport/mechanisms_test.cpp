@@ -2,6 +2,7 @@
 
 #include "core/scenario/network_stacks.h"
 #include "core/study/analysis/link_recovery.h"
+#include "core/study/analysis/sampled_steps.h"
 #include "core/transport/nscc.h"
 #include "core/transport/retransmission_timer.h"
 #include "tests/support/scenarios.h"
@@ -74,6 +75,15 @@ private slots:
         VERIFY_NEAR(replaysPerStep(*both.flow), 163.84, 1e-3);
         VERIFY_NEAR(countsOf(both.packet->jobs[0]).replayed, 163.84, 0.1);
         QCOMPARE(countsOf(both.packet->jobs[0]).resent, 0.0);
+    }
+
+    static void aLossThatOutlastsTheReplaysIsNotTypical() {
+        for (const char* seed : {"seed=1", "seed=2", "seed=3", "seed=4"}) {
+            const JobResult job = firstJob(
+                with(withPreset({}, findPreset("ultra-ethernet")),
+                     {"runs=1; loss.rate=0; faults.0.kind=lossy-link; faults.0.at=leaf1-spine1", seed}));
+            QVERIFY(typicalStep(job).value_or(StepId{}).stratum == 0);
+        }
     }
 
     static void linkRetryHidesNoFlap() {

@@ -112,9 +112,11 @@ void nameCurves(PlotContent& content, const LossCurves& all) {
     for (const auto& [middle, named] : names) {
         const double level =
             std::lerp(all.target, content.y.low, ++depth / static_cast<double>(names.size() + 1));
-        content.callouts.push_back({{placeAt(*named.first, level).value_or(middle), level},
-                                    named.second.join(", "),
-                                    currentTheme().text});
+        // The rightmost is placed first, since it has the least room.
+        content.callouts.insert(content.callouts.begin() + 1,
+                                {{placeAt(*named.first, level).value_or(middle), level},
+                                 named.second.join(", "),
+                                 currentTheme().text});
     }
 }
 
