@@ -19,6 +19,8 @@ struct WholeRun {
     ByInterruption<double> interruptions{};
 
     Seconds jct() const { return steps + slowed + checkpoints + lostWork + restarts + waitForRepair; }
+    /// What failures and checkpoints add to the steps.
+    Seconds overhead() const { return jct() - steps; }
     double goodput() const { return jct().count() > 0 ? steps / jct() : 1; }
     double interruptionCount() const;
     void add(const WholeRun& other, double weight);

@@ -80,8 +80,8 @@ struct SideFigures {
             cost = *jct / 3600 * static_cast<double>(job.gpus.size()) * result.scenario.gpuHourPrice;
             lost = *hours * result.scenario.gpuHourPrice;
         }
-        if (job.availability && !job.jct.empty()) {
-            interruptions = job.availability->mean.interruptionCount();
+        if (job.availability) {
+            interruptions = job.interruptions();
         }
         if (const std::optional<Throughput> throughput = job.throughput()) {
             tokens = throughput->tokensPerSecond;

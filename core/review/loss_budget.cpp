@@ -2,8 +2,8 @@
 
 #include "core/base/cancellation.h"
 #include "core/base/format.h"
-#include "core/base/input_error.h"
 #include "core/base/number_text.h"
+#include "core/base/number_within.h"
 #include "core/base/text.h"
 #include "core/review/loss_search.h"
 #include "core/scenario/presets.h"
@@ -50,19 +50,6 @@ bool trailsWithoutLoss(Scenario searched, const Scenario& own, std::size_t job, 
            target.limit * (Seconds{found.meanStep.value} - found.lostPerStep.reordering);
 }
 
-double readLimit(std::optional<double> (*read)(std::string_view), std::string_view text,
-                 std::pair<double, double> allowed, const std::string& place, const std::string& advice) {
-    try {
-        const double limit = read(text).value_or(0);
-        if (limit >= allowed.first && limit <= allowed.second) {
-            return limit;
-        }
-    } catch (const AmbiguousNumber& doubt) {
-        throw InputError(place, doubt.problemWith(text));
-    }
-    throw InputError(place, inQuotes(text) + " is not allowed; use " + advice + ", such as 1%");
-}
-
 } // namespace
 
 std::string BudgetTarget::describe() const {
@@ -73,12 +60,14 @@ std::string BudgetTarget::describe() const {
 double readBudgetLimit(BudgetFigure figure, std::string_view text, const std::string& place) {
     // Smaller slowdowns drown in the rounding of a step's time.
     return figure == BudgetFigure::Slowdown
-               ? readLimit(readNumber, text, {1e-6, 1000}, place, "0.0001% to 100,000%")
-               : readLimit(readProbability, text, {1e-9, 0.9999}, place, "a probability from 1e-9 to 99.99%");
+               ? readWithin(readNumber, text, {1e-6, 1000}, place, "0.0001% to 100,000%, such as 1%")
+               : readWithin(readProbability, text, {1e-9, 0.9999}, place,
+                            "a probability from 1e-9 to 99.99%, such as 1%");
 }
 
 Probability readFailureLimit(std::string_view text, const std::string& place) {
-    return {readLimit(readProbability, text, {1e-9, 1}, place, "a probability from 1e-9 to 100%")};
+    return {
+        readWithin(readProbability, text, {1e-9, 1}, place, "a probability from 1e-9 to 100%, such as 1%")};
 }
 
 std::string TolerableLoss::rateText() const {

@@ -1,5 +1,6 @@
 #include "core/review/loss_curves.h"
 
+#include "core/base/cancellation.h"
 #include "core/base/format.h"
 #include "core/base/input_error.h"
 #include "core/base/text.h"
@@ -109,10 +110,6 @@ std::vector<StackCurve> listCurves(const Scenario& scenario) {
 
 } // namespace
 
-bool LossCurves::isComplete() const {
-    return std::ranges::all_of(curves, &StackCurve::isDone);
-}
-
 double LossCurves::floor() const {
     return target * (1 + maxSlowdown) / (1 + mostOfTarget * maxSlowdown);
 }
@@ -140,15 +137,14 @@ std::optional<LossCurves> findLossCurves(const Scenario& scenario, std::size_t j
                    .othersAreIdle = leavesOthersIdle(scenario, job),
                    .curves = listCurves(scenario)};
     const int runs = options.runs.value_or(runsForCurves(scenario));
-    const auto findOwn = [&](std::size_t, const std::stop_token& halt) {
-        CurveTracer tracer(searched, job, runs, halt);
-        all.target = tracer.goodputAt(0) / (1 + all.maxSlowdown);
-        all.own.rate = all.unit == scenario.loss.per ? scenario.loss.rate.value
-                                                     : LossConversion(scenario).per(all.unit).value;
-        all.isOwnConverted = all.unit != scenario.loss.per;
-        all.own.goodput = tracer.goodputAt(all.own.rate);
-    };
-    if (!runInParallel(1, 1, stop, findOwn)) {
+    all.isOwnConverted = all.unit != scenario.loss.per;
+    all.own.rate =
+        all.isOwnConverted ? LossConversion(scenario).per(all.unit).value : scenario.loss.rate.value;
+    CurveTracer ownTracer(searched, job, runs, stop);
+    try {
+        all.target = ownTracer.goodputAt(0) / (1 + all.maxSlowdown);
+        all.own.goodput = ownTracer.goodputAt(all.own.rate);
+    } catch (const Cancelled&) {
         return std::nullopt;
     }
 
@@ -160,9 +156,12 @@ std::optional<LossCurves> findLossCurves(const Scenario& scenario, std::size_t j
         const std::size_t index = turn == 0 ? own : turn - (turn <= own ? 1 : 0);
         StackCurve curve = outline.curves[index];
         try {
-            CurveTracer(curve.isOwn ? searched : withPreset(searched, findPreset(curve.name)), job, runs,
-                        halt)
-                .trace(curve, outline);
+            if (curve.isOwn) {
+                ownTracer.trace(curve, outline);
+            } else {
+                CurveTracer(withPreset(searched, findPreset(curve.name)), job, runs, halt)
+                    .trace(curve, outline);
+            }
         } catch (const InputError& error) {
             curve.budget = {.unit = outline.unit, .note = std::string("It cannot run: ") + error.what()};
         }

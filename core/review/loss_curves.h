@@ -40,10 +40,9 @@ struct LossCurves {
     bool othersAreIdle = false;
     std::vector<StackCurve> curves;
 
-    bool isComplete() const;
     /// The curves are followed down to here.
     double floor() const;
-    /// "With RoCEv2 and a timeout of 1 ms …, goodput stays above 99% up to a BER after FEC of 3e-11."
+    /// The budget of the scenario's own stack, with the timer that it assumes.
     std::string sentence() const;
 };
 

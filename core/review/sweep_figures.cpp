@@ -96,9 +96,8 @@ constexpr std::array figureTable{
                 }},
     SweepFigure{"interruptions", "Interruptions", FigureUnit::Piece, false,
                 [](const Result&, const JobResult& job) {
-                    return job.jct.empty()
-                               ? Measured()
-                               : exactly(job.availability ? job.availability->mean.interruptionCount() : 0);
+                    const std::optional<double> count = job.interruptions();
+                    return count ? exactly(*count) : Measured();
                 }},
 };
 

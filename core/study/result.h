@@ -237,6 +237,11 @@ struct JobResult {
     std::optional<double> goodput() const {
         return jct.empty() ? std::nullopt : std::optional(availability ? availability->goodput.value : 1);
     }
+    /// In the mean run. Unset when no run finished.
+    std::optional<double> interruptions() const {
+        return jct.empty() ? std::nullopt
+                           : std::optional(availability ? availability->mean.interruptionCount() : 0);
+    }
     /// At the mean step. Unset without a model, and when no step finishes.
     std::optional<Throughput> throughput() const;
 };

@@ -314,8 +314,7 @@ Explanation explain(const Result& result, std::size_t job) {
         (own.training && !own.training->fits)) {
         return ofSteps;
     }
-    const WholeRun& mean = own.availability->mean;
-    const Seconds cost = (mean.jct() - mean.steps) / static_cast<double>(own.steps);
+    const Seconds cost = own.availability->mean.overhead() / static_cast<double>(own.steps);
     if (cost <= std::max(ofSteps.cost, worthMentioning * own.nonBlockingStep())) {
         return ofSteps;
     }

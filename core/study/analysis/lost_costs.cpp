@@ -65,7 +65,7 @@ LostCosts listTimeLost(const Result& result, std::size_t job) {
     costs.parts.insert(costs.parts.begin(), ofSplit.begin(), ofSplit.end());
     std::vector<LostCost> added = ofSplit;
     if (const JobResult& own = result.jobs[job]; own.availability && own.availability->strip) {
-        const Seconds time = own.availability->mean.jct() - own.availability->mean.steps;
+        const Seconds time = own.availability->mean.overhead();
         const double gpuHours = own.gpusInStep() * (time / std::chrono::hours(1));
         added.push_back({"failures", "failures, checkpoints", time / static_cast<double>(own.steps), gpuHours,
                          gpuHours * result.scenario.gpuHourPrice});

@@ -3,6 +3,7 @@
 #include "core/base/format.h"
 #include "core/base/input_error.h"
 #include "core/base/number_text.h"
+#include "core/base/number_within.h"
 #include "core/base/text.h"
 #include "core/study/analysis/availability_text.h"
 #include "ui/plot/bar_list.h"
@@ -57,15 +58,9 @@ QString whyThereIsNoRun(const JobResult& job) {
 }
 
 double readDays(const std::string& text) {
-    try {
-        if (const double days = readDecimal(trimmed(text), LoneComma::MayGroup).value_or(0);
-            days > 0 && days <= 1e4) {
-            return days;
-        }
-    } catch (const AmbiguousNumber& doubt) {
-        throw InputError("Days", doubt.problemWith(text));
-    }
-    throw InputError("Days", inQuotes(text) + " is not allowed; use a number above 0 and up to 10,000");
+    return readWithin([](std::string_view own) { return readDecimal(trimmed(own), LoneComma::MayGroup); },
+                      text, {std::numeric_limits<double>::min(), 1e4}, "Days",
+                      "a number above 0 and up to 10,000");
 }
 
 } // namespace
