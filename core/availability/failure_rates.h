@@ -24,7 +24,7 @@ inline constexpr ByInterruption<std::string_view> interruptionKeys{"gpu", "link"
 inline constexpr ByInterruption<std::string_view> interruptionNames{"GPU fails", "link fails", "switch fails",
                                                                     "link flaps", "out of retries"};
 inline constexpr ByInterruption<std::string_view> interruptionLabels{
-    "GPU or host", "Link or NIC", "Switch", "Flap, no retry left", "Loss, no retry left"};
+    "GPU or host", "Link or NIC", "Switch", "Flap: out of retries", "Loss: out of retries"};
 
 /// A job as its first run loads the fabric.
 struct JobOnFabric {

@@ -218,7 +218,7 @@ private:
 
     void addDrain() {
         const std::string key = "drain_ber_after_fec";
-        const std::string name = "BER to drain a link at";
+        const std::string name = "Link drain threshold (BER)";
         const std::optional<DrainThreshold> drain = findDrainThreshold(*own_, job_, scenario_.runs, stop_);
         if (!drain) {
             settings_.push_back({key, name, "", "never", std::nullopt,

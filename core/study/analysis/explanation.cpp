@@ -94,7 +94,7 @@ Cause congestionCause(const Result& result, const JobResult& job) {
     }
     if (result.scenario.transport.congestionControl == CongestionControl::None &&
         isLossless(result.scenario)) {
-        return result.scenario.transport.credits ? Cause{cost, "Credit stalls", "waiting for credits"}
+        return result.scenario.transport.credits ? Cause{cost, "Credit waits", "waiting for credits"}
                                                  : Cause{cost, "PFC pauses", "waiting behind paused links"};
     }
     return {cost, "Congestion", "senders slowing down for long queues"};

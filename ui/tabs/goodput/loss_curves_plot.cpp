@@ -126,7 +126,7 @@ PlotContent plotOfCurves(const LossCurves& curves, int maxTicks, bool namesCurve
     PlotContent content{QObject::tr("Goodput after loss recovery"), rateAxis(curves, maxTicks),
                         goodputAxis(curves)};
     content.y.title =
-        QObject::tr("each from its own step · target %1").arg(toQString(formatGoodput(curves.target)));
+        QObject::tr("relative to no loss · target %1").arg(toQString(formatGoodput(curves.target)));
     if (curves.target <= 0) {
         content.message = QObject::tr("No run finishes, even without loss.");
         return content;
