@@ -3,6 +3,21 @@
 #include <cmath>
 
 namespace stallscope {
+namespace {
+
+/// Where an event's delay is that of one part lost again and again under back-off: how many of that part's
+/// losses are not in the event. It is 1 where it `follows` an event that has the first.
+std::optional<int> repeatsBefore(const StallEvent& event, const LossModel& lossModel, bool follows) {
+    for (int earlier = 0; lossModel.backOff.isOn() && earlier <= (follows ? 1 : 0); ++earlier) {
+        const double delay = lossModel.delayOfRepeats(earlier + event.losses) - earlier * lossModel.cost;
+        if (std::abs(event.delay - delay) <= 1e-9 * delay) {
+            return earlier;
+        }
+    }
+    return std::nullopt;
+}
+
+} // namespace
 
 PhaseReplay::PhaseReplay(const ReplayedRun& replayed, const StepLog& steps, const PlanNode& node,
                          std::uint32_t executed, const ReplayBudget& allowed, std::span<Blame> blamed,
@@ -26,21 +41,22 @@ void PhaseReplay::listTimeouts(const PhaseLosses& losses) {
     for (const StallEvent& event : losses.events) {
         const std::span<const StallSite> sites = timing.stalls[losses.kind].sitesOn(event.connection, 1);
         const LossModel lossModel = sites.empty() ? LossModel{} : sites.front().lossModel;
-        const double timeouts = event.losses;
-        const bool backsOff = lossModel.backOff.isOn() && event.delay == lossModel.delayOfRepeats(timeouts);
-        const bool splits =
-            timeouts > 1 && static_cast<double>(losses_.size()) + timeouts <= budget.losses / 2;
-        const int count = splits ? static_cast<int>(timeouts) : 1;
         // The message's last loss, where it has an event of its own.
-        const bool isJoined = before != nullptr && before->connection == event.connection &&
-                              before->message == event.message && before->progress > event.progress;
+        const bool follows =
+            before != nullptr && before->connection == event.connection && before->message == event.message;
+        const std::optional<int> repeats = repeatsBefore(event, lossModel, follows);
+        const bool splits = static_cast<double>(losses_.size()) + event.losses <= budget.losses / 2;
+        const int count = splits ? event.losses : 1;
         for (int loss = 0; loss < count; ++loss) {
-            StallEvent own = event;
-            own.delay = backsOff && splits
-                            ? lossModel.delayOfRepeats(loss + 1) - lossModel.delayOfRepeats(loss)
-                            : event.delay / count;
-            own.progress += isJoined && !backsOff ? (before->progress - event.progress) * loss / count : 0;
-            losses_.push_back({own, true, backsOff ? loss : 0});
+            PhaseLoss own{event, true, repeats ? *repeats + loss : 0};
+            own.event.delay = repeats && splits ? lossModel.delayOfRepeats(own.repeats + 1) -
+                                                      lossModel.delayOfRepeats(own.repeats)
+                                                : event.delay / count;
+            if (follows && before->progress > event.progress && repeats != 0) {
+                own.event.progress = std::lerp(event.progress, before->progress,
+                                               repeats ? 1.0 : static_cast<double>(loss) / count);
+            }
+            losses_.push_back(own);
         }
         before = &event;
     }

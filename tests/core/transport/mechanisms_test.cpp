@@ -3,6 +3,7 @@
 #include "core/scenario/network_stacks.h"
 #include "core/study/analysis/link_recovery.h"
 #include "core/study/analysis/sampled_steps.h"
+#include "core/trace/step_trace.h"
 #include "core/transport/nscc.h"
 #include "core/transport/retransmission_timer.h"
 #include "tests/support/scenarios.h"
@@ -55,6 +56,18 @@ private slots:
             "loss.rate=0.15; transport.backoff=on");
         VERIFY_NEAR(meanStep(lonePacket), 1e-3 * 0.15 / 0.7, 0.05);
         VERIFY_NEAR(packetsOf(lonePacket).meanStep.value, 1e-3 * 0.15 / 0.7, 0.05);
+    }
+
+    static void theAnimationDoublesTheTimerOfDataThatIsLostAgain() {
+        const Scenario lossy = withCollective(
+            bareScenario({"fabric.gpus=64; loss.rate=30%; transport.backoff=on"}), shiftBy(1, Bytes{4096}));
+        const auto trace = traceStep(lossy, 0, typicalStep(firstJob(lossy)).value_or(StepId{}));
+        int mostRepeats = 0;
+        for (const LossMark& mark : trace->lossMarks) {
+            VERIFY_NEAR(mark.delay.count(), 1e-3 * std::exp2(mark.repeats), 1e-3);
+            mostRepeats = std::max(mostRepeats, mark.repeats);
+        }
+        QVERIFY(mostRepeats > 0);
     }
 
     static void backOffSurvivesAFlapThatAFixedTimerDiesOf() {

@@ -61,7 +61,8 @@ std::string describeStalls(const JobResult& job) {
         return "no " + unit + " finishes";
     }
     const double losses = job.stallsPerStep.mean();
-    const std::string cost = formatDuration(job.lossCost());
+    const bool isTiny = job.lossCost() > Seconds{} && job.lossCost() < Seconds{1e-9};
+    const std::string cost = isTiny ? "under 1 ns" : formatDuration(job.lossCost());
     if (job.retransmission == Retransmission::AfterDrops) {
         return "drops add " + cost + " per " + unit;
     }
