@@ -7,7 +7,7 @@ find_package(yaml-cpp 0.7 REQUIRED)
 set(yaml $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
 
 # No simulation and no large import spends time in these.
-set(cold formats imports/benchmark imports/model imports/topology/audit lesson review scenario/code scenario/parameters
+set(cold cost design formats imports/benchmark imports/model imports/topology/audit lesson review scenario/code scenario/parameters
          study/analysis study/check)
 
 add_library(stallscope_core_hot OBJECT)

@@ -63,12 +63,41 @@ struct SamplesOptions {
     std::string of = "steps";
 };
 
+/// What a design review asks for. What is left out stays as a shortlist has it, or at its default.
+struct RequirementOptions {
+    std::optional<std::string> maxSlowdown;
+    std::size_t job = 0;
+    /// Presets and files.
+    std::vector<std::string> workloads;
+    std::vector<std::string> varied;
+};
+
+struct BillOptions {
+    ScenarioOptions common;
+    bool csv = false;
+};
+
+struct DesignOptions {
+    ScenarioOptions common;
+    RequirementOptions requirements;
+    bool triesEverything = false;
+    bool withoutSensitivity = false;
+};
+
+struct ShortlistCommandOptions {
+    /// Its changes go to every design.
+    ScenarioOptions common;
+    std::vector<std::string> files;
+    RequirementOptions requirements;
+    bool printsFile = false;
+};
+
 struct ReportOptions {
     ScenarioOptions common;
     std::string output;
     /// The file of scenario A, or empty.
     std::string against;
-    std::size_t job = 0;
+    RequirementOptions requirements;
 };
 
 struct CompareOptions {
@@ -166,6 +195,9 @@ ExitStatus timeline(const TimelineOptions& options);
 ExitStatus samples(const SamplesOptions& options);
 ExitStatus report(const ReportOptions& options);
 ExitStatus compare(const CompareOptions& options);
+ExitStatus bill(const BillOptions& options);
+ExitStatus design(const DesignOptions& options);
+ExitStatus shortlist(const ShortlistCommandOptions& options);
 ExitStatus sweep(const SweepOptions& options);
 ExitStatus merge(const MergeOptions& options);
 ExitStatus budget(const BudgetCommandOptions& options);

@@ -66,17 +66,11 @@ std::string lostLines(const Result& result, std::size_t job) {
            "); causes are added in this order\n" + table.text();
 }
 
-std::string remedyLines(const RemedyTrial& trial) {
+std::string remedyLines(const RemedyTrial& trial, const Scenario& scenario) {
     Table table;
     for (const RemedyOutcome& outcome : trial.outcomes) {
-        const double switches =
-            static_cast<double>(outcome.inventory.switches()) - trial.inventory.switches();
-        const double cables = static_cast<double>(outcome.inventory.cables) - trial.inventory.cables;
-        table.add({printable(outcome.remedy.title),
-                   printable(outcome.verdict) +
-                       (cables > 0 ? "; needs " + formatCount(switches, "more switch", "more switches") +
-                                         " and " + formatCount(cables, "more cable")
-                                   : "")});
+        table.add({printable(outcome.remedy.title), printable(outcome.verdict),
+                   "cost: " + describeCostOfRemedy(outcome.remedy, scenario)});
     }
     return "\nRemedies, each simulated on the same " + formatCount(trial.runs, "run") +
            ", with 95% intervals\n" + table.text();
@@ -113,7 +107,7 @@ ExitStatus diagnose(const DiagnoseOptions& options) {
                   << suspectLines(*result, options.job)
                   << (job.timings ? nodeLines(*result, *job.timings) : "")
                   << (job.stepTime.empty() ? "" : lostLines(*result, options.job))
-                  << (trial ? remedyLines(*trial) : "");
+                  << (trial ? remedyLines(*trial, result->scenario) : "");
     }
     std::cout << std::flush;
     printWarnings(*result);

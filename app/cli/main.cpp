@@ -149,10 +149,60 @@ CLI::App* addSamples(CLI::App& app, SamplesOptions& options) {
     return command;
 }
 
+void addRequirements(CLI::App* command, RequirementOptions& options) {
+    command
+        ->add_option("--max-slowdown", options.maxSlowdown,
+                     "Target slowdown, compared with an ideal fabric; 3% by default")
+        ->type_name("SHARE");
+    addJob(command, options.job);
+    addRepeated(
+        command, "--workload", "NAME", options.workloads,
+        "A further workload that must meet the target: a preset, a scenario or a model's config.json");
+    addRepeated(command, "--vary", "WHAT", options.varied,
+                "What the search may change: topology, switch, tiers, planes, oversubscription, "
+                "core-oversubscription, link-speed, stack, none, or by default all");
+}
+
+CLI::App* addBill(CLI::App& app, BillOptions& options) {
+    CLI::App* command = app.add_subcommand("bill", "List the network's parts, with their cost and power");
+    addScenarioOptions(command, options.common);
+    command->add_flag("--csv", options.csv, "Print CSV")
+        ->excludes(command->add_flag("--json", options.common.json, "Print JSON"));
+    return command;
+}
+
+CLI::App* addDesign(CLI::App& app, DesignOptions& options) {
+    CLI::App* command =
+        app.add_subcommand("design", "Find the cheapest network that keeps a job within a target");
+    addJsonOptions(command, options.common);
+    command->get_option("--runs")->description(
+        "Runs per design; by default 4 to 16, fewer for a larger cluster");
+    addRequirements(command, options.requirements);
+    command->add_flag("--exhaustive", options.triesEverything,
+                      "Simulate the designs that bounds rule out, too");
+    command->add_flag("--no-sensitivity", options.withoutSensitivity,
+                      "Do not check the choice under other prices, loss and placement");
+    return command;
+}
+
+CLI::App* addShortlist(CLI::App& app, ShortlistCommandOptions& options) {
+    CLI::App* command = app.add_subcommand("shortlist", "Compare up to six designs in one table");
+    addJsonOptions(command, options.common);
+    command->remove_option(command->get_option("FILE"));
+    command->add_option("FILES", options.files, "Shortlists, scenarios, topologies or share codes")
+        ->required();
+    command->get_option("--runs")->description(
+        "Runs per design; by default 16 to 200, fewer for a larger cluster");
+    addRequirements(command, options.requirements);
+    command->add_flag("--file", options.printsFile, "Print the designs as one shortlist file instead")
+        ->excludes("--json");
+    return command;
+}
+
 CLI::App* addReport(CLI::App& app, ReportOptions& options) {
     CLI::App* command = app.add_subcommand("report", "Write a PDF for a design review");
     addThreadedOptions(command, options.common);
-    addJob(command, options.job);
+    addRequirements(command, options.requirements);
     command->add_option("-o,--output", options.output, "The PDF to write")->type_name("OUT.pdf")->required();
     command->add_option("--against", options.against, "A scenario to compare with, as A")->type_name("FILE");
     return command;
@@ -339,6 +389,9 @@ ExitStatus dispatch(int argc, char** argv) {
     commands.add(addTimeline, timeline);
     commands.add(addSamples, samples);
     commands.add(addCompare, compare);
+    commands.add(addBill, bill);
+    commands.add(addDesign, design);
+    commands.add(addShortlist, shortlist);
     commands.add(addSweep, sweep);
     commands.add(addMerge, merge);
     commands.add(addBudget, budget);

@@ -29,7 +29,8 @@ std::filesystem::path findWindowProgram() {
 }
 
 std::vector<std::string> windowArguments(const ReportOptions& options) {
-    std::vector<std::string> arguments{"--report", options.output, "--job", std::to_string(options.job)};
+    std::vector<std::string> arguments{"--report", options.output, "--job",
+                                       std::to_string(options.requirements.job)};
     const auto add = [&](const char* option, const std::string& value) {
         arguments.insert(arguments.end(), {option, value});
     };
@@ -44,6 +45,15 @@ std::vector<std::string> windowArguments(const ReportOptions& options) {
     }
     if (options.common.threads > 0) {
         add("--threads", std::to_string(options.common.threads));
+    }
+    if (options.requirements.maxSlowdown) {
+        add("--max-slowdown", *options.requirements.maxSlowdown);
+    }
+    for (const std::string& workload : options.requirements.workloads) {
+        add("--workload", workload);
+    }
+    for (const std::string& varied : options.requirements.varied) {
+        add("--vary", varied);
     }
     if (!options.against.empty()) {
         add("--against", options.against);

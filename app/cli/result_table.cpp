@@ -2,6 +2,7 @@
 
 #include "app/cli/table.h"
 #include "core/base/format.h"
+#include "core/cost/bill.h"
 #include "core/diagnosis/diagnosis.h"
 #include "core/scenario/parameters/parameter.h"
 #include "core/study/analysis/automatic_choices.h"
@@ -26,9 +27,10 @@ std::string fabricLines(const Result& result) {
     return title + formatCount(parts.gpus, "GPU") + " in " + formatCount(parts.nodes, "node") + " under " +
            formatCount(parts.leaves, "leaf", "leaves") + ", " + formatCount(parts.spines, "spine") +
            (parts.cores > 0 ? ", " + formatCount(parts.cores, "core") : "") + "; " +
-           formatCount(parts.switchPorts, "switch port") + ", " + formatCount(parts.cables, "cable") + ", " +
+           formatCount(parts.switchPorts, "switch port") + ", " + formatCount(parts.cables, "link") + ", " +
            formatNumber(parts.bisection.gbps / 1e3) + " Tb/s bisection\n" + std::string(spec.gpu().label) +
-           " GPUs" + (spec.custom ? "" : ", switches of " + describeSwitches(spec)) + "\n" +
+           " GPUs" + (spec.custom ? "" : ", switches of " + describeSwitches(result.scenario)) + "\n" +
+           describeBill(billOf(result.scenario), result.scenario) + "\n" +
            (result.fabric->hasSites() ? describeSites(*result.fabric, spec) + "\n" : "") +
            formatCount(result.runs, "run") + ", " + std::string(nameOf(result.engine)) + " engine, seed " +
            std::to_string(result.scenario.seed) + "\n";

@@ -18,24 +18,6 @@
 namespace stallscope::cli {
 namespace {
 
-Scenario scenarioInFile(const ScenarioOptions& options) {
-    OpenedFile file = openArgument(options.file, options.columns);
-    Scenario changed = withChanges(file.scenario, options);
-    const bool namesGpu = std::ranges::any_of(options.overrides, [](const std::string& assignment) {
-        return findSetting(assignment.substr(0, assignment.find('='))).parameter->key == "fabric.gpu_type";
-    });
-    // With other GPU counts it would be another job than the log's.
-    if (file.log && changed.fabric.gpus == file.scenario.fabric.gpus &&
-        (namesGpu || changed.fabric != file.scenario.fabric)) {
-        judgeLogOn(file, changed, namesGpu);
-        changed = file.scenario;
-    }
-    for (const std::string& warning : fileWarningsOf(changed)) {
-        std::cerr << "warning: " << printable(warning) << "\n";
-    }
-    return changed;
-}
-
 Scenario scenarioInCode(const std::string& argument) {
     try {
         return scenarioFromCode(argument);
@@ -68,11 +50,31 @@ bool isCode(const std::string& argument) {
     return looksLikeCode(argument) && !std::filesystem::exists(argument, tooLong);
 }
 
+Scenario scenarioOfFile(OpenedFile file, const ScenarioOptions& options) {
+    if (file.shortlist) {
+        std::cerr << "warning: the file is a shortlist, and only its first design is used.\n";
+    }
+    Scenario changed = withChanges(file.scenario, options);
+    const bool namesGpu = std::ranges::any_of(options.overrides, [](const std::string& assignment) {
+        return findSetting(assignment.substr(0, assignment.find('='))).parameter->key == "fabric.gpu_type";
+    });
+    // With other GPU counts it would be another job than the log's.
+    if (file.log && changed.fabric.gpus == file.scenario.fabric.gpus &&
+        (namesGpu || changed.fabric != file.scenario.fabric)) {
+        judgeLogOn(file, changed, namesGpu);
+        changed = file.scenario;
+    }
+    for (const std::string& warning : fileWarningsOf(changed)) {
+        std::cerr << "warning: " << printable(warning) << "\n";
+    }
+    return changed;
+}
+
 Scenario scenarioOf(const ScenarioOptions& options) {
     if (options.file.empty() || isCode(options.file)) {
         return withChanges(options.file.empty() ? Scenario{} : scenarioInCode(options.file), options);
     }
-    return scenarioInFile(options);
+    return scenarioOfFile(openArgument(options.file, options.columns), options);
 }
 
 Scenario withChanges(Scenario scenario, const ScenarioOptions& options) {

@@ -14,6 +14,8 @@ bool isCode(const std::string& argument);
 OpenedFile openArgument(const std::string& argument, const std::vector<std::string>& columns = {});
 /// Prints what is wrong with the file, since not every command has a result to put that in.
 Scenario scenarioOf(const ScenarioOptions& options);
+/// The same for a file that has been read.
+Scenario scenarioOfFile(OpenedFile file, const ScenarioOptions& options);
 /// With the options' presets, settings and runs. Warns of a setting that an imported fabric overrules.
 Scenario withChanges(Scenario scenario, const ScenarioOptions& options);
 /// Throws InputError where `--job` names none.

@@ -62,7 +62,7 @@ void ProgressBar::show(double share, const std::string& text) const {
     const auto filled = static_cast<std::size_t>(width * share);
     if (isVisible_) {
         std::cerr << "\r[" << std::string(filled, '#') << std::string(width - filled, '.') << "] " << text
-                  << std::flush;
+                  << "\033[K" << std::flush;
     }
 }
 

@@ -115,4 +115,10 @@ std::optional<WholeRun> expectedRun(const RunPlan& plan) {
     return chosen > hopelessGoodput * mean.jct() ? std::optional(mean) : std::nullopt;
 }
 
+std::optional<WholeRun> expectedLongRun(const ReliabilitySpec& reliability, const FailureRates& failures,
+                                        Seconds meanStep, double fatalHazard) {
+    constexpr double endlessSteps = 1e15;
+    return expectedRun({reliability, failures, meanStep, endlessSteps, fatalHazard});
+}
+
 } // namespace stallscope

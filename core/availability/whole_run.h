@@ -60,5 +60,8 @@ Seconds bestCheckpointInterval(double interruptionsPerSecond, Seconds checkpoint
 
 /// The mean, by formula. Unset for a run that gets nowhere: under 1% of its time would be steps that count.
 std::optional<WholeRun> expectedRun(const RunPlan& plan);
+/// The same for a run so long that its start and end do not matter.
+std::optional<WholeRun> expectedLongRun(const ReliabilitySpec& reliability, const FailureRates& failures,
+                                        Seconds meanStep, double fatalHazard);
 
 } // namespace stallscope

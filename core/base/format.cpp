@@ -171,4 +171,16 @@ std::string formatMoney(double amount) {
     return sign + std::to_string(whole / 100) + (whole % 100 < 10 ? ".0" : ".") + std::to_string(whole % 100);
 }
 
+std::string formatCost(Money amount) {
+    return amount.value >= 999'500 ? "$" + formatLargeCount(amount.value) : formatMoney(amount.value);
+}
+
+std::string formatPower(Watts power) {
+    if (power.value < 999.5) {
+        return formatNumber(power.value) + " W";
+    }
+    return power.value < 999'500 ? formatNumber(power.value / 1e3) + " kW"
+                                 : formatNumber(power.value / 1e6) + " MW";
+}
+
 } // namespace stallscope

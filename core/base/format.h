@@ -34,5 +34,9 @@ std::string formatProbability(Probability chance);
 std::string formatPercent(double ratio);
 /// "$0.42", "$12,300"
 std::string formatMoney(double amount);
+/// The same, but short from a million on: "$44.2M"
+std::string formatCost(Money amount);
+/// "24.9 W", "1.87 MW"
+std::string formatPower(Watts power);
 
 } // namespace stallscope

@@ -50,6 +50,27 @@ struct Distance {
     constexpr bool operator==(const Distance&) const = default;
 };
 
+struct Metres {
+    double value = 0;
+
+    constexpr bool operator==(const Metres&) const = default;
+};
+
+/// In any one currency, which is shown as $.
+struct Money {
+    double value = 0;
+
+    constexpr bool operator==(const Money&) const = default;
+};
+
+struct Watts {
+    double value = 0;
+
+    constexpr bool operator==(const Watts&) const = default;
+};
+
+constexpr double hoursInYear = 365.25 * 24;
+
 /// From 0 to 1.
 struct Probability {
     double value = 0;

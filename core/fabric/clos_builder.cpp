@@ -5,8 +5,6 @@
 namespace stallscope {
 namespace {
 
-constexpr std::uint64_t maxCables = 2'000'000;
-
 std::vector<Vertex> closVertices(const ClosShape& shape) {
     std::vector<Vertex> vertices;
     vertices.reserve(shape.gpus + shape.leaves + shape.spines() + shape.cores());

@@ -115,13 +115,12 @@ ClosShape::ClosShape(const FabricSpec& spec, const SwitchChoice& switches)
 }
 
 std::uint32_t ClosShape::largestSwitchPorts() const {
-    const std::uint32_t atLeaf = std::min(nicsPerLeaf, nics) + uplinks;
-    if (uplinks == 0) {
-        return atLeaf;
-    }
-    const std::uint64_t atSpine = std::uint64_t{cablesTo(0)} * portsForEachUplink(*this);
     return static_cast<std::uint32_t>(
-        std::min<std::uint64_t>(noId, std::max<std::uint64_t>({atLeaf, atSpine, corePorts()})));
+        std::min<std::uint64_t>(noId, std::max<std::uint64_t>({leafPorts(), spinePorts(), corePorts()})));
+}
+
+std::uint64_t ClosShape::spinePorts() const {
+    return uplinks == 0 ? 0 : std::uint64_t{cablesTo(0)} * portsForEachUplink(*this);
 }
 
 std::uint64_t ClosShape::corePorts() const {

@@ -45,7 +45,9 @@ struct ClosShape {
     std::uint32_t cores() const { return copies * coresPerCopy; }
     std::uint32_t largestSwitchPorts() const;
     std::uint64_t linkCount() const;
-    /// Those of the busiest core.
+    /// Those of the fullest switch of a tier.
+    std::uint32_t leafPorts() const { return std::min(nicsPerLeaf, nics) + uplinks; }
+    std::uint64_t spinePorts() const;
     std::uint64_t corePorts() const;
     /// Of all cables from a site to the cores.
     DataRate siteRate() const { return {coreRate.gbps * uplinks * coreUplinks * copies}; }

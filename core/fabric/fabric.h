@@ -99,7 +99,9 @@ private:
 /// "gpu", "leaf", "spine", "core"
 std::string_view tierName(Tier tier);
 
-/// Throws InputError for a design with more cables than can be simulated.
+constexpr std::uint64_t maxCables = 2'000'000;
+
+/// Throws InputError for a design with more cables than that.
 Fabric buildClos(const FabricSpec& spec);
 /// The spec must have a custom fabric.
 Fabric buildCustom(const FabricSpec& spec);

@@ -105,7 +105,7 @@ std::vector<std::string> designWarnings(const Fabric& fabric, const FabricSpec& 
                            ", so only that many of the " + formatCount(*spec.cores) + " are built.");
     }
     if (!spec.switchRadix && switches.chip == nullptr) {
-        warnings.push_back("No known switch has " + describeSwitches(spec) + ".");
+        warnings.push_back("No known switch has " + describePorts(switches) + ".");
     }
     if (spec.nicsPerNode > spec.gpusInNode()) {
         warnings.push_back("A GPU uses one NIC, so only " + formatCount(spec.gpusInNode()) +
@@ -131,10 +131,10 @@ std::string describeSites(const Fabric& fabric, const FabricSpec& spec) {
            " km apart, with " + describeRate(fabric.shape()->siteRate()) + " out of each";
 }
 
-std::string describeInventory(const Inventory& inventory, const FabricSpec& spec) {
+std::string describeInventory(const Inventory& inventory, const Scenario& scenario) {
     return formatCount(inventory.switches(), "switch", "switches") +
-           (spec.custom ? "" : " of " + describeSwitches(spec)) + " · " +
-           formatCount(inventory.switchPorts, "port") + " · " + formatCount(inventory.cables, "cable") +
+           (scenario.fabric.custom ? "" : " of " + describeSwitches(scenario)) + " · " +
+           formatCount(inventory.switchPorts, "port") + " · " + formatCount(inventory.cables, "link") +
            " · bisection " + describeRate(inventory.bisection);
 }
 

@@ -8,7 +8,8 @@
 
 namespace stallscope {
 
-/// The bill of materials of a fabric.
+/// What a fabric has. Each of the links that a port is broken out into counts as a cable; core/cost counts
+/// parts.
 struct Inventory {
     int tiers = 0;
     std::uint32_t gpus = 0;
@@ -37,7 +38,7 @@ std::vector<std::string> designWarnings(const Fabric& fabric, const FabricSpec& 
 
 /// "2 sites, 10 km apart, with 12.8 Tb/s out of each". The fabric must have sites.
 std::string describeSites(const Fabric& fabric, const FabricSpec& spec);
-/// One line: the switches, ports, cables and bisection.
-std::string describeInventory(const Inventory& inventory, const FabricSpec& spec);
+/// One line: the switches, ports, links and bisection.
+std::string describeInventory(const Inventory& inventory, const Scenario& scenario);
 
 } // namespace stallscope

@@ -2,6 +2,7 @@
 
 #include "core/base/format.h"
 #include "core/fabric/clos_shape.h"
+#include "core/scenario/presets.h"
 
 #include <bit>
 
@@ -72,18 +73,23 @@ int downPortsOf(int radix, double oversubscription) {
     return std::max(1, oversubscription >= 1 ? radix / 2 : static_cast<int>(std::bit_floor(fewer)));
 }
 
-std::string describeSwitches(const FabricSpec& spec) {
+std::string describePorts(const SwitchChoice& choice) {
+    return formatCount(choice.radix) + " × " + formatNumber(choice.cableRate.gbps, 4) + "G";
+}
+
+std::string describeSwitches(const Scenario& scenario) {
+    const FabricSpec& spec = scenario.fabric;
     const SwitchChoice choice = chooseSwitches(spec);
-    const auto inGigabits = [](DataRate rate) { return formatNumber(rate.gbps, 4) + "G"; };
-    std::string text = formatCount(choice.radix) + " × " + inGigabits(choice.cableRate);
-    if (choice.chip != nullptr && choice.radix >= smallestRadix / 2 &&
-        std::has_single_bit(static_cast<unsigned>(choice.radix))) {
-        text += " (" + std::string(choice.chip->name) + ")";
+    const SwitchChip* chip = findSwitchChip(choice.radix, choice.cableRate, switchFamilyOf(scenario));
+    std::string text = describePorts(choice);
+    if (chip != nullptr && choice.radix >= smallestRadix / 2 &&
+        (std::has_single_bit(static_cast<unsigned>(choice.radix)) || choice.radix == chip->maxPorts)) {
+        text += " (" + std::string(chip->name()) + ")";
     } else if (spec.switchRadix) {
         text = "up to " + text;
     }
     if (choice.cableRate != spec.portRate()) {
-        text += ", each " + inGigabits(spec.portRate()) + " NIC broken out into " +
+        text += ", each " + formatNumber(spec.portRate().gbps, 4) + "G NIC broken out into " +
                 formatCount(choice.planes, "plane");
     }
     return text + (choice.addsTier ? ", with a third tier added" : "");

@@ -25,7 +25,9 @@ SwitchChoice chooseSwitches(const FabricSpec& spec);
 /// Ports that face downwards: half of the radix, or fewer where there are more uplinks than downlinks.
 int downPortsOf(int radix, double oversubscription);
 
-/// "64 × 400G (Tomahawk 4)", and any breakout or added tier.
-std::string describeSwitches(const FabricSpec& spec);
+/// "64 × 400G"
+std::string describePorts(const SwitchChoice& choice);
+/// "64 × 400G (Tomahawk 4)", and any breakout or added tier. The chip is one of the network stack's.
+std::string describeSwitches(const Scenario& scenario);
 
 } // namespace stallscope

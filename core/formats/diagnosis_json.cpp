@@ -35,7 +35,7 @@ OrderedJson nodesToJson(const StepTimings& timings, const Fabric& fabric) {
     return list;
 }
 
-OrderedJson remediesToJson(const RemedyTrial& trial) {
+OrderedJson remediesToJson(const RemedyTrial& trial, const Scenario& scenario) {
     OrderedJson list = OrderedJson::array();
     for (const RemedyOutcome& outcome : trial.outcomes) {
         OrderedJson regained;
@@ -49,6 +49,7 @@ OrderedJson remediesToJson(const RemedyTrial& trial) {
                         {"high", bound(change->difference.low)}};
         }
         const bool ran = outcome.problem.empty();
+        const std::optional<Money> cost = costOfRemedy(outcome.remedy, scenario);
         list.push_back({{"kind", nameOf(outcome.remedy.kind)},
                         {"title", outcome.remedy.title},
                         {"change", outcome.remedy.change},
@@ -57,6 +58,7 @@ OrderedJson remediesToJson(const RemedyTrial& trial) {
                         {"failed_runs", ran ? OrderedJson(outcome.failedRuns) : OrderedJson()},
                         {"switches", ran ? OrderedJson(outcome.inventory.switches()) : OrderedJson()},
                         {"cables", ran ? OrderedJson(outcome.inventory.cables) : OrderedJson()},
+                        {"extra_cost", cost ? OrderedJson(cost->value) : OrderedJson()},
                         {"scenario", OrderedJson::parse(scenarioToJson(outcome.remedy.scenario))}});
     }
     return list;
@@ -77,7 +79,7 @@ std::string diagnosisToJson(const Result& result, std::size_t job, const RemedyT
     json["steps"] = timings ? stepsToJson(*timings) : OrderedJson();
     json["nodes"] = timings ? nodesToJson(*timings, *result.fabric) : OrderedJson();
     json["remedy_runs"] = trial ? OrderedJson(trial->runs) : OrderedJson();
-    json["remedies"] = trial ? remediesToJson(*trial) : OrderedJson();
+    json["remedies"] = trial ? remediesToJson(*trial, result.scenario) : OrderedJson();
     return documentText(json);
 }
 

@@ -1,5 +1,6 @@
 #include "core/formats/result_json.h"
 
+#include "core/cost/bill.h"
 #include "core/diagnosis/diagnosis.h"
 #include "core/formats/suspects_json.h"
 #include "core/formats/training_json.h"
@@ -212,7 +213,9 @@ OrderedJson toJson(const Gpu& gpu) {
             {"memory_gb", gpu.memory.asDouble() / 1e9}};
 }
 
-OrderedJson fabricToJson(const Inventory& inventory, const FabricSpec& spec) {
+OrderedJson fabricToJson(const Inventory& inventory, const Scenario& scenario) {
+    const FabricSpec& spec = scenario.fabric;
+    const Bill bill = billOf(scenario);
     const SwitchChoice switches = chooseSwitches(spec);
     return {{"gpus", inventory.gpus},
             {"gpu", toJson(spec.gpu())},
@@ -222,12 +225,16 @@ OrderedJson fabricToJson(const Inventory& inventory, const FabricSpec& spec) {
             {"spines", inventory.spines},
             {"cores", inventory.cores},
             {"switches", inventory.switches()},
-            {"switch", nullUnless(!spec.custom, describeSwitches(spec))},
+            {"switch", nullUnless(!spec.custom, describeSwitches(scenario))},
             {"planes", switches.planes},
             {"switch_ports", inventory.switchPorts},
             {"largest_switch_ports", inventory.largestSwitchPorts},
             {"cables", inventory.cables},
-            {"bisection_gbps", inventory.bisection.gbps}};
+            {"bisection_gbps", inventory.bisection.gbps},
+            {"transceivers", valueToJson(bill.countOf(PartKind::Transceiver))},
+            {"cost", bill.cost.value},
+            {"power_w", bill.power.value},
+            {"cost_per_year", bill.perYear.value}};
 }
 
 OrderedJson linksToJson(const Result& result, std::span<const LinkId> links) {
@@ -247,7 +254,7 @@ OrderedJson toJson(const Result& result, LinkDetail detail) {
                      {"engine", nameOf(result.engine)},
                      {"seed", result.scenario.seed},
                      {"runs", result.runs},
-                     {"fabric", fabricToJson(result.inventory, result.scenario.fabric)},
+                     {"fabric", fabricToJson(result.inventory, result.scenario)},
                      {"hot_links", linksToJson(result, result.hotLinks)},
                      {"loss", toJson(LossConversion(result.scenario))},
                      {"protocol", choiceOf("transport.protocol", result.scenario.protocol()).name},

@@ -42,6 +42,11 @@ struct Gpu {
 
     /// Where it has, the peak is twice that of BF16.
     bool hasFp8() const { return architecture != GpuArchitecture::Ampere; }
+    /// Blackwell is sold with 400G and 800G NICs. The PCIe of the others carries no more than their usual
+    /// NIC.
+    DataRate fastestNicRate() const {
+        return architecture == GpuArchitecture::Blackwell ? DataRate{800} : nicRate;
+    }
 };
 
 /// In the order of the enum.

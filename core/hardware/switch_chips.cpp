@@ -1,18 +1,26 @@
 #include "core/hardware/switch_chips.h"
 
 #include <algorithm>
-#include <array>
 
 namespace stallscope {
 
-const SwitchChip* findSwitchChip(int ports, DataRate rate) {
-    static constexpr std::array chips{SwitchChip{"Tomahawk 4", {25'600}, 256},
-                                      SwitchChip{"Tomahawk 5", {51'200}, 512},
-                                      SwitchChip{"Tomahawk 6", {102'400}, 512}};
-    const auto* found = std::ranges::find_if(chips, [&](const SwitchChip& chip) {
-        return ports <= chip.maxPorts && ports * rate.gbps <= chip.capacity.gbps;
+std::span<const SwitchChip> switchChips() {
+    using enum SwitchFamily;
+    static constexpr std::array chips{SwitchChip{Part::Tomahawk4, Ethernet, 256, {400}},
+                                      SwitchChip{Part::Tomahawk5, Ethernet, 512, {800}, true},
+                                      SwitchChip{Part::Tomahawk6, Ethernet, 512, {800}, true},
+                                      SwitchChip{Part::Spectrum4, SpectrumX, 256, {800}},
+                                      SwitchChip{Part::Quantum2, InfiniBand, 128, {800}},
+                                      SwitchChip{Part::QuantumX800, InfiniBand, 144, {800}}};
+    return chips;
+}
+
+const SwitchChip* findSwitchChip(int ports, DataRate rate, SwitchFamily family) {
+    const auto found = std::ranges::find_if(switchChips(), [&](const SwitchChip& chip) {
+        return chip.family == family && ports <= chip.maxPorts &&
+               ports * rate.gbps <= chip.capacity().gbps * (1 + 1e-9);
     });
-    return found == chips.end() ? nullptr : found;
+    return found == switchChips().end() ? nullptr : &*found;
 }
 
 } // namespace stallscope

@@ -105,6 +105,12 @@ OrderedJson contentsOf(const OpenedFile& file) {
         addModel(contents, *file.modelConfig, scenario);
         return contents;
     }
+    if (file.shortlist) {
+        contents["question"] = file.shortlist->question;
+        std::ranges::transform(file.shortlist->designs, std::back_inserter(contents["designs"]),
+                               &Scenario::name);
+        return contents;
+    }
     if (const std::optional<Cabling>& cabling = file.cabling) {
         contents["endpoints"] = cabling->endpointCount();
         contents["switches"] = cabling->switchCount() + cabling->scaleUpSwitches;

@@ -3,6 +3,7 @@
 #include "core/base/encoding.h"
 #include "core/base/text.h"
 #include "core/base/text_file.h"
+#include "core/formats/shortlist_file.h"
 #include "core/imports/foreign_json.h"
 #include "core/imports/import_bytes.h"
 #include "core/imports/timings/timing_files.h"
@@ -68,6 +69,11 @@ OpenedFile readJson(const std::string& text) {
     try {
         return {FileFormat::Scenario, parseScenario(text)};
     } catch (const InputError&) {
+        if (std::optional<Shortlist> shortlist = parseShortlist(text)) {
+            return {.format = FileFormat::Shortlist,
+                    .scenario = shortlist->designs.front(),
+                    .shortlist = shortlist};
+        }
         refuseIfForeign(text);
         throw;
     }
@@ -146,7 +152,7 @@ std::string titleOfModel(const ModelConfig& config, const std::filesystem::path&
 
 OpenedFile readNamed(std::string bytes, const std::string& name, const Reading& reading) {
     OpenedFile file = withFileName(name, [&] { return readText(textOfImport(std::move(bytes)), reading); });
-    if (file.format != FileFormat::Scenario) {
+    if (file.format != FileFormat::Scenario && !file.shortlist) {
         file.scenario.name =
             file.modelConfig ? titleOfModel(*file.modelConfig, name, reading) : titleOf(name);
     }
@@ -194,9 +200,9 @@ OpenedFile examined(OpenedFile file, const Reading& reading) {
 } // namespace
 
 std::string_view nameOf(FileFormat format) {
-    constexpr std::array names{"scenario",       "ibnetdiscover",   "slurm-topology",     "ns3-topology",
-                               "htsim-topology", "nccl-tests",      "timing-csv",         "chrome-trace",
-                               "iblinkinfo",     "megatron-timers", "hugging-face-config"};
+    constexpr std::array names{"scenario",       "ibnetdiscover",   "slurm-topology",      "ns3-topology",
+                               "htsim-topology", "nccl-tests",      "timing-csv",          "chrome-trace",
+                               "iblinkinfo",     "megatron-timers", "hugging-face-config", "shortlist"};
     return names.at(static_cast<std::size_t>(format));
 }
 

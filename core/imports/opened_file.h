@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/design/shortlist.h"
 #include "core/imports/benchmark/benchmark_health.h"
 #include "core/imports/model/model_config.h"
 #include "core/imports/stragglers/measured_timings.h"
@@ -24,6 +25,7 @@ enum class FileFormat {
     Iblinkinfo,
     MegatronTimers,
     HuggingFaceConfig,
+    Shortlist,
 };
 
 /// As in JSON: "ibnetdiscover"
@@ -38,6 +40,8 @@ struct OpenedFile {
     std::optional<BenchmarkLog> log;
     std::optional<MeasuredTimings> timings;
     std::optional<ModelConfig> modelConfig;
+    /// The scenario is then its first design.
+    std::optional<Shortlist> shortlist;
     /// What is wrong with the fabric, the log or the job. For a log also by table.
     std::vector<std::string> warnings;
     std::vector<std::vector<std::string>> tableWarnings;

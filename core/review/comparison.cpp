@@ -2,6 +2,7 @@
 
 #include "core/base/format.h"
 #include "core/base/text.h"
+#include "core/cost/bill.h"
 #include "core/study/analysis/availability_text.h"
 #include "core/study/analysis/training_text.h"
 
@@ -49,6 +50,8 @@ constexpr FigureStyle asCount{[](double count) { return formatCount(count); },
                               }};
 constexpr FigureStyle asGigabits{[](double gbps) { return formatNumber(gbps / 1000) + " Tb/s"; },
                                  relativeChange};
+constexpr FigureStyle asCost{[](double cost) { return formatCost({cost}); }, relativeChange};
+constexpr FigureStyle asPower{[](double watts) { return formatPower({watts}); }, relativeChange};
 constexpr FigureStyle asMean{[](double mean) { return formatNumber(mean); }, relativeChange};
 constexpr FigureStyle asTokens{formatLargeCount, relativeChange};
 constexpr FigureStyle asShare{formatPercent, changeInPoints};
@@ -122,23 +125,36 @@ std::vector<FigureChange> compareFigures(const SideFigures& a, const SideFigures
     return figures;
 }
 
-std::vector<FigureChange> compareHardware(const Inventory& a, const Inventory& b) {
-    return {changeOf("switches", "Switches", asCount, a.switches(), b.switches()),
-            changeOf("cables", "Cables", asCount, a.cables, b.cables),
-            changeOf("bisection_gbps", "Bisection", asGigabits, a.bisection.gbps, b.bisection.gbps)};
+std::vector<FigureChange> compareHardware(const Result& a, const Result& b) {
+    const Bill ofA = billOf(a.scenario);
+    const Bill ofB = billOf(b.scenario);
+    return {changeOf("cost", "Network cost", asCost, ofA.cost.value, ofB.cost.value),
+            changeOf("power_w", "Network power", asPower, ofA.power.value, ofB.power.value),
+            changeOf("switches", "Switches", asCount, a.inventory.switches(), b.inventory.switches()),
+            changeOf("transceivers", "Transceivers", asCount, ofA.countOf(PartKind::Transceiver),
+                     ofB.countOf(PartKind::Transceiver)),
+            changeOf("cables", "Links", asCount, a.inventory.cables, b.inventory.cables),
+            changeOf("bisection_gbps", "Bisection", asGigabits, a.inventory.bisection.gbps,
+                     b.inventory.bisection.gbps)};
 }
 
-std::string hardwareSentence(const Inventory& a, const Inventory& b) {
+std::string hardwareSentence(const Bill& a, const Bill& b) {
     std::vector<std::string> parts;
-    const auto add = [&](double before, double after, const std::string& one, const std::string& many) {
-        const std::string way = after > before ? "more " : "fewer ";
-        if (after != before) {
-            parts.push_back(formatCount(std::abs(after - before), way + one, way + many));
+    const auto add = [&](PartKind kind, const std::string& one, const std::string& many) {
+        const double more = b.countOf(kind) - a.countOf(kind);
+        const std::string way = more > 0 ? "more " : "fewer ";
+        if (more != 0) {
+            parts.push_back(formatCount(std::abs(more), way + one, way + many));
         }
     };
-    add(a.switches(), b.switches(), "switch", "switches");
-    add(a.cables, b.cables, "cable", "cables");
-    return parts.empty() ? "" : " B needs " + join(parts, " and ") + ".";
+    add(PartKind::Switch, "switch", "switches");
+    add(PartKind::Transceiver, "transceiver", "transceivers");
+    const double dearer = b.cost.value - a.cost.value;
+    if (std::abs(dearer) < 0.005) {
+        return "";
+    }
+    return " B's network costs " + formatCost({std::abs(dearer)}) + (dearer > 0 ? " more" : " less") +
+           (parts.empty() ? "" : ", with " + join(parts, " and ")) + ".";
 }
 
 Better betterByFailures(const JobResult& a, const JobResult& b) {
@@ -245,7 +261,7 @@ Comparison compareResults(const Result& a, const Result& b, std::size_t job) {
                           .jobInA = findJobInA(a.scenario, b.scenario, job),
                           .measure = after.serving ? "request time" : "JCT",
                           .sameSeed = a.scenario.seed == b.scenario.seed,
-                          .hardware = compareHardware(a.inventory, b.inventory)};
+                          .hardware = compareHardware(a, b)};
     SideFigures figuresOfA;
     if (comparison.jobInA) {
         const JobResult& before = a.jobs.at(*comparison.jobInA);
@@ -261,7 +277,7 @@ Comparison compareResults(const Result& a, const Result& b, std::size_t job) {
     }
     comparison.figures =
         compareFigures(figuresOfA, SideFigures(b, after), after.serving ? "Request" : "Step");
-    comparison.verdict += hardwareSentence(a.inventory, b.inventory);
+    comparison.verdict += hardwareSentence(billOf(a.scenario), billOf(b.scenario));
     return comparison;
 }
 

@@ -34,12 +34,12 @@ struct Comparison {
     bool sameSeed = true;
     /// Times, stall probability, failed runs and money.
     std::vector<FigureChange> figures;
-    /// Switches, cables and bisection.
+    /// The network's cost and power, its parts and its bisection.
     std::vector<FigureChange> hardware;
     /// By failed runs where those clearly differ, and else by the paired difference.
     Better better = Better::Neither;
-    /// "B is better: its JCT is 21% shorter, −12.3 s (95% interval −12.7 s to −11.9 s). B needs 8 more
-    /// switches and 256 more cables."
+    /// "B is better: its JCT is 21% shorter, −12.3 s (95% interval −12.7 s to −11.9 s). B's network
+    /// costs $895,000 more, with 8 more switches and 512 more transceivers."
     std::string verdict;
     /// What to bear in mind, in sentences: other seeds, other work, runs left out.
     std::vector<std::string> notes;

@@ -2,6 +2,7 @@
 
 #include "core/base/format.h"
 #include "core/base/input_error.h"
+#include "core/cost/bill.h"
 #include "core/study/study.h"
 
 #include <cmath>
@@ -60,6 +61,24 @@ std::string verdictOn(const RemedyOutcome& outcome, const RemedyTrial& trial) {
 
 } // namespace
 
+std::optional<Money> costOfRemedy(const Remedy& remedy, const Scenario& before) {
+    using enum RemedyKind;
+    const bool isScheduledAnew = remedy.scenario.routing.scheme == RoutingScheme::Scheduled &&
+                                 before.routing.scheme != RoutingScheme::Scheduled;
+    if (isScheduledAnew ||
+        std::ranges::count(std::array{Repair, ReplaceNode, Optics, Restarts, Spares}, remedy.kind) > 0) {
+        return std::nullopt;
+    }
+    Scenario after = remedy.scenario;
+    after.takePricesOf(before);
+    return Money{billOf(after).cost.value - billOf(before).cost.value};
+}
+
+std::string describeCostOfRemedy(const Remedy& remedy, const Scenario& before) {
+    const std::optional<Money> cost = costOfRemedy(remedy, before);
+    return cost ? describeCostChange({}, *cost) : "not priced";
+}
+
 std::optional<RemedyTrial> tryRemedies(const Scenario& scenario, std::size_t job,
                                        const RemedyOptions& options, const std::stop_token& stop) {
     const int runs = std::min(scenario.runs, options.runs.value_or(affordableRuns(scenario)));
@@ -75,9 +94,9 @@ std::optional<RemedyTrial> tryRemedies(const Scenario& scenario, std::size_t job
     std::vector<Remedy> remedies =
         listRemedies(scenario, *before->fabric, job,
                      unchanged.failedRuns.value - unchanged.partitionedRuns >= minFailures);
-    RemedyTrial trial{runs, unchanged.failedRuns.value, before->inventory, {}, remedies.size()};
+    RemedyTrial trial{runs, unchanged.failedRuns.value, {}, remedies.size()};
     for (Remedy& remedy : remedies) {
-        RemedyOutcome outcome{.remedy = std::move(remedy), .failedRuns = 1, .inventory = trial.inventory};
+        RemedyOutcome outcome{.remedy = std::move(remedy), .failedRuns = 1};
         try {
             const std::shared_ptr<const Result> after = simulate(outcome.remedy.scenario);
             if (!after) {

@@ -40,6 +40,12 @@ struct Remedy {
     Scenario scenario;
 };
 
+/// What a remedy adds to the network's bill at the prices of `before`. Unset where it has a price that the
+/// bill cannot know, such as that of a repair or of spare nodes.
+std::optional<Money> costOfRemedy(const Remedy& remedy, const Scenario& before);
+/// "+$1.2M", "none", "not priced"
+std::string describeCostOfRemedy(const Remedy& remedy, const Scenario& before);
+
 /// Those that apply to a job, whether or not they will help.
 std::vector<Remedy> listRemedies(const Scenario& scenario, const Fabric& fabric, std::size_t job,
                                  bool runsOutOfRetries);
@@ -63,7 +69,6 @@ struct RemedyTrial {
     int runs = 0;
     /// Without any remedy.
     double failedRuns = 0;
-    Inventory inventory;
     /// Best first: by the failures that it ends, and then by the time regained.
     std::vector<RemedyOutcome> outcomes;
     /// Remedies still to be simulated.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/hardware/switch_chips.h"
+
 #include <span>
 #include <string>
 #include <string_view>
@@ -17,6 +19,7 @@ struct NetworkStack {
     /// Sentences: what a source says, with that source, and what stands in for what none says.
     std::vector<std::string> sourced;
     std::vector<std::string> assumed;
+    SwitchFamily switches = SwitchFamily::Ethernet;
 };
 
 /// Every key that a stack sets.

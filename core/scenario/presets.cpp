@@ -220,15 +220,19 @@ const Preset& nearestPreset(const Scenario& scenario, std::string_view groupKey,
             const Setting setting{entry.first, {job}};
             return !setting.existsIn(scenario) || setting.valueIn(scenario) != entry.second;
         };
-        return std::tuple(preset.group.key != groupKey,
-                          groupKey == workloadPresets && differs(preset.values.front()),
-                          std::ranges::count_if(preset.values, differs));
+        const bool isInGroup = preset.group.key == groupKey;
+        return std::tuple(!isInGroup, groupKey == workloadPresets && differs(preset.values.front()),
+                          isInGroup ? std::ranges::count_if(preset.values, differs) : 0);
     });
 }
 
 std::string describeStack(const Scenario& scenario) {
     const Preset& nearest = nearestPreset(scenario, networkPresets, 0);
     return std::string(nearest.label) + (matchesPreset(scenario, nearest, 0) ? "" : " with changes");
+}
+
+SwitchFamily switchFamilyOf(const Scenario& scenario) {
+    return networkStack(nearestPreset(scenario, networkPresets, 0).name).switches;
 }
 
 Scenario withPresets(Scenario scenario, std::span<const std::string> names,

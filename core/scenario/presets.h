@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/hardware/switch_chips.h"
 #include "core/scenario/parameters/parameter.h"
 
 namespace stallscope {
@@ -31,6 +32,8 @@ bool matchesPreset(const Scenario& scenario, const Preset& preset, std::size_t j
 const Preset& nearestPreset(const Scenario& scenario, std::string_view groupKey, std::size_t job);
 /// "MRC", "RoCEv2 with changes"
 std::string describeStack(const Scenario& scenario);
+/// That of the nearest stack.
+SwitchFamily switchFamilyOf(const Scenario& scenario);
 
 /// Applies the named presets to the first job, and then `KEY=VALUE` texts, as the command line does.
 Scenario withPresets(Scenario scenario, std::span<const std::string> names,

@@ -3,6 +3,7 @@
 #include "core/base/ids.h"
 #include "core/base/units.h"
 #include "core/hardware/gpus.h"
+#include "core/hardware/parts.h"
 #include "core/scenario/model_spec.h"
 
 #include <algorithm>
@@ -282,6 +283,18 @@ struct FaultSpec {
     bool operator==(const FaultSpec&) const = default;
 };
 
+/// No simulation reads these.
+struct PriceSpec {
+    double years = 5;
+    Money kilowattHour{0.1};
+    Metres copperReach{2};
+    /// Read it through `Scenario::gpusInRack`.
+    std::optional<int> gpusPerRack;
+    PartPrices parts = cataloguePrices();
+
+    bool operator==(const PriceSpec&) const = default;
+};
+
 struct FileFindings;
 
 /// What is wrong with the file that a scenario was made from (core/study/file_findings.h). It is no
@@ -304,8 +317,14 @@ struct Scenario {
     ReliabilitySpec reliability;
     std::vector<JobSpec> jobs{JobSpec{}};
     std::vector<FaultSpec> faults;
+    PriceSpec prices;
     SharedFindings findings;
 
+    int gpusInRack() const { return prices.gpusPerRack.value_or(std::max(32, fabric.gpusInDomain())); }
+    void takePricesOf(const Scenario& other) {
+        gpuHourPrice = other.gpuHourPrice;
+        prices = other.prices;
+    }
     /// On auto, what the load balancing is sold with: NICs that take packets out of order where it reorders
     /// them.
     Protocol protocol() const {

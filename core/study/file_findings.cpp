@@ -32,7 +32,7 @@ std::shared_ptr<const Diagnosis> measuredDiagnosisOf(const Scenario& scenario) {
     imported.description = scenario.description;
     imported.seed = scenario.seed;
     imported.runs = scenario.runs;
-    imported.gpuHourPrice = scenario.gpuHourPrice;
+    imported.takePricesOf(scenario);
     return imported == scenario ? scenario.findings->diagnosis : nullptr;
 }
 

@@ -48,9 +48,11 @@ SectionText textOf(Section section) {
         return {QObject::tr("Workload"), QObject::tr("Jobs, their placement, collectives and models")};
     case Section::Faults:
         return {QObject::tr("Faults"), QObject::tr("Slow GPUs, bad links and failed switches")};
+    case Section::Prices:
+        return {QObject::tr("Prices and power"),
+                QObject::tr("GPU-hours, switches, NICs, transceivers and cables")};
     case Section::Simulation:
-        return {QObject::tr("Simulation"),
-                QObject::tr("The scenario's name, the seed, the runs and the price")};
+        return {QObject::tr("Simulation"), QObject::tr("The scenario's name, the seed and the runs")};
     case Section::Main:
         break;
     }
@@ -87,9 +89,9 @@ AllSettings::AllSettings(Workspace& workspace)
     auto* column = new QVBoxLayout(sections);
     column->setContentsMargins(14, 0, 14, 0);
     column->setSpacing(0);
-    for (const Section section :
-         {Section::Fabric, Section::Sites, Section::Routing, Section::Transport, Section::FlowControl,
-          Section::Library, Section::Workload, Section::Faults, Section::Reliability, Section::Simulation}) {
+    for (const Section section : {Section::Fabric, Section::Sites, Section::Routing, Section::Transport,
+                                  Section::FlowControl, Section::Library, Section::Workload, Section::Faults,
+                                  Section::Reliability, Section::Prices, Section::Simulation}) {
         const Part& part = parts_.emplace_back(makePart(section));
         column->addWidget(part.header);
         column->addWidget(part.body);

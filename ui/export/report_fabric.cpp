@@ -62,7 +62,7 @@ void addFabric(Typesetter& page, const ReportFacts& facts) {
     page.addIntroduction(
         std::string(result.scenario.fabric.gpu().label) + " GPUs · " +
         (result.fabric->hasSites() ? describeSites(*result.fabric, result.scenario.fabric) + " · " : "") +
-        describeInventory(result.inventory, result.scenario.fabric));
+        describeInventory(result.inventory, result.scenario));
     page.addPictures({printedFabric(facts)});
     addFabricKey(page, result);
     page.addText("Offered load is the traffic that senders would put on a link if nothing slowed them, "

@@ -101,7 +101,7 @@ void FabricPanel::refresh() {
         const FabricSpec& spec = result->scenario.fabric;
         const std::string sites =
             result->fabric->hasSites() ? describeSites(*result->fabric, spec) + " · " : "";
-        caption_->setText(toQString(sites + describeInventory(result->inventory, spec)) + " · " +
+        caption_->setText(toQString(sites + describeInventory(result->inventory, result->scenario)) + " · " +
                           toQString(choiceOf("routing.scheme", result->scenario.routing.scheme).label));
     }
     caption_->setTone(selected.isEmpty() && otherRun.isEmpty() ? Tone::Muted : Tone::Normal);

@@ -29,7 +29,7 @@ std::shared_ptr<const Result> withFaultsHidden(const Result& result) {
 
 bool simulatesAlike(const Scenario& a, const Scenario& b) {
     Scenario repriced = a;
-    repriced.gpuHourPrice = b.gpuHourPrice;
+    repriced.takePricesOf(b);
     return repriced == b;
 }
 

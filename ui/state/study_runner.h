@@ -12,7 +12,7 @@
 
 namespace stallscope::ui {
 
-/// True when they differ at most in the price of a GPU-hour, which no simulation reads.
+/// True when they differ at most in prices, which no simulation reads.
 bool simulatesAlike(const Scenario& a, const Scenario& b);
 
 /// Keeps a result in step with a document by simulating in the background.

@@ -7,30 +7,32 @@
 /// Turns a pointer to a member of the scenario into a parameter's getter and setter. For the table only.
 namespace stallscope::accessors {
 
-/// The part of a scenario, const or not, that holds members of `Part`.
-template <typename Part, typename AnyScenario>
+/// The part of a scenario, const or not, that holds members of `Owner`.
+template <typename Owner, typename AnyScenario>
 auto& partOf(AnyScenario& scenario, [[maybe_unused]] Indices at) {
-    if constexpr (std::is_same_v<Part, FabricSpec>) {
+    if constexpr (std::is_same_v<Owner, FabricSpec>) {
         return scenario.fabric;
-    } else if constexpr (std::is_same_v<Part, RoutingSpec>) {
+    } else if constexpr (std::is_same_v<Owner, RoutingSpec>) {
         return scenario.routing;
-    } else if constexpr (std::is_same_v<Part, TransportSpec>) {
+    } else if constexpr (std::is_same_v<Owner, TransportSpec>) {
         return scenario.transport;
-    } else if constexpr (std::is_same_v<Part, LibrarySpec>) {
+    } else if constexpr (std::is_same_v<Owner, LibrarySpec>) {
         return scenario.library;
-    } else if constexpr (std::is_same_v<Part, LossSpec>) {
+    } else if constexpr (std::is_same_v<Owner, LossSpec>) {
         return scenario.loss;
-    } else if constexpr (std::is_same_v<Part, ReliabilitySpec>) {
+    } else if constexpr (std::is_same_v<Owner, ReliabilitySpec>) {
         return scenario.reliability;
-    } else if constexpr (std::is_same_v<Part, JobSpec>) {
+    } else if constexpr (std::is_same_v<Owner, PriceSpec>) {
+        return scenario.prices;
+    } else if constexpr (std::is_same_v<Owner, JobSpec>) {
         return scenario.jobs.at(at[0]);
-    } else if constexpr (std::is_same_v<Part, CollectiveSpec>) {
+    } else if constexpr (std::is_same_v<Owner, CollectiveSpec>) {
         return scenario.jobs.at(at[0]).collectives.at(at[1]);
-    } else if constexpr (std::is_same_v<Part, ModelSpec>) {
+    } else if constexpr (std::is_same_v<Owner, ModelSpec>) {
         return scenario.jobs.at(at[0]).model;
-    } else if constexpr (std::is_same_v<Part, InferenceSpec>) {
+    } else if constexpr (std::is_same_v<Owner, InferenceSpec>) {
         return scenario.jobs.at(at[0]).inference;
-    } else if constexpr (std::is_same_v<Part, FaultSpec>) {
+    } else if constexpr (std::is_same_v<Owner, FaultSpec>) {
         return scenario.faults.at(at[0]);
     } else {
         return scenario;
@@ -54,7 +56,7 @@ Value toValue(const Field& field) {
         return field.gbps;
     } else if constexpr (std::is_same_v<Field, Distance>) {
         return field.km;
-    } else if constexpr (std::is_same_v<Field, Probability>) {
+    } else if constexpr (requires { field.value; }) {
         return field.value;
     } else if constexpr (requires { field.count(); }) {
         return field.count();
@@ -81,12 +83,12 @@ Field fromValue(const Value& value) {
     }
 }
 
-template <typename Part, typename Field>
-Accessor member(Field Part::*field) {
+template <typename Owner, typename Field>
+Accessor member(Field Owner::*field) {
     return {
-        [field](const Scenario& scenario, Indices at) { return toValue(partOf<Part>(scenario, at).*field); },
+        [field](const Scenario& scenario, Indices at) { return toValue(partOf<Owner>(scenario, at).*field); },
         [field](Scenario& scenario, Indices at, const Value& value) {
-            partOf<Part>(scenario, at).*field = fromValue<Field>(value);
+            partOf<Owner>(scenario, at).*field = fromValue<Field>(value);
         }};
 }
 

@@ -40,8 +40,10 @@ std::vector<Parameter> generalParameters() {
         {.key = "gpu_hour_price",
          .inCodes = {34, "2"},
          .label = "Price of a GPU-hour",
-         .help = "Converts lost GPU-hours to money. The default is a round figure, so enter your own. You "
-                 "can use any currency, but it is shown as $.",
+         .help =
+             "Converts lost GPU-hours to money, and with the network's bill gives the cost per token. The "
+             "default is a round figure, so enter your own. You can use any currency, but it is shown as $.",
+         .section = Section::Prices,
          .unit = "$",
          .allowed = {0, 1e6},
          .slider = {0.5, 20},

@@ -23,7 +23,8 @@ std::vector<Parameter> collectParameters() {
     for (const auto table :
          {generalParameters, fabricParameters, siteParameters, routingParameters, transportParameters,
           failoverParameters, flowControlParameters, libraryParameters, lossParameters, reliabilityParameters,
-          jobParameters, splitParameters, trainingParameters, modelParameters, faultParameters}) {
+          jobParameters, splitParameters, trainingParameters, modelParameters, faultParameters,
+          priceParameters}) {
         std::ranges::move(table(), std::back_inserter(all));
     }
     return all;

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -44,6 +45,7 @@ enum class Section {
     Workload,
     Faults,
     Reliability,
+    Prices,
     Simulation
 };
 
@@ -122,6 +124,10 @@ struct Setting {
 
 /// Throws InputError, with the nearest known key, for an unknown path.
 Setting findSetting(std::string_view path);
+
+Setting priceSettingOf(Part part);
+/// Unset for a passive part.
+std::optional<Setting> powerSettingOf(Part part);
 
 /// An enum's entry among the choices of the parameter at `path`.
 template <typename Enum>

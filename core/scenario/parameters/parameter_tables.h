@@ -22,6 +22,7 @@ std::vector<Parameter> splitParameters();
 std::vector<Parameter> trainingParameters();
 std::vector<Parameter> modelParameters();
 std::vector<Parameter> faultParameters();
+std::vector<Parameter> priceParameters();
 
 std::vector<Choice> algorithmChoices();
 

@@ -66,6 +66,9 @@ Value valueInUse(const Setting& setting, const Scenario& scenario) {
         return std::ranges::any_of(scenario.jobs,
                                    [&](const JobSpec& job) { return scenario.hasFailures(job); });
     }
+    if (key == "prices.gpus_per_rack") {
+        return toValue(scenario.gpusInRack());
+    }
     if (key == "jobs.#.gpus") {
         return toValue(jobSizes(scenario).at(setting.indices[0]));
     }

@@ -10,8 +10,6 @@ namespace {
 constexpr double interruptionsInStudy = 3e5;
 constexpr double minInterruptionsInRun = 100;
 constexpr double interruptionsInStrip = 2e4;
-/// So many steps stand for a run without an end.
-constexpr double endlessSteps = 1e15;
 
 /// Tensor parallelism stays on NVLink wherever it can.
 Seconds timeExposedToFabric(const CompiledJob& job, const JobRun& run) {
@@ -82,9 +80,9 @@ std::vector<std::optional<double>> simulateWholeRuns(const Experiment& experimen
                         isDrawn ? &strip : nullptr);
         if (isDrawn) {
             result.strip = std::make_shared<const RunStrip>(std::move(strip));
-            const RunPlan endless(scenario.reliability, result.rates, run->meanStep, endlessSteps,
-                                  run->fatalHazard);
-            const WholeRun longRun = expectedRun(endless).value_or(*mean);
+            const WholeRun longRun =
+                expectedLongRun(scenario.reliability, result.rates, run->meanStep, run->fatalHazard)
+                    .value_or(*mean);
             result.longRunGoodput = longRun.goodput();
             result.timeBetweenInterruptions = longRun.jct() / longRun.interruptionCount();
         }

@@ -198,7 +198,7 @@ private slots:
 
     static void aLeafSpineGrowsBySwitchThenPlanesThenTiers() {
         const auto switchesOf = [](const std::string& settings) {
-            return describeSwitches(defaultsWith({settings}).fabric);
+            return describeSwitches(defaultsWith({settings}));
         };
         // Two tiers of k ports hold k²/2 NICs.
         QCOMPARE(switchesOf("fabric.gpus=2048"), "64 × 400G (Tomahawk 4)");

@@ -77,7 +77,8 @@ void RemediesView::refresh() {
         showHint(remedies.isCurrent() ? tr("No remedy applies to this job.") : waiting);
         return;
     }
-    BarListContent content = barsOfRemedies(*trial, job->serving ? tr("Time") : tr("JCT"));
+    BarListContent content =
+        barsOfRemedies(*trial, workspace().runner.result()->scenario, job->serving ? tr("Time") : tr("JCT"));
     content.stale = !remedies.isCurrent();
     list_->setFixedHeight(static_cast<int>(BarList::tallestRow()) *
                           static_cast<int>(content.rows.size() + 1));
@@ -119,7 +120,7 @@ void RemediesView::apply(std::size_t outcome) {
         return;
     }
     Remedy remedy = runner_.trial()->outcomes.at(outcome).remedy;
-    remedy.scenario.gpuHourPrice = workspace().document.scenario().gpuHourPrice;
+    remedy.scenario.takePricesOf(workspace().document.scenario());
     workspace().baseline.pin();
     workspace().document.edit(std::move(remedy.scenario), plainMenuText(toQString(remedy.title)));
     workspace().navigation.show(View::Compare);

@@ -33,11 +33,6 @@ BarListContent::Row rowOfCost(const LostCost& cost, Seconds before, Seconds tota
             .color = colorOfPart(cost.key)};
 }
 
-QString changeInCount(double before, double after) {
-    return after == before ? "–"
-                           : toQString((after > before ? "+" : "−") + formatCount(std::abs(after - before)));
-}
-
 } // namespace
 
 BarListContent barsOfTimeLost(const Result& result, std::size_t job) {
@@ -58,18 +53,17 @@ BarListContent barsOfTimeLost(const Result& result, std::size_t job) {
     return content;
 }
 
-BarListContent barsOfRemedies(const RemedyTrial& trial, const QString& regained) {
+BarListContent barsOfRemedies(const RemedyTrial& trial, const Scenario& scenario, const QString& regained) {
     const Theme& theme = currentTheme();
-    BarListContent content{.headings = {"Remedy", "With 95% interval", "Switches", "Cables"},
+    BarListContent content{.headings = {"Remedy", "With 95% interval", "Network cost"},
                            .barHeading = regained + " saved"};
     for (const RemedyOutcome& outcome : trial.outcomes) {
         const Remedy& remedy = outcome.remedy;
-        BarListContent::Row row{
-            .cells = {toQString(remedy.title), toQString(outcome.verdict),
-                      changeInCount(trial.inventory.switches(), outcome.inventory.switches()),
-                      changeInCount(trial.inventory.cables, outcome.inventory.cables)},
-            .tooltip = toQString(remedy.title + ": " + outcome.verdict + ".\n" + remedy.change),
-            .isMuted = !outcome.problem.empty()};
+        BarListContent::Row row{.cells = {toQString(remedy.title), toQString(outcome.verdict),
+                                          toQString(describeCostOfRemedy(remedy, scenario))},
+                                .tooltip =
+                                    toQString(remedy.title + ": " + outcome.verdict + ".\n" + remedy.change),
+                                .isMuted = !outcome.problem.empty()};
         if (const std::optional<PairedDifference>& change = outcome.change) {
             row.to = -change->difference.value;
             row.interval = {-change->difference.high, -change->difference.low};

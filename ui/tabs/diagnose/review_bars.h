@@ -9,6 +9,6 @@ namespace stallscope::ui {
 BarListContent barsOfTimeLost(const Result& result, std::size_t job);
 
 /// In the order of the outcomes. Time regained runs to the right. `regained` names it: "JCT".
-BarListContent barsOfRemedies(const RemedyTrial& trial, const QString& regained);
+BarListContent barsOfRemedies(const RemedyTrial& trial, const Scenario& scenario, const QString& regained);
 
 } // namespace stallscope::ui

@@ -1,0 +1,130 @@
+#include "core/design/shortlist_trial.h"
+
+#include "core/base/cancellation.h"
+#include "core/design/design_trials.h"
+#include "core/review/loss_search.h"
+#include "core/study/in_parallel.h"
+#include "core/study/study.h"
+
+#include <mutex>
+
+namespace stallscope {
+namespace {
+
+/// More would make a budget take longer than all else.
+constexpr int runsForBudget = 4;
+
+int runsForShortlist(const Scenario& baseline) {
+    return std::min(baseline.runs, std::clamp(200'000 / baseline.fabric.gpus, 16, 200));
+}
+
+class ShortlistRunner {
+public:
+    ShortlistRunner(const Shortlist& shortlist, const ShortlistOptions& options, std::stop_token stop)
+        : options_(options), stop_(std::move(stop)),
+          baseline_(shortlist.designs.front()), trial_{shortlist,
+                                                       options.runs.value_or(runsForShortlist(baseline_))} {}
+
+    ShortlistTrial run() {
+        const std::vector<DesignWorkload> workloads = workloadsOn(baseline_, trial_.shortlist.requirements);
+        std::ranges::transform(workloads, std::back_inserter(trial_.workloads), &DesignWorkload::name);
+        trial_.ideals = measureIdeals(workloads, {trial_.runs, options_.threads, stop_});
+        const std::size_t count = trial_.shortlist.designs.size() * workloads.size();
+        trial_.pending = 2 * count;
+        std::ranges::for_each(trial_.shortlist.designs,
+                              [this](const Scenario& design) { addDesign(design); });
+        inParallel(count, [&](std::size_t index, const std::stop_token& stop) {
+            addBudget(trial_.studies[index / workloads.size()][index % workloads.size()], stop);
+        });
+        return std::move(trial_);
+    }
+
+private:
+    void inParallel(std::size_t count, const std::function<void(std::size_t, const std::stop_token&)>& task) {
+        if (!runInParallel(count, options_.threads, stop_, task)) {
+            throw Cancelled{};
+        }
+    }
+
+    void report(std::size_t finished) {
+        trial_.done += finished;
+        trial_.pending -= finished;
+        if (options_.onProgress) {
+            options_.onProgress(trial_);
+        }
+    }
+
+    const DesignStudy* findKnown(const DesignWorkload& workload) const {
+        for (std::size_t design = 0; options_.known != nullptr && design < options_.known->studies.size();
+             ++design) {
+            const std::vector<DesignStudy>& studies = options_.known->studies[design];
+            if (const auto found = std::ranges::find(studies, workload, &DesignStudy::workload);
+                found != studies.end()) {
+                return &*found;
+            }
+        }
+        return nullptr;
+    }
+
+    DesignStudy study(const DesignWorkload& workload, int threads, const std::stop_token& stop) const {
+        if (const DesignStudy* known = findKnown(workload)) {
+            return *known;
+        }
+        DesignStudy own{workload, measureDelivery(workload, trial_.runs, stop)};
+        if (own.delivery.problem.empty()) {
+            own.result = runStudy(workload.scenario, {.threads = threads, .diagnoses = false}, stop);
+        }
+        return own;
+    }
+
+    void addDesign(const Scenario& design) {
+        // Without what no simulation reads, so that a study outlasts a new name or price.
+        Scenario simulated = design;
+        simulated.name = simulated.description = "";
+        simulated.takePricesOf({});
+        simulated.seed = baseline_.seed;
+        simulated.runs = trial_.runs;
+        const std::vector<DesignWorkload> workloads = workloadsOn(simulated, trial_.shortlist.requirements);
+        std::vector<DesignStudy> studies(workloads.size());
+        inParallel(studies.size(), [&](std::size_t index, const std::stop_token& stop) {
+            studies[index] = study(workloads[index], studies.size() > 1 ? 1 : options_.threads, stop);
+        });
+        std::vector<Delivery> deliveries;
+        std::ranges::transform(studies, std::back_inserter(deliveries), &DesignStudy::delivery);
+        trial_.designs.emplace_back(design, design.name, deliveries, trial_.ideals);
+        trial_.studies.push_back(std::move(studies));
+        report(workloads.size());
+    }
+
+    void addBudget(DesignStudy& study, const std::stop_token& stop) {
+        std::optional<TolerableLoss> budget = study.budget;
+        if (study.result && (!budget || budget->unit != baseline_.loss.per)) {
+            Scenario searched = withOthersIdle(study.workload.scenario, study.workload.job);
+            searched.loss.per = baseline_.loss.per;
+            LossProbe probe(searched, study.workload.job, stop);
+            budget = searchTolerableLoss(probe, {}, std::min(trial_.runs, runsForBudget));
+        }
+        const std::scoped_lock lock(reporting_);
+        study.budget = budget;
+        report(1);
+    }
+
+    const ShortlistOptions& options_;
+    std::stop_token stop_;
+    Scenario baseline_;
+    ShortlistTrial trial_;
+    std::mutex reporting_;
+};
+
+} // namespace
+
+std::optional<ShortlistTrial> tryShortlist(const Shortlist& shortlist, const ShortlistOptions& options,
+                                           const std::stop_token& stop) {
+    try {
+        return ShortlistRunner(shortlist, options, stop).run();
+    } catch (const Cancelled&) {
+        return std::nullopt;
+    }
+}
+
+} // namespace stallscope
