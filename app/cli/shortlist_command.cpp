@@ -43,7 +43,8 @@ std::string trialToTable(const ShortlistTrial& trial) {
         }
         text += "\n" + printable(trial.workloads[workload]) + "\n" + table.text();
     }
-    return text + "\n" + explainShortlistTable(trial) + "\n";
+    return text + "\n" + (trial.checks.empty() ? "" : printable(describeSensitivity(trial.checks)) + "\n") +
+           explainShortlistTable(trial) + "\n";
 }
 
 } // namespace

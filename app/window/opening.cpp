@@ -32,8 +32,8 @@ void load(ui::Workspace& workspace, const Options& options) {
         workspace.baseline.pin();
     }
     load(workspace.document, options.common);
-    cli::requireJob(workspace.document.scenario(), options.job);
-    workspace.selection.select("jobs", {options.job});
+    cli::requireJob(workspace.document.scenario(), options.requirements.job);
+    workspace.selection.select("jobs", {options.requirements.job});
 }
 
 void beginLesson(ui::LessonSession& session, const Options& options) {
@@ -80,8 +80,8 @@ void openAsAsked(ui::MainWindow& window, ui::Workspace& workspace, const Options
 void recoverWork(ui::FileMenu& menu, const ui::Document& document, const Options& options) {
     const cli::ScenarioOptions& common = options.common;
     const bool asksForChanges = !common.overrides.empty() || !common.presets.empty() || common.runs ||
-                                options.job > 0 || !options.against.empty() || options.checksWithPackets ||
-                                !options.lesson.empty();
+                                options.requirements.job > 0 || !options.against.empty() ||
+                                options.checksWithPackets || !options.lesson.empty();
     if (asksForChanges || (!common.file.empty() && document.filePath().isEmpty())) {
         menu.mentionAbandonedWork();
     } else {

@@ -33,10 +33,10 @@ void addReviewOptions(CLI::App& app, Options& options) {
     app.add_option("--against", options.against, "A scenario to compare with, as A")
         ->type_name("FILE")
         ->check(isNamed);
-    app.add_option("--job", options.job, "The job to select, counted from 0")
+    app.add_option("--job", options.requirements.job, "The job to select, counted from 0")
         ->type_name("N")
         ->check(CLI::Range(0, 1000000));
-    app.add_option("--tab", options.tab, "The tab or Diagnose view to show first")
+    app.add_option("--tab", options.tab, "The tab, or a page of one, to show first")
         ->type_name("NAME")
         ->transform(
             CLI::IsMember(std::vector<std::string>(tabNames.begin(), tabNames.end()), CLI::ignore_case));
@@ -47,6 +47,20 @@ void addReviewOptions(CLI::App& app, Options& options) {
             ->excludes("--screenshot", "--check-with-packets", "--tab", "--present");
     app.add_option("--threads", options.common.threads, "Threads for a report; all cores by default")
         ->check(CLI::Range(1, 1024))
+        ->needs(report);
+    app.add_option("--max-slowdown", options.requirements.maxSlowdown,
+                   "The report's target slowdown; 3% by default")
+        ->type_name("SHARE")
+        ->needs(report);
+    app.add_option("--workload", options.requirements.workloads,
+                   "A further workload for the report; may be repeated")
+        ->type_name("NAME")
+        ->allow_extra_args(false)
+        ->needs(report);
+    app.add_option("--vary", options.requirements.varied,
+                   "What the report's search may change; all by default")
+        ->type_name("WHAT")
+        ->allow_extra_args(false)
         ->needs(report);
 }
 

@@ -14,7 +14,8 @@ struct Options {
     cli::ScenarioOptions common;
     /// The file of scenario A, or empty.
     std::string against;
-    std::size_t job = 0;
+    /// Its job is also the one to select.
+    cli::RequirementOptions requirements;
     std::string report;
     std::string tab;
     int width = 0; ///< 0 fits the screen

@@ -1,10 +1,11 @@
 #include "app/window/report_run.h"
 
+#include "app/cli/reviewing.h"
 #include "app/cli/simulating.h"
 #include "app/cli/terminal.h"
 #include "core/base/cancellation.h"
 #include "core/base/input_error.h"
-#include "ui/export/report.h"
+#include "ui/export/report/report.h"
 #include "ui/state/output_file.h"
 #include "ui/theme/theme.h"
 
@@ -26,10 +27,7 @@ void refuseToReplaceInput(const Options& options) {
 
 ui::ReportFacts gatherWithProgress(const ui::ReportRequest& request, const std::stop_token& stop) {
     const cli::ProgressBar bar;
-    const auto show = [&](double share, const std::string& doing) {
-        constexpr auto wipeRestOfLine = "\033[K";
-        bar.show(share, doing + wipeRestOfLine);
-    };
+    const auto show = [&](double share, const std::string& doing) { bar.show(share, doing); };
     try {
         return ui::gatherFacts(request, show, stop);
     } catch (const Cancelled&) {
@@ -51,9 +49,18 @@ Scenario loadScenarioA(const Options& options) {
 }
 
 void writeReport(const Options& options) {
-    ui::ReportRequest request{
-        .subject = {cli::scenarioOf(options.common)}, .job = options.job, .threads = options.common.threads};
-    cli::requireJob(request.subject.scenario, options.job);
+    ui::ReportRequest request{.shortlist = cli::shortlistOf(options.common),
+                              .threads = options.common.threads};
+    cli::applyRequirements(options.requirements, request.shortlist);
+    if (request.shortlist.designs.size() == 1) {
+        request.subject = {std::exchange(request.shortlist.designs, {}).front()};
+        request.shortlist.requirements.job =
+            std::min(request.shortlist.requirements.job, request.subject.scenario.jobs.size() - 1);
+    } else if (!options.against.empty()) {
+        throw InputError("--against", "a shortlist has its own designs; add A to it instead");
+    } else if (options.common.runs) {
+        request.runs = request.shortlist.designs.front().runs;
+    }
     if (!options.against.empty()) {
         request.against = {loadScenarioA(options)};
     }
@@ -65,7 +72,9 @@ void writeReport(const Options& options) {
     const ui::ReportFacts facts = gatherWithProgress(request, stopping.token());
     file.write(ui::typesetReport(facts));
     file.commit();
-    cli::printWarnings(*facts.result);
+    if (facts.details) {
+        cli::printWarnings(*facts.details->result);
+    }
 }
 
 } // namespace stallscope::window

@@ -62,8 +62,12 @@ private:
 
     bool isWorthTrying(std::size_t design) const {
         const Costs& costs = costs_[design];
-        if (task_.goal == SearchGoal::Everything || costs.capital < std::round(task_.leastCost.value)) {
-            return task_.goal == SearchGoal::Everything;
+        if (task_.goal == SearchGoal::Everything) {
+            return true;
+        }
+        if (task_.goal == SearchGoal::FirstOrDearer && (costs.capital < costs_[task_.first].capital ||
+                                                        outcome_.rated.front().meets(task_.maxSlowdown))) {
+            return false;
         }
         const std::vector<double> bound = trials_.bound(design);
         const double highest = std::ranges::min(bound);
@@ -71,7 +75,7 @@ private:
         if (highest * (1 + task_.maxSlowdown) >= 1 && costs.capital <= cheapest_) {
             return true;
         }
-        if (task_.goal == SearchGoal::Cheapest) {
+        if (task_.goal != SearchGoal::Front) {
             return false;
         }
         double bestForTheMoney = 0;

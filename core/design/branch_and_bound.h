@@ -8,7 +8,9 @@ namespace stallscope {
 enum class SearchGoal {
     /// The cheapest design that meets the target.
     Cheapest,
-    /// That, the lowest cost of work, and the Pareto front to within `frontResolution`.
+    /// The first design if it meets the target, and else the cheapest that does and costs no less.
+    FirstOrDearer,
+    /// The cheapest, the lowest cost of work, and the Pareto front to within `frontResolution`.
     Front,
     /// No design is skipped.
     Everything,
@@ -22,8 +24,6 @@ struct SearchTask {
     double maxSlowdown = 0;
     /// The scenario that designs are applied to, with the prices that count.
     Scenario start;
-    /// Designs that cost less are not tried.
-    Money leastCost;
     /// Simulated first, whatever its bound.
     std::size_t first = 0;
     /// Gets the designs simulated so far, and how many have been simulated or skipped.

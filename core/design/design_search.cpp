@@ -1,6 +1,7 @@
 #include "core/design/design_search.h"
 
 #include "core/base/cancellation.h"
+#include "core/design/branch_and_bound.h"
 #include "core/design/design_text.h"
 #include "core/scenario/fault_types.h"
 
@@ -16,6 +17,30 @@ bool belongsToOneFabric(const FaultSpec& fault) {
     return place == PlaceKind::Link || place == PlaceKind::Switch;
 }
 
+/// Under a harder workload, only the designs that cost at least as much as the chosen one, `task.first`.
+std::vector<RatedDesign> rateUnder(const Condition& condition, std::span<const Design> designs,
+                                   DesignTrials& usual, SearchTask task, const Requirements& requirements,
+                                   const TrialBudget& budget) {
+    if (condition.changePrices) {
+        condition.changePrices(task.start);
+        return branchAndBound(designs, usual, task).rated;
+    }
+    DesignTrials harder(condition.appliedTo(workloadsOn(task.start, requirements)), designs, budget);
+    task.goal = SearchGoal::FirstOrDearer;
+    return branchAndBound(designs, harder, task).rated;
+}
+
+std::optional<double> findSlowdownWithoutLoss(const DesignSearch& search, const TrialBudget& budget) {
+    const std::vector<std::size_t> front = findParetoFront(search.designs);
+    if (front.empty() || search.start().scenario.loss.rate.value == 0) {
+        return std::nullopt;
+    }
+    Scenario lossless = search.designs[front.back()].scenario;
+    lossless.loss.rate = {};
+    const std::vector<Delivery> deliveries = measureAll(workloadsOn(lossless, search.requirements), budget);
+    return RatedDesign(lossless, "", deliveries, search.ideals).worst().slowdown().value;
+}
+
 DesignSearch runSearch(Scenario start, const Requirements& requirements, const DesignSearchOptions& options,
                        const std::stop_token& stop) {
     DesignSearch search{.requirements = requirements, .runs = options.runs.value_or(runsForSearch(start))};
@@ -29,7 +54,9 @@ DesignSearch runSearch(Scenario start, const Requirements& requirements, const D
     const TrialBudget budget{search.runs, options.threads, stop};
     DesignTrials trials(workloads, designs, budget);
     search.candidates = designs.size();
-    search.pendingChecks = options.checksSensitivity ? sensitivityCheckCount : 0;
+    const std::vector<Condition> conditions =
+        options.checksSensitivity ? listConditions(start.loss) : std::vector<Condition>();
+    search.pendingChecks = conditions.size();
     search.ideals.assign(trials.ideals().begin(), trials.ideals().end());
     std::ranges::transform(workloads, std::back_inserter(search.workloads), &DesignWorkload::name);
     std::ranges::move(notesOnWorkloads(search.workloads, search.ideals), std::back_inserter(search.notes));
@@ -52,16 +79,20 @@ DesignSearch runSearch(Scenario start, const Requirements& requirements, const D
                         .start = start,
                         .onProgress = takeProgress});
 
-    if (const std::optional<std::size_t> chosen = search.cheapest(); chosen && options.checksSensitivity) {
-        const SearchTask task{
-            SearchGoal::Cheapest, requirements.maxSlowdown, start, {}, outcome.indices[*chosen]};
-        checkSensitivity(designs, trials, task, requirements, budget, [&](SensitivityCheck check) {
-            search.checks.push_back(std::move(check));
-            --search.pendingChecks;
-            report();
-        });
+    const std::optional<std::size_t> chosen = search.cheapest();
+    if (!chosen) {
+        search.slowdownWithoutLoss = findSlowdownWithoutLoss(search, budget);
+        search.pendingChecks = 0;
+        return search;
     }
-    search.pendingChecks = 0;
+    const SearchTask task{SearchGoal::Cheapest, requirements.maxSlowdown, start, outcome.indices[*chosen]};
+    for (const Condition& condition : conditions) {
+        search.checks.push_back(judgeUnder(condition, requirements.maxSlowdown, [&] {
+            return rateUnder(condition, designs, trials, task, requirements, budget);
+        }));
+        --search.pendingChecks;
+        report();
+    }
     return search;
 }
 

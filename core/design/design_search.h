@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/design/sensitivity.h"
+#include "core/design/conditions.h"
 
 namespace stallscope {
 
@@ -18,6 +18,8 @@ struct DesignSearch {
     /// Of the cheapest that meets the target. Empty where none does.
     std::vector<SensitivityCheck> checks;
     std::size_t pendingChecks = 0;
+    /// Where none does, the slowdown of the fastest design if nothing were lost. Unset without loss.
+    std::optional<double> slowdownWithoutLoss;
     /// What to bear in mind, in sentences.
     std::vector<std::string> notes;
 

@@ -117,7 +117,11 @@ std::string describeCheapest(const DesignSearch& search) {
     }
     const RatedDesign& fastest = search.designs[front.back()];
     return none + " The fastest found is " + fastest.name + ", with a slowdown of " +
-           formatSlowdown(fastest.worst().slowdown()) + ", for " + formatCost(fastest.bill.cost) + ".";
+           formatSlowdown(fastest.worst().slowdown()) + ", for " + formatCost(fastest.bill.cost) + "." +
+           (search.slowdownWithoutLoss.value_or(HUGE_VAL) <= search.requirements.maxSlowdown
+                ? " Loss is the cause: without it, that would be " +
+                      formatSlowdown(*search.slowdownWithoutLoss) + "."
+                : "");
 }
 
 std::string describeLowestCostOfWork(std::span<const RatedDesign> designs,
@@ -146,11 +150,16 @@ std::string describeLowestCostOfWork(std::span<const RatedDesign> designs,
            (tied.empty() ? "" : " Tied with it: " + listOfTies(tied) + ".");
 }
 
-std::string describeSensitivity(const DesignSearch& search) {
+std::string describeSensitivity(std::span<const SensitivityCheck> checks) {
     std::vector<std::string> holding;
     std::string others;
-    for (const SensitivityCheck& check : search.checks) {
-        if (check.holds) {
+    const bool holdsAtAllPrices = std::ranges::all_of(checks, [](const SensitivityCheck& check) {
+        return check.holds || check.slowdown || !check.problem.empty();
+    });
+    for (const SensitivityCheck& check : checks) {
+        if (check.holds && !check.slowdown && holdsAtAllPrices) {
+            holding = {"switches or transceivers at half or twice the price"};
+        } else if (check.holds) {
             holding.push_back(check.condition);
         } else {
             others += " With " + check.condition + ": " + check.verdict();
@@ -166,7 +175,8 @@ std::string describeProgress(const DesignSearch& search) {
         return "Searching: " + count(search.decided) + " of " + count(search.candidates) + " designs";
     }
     if (search.pendingChecks > 0) {
-        return "Checking the choice: " + count(search.checks.size()) + " of " + count(sensitivityCheckCount);
+        return "Checking the choice: " + count(search.checks.size()) + " of " +
+               count(search.checks.size() + search.pendingChecks);
     }
     return "Simulated " + count(search.designs.size()) + " of " +
            formatCount(static_cast<double>(search.candidates), "design") + " on the same " +

@@ -28,7 +28,7 @@ std::string describeCheapest(const DesignSearch& search);
 std::string describeLowestCostOfWork(std::span<const RatedDesign> designs,
                                      std::span<const std::string> workloads);
 /// How far the choice holds, in a few sentences. Empty before the first check.
-std::string describeSensitivity(const DesignSearch& search);
+std::string describeSensitivity(std::span<const SensitivityCheck> checks);
 /// How many designs were simulated and ruled out, or how far that has come.
 std::string describeProgress(const DesignSearch& search);
 /// From 0 to 1.

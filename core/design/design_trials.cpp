@@ -14,6 +14,14 @@ namespace {
 /// A bound rests on fewer runs than a design's figure, so it is raised by this share.
 constexpr double boundMargin = 0.002;
 
+/// Where nothing but jitter and loss is drawn, one run's share of the ideal is nearly that of any other.
+bool isPlacedAtRandom(const DesignWorkload& workload) {
+    return std::ranges::count(workload.scenario.jobs, Placement::Random, &JobSpec::placement) > 0 ||
+           std::ranges::any_of(workload.scenario.faults, isRandom);
+}
+
+} // namespace
+
 std::vector<Delivery> measureAll(std::span<const DesignWorkload> workloads, const TrialBudget& budget) {
     std::vector<Delivery> deliveries(workloads.size());
     const auto task = [&](std::size_t index, const std::stop_token& stop) {
@@ -22,14 +30,6 @@ std::vector<Delivery> measureAll(std::span<const DesignWorkload> workloads, cons
     return runInParallel(workloads.size(), budget.threads, budget.stop, task) ? deliveries
                                                                               : throw Cancelled{};
 }
-
-/// Where nothing but jitter and loss is drawn, one run's share of the ideal is nearly that of any other.
-bool isPlacedAtRandom(const DesignWorkload& workload) {
-    return std::ranges::count(workload.scenario.jobs, Placement::Random, &JobSpec::placement) > 0 ||
-           std::ranges::any_of(workload.scenario.faults, isRandom);
-}
-
-} // namespace
 
 std::vector<Delivery> measureIdeals(std::span<const DesignWorkload> workloads, const TrialBudget& budget) {
     std::vector<DesignWorkload> ideal(workloads.begin(), workloads.end());

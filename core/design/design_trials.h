@@ -14,7 +14,9 @@ struct TrialBudget {
     std::stop_token stop;
 };
 
-/// By workload, on the ideal fabric. Throws InputError for one that gets nothing done even there, and
+/// By workload. Throws Cancelled when stopped.
+std::vector<Delivery> measureAll(std::span<const DesignWorkload> workloads, const TrialBudget& budget);
+/// The same on the ideal fabric. Throws InputError for one that gets nothing done even there, and
 /// Cancelled when stopped.
 std::vector<Delivery> measureIdeals(std::span<const DesignWorkload> workloads, const TrialBudget& budget);
 

@@ -10,13 +10,18 @@ void Shortlist::add(Scenario design, const std::string& name) {
     if (designs.size() >= maxShortlisted) {
         throw InputError({}, "a shortlist holds at most " + std::to_string(maxShortlisted) + " designs");
     }
-    const std::string wanted = trimmed(name).empty() ? describeDesign(design) : name;
-    design.name = wanted;
-    for (int number = 2; std::ranges::count(designs, design.name, &Scenario::name) > 0; ++number) {
-        design.name = wanted + " (" + std::to_string(number) + ")";
-    }
     design.findings = {};
     designs.push_back(std::move(design));
+    rename(designs.size() - 1, name);
+}
+
+void Shortlist::rename(std::size_t design, const std::string& name) {
+    Scenario& own = designs.at(design);
+    const std::string wanted = trimmed(name).empty() ? describeDesign(own) : name;
+    own.name = wanted;
+    for (int number = 2; std::ranges::count(designs, own.name, &Scenario::name) > 1; ++number) {
+        own.name = wanted + " (" + std::to_string(number) + ")";
+    }
 }
 
 std::optional<std::size_t> Shortlist::find(Scenario design) const {

@@ -17,6 +17,8 @@ struct Shortlist {
 
     /// Under that name, with a number added where another has it. Throws InputError when the list is full.
     void add(Scenario design, const std::string& name);
+    /// Likewise. An empty name gives one that describes the network.
+    void rename(std::size_t design, const std::string& name);
     /// The index of a design that differs from this one at most in name and description.
     std::optional<std::size_t> find(Scenario design) const;
     bool operator==(const Shortlist&) const = default;

@@ -11,8 +11,8 @@
 namespace stallscope {
 namespace {
 
-/// More would make a budget take longer than all else.
-constexpr int runsForBudget = 4;
+/// More would make the budgets and the checks take longer than all else.
+constexpr int runsForExtras = 4;
 
 int runsForShortlist(const Scenario& baseline) {
     return std::min(baseline.runs, std::clamp(200'000 / baseline.fabric.gpus, 16, 200));
@@ -30,12 +30,22 @@ public:
         std::ranges::transform(workloads, std::back_inserter(trial_.workloads), &DesignWorkload::name);
         trial_.ideals = measureIdeals(workloads, {trial_.runs, options_.threads, stop_});
         const std::size_t count = trial_.shortlist.designs.size() * workloads.size();
-        trial_.pending = 2 * count;
+        const std::vector<Condition> conditions = listConditions(baseline_.loss);
+        trial_.pending = 2 * count + conditions.size();
         std::ranges::for_each(trial_.shortlist.designs,
                               [this](const Scenario& design) { addDesign(design); });
         inParallel(count, [&](std::size_t index, const std::stop_token& stop) {
             addBudget(trial_.studies[index / workloads.size()][index % workloads.size()], stop);
         });
+        const double limit = trial_.shortlist.requirements.maxSlowdown;
+        const std::optional<std::size_t> chosen = findCheapest(trial_.designs, limit);
+        for (const Condition& condition : conditions) {
+            if (chosen) {
+                trial_.checks.push_back(
+                    judgeUnder(condition, limit, [&] { return rateUnder(condition, *chosen); }));
+            }
+            report(1);
+        }
         return std::move(trial_);
     }
 
@@ -102,11 +112,45 @@ private:
             Scenario searched = withOthersIdle(study.workload.scenario, study.workload.job);
             searched.loss.per = baseline_.loss.per;
             LossProbe probe(searched, study.workload.job, stop);
-            budget = searchTolerableLoss(probe, {}, std::min(trial_.runs, runsForBudget));
+            budget = searchTolerableLoss(probe, {}, std::min(trial_.runs, runsForExtras));
         }
         const std::scoped_lock lock(reporting_);
         study.budget = budget;
         report(1);
+    }
+
+    /// The chosen design, and then the others from the cheapest up. A harder workload stops at the first that
+    /// meets the target.
+    std::vector<RatedDesign> rateUnder(const Condition& condition, std::size_t chosen) const {
+        std::vector<std::size_t> order = cheapestFirst(trial_.designs);
+        std::erase(order, chosen);
+        order.insert(order.begin(), chosen);
+        const TrialBudget budget{std::min(trial_.runs, runsForExtras), options_.threads, stop_};
+        const std::vector<Delivery> ideals = condition.changePrices
+                                                 ? trial_.ideals
+                                                 : measureIdeals(condition.appliedTo(workloadsOf(0)), budget);
+        std::vector<RatedDesign> rated;
+        for (const std::size_t index : order) {
+            RatedDesign design = trial_.designs[index];
+            if (condition.changePrices) {
+                condition.changePrices(design.scenario);
+                design.bill = billOf(design.scenario);
+                rated.push_back(std::move(design));
+            } else if (design.meets(trial_.shortlist.requirements.maxSlowdown)) {
+                rated.emplace_back(design.scenario, design.name,
+                                   measureAll(condition.appliedTo(workloadsOf(index)), budget), ideals);
+                if (rated.back().meets(trial_.shortlist.requirements.maxSlowdown)) {
+                    break;
+                }
+            }
+        }
+        return rated;
+    }
+
+    std::vector<DesignWorkload> workloadsOf(std::size_t design) const {
+        std::vector<DesignWorkload> workloads;
+        std::ranges::transform(trial_.studies[design], std::back_inserter(workloads), &DesignStudy::workload);
+        return workloads;
     }
 
     const ShortlistOptions& options_;

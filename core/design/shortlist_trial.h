@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/design/rated_design.h"
+#include "core/design/conditions.h"
 #include "core/design/shortlist.h"
 #include "core/review/loss_budget.h"
 #include "core/study/result.h"
@@ -29,7 +29,9 @@ struct ShortlistTrial {
     /// The first so many of the shortlist's designs, and by design and workload what their figures rest on.
     std::vector<RatedDesign> designs;
     std::vector<std::vector<DesignStudy>> studies;
-    /// Studies and loss budgets.
+    /// Of the cheapest that meets the target, against the other designs. Empty where none does.
+    std::vector<SensitivityCheck> checks;
+    /// Studies, loss budgets and checks.
     std::size_t done = 0;
     std::size_t pending = 0;
 };

@@ -102,7 +102,9 @@ std::string shortlistTrialToJson(const ShortlistTrial& trial) {
                      {"loss_per", choiceOf("loss.per", trial.shortlist.designs.front().loss.per).name},
                      {"verdict", describeRecommendation(trial)},
                      {"recommended", recommended},
-                     {"notes", notesOnShortlist(trial)}};
+                     {"notes", notesOnShortlist(trial)},
+                     {"sensitivity", OrderedJson::array()}};
+    std::ranges::transform(trial.checks, std::back_inserter(json["sensitivity"]), checkToJson);
     for (std::size_t design = 0; design < trial.designs.size(); ++design) {
         OrderedJson entry =
             ratedToJson(trial.designs[design], trial.workloads, limit, &trial.designs[recommended]);

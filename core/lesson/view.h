@@ -32,6 +32,10 @@ enum class View {
     LossTradeOff,
     Tuning,
     Stack,
+    // Those of Compare, after its first.
+    Shortlist,
+    Search,
+    Bill,
     // Only lessons point at these.
     Headline,
     Fabric,
@@ -68,6 +72,9 @@ inline constexpr auto viewNames = std::to_array<std::string_view>({"overview",
                                                                    "loss-trade-off",
                                                                    "tuning",
                                                                    "stack",
+                                                                   "shortlist",
+                                                                   "search",
+                                                                   "bill",
                                                                    "headline",
                                                                    "fabric",
                                                                    "stall-probability",
@@ -88,9 +95,9 @@ constexpr std::string_view nameOf(View view) {
     return viewNames.at(static_cast<std::size_t>(view));
 }
 
-/// True for the pages of Diagnose and Goodput.
+/// True for the pages of Diagnose, Goodput and Compare.
 constexpr bool isPageOfTab(View view) {
-    return view >= View::Suspects && view <= View::Stack;
+    return view >= View::Suspects && view <= View::Bill;
 }
 
 /// The tab that is in front while a view is on show.
@@ -103,6 +110,9 @@ constexpr View tabOf(View view) {
     }
     if (view == View::QueueDepth || view == View::SendingRate) {
         return View::Packets;
+    }
+    if (view >= View::Shortlist && view <= View::Bill) {
+        return View::Compare;
     }
     if (isPageOfTab(view)) {
         return view < View::WholeRun ? View::Diagnose : View::Goodput;

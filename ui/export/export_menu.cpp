@@ -3,8 +3,9 @@
 #include "core/base/cancellation.h"
 #include "core/base/input_error.h"
 #include "core/formats/chrome_trace.h"
-#include "ui/export/report.h"
+#include "ui/export/report/report.h"
 #include "ui/fabric/fabric_picture.h"
+#include "ui/files/review_files.h"
 #include "ui/plot/chart.h"
 #include "ui/state/qt_text.h"
 #include "ui/widgets/keyboard_focus.h"
@@ -30,8 +31,13 @@ void requireSamples(const Result& result, SampleKind kind) {
 
 ExportMenu::ExportMenu(Workspace& workspace, FabricView& fabric, QWidget* window)
     : QMenu(tr("&Export"), window), workspace_(workspace), fabric_(fabric) {
-    addAction(tr("&Report as PDF…"), QKeySequence(tr("Ctrl+P")), this, &ExportMenu::askForReport);
+    addAction(tr("&Report as PDF…"), QKeySequence(tr("Ctrl+P")), this,
+              [this] { askForReport(ReportOn::Shortlist); });
+    QAction* alone = addAction(tr("Report Wit&hout the Shortlist…"), this,
+                               [this] { askForReport(ReportOn::OpenScenario); });
     addSeparator();
+    addAction(tr("&Bill of Materials as CSV…"), this,
+              [this] { offerToSaveBill(*parentWidget(), workspace_.document); });
     addAction(tr("&Step Times as CSV…"), this, [this] { askForSamples(SampleKind::Steps, tr("steps")); });
     addAction(tr("&Completion Times as CSV…"), this, [this] { askForSamples(SampleKind::Jobs, tr("jobs")); });
     addAction(tr("Times by Ran&k and Step as CSV…"), this,
@@ -45,7 +51,8 @@ ExportMenu::ExportMenu(Workspace& workspace, FabricView& fabric, QWidget* window
     });
     QAction* stop = addAction(tr("Ca&ncel Export"), this, &ExportMenu::cancel);
     addSeparator();
-    connect(this, &QMenu::aboutToShow, this, [this, stop] {
+    connect(this, &QMenu::aboutToShow, this, [this, stop, alone] {
+        alone->setVisible(workspace_.document.shortlist().value().designs.size() > 1);
         stop->setEnabled(isWriting());
         listPictures();
     });
@@ -59,12 +66,19 @@ ExportMenu::ExportMenu(Workspace& workspace, FabricView& fabric, QWidget* window
             [this](const QString& path) { showNews(tr("Saved %1").arg(QDir::toNativeSeparators(path))); });
 }
 
-void ExportMenu::askForReport() {
+void ExportMenu::askForReport(ReportOn wanted) {
     const QString path = askForFile(tr("report"), {tr("PDF documents"), "pdf"});
     if (path.isEmpty()) {
         return;
     }
-    ReportRequest request{.subject = subject(), .job = workspace_.selection.job()};
+    ReportRequest request{.shortlist = workspace_.document.shortlist().value(),
+                          .subject = subject(),
+                          .knownTrial = workspace_.designs.trial().answer(),
+                          .knownSearch = workspace_.designs.search().answer()};
+    if (wanted == ReportOn::OpenScenario || request.shortlist.designs.size() < 2) {
+        request.shortlist = {.requirements = request.shortlist.requirements};
+        request.shortlist.requirements.job = workspace_.selection.job();
+    }
     if (const Baseline& baseline = workspace_.baseline; baseline.scenario()) {
         request.against = {*baseline.scenario(), baseline.result()};
     }

@@ -26,7 +26,10 @@ signals:
     void failed(const QString& message);
 
 private:
-    void askForReport();
+    enum class ReportOn { Shortlist, OpenScenario };
+
+    /// A shortlist of fewer than two designs gives way to the open scenario.
+    void askForReport(ReportOn wanted);
     void askForSamples(SampleKind kind, const QString& name);
     void askForTrace();
     void askForGraph(GraphFormat format, const FileType& type);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/text_file.h"
-#include "ui/export/report_facts.h"
+#include "ui/export/subject.h"
 #include "ui/state/background_work.h"
 
 #include <QObject>

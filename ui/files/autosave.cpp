@@ -1,6 +1,7 @@
 #include "ui/files/autosave.h"
 
 #include "core/base/input_error.h"
+#include "core/formats/shortlist_file.h"
 #include "core/scenario/json/scenario_json.h"
 #include "ui/state/output_file.h"
 
@@ -45,6 +46,7 @@ Autosave::Autosave(Document& document, const QString& folder)
     pause_.setInterval(pauseBeforeCopy);
     connect(&pause_, &QTimer::timeout, this, &Autosave::keepInBackground);
     connect(&document, &Document::scenarioChanged, this, &Autosave::keepSoon);
+    connect(&document.shortlist(), &OpenShortlist::changed, this, &Autosave::keepSoon);
     connect(&document, &Document::fileChanged, this, &Autosave::keepInBackground);
 }
 
@@ -72,8 +74,17 @@ bool Autosave::restore(const QString& filePath) {
         }
         try {
             Scenario edited = scenarioAt(work, "edited");
+            const std::optional<Shortlist> shortlist =
+                parseShortlist(QJsonDocument(work["shortlist"].toObject()).toJson().toStdString());
+            if (shortlist && document_.shortlist().isModified()) {
+                // That copy waits, as this window's own shortlist would be lost.
+                continue;
+            }
             document_.reset(scenarioAt(work, "saved"), work["file"].toString());
             document_.edit(std::move(edited), tr("Restore"));
+            if (shortlist) {
+                document_.shortlist().edit(*shortlist, tr("Restore"));
+            }
         } catch (const InputError& error) {
             copy.rename(path + ".damaged");
             throw InputError(copy.fileName().toStdString(), error.what());
@@ -106,17 +117,25 @@ QStringList Autosave::otherCopies() const {
 }
 
 QByteArray Autosave::Work::toJson() const {
-    return QJsonDocument(QJsonObject{{"file", filePath},
-                                     {"saved", toJsonObject(saved)},
-                                     {"edited", toJsonObject(edited)}})
-        .toJson();
+    QJsonObject json{{"file", filePath}, {"saved", toJsonObject(saved)}, {"edited", toJsonObject(edited)}};
+    if (shortlist) {
+        json["shortlist"] =
+            QJsonDocument::fromJson(QByteArray::fromStdString(shortlistToJson(*shortlist))).object();
+    }
+    return QJsonDocument(json).toJson();
 }
 
 std::optional<Autosave::Work> Autosave::unsavedWork() const {
-    if (!document_.isModified()) {
+    const OpenShortlist& shortlist = document_.shortlist();
+    if (!document_.isModified() && !shortlist.isModified()) {
         return std::nullopt;
     }
-    return Work{document_.filePath(), document_.savedScenario(), document_.scenario()};
+    // A lesson's scenario is no work, and a puzzle's would give its answer away.
+    Work work = document_.use() == DocumentUse::Work
+                    ? Work{document_.filePath(), document_.savedScenario(), document_.scenario()}
+                    : Work{};
+    work.shortlist = shortlist.isModified() ? std::optional(shortlist.value()) : std::nullopt;
+    return work;
 }
 
 /// A running timer is left alone, so that a drag without a rest is kept too.

@@ -35,6 +35,8 @@ private:
         QString filePath;
         Scenario saved;
         Scenario edited;
+        /// Where it has unsaved changes.
+        std::optional<Shortlist> shortlist;
 
         /// Takes time in step with an imported fabric, and so belongs in the background.
         QByteArray toJson() const;

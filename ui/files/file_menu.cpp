@@ -10,6 +10,7 @@
 #include "ui/files/columns_dialog.h"
 #include "ui/files/examples.h"
 #include "ui/files/preferences.h"
+#include "ui/files/review_files.h"
 #include "ui/state/qt_text.h"
 #include "ui/widgets/keyboard_focus.h"
 #include "ui/widgets/puzzle_guard.h"
@@ -89,6 +90,12 @@ FileMenu::FileMenu(Document& document, QWidget* window)
     disabledInPuzzles(
         addAction(tr("Save &As…"), QKeySequence(tr("Ctrl+Shift+S")), this, &FileMenu::chooseAndSave),
         document);
+    QAction* saveShortlist = addAction(tr("Save S&hortlist…"), this, [this] {
+        offerToSaveShortlist(*parentWidget(), document_.shortlist());
+    });
+    connect(this, &QMenu::aboutToShow, this, [this, saveShortlist] {
+        saveShortlist->setEnabled(!document_.shortlist().value().designs.empty());
+    });
     lastSeparator_ = addSeparator();
     addAction(tr("&Quit"), window, &QWidget::close)
         ->setShortcuts({QKeySequence(tr("Ctrl+Q")), QKeySequence(tr("Ctrl+W"))});
@@ -134,13 +141,13 @@ bool FileMenu::mayDiscardEdits() {
     finishTyping();
     // What is set aside is kept as a code, which cannot hold an imported fabric.
     if (!document_.isModified() || !document_.filePath().isEmpty() || document_.scenario().fabric.custom) {
-        return mayClose();
+        return mayDropScenario();
     }
     const QString title = fontMetrics().elidedText(document_.title(), Qt::ElideRight, 400);
     const QString now = QLocale().toString(QDateTime::currentDateTime(), QLocale::ShortFormat);
     if (!setAside({tr("%1, set aside %2").arg(title, now),
                    toQString(scenarioToCode(document_.scenario(), CodeTitle::Kept))})) {
-        return mayClose();
+        return mayDropScenario();
     }
     // Once the next scenario has cleared the notices, and only if one has come.
     QTimer::singleShot(0, this, [this, title] {
@@ -151,13 +158,20 @@ bool FileMenu::mayDiscardEdits() {
     return true;
 }
 
-bool FileMenu::mayClose() {
+bool FileMenu::mayDropScenario() {
     finishTyping();
-    if (!document_.isModified()) {
-        return true;
-    }
-    QMessageBox question(QMessageBox::NoIcon, tr("Unsaved changes"),
-                         tr("Save the changes to “%1”?").arg(document_.title()),
+    return !document_.isModified() ||
+           askToSave(tr("Save the changes to “%1”?").arg(document_.title()), [this] { return save(); });
+}
+
+bool FileMenu::mayDropShortlist() {
+    return !document_.shortlist().isModified() || askToSave(tr("Save the changes to the shortlist?"), [this] {
+        return offerToSaveShortlist(*parentWidget(), document_.shortlist());
+    });
+}
+
+bool FileMenu::askToSave(const QString& text, const std::function<bool()>& save) {
+    QMessageBox question(QMessageBox::NoIcon, tr("Unsaved changes"), text,
                          QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, parentWidget());
     question.setTextFormat(Qt::PlainText);
     const int answer = question.exec();
@@ -165,7 +179,7 @@ bool FileMenu::mayClose() {
 }
 
 void FileMenu::takeOpened(const std::shared_ptr<const OpenedFile>& file, const QStringList& paths) {
-    if (mayDiscardEdits()) {
+    if ((!file->shortlist || mayDropShortlist()) && mayDiscardEdits()) {
         document_.open(file, paths.front());
         if (paths.size() == 1) {
             rememberFile(QFileInfo(paths.front()).absoluteFilePath());
@@ -216,9 +230,9 @@ QMenu* FileMenu::makeExamplesMenu() {
 }
 
 void FileMenu::chooseAndOpen() {
-    const QStringList paths =
-        QFileDialog::getOpenFileNames(parentWidget(), tr("Open a scenario, a topology or measurements"),
-                                      document_.filePath(), "All files (*);;Scenarios (*.json)");
+    const QStringList paths = QFileDialog::getOpenFileNames(
+        parentWidget(), tr("Open a scenario, a shortlist, a topology or measurements"), document_.filePath(),
+        "All files (*);;Scenarios (*.json)");
     if (!paths.isEmpty()) {
         open(paths);
     }

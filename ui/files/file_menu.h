@@ -16,10 +16,10 @@ class FileMenu : public QMenu {
 public:
     FileMenu(Document& document, QWidget* window);
 
-    /// True when there are no edits, or the user has saved them or given them up.
-    bool mayClose();
-    /// Likewise, before another scenario is opened. Edits that have no file are set aside instead, so that no
-    /// question interrupts someone who tries one example after another.
+    /// True when the scenario and the shortlist have no edits, or the user has saved them or given them up.
+    bool mayClose() { return mayDropScenario() && mayDropShortlist(); }
+    /// Likewise for the scenario, before another is opened. Edits that have no file are set aside instead, so
+    /// that no question interrupts someone who tries one example after another.
     bool mayDiscardEdits();
     /// Reads in the background what `openFiles` takes, and then asks about edits. A file that cannot be read
     /// leaves the open scenario as it was.
@@ -43,6 +43,10 @@ signals:
     void slowOpeningEnded();
 
 private:
+    bool mayDropScenario();
+    bool mayDropShortlist();
+    /// True where the user discards the work, or `save` succeeds.
+    bool askToSave(const QString& text, const std::function<bool()>& save);
     QMenu* makeExamplesMenu();
     QString describeAbandonedWork() const;
     void chooseAndOpen();

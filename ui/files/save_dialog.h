@@ -15,4 +15,8 @@ struct FileType {
 /// cancels.
 QString askWhereToSave(QWidget* parent, const QString& title, const FileType& type);
 
+/// Asks, and then saves. A problem goes to the notice board of the window around `source`. Gives the path, or
+/// nothing where no file was written.
+QString offerToSave(QWidget& source, const QString& title, const FileType& type, const QByteArray& bytes);
+
 } // namespace stallscope::ui

@@ -1,10 +1,8 @@
 #include "ui/plot/picture.h"
 
 #include "ui/files/save_dialog.h"
-#include "ui/state/output_file.h"
 #include "ui/theme/magnification.h"
 #include "ui/theme/theme.h"
-#include "ui/widgets/notice_board.h"
 
 #include <QBuffer>
 #include <QClipboard>
@@ -53,22 +51,6 @@ Picture takeAtNormalSize(const std::function<Picture()>& take) {
                 painter.scale(1 / even.type, 1 / even.type);
                 paint(painter);
             }};
-}
-
-/// `bytes` are taken before the dialog opens, as results move on behind it.
-void offerToSave(QWidget& source, const QString& name, const FileType& type, const QByteArray& bytes) {
-    QWidget* window = source.window();
-    const QString path = askWhereToSave(window, name, type);
-    if (path.isEmpty()) {
-        return;
-    }
-    try {
-        saveFile(path, bytes);
-    } catch (const std::runtime_error& error) {
-        if (NoticeBoard* board = NoticeBoard::of(*window)) {
-            board->showProblem(QString::fromUtf8(error.what()));
-        }
-    }
 }
 
 } // namespace

@@ -21,7 +21,7 @@ struct Series {
     QColor color;
     QString name; ///< in the key above the plot; empty to stay out of it
     QList<QPointF> points;
-    /// True for an earlier result, which is shown for comparison.
+    /// True for what is only shown for comparison, such as an earlier result.
     bool isGhost = false;
 
     bool operator==(const Series&) const = default;

@@ -19,6 +19,7 @@ namespace stallscope::ui {
 namespace {
 
 constexpr double dotSize = 13;
+constexpr double ghostDotSize = 9;
 
 } // namespace
 
@@ -103,7 +104,8 @@ void PlotScene::restyle(std::size_t index) {
     } else if (series.style == Series::Style::Dots) {
         points_[index]->setPen(QPen(currentTheme().canvas, 2));
         points_[index]->setBrush(series.color);
-        static_cast<QScatterSeries*>(points_[index])->setMarkerSize(magnified(dotSize));
+        static_cast<QScatterSeries*>(points_[index])
+            ->setMarkerSize(magnified(series.isGhost ? ghostDotSize : dotSize));
     } else {
         points_[index]->setPen(penOf(series));
     }

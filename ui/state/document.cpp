@@ -103,6 +103,9 @@ void Document::open(const std::shared_ptr<const OpenedFile>& file, const QString
     if (file->hasMeasurements()) {
         measurements_ = file;
         emit measurementsOpened();
+    } else if (file->shortlist) {
+        shortlist_.open(*file->shortlist, QFileInfo(path).absoluteFilePath());
+        emit shortlistOpened();
     } else if (file->modelConfig) {
         emit modelAssumed(QString::fromStdString(join(file->modelConfig->assumptions, " ")));
     } else if (!file->warnings.empty()) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/scenario/parameters/parameter.h"
+#include "ui/state/open_shortlist.h"
 
 #include <QObject>
 #include <QString>
@@ -34,6 +34,9 @@ public:
     const std::shared_ptr<const OpenedFile>& measurements() const { return measurements_; }
     bool isModified() const { return use_ == DocumentUse::Work && scenario_ != saved_; }
     QUndoStack& undoStack() { return undoStack_; }
+    /// It stays when another scenario is opened, and shares the undo history.
+    OpenShortlist& shortlist() { return shortlist_; }
+    const OpenShortlist& shortlist() const { return shortlist_; }
     DocumentUse use() const { return use_; }
     /// Nothing that a view shows or offers may then give the scenario's faults away.
     bool hidesFaults() const { return use_ == DocumentUse::Puzzle; }
@@ -60,6 +63,8 @@ signals:
     void fileChanged();
     /// After `fileChanged`, for a file that holds measurements.
     void measurementsOpened();
+    /// Likewise for a shortlist, whose first design is then the scenario.
+    void shortlistOpened();
     /// After `fileChanged`, for a topology in which the audit has found something.
     void fabricAudited(const QString& firstWarning, int warnings);
     /// After `fileChanged`, for a model's config.
@@ -81,6 +86,7 @@ private:
     const Parameter* dragged_ = nullptr;
     DocumentUse use_ = DocumentUse::Work;
     QUndoStack undoStack_;
+    OpenShortlist shortlist_{undoStack_};
 };
 
 } // namespace stallscope::ui

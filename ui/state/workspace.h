@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/state/baseline.h"
+#include "ui/state/design_work.h"
 #include "ui/state/document.h"
 #include "ui/state/navigation.h"
 #include "ui/state/packets/packet_check.h"
@@ -42,6 +43,7 @@ struct Workspace {
     PacketCheck check;
     Replay replay;
     Baseline baseline;
+    DesignWork designs;
     StepFocus step;
 
     Playhead playhead;

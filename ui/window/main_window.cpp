@@ -203,7 +203,8 @@ void MainWindow::addCornerButtons(QAction* pin, QAction* report) {
     add("pinAsA", tr("Pin as A"), tr("Keep this scenario, then change anything to compare with it"), pin);
     add("checkWithPackets", tr("Check with packets"),
         tr("Simulate the scenario packet by packet too, and compare the answers"), check_);
-    add("report", tr("Report"), tr("Write a PDF for a design review"), report);
+    add("report", tr("Report"),
+        tr("Write a design review of the shortlist, or else of this scenario, as a PDF"), report);
     menuBar()->setCornerWidget(corner);
 }
 

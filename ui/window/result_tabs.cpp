@@ -42,7 +42,8 @@ ResultTabs::ResultTabs(Workspace& workspace)
     addPage(new OverviewPage(workspace), tr("Overview"), tr("How often steps stall, and how long they take"));
     addPage(new TimelinePage(workspace), tr("Timeline"), tr("One step, rank by rank"));
     addPage(new DiagnosePage(workspace), tr("Diagnose"), tr("What slows the job, and what would help"));
-    addPage(new ComparePage(workspace), tr("Compare"), tr("This scenario against a pinned one"));
+    addPage(new ComparePage(workspace), tr("Compare"),
+            tr("A against B, a shortlist, the design search and the bill"));
     addPage(new SweepPage(workspace), tr("Sweep"), tr("One or two settings over a range; the loss budget"));
     addPage(new PacketsPage(workspace), tr("Packets"), tr("A packet-level simulation, and its replay"));
     addPage(new GoodputPage(workspace), tr("Goodput"),
@@ -61,6 +62,8 @@ ResultTabs::ResultTabs(Workspace& workspace)
     connect(&workspace.document, &Document::fileChanged, this, &ResultTabs::followPuzzle);
     connect(&workspace.document, &Document::measurementsOpened, this,
             [&workspace] { workspace.navigation.show(View::Measured); });
+    connect(&workspace.document, &Document::shortlistOpened, this,
+            [&workspace] { workspace.navigation.show(View::Shortlist); });
     showOnlyUsedTabs();
     followPuzzle();
 }
@@ -133,7 +136,7 @@ void ResultTabs::bringForward(View view) {
     if (const std::optional<View> alone = workspace_.navigation.alone(); alone && alone != view) {
         workspace_.navigation.showAlone({});
     }
-    if (isPageOfTab(view)) {
+    if (isPageOfTab(view) || view == View::Compare) {
         pageOfTab_[tabOf(view)] = view;
     }
     if (const auto tab = static_cast<int>(tabOf(view)); isTabEnabled(tab)) {

@@ -56,8 +56,9 @@ ResultsColumn::ResultsColumn(Workspace& workspace)
 bool ResultsColumn::hasFinalResult() const {
     return workspace_.runner.isSettled() && workspace_.check.isSettled() && workspace_.step.isSettled() &&
            tabs_->findChild<RemedyRunner*>()->isSettled() && workspace_.baseline.isSettled() &&
-           workspace_.lesson->isSettled() && fabric_->view().hasNewestModel() &&
-           tabs_->findChild<MeasuredPage*>()->isSettled() && tabs_->findChild<GoodputPage*>()->isSettled();
+           workspace_.designs.isSettled() && workspace_.lesson->isSettled() &&
+           fabric_->view().hasNewestModel() && tabs_->findChild<MeasuredPage*>()->isSettled() &&
+           tabs_->findChild<GoodputPage*>()->isSettled();
 }
 
 QWidget* ResultsColumn::makeLowerPane() {

@@ -8,7 +8,7 @@
 #include "tests/support/scenarios.h"
 #include "tests/ui/files/file_dialog.h"
 #include "ui/export/export_menu.h"
-#include "ui/export/typesetter.h"
+#include "ui/export/print/printed_document.h"
 #include "ui/fabric/fabric_picture.h"
 #include "ui/plot/picture.h"
 #include "ui/state/navigation.h"
@@ -329,7 +329,7 @@ private slots:
     }
 
     void longTablesAndScenariosFlowOverPages() {
-        Typesetter page;
+        PrintedDocument page;
         PrintedTable table{{{"Head"}, {"Other"}}};
         std::vector<std::string> code{R"({ "version": 1, "jobs": [{ "gpu_ids": [)"};
         Scenario expected;
@@ -341,7 +341,7 @@ private slots:
         code.emplace_back("] }] }");
         page.addTable(table);
         page.addCode(code);
-        saveFile(folder_.filePath("long.pdf"), toPdf(page.strips(), "Long", {}));
+        saveFile(folder_.filePath("long.pdf"), page.toPdf("Long"));
         const std::string text = textOfPdf(folder_.filePath("long.pdf"));
         QCOMPARE(QString::fromStdString(text).count(QRegularExpression(R"(row\d+)")), 200);
         QCOMPARE(QString::fromStdString(text).count('w'), 9000 + 200);

@@ -3,7 +3,7 @@
 
 #include "tests/support/checks.h"
 #include "tests/support/scenarios.h"
-#include "ui/export/report.h"
+#include "ui/export/report/report.h"
 #include "ui/files/autosave.h"
 #include "ui/files/file_menu.h"
 #include "ui/plot/plot_labels.h"

@@ -13,13 +13,13 @@ constexpr std::size_t pairedBins = 48;
 /// A gap, and then the bar of failed runs.
 constexpr std::size_t binsApart = 4;
 
-std::pair<double, double> rangeOfBoth(const HistogramSide& a, const HistogramSide& b) {
+std::pair<double, double> rangeOfSides(std::span<const HistogramSide> sides) {
     double low = HUGE_VAL;
     double high = 0;
-    for (const Distribution* times : {a.times, b.times}) {
-        if (!times->empty()) {
-            low = std::min(low, times->min());
-            high = std::max(high, times->max());
+    for (const HistogramSide& side : sides) {
+        if (!side.times->empty()) {
+            low = std::min(low, side.times->min());
+            high = std::max(high, side.times->max());
         }
     }
     const double margin = high - low > 1e-6 * high ? 0.05 * (high - low) : 0.1 * high;
@@ -52,6 +52,20 @@ QList<QPointF> staircaseOf(const std::vector<double>& shares, double low, double
     return points << QPointF(points.back().x(), hidden);
 }
 
+/// Down to the rarest bin.
+Axis axisOfShares(std::span<const std::vector<double>> sides, const QString& title) {
+    double rarest = 0.1;
+    for (const std::vector<double>& shares : sides) {
+        for (const double share : shares) {
+            rarest = std::min(rarest, share > 0 ? share : 1);
+        }
+    }
+    Axis axis =
+        probabilityAxis(std::max(static_cast<int>(std::floor(std::log10(rarest) - 0.2)), -15), title, 5);
+    axis.high = -0.02 * axis.low;
+    return axis;
+}
+
 } // namespace
 
 HistogramSide sideOfJct(const JobResult& job) {
@@ -65,22 +79,16 @@ HistogramSide sideOfSteps(const JobResult& job) {
 PlotContent plotPairedHistogram(const HistogramSide& a, const HistogramSide& b, const QString& axisName,
                                 int maxTicks) {
     const Theme& theme = currentTheme();
-    const auto [low, high] = rangeOfBoth(a, b);
+    const auto [low, high] = rangeOfSides(std::array{a, b});
     const double width = (high - low) / pairedBins;
     const bool showsFailures = a.failed > 0 || b.failed > 0;
     const std::vector<double> ofA = sharesOfSide(a, low, high, showsFailures);
     const std::vector<double> ofB = sharesOfSide(b, low, high, showsFailures);
-    double rarest = 0.1;
-    for (std::size_t bin = 0; bin < ofA.size(); ++bin) {
-        rarest = std::min({rarest, ofA[bin] > 0 ? ofA[bin] : 1, ofB[bin] > 0 ? ofB[bin] : 1});
-    }
 
     PlotContent content;
     content.x = linearAxis(low, high, Quantity::Time, axisName, maxTicks);
     content.x.high = low + width * static_cast<double>(ofA.size());
-    content.y = probabilityAxis(std::max(static_cast<int>(std::floor(std::log10(rarest) - 0.2)), -15),
-                                QObject::tr("A outlined, B filled"), 5);
-    content.y.high = -0.02 * content.y.low;
+    content.y = axisOfShares(std::array{ofA, ofB}, QObject::tr("A outlined, B filled"));
     content.series = {
         {Series::Style::Area,
          blend(theme.canvas, theme.accent, 0.6),
@@ -97,6 +105,29 @@ PlotContent plotPairedHistogram(const HistogramSide& a, const HistogramSide& b, 
     mark(b, "B", theme.accent);
     if (showsFailures) {
         content.markers.push_back({high + 1.5 * binsApart * width, QObject::tr("fail"), {}, theme.error});
+    }
+    return content;
+}
+
+PlotContent plotOverlaidHistograms(std::span<const HistogramSide> sides, const QString& axisName,
+                                   int maxTicks) {
+    const auto [low, high] = rangeOfSides(sides);
+    if (high <= 0 || std::isnan(high) || low >= high) {
+        return {.message = QObject::tr("Nothing finishes.")};
+    }
+    std::vector<std::vector<double>> shares;
+    for (const HistogramSide& side : sides) {
+        shares.push_back(sharesOfSide(side, low, high, false));
+    }
+    PlotContent content{.x = linearAxis(low, high, Quantity::Time, axisName, maxTicks),
+                        .y = axisOfShares(shares, QObject::tr("share, by design"))};
+    const double width = (high - low) / pairedBins;
+    for (std::size_t side = 0; side < sides.size(); ++side) {
+        // Designs often share bins, so each outline is set off a little from the one before.
+        const double shift = 0.12 * width * static_cast<double>(side);
+        content.series.push_back({Series::Style::ThinLine, currentTheme().jobColor(side),
+                                  QString::number(side + 1),
+                                  staircaseOf(shares[side], low + shift, width, content.y.low)});
     }
     return content;
 }

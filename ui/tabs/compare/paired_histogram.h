@@ -24,4 +24,9 @@ HistogramSide sideOfSteps(const JobResult& job);
 PlotContent plotPairedHistogram(const HistogramSide& a, const HistogramSide& b, const QString& axisName,
                                 int maxTicks);
 
+/// Up to six outlines, in the colours of `Theme::jobColor` and keyed by their numbers from 1. A side without
+/// times keeps its number and is not drawn.
+PlotContent plotOverlaidHistograms(std::span<const HistogramSide> sides, const QString& axisName,
+                                   int maxTicks);
+
 } // namespace stallscope::ui

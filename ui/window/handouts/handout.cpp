@@ -1,17 +1,13 @@
 #include "ui/window/handouts/handout.h"
 
-#include "ui/export/typesetter.h"
+#include "ui/export/print/printed_document.h"
 #include "ui/lessons/prose.h"
 #include "ui/state/qt_text.h"
 #include "ui/theme/magnification.h"
 #include "ui/theme/theme.h"
 
-#include <QAbstractTextDocumentLayout>
 #include <QImage>
 #include <QPainter>
-#include <QTextBlock>
-#include <QTextDocument>
-#include <QTextTable>
 
 namespace stallscope::ui {
 namespace {
@@ -20,57 +16,40 @@ namespace {
 constexpr double pictureShare = 0.66;
 constexpr int linesToWriteOn = 2;
 
-/// A strip for each paragraph or table, so that a long text can break between pages.
-void addProse(Typesetter& page, const std::string& text, const Lesson& lesson, bool staysWithNext = false,
-              QFont::Weight weight = QFont::Normal) {
+void addProse(PrintedDocument& page, const std::string& text, const Lesson& lesson,
+              bool staysWithNext = false, QFont::Weight weight = QFont::Normal) {
     if (text.empty()) {
         return;
     }
-    const std::shared_ptr<QTextDocument> document = documentOf(text, lesson, pageWidth() * pictureShare);
-    QFont font = fontOf(TextStyle::Body);
-    font.setWeight(weight);
-    document->setDefaultFont(font);
-    document->setTextWidth(pageWidth());
-    double done = 0;
-    for (QTextBlock block = document->begin(); block.isValid(); block = block.next()) {
-        QTextTable* table = QTextCursor(block).currentTable();
-        const QRectF bounds = table ? document->documentLayout()->frameBoundingRect(table)
-                                    : document->documentLayout()->blockBoundingRect(block);
-        if (bounds.bottom() <= done) {
-            continue;
-        }
-        done = bounds.bottom();
-        const QRectF part(0, bounds.top(), pageWidth(), bounds.height());
-        const auto paint = [document, part](QPainter& painter) {
-            painter.setRenderHint(QPainter::LosslessImageRendering);
-            painter.translate(0, -part.top());
-            document->drawContents(&painter, part);
-        };
-        page.addStrip({part.height(), paint, 6, staysWithNext});
-    }
-}
-
-void addPicture(Typesetter& page, const QByteArray& png) {
-    const QSizeF size = QSizeF(QImage::fromData(png).size())
-                            .scaled(pageWidth() * pictureShare, pageWidth(), Qt::KeepAspectRatio);
-    const auto paint = [png, size](QPainter& painter) {
-        painter.setRenderHint(QPainter::LosslessImageRendering);
-        painter.drawImage(QRectF({(pageWidth() - size.width()) / 2, 0}, size), QImage::fromData(png));
-    };
-    page.addStrip({size.height(), paint, 8});
-}
-
-void addLinesToWriteOn(Typesetter& page) {
-    const double pitch = 2 * QFontMetricsF(fontOf(TextStyle::Body)).height();
-    for (int line = 0; line < linesToWriteOn; ++line) {
+    page.addRichText(*documentOf(text, lesson, printableSize().width() * pictureShare), weight);
+    if (staysWithNext) {
         page.keepWithNext();
-        page.addStrip({pitch, [pitch](QPainter& painter) {
-                           painter.fillRect(QRectF(0, pitch - 1, pageWidth(), 0.7), currentTheme().border);
-                       }});
     }
 }
 
-void addPage(Typesetter& page, const PrintedLesson& printed, std::size_t index, bool withAnswers) {
+void addPicture(PrintedDocument& page, const QByteArray& png) {
+    const double width = printableSize().width();
+    const QSizeF size =
+        QSizeF(QImage::fromData(png).size()).scaled(width * pictureShare, width, Qt::KeepAspectRatio);
+    const auto paint = [png, size, width](QPainter& painter) {
+        painter.drawImage(QRectF({(width - size.width()) / 2, 0}, size), QImage::fromData(png));
+    };
+    page.addPictures({{{}, QSizeF(width, size.height()).toSize(), paint}});
+}
+
+void addLinesToWriteOn(PrintedDocument& page) {
+    const QSize size = PrintedDocument::pictureSize(1, 2.2 * linesToWriteOn);
+    const auto paint = [size](QPainter& painter) {
+        for (int line = 1; line <= linesToWriteOn; ++line) {
+            const double y = static_cast<double>(size.height()) * line / linesToWriteOn - 1;
+            painter.fillRect(QRectF(0, y, size.width(), 0.7), currentTheme().border);
+        }
+    };
+    page.keepWithNext();
+    page.addPictures({{{}, size, paint}});
+}
+
+void addPage(PrintedDocument& page, const PrintedLesson& printed, std::size_t index, bool withAnswers) {
     const Lesson& lesson = *printed.lesson;
     const PrintedPage& own = printed.pages[index];
     page.addText("Page " + std::to_string(index + 1) + ". " + lesson.pages[index].title,
@@ -106,7 +85,7 @@ QByteArray typesetHandout(Handout kind, std::span<const PrintedLesson> lessons) 
     }
     const bool withAnswers = kind == Handout::AnswerKey;
     const QString title = subject + (withAnswers ? ": answer key" : ": worksheet");
-    Typesetter page;
+    PrintedDocument page;
     page.addText(title.toStdString(), TextStyle::Title);
     for (const PrintedLesson& printed : lessons) {
         if (lessons.size() > 1) {
@@ -123,7 +102,7 @@ QByteArray typesetHandout(Handout kind, std::span<const PrintedLesson> lessons) 
             addProse(page, printed.lesson->recap, *printed.lesson);
         }
     }
-    return toPdf(page.strips(), title, {});
+    return page.toPdf(title);
 }
 
 } // namespace stallscope::ui

@@ -1,41 +1,14 @@
 #include "core/base/format.h"
 #include "core/scenario/parameters/parameter.h"
-#include "ui/export/report_sections.h"
+#include "core/study/analysis/availability_text.h"
+#include "ui/export/report/report_sections.h"
+#include "ui/tabs/goodput/loss_curves_plot.h"
 
 namespace stallscope::ui {
 namespace {
 
-std::string extraHardware(const RemedyOutcome& outcome, const Inventory& before) {
-    const double switches = static_cast<double>(outcome.inventory.switches()) - before.switches();
-    const double cables = static_cast<double>(outcome.inventory.cables) - before.cables;
-    return cables > 0 ? " It needs " + formatCount(switches, "more switch", "more switches") + " and " +
-                            formatCount(cables, "more cable") + "."
-                      : "";
-}
-
-} // namespace
-
-void addRemedies(Typesetter& page, const ReportFacts& facts) {
-    const RemedyTrial& trial = facts.remedies;
-    page.addText("Remedies", TextStyle::Heading);
-    if (trial.outcomes.empty()) {
-        page.addText("No remedy applies to this job.");
-        return;
-    }
-    page.addIntroduction("The best remedy is first. Each is simulated separately on the same " +
-                         formatCount(trial.runs, "run") + ", with 95% intervals.");
-    PrintedTable table{
-        {{"Remedy"}, {facts.jobResult().serving ? "Effect on request time" : "Effect on JCT"}, {"Change"}}};
-    for (const RemedyOutcome& outcome : trial.outcomes) {
-        table.rows.push_back({outcome.remedy.title, outcome.verdict,
-                              outcome.remedy.change + extraHardware(outcome, trial.inventory)});
-    }
-    page.addTable(table);
-}
-
-void addLossBudget(Typesetter& page, const ReportFacts& facts) {
-    const LossBudget& budget = facts.budget;
-    page.addText("Loss budget", TextStyle::Heading);
+void addBudgetByTransport(PrintedDocument& page, const LossBudget& budget) {
+    page.addText("Loss budget by unit and transport", TextStyle::Subheading);
     page.addIntroduction("These are the highest loss rates that keep " + budget.target.describe() +
                          " compared with the same job without loss, with 95% intervals. The other transports "
                          "are compared per packet and per bit. All assume " +
@@ -67,6 +40,38 @@ void addLossBudget(Typesetter& page, const ReportFacts& facts) {
     page.addTable(table);
     for (std::size_t note = 0; note < notes.size(); ++note) {
         page.addText("(" + std::to_string(note + 1) + ") " + notes[note], TextStyle::Note);
+    }
+}
+
+PrintedTable budgetsByStack(const LossCurves& curves) {
+    PrintedTable table{PrintedTable::columnsOf({"Stack", "Budget" + std::string(phraseOf(curves.unit)),
+                                                "Step without loss", "Goodput without loss"})};
+    for (const StackCurve& curve : curves.curves) {
+        const bool runs = !curve.points.empty();
+        table.strongRow = curve.isOwn ? table.rows.size() : table.strongRow;
+        table.rows.push_back({curve.label, curve.budget.rateText() + " " + curve.budget.errorText(),
+                              timeOrDash(runs, curve.step.count()),
+                              runs ? formatGoodput(curve.points.front().goodput) : "–"});
+    }
+    return table;
+}
+
+} // namespace
+
+void addLossTradeOff(PrintedDocument& page, const ReportFacts& facts) {
+    constexpr int ticks = 8;
+    page.addText("The loss trade-off", TextStyle::Heading);
+    page.addIntroduction(
+        describeFeatured(facts) +
+        " Each curve keeps the fabric and changes the network stack. A "
+        "stack's goodput counts from its own step without loss, so a higher budget does not mean a "
+        "faster job.");
+    page.addPictures(
+        {pictureOf(plotOfCurves(facts.curves, ticks, true), PrintedDocument::pictureSize(1, 18))});
+    page.addText(facts.curves.sentence());
+    page.addTable(budgetsByStack(facts.curves));
+    if (facts.details) {
+        addBudgetByTransport(page, facts.details->budget);
     }
 }
 

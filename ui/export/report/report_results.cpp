@@ -1,7 +1,7 @@
 #include "core/base/format.h"
 #include "core/study/analysis/automatic_choices.h"
 #include "core/study/analysis/training_text.h"
-#include "ui/export/report_sections.h"
+#include "ui/export/report/report_sections.h"
 #include "ui/plot/histogram.h"
 #include "ui/plot/plot.h"
 #include "ui/state/qt_text.h"
@@ -19,11 +19,11 @@ PlotContent titled(const QString& title, PlotContent content) {
 }
 
 /// Two abreast. A plot that has only words to show becomes a line of text.
-void addPlots(Typesetter& page, const std::vector<PlotContent>& plots) {
+void addPlots(PrintedDocument& page, const std::vector<PlotContent>& plots) {
     std::vector<Picture> row;
     for (const PlotContent& plot : plots) {
         if (plot.message.isEmpty()) {
-            row.push_back(pictureOf(plot, Typesetter::pictureSize(2, 15)));
+            row.push_back(pictureOf(plot, PrintedDocument::pictureSize(2, 15)));
         }
         if (row.size() == 2 || (!row.empty() && &plot == &plots.back())) {
             page.addPictures(std::exchange(row, {}));
@@ -58,7 +58,7 @@ PlotContent printedHistogram(const Distribution& distribution, HistogramRequest 
     return plotHistogram(distribution, request);
 }
 
-std::vector<PlotContent> overviewPlots(const ReportFacts& facts) {
+std::vector<PlotContent> overviewPlots(const ScenarioFacts& facts) {
     const JobResult& job = facts.jobResult();
     const PlotContent stallCurve = titled(
         "Stall probability", job.operationsPerStep > 0
@@ -138,7 +138,7 @@ PrintedTable collectivesTable(const JobResult& job) {
     return table;
 }
 
-void addParallelism(Typesetter& page, const Result& result, const TrainingResult& training) {
+void addParallelism(PrintedDocument& page, const Result& result, const TrainingResult& training) {
     page.addText("Parallelism", TextStyle::Subheading);
     page.addIntroduction(describeSplitAndMemory(result, training));
     PrintedTable table{.rows = tabulateParallelism(result, training)};
@@ -163,7 +163,7 @@ PrintedTable changesTable(const std::string& title, const std::vector<FigureChan
 
 } // namespace
 
-void addResults(Typesetter& page, const ReportFacts& facts) {
+void addResults(PrintedDocument& page, const ScenarioFacts& facts) {
     const JobResult& job = facts.jobResult();
     page.addText("Stalls and times", TextStyle::Heading);
     page.addIntroduction("A stall is a wait for a lost packet. The charts cover all runs, and use a "
@@ -178,7 +178,7 @@ void addResults(Typesetter& page, const ReportFacts& facts) {
     }
 }
 
-void addComparison(Typesetter& page, const ReportFacts& facts) {
+void addComparison(PrintedDocument& page, const ScenarioFacts& facts) {
     if (!facts.comparison) {
         return;
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/export/report_facts.h"
+#include "ui/export/report/report_facts.h"
 
 #include <QByteArray>
 

@@ -3,7 +3,7 @@
 #include "core/study/analysis/availability_text.h"
 #include "core/study/analysis/explanation.h"
 #include "core/study/analysis/training_text.h"
-#include "ui/export/report_sections.h"
+#include "ui/export/report/report_sections.h"
 
 namespace stallscope::ui {
 namespace {
@@ -58,11 +58,11 @@ std::vector<KeyFigure> modelFigures(const Result& result, const JobResult& job) 
         {"Memory per GPU", "Fits", "needs " + memory}};
 }
 
-std::string bestRemedy(const ReportFacts& facts) {
-    if (!facts.remedies.outcomes.empty()) {
-        const RemedyOutcome& best = facts.remedies.outcomes.front();
+std::string bestRemedy(const RemedyTrial& remedies) {
+    if (!remedies.outcomes.empty()) {
+        const RemedyOutcome& best = remedies.outcomes.front();
         const bool savesTime = best.change && best.change->isClear() && best.change->difference.value < 0;
-        if (best.problem.empty() && (savesTime || best.failedRuns < facts.remedies.failedRuns)) {
+        if (best.problem.empty() && (savesTime || best.failedRuns < remedies.failedRuns)) {
             return best.remedy.title + ": " + best.verdict + ".";
         }
     }
@@ -90,11 +90,14 @@ PrintedTable jobsTable(const Result& result) {
 
 } // namespace
 
-void addSummary(Typesetter& page, const ReportFacts& facts) {
+void addSummary(PrintedDocument& page, const ScenarioFacts& facts, const RemedyTrial& remedies) {
     const Result& result = *facts.result;
     const JobResult& job = facts.jobResult();
     const Explanation explanation = explain(result, facts.job);
-    page.addText("Summary", TextStyle::Heading);
+    page.addText(facts.resultOfA ? "Summary of B" : "Summary of the scenario", TextStyle::Heading);
+    page.addIntroduction("From here on, figures cover all " + formatCount(result.runs, "run") +
+                         ". The ideal has no loss, jitter, fault, collision or other job. The JCT covers "
+                         "only the runs that finish.");
     if (job.training) {
         page.addFigures(modelFigures(result, job));
     }
@@ -112,7 +115,7 @@ void addSummary(Typesetter& page, const ReportFacts& facts) {
     if (job.availability && job.availability->strip) {
         page.addItem("Whole run", describeAvailability(*job.availability));
     }
-    page.addItem("Best remedy", bestRemedy(facts));
+    page.addItem("Best remedy", bestRemedy(remedies));
     page.addItem("Loss budget", facts.budget.sentence());
     if (facts.comparison) {
         page.addItem("A versus B", facts.comparison->verdict);

@@ -1,19 +1,16 @@
 #pragma once
 
-#include "ui/export/page_flow.h"
-#include "ui/plot/picture.h"
+#include "ui/export/print/pdf_pages.h"
+#include "ui/export/print/picture_objects.h"
+#include "ui/export/print/text_styles.h"
 
-#include <QColor>
-#include <QFont>
+#include <QTextCursor>
+#include <QTextDocument>
 
 #include <string>
 #include <string_view>
 
 namespace stallscope::ui {
-
-enum class TextStyle { Title, Heading, Subheading, Lead, Body, Note, Cell, StrongCell, Figure, Code };
-
-QFont fontOf(TextStyle style);
 
 struct PrintedTable {
     struct Column {
@@ -21,10 +18,14 @@ struct PrintedTable {
         Qt::AlignmentFlag alignment = Qt::AlignLeft;
     };
 
+    /// Columns of those titles, of which all but the first `words` hold figures.
+    static std::vector<Column> columnsOf(const std::vector<std::string>& titles, std::size_t words = 1);
+
     std::vector<Column> columns;
     /// A row may leave out its last cells.
     std::vector<std::vector<std::string>> rows;
-    bool endsWithTotal = false;
+    /// In bold, as a total is.
+    std::optional<std::size_t> strongRow;
 };
 
 struct KeyFigure {
@@ -39,9 +40,11 @@ struct Swatch {
     QColor color;
 };
 
-/// Sets text, tables and pictures as strips, one under the other. Text is UTF-8 and never markup.
-class Typesetter {
+/// Builds a QTextDocument for A4 pages, one part under the other. Text is UTF-8 and never markup.
+class PrintedDocument {
 public:
+    PrintedDocument();
+
     /// A heading stays with what follows it.
     void addText(std::string_view text, TextStyle style = TextStyle::Body);
     /// A note on what follows, which stays with it.
@@ -55,31 +58,35 @@ public:
     void addPictures(const std::vector<Picture>& pictures);
     /// Lines of at most `codeColumns()` characters, on one page where they fit.
     void addCode(const std::vector<std::string>& lines);
+    void addRichText(const QTextDocument& text, QFont::Weight weight);
 
-    void addStrip(Strip strip) { strips_.push_back(std::move(strip)); }
     /// Puts what was added last on one page with what comes next.
-    void keepWithNext() { strips_.back().staysWithNext = true; }
+    void keepWithNext() { joinsNext_ = true; }
+    /// For the next paragraph.
+    void startPage() { startsPage_ = true; }
 
     static std::size_t codeColumns();
     /// For `across` pictures that fill a row, with a height in lines of the window's text.
     static QSize pictureSize(int across, double lines);
 
-    const std::vector<Strip>& strips() const { return strips_; }
+    QByteArray toPdf(const QString& title, const std::vector<PdfAttachment>& attachments = {});
 
 private:
-    struct Cell {
-        std::string text;
-        TextStyle style = TextStyle::Body;
-        double left = 0;
-        double width = 0;
-        Qt::AlignmentFlag alignment = Qt::AlignLeft;
-    };
+    void startParagraph(QTextBlockFormat format, TextStyle style);
+    QTextTable* startTable(std::size_t rows, std::size_t columns, int headerRows);
+    void endTable();
+    /// Keeps a range on one page, with any before it that asked for that.
+    void keep(TextRange range);
 
-    /// A strip for each line of the longest cell. No line is left alone on a page.
-    static std::vector<Strip> setCells(const std::vector<Cell>& cells, double gapAbove);
-    void append(const std::vector<Strip>& strips);
-
-    std::vector<Strip> strips_;
+    PictureObjects pictures_;
+    QTextDocument document_;
+    QTextCursor cursor_;
+    /// True while the cursor is in an empty paragraph, as at the start and after a table.
+    bool isFresh_ = true;
+    bool joinsNext_ = false;
+    bool startsPage_ = false;
+    std::vector<TextRange> kept_;
+    std::vector<TextRange> listings_;
 };
 
 } // namespace stallscope::ui

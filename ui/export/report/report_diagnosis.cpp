@@ -4,7 +4,7 @@
 #include "core/diagnosis/timing_figures.h"
 #include "core/study/analysis/explanation.h"
 #include "core/study/analysis/lost_costs.h"
-#include "ui/export/report_sections.h"
+#include "ui/export/report/report_sections.h"
 #include "ui/plot/plot.h"
 #include "ui/plot/rank_heat_map.h"
 #include "ui/plot/step_plots.h"
@@ -21,7 +21,7 @@ Picture printedChart(const std::shared_ptr<Chart>& chart, QSize size) {
     return picture;
 }
 
-void addSuspects(Typesetter& page, const JobResult& job) {
+void addSuspects(PrintedDocument& page, const JobResult& job) {
     const Diagnosis& diagnosis = *job.diagnosis;
     const std::string verdict = "Verdict: " + std::string(nameOf(diagnosis.verdict)) + ". ";
     page.addIntroduction(
@@ -47,7 +47,7 @@ void addSuspects(Typesetter& page, const JobResult& job) {
     }
 }
 
-void addTimeLost(Typesetter& page, const ReportFacts& facts) {
+void addTimeLost(PrintedDocument& page, const ScenarioFacts& facts) {
     const JobResult& job = facts.jobResult();
     page.addText("Time lost", TextStyle::Subheading);
     page.addIntroduction(
@@ -64,7 +64,7 @@ void addTimeLost(Typesetter& page, const ReportFacts& facts) {
                     {"Per " + job.stepName(), Qt::AlignRight},
                     {job.serving ? "GPU-hours per hour" : "GPU-hours per run", Qt::AlignRight},
                     {"At " + formatMoney(facts.result->scenario.gpuHourPrice) + " each", Qt::AlignRight}},
-        .endsWithTotal = true};
+        .strongRow = costs.parts.size() - 1};
     for (const LostCost& part : costs.parts) {
         const bool isRounding = std::chrono::abs(part.perStep) < 1e-6 * job.idealStep;
         const std::string cause(part.label);
@@ -95,12 +95,13 @@ std::string describePath(const StepTrace& trace) {
            (parts.empty() ? "" : ". Its critical path spends " + join(parts, ", ")) + ".";
 }
 
-void addTypicalStep(Typesetter& page, const ReportFacts& facts) {
+void addTypicalStep(PrintedDocument& page, const ScenarioFacts& facts) {
     const std::shared_ptr<const StepTrace>& trace = facts.trace;
     constexpr std::size_t maxLegs = 6;
     page.addText("A typical step of the first run", TextStyle::Subheading);
     page.addIntroduction(describePath(*trace));
-    page.addPictures({printedChart(std::make_shared<TimelineChart>(trace), Typesetter::pictureSize(1, 19))});
+    page.addPictures(
+        {printedChart(std::make_shared<TimelineChart>(trace), PrintedDocument::pictureSize(1, 19))});
     for (const std::string& note : trace->notes) {
         page.addText(note, TextStyle::Note);
     }
@@ -117,16 +118,16 @@ void addTypicalStep(Typesetter& page, const ReportFacts& facts) {
     }
     if (!trace->criticalLinks.empty()) {
         page.addIntroduction("The cables and GPUs on which that path waits longest:");
-        page.addPictures({printedFabric(facts, trace.get())});
+        page.addPictures({printedFabric(*facts.result, *facts.fabric, trace.get())});
     }
 }
 
-void addStepByStep(Typesetter& page, const ReportFacts& facts) {
+void addStepByStep(PrintedDocument& page, const ScenarioFacts& facts) {
     constexpr std::size_t maxNodes = 5;
     const JobResult& job = facts.jobResult();
     const bool blamesCompute = job.diagnosis && !job.diagnosis->suspects.empty() &&
                                job.diagnosis->suspects.front().finding == Finding::SlowCompute;
-    const QSize half = Typesetter::pictureSize(2, 15);
+    const QSize half = PrintedDocument::pictureSize(2, 15);
     page.addText("Step by step", TextStyle::Subheading);
     page.addIntroduction(
         "These are from the first run. The slowest rank determines the step time, which the mean does not "
@@ -153,7 +154,7 @@ void addStepByStep(Typesetter& page, const ReportFacts& facts) {
 
 } // namespace
 
-void addDiagnosis(Typesetter& page, const ReportFacts& facts) {
+void addDiagnosis(PrintedDocument& page, const ScenarioFacts& facts) {
     const JobResult& job = facts.jobResult();
     page.addText("Diagnosis", TextStyle::Heading);
     if (job.diagnosis) {
