@@ -192,7 +192,7 @@ CLI::App* addShortlist(CLI::App& app, ShortlistCommandOptions& options) {
     command->add_option("FILES", options.files, "Shortlists, scenarios, topologies or share codes")
         ->required();
     command->get_option("--runs")->description(
-        "Runs per design; by default 16 to 200, fewer for a larger cluster");
+        "Runs per design; by default 8 to 200, fewer for a larger cluster");
     addRequirements(command, options.requirements);
     command->add_flag("--file", options.printsFile, "Print the designs as one shortlist file instead")
         ->excludes("--json");

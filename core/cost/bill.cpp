@@ -47,6 +47,7 @@ public:
         if (scenario_.routing.scheme == RoutingScheme::Scheduled) {
             note("A scheduled fabric is priced as Ethernet switches of the same size. Its own cost more.");
         }
+        noteEmptyPorts();
         std::ranges::stable_sort(bill_.lines, {},
                                  [](const BillLine& line) { return entryOf(line.part).kind; });
         for (const BillLine& line : bill_.lines) {
@@ -63,6 +64,20 @@ private:
     void note(const std::string& sentence) {
         if (std::ranges::count(bill_.notes, sentence) == 0) {
             bill_.notes.push_back(sentence);
+        }
+    }
+
+    /// On auto, half of a leaf's ports face down at any oversubscription.
+    void noteEmptyPorts() {
+        const FabricSpec& fabric = scenario_.fabric;
+        if (fabric.custom || fabric.nicsPerLeaf || fabric.oversubscription <= 1) {
+            return;
+        }
+        const SwitchChoice choice = chooseSwitches(fabric);
+        if (const ClosShape shape(fabric, choice);
+            shape.uplinks > 0 && shape.leafPorts() < 0.9 * choice.radix) {
+            note("A leaf uses " + formatCount(shape.leafPorts()) + " of its " +
+                 formatCount(choice.radix, "port") + ". More NICs per leaf would need fewer switches.");
         }
     }
 

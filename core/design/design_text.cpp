@@ -2,6 +2,7 @@
 
 #include "core/base/format.h"
 #include "core/base/text.h"
+#include "core/design/design_space.h"
 
 #include <cmath>
 
@@ -10,7 +11,16 @@ namespace {
 
 constexpr std::size_t tiesNamed = 2;
 
+/// Short for one that differs from `chosen` only in its stack.
+std::string nameBeside(const RatedDesign& other, const RatedDesign& chosen) {
+    const bool isSame = other.scenario.fabric == chosen.scenario.fabric &&
+                        other.name == describeDesign(other.scenario) &&
+                        describeStack(other.scenario) != describeStack(chosen.scenario);
+    return isSame ? "the same with " + describeStack(other.scenario) : other.name;
+}
+
 std::string listOfTies(std::vector<std::string> names) {
+    std::ranges::stable_sort(names, {}, &std::string::size);
     const auto more = static_cast<double>(names.size() - std::min(names.size(), tiesNamed));
     names.resize(std::min(names.size(), tiesNamed));
     return join(names, "; ") + (more > 0 ? "; and " + formatCount(more) + " more" : "");
@@ -34,7 +44,7 @@ std::string describeTies(const DesignSearch& search, const RatedDesign& chosen) 
     for (const RatedDesign& other : search.designs) {
         const double dearer = other.bill.cost.value - chosen.bill.cost.value;
         if (&other != &chosen && std::abs(dearer) < 1 && tieInThroughput(other, chosen)) {
-            tied.push_back(other.name);
+            tied.push_back(nameBeside(other, chosen));
         } else if (dearer < 0 && other.isNear(search.requirements.maxSlowdown)) {
             nearMisses.push_back(other.name);
         }
@@ -69,11 +79,31 @@ std::string nameOfWork(WorkUnit unit) {
 
 std::string formatUnitCost(const WorkloadFigures& figures) {
     const bool applies = std::isfinite(figures.unitCost.value) && figures.delivery.unit != WorkUnit::Request;
-    return applies ? "$" + formatNumber(figures.unitCost.value) : "–";
+    if (!applies) {
+        return "–";
+    }
+    return figures.unitCost.value < 1 ? "$" + formatNumber(figures.unitCost.value)
+                                      : formatMoney(figures.unitCost.value);
 }
 
 std::string phraseOfUnitCost(WorkUnit unit) {
     return std::array{"per million tokens", "per step", "per request"}.at(static_cast<std::size_t>(unit));
+}
+
+std::vector<std::string> withoutSharedParts(const std::vector<std::string>& names) {
+    std::vector<std::string> shorter;
+    for (const std::string& name : names) {
+        std::vector<std::string> kept;
+        for (const std::string_view part : split(name, ',')) {
+            if (std::ranges::any_of(names, [&](const std::string& other) {
+                    return std::ranges::count(split(other, ','), part) == 0;
+                })) {
+                kept.emplace_back(trimmed(part));
+            }
+        }
+        shorter.push_back(kept.empty() ? name : join(kept, ", "));
+    }
+    return shorter;
 }
 
 std::vector<std::string> notesOnWorkloads(std::span<const std::string> names,
@@ -127,7 +157,8 @@ std::string describeCheapest(const DesignSearch& search) {
 std::string describeLowestCostOfWork(std::span<const RatedDesign> designs,
                                      std::span<const std::string> workloads) {
     const std::optional<std::size_t> lowest = findLowestCostOfWork(designs);
-    if (!lowest || designs[*lowest].workloads.front().delivery.unit == WorkUnit::Request) {
+    if (designs.size() < 2 || !lowest ||
+        designs[*lowest].workloads.front().delivery.unit == WorkUnit::Request) {
         return "";
     }
     const RatedDesign& best = designs[*lowest];
@@ -140,7 +171,7 @@ std::string describeLowestCostOfWork(std::span<const RatedDesign> designs,
     std::vector<std::string> tied;
     for (const RatedDesign& other : designs) {
         if (&other != &best && tieInCostOfWork(best, other)) {
-            tied.push_back(other.name);
+            tied.push_back(nameBeside(other, best));
         }
     }
     return std::string("The lowest cost per ") +

@@ -16,6 +16,9 @@ std::string formatUnitCost(const WorkloadFigures& figures);
 /// "per million tokens", "per step"
 std::string phraseOfUnitCost(WorkUnit unit);
 
+/// Names from `describeDesign`, without the parts that all of them have.
+std::vector<std::string> withoutSharedParts(const std::vector<std::string>& names);
+
 /// Where a model does not fit into memory, and where requests stand in for throughput.
 std::vector<std::string> notesOnWorkloads(std::span<const std::string> names,
                                           std::span<const Delivery> ideals);

@@ -103,7 +103,17 @@ private:
         }
     }
 
+    /// One switch for each plane and rail, with all its ports facing down.
+    bool addWithOneTier(FabricSpec fabric) {
+        fabric.nicsPerLeaf = fabric.switchRadix;
+        const bool isAllowed = varied_.contains(DesignVariable::Tiers) || countTiers(start_) == 1;
+        return isAllowed && !fabric.hasSites() && ClosShape(fabric).uplinks == 0 && addIfBuildable(fabric);
+    }
+
     void addWithLeaves(FabricSpec fabric) {
+        if (addWithOneTier(fabric)) {
+            return;
+        }
         for (const double ratio : ratiosOf(DesignVariable::LeafOversubscription, start_.oversubscription)) {
             fabric.oversubscription = ratio;
             if (fabric.hasSites()) {
@@ -149,8 +159,9 @@ private:
         const ClosShape shape(fabric);
         const SwitchChoice choice = chooseSwitches(fabric);
         return seen_
-            .emplace(std::array{shape.rails, shape.copies, shape.planes, shape.leaves, shape.leafPorts(),
-                                shape.uplinks, shape.spines(), shape.coreUplinks, shape.cores()},
+            .emplace(std::array{shape.rails, shape.copies, shape.planes, shape.leaves,
+                                shape.uplinks > 0 ? shape.leafPorts() : 0, shape.uplinks, shape.spines(),
+                                shape.coreUplinks, shape.cores()},
                      choice.radix, choice.cableRate.gbps)
             .second;
     }

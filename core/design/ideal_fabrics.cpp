@@ -32,10 +32,7 @@ void removeLoss(Scenario& scenario) {
 /// Sites set the order of a model's ranks, which has to stay for it to be the same job.
 void joinSites(Scenario& scenario) {
     for (JobSpec& job : scenario.jobs) {
-        if (scenario.fabric.hasSites()) {
-            job.model.rankOrder = job.model.acrossSites == AcrossSites::Pipeline ? RankOrdering::PipelineLast
-                                                                                 : RankOrdering::DataLast;
-        }
+        job.model.rankOrder = job.model.rankOrderOn(scenario.fabric.hasSites());
     }
     scenario.fabric.sites = 1;
 }

@@ -54,6 +54,10 @@ Estimate WorkloadFigures::slowdown() const {
     return {slowdownAt(share()), slowdownAt(mean.high), slowdownAt(mean.low)};
 }
 
+bool WorkloadFigures::tiesWith(const WorkloadFigures& other) const {
+    return areTied(shares, other.shares);
+}
+
 RatedDesign::RatedDesign(Scenario designed, std::string title, std::span<const Delivery> deliveries,
                          std::span<const Delivery> ideals)
     : name(std::move(title)), scenario(std::move(designed)), bill(billOf(scenario)) {
@@ -100,7 +104,7 @@ double costOfWork(const Scenario& scenario, Money networkPerYear, std::span<cons
 }
 
 bool tieInThroughput(const RatedDesign& a, const RatedDesign& b) {
-    return areTied(a.worst().shares, b.worst().shares);
+    return std::ranges::equal(a.workloads, b.workloads, &WorkloadFigures::tiesWith);
 }
 
 bool tieInCostOfWork(const RatedDesign& a, const RatedDesign& b) {

@@ -21,6 +21,8 @@ struct WorkloadFigures {
     double share() const;
     /// Infinite likewise.
     Estimate slowdown() const;
+    /// True where the paired 95% interval holds zero, or the difference is under `leastDifference`.
+    bool tiesWith(const WorkloadFigures& other) const;
 };
 
 /// What a design costs, and what it delivers.
@@ -49,7 +51,7 @@ struct RatedDesign {
 /// all workloads. `shares` are their rates over the ideal's. It ranks designs as the cost per token does.
 double costOfWork(const Scenario& scenario, Money networkPerYear, std::span<const double> shares);
 
-/// Both are true where the paired 95% interval holds zero, or the difference is under `leastDifference`.
+/// Under every workload.
 bool tieInThroughput(const RatedDesign& a, const RatedDesign& b);
 bool tieInCostOfWork(const RatedDesign& a, const RatedDesign& b);
 

@@ -2,6 +2,7 @@
 
 #include "core/base/format.h"
 #include "core/base/text.h"
+#include "core/design/design_space.h"
 #include "core/design/design_text.h"
 #include "core/study/analysis/availability_text.h"
 
@@ -16,12 +17,49 @@ bool hasAllFigures(const ShortlistTrial& trial) {
     return trial.designs.size() == trial.shortlist.designs.size();
 }
 
+std::vector<std::string> shortNames(const Shortlist& shortlist) {
+    std::vector<std::string> names;
+    std::ranges::transform(shortlist.designs, std::back_inserter(names), &Scenario::name);
+    const bool areDescriptions = std::ranges::all_of(
+        shortlist.designs, [](const Scenario& own) { return own.name == describeDesign(own); });
+    return areDescriptions ? withoutSharedParts(names) : names;
+}
+
+std::string numberOf(const ShortlistTrial& trial, const RatedDesign& design) {
+    return std::to_string(&design - trial.designs.data() + 1);
+}
+
+std::string numberAndName(const ShortlistTrial& trial, const RatedDesign& design) {
+    return "design " + numberOf(trial, design) + ", " + quotedName(design);
+}
+
 std::string marksOf(const ShortlistTrial& trial, std::size_t design, std::size_t workload) {
-    const RatedDesign& own = trial.designs[design];
-    const bool meets = own.workloads[workload].slowdown().value <= trial.shortlist.requirements.maxSlowdown;
+    const WorkloadFigures& own = trial.designs[design].workloads[workload];
     const bool isTied = hasAllFigures(trial) && design != recommendedDesign(trial) &&
-                        tieInThroughput(own, trial.designs[recommendedDesign(trial)]);
-    return std::string(meets ? "✓ " : "") + (isTied ? "= " : "");
+                        own.tiesWith(trial.designs[recommendedDesign(trial)].workloads[workload]);
+    return std::string(own.slowdown().value <= trial.shortlist.requirements.maxSlowdown ? "✓ " : "") +
+           (isTied ? "= " : "");
+}
+
+/// Without what belongs to a design with sites.
+std::vector<JobSpec> jobsOfDesign(const Scenario& design) {
+    std::vector<JobSpec> jobs = design.jobs;
+    std::ranges::for_each(jobs, [](JobSpec& job) { job.model.acrossSites = {}; });
+    return jobs;
+}
+
+/// By workload. Unset where there is no pipeline, as both orders are then the same.
+std::vector<std::optional<RankOrdering>> rankOrdersOf(const Scenario& design,
+                                                      const Requirements& requirements) {
+    std::vector<std::optional<RankOrdering>> orders;
+    for (const DesignWorkload& workload : workloadsOn(design, requirements)) {
+        const JobSpec& job = workload.scenario.jobs[workload.job];
+        const bool matters =
+            job.workload == Workload::Model && (job.model.pipelineParallel > 1 || job.model.choosesSplit);
+        orders.push_back(matters ? std::optional(job.model.rankOrderOn(design.fabric.hasSites()))
+                                 : std::nullopt);
+    }
+    return orders;
 }
 
 std::vector<std::string> simulatedCells(const ShortlistTrial& trial, std::size_t design,
@@ -45,15 +83,14 @@ std::string describeRivals(const ShortlistTrial& trial, const RatedDesign& chose
     for (const RatedDesign& other : trial.designs) {
         if (&other != &chosen && std::abs(other.bill.cost.value - chosen.bill.cost.value) < 1 &&
             tieInThroughput(other, chosen)) {
-            tied.push_back(quotedName(other));
+            tied.push_back("design " + numberOf(trial, other));
         }
     }
     const RatedDesign& baseline = trial.designs.front();
     const double saved = baseline.bill.cost.value - chosen.bill.cost.value;
-    return (std::abs(saved) < 1
-                ? ""
-                : " That is " + formatCost({std::abs(saved)}) + (saved > 0 ? " less" : " more") + " than " +
-                      quotedName(baseline) + ".") +
+    return (std::abs(saved) < 1 ? ""
+                                : " That is " + formatCost({std::abs(saved)}) +
+                                      (saved > 0 ? " less" : " more") + " than design 1.") +
            (tied.empty() ? "" : " Tied with it, at the same cost: " + join(tied, ", ") + ".");
 }
 
@@ -65,10 +102,11 @@ ShortlistTable tabulateShortlist(const ShortlistTrial& trial, std::size_t worklo
     ShortlistTable table{{"Design", "Cost", "Power", std::array{"Tokens/s", "Steps/s", "Rate"}.at(index),
                           "Slowdown", unit == WorkUnit::Request ? "Request p99" : "Step p99", "Goodput",
                           "Loss budget", std::array{"$/M tokens", "$/step", "$/request"}.at(index)}};
-    for (std::size_t design = 0; design < trial.shortlist.designs.size(); ++design) {
+    const std::vector<std::string> names = shortNames(trial.shortlist);
+    for (std::size_t design = 0; design < names.size(); ++design) {
         const Scenario& scenario = trial.shortlist.designs[design];
         const Bill bill = billOf(scenario);
-        std::vector<std::string> row{scenario.name, formatCost(bill.cost), formatPower(bill.power)};
+        std::vector<std::string> row{names[design], formatCost(bill.cost), formatPower(bill.power)};
         if (design < trial.designs.size()) {
             std::ranges::move(simulatedCells(trial, design, workload), std::back_inserter(row));
         }
@@ -81,9 +119,12 @@ ShortlistTable tabulateShortlist(const ShortlistTrial& trial, std::size_t worklo
 std::string explainShortlistTable(const ShortlistTrial& trial) {
     const Scenario& baseline = trial.shortlist.designs.front();
     return "Cost and power are the network's. Rates include goodput. " + describeIdealFabric(baseline) +
-           " ✓ meets the target, and = ties with the recommended design. The loss budget is the loss" +
-           std::string(phraseOf(baseline.loss.per)) + " that costs 1%. All use the same " +
-           formatCount(trial.runs, "run") + ".";
+           " ✓ marks a design that meets the target, and = one that ties with the recommended design. The "
+           "loss budget is the highest loss" +
+           std::string(phraseOf(baseline.loss.per)) +
+           " that slows the job by under 1%. All designs use the same " + formatCount(trial.runs, "run") +
+           (trial.runsForSteps > trial.runs ? ", and " + formatCount(trial.runsForSteps) + " for step times."
+                                            : ".");
 }
 
 std::size_t recommendedDesign(const ShortlistTrial& trial) {
@@ -96,7 +137,7 @@ std::string describeRecommendation(const ShortlistTrial& trial) {
     const double limit = trial.shortlist.requirements.maxSlowdown;
     const RatedDesign& chosen = trial.designs[recommendedDesign(trial)];
     const std::string target = formatPercent(limit);
-    const std::string figures = "slowdown is " + std::string(trial.workloads.size() > 1 ? "at most " : "") +
+    const std::string figures = std::string(trial.workloads.size() > 1 ? "worst " : "") + "slowdown is " +
                                 formatSlowdown(chosen.worst().slowdown()) + ", and its network costs " +
                                 formatCost(chosen.bill.cost) + ".";
     const std::string noise = chosen.isNear(limit) ? " The target lies within the noise." : "";
@@ -105,11 +146,11 @@ std::string describeRecommendation(const ShortlistTrial& trial) {
                ". Its " + figures + noise;
     }
     if (!chosen.meets(limit)) {
-        return "None of these designs is within " + target + ". The fastest is " + quotedName(chosen) +
-               ": its " + figures + noise;
+        return "None of these designs is within " + target + ". The fastest is " +
+               numberAndName(trial, chosen) + ": its " + figures + noise;
     }
-    return "Choose " + quotedName(chosen) + ", the cheapest of these within " + target + ". Its " + figures +
-           describeRivals(trial, chosen) + noise;
+    return "Choose " + numberAndName(trial, chosen) + ". It is the cheapest of these within " + target +
+           ". Its " + figures + describeRivals(trial, chosen) + noise;
 }
 
 std::string questionOf(const ShortlistTrial& trial) {
@@ -135,13 +176,11 @@ std::vector<std::string> notesOnShortlist(const ShortlistTrial& trial) {
                  [](const Scenario& own) { return std::pair(own.prices, own.gpuHourPrice); });
     noteIfVaries("The designs have different GPUs, and slowdowns count from those of the first.",
                  [](const Scenario& own) { return std::pair(own.fabric.gpus, own.fabric.gpuType); });
-    noteIfVaries("The designs run different jobs, and slowdowns count from that of the first.",
-                 [](const Scenario& own) {
-                     std::vector<JobSpec> jobs = own.jobs;
-                     // What crosses between sites is a part of the design.
-                     std::ranges::for_each(jobs, [](JobSpec& job) { job.model.acrossSites = {}; });
-                     return jobs;
-                 });
+    noteIfVaries("The designs run different jobs, and slowdowns count from that of the first.", jobsOfDesign);
+    noteIfVaries(
+        "The designs order a model's ranks differently, which changes the step by itself. With sites, what "
+        "crosses between them comes last. Set the same rank order in the others.",
+        [&](const Scenario& own) { return rankOrdersOf(own, trial.shortlist.requirements); });
     noteIfVaries("The designs meet different loss, faults or failure rates.",
                  [](const Scenario& own) { return std::tuple(own.loss, own.faults, own.reliability); });
     for (const RatedDesign& design : trial.designs) {

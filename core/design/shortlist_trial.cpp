@@ -14,16 +14,20 @@ namespace {
 /// More would make the budgets and the checks take longer than all else.
 constexpr int runsForExtras = 4;
 
-int runsForShortlist(const Scenario& baseline) {
-    return std::min(baseline.runs, std::clamp(200'000 / baseline.fabric.gpus, 16, 200));
+/// A large cluster's run has only a few sampled steps, and a p99 needs more of them than a mean.
+constexpr int gpuRunsForRates = 200'000;
+constexpr int gpuRunsForSteps = 1'000'000;
+
+int runsWithin(int gpuRuns, const Scenario& baseline) {
+    return std::min(baseline.runs, std::clamp(gpuRuns / baseline.fabric.gpus, 8, 200));
 }
 
 class ShortlistRunner {
 public:
     ShortlistRunner(const Shortlist& shortlist, const ShortlistOptions& options, std::stop_token stop)
-        : options_(options), stop_(std::move(stop)),
-          baseline_(shortlist.designs.front()), trial_{shortlist,
-                                                       options.runs.value_or(runsForShortlist(baseline_))} {}
+        : options_(options), stop_(std::move(stop)), baseline_(shortlist.designs.front()),
+          trial_{shortlist, options.runs.value_or(runsWithin(gpuRunsForRates, baseline_)),
+                 options.runs.value_or(runsWithin(gpuRunsForSteps, baseline_))} {}
 
     ShortlistTrial run() {
         const std::vector<DesignWorkload> workloads = workloadsOn(baseline_, trial_.shortlist.requirements);
@@ -77,7 +81,8 @@ private:
     }
 
     DesignStudy study(const DesignWorkload& workload, int threads, const std::stop_token& stop) const {
-        if (const DesignStudy* known = findKnown(workload)) {
+        if (const DesignStudy* known = findKnown(workload);
+            known != nullptr && std::ssize(known->delivery.rates) == trial_.runs) {
             return *known;
         }
         DesignStudy own{workload, measureDelivery(workload, trial_.runs, stop)};
@@ -93,7 +98,7 @@ private:
         simulated.name = simulated.description = "";
         simulated.takePricesOf({});
         simulated.seed = baseline_.seed;
-        simulated.runs = trial_.runs;
+        simulated.runs = trial_.runsForSteps;
         const std::vector<DesignWorkload> workloads = workloadsOn(simulated, trial_.shortlist.requirements);
         std::vector<DesignStudy> studies(workloads.size());
         inParallel(studies.size(), [&](std::size_t index, const std::stop_token& stop) {

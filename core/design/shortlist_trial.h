@@ -22,7 +22,9 @@ struct DesignStudy {
 
 struct ShortlistTrial {
     Shortlist shortlist;
+    /// For rates, and for the distributions of step time.
     int runs = 0;
+    int runsForSteps = 0;
     /// Their names, and how they do on the baseline's ideal fabric.
     std::vector<std::string> workloads;
     std::vector<Delivery> ideals;
@@ -37,7 +39,7 @@ struct ShortlistTrial {
 };
 
 struct ShortlistOptions {
-    /// The first so many of the baseline's. Unset for 16 to 200, fewer for a larger cluster.
+    /// The first so many of the baseline's. Unset for 8 to 200, fewer for a larger cluster.
     std::optional<int> runs;
     /// 0 uses every core. The figures do not depend on it.
     int threads = 0;

@@ -73,6 +73,12 @@ struct ModelSpec {
 
     bool hasExperts() const { return experts > 1 && denseLayers < layers; }
     bool hasLatentAttention() const { return kvRank > 0; }
+    /// With sites, what crosses between them changes slowest.
+    RankOrdering rankOrderOn(bool hasSites) const {
+        const RankOrdering forSites =
+            acrossSites == AcrossSites::Pipeline ? RankOrdering::PipelineLast : RankOrdering::DataLast;
+        return hasSites ? forSites : rankOrder;
+    }
     bool operator==(const ModelSpec&) const = default;
 };
 

@@ -119,10 +119,7 @@ Allocation::Allocation(const Scenario& scenario, const Fabric& fabric)
 std::vector<GpuId> Allocation::placeModel(const Scenario& scenario, const Fabric& fabric, std::size_t job,
                                           std::vector<GpuId> candidates, std::uint32_t count) {
     ModelSpec model = scenario.jobs[job].model;
-    if (fabric.hasSites()) {
-        model.rankOrder =
-            model.acrossSites == AcrossSites::Pipeline ? RankOrdering::PipelineLast : RankOrdering::DataLast;
-    }
+    model.rankOrder = model.rankOrderOn(fabric.hasSites());
     JobSpace space{count};
     const bool isListed = !scenario.jobs[job].gpuIds.empty();
     if (!isListed) {

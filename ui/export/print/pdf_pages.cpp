@@ -83,6 +83,8 @@ void keepOnOnePage(QTextDocument& document, const std::vector<TextRange>& ranges
     // What a break has added to the distance, and what the first and last lines reach beyond their middles.
     constexpr double mostOfPage = 0.8;
     for (const TextRange& range : ranges) {
+        // Finishes the layout, which Qt does lazily. A change to a half-done one loses paragraphs.
+        document.pageCount();
         const double height = heightOf(document, range.last) - heightOf(document, range.first);
         if (pageOf(document, range.first) != pageOf(document, range.last) &&
             height < mostOfPage * document.pageSize().height()) {

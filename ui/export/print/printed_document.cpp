@@ -8,6 +8,9 @@
 #include <QTextDocumentFragment>
 #include <QTextTable>
 
+#include <cmath>
+#include <numeric>
+
 namespace stallscope::ui {
 namespace {
 
@@ -16,6 +19,9 @@ constexpr std::size_t rowsKeptTogether = 12;
 constexpr int rowsKeptWithHead = 2;
 /// Likewise a paragraph, in characters.
 constexpr int textKeptTogether = 600;
+constexpr std::size_t mostColumnsWithWholeTitles = 7;
+/// In lines of text.
+constexpr double cellGap = 0.6;
 
 /// Line breaks stay, and other control characters become spaces.
 QString printableText(std::string_view text) {
@@ -28,7 +34,7 @@ void fillCell(QTextTableCell cell, const std::string& text, TextStyle style, Qt:
               const QColor& rule) {
     QTextTableCellFormat format;
     format.setPadding(windowLines(0.16));
-    format.setLeftPadding(cell.column() == 0 ? 0 : windowLines(0.7));
+    format.setLeftPadding(cell.column() == 0 ? 0 : windowLines(cellGap));
     format.setRightPadding(0);
     if (rule.isValid()) {
         format.setBottomBorder(0.7);
@@ -42,6 +48,50 @@ void fillCell(QTextTableCell cell, const std::string& text, TextStyle style, Qt:
     QTextCursor cursor = cell.firstCursorPosition();
     cursor.setBlockFormat(block);
     cursor.insertText(printableText(text), charFormatOf(style));
+}
+
+/// Qt shares the width evenly among columns that wrap, however little text one of them has. So figures get
+/// what they need, and words share the rest by their length.
+QList<QTextLength> columnWidths(const PrintedTable& table) {
+    const QFontMetricsF metrics(fontOf(TextStyle::StrongCell));
+    std::vector<double> needs;
+    for (const auto& [title, alignment] : table.columns) {
+        const QString words = printableText(title);
+        double need = 0;
+        for (const QString& part :
+             alignment == Qt::AlignRight && table.columns.size() > mostColumnsWithWholeTitles
+                 ? words.split(' ')
+                 : QStringList{words}) {
+            need = std::max(need, metrics.horizontalAdvance(part));
+        }
+        for (const std::vector<std::string>& row : table.rows) {
+            need = std::max(need, needs.size() < row.size()
+                                      ? metrics.horizontalAdvance(printableText(row[needs.size()]))
+                                      : 0);
+        }
+        needs.push_back(need + windowLines(cellGap) + 2);
+    }
+    const double room = printableSize().width();
+    const double whole = std::reduce(needs.begin(), needs.end());
+    const auto wraps = [&](std::size_t column) {
+        return whole <= room ||
+               (table.columns[column].alignment == Qt::AlignLeft && needs[column] > room / 8);
+    };
+    double fixed = 0;
+    double weights = 0;
+    const auto weightOf = [&](double need) {
+        return whole <= room ? need : std::sqrt(std::min(need, 2 * room));
+    };
+    for (std::size_t column = 0; column < needs.size(); ++column) {
+        (wraps(column) ? weights : fixed) += wraps(column) ? weightOf(needs[column]) : needs[column];
+    }
+    QList<QTextLength> widths;
+    for (std::size_t column = 0; column < needs.size(); ++column) {
+        const double width =
+            wraps(column) ? std::max(room - fixed, 0.0) * weightOf(needs[column]) / weights : needs[column];
+        widths << QTextLength(QTextLength::PercentageLength, 100 * width / room);
+    }
+    return widths;
 }
 
 } // namespace
@@ -76,6 +126,12 @@ void PrintedDocument::startParagraph(QTextBlockFormat format, TextStyle style) {
         format.setPageBreakPolicy(QTextFormat::PageBreak_AlwaysBefore);
     }
     if (std::exchange(isFresh_, false)) {
+        // Qt ignores the top margin of a paragraph that follows a table.
+        if (const QList<QTextFrame*> tables = document_.rootFrame()->childFrames(); !tables.isEmpty()) {
+            QTextFrameFormat before = tables.back()->frameFormat();
+            before.setBottomMargin(std::max(before.bottomMargin(), format.topMargin()));
+            tables.back()->setFrameFormat(before);
+        }
         cursor_.setBlockFormat(format);
         cursor_.setCharFormat(charFormatOf(style));
     } else {
@@ -133,6 +189,9 @@ void PrintedDocument::endTable() {
 void PrintedDocument::addTable(const PrintedTable& table) {
     const Theme& theme = currentTheme();
     QTextTable* grid = startTable(table.rows.size() + 1, table.columns.size(), 1);
+    QTextTableFormat format = grid->format();
+    format.setColumnWidthConstraints(columnWidths(table));
+    grid->setFormat(format);
     for (int column = 0; column < grid->columns(); ++column) {
         const auto& [title, alignment] = table.columns[column];
         fillCell(grid->cellAt(0, column), title, TextStyle::StrongCell, alignment, theme.mutedText);

@@ -20,7 +20,7 @@ std::string whatSearchAdds(const ReviewFacts& review) {
     }
     const std::string among = "A search of " + formatCount(static_cast<double>(search.candidates), "design");
     if (!cheapest) {
-        return recommended.meets(limit) ? "" : among + " finds none within the target either.";
+        return recommended.meets(limit) ? "" : among + " was made. " + describeCheapest(search);
     }
     const RatedDesign& found = search.designs[*cheapest];
     if (recommended.meets(limit) && found.bill.cost.value > recommended.bill.cost.value - 1) {
@@ -37,7 +37,8 @@ void addDesignTables(PrintedDocument& page, const ReviewFacts& review) {
         ShortlistTable figures = tabulateShortlist(trial, workload);
         figures.titles.front() = briefName(trial.workloads[workload]);
         for (std::size_t design = 0; design < figures.rows.size(); ++design) {
-            figures.rows[design].front() = numberedName(review, design);
+            figures.rows[design].front() =
+                std::to_string(design + 1) + ". " + briefName(figures.rows[design].front());
         }
         page.addTable({PrintedTable::columnsOf(figures.titles), figures.rows, recommendedDesign(trial)});
     }

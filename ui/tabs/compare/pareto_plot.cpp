@@ -32,7 +32,7 @@ void addAxes(const DesignSearch& search, std::span<const QPointF> places, double
     const double low =
         std::min(target - 0.01, std::max(lowestShown * best, std::ranges::min(places, {}, &QPointF::y).y()));
     const double high = std::max(best, 1.0);
-    const std::pair shares(low - 0.06 * (high - low), high + 0.12 * (high - low));
+    const std::pair shares(low - 0.06 * (high - low), high + 0.2 * (high - low));
     if (const Delivery& ideal = search.ideals.front();
         search.ideals.size() == 1 && ideal.unit == WorkUnit::Token) {
         content.y = scaledAxis(shares, ideal.meanRate(), 5, formatLargeCount);

@@ -47,10 +47,12 @@ SearchView::SearchView(Workspace& workspace)
     plot_->onClick([this](QPointF place) { loadNearest(place); });
     table_->setObjectName("foundDesigns");
     table_->setProseColumn(0);
+    table_->setTextElideMode(Qt::ElideMiddle);
     table_->onSelect([this](int row) { load(rows_.at(row)); });
 
     auto* top = new QHBoxLayout;
     top->setContentsMargins(8, 0, 0, 0);
+    top->setSpacing(6);
     top->addWidget(new RequirementsBar(workspace, VariablesMenu::Shown));
     top->addWidget(start_);
     top->addWidget(progress_);
@@ -163,7 +165,7 @@ void SearchView::addToShortlist() {
     if (workspace_.document.shortlist().value().designs.empty()) {
         designs.insert(designs.begin(), search.start().scenario);
     }
-    shortlistDesigns(workspace_, *this, designs);
+    shortlistDesigns(workspace_, *this, designs, Announce::Everything);
 }
 
 void SearchView::showStatus() {
@@ -242,6 +244,12 @@ void SearchView::showTable(const DesignSearch& search) {
                                 formatSlowdown(design.worst().slowdown()),
                             index == cheapest ? "cheapest" : role});
         }
+    }
+    std::vector<std::string> names;
+    std::ranges::transform(rows, std::back_inserter(names), [](const auto& row) { return row.front(); });
+    names = withoutSharedParts(names);
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+        rows[row].front() = names[row];
     }
     const QSignalBlocker quiet(table_);
     table_->setRows(rows);

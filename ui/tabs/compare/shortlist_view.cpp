@@ -64,7 +64,7 @@ QPushButton* ShortlistView::makeAddButton(const char* name) {
     button->setToolTip(plainTooltip(tr("Add the open scenario to the shortlist, as it is now")));
     connect(button, &QPushButton::clicked, this, [this] {
         finishTyping();
-        shortlistDesigns(workspace_, *this, {&workspace_.document.scenario(), 1});
+        shortlistDesigns(workspace_, *this, {&workspace_.document.scenario(), 1}, Announce::Problems);
     });
     return button;
 }
@@ -114,6 +114,7 @@ QBoxLayout* ShortlistView::makeControls() {
             [this, menu](QPoint at) { menu->popup(table_->viewport()->mapToGlobal(at)); });
 
     auto* row = new QHBoxLayout;
+    row->setSpacing(6);
     row->addWidget(question_, 1);
     row->addWidget(new RequirementsBar(workspace_, VariablesMenu::Hidden));
     row->addWidget(workload_);
@@ -130,6 +131,7 @@ QWidget* ShortlistView::makeBody() {
     details_->setFont(scaledFont(0.95));
     table_->setObjectName("shortlist");
     table_->setProseColumn(0);
+    table_->setTextElideMode(Qt::ElideMiddle);
     table_->setSelectionMode(QAbstractItemView::SingleSelection);
     table_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     connect(table_, &QTreeWidget::itemActivated, this, [this](QTreeWidgetItem* item) {
@@ -256,13 +258,15 @@ void ShortlistView::refresh() {
     // A low pane has the chart beside the table, and no room for the details.
     const bool isTall = height() > magnified(400);
     figures_->setDirection(isTall ? QBoxLayout::TopToBottom : QBoxLayout::LeftToRight);
-    figures_->setStretch(0, isTall ? 2 : 7);
-    figures_->setStretch(1, isTall ? 3 : 2);
+    figures_->setStretch(0, isTall ? 1 : 7);
+    figures_->setStretch(1, 2);
     findChild<QScrollArea*>()->setVisible(isTall);
 
     question_->setPlaceholderText(isRated ? toQString(questionOf(trial)) : QString());
     const QString waiting =
-        hasFailed ? tr("The shortlist cannot run. %1").arg(work.error()) : tr("Simulating…");
+        hasFailed
+            ? tr("The shortlist cannot run. %1").arg(work.error())
+            : tr("Simulating design %1 of %2…").arg(trial.designs.size() + 1).arg(shortlist().designs.size());
     const std::string notes = isRated && !isTall ? join(notesOnShortlist(trial), " ") : "";
     verdict_->setText(isRated ? toQString(describeRecommendation(trial) + " " + notes).trimmed() : waiting);
     verdict_->setTone(hasFailed ? Tone::Error : Tone::Normal);
@@ -285,6 +289,8 @@ void ShortlistView::showTable(const ShortlistTrial& trial, std::size_t workload)
         QPixmap swatch(QSize(1, 1) * qRound(magnified(10)));
         swatch.fill(currentTheme().jobColor(row));
         item.setIcon(0, swatch);
+        item.setToolTip(
+            0, plainTooltip(toQString(shortlist().designs[row].name) + tr("\nDouble-click to load it.")));
         item.setText(0, QString("%1  %2").arg(QString::number(row + 1), item.text(0).simplified()) +
                             (row == open ? tr("  (open)") : QString()));
         for (int column = 0; column < table_->columnCount(); ++column) {

@@ -6,7 +6,8 @@
 
 namespace stallscope::ui {
 
-void shortlistDesigns(Workspace& workspace, const QWidget& source, std::span<const Scenario> designs) {
+void shortlistDesigns(Workspace& workspace, const QWidget& source, std::span<const Scenario> designs,
+                      Announce announce) {
     OpenShortlist& open = workspace.document.shortlist();
     Shortlist next = open.value();
     if (next.designs.empty()) {
@@ -19,14 +20,16 @@ void shortlistDesigns(Workspace& workspace, const QWidget& source, std::span<con
                 news = QObject::tr("That is already design %1 of the shortlist.").arg(*known + 1);
             } else {
                 next.add(design, design.fabric.custom ? design.name : "");
-                news = QObject::tr("Added to the shortlist as design %1.").arg(next.designs.size());
+                news = announce == Announce::Everything
+                           ? QObject::tr("Added to the shortlist as design %1.").arg(next.designs.size())
+                           : QString();
             }
         }
         open.edit(std::move(next), QObject::tr("adding to the shortlist"));
     } catch (const InputError& error) {
         news = QObject::tr("Not added: %1. Remove one first.").arg(toQString(error.what()));
     }
-    if (NoticeBoard* board = NoticeBoard::of(source)) {
+    if (NoticeBoard* board = NoticeBoard::of(source); board != nullptr && !news.isEmpty()) {
         board->showNews(news);
     }
 }
