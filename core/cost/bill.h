@@ -18,6 +18,7 @@ struct BillLine {
     std::string_view priceSource;
     std::string_view powerSource;
 
+    bool isInCatalogue() const { return item == entryOf(part).label; }
     Money cost() const { return {count * each.price.value}; }
     Watts power() const { return {count * each.power.value}; }
 };
@@ -33,6 +34,7 @@ struct Bill {
     /// What this bill had to assume or leave out, in sentences.
     std::vector<std::string> notes;
 
+    bool hasUnknownSwitch() const { return !std::ranges::all_of(lines, &BillLine::isInCatalogue); }
     double countOf(PartKind kind) const;
     Money costOf(PartKind kind) const;
 };

@@ -54,12 +54,11 @@ FabricNeeds needsOfClos(const Scenario& scenario) {
     addTier(Tier::Spine, shape.spines(), shape.spinePorts());
     addTier(Tier::Core, shape.cores(), shape.corePorts());
 
-    const double gpusForNic =
-        static_cast<double>(shape.gpusPerNode) / (shape.rails > 0 ? 1 : shape.nicsPerNode);
-    // A copper cable cannot take one NIC's lanes to several leaves.
-    const bool isCopper =
-        choice.planes == 1 &&
-        copperReaches(scenario, std::min<double>(shape.gpus, shape.nicsPerLeaf * gpusForNic));
+    // A copper cable cannot take one NIC's lanes to several leaves, and the leaves of rails stand at the end
+    // of a row.
+    const double gpusUnderLeaf =
+        std::min(shape.nicsPerLeaf, shape.nics) * static_cast<double>(shape.gpus) / shape.nics;
+    const bool isCopper = choice.planes == 1 && shape.rails <= 1 && copperReaches(scenario, gpusUnderLeaf);
     const Metres length = lengthOfDelay(spec.linkLatency);
     needs.links = {{Tier::Gpu, Tier::Leaf, choice.cableRate, length, isCopper,
                     static_cast<double>(shape.nics) * shape.planes},
@@ -109,6 +108,7 @@ private:
         double gbps = 0;
         std::set<std::uint32_t> nodes;
         double gpusOfNodes = 0;
+        double nics = 0;
     };
 
     VertexId gpus() const { return static_cast<VertexId>(nodeOfGpu_.size()); }
@@ -135,8 +135,9 @@ private:
                 switches_[end - gpus()].gbps += cables.count * rateOf(cables);
             }
         }
-        if (Plugged& leaf = switches_[cables.upper - gpus()];
-            cables.lower < gpus() && leaf.nodes.insert(nodeOfGpu_[cables.lower]).second) {
+        Plugged& leaf = switches_[cables.upper - gpus()];
+        leaf.nics += cables.lower < gpus() ? 1 : 0;
+        if (cables.lower < gpus() && leaf.nodes.insert(nodeOfGpu_[cables.lower]).second) {
             leaf.gpusOfNodes += custom_.nodes[nodeOfGpu_[cables.lower]].gpus;
         }
     }
@@ -147,8 +148,10 @@ private:
         if (cables.latency) {
             return reach.value > 0 && length.value <= reach.value;
         }
-        return cables.lower < gpus() && planes == 1 &&
-               copperReaches(scenario_, switches_[cables.upper - gpus()].gpusOfNodes);
+        const Plugged& leaf = switches_[cables.upper - gpus()];
+        const bool isOnRails = leaf.nics < leaf.gpusOfNodes;
+        return cables.lower < gpus() && planes == 1 && !isOnRails &&
+               copperReaches(scenario_, leaf.gpusOfNodes);
     }
 
     const Scenario& scenario_;

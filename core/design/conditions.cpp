@@ -54,12 +54,12 @@ std::string SensitivityCheck::verdict() const {
         return "The choice holds" + (slowdown ? ", with a slowdown of " + formatSlowdown(*slowdown) : "") +
                ".";
     }
-    const std::string miss = slowdown ? "Its slowdown is " + formatSlowdown(*slowdown) + ". " : "";
+    const std::string miss = slowdown ? "The choice slows by " + formatSlowdown(*slowdown) + ". " : "";
     if (instead.empty()) {
         return miss + "No other design meets the target.";
     }
     const std::string amount = formatCost({std::abs(extraCost.value)});
-    return miss + "Choose instead: " + instead +
+    return miss + "The cheapest within the target is " + instead +
            (std::abs(extraCost.value) < 1 ? ", at the same cost."
                                           : ", for " + amount + (extraCost.value > 0 ? " more." : " less."));
 }

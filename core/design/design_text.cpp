@@ -193,7 +193,8 @@ std::string describeSensitivity(std::span<const SensitivityCheck> checks) {
         } else if (check.holds) {
             holding.push_back(check.condition);
         } else {
-            others += " With " + check.condition + ": " + check.verdict();
+            const std::string verdict = check.verdict();
+            others += " With " + check.condition + ", " + lowerCase(verdict.substr(0, 1)) + verdict.substr(1);
         }
     }
     return std::string(

@@ -76,7 +76,11 @@ std::optional<Money> costOfRemedy(const Remedy& remedy, const Scenario& before) 
 
 std::string describeCostOfRemedy(const Remedy& remedy, const Scenario& before) {
     const std::optional<Money> cost = costOfRemedy(remedy, before);
-    return cost ? describeCostChange({}, *cost) : "not priced";
+    if (!cost) {
+        return "not priced";
+    }
+    const bool outgrows = billOf(remedy.scenario).hasUnknownSwitch() && !billOf(before).hasUnknownSwitch();
+    return describeCostChange({}, *cost) + (outgrows ? ", no such switch" : "");
 }
 
 std::optional<RemedyTrial> tryRemedies(const Scenario& scenario, std::size_t job,

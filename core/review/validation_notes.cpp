@@ -151,14 +151,15 @@ private:
     void addMechanisms() {
         const std::set<std::string> families = familiesInUse();
         constexpr std::string_view dash = "– ";
+        std::vector<std::string> findings;
         for (PageRow& row : tableUnder(page_, "Flow against packet")) {
             const std::string family = row["Set"].starts_with(dash) ? row["Set"].substr(dash.size()) : "";
             if (families.contains(family)) {
-                notes_.push_back({"Flow engine: " + family, "The packet engine, on 16 to 64 GPUs",
-                                  row["Within 15%"] + " of " + row["Scenarios"] +
-                                      " within 15%, with a median error of " + row["Median error"] + "."});
+                findings.push_back(family + " " + row["Within 15%"] + " of " + row["Scenarios"]);
             }
         }
+        notes_.push_back({"The flow engine", "The packet engine, on 16 to 64 GPUs",
+                          "Held-out scenarios within 15%: " + join(findings, ", ") + "."});
     }
 
     void addSpraying() {

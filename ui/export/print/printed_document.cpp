@@ -126,12 +126,6 @@ void PrintedDocument::startParagraph(QTextBlockFormat format, TextStyle style) {
         format.setPageBreakPolicy(QTextFormat::PageBreak_AlwaysBefore);
     }
     if (std::exchange(isFresh_, false)) {
-        // Qt ignores the top margin of a paragraph that follows a table.
-        if (const QList<QTextFrame*> tables = document_.rootFrame()->childFrames(); !tables.isEmpty()) {
-            QTextFrameFormat before = tables.back()->frameFormat();
-            before.setBottomMargin(std::max(before.bottomMargin(), format.topMargin()));
-            tables.back()->setFrameFormat(before);
-        }
         cursor_.setBlockFormat(format);
         cursor_.setCharFormat(charFormatOf(style));
     } else {
@@ -177,13 +171,17 @@ QTextTable* PrintedDocument::startTable(std::size_t rows, std::size_t columns, i
     format.setCellSpacing(0);
     format.setHeaderRowCount(headerRows);
     format.setTopMargin(windowLines(0.5));
-    format.setBottomMargin(windowLines(0.4));
+
     return cursor_.insertTable(static_cast<int>(rows), static_cast<int>(columns), format);
 }
 
 void PrintedDocument::endTable() {
     cursor_.movePosition(QTextCursor::End);
-    isFresh_ = true;
+    // Qt leaves an empty paragraph here. A margin of the table's own would repeat its head on the next page.
+    QTextBlockFormat gap;
+    gap.setLineHeight(windowLines(0.2), QTextBlockFormat::FixedHeight);
+    cursor_.setBlockFormat(gap);
+    isFresh_ = false;
 }
 
 void PrintedDocument::addTable(const PrintedTable& table) {

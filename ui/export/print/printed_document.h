@@ -81,7 +81,7 @@ private:
     PictureObjects pictures_;
     QTextDocument document_;
     QTextCursor cursor_;
-    /// True while the cursor is in an empty paragraph, as at the start and after a table.
+    /// True until the document's first paragraph is used.
     bool isFresh_ = true;
     bool joinsNext_ = false;
     bool startsPage_ = false;

@@ -57,9 +57,8 @@ void addFabrics(PrintedDocument& page, const ReviewFacts& review) {
         const FabricSpec& spec = result->scenario.fabric;
         const std::string kind = describeDesign(result->scenario);
         page.addIntroduction(
-            (trial.designs[design].name.ends_with(kind) ? "" : kind + ". ") +
-            formatCount(spec.gpus, std::string(spec.gpu().label) + " GPU") + " · " +
-            (result->fabric->hasSites() ? describeSites(*result->fabric, spec) + " · " : "") +
+            (trial.designs[design].name.ends_with(kind) ? "" : kind + ". ") + std::string(spec.gpu().label) +
+            " · " + (result->fabric->hasSites() ? describeSites(*result->fabric, spec) + " · " : "") +
             describeInventory(result->inventory, result->scenario));
         page.addPictures({printedFabric(*result, *review.fabrics[design])});
         addFabricKey(page, *result);

@@ -63,11 +63,19 @@ void addLossTradeOff(PrintedDocument& page, const ReportFacts& facts) {
     page.addText("The loss trade-off", TextStyle::Heading);
     page.addIntroduction(
         describeFeatured(facts) +
-        " Each curve keeps the fabric and changes the network stack. A "
-        "stack's goodput counts from its own step without loss, so a higher budget does not mean a "
-        "faster job.");
+        " Each curve keeps the fabric and changes the network stack, and equal curves hide each other. A "
+        "stack's goodput counts from its own step without loss, so a higher budget does not mean a faster "
+        "job. Here it is of a run of " +
+        formatCount(static_cast<double>(facts.featured.scenario.jobs[facts.featured.job].steps), "step") +
+        ", and on the first page of an endless one.");
     page.addPictures(
-        {pictureOf(plotOfCurves(facts.curves, ticks, true), PrintedDocument::pictureSize(1, 18))});
+        {pictureOf(plotOfCurves(facts.curves, ticks, false), PrintedDocument::pictureSize(1, 18))});
+    std::vector<Swatch> key;
+    const BarListContent bars = barsOfCurves(facts.curves);
+    for (std::size_t curve = 0; curve < bars.rows.size(); ++curve) {
+        key.push_back({facts.curves.curves[curve].label, bars.rows[curve].color});
+    }
+    page.addKey(key);
     page.addText(facts.curves.sentence());
     page.addTable(budgetsByStack(facts.curves));
     if (facts.details) {

@@ -31,16 +31,43 @@ std::string whatSearchAdds(const ReviewFacts& review) {
            ". Its slowdown is " + formatSlowdown(found.worst().slowdown()) + ".";
 }
 
+std::string nameLowestCostOfWork(const ShortlistTrial& trial) {
+    const std::optional<std::size_t> lowest = findLowestCostOfWork(trial.designs);
+    const WorkUnit unit = trial.ideals.front().unit;
+    if (trial.designs.size() < 2 || !lowest || unit == WorkUnit::Request) {
+        return "";
+    }
+    return "With GPUs at " + formatMoney(trial.designs[*lowest].scenario.gpuHourPrice) + " an hour, design " +
+           std::to_string(*lowest + 1) + " has the lowest cost per " +
+           (unit == WorkUnit::Token ? "token." : "step.");
+}
+
+/// Empty unless some designs hash their flows and others do not.
+std::string describeHashing(const ShortlistTrial& trial) {
+    const auto hashes = [](const RatedDesign& own) {
+        return own.scenario.routing.scheme == RoutingScheme::Ecmp;
+    };
+    const auto first = std::ranges::find_if(trial.designs, hashes);
+    if (first == trial.designs.end() || std::ranges::all_of(trial.designs, hashes)) {
+        return "";
+    }
+    return "Design " + std::to_string(first - trial.designs.begin() + 1) + " uses ECMP with " +
+           formatCount(first->scenario.routing.queuePairs, "queue pair") +
+           " per connection. More would collide less.";
+}
+
 void addDesignTables(PrintedDocument& page, const ReviewFacts& review) {
     const ShortlistTrial& trial = review.trial;
     for (std::size_t workload = 0; workload < trial.workloads.size(); ++workload) {
         ShortlistTable figures = tabulateShortlist(trial, workload);
         figures.titles.front() = briefName(trial.workloads[workload]);
+        figures.titles.insert(figures.titles.begin(), "#");
         for (std::size_t design = 0; design < figures.rows.size(); ++design) {
-            figures.rows[design].front() =
-                std::to_string(design + 1) + ". " + briefName(figures.rows[design].front());
+            std::vector<std::string>& row = figures.rows[design];
+            row.front() = briefName(row.front());
+            row.insert(row.begin(), std::to_string(design + 1));
         }
-        page.addTable({PrintedTable::columnsOf(figures.titles), figures.rows, recommendedDesign(trial)});
+        page.addTable({PrintedTable::columnsOf(figures.titles, 2), figures.rows, recommendedDesign(trial)});
     }
     page.addText(explainShortlistTable(trial), TextStyle::Note);
 }
@@ -48,12 +75,13 @@ void addDesignTables(PrintedDocument& page, const ReviewFacts& review) {
 std::string describePrices(const RatedDesign& design) {
     const bool areEdited = design.scenario.prices.parts != cataloguePrices();
     const double cost = std::max(design.bill.cost.value, 1.0);
-    return std::string(areEdited ? "Prices are edited, as the bill shows"
-                                 : "Prices are published list prices") +
-           ". Switches are " + formatPercent(design.bill.costOf(PartKind::Switch).value / cost) +
+    return std::string(areEdited ? "Prices are edited" : "Prices are list prices") +
+           ", and the same under every network stack. Switches are " +
+           formatPercent(design.bill.costOf(PartKind::Switch).value / cost) +
            " of this network's cost, and transceivers " +
            formatPercent(design.bill.costOf(PartKind::Transceiver).value / cost) +
-           ". A network stack adds nothing to the price of its parts.";
+           (design.bill.countOf(PartKind::Copper) > 0 ? ". Its NICs are cabled with copper."
+                                                      : ". All its links are optical.");
 }
 
 void addDecidingAssumptions(PrintedDocument& page, const ShortlistTrial& trial) {
@@ -75,6 +103,9 @@ void addDecidingAssumptions(PrintedDocument& page, const ShortlistTrial& trial) 
                             formatDuration(scenario.reliability.restart) + "."
                       : " Nothing fails at random."));
     page.addItem("•", describePrices(chosen));
+    if (const std::string hashing = describeHashing(trial); !hashing.empty()) {
+        page.addItem("•", hashing);
+    }
     if (!trial.checks.empty()) {
         page.addItem("•", describeSensitivity(trial.checks));
     }
@@ -94,10 +125,7 @@ void addRecommendation(PrintedDocument& page, const ReviewFacts& review) {
     page.addText(questionOf(trial));
     page.addText("The recommendation", TextStyle::Subheading);
     page.addText(describeRecommendation(trial), TextStyle::Lead);
-    page.addText(whatSearchAdds(review));
-    if (trial.designs.size() > 1) {
-        page.addText(describeLowestCostOfWork(trial.designs, trial.workloads));
-    }
+    page.addText(trimmed(nameLowestCostOfWork(trial) + " " + whatSearchAdds(review)));
     addDesignTables(page, review);
     addDecidingAssumptions(page, trial);
 }

@@ -68,8 +68,7 @@ BillView::BillView(Workspace& workspace)
 
 std::optional<Setting> BillView::settingAt(int row, int column) const {
     // A switch that the catalogue lacks has a multiple of a part's price.
-    if (row < 0 || row >= std::ssize(bill_.lines) ||
-        bill_.lines[row].item != entryOf(bill_.lines[row].part).label) {
+    if (row < 0 || row >= std::ssize(bill_.lines) || !bill_.lines[row].isInCatalogue()) {
         return std::nullopt;
     }
     if (column == priceColumn) {
