@@ -21,15 +21,20 @@ JobSpec workloadNamed(const std::string& argument) {
     });
 }
 
+/// GCC 12 frees a nested aggregate twice when a later initialiser throws, so the scenario is read first.
+Shortlist shortlistOfOne(const Scenario& scenario) {
+    return {.designs = {scenario}};
+}
+
 } // namespace
 
 Shortlist shortlistOf(const ScenarioOptions& options) {
     if (options.file.empty() || isCode(options.file)) {
-        return {.designs = {scenarioOf(options)}};
+        return shortlistOfOne(scenarioOf(options));
     }
     OpenedFile file = openArgument(options.file, options.columns);
     if (!file.shortlist) {
-        return {.designs = {scenarioOfFile(std::move(file), options)}};
+        return shortlistOfOne(scenarioOfFile(std::move(file), options));
     }
     for (Scenario& design : file.shortlist->designs) {
         design = withChanges(design, options);

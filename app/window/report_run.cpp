@@ -49,8 +49,9 @@ Scenario loadScenarioA(const Options& options) {
 }
 
 void writeReport(const Options& options) {
-    ui::ReportRequest request{.shortlist = cli::shortlistOf(options.common),
-                              .threads = options.common.threads};
+    ui::ReportRequest request;
+    request.shortlist = cli::shortlistOf(options.common);
+    request.threads = options.common.threads;
     cli::applyRequirements(options.requirements, request.shortlist);
     if (request.shortlist.designs.size() == 1) {
         request.subject = {std::exchange(request.shortlist.designs, {}).front()};

@@ -76,6 +76,8 @@ ComponentsInUse findComponentsInUse(const Fabric& fabric, const JobOnFabric& job
             ofSwitches.count += isUsed[upper] ? 0 : 1;
             isUsed[upper] = true;
             found.bottleneck = std::max(found.bottleneck, utilization);
+            found.busiestNic =
+                std::max(found.busiestNic, static_cast<Tier>(tier) == Tier::Leaf ? utilization : 0);
             const std::uint32_t node = fabric.vertices()[vertex].node;
             nodesUnderLeaves +=
                 vertex < fabric.gpuCount() && std::exchange(lastNode[upper - fabric.gpuCount()], node) != node

@@ -23,8 +23,9 @@ struct Components {
 
 struct ComponentsInUse {
     std::vector<Components> kinds;
-    /// The highest utilization of any of their links.
+    /// The highest utilization of any of their links, and of those at NICs.
     double bottleneck = 0;
+    double busiestNic = 0;
 };
 
 ComponentsInUse findComponentsInUse(const Fabric& fabric, const JobOnFabric& job);

@@ -34,6 +34,7 @@ public:
                 addFlaps(kind, kind.count * spec.linkFlapsPerYear / year);
             }
         }
+        rates_.longRunStretch = rates_.stretch * meanDegradation(Seconds::max());
         rates_.stretch *= meanDegradation(length);
         return rates_;
     }
@@ -47,14 +48,16 @@ private:
     }
 
     /// The step with one of them down, over the usual one. Traffic that waits for the fabric slows with its
-    /// bottleneck, and no step is shorter than its bytes take.
+    /// bottleneck, and no step is shorter than its bytes take. A NIC is compared with the other NICs only:
+    /// busier uplinks may be hidden behind compute, and would make oversubscription look like a cure.
     double stretchWithout(const Components& kind) const {
         if (kind.part >= 1) {
             return 1;
         }
         const double busy = kind.utilization / (1 - kind.part);
-        const double exposed = std::min(job_.exposed / job_.step, inUse_.bottleneck);
-        return std::max(busy, 1 + exposed * std::max(0.0, busy / inUse_.bottleneck - 1));
+        const double bottleneck = kind.isAtNic ? inUse_.busiestNic : inUse_.bottleneck;
+        const double exposed = std::min(job_.exposed / job_.step, bottleneck);
+        return std::max(busy, 1 + exposed * std::max(0.0, busy / bottleneck - 1));
     }
 
     /// Adds what the job stands still until it avoids them. Gives the rate of those that it does not survive.

@@ -45,6 +45,8 @@ struct FailureRates {
     ByInterruption<double> nodesLost{};
     /// What flaps and failed links that the job survives multiply its steps by.
     double stretch = 1;
+    /// The same in a run so long that its fresh start does not matter.
+    double longRunStretch = 1;
     double flapsPerSecond = 0;
 
     double ofComponents() const;

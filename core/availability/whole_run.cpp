@@ -118,7 +118,9 @@ std::optional<WholeRun> expectedRun(const RunPlan& plan) {
 std::optional<WholeRun> expectedLongRun(const ReliabilitySpec& reliability, const FailureRates& failures,
                                         Seconds meanStep, double fatalHazard) {
     constexpr double endlessSteps = 1e15;
-    return expectedRun({reliability, failures, meanStep, endlessSteps, fatalHazard});
+    FailureRates lasting = failures;
+    lasting.stretch = failures.longRunStretch;
+    return expectedRun({reliability, lasting, meanStep, endlessSteps, fatalHazard});
 }
 
 } // namespace stallscope

@@ -59,6 +59,10 @@ std::string describeTies(const DesignSearch& search, const RatedDesign& chosen) 
 
 } // namespace
 
+std::string formatTarget(double maxSlowdown) {
+    return formatNumber(100 * maxSlowdown, 6) + "%";
+}
+
 std::string formatSlowdown(double slowdown) {
     if (slowdown > 1e4) {
         return "no progress";
@@ -129,7 +133,7 @@ std::string describeIdealFabric(const Scenario& start) {
 }
 
 std::string describeCheapest(const DesignSearch& search) {
-    const std::string target = formatPercent(search.requirements.maxSlowdown);
+    const std::string target = formatTarget(search.requirements.maxSlowdown);
     const bool isFinal = search.decided == search.candidates;
     if (const std::optional<std::size_t> cheapest = search.cheapest()) {
         const RatedDesign& chosen = search.designs[*cheapest];

@@ -5,6 +5,8 @@
 /// The answers of a design search in words, the same in the window, the report and on the command line.
 namespace stallscope {
 
+/// As it was typed: "12.5%"
+std::string formatTarget(double maxSlowdown);
 /// "2.4%", "−0.3%", "no progress"
 std::string formatSlowdown(double slowdown);
 /// With half of its 95% interval, where that shows: "2.4% ± 0.3"

@@ -136,7 +136,7 @@ std::size_t recommendedDesign(const ShortlistTrial& trial) {
 std::string describeRecommendation(const ShortlistTrial& trial) {
     const double limit = trial.shortlist.requirements.maxSlowdown;
     const RatedDesign& chosen = trial.designs[recommendedDesign(trial)];
-    const std::string target = formatPercent(limit);
+    const std::string target = formatTarget(limit);
     const std::string figures = std::string(trial.workloads.size() > 1 ? "worst " : "") + "slowdown is " +
                                 formatSlowdown(chosen.worst().slowdown()) + ", and its network costs " +
                                 formatCost(chosen.bill.cost) + ".";
@@ -160,7 +160,7 @@ std::string questionOf(const ShortlistTrial& trial) {
     const FabricSpec& fabric = trial.shortlist.designs.front().fabric;
     return "Which network for " + formatCount(fabric.gpus, std::string(fabric.gpu().label) + " GPU") +
            " is the cheapest that slows " + join(trial.workloads, " and ") + " by at most " +
-           formatPercent(trial.shortlist.requirements.maxSlowdown) + "?";
+           formatTarget(trial.shortlist.requirements.maxSlowdown) + "?";
 }
 
 std::vector<std::string> notesOnShortlist(const ShortlistTrial& trial) {

@@ -50,7 +50,7 @@ private slots:
         QCOMPARE(call["fabric"]["cables"]["change"].toInt(), -32);
         const TradeOffCall alone("run --runs 4 --set fabric.gpus=64 --set fabric.oversubscription=2 --json");
         QCOMPARE(call["figures"]["jct_s"]["b"], alone["jobs"][0]["jct_s"]["mean"]);
-        VERIFY_CONTAINS(TradeOffCall(line).output.toStdString(), "32 fewer cables");
+        VERIFY_CONTAINS(TradeOffCall(line).output.toStdString(), "64 fewer transceivers");
     }
 
     static void compareReadsTwoFiles() {

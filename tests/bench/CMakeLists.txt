@@ -10,6 +10,7 @@ endfunction()
 
 stallscope_bench(cliff stallscope_core)
 target_sources(stallscope-cliff-bench PRIVATE cliff_grid.cpp)
+stallscope_bench(design stallscope_core)
 stallscope_bench(import stallscope_core ZLIB::ZLIB)
 stallscope_bench(packet stallscope_core)
 stallscope_bench(sweep stallscope_core)

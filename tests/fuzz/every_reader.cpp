@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 #include "core/fabric/fabric.h"
 #include "core/formats/shard_file.h"
+#include "core/formats/shortlist_file.h"
 #include "core/imports/opened_file.h"
 #include "core/lesson/lesson_json.h"
 #include "core/scenario/code/code_text.h"
@@ -45,6 +46,10 @@ Scenario scenarioOfFile(const std::string& bytes) {
     OpenedFile file = readBytes(bytes, "input");
     if (file.modelConfig && !(ModelSize(file.scenario.jobs.front().model).parameters > 0)) {
         throw std::logic_error("a config gives a model without parameters");
+    }
+    if (file.shortlist && file.scenario.fabric.gpus <= maxGpusChecked &&
+        parseShortlist(shortlistToJson(*file.shortlist)) != file.shortlist) {
+        throw std::logic_error("the shortlist changes when it is saved and loaded");
     }
     return std::move(file.scenario);
 }

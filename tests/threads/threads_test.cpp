@@ -1,5 +1,7 @@
 // Everything that starts threads, once to its end and once cut short. scripts/sanitize runs it under TSan.
 
+#include "core/design/design_search.h"
+#include "core/design/shortlist_trial.h"
 #include "core/formats/result_json.h"
 #include "core/review/loss_budget.h"
 #include "core/review/remedies.h"
@@ -51,6 +53,17 @@ void reviewsEnd() {
             "there are remedies");
     require(findLossBudget(scenario, 0, {}, {.runs = 2, .threads = manyThreads}).value().pending == 0,
             "the budget is found");
+    Shortlist shortlist{.requirements = {10, 0, {workloadOfPreset("shift", {})}, {DesignVariable::Stack}}};
+    shortlist.add(scenario, "");
+    require(searchDesigns(scenario, shortlist.requirements, {.runs = 2, .threads = manyThreads})
+                .value()
+                .isComplete(),
+            "the design search ends");
+    const auto readAll = [](const ShortlistTrial& trial) {
+        require(ShortlistTrial(trial).done > 0, "there is progress");
+    };
+    require(tryShortlist(shortlist, {2, manyThreads, nullptr, readAll}).value().pending == 0,
+            "the shortlist has its figures");
 }
 
 void sweepsEndOrStop() {

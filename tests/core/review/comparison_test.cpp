@@ -108,7 +108,7 @@ private slots:
     static void countsSwitchesAndCables() {
         // Eight leaves lose 16 uplinks each, and with them two spines of 64 ports.
         const Comparison comparison = comparisonOf(defaultsWith({"runs=2"}), {"fabric.oversubscription=2"});
-        VERIFY_CONTAINS(comparison.verdict, "2 fewer switches and 128 fewer cables");
+        VERIFY_CONTAINS(comparison.verdict, "2 fewer switches and 256 fewer transceivers");
     }
 
     static void failuresOutweighTime() {

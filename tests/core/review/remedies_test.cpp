@@ -57,9 +57,11 @@ private slots:
     static void lessOversubscriptionTakesSwitches() {
         const RemedyTrial trial = remediesFor("fabric.oversubscription=4");
         VERIFY_NEAR(regainedBy(trial, RemedyKind::LessOversubscription), 3 * timeOnWire, 1e-3);
-        QCOMPARE(outcomeOf(trial, RemedyKind::LessOversubscription).inventory.switches() -
-                     trial.inventory.switches(),
-                 6U);
+        // Of 8 uplinks a leaf, each with a spine of its own, 6 are new.
+        const Remedy& remedy = outcomeOf(trial, RemedyKind::LessOversubscription).remedy;
+        const Scenario before = with(remedy.scenario, {"fabric.oversubscription=4"});
+        const double links = 6.0 * before.fabric.gpus / 8;
+        VERIFY_NEAR(costOfRemedy(remedy, before).value_or(Money{}).value, 6 * 69'760 + links * 2 * 659, 1e-9);
     }
 
     static void theSameSeedsGiveANarrowInterval() {

@@ -1,8 +1,11 @@
 #include "tests/support/checks.h"
 
+#include "core/base/format.h"
+#include "core/cost/bill.h"
 #include "core/study/analysis/lost_costs.h"
 #include "tests/support/scenarios.h"
 
+#include <map>
 #include <set>
 
 namespace stallscope::test {
@@ -345,10 +348,45 @@ std::vector<Effect> reliabilityEffects() {
     return effects;
 }
 
+/// A fabric whose bill has that part.
+std::string settingWith(Part part) {
+    const std::string gbps = formatExact(entryOf(part).rate.gbps);
+    const std::string spectrum = "routing.scheme=adaptive; transport.failover_ms=3; transport.protocol=auto; "
+                                 "transport.pfc=on; transport.congestion_control=dcqcn;";
+    const std::string infiniband = "routing.scheme=adaptive; transport.credits=on; transport.link_retry=on;";
+    const std::map<Part, std::string> settings{{Part::Tomahawk4, ""},
+                                               {Part::Tomahawk5, "fabric.switch_radix=128"},
+                                               {Part::Tomahawk6, "fabric.switch_radix=256"},
+                                               {Part::Spectrum4, spectrum},
+                                               {Part::Quantum2, infiniband},
+                                               {Part::QuantumX800, infiniband + "fabric.link_gbps=800"},
+                                               {Part::Coherent400, "fabric.sites=2"},
+                                               {Part::Copper, ""},
+                                               {Part::CopperSplitter, "fabric.switch_radix=128"},
+                                               {Part::Fibre, "fabric.link_latency_us=1"}};
+    return settings.contains(part) ? settings.at(part) : "fabric.link_gbps=" + gbps;
+}
+
+std::vector<Effect> priceEffects() {
+    const Figure yearly = [](const Result& result) { return billOf(result.scenario).perYear.value; };
+    std::vector<Effect> effects{{"prices.years", "6", "3", "", yearly},
+                                {"prices.kwh", "0.1", "1", "", yearly},
+                                {"prices.copper_reach_m", "2", "0", "", yearly},
+                                {"prices.gpus_per_rack", "32", "1", "", yearly}};
+    for (std::size_t index = 0; index < partCount; ++index) {
+        const auto part = static_cast<Part>(index);
+        effects.push_back({priceSettingOf(part).path(), "1", "1e6", settingWith(part), yearly});
+        if (const std::optional<Setting> power = powerSettingOf(part)) {
+            effects.push_back({power->path(), "1", "1e5", settingWith(part), yearly});
+        }
+    }
+    return effects;
+}
+
 std::vector<Effect> allEffects() {
     std::vector<Effect> effects;
     for (const auto part : {fabricEffects, transportEffects, jobEffects, modelEffects, otherEffects,
-                            recoveryEffects, reliabilityEffects}) {
+                            recoveryEffects, reliabilityEffects, priceEffects}) {
         std::ranges::move(part(), std::back_inserter(effects));
     }
     return effects;

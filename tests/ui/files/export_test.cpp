@@ -310,10 +310,28 @@ private slots:
         QCOMPARE(currentThemeKind(), ThemeKind::Dark);
 
         const std::string text = textOfPdf(path);
-        for (const char* part :
-             {markupName, "=1+1", "Summary", "16 GPUs", "Stall probability", "Comparison of A and B",
-              "Queue pairs", "Verdict: fixed", "gpu1", "Time lost", "A typical step", "Step by step",
-              "Remedies", "Loss budget", "Assumptions and warnings", "seed 1", "Page 2 of"}) {
+        for (const char* part : {markupName,
+                                 "=1+1",
+                                 "Summary",
+                                 "16 GPUs",
+                                 "Stall probability",
+                                 "Comparison of A and B",
+                                 "Queue pairs",
+                                 "Verdict: fixed",
+                                 "gpu1",
+                                 "Time lost",
+                                 "A typical step",
+                                 "Step by step",
+                                 "Remedies",
+                                 "Loss budget",
+                                 "The recommendation",
+                                 "Cost against throughput",
+                                 "The bill of materials",
+                                 "How far the model is validated",
+                                 "published times",
+                                 "Assumptions and warnings",
+                                 "seed 1",
+                                 "Page 2 of"}) {
             QVERIFY2(text.find(part) != std::string::npos, part);
         }
         QVERIFY(scenarioCopiedFrom(text, "B: scenario.json") == b);
@@ -344,7 +362,10 @@ private slots:
         saveFile(folder_.filePath("long.pdf"), page.toPdf("Long"));
         const std::string text = textOfPdf(folder_.filePath("long.pdf"));
         QCOMPARE(QString::fromStdString(text).count(QRegularExpression(R"(row\d+)")), 200);
-        QCOMPARE(QString::fromStdString(text).count('w'), 9000 + 200);
+        // Where a paragraph goes on over a page, Qt writes its last line again, clipped, above the margin.
+        const ProgramRun inMargins("pdftotext", {"-x", "0", "-y", "50", "-W", "595", "-H", "792",
+                                                 folder_.filePath("long.pdf"), "-"});
+        QCOMPARE(inMargins.output.count('w'), 9000 + 200);
         QVERIFY(QString::fromStdString(text).count("Head") > 3);
         QVERIFY(scenarioCopiedFrom(text, "row199") == expected);
     }

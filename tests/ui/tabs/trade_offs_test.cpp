@@ -73,7 +73,7 @@ private slots:
         VERIFY_CONTAINS(driver.text("compareVerdict").toStdString(), "Change any setting");
         driver.change("jobs.0.compute_ms=10; fabric.oversubscription=2");
         driver.waitForText("compareVerdict", "B is better");
-        VERIFY_CONTAINS(driver.text("compareVerdict").toStdString(), "32 fewer cables");
+        VERIFY_CONTAINS(driver.text("compareVerdict").toStdString(), "64 fewer transceivers");
         QCOMPARE(driver.find<FigureTable>("From A to B").topLevelItem(1)->text(0), "Compute: 20 ms → 10 ms");
         const PlotContent& jct = driver.find<Plot>("JCT of A and B").content();
         QCOMPARE(jct.series.size(), 2U);

@@ -15,7 +15,7 @@ namespace stallscope::ui {
 namespace {
 
 /// A longer table may break after its first rows.
-constexpr std::size_t rowsKeptTogether = 12;
+constexpr std::size_t rowsKeptTogether = 20;
 constexpr int rowsKeptWithHead = 2;
 /// Likewise a paragraph, in characters.
 constexpr int textKeptTogether = 600;

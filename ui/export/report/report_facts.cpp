@@ -90,7 +90,9 @@ private:
     }
 
     ReviewFacts findReview(const Shortlist& shortlist) const {
-        ReviewFacts review{findTrial(shortlist), {}, findSearch(shortlist)};
+        ReviewFacts review;
+        review.trial = findTrial(shortlist);
+        review.search = findSearch(shortlist);
         for (const std::vector<DesignStudy>& studies : review.trial.studies) {
             const std::shared_ptr<const Result>& result = studies.front().result;
             review.fabrics.push_back(result ? std::make_shared<FabricModel>(*result) : nullptr);

@@ -11,6 +11,7 @@
 
 #include <QBoxLayout>
 #include <QPushButton>
+#include <QRegularExpression>
 
 namespace stallscope::ui {
 namespace {
@@ -43,6 +44,7 @@ BillView::BillView(Workspace& workspace)
     table_->setEditTriggers(QAbstractItemView::NoEditTriggers);
     auto* save = new QPushButton(tr("Save as CSV…"));
     save->setObjectName("saveBill");
+    save->setToolTip(tr("Save this bill for a spreadsheet"));
 
     auto* top = new QHBoxLayout;
     top->addWidget(summary_, 1);
@@ -83,8 +85,13 @@ void BillView::takeTyped(QTreeWidgetItem& item, int column) {
         return;
     }
     QString refusal;
+    QString typed = item.text(column).trimmed();
+    // The cell groups its digits with commas, so here they are not ambiguous.
+    if (typed.contains(QRegularExpression(R"(^\$?[1-9]\d{0,2}(,\d{3})+$)"))) {
+        typed.remove(',');
+    }
     try {
-        workspace().document.set(*setting, parseValue(*setting, item.text(column).trimmed().toStdString()));
+        workspace().document.set(*setting, parseValue(*setting, typed.toStdString()));
     } catch (const InputError& error) {
         refusal = toQString(error.what());
     }

@@ -2,6 +2,7 @@
 
 #include "core/base/format.h"
 #include "core/base/input_error.h"
+#include "core/design/design_text.h"
 #include "core/scenario/presets.h"
 #include "ui/state/qt_text.h"
 #include "ui/widgets/input_widgets.h"
@@ -140,7 +141,7 @@ void RequirementsBar::listVariables(QMenu& menu) {
 }
 
 void RequirementsBar::showValues() {
-    target_->setText(toQString(formatNumber(100 * requirements().maxSlowdown, 6)) + "%");
+    target_->setText(toQString(formatTarget(requirements().maxSlowdown)));
     workloads_->setText(
         toQString(formatCount(static_cast<double>(requirements().workloads.size() + 1), "workload")) + " ▾");
     const std::size_t varied = requirements().varied.size();

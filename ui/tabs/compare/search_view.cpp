@@ -29,6 +29,7 @@ SearchView::SearchView(Workspace& workspace)
       details_(new TextLabel), plot_(new Plot(tr("Throughput against cost"))),
       table_(new FigureTable({tr("Design"), tr("Cost"), tr("Slowdown"), QString()})) {
     start_->setObjectName("startSearch");
+    start_->setToolTip(tr("Search from the open scenario, or stop and keep what has been found"));
     add_->setObjectName("shortlistFound");
     add_->setToolTip(plainTooltip(tr("Add the loaded design, or else the cheapest, to the shortlist")));
     progress_->setAccessibleName(tr("Progress of the search"));
