@@ -2,7 +2,6 @@
 
 #include "app/cli/simulating.h"
 #include "core/base/input_error.h"
-#include "core/review/loss_budget.h"
 
 namespace stallscope::cli {
 namespace {
@@ -45,8 +44,7 @@ Shortlist shortlistOf(const ScenarioOptions& options) {
 void applyRequirements(const RequirementOptions& options, Shortlist& shortlist) {
     Requirements& requirements = shortlist.requirements;
     if (options.maxSlowdown) {
-        requirements.maxSlowdown =
-            readBudgetLimit(BudgetFigure::Slowdown, *options.maxSlowdown, "--max-slowdown");
+        requirements.maxSlowdown = readMaxSlowdown(*options.maxSlowdown, "--max-slowdown");
     }
     if (!options.varied.empty()) {
         requirements.varied = readDesignVariables(options.varied, "--vary");

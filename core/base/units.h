@@ -35,6 +35,7 @@ struct DataRate {
     double gbps = 0;
 
     constexpr double bytesPerSecond() const { return gbps * 1.25e8; }
+    // NOLINTNEXTLINE(modernize-use-nullptr)
     constexpr auto operator<=>(const DataRate&) const = default;
 };
 

@@ -12,6 +12,8 @@ namespace {
 
 /// Of direct-detect optics such as FR4.
 constexpr Metres shortReach{2000};
+/// Of a switch's capacity.
+constexpr double leastUse = 0.3;
 
 double wholePieces(double pieces) {
     return std::ceil(pieces - 1e-6);
@@ -27,8 +29,8 @@ std::pair<Part, double> partsForRate(Part slowest, DataRate rate) {
     return {part, std::max(1.0, wholePieces(rate.gbps / entryOf(part).rate.gbps))};
 }
 
-std::string useOf(const LinkGroup& links) {
-    if (links.length.value > shortReach.value) {
+std::string useOf(const LinkGroup& links, bool hasSites) {
+    if (hasSites && links.upper == Tier::Core && links.length.value > shortReach.value) {
         return "Between sites";
     }
     constexpr std::array lower{"NIC", "Leaf", "Spine", "Core"};
@@ -46,6 +48,10 @@ public:
         std::ranges::for_each(needs_.links, [this](const LinkGroup& links) { addLinks(links); });
         if (scenario_.routing.scheme == RoutingScheme::Scheduled) {
             note("A scheduled fabric is priced as Ethernet switches of the same size. Its own cost more.");
+        }
+        if (scenario_.fabric.custom && switchFamilyOf(scenario_) == SwitchFamily::Ethernet) {
+            note("These are Ethernet switches. For an InfiniBand fabric, choose the InfiniBand network "
+                 "stack.");
         }
         noteEmptyPorts();
         std::ranges::stable_sort(bill_.lines, {},
@@ -114,6 +120,10 @@ private:
         const double cages = size * chip->capacity().gbps / chip->cageRate.gbps;
         linksPerCage_.at(index) = std::bit_ceil(static_cast<unsigned>(wholePieces(group.ports / cages)));
         cageRates_.at(index) = chip->cageRate;
+        if (group.ports * group.portRate.gbps < leastUse * chip->capacity().gbps) {
+            note("The catalogue has no switch as small as this fabric needs, so its price is too high. Enter "
+                 "your own.");
+        }
         if (!isKnown) {
             line.item = formatCount(group.ports) + " × " + formatNumber(group.portRate.gbps, 4) + "G switch";
             line.each = {{line.each.price.value * size}, {line.each.power.value * size}};
@@ -145,7 +155,7 @@ private:
     }
 
     void addLinks(const LinkGroup& links) {
-        const std::string use = useOf(links);
+        const std::string use = useOf(links, scenario_.fabric.hasSites());
         if (links.lower == Tier::Gpu) {
             addAtEnd(Part::Nic100, links, Tier::Gpu, "Nodes");
         }
@@ -156,7 +166,8 @@ private:
         } else if (links.length.value > shortReach.value) {
             add(Part::Coherent400, use,
                 2 * wholePieces(links.count * links.rate.gbps / entryOf(Part::Coherent400).rate.gbps));
-            note("The fibre between sites, its line system and deep buffers are not priced.");
+            note("Links over 2 km get coherent optics. Their fibre, its line system and deep buffers are not "
+                 "priced.");
         } else {
             const double below = addAtEnd(Part::Transceiver100, links, links.lower, use);
             const double above = addAtEnd(Part::Transceiver100, links, links.upper, use);
@@ -212,11 +223,12 @@ std::vector<std::vector<std::string>> tabulateBill(const Bill& bill) {
     for (const BillLine& line : bill.lines) {
         const double price = line.each.price.value;
         rows.push_back({line.item, line.use, formatCount(line.count),
-                        price < 100 ? formatMoney(price) : "$" + formatCount(price), formatCost(line.cost()),
+                        price < 100 ? formatMoney(price) : "$" + formatCount(price),
+                        "$" + formatCount(line.cost().value),
                         line.powerSource.empty() ? "–" : formatNumber(line.each.power.value, 4),
                         powerOrDash(line.power())});
     }
-    rows.push_back({"Total", "", "", "", formatCost(bill.cost), "", powerOrDash(bill.power)});
+    rows.push_back({"Total", "", "", "", "$" + formatCount(bill.cost.value), "", powerOrDash(bill.power)});
     return rows;
 }
 

@@ -93,7 +93,8 @@ private:
             const RatedDesign& rated = outcome_.rated.emplace_back(
                 scenario, describeDesign(scenario), *trials_.deliveriesOf(design), trials_.ideals());
             outcome_.indices.push_back(design);
-            reached_.emplace_back(costs_[design].capital, rated.worst().share());
+            reached_.emplace_back(costs_[design].capital,
+                                  rated.exclusion.empty() ? rated.worst().share() : 0);
             cheapest_ =
                 std::min(cheapest_, rated.meets(task_.maxSlowdown) ? costs_[design].capital : HUGE_VAL);
             lowestCostOfWork_ = std::min(lowestCostOfWork_, rated.costOfWork());

@@ -10,6 +10,7 @@ namespace {
 
 /// Ten times what Ethernet allows a healthy link.
 constexpr Probability berWithoutLoss{1e-12};
+constexpr std::size_t maxJobsChecked = 4;
 
 void scatter(DesignWorkload& workload) {
     for (JobSpec& job : workload.scenario.jobs) {
@@ -27,7 +28,7 @@ void addTenant(DesignWorkload& workload) {
     const int domain = workload.scenario.fabric.gpusInDomain();
     JobSpec& own = workload.scenario.jobs[workload.job];
     own.gpus = std::max(1, gpus >= 2 * domain ? gpus / 2 / domain * domain : gpus / 2);
-    workload.scenario.jobs.push_back(JobSpec(own));
+    workload.scenario.jobs.push_back(own);
 }
 
 void multiplyLoss(DesignWorkload& workload) {
@@ -54,7 +55,8 @@ std::string SensitivityCheck::verdict() const {
         return "The choice holds" + (slowdown ? ", with a slowdown of " + formatSlowdown(*slowdown) : "") +
                ".";
     }
-    const std::string miss = slowdown ? "The choice slows by " + formatSlowdown(*slowdown) + ". " : "";
+    const std::string miss =
+        slowdown ? "The choice has a slowdown of " + formatSlowdown(*slowdown) + ". " : "";
     if (instead.empty()) {
         return miss + "No other design meets the target.";
     }
@@ -69,7 +71,7 @@ std::vector<DesignWorkload> Condition::appliedTo(std::vector<DesignWorkload> wor
     return workloads;
 }
 
-std::vector<Condition> listConditions(const LossSpec& loss) {
+std::vector<Condition> listConditions(const DesignWorkload& own) {
     std::vector<Condition> conditions;
     const auto addPrices = [&](PartKind kind, const std::string& parts, double factor,
                                const std::string& times) {
@@ -85,7 +87,17 @@ std::vector<Condition> listConditions(const LossSpec& loss) {
     addPrices(PartKind::Switch, "switches", 2, "twice");
     addPrices(PartKind::Transceiver, "transceivers", 0.5, "half");
     addPrices(PartKind::Transceiver, "transceivers", 2, "twice");
-    conditions.push_back({"loss", describeMoreLoss(loss), {}, multiplyLoss});
+    conditions.push_back({"loss", describeMoreLoss(own.scenario.loss), {}, multiplyLoss});
+    for (std::size_t job = 0; job < std::min(own.scenario.jobs.size(), maxJobsChecked); ++job) {
+        if (job != own.job) {
+            conditions.push_back({"job" + std::to_string(job),
+                                  "the target applied to " + jobName(own.scenario, job),
+                                  {},
+                                  [job](DesignWorkload& workload) {
+                                      workload.job = std::min(job, workload.scenario.jobs.size() - 1);
+                                  }});
+        }
+    }
     conditions.push_back({"scattered", "scattered placement", {}, scatter});
     conditions.push_back({"tenant", "a second tenant, both scattered", {}, addTenant});
     return conditions;

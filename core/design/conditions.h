@@ -15,8 +15,9 @@ struct Condition {
     std::vector<DesignWorkload> appliedTo(std::vector<DesignWorkload> workloads) const;
 };
 
-/// Other prices, more loss than this, scattered placement and a second tenant.
-std::vector<Condition> listConditions(const LossSpec& loss);
+/// Other prices, more loss, the first few other jobs of its scenario, scattered placement and a second
+/// tenant.
+std::vector<Condition> listConditions(const DesignWorkload& own);
 
 /// Whether the cheapest design that meets the target is still that under a condition.
 struct SensitivityCheck {

@@ -49,13 +49,17 @@ DesignSearch runSearch(Scenario start, const Requirements& requirements, const D
             "Faults at a named link or switch belong to one fabric, so the search leaves "
             "them out of every design.");
     }
+    if (start.fabric.custom && !requirements.varied.contains(DesignVariable::Topology)) {
+        search.notes.emplace_back(
+            "The imported fabric keeps its switches and cables unless the topology may vary.");
+    }
     const std::vector<Design> designs = listDesigns(start, requirements.varied);
     const std::vector<DesignWorkload> workloads = workloadsOn(start, requirements);
     const TrialBudget budget{search.runs, options.threads, stop};
     DesignTrials trials(workloads, designs, budget);
     search.candidates = designs.size();
     const std::vector<Condition> conditions =
-        options.checksSensitivity ? listConditions(start.loss) : std::vector<Condition>();
+        options.checksSensitivity ? listConditions(workloads.front()) : std::vector<Condition>();
     search.pendingChecks = conditions.size();
     search.ideals.assign(trials.ideals().begin(), trials.ideals().end());
     std::ranges::transform(workloads, std::back_inserter(search.workloads), &DesignWorkload::name);

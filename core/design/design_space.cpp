@@ -59,6 +59,17 @@ std::vector<Design> listDesigns(const Scenario& start, const std::set<DesignVari
     return designs;
 }
 
+std::string describeStackOfDesign(const Scenario& scenario) {
+    const Preset& nearest = nearestPreset(scenario, networkPresets, 0);
+    Scenario balancedAsUsual = scenario;
+    balancedAsUsual.routing.scheme = withPreset({}, nearest).routing.scheme;
+    if (balancedAsUsual == scenario || !matchesPreset(balancedAsUsual, nearest, 0)) {
+        return describeStack(scenario);
+    }
+    return std::string(nearest.label) + " + " +
+           std::string(choiceOf("routing.scheme", scenario.routing.scheme).name);
+}
+
 std::string describeDesign(const Scenario& scenario) {
     const FabricSpec& fabric = scenario.fabric;
     const SwitchChoice choice = chooseSwitches(fabric);
@@ -75,7 +86,7 @@ std::string describeDesign(const Scenario& scenario) {
                      : "") +
                 ", ";
     }
-    return text + describeStack(scenario) +
+    return text + describeStackOfDesign(scenario) +
            (fabric.hasSites() ? ", " + formatCount(fabric.sites, "site") + " " +
                                     formatNumber(fabric.siteDistance.km) + " km apart"
                               : "");

@@ -20,6 +20,8 @@ struct Design {
 /// scenario's own, whether it can be built or not. docs/model/design-search.md has the rules.
 std::vector<Design> listDesigns(const Scenario& start, const std::set<DesignVariable>& varied);
 
+/// "MRC", "RoCEv2 + adaptive", "RoCEv2 with changes"
+std::string describeStackOfDesign(const Scenario& scenario);
 /// "Rail-optimized, 2 tiers, Tomahawk 5, 4 × 100G, 2:1, MRC"
 std::string describeDesign(const Scenario& scenario);
 

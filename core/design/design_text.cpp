@@ -15,8 +15,8 @@ constexpr std::size_t tiesNamed = 2;
 std::string nameBeside(const RatedDesign& other, const RatedDesign& chosen) {
     const bool isSame = other.scenario.fabric == chosen.scenario.fabric &&
                         other.name == describeDesign(other.scenario) &&
-                        describeStack(other.scenario) != describeStack(chosen.scenario);
-    return isSame ? "the same with " + describeStack(other.scenario) : other.name;
+                        describeStackOfDesign(other.scenario) != describeStackOfDesign(chosen.scenario);
+    return isSame ? "the same fabric on " + describeStackOfDesign(other.scenario) : other.name;
 }
 
 std::string listOfTies(std::vector<std::string> names) {
@@ -30,12 +30,15 @@ std::string againstStart(const RatedDesign& design, const RatedDesign& start) {
     if (&design == &start) {
         return " That is the starting design.";
     }
+    if (!start.exclusion.empty()) {
+        return " The starting design " + start.exclusion + ".";
+    }
     const double change = start.bill.cost.value > 0 ? design.bill.cost.value / start.bill.cost.value - 1 : 0;
     const std::string cost = std::abs(change) < 1e-4 ? "the same as"
                                                      : formatPercent(std::abs(change)) +
                                                            (change < 0 ? " less than" : " more than");
     return " That is " + cost + " the starting design, whose slowdown is " +
-           formatSlowdown(start.worst().slowdown().value) + ".";
+           formatSlowdown(start.worst().slowdown()) + ".";
 }
 
 std::string describeTies(const DesignSearch& search, const RatedDesign& chosen) {
@@ -65,7 +68,7 @@ std::string formatTarget(double maxSlowdown) {
 
 std::string formatSlowdown(double slowdown) {
     if (slowdown > 1e4) {
-        return "no progress";
+        return "∞";
     }
     const double tenths = std::round(std::abs(slowdown) * 1000);
     return (slowdown < 0 && tenths > 0 ? "−" : "") + formatNumber(tenths / 10) + "%";
@@ -147,11 +150,17 @@ std::string describeCheapest(const DesignSearch& search) {
     const std::vector<std::size_t> front = findParetoFront(search.designs);
     if (front.empty()) {
         const std::string problem = search.start().problem();
+        if (!search.start().exclusion.empty()) {
+            return none + " The starting design " + search.start().exclusion + ".";
+        }
         return none + " None gets any work done" + (problem.empty() ? "." : ": " + problem + ".");
     }
     const RatedDesign& fastest = search.designs[front.back()];
     return none + " The fastest found is " + fastest.name + ", with a slowdown of " +
            formatSlowdown(fastest.worst().slowdown()) + ", for " + formatCost(fastest.bill.cost) + "." +
+           (fastest.scenario.fabric.hasSites()
+                ? " The search changes neither the sites nor a bandwidth that is set between them."
+                : "") +
            (search.slowdownWithoutLoss.value_or(HUGE_VAL) <= search.requirements.maxSlowdown
                 ? " Loss is the cause: without it, that would be " +
                       formatSlowdown(*search.slowdownWithoutLoss) + "."

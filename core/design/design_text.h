@@ -7,7 +7,7 @@ namespace stallscope {
 
 /// As it was typed: "12.5%"
 std::string formatTarget(double maxSlowdown);
-/// "2.4%", "−0.3%", "no progress"
+/// "2.4%", "−0.3%", "∞"
 std::string formatSlowdown(double slowdown);
 /// With half of its 95% interval, where that shows: "2.4% ± 0.3"
 std::string formatSlowdown(const Estimate& slowdown);

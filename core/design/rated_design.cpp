@@ -1,5 +1,7 @@
 #include "core/design/rated_design.h"
 
+#include "core/fabric/clos_shape.h"
+
 #include <cmath>
 #include <numeric>
 
@@ -18,6 +20,13 @@ double slowdownAt(double share) {
 
 double yearlyCost(const Scenario& scenario, Money networkPerYear) {
     return scenario.fabric.gpus * scenario.gpuHourPrice * hoursInYear + networkPerYear.value;
+}
+
+/// A radix that the user has given may be a chassis, which the catalogue lacks.
+bool outgrowsItsSwitches(const Scenario& scenario, const Bill& bill) {
+    const FabricSpec& fabric = scenario.fabric;
+    return bill.hasUnknownSwitch() && !fabric.custom &&
+           std::cmp_greater(ClosShape(fabric).largestSwitchPorts(), chooseSwitches(fabric).radix);
 }
 
 bool areTied(std::span<const double> a, std::span<const double> b) {
@@ -60,7 +69,10 @@ bool WorkloadFigures::tiesWith(const WorkloadFigures& other) const {
 
 RatedDesign::RatedDesign(Scenario designed, std::string title, std::span<const Delivery> deliveries,
                          std::span<const Delivery> ideals)
-    : name(std::move(title)), scenario(std::move(designed)), bill(billOf(scenario)) {
+    : name(std::move(title)), scenario(std::move(designed)), bill(billOf(scenario)),
+      exclusion(outgrowsItsSwitches(scenario, bill)
+                    ? "cannot be built, as a switch needs more ports than any has"
+                    : "") {
     const double perGpuSecond =
         yearlyCost(scenario, bill.perYear) / scenario.fabric.gpus / hoursInYear / 3600;
     for (std::size_t index = 0; index < deliveries.size(); ++index) {
@@ -86,7 +98,7 @@ bool RatedDesign::isNear(double maxSlowdown) const {
 double RatedDesign::costOfWork() const {
     std::vector<double> shares;
     std::ranges::transform(workloads, std::back_inserter(shares), &WorkloadFigures::share);
-    return stallscope::costOfWork(scenario, bill.perYear, shares);
+    return exclusion.empty() ? stallscope::costOfWork(scenario, bill.perYear, shares) : HUGE_VAL;
 }
 
 std::string RatedDesign::problem() const {
@@ -139,7 +151,8 @@ std::vector<std::size_t> findParetoFront(std::span<const RatedDesign> designs) {
     std::vector<std::size_t> front;
     double best = 0;
     for (const std::size_t index : cheapestFirst(designs)) {
-        if (const double share = designs[index].worst().share(); share > best) {
+        if (const double share = designs[index].worst().share();
+            share > best && designs[index].exclusion.empty()) {
             front.push_back(index);
             best = share;
         }

@@ -35,13 +35,17 @@ struct RatedDesign {
     Scenario scenario;
     Bill bill;
     std::vector<WorkloadFigures> workloads;
+    /// Why it is never chosen, whatever its figures: "cannot be built". Else empty.
+    std::string exclusion;
 
     /// The one that it slows most.
     const WorkloadFigures& worst() const;
-    bool meets(double maxSlowdown) const { return worst().slowdown().value <= maxSlowdown; }
+    bool meets(double maxSlowdown) const {
+        return exclusion.empty() && worst().slowdown().value <= maxSlowdown;
+    }
     /// True where the 95% interval of its slowdown holds the target.
     bool isNear(double maxSlowdown) const;
-    /// See `costOfWork`.
+    /// See `costOfWork`. Infinite for one that is excluded.
     double costOfWork() const;
     /// Why a workload cannot run on it, or empty.
     std::string problem() const;

@@ -2,6 +2,7 @@
 
 #include "core/base/input_error.h"
 #include "core/base/text.h"
+#include "core/review/loss_budget.h"
 #include "core/scenario/presets.h"
 
 namespace stallscope {
@@ -34,6 +35,14 @@ std::set<DesignVariable> readDesignVariables(std::span<const std::string> names,
         }
     }
     return variables;
+}
+
+double readMaxSlowdown(std::string_view text, const std::string& place) {
+    const double limit = readBudgetLimit(BudgetFigure::Slowdown, text, place);
+    if (limit >= 1 && text.find('%') == std::string_view::npos) {
+        throw InputError(place, inQuotes(text) + " is ambiguous; add a percent sign, as in 3%");
+    }
+    return limit;
 }
 
 std::string workloadName(const Scenario& scenario, std::size_t job) {

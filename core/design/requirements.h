@@ -31,6 +31,9 @@ std::set<DesignVariable> allDesignVariables();
 /// Each is a name, a list with commas, "all" or "none". Throws InputError, which starts with `place`.
 std::set<DesignVariable> readDesignVariables(std::span<const std::string> names, const std::string& place);
 
+/// "3%" or "0.03". Throws InputError, which starts with `place`, also for a bare "3".
+double readMaxSlowdown(std::string_view text, const std::string& place);
+
 constexpr std::size_t maxExtraWorkloads = 7;
 
 /// What a design has to do.

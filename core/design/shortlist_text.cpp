@@ -17,12 +17,16 @@ bool hasAllFigures(const ShortlistTrial& trial) {
     return trial.designs.size() == trial.shortlist.designs.size();
 }
 
+/// Names that only describe the network lose what they share. The user's own stay whole.
 std::vector<std::string> shortNames(const Shortlist& shortlist) {
     std::vector<std::string> names;
-    std::ranges::transform(shortlist.designs, std::back_inserter(names), &Scenario::name);
-    const bool areDescriptions = std::ranges::all_of(
-        shortlist.designs, [](const Scenario& own) { return own.name == describeDesign(own); });
-    return areDescriptions ? withoutSharedParts(names) : names;
+    std::ranges::transform(shortlist.designs, std::back_inserter(names), describeDesign);
+    std::vector<std::string> shorter = withoutSharedParts(names);
+    for (std::size_t design = 0; design < names.size(); ++design) {
+        const std::string& own = shortlist.designs[design].name;
+        shorter[design] = own == names[design] ? shorter[design] : own;
+    }
+    return shorter;
 }
 
 std::string numberOf(const ShortlistTrial& trial, const RatedDesign& design) {
@@ -37,7 +41,10 @@ std::string marksOf(const ShortlistTrial& trial, std::size_t design, std::size_t
     const WorkloadFigures& own = trial.designs[design].workloads[workload];
     const bool isTied = hasAllFigures(trial) && design != recommendedDesign(trial) &&
                         own.tiesWith(trial.designs[recommendedDesign(trial)].workloads[workload]);
-    return std::string(own.slowdown().value <= trial.shortlist.requirements.maxSlowdown ? "✓ " : "") +
+    return std::string(trial.designs[design].exclusion.empty() &&
+                               own.slowdown().value <= trial.shortlist.requirements.maxSlowdown
+                           ? "✓ "
+                           : "") +
            (isTied ? "= " : "");
 }
 
@@ -141,6 +148,10 @@ std::string describeRecommendation(const ShortlistTrial& trial) {
                                 formatSlowdown(chosen.worst().slowdown()) + ", and its network costs " +
                                 formatCost(chosen.bill.cost) + ".";
     const std::string noise = chosen.isNear(limit) ? " The target lies within the noise." : "";
+    if (!chosen.exclusion.empty() || chosen.worst().share() <= 0) {
+        return "No design can be recommended: " + numberAndName(trial, chosen) + ", " +
+               (chosen.exclusion.empty() ? "gets no work done" : chosen.exclusion) + ".";
+    }
     if (trial.designs.size() == 1) {
         return quotedName(chosen) + (chosen.meets(limit) ? " is within " : " is not within ") + target +
                ". Its " + figures + noise;
@@ -174,8 +185,6 @@ std::vector<std::string> notesOnShortlist(const ShortlistTrial& trial) {
     };
     noteIfVaries("The designs have different prices.",
                  [](const Scenario& own) { return std::pair(own.prices, own.gpuHourPrice); });
-    noteIfVaries("The designs have different GPUs, and slowdowns count from those of the first.",
-                 [](const Scenario& own) { return std::pair(own.fabric.gpus, own.fabric.gpuType); });
     noteIfVaries("The designs run different jobs, and slowdowns count from that of the first.", jobsOfDesign);
     noteIfVaries(
         "The designs order a model's ranks differently, which changes the step by itself. With sites, what "
@@ -186,6 +195,12 @@ std::vector<std::string> notesOnShortlist(const ShortlistTrial& trial) {
     for (const RatedDesign& design : trial.designs) {
         if (const std::string problem = design.problem(); !problem.empty()) {
             notes.push_back(quotedName(design) + " cannot run: " + problem + ".");
+        } else if (!design.exclusion.empty()) {
+            notes.push_back("Design " + numberOf(trial, design) + " " + design.exclusion +
+                            ", so it is never chosen.");
+        } else if (design.bill.hasUnknownSwitch()) {
+            notes.push_back("Design " + numberOf(trial, design) +
+                            " has a switch that the catalogue lacks, so its cost is a guess.");
         }
     }
     return notes;

@@ -34,7 +34,7 @@ public:
         std::ranges::transform(workloads, std::back_inserter(trial_.workloads), &DesignWorkload::name);
         trial_.ideals = measureIdeals(workloads, {trial_.runs, options_.threads, stop_});
         const std::size_t count = trial_.shortlist.designs.size() * workloads.size();
-        const std::vector<Condition> conditions = listConditions(baseline_.loss);
+        const std::vector<Condition> conditions = listConditions(workloads.front());
         trial_.pending = 2 * count + conditions.size();
         std::ranges::for_each(trial_.shortlist.designs,
                               [this](const Scenario& design) { addDesign(design); });
@@ -106,7 +106,11 @@ private:
         });
         std::vector<Delivery> deliveries;
         std::ranges::transform(studies, std::back_inserter(deliveries), &DesignStudy::delivery);
-        trial_.designs.emplace_back(design, design.name, deliveries, trial_.ideals);
+        RatedDesign& rated = trial_.designs.emplace_back(design, design.name, deliveries, trial_.ideals);
+        if (design.fabric.gpus != baseline_.fabric.gpus ||
+            design.fabric.gpuType != baseline_.fabric.gpuType) {
+            rated.exclusion = "has other GPUs than design 1";
+        }
         trial_.studies.push_back(std::move(studies));
         report(workloads.size());
     }

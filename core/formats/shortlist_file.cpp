@@ -1,7 +1,8 @@
 #include "core/formats/shortlist_file.h"
 
+#include "core/base/format.h"
+#include "core/base/number_text.h"
 #include "core/base/text.h"
-#include "core/review/loss_budget.h"
 #include "core/scenario/json/json_fields.h"
 #include "core/scenario/json/json_output.h"
 #include "core/scenario/json/lenient_json.h"
@@ -25,8 +26,7 @@ OrderedJson workloadToJson(const JobSpec& workload) {
 
 void readRequirements(const JsonFields& fields, Requirements& requirements) {
     fields.read("max_slowdown", [&](const nlohmann::json& value) {
-        requirements.maxSlowdown =
-            readBudgetLimit(BudgetFigure::Slowdown, value.is_string() ? textIn(value) : value.dump(), {});
+        requirements.maxSlowdown = readMaxSlowdown(value.is_string() ? textIn(value) : value.dump(), {});
     });
     fields.read("job", [&](const nlohmann::json& value) {
         requirements.job =
@@ -70,6 +70,10 @@ std::optional<Shortlist> parseShortlist(std::string_view text) {
         throw InputError("shortlist",
                          "it has no design; list 1 to " + std::to_string(maxShortlisted) + " scenarios");
     }
+    if (const std::size_t jobs = shortlist.designs.front().jobs.size(); shortlist.requirements.job >= jobs) {
+        throw InputError("job", "the first design has no job " + std::to_string(shortlist.requirements.job) +
+                                    "; allowed: 0 to " + std::to_string(jobs - 1));
+    }
     return shortlist;
 }
 
@@ -77,8 +81,8 @@ std::string shortlistToJson(const Shortlist& shortlist) {
     const Requirements& requirements = shortlist.requirements;
     OrderedJson json{{"version", shortlistVersion},
                      {"question", shortlist.question},
-                     {"max_slowdown", requirements.maxSlowdown},
-                     {"job", requirements.job},
+                     {"max_slowdown", formatExact(shiftDecimalPoint(requirements.maxSlowdown, 2)) + "%"},
+                     {"job", std::min(requirements.job, shortlist.designs.at(0).jobs.size() - 1)},
                      {"vary", OrderedJson::array()},
                      {"workloads", OrderedJson::array()},
                      {"shortlist", OrderedJson::array()}};

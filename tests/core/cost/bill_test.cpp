@@ -128,7 +128,8 @@ private slots:
         const std::vector<std::string_view> titles{"part", "item", "use", "count", "unit_price", "cost"};
         const std::string csv = billToCsv(billOf(edited));
         QVERIFY(std::ranges::equal(std::span(titles), split(csv.substr(0, csv.find(",unit_power")), ',')));
-        VERIFY_CONTAINS(csv, "\ntomahawk4,Tomahawk 4,Leaves,8,20000,160000,747,5976,Edited,\"Assumed");
+        VERIFY_CONTAINS(billToCsv(billOf(edited)),
+                        "\ntomahawk4,Tomahawk 4,Leaves,8,20000,160000,747,5976,Edited,\"Assumed");
     }
 };
 

@@ -158,6 +158,15 @@ private slots:
         }
     }
 
+    static void theScenariosOtherJobIsChecked() {
+        Scenario start = with(shiftBetweenLeaves(), {"jobs.0.gpus=256; jobs.0.collectives.0.distance=1"});
+        start.jobs.push_back(start.jobs[0]);
+        start.jobs[1].collectives[0].distance = 128;
+        const DesignSearch search = searchOf(start, {.varied = {DesignVariable::LeafOversubscription}}, {});
+        QVERIFY(!checkOf(search, "job1").holds);
+        VERIFY_CONTAINS(checkOf(search, "job1").instead, "1:1");
+    }
+
     static void otherPricesCanChangeTheChoice() {
         // One Tomahawk 5 holds all 128 GPUs. Two tiers of Tomahawk 4, which is free here, need 256
         // transceivers for $169,000.

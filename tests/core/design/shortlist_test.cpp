@@ -80,6 +80,20 @@ private slots:
         VERIFY_CONTAINS(notesOnShortlist(trial).back(), "“Leaf-spine, 2 tiers, Tomahawk 4, 400G, 4:1");
     }
 
+    static void anImpossibleSwitchOrASmallerClusterIsNeverChosen() {
+        Shortlist shortlist;
+        const Scenario full = bareScenario({"fabric.gpus=1024; fabric.switch_radix=auto; runs=1"});
+        for (const char* change : {"", "fabric.nics_per_leaf=1024", "fabric.gpus=64"}) {
+            shortlist.add(with(full, {change}), "");
+        }
+        const ShortlistTrial trial = trialOf(shortlist);
+        QVERIFY(trial.designs[1].bill.cost.value < trial.designs[0].bill.cost.value);
+        QCOMPARE(recommendedDesign(trial), 0U);
+        QCOMPARE(findLowestCostOfWork(trial.designs), 0U);
+        VERIFY_CONTAINS(notesOnShortlist(trial).at(0), "Design 2 cannot be built");
+        VERIFY_CONTAINS(notesOnShortlist(trial).at(1), "Design 3 has other GPUs");
+    }
+
     static void anotherRankOrderAcrossSitesIsPointedOut() {
         Shortlist shortlist;
         shortlist.add(withPreset({}, findPreset("mixtral-8x7b")), "");
@@ -121,7 +135,9 @@ private slots:
 
     static void aBadFileNamesItsFault() {
         VERIFY_CONTAINS(refusalOfShortlist(R"({"shortlist": []})"), "no design");
-        VERIFY_CONTAINS(refusalOfShortlist(R"({"shortlist": [{}, {}, {}, {}, {}, {}, {}]})"), "6");
+        VERIFY_CONTAINS(refusalOfShortlist(R"({"shortlist": [{}], "job": 2})"), "no job 2");
+        VERIFY_CONTAINS(refusalOfShortlist(R"({"shortlist": [{}], "max_slowdown": 3})"), "percent sign");
+        VERIFY_CONTAINS(refusalOfShortlist(R"({"shortlist": [{}, {}, {}, {}, {}, {}, {}]})"), " 6");
         VERIFY_CONTAINS(refusalOfShortlist(R"({"shortlist": [{}, {"fabric": {"gpu": 8}}]})"), "fabric.gpus");
         VERIFY_CONTAINS(refusalOfShortlist(R"({"shortlist": [{}], "vary": ["colour"]})"), "link-speed");
         VERIFY_CONTAINS(refusalOfShortlist(R"({"shortlist": [{}], "workloads": ["roce"]})"), "deepseek-v3");

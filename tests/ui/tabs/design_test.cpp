@@ -218,7 +218,7 @@ private slots:
         const std::string first = test::ProgramRun("pdftotext", {"-l", "1", path, "-"}).output.toStdString();
         for (const char* part : {"Is <b>thin</b> enough?", "The recommendation", "<i>Thin</i> &", "Goodput",
                                  "The assumptions that decide it"}) {
-            VERIFY_CONTAINS(first, part);
+            QVERIFY2(first.find(part) != std::string::npos, part);
         }
         const std::string all = test::ProgramRun("pdftotext", {path, "-"}).output.toStdString();
         std::size_t place = first.size() - 1;
@@ -228,7 +228,7 @@ private slots:
             place = all.find(heading, place);
             QVERIFY2(place != std::string::npos, heading);
         }
-        test::ProgramRun("pdfdetach", {"-saveall", "-o", folder_.path(), path});
+        QCOMPARE(test::ProgramRun("pdfdetach", {"-saveall", "-o", folder_.path(), path}).status, 0);
         QVERIFY(openFile(folder_.filePath("shortlist.json").toStdString()).shortlist == named);
     }
 };

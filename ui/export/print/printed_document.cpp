@@ -99,6 +99,7 @@ QList<QTextLength> columnWidths(const PrintedTable& table) {
 std::vector<PrintedTable::Column> PrintedTable::columnsOf(const std::vector<std::string>& titles,
                                                           std::size_t words) {
     std::vector<Column> columns;
+    columns.reserve(titles.size());
     for (const std::string& title : titles) {
         columns.push_back({title, columns.size() < words ? Qt::AlignLeft : Qt::AlignRight});
     }
@@ -121,10 +122,7 @@ void PrintedDocument::keep(TextRange range) {
     }
 }
 
-void PrintedDocument::startParagraph(QTextBlockFormat format, TextStyle style) {
-    if (std::exchange(startsPage_, false)) {
-        format.setPageBreakPolicy(QTextFormat::PageBreak_AlwaysBefore);
-    }
+void PrintedDocument::startParagraph(const QTextBlockFormat& format, TextStyle style) {
     if (std::exchange(isFresh_, false)) {
         cursor_.setBlockFormat(format);
         cursor_.setCharFormat(charFormatOf(style));

@@ -62,8 +62,6 @@ public:
 
     /// Puts what was added last on one page with what comes next.
     void keepWithNext() { joinsNext_ = true; }
-    /// For the next paragraph.
-    void startPage() { startsPage_ = true; }
 
     static std::size_t codeColumns();
     /// For `across` pictures that fill a row, with a height in lines of the window's text.
@@ -72,7 +70,7 @@ public:
     QByteArray toPdf(const QString& title, const std::vector<PdfAttachment>& attachments = {});
 
 private:
-    void startParagraph(QTextBlockFormat format, TextStyle style);
+    void startParagraph(const QTextBlockFormat& format, TextStyle style);
     QTextTable* startTable(std::size_t rows, std::size_t columns, int headerRows);
     void endTable();
     /// Keeps a range on one page, with any before it that asked for that.
@@ -84,7 +82,7 @@ private:
     /// True until the document's first paragraph is used.
     bool isFresh_ = true;
     bool joinsNext_ = false;
-    bool startsPage_ = false;
+
     std::vector<TextRange> kept_;
     std::vector<TextRange> listings_;
 };

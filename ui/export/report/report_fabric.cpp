@@ -41,7 +41,7 @@ Picture printedFabric(const Result& result, const FabricModel& fabric, const Ste
 
 void addFabrics(PrintedDocument& page, const ReviewFacts& review) {
     const ShortlistTrial& trial = review.trial;
-    page.startPage();
+
     page.addText(trial.designs.size() > 1 ? "The fabrics" : "The fabric", TextStyle::Heading);
     page.addIntroduction(
         "Colours show the offered load in the first run of " + briefName(trial.workloads.front()) +

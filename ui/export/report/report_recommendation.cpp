@@ -76,7 +76,7 @@ std::string describePrices(const RatedDesign& design) {
     const bool areEdited = design.scenario.prices.parts != cataloguePrices();
     const double cost = std::max(design.bill.cost.value, 1.0);
     return std::string(areEdited ? "Prices are edited" : "Prices are list prices") +
-           ", and the same under every network stack. Switches are " +
+           ". A stack changes them only through its switch model. Switches are " +
            formatPercent(design.bill.costOf(PartKind::Switch).value / cost) +
            " of this network's cost, and transceivers " +
            formatPercent(design.bill.costOf(PartKind::Transceiver).value / cost) +

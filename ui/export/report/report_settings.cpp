@@ -1,5 +1,5 @@
-#include "core/base/format.h"
 #include "core/base/version.h"
+#include "core/design/design_text.h"
 #include "core/formats/scenario_listing.h"
 #include "core/formats/shortlist_file.h"
 #include "core/review/setting_text.h"
@@ -64,7 +64,7 @@ PdfAttachment attachmentOf(const QString& name, const std::string& json) {
 std::string flagsOf(const Requirements& requirements, std::vector<PdfAttachment>& files) {
     std::string flags = requirements.job > 0 ? " --job " + std::to_string(requirements.job) : "";
     if (requirements.maxSlowdown != Requirements().maxSlowdown) {
-        flags += " --max-slowdown " + formatExact(requirements.maxSlowdown);
+        flags += " --max-slowdown " + formatTarget(requirements.maxSlowdown);
     }
     if (requirements.varied != allDesignVariables()) {
         flags += requirements.varied.empty() ? " --vary none" : "";

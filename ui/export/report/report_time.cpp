@@ -121,6 +121,7 @@ void addWhereTimeGoes(PrintedDocument& page, const ReviewFacts& review) {
         page.addPictures(
             {stackedBars(parts, half), pictureOf(plotShortlistSteps(trial, workload, ticks), half)});
         std::vector<Swatch> key;
+        key.reserve(parts.size());
         for (const PartTimes& own : parts) {
             key.push_back({std::string(own.part.label), colorOfPart(own.part.key)});
         }

@@ -35,6 +35,7 @@ std::vector<std::string> warningsOfDesigns(const ShortlistTrial& trial) {
         }
     }
     std::vector<std::string> lines;
+    lines.reserve(designsOf.size());
     for (const auto& [warning, designs] : designsOf) {
         lines.push_back(
             warning + (designs.size() == trial.studies.size()

@@ -34,7 +34,7 @@ BillView::BillView(Workspace& workspace)
       table_(new FigureTable(billHeadings())) {
     summary_->setObjectName("billSummary");
     summary_->setFont(scaledFont(1.05, QFont::DemiBold));
-    summary_->fitInto(1);
+    summary_->fitInto(2);
     notes_->setObjectName("billNotes");
     notes_->setFont(scaledFont(0.9));
     notes_->fitInto(1);
@@ -119,6 +119,7 @@ void BillView::refresh() {
                             ? tr("Click a price or watts to enter your own. They are saved with the "
                                  "scenario, and are also under All settings, Prices and power.")
                             : toQString(join(bill_.notes, " ")));
+        notes_->setToolTip(plainTooltip(notes_->text()));
         notes_->setTone(bill_.notes.empty() ? Tone::Muted : Tone::Warning);
     }
     const Theme& theme = currentTheme();

@@ -77,8 +77,7 @@ void RequirementsBar::readTarget() {
         return;
     }
     try {
-        const double limit =
-            readBudgetLimit(BudgetFigure::Slowdown, target_->text().toStdString(), "Target slowdown");
+        const double limit = readMaxSlowdown(target_->text().toStdString(), "Target slowdown");
         change(tr("setting the target"), [&](Requirements& next) { next.maxSlowdown = limit; });
     } catch (const InputError& error) {
         if (NoticeBoard* board = NoticeBoard::of(*this)) {

@@ -37,7 +37,7 @@ SearchView::SearchView(Workspace& workspace)
     progress_->setFixedSize(70, 8);
     status_->setObjectName("searchStatus");
     status_->setFont(scaledFont(0.9));
-    status_->fitInto(1);
+    status_->fitInto(2);
     answer_->setObjectName("searchAnswer");
     answer_->setFont(scaledFont(1, QFont::DemiBold));
     details_->setObjectName("searchDetails");
@@ -64,16 +64,15 @@ SearchView::SearchView(Workspace& workspace)
     grid->setVerticalSpacing(3);
     QWidget* prose = makeProseArea(tr("Answers"), {answer_, details_});
     grid->addLayout(top, 0, 0, 1, 2);
-    grid->addWidget(plot_, 1, 0, 2, 1);
+
     grid->addWidget(prose, 1, 1);
-    grid->addWidget(table_, 2, 1);
+    arrange();
     for (QWidget* part : std::initializer_list<QWidget*>{prose, table_}) {
         part->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     }
     grid->setColumnStretch(0, 4);
     grid->setColumnStretch(1, 5);
-    grid->setRowStretch(1, 1);
-    grid->setRowStretch(2, 1);
+    grid->setRowStretch(2, 2);
 
     connect(start_, &QPushButton::clicked, this, [this] {
         DesignWork& work = workspace_.designs;
@@ -89,11 +88,25 @@ SearchView::SearchView(Workspace& workspace)
 bool SearchView::event(QEvent* event) {
     const bool handled = QWidget::event(event);
     if (event->type() == QEvent::Show) {
+        arrange();
         followRequirements();
-    } else if (event->type() == QEvent::Resize || event->type() == QEvent::PaletteChange) {
+    } else if (isVisible() && (event->type() == QEvent::Resize || event->type() == QEvent::PaletteChange)) {
+        arrange();
         refresh();
     }
     return handled;
+}
+
+/// The names of designs are long, so where the page is tall enough the table has its whole width.
+void SearchView::arrange() {
+    auto* grid = static_cast<QGridLayout*>(layout());
+    const bool isTall = height() > magnified(400);
+    grid->removeWidget(plot_);
+    grid->removeWidget(table_);
+    grid->addWidget(plot_, 1, 0, isTall ? 1 : 2, 1);
+    grid->addWidget(table_, 2, isTall ? 0 : 1, 1, isTall ? 2 : 1);
+    grid->setRowStretch(1, isTall ? 4 : 2);
+    grid->activate();
 }
 
 const DesignSearch* SearchView::found() const {
@@ -186,7 +199,11 @@ void SearchView::showStatus() {
     } else if (!isCurrent) {
         status = tr("The scenario has changed. Search again for it.");
     } else if (search != nullptr && !search->isComplete()) {
-        status = tr("Stopped. %1.").arg(status);
+        status = search->decided < search->candidates
+                     ? tr("Stopped after %1 of %2 designs.")
+                           .arg(toQString(formatCount(static_cast<double>(search->decided))),
+                                toQString(formatCount(static_cast<double>(search->candidates))))
+                     : tr("Stopped before the choice was checked in full.");
     }
     status_->setText(status);
     status_->setTone(isBusy || isCurrent ? Tone::Muted : Tone::Warning);
@@ -254,6 +271,10 @@ void SearchView::showTable(const DesignSearch& search) {
     }
     const QSignalBlocker quiet(table_);
     table_->setRows(rows);
+    for (std::size_t row = 0; row < rows_.size(); ++row) {
+        table_->topLevelItem(static_cast<int>(row))
+            ->setToolTip(0, plainTooltip(toQString(search.designs[rows_[row]].name)));
+    }
     table_->clearSelection();
     if (const auto row = std::ranges::find(rows_, loaded.value_or(0)); loaded && row != rows_.end()) {
         table_->setCurrentItem(table_->topLevelItem(static_cast<int>(row - rows_.begin())));

@@ -28,6 +28,7 @@ private:
     /// Null where the latest search has no figures yet.
     const DesignSearch* found() const;
     std::optional<std::size_t> loadedDesign() const;
+    void arrange();
     void followRequirements();
     void load(std::size_t design);
     void loadNearest(QPointF place);

@@ -20,6 +20,7 @@
 #include <QInputDialog>
 #include <QMenu>
 #include <QPushButton>
+#include <QShortcut>
 #include <QStackedLayout>
 
 namespace stallscope::ui {
@@ -138,6 +139,17 @@ QWidget* ShortlistView::makeBody() {
         workspace_.document.edit(shortlist().designs.at(table_->indexOfTopLevelItem(item)),
                                  tr("loading a design"));
     });
+    for (const auto& [key, action] :
+         {std::pair(Qt::Key_Delete, &ShortlistView::remove), {Qt::Key_F2, &ShortlistView::rename}}) {
+        new QShortcut(
+            key, table_, this,
+            [this, edit = action] {
+                if (const QList<QTreeWidgetItem*> selected = table_->selectedItems(); !selected.isEmpty()) {
+                    (this->*edit)(table_->indexOfTopLevelItem(selected.front()));
+                }
+            },
+            Qt::WidgetShortcut);
+    }
     plot_->setObjectName("shortlistSteps");
     plot_->setMinimumSize(180, 110);
     auto* lower = new QHBoxLayout;
@@ -171,10 +183,7 @@ void ShortlistView::listActions(QMenu& menu) {
             std::rotate(next.designs.begin(), next.designs.begin() + row, next.designs.begin() + row + 1);
         });
     });
-    addForRow(tr("&Remove"), [=, this] {
-        change(tr("removing a design"),
-               [row](Shortlist& next) { next.designs.erase(next.designs.begin() + row); });
-    });
+    addForRow(tr("&Remove"), [=, this] { remove(row); });
     menu.addSeparator();
     menu.addAction(tr("Give All the Open Scenario's &Prices"), this, [this] {
         change(tr("changing the prices"), [this](Shortlist& next) {
@@ -195,6 +204,12 @@ void ShortlistView::change(const QString& description, const std::function<void(
     Shortlist next = shortlist();
     edit(next);
     workspace_.document.shortlist().edit(std::move(next), description);
+}
+
+void ShortlistView::remove(std::size_t design) {
+    change(tr("removing a design"), [design](Shortlist& next) {
+        next.designs.erase(next.designs.begin() + static_cast<std::ptrdiff_t>(design));
+    });
 }
 
 void ShortlistView::rename(std::size_t design) {
@@ -255,11 +270,13 @@ void ShortlistView::refresh() {
     workload_->setVisible(names.size() > 1);
     const auto workload = static_cast<std::size_t>(workload_->currentIndex());
 
-    // A low pane has the chart beside the table, and no room for the details.
+    // A low pane has no room for the details, and has the chart beside the table if it is wide.
     const bool isTall = height() > magnified(400);
+    const bool isWide = width() > magnified(1150);
     figures_->setDirection(isTall ? QBoxLayout::TopToBottom : QBoxLayout::LeftToRight);
     figures_->setStretch(0, isTall ? 1 : 7);
-    figures_->setStretch(1, 2);
+    figures_->setStretch(1, isTall || isWide ? 2 : 0);
+    plot_->setVisible(isTall || isWide);
     findChild<QScrollArea*>()->setVisible(isTall);
 
     question_->setPlaceholderText(isRated ? toQString(questionOf(trial)) : QString());
@@ -267,7 +284,8 @@ void ShortlistView::refresh() {
         hasFailed
             ? tr("The shortlist cannot run. %1").arg(work.error())
             : tr("Simulating design %1 of %2…").arg(trial.designs.size() + 1).arg(shortlist().designs.size());
-    const std::string notes = isRated && !isTall ? join(notesOnShortlist(trial), " ") : "";
+    const std::string notes =
+        isRated && !isTall && !notesOnShortlist(trial).empty() ? "⚠ Enlarge to read the notes." : "";
     verdict_->setText(isRated ? toQString(describeRecommendation(trial) + " " + notes).trimmed() : waiting);
     verdict_->setTone(hasFailed ? Tone::Error : Tone::Normal);
     details_->setText(isRated ? toQString(detailsOf(trial)) : QString());

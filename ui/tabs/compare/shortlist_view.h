@@ -33,6 +33,7 @@ private:
     QBoxLayout* makeControls();
     void listActions(QMenu& menu);
     void change(const QString& description, const std::function<void(Shortlist&)>& edit);
+    void remove(std::size_t design);
     void rename(std::size_t design);
     void follow();
     void refresh();
