@@ -127,7 +127,7 @@ std::string explainShortlistTable(const ShortlistTrial& trial) {
     const Scenario& baseline = trial.shortlist.designs.front();
     return "Cost and power are the network's. Rates include goodput. " + describeIdealFabric(baseline) +
            " ✓ marks a design that meets the target, and = one that ties with the recommended design. The "
-           "loss budget is the highest loss" +
+           "loss budget is roughly the highest loss" +
            std::string(phraseOf(baseline.loss.per)) +
            " that slows the job by under 1%. All designs use the same " + formatCount(trial.runs, "run") +
            (trial.runsForSteps > trial.runs ? ", and " + formatCount(trial.runsForSteps) + " for step times."

@@ -221,7 +221,7 @@ private slots:
             QVERIFY2(first.find(part) != std::string::npos, part);
         }
         const std::string all = test::ProgramRun("pdftotext", {path, "-"}).output.toStdString();
-        std::size_t place = first.size() - 1;
+        std::size_t place = first.find("The assumptions that decide it");
         for (const char* heading :
              {"The fabrics", "Cost against throughput", "Where the time goes", "The loss trade-off",
               "The bill of materials", "How far the model is validated", "Settings, and how to reproduce"}) {

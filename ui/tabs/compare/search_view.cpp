@@ -43,7 +43,7 @@ SearchView::SearchView(Workspace& workspace)
     details_->setObjectName("searchDetails");
     details_->setFont(scaledFont(0.95));
     plot_->setObjectName("pareto");
-    plot_->setMinimumHeight(120);
+    plot_->setMinimumHeight(90);
     plot_->setToolTip(tr("Click a design to load it"));
     plot_->onClick([this](QPointF place) { loadNearest(place); });
     table_->setObjectName("foundDesigns");
