@@ -48,14 +48,15 @@ private:
     }
 
     /// The step with one of them down, over the usual one. Traffic that waits for the fabric slows with its
-    /// bottleneck, and no step is shorter than its bytes take. A NIC is compared with the other NICs only:
-    /// busier uplinks may be hidden behind compute, and would make oversubscription look like a cure.
+    /// bottleneck, and no step is shorter than its bytes take. Collisions hide a slower NIC. Evenly loaded
+    /// uplinks may themselves be hidden behind compute, and would make oversubscription look like a cure.
     double stretchWithout(const Components& kind) const {
         if (kind.part >= 1) {
             return 1;
         }
         const double busy = kind.utilization / (1 - kind.part);
-        const double bottleneck = kind.isAtNic ? inUse_.busiestNic : inUse_.bottleneck;
+        const double bottleneck =
+            kind.isAtNic && !scenario_.routing.picksPaths() ? inUse_.busiestNic : inUse_.bottleneck;
         const double exposed = std::min(job_.exposed / job_.step, bottleneck);
         return std::max(busy, 1 + exposed * std::max(0.0, busy / bottleneck - 1));
     }

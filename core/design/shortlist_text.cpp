@@ -185,7 +185,7 @@ std::vector<std::string> notesOnShortlist(const ShortlistTrial& trial) {
     };
     noteIfVaries("The designs have different prices.",
                  [](const Scenario& own) { return std::pair(own.prices, own.gpuHourPrice); });
-    noteIfVaries("The designs run different jobs, and slowdowns count from that of the first.", jobsOfDesign);
+    noteIfVaries("The designs' jobs differ, and slowdowns count from that of the first.", jobsOfDesign);
     noteIfVaries(
         "The designs order a model's ranks differently, which changes the step by itself. With sites, what "
         "crosses between them comes last. Set the same rank order in the others.",

@@ -22,6 +22,23 @@ int runsWithin(int gpuRuns, const Scenario& baseline) {
     return std::min(baseline.runs, std::clamp(gpuRuns / baseline.fabric.gpus, 8, 200));
 }
 
+/// A model's tokens are the same work however it is split.
+bool doesTheSameWork(const DesignWorkload& left, const DesignWorkload& right) {
+    const JobSpec& a = left.scenario.jobs[left.job];
+    const JobSpec& b = right.scenario.jobs[right.job];
+    if (a.workload == Workload::Model && b.workload == Workload::Model) {
+        const auto shape = [](const ModelSpec& own) {
+            return std::tie(own.layers, own.hidden, own.ffn, own.experts, own.expertsPerToken, own.sequence);
+        };
+        return shape(a.model) == shape(b.model);
+    }
+    const auto isAlike = [](const CollectiveSpec& one, const CollectiveSpec& other) {
+        return one.kind == other.kind && one.size == other.size;
+    };
+    return a.workload == b.workload && a.compute == b.compute && a.inference == b.inference &&
+           std::ranges::equal(a.collectives, b.collectives, isAlike);
+}
+
 class ShortlistRunner {
 public:
     ShortlistRunner(const Shortlist& shortlist, const ShortlistOptions& options, std::stop_token stop)
@@ -110,6 +127,9 @@ private:
         if (design.fabric.gpus != baseline_.fabric.gpus ||
             design.fabric.gpuType != baseline_.fabric.gpuType) {
             rated.exclusion = "has other GPUs than design 1";
+        } else if (!doesTheSameWork(workloads.front(),
+                                    workloadsOn(baseline_, trial_.shortlist.requirements).front())) {
+            rated.exclusion = "does other work than design 1";
         }
         trial_.studies.push_back(std::move(studies));
         report(workloads.size());

@@ -8,6 +8,7 @@
 #include "core/scenario/editing.h"
 #include "core/scenario/fault_types.h"
 #include "core/scenario/jobs.h"
+#include "core/scenario/presets.h"
 #include "core/study/analysis/lost_costs.h"
 #include "core/transport/headroom.h"
 
@@ -149,6 +150,12 @@ private:
                 [&](Scenario& next) {
                     next.fabric.planes = 2;
                     next.fabric.linkRate = half;
+                    // The same switches, broken out too. That renumbers them, so not where a fault may name
+                    // one.
+                    if (next.faults.empty() && !next.fabric.nicsPerLeaf && !next.fabric.spines &&
+                        findSwitchChip(2 * switches.radix, half, switchFamilyOf(next)) != nullptr) {
+                        next.fabric.switchRadix = 2 * switches.radix;
+                    }
                     next.transport.planeFailover = true;
                 });
         }

@@ -80,18 +80,20 @@ private slots:
         VERIFY_CONTAINS(notesOnShortlist(trial).back(), "“Leaf-spine, 2 tiers, Tomahawk 4, 400G, 4:1");
     }
 
-    static void anImpossibleSwitchOrASmallerClusterIsNeverChosen() {
+    static void anImpossibleSwitchOrAnotherTaskIsNeverChosen() {
         Shortlist shortlist;
         const Scenario full = bareScenario({"fabric.gpus=1024; fabric.switch_radix=auto; runs=1"});
-        for (const char* change : {"", "fabric.nics_per_leaf=1024", "fabric.gpus=64"}) {
+        for (const char* change : {"", "fabric.nics_per_leaf=1024", "fabric.gpus=64",
+                                   "fabric.oversubscription=2; jobs.0.collectives.0.bytes=1 MiB"}) {
             shortlist.add(with(full, {change}), "");
         }
         const ShortlistTrial trial = trialOf(shortlist);
         QVERIFY(trial.designs[1].bill.cost.value < trial.designs[0].bill.cost.value);
         QCOMPARE(recommendedDesign(trial), 0U);
         QCOMPARE(findLowestCostOfWork(trial.designs), 0U);
-        VERIFY_CONTAINS(notesOnShortlist(trial).at(0), "Design 2 cannot be built");
-        VERIFY_CONTAINS(notesOnShortlist(trial).at(1), "Design 3 has other GPUs");
+        VERIFY_CONTAINS(notesOnShortlist(trial).at(1), "Design 2 cannot be built");
+        VERIFY_CONTAINS(notesOnShortlist(trial).at(2), "Design 3 has other GPUs");
+        VERIFY_CONTAINS(notesOnShortlist(trial).at(3), "Design 4 does other work");
     }
 
     static void anotherRankOrderAcrossSitesIsPointedOut() {
