@@ -13,7 +13,7 @@ namespace {
 /// Of direct-detect optics such as FR4.
 constexpr Metres shortReach{2000};
 /// Of a switch's capacity.
-constexpr double leastUse = 0.3;
+constexpr double leastUse = 0.55;
 
 double wholePieces(double pieces) {
     return std::ceil(pieces - 1e-6);
@@ -121,8 +121,8 @@ private:
         linksPerCage_.at(index) = std::bit_ceil(static_cast<unsigned>(wholePieces(group.ports / cages)));
         cageRates_.at(index) = chip->cageRate;
         if (group.ports * group.portRate.gbps < leastUse * chip->capacity().gbps) {
-            note("The catalogue has no switch as small as this fabric needs, so its price is too high. Enter "
-                 "your own.");
+            note("These switches use half or less of the smallest known one, so they are priced too high. "
+                 "Raise the radix, or enter your own price.");
         }
         if (!isKnown) {
             line.item = formatCount(group.ports) + " × " + formatNumber(group.portRate.gbps, 4) + "G switch";
