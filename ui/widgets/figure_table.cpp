@@ -21,10 +21,6 @@ FigureTable::FigureTable(const QStringList& headings) {
     header()->setStretchLastSection(false);
     header()->setSectionsMovable(false);
     fitColumns();
-    setHeadings(headings);
-}
-
-void FigureTable::setHeadings(const QStringList& headings) {
     for (int column = 1; column < columnCount(); ++column) {
         headerItem()->setText(column, "    " + headings[column]);
         headerItem()->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);

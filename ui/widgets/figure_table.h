@@ -15,8 +15,6 @@ public:
 
     explicit FigureTable(const QStringList& headings);
 
-    /// As many as it has.
-    void setHeadings(const QStringList& headings);
     /// As a multiple of the application's font size.
     void setTextScale(double scale);
     /// Rewrites the rows in place, which keeps the scroll position and the keyboard's place.

@@ -1,5 +1,8 @@
 #include "ui/widgets/input_widgets.h"
 
+#include "ui/theme/theme.h"
+#include "ui/widgets/text_label.h"
+
 #include <QKeyEvent>
 #include <QLabel>
 #include <QVBoxLayout>
@@ -78,6 +81,20 @@ QScrollArea* makeProseArea(const QString& name, const QList<QLabel*>& labels) {
     area->setWidget(words);
     words->setBackgroundRole(QPalette::Base);
     return area;
+}
+
+QWidget* makeInvitation(const QString& text, QWidget* button) {
+    auto* hint = new TextLabel(text);
+    hint->setFont(scaledFont(1.1));
+    hint->setAlignment(Qt::AlignCenter);
+    hint->fitInto(2);
+    auto* page = new QWidget;
+    auto* column = new QVBoxLayout(page);
+    column->addStretch();
+    column->addWidget(hint);
+    column->addWidget(button, 0, Qt::AlignCenter);
+    column->addStretch();
+    return page;
 }
 
 int pickerWidth(const QWidget& widget) {

@@ -44,6 +44,9 @@ protected:
 /// Labels that wrap, one under another, and scroll where they outgrow their room.
 QScrollArea* makeProseArea(const QString& name, const QList<QLabel*>& labels);
 
+/// Stands in for a page that has nothing to show yet: what it is for, over the button that starts it.
+QWidget* makeInvitation(const QString& text, QWidget* button);
+
 /// That of the lists on the first screen, which line up.
 int pickerWidth(const QWidget& widget);
 

@@ -5,6 +5,7 @@
 #include "ui/tabs/compare/paired_histogram.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/figure_table.h"
+#include "ui/widgets/input_widgets.h"
 #include "ui/widgets/text_label.h"
 
 #include <QBoxLayout>
@@ -18,7 +19,11 @@ PairView::PairView(Workspace& workspace)
       notes_(new TextLabel({}, Tone::Muted)), jct_(new Plot(tr("JCT of A and B"))),
       stepTime_(new Plot(tr("Step time of A and B"))),
       table_(new FigureTable({tr("From A to B"), tr("A"), tr("B"), tr("change")})) {
-    stack_->addWidget(makeInvitation());
+    stack_->addWidget(makeInvitation(tr("Pin this scenario as A, then change any setting. The changed "
+                                        "scenario is B. It is drawn here over A, with the same seeds."),
+                                     makeButton("pinFirst", tr("Pin as A"),
+                                                tr("Keep this scenario to compare with (Ctrl+B)"),
+                                                [&workspace] { workspace.baseline.pin(); })));
     stack_->addWidget(makeComparison());
     connect(&workspace.baseline, &Baseline::changed, this, [this] { refreshIfVisible(); });
 }
@@ -30,24 +35,6 @@ QPushButton* PairView::makeButton(const char* name, const QString& text, const Q
     button->setToolTip(plainTooltip(tip));
     connect(button, &QPushButton::clicked, this, action);
     return button;
-}
-
-QWidget* PairView::makeInvitation() {
-    auto* hint = new TextLabel(tr("Pin this scenario as A, then change any setting. The changed scenario is "
-                                  "B. It is drawn here over A, with the same seeds."));
-    hint->setFont(scaledFont(1.1));
-    hint->setAlignment(Qt::AlignCenter);
-    hint->fitInto(2);
-    auto* page = new QWidget;
-    auto* column = new QVBoxLayout(page);
-    column->addStretch();
-    column->addWidget(hint);
-    column->addWidget(makeButton("pinFirst", tr("Pin as A"),
-                                 tr("Keep this scenario to compare with (Ctrl+B)"),
-                                 [this] { workspace().baseline.pin(); }),
-                      0, Qt::AlignCenter);
-    column->addStretch();
-    return page;
 }
 
 QWidget* PairView::makeComparison() {

@@ -22,7 +22,6 @@ protected:
     void refresh() override;
 
 private:
-    QWidget* makeInvitation();
     QWidget* makeComparison();
     QPushButton* makeButton(const char* name, const QString& text, const QString& tip,
                             const std::function<void()>& action);

@@ -52,7 +52,10 @@ ShortlistView::ShortlistView(Workspace& workspace)
       verdict_(new TextLabel), details_(new TextLabel),
       table_(new FigureTable(headingsOf(tabulateShortlist({}, 0)))),
       plot_(new Plot(tr("Step time by design"))) {
-    stack_->addWidget(makeInvitation());
+    stack_->addWidget(
+        makeInvitation(tr("A shortlist compares up to six designs by cost and throughput. Add this scenario, "
+                          "change its network and add it again, or add designs from Search."),
+                       makeAddButton("shortlistFirst")));
     stack_->addWidget(makeBody());
     connect(&workspace.document.shortlist(), &OpenShortlist::changed, this, &ShortlistView::follow);
     connect(&workspace.designs, &DesignWork::trialChanged, this, &ShortlistView::refresh);
@@ -68,22 +71,6 @@ QPushButton* ShortlistView::makeAddButton(const char* name) {
         shortlistDesigns(workspace_, *this, {&workspace_.document.scenario(), 1}, Announce::Problems);
     });
     return button;
-}
-
-QWidget* ShortlistView::makeInvitation() {
-    auto* hint =
-        new TextLabel(tr("A shortlist compares up to six designs by cost and throughput. Add this scenario, "
-                         "change its network and add it again, or add designs from Search."));
-    hint->setFont(scaledFont(1.1));
-    hint->setAlignment(Qt::AlignCenter);
-    hint->fitInto(2);
-    auto* page = new QWidget;
-    auto* column = new QVBoxLayout(page);
-    column->addStretch();
-    column->addWidget(hint);
-    column->addWidget(makeAddButton("shortlistFirst"), 0, Qt::AlignCenter);
-    column->addStretch();
-    return page;
 }
 
 QBoxLayout* ShortlistView::makeControls() {
@@ -298,7 +285,10 @@ void ShortlistView::refresh() {
 
 void ShortlistView::showTable(const ShortlistTrial& trial, std::size_t workload) {
     const ShortlistTable figures = tabulateShortlist(trial, workload);
-    table_->setHeadings(headingsOf(figures));
+    for (int column = 1; column < table_->columnCount(); ++column) {
+        // With less than the usual gap, since the names need the room.
+        table_->headerItem()->setText(column, " " + toQString(figures.titles.at(column)));
+    }
     table_->setRows(figures.rows);
     const bool isRated = trial.designs.size() == figures.rows.size();
     const std::optional<std::size_t> open = shortlist().find(workspace_.document.scenario());

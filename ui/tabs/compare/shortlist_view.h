@@ -28,7 +28,7 @@ protected:
 private:
     const Shortlist& shortlist() const { return workspace_.document.shortlist().value(); }
     QPushButton* makeAddButton(const char* name);
-    QWidget* makeInvitation();
+
     QWidget* makeBody();
     QBoxLayout* makeControls();
     void listActions(QMenu& menu);
