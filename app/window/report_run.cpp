@@ -55,8 +55,6 @@ void writeReport(const Options& options) {
     cli::applyRequirements(options.requirements, request.shortlist);
     if (request.shortlist.designs.size() == 1) {
         request.subject = {std::exchange(request.shortlist.designs, {}).front()};
-        request.shortlist.requirements.job =
-            std::min(request.shortlist.requirements.job, request.subject.scenario.jobs.size() - 1);
     } else if (!options.against.empty()) {
         throw InputError("--against", "a shortlist has its own designs; add A to it instead");
     } else if (options.common.runs) {

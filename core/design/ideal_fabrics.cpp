@@ -60,7 +60,6 @@ Scenario onIdealFabric(Scenario scenario) {
     removeLoss(scenario);
     // A real fabric has more hops than one leaf.
     scenario.fabric.nicsPerLeaf = scenario.fabric.switchRadix = std::nullopt;
-    scenario.fabric.planes = 1;
     return scenario;
 }
 

@@ -248,12 +248,13 @@ void SearchView::showTable(const DesignSearch& search) {
     const std::vector<std::size_t> front = findParetoFront(search.designs);
     const std::optional<std::size_t> cheapest = search.cheapest();
     const std::optional<std::size_t> loaded = loadedDesign();
+    const std::optional<std::size_t> lowest = findLowestCostOfWork(search.designs);
     rows_.clear();
     FigureTable::Rows rows;
     for (const std::size_t index : cheapestFirst(search.designs)) {
         const RatedDesign& design = search.designs[index];
         const bool isTied = cheapest && tieInThroughput(design, search.designs[*cheapest]);
-        if (isTied || index == 0 || index == loaded || index == findLowestCostOfWork(search.designs) ||
+        if (isTied || index == 0 || index == loaded || index == lowest ||
             std::ranges::count(front, index) > 0) {
             const char* role = index == 0 ? "start" : (isTied ? "tied" : "");
             rows_.push_back(index);

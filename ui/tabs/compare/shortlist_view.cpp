@@ -122,17 +122,15 @@ QWidget* ShortlistView::makeBody() {
     table_->setTextElideMode(Qt::ElideMiddle);
     table_->setSelectionMode(QAbstractItemView::SingleSelection);
     table_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
-    connect(table_, &QTreeWidget::itemActivated, this, [this](QTreeWidgetItem* item) {
-        workspace_.document.edit(shortlist().designs.at(table_->indexOfTopLevelItem(item)),
-                                 tr("loading a design"));
-    });
+    connect(table_, &QTreeWidget::itemActivated, this,
+            [this](QTreeWidgetItem* item) { load(table_->indexOfTopLevelItem(item)); });
     for (const auto& [key, action] :
          {std::pair(Qt::Key_Delete, &ShortlistView::remove), {Qt::Key_F2, &ShortlistView::rename}}) {
         new QShortcut(
             key, table_, this,
             [this, edit = action] {
-                if (const QList<QTreeWidgetItem*> selected = table_->selectedItems(); !selected.isEmpty()) {
-                    (this->*edit)(table_->indexOfTopLevelItem(selected.front()));
+                if (const std::optional<std::size_t> design = selectedDesign()) {
+                    (this->*edit)(*design);
                 }
             },
             Qt::WidgetShortcut);
@@ -157,20 +155,14 @@ QWidget* ShortlistView::makeBody() {
 
 void ShortlistView::listActions(QMenu& menu) {
     menu.clear();
-    const QList<QTreeWidgetItem*> selected = table_->selectedItems();
-    const int row = selected.isEmpty() ? -1 : table_->indexOfTopLevelItem(selected.front());
-    const auto addForRow = [&](const QString& text, const std::function<void()>& action) {
-        menu.addAction(text, this, action)->setEnabled(row >= 0);
-    };
-    addForRow(tr("&Load"),
-              [=, this] { workspace_.document.edit(shortlist().designs.at(row), tr("loading a design")); });
-    addForRow(tr("Re&name…"), [=, this] { rename(row); });
-    addForRow(tr("Make It the &Baseline"), [=, this] {
-        change(tr("changing the baseline"), [row](Shortlist& next) {
-            std::rotate(next.designs.begin(), next.designs.begin() + row, next.designs.begin() + row + 1);
-        });
-    });
-    addForRow(tr("&Remove"), [=, this] { remove(row); });
+    const std::optional<std::size_t> selected = selectedDesign();
+    for (const auto& [text, action] : {std::pair(tr("&Load"), &ShortlistView::load),
+                                       {tr("Re&name…"), &ShortlistView::rename},
+                                       {tr("Make It the &Baseline"), &ShortlistView::makeBaseline},
+                                       {tr("&Remove"), &ShortlistView::remove}}) {
+        menu.addAction(text, this, [this, edit = action, row = selected.value_or(0)] { (this->*edit)(row); })
+            ->setEnabled(selected.has_value());
+    }
     menu.addSeparator();
     menu.addAction(tr("Give All the Open Scenario's &Prices"), this, [this] {
         change(tr("changing the prices"), [this](Shortlist& next) {
@@ -191,6 +183,23 @@ void ShortlistView::change(const QString& description, const std::function<void(
     Shortlist next = shortlist();
     edit(next);
     workspace_.document.shortlist().edit(std::move(next), description);
+}
+
+std::optional<std::size_t> ShortlistView::selectedDesign() const {
+    const QList<QTreeWidgetItem*> selected = table_->selectedItems();
+    return selected.isEmpty() ? std::nullopt
+                              : std::optional<std::size_t>(table_->indexOfTopLevelItem(selected.front()));
+}
+
+void ShortlistView::load(std::size_t design) {
+    workspace_.document.edit(shortlist().designs.at(design), tr("loading a design"));
+}
+
+void ShortlistView::makeBaseline(std::size_t design) {
+    change(tr("changing the baseline"), [design](Shortlist& next) {
+        const auto place = next.designs.begin() + static_cast<std::ptrdiff_t>(design);
+        std::rotate(next.designs.begin(), place, place + 1);
+    });
 }
 
 void ShortlistView::remove(std::size_t design) {

@@ -33,6 +33,9 @@ private:
     QBoxLayout* makeControls();
     void listActions(QMenu& menu);
     void change(const QString& description, const std::function<void(Shortlist&)>& edit);
+    std::optional<std::size_t> selectedDesign() const;
+    void load(std::size_t design);
+    void makeBaseline(std::size_t design);
     void remove(std::size_t design);
     void rename(std::size_t design);
     void follow();
