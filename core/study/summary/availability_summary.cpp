@@ -10,6 +10,10 @@ namespace {
 constexpr double interruptionsInStudy = 3e5;
 constexpr double minInterruptionsInRun = 100;
 constexpr double interruptionsInStrip = 2e4;
+/// Where a run meets few failures, their number decides its JCT, and they cost far less to draw than its
+/// steps. A study of more runs and jobs has enough samples with one draw of each.
+constexpr int drawsOfFewFailures = 16;
+constexpr std::size_t maxRunsDrawnAgain = 10'000;
 
 /// Tensor parallelism stays on NVLink wherever it can.
 Seconds timeExposedToFabric(const CompiledJob& job, const JobRun& run) {
@@ -35,6 +39,14 @@ double countBursts(const JobPlan& plan) {
     return bursts;
 }
 
+WholeRun simulateShownRun(const RunPlan& plan, const WholeRun& mean, RandomKey key,
+                          AvailabilityResult& result) {
+    RunStrip strip;
+    const WholeRun whole = simulateRun(plan, mean, interruptionsInStrip, key, &strip);
+    result.strip = std::make_shared<const RunStrip>(std::move(strip));
+    return whole;
+}
+
 } // namespace
 
 std::optional<FailureRates> failureRatesOf(const Experiment& experiment, std::size_t job,
@@ -52,14 +64,15 @@ std::optional<FailureRates> failureRatesOf(const Experiment& experiment, std::si
         step * static_cast<double>(spec.steps));
 }
 
-std::vector<std::optional<double>> simulateWholeRuns(const Experiment& experiment, std::size_t job,
-                                                     std::span<const std::optional<RunSteps>> runs,
-                                                     AvailabilityResult& result) {
+std::vector<Stretches> simulateWholeRuns(const Experiment& experiment, std::size_t job,
+                                         std::span<const std::optional<RunSteps>> runs,
+                                         AvailabilityResult& result) {
     const Scenario& scenario = experiment.scenario;
     const auto steps = static_cast<double>(scenario.jobs[job].steps);
     const double allowed = std::max(minInterruptionsInRun, interruptionsInStudy / scenario.runs);
+    const bool hasFewRuns = scenario.runs * scenario.jobs.size() <= maxRunsDrawnAgain;
     result = {result.rates};
-    std::vector<std::optional<double>> ratios(runs.size());
+    std::vector<Stretches> stretches(runs.size());
     WholeRun sum;
     Moments goodput;
     for (std::size_t index = 0; index < runs.size(); ++index) {
@@ -72,23 +85,26 @@ std::vector<std::optional<double>> simulateWholeRuns(const Experiment& experimen
         if (!mean) {
             continue;
         }
-        RunStrip strip;
-        const bool isDrawn = !result.strip;
-        const WholeRun whole =
-            simulateRun(plan, *mean, isDrawn ? interruptionsInStrip : allowed,
-                        experiment.keyOfRun(static_cast<int>(index)) / job / Purpose::Availability,
-                        isDrawn ? &strip : nullptr);
-        if (isDrawn) {
-            result.strip = std::make_shared<const RunStrip>(std::move(strip));
+        const RandomKey key = experiment.keyOfRun(static_cast<int>(index)) / job / Purpose::Availability;
+        const int draws =
+            hasFewRuns && drawsOfFewFailures * mean->interruptionCount() <= allowed ? drawsOfFewFailures : 1;
+        WholeRun own;
+        for (int draw = 0; draw < draws; ++draw) {
+            const RandomKey drawn = draw == 0 ? key : key / Purpose::Completion / draw;
+            const WholeRun whole = result.strip ? simulateRun(plan, *mean, allowed, drawn)
+                                                : simulateShownRun(plan, *mean, drawn, result);
+            own.add(whole, 1.0 / draws);
+            stretches[index].push_back(1 / whole.goodput());
+        }
+        if (goodput.count() == 0) {
             const WholeRun longRun =
                 expectedLongRun(scenario.reliability, result.rates, run->meanStep, run->fatalHazard)
                     .value_or(*mean);
             result.longRunGoodput = longRun.goodput();
             result.timeBetweenInterruptions = longRun.jct() / longRun.interruptionCount();
         }
-        sum.add(whole, 1);
-        goodput.add(whole.goodput());
-        ratios[index] = 1 / whole.goodput();
+        sum.add(own, 1);
+        goodput.add(own.goodput());
     }
     if (goodput.count() > 0) {
         result.mean.add(sum, 1 / static_cast<double>(goodput.count()));
@@ -99,7 +115,7 @@ std::vector<std::optional<double>> simulateWholeRuns(const Experiment& experimen
         const double share = result.mean.goodput();
         result.goodput = {share, std::max(0.0, share - halfWidth), std::min(1.0, share + halfWidth)};
     }
-    return ratios;
+    return stretches;
 }
 
 } // namespace stallscope

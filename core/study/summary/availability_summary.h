@@ -17,10 +17,13 @@ struct RunSteps {
     double fatalHazard = 0;
 };
 
-/// Simulates failures, checkpoints and restarts on top of each run's steps, and fills in `result`. Gives each
-/// run's JCT over the time of its steps, which is unset for one that has no steps or gets nowhere.
-std::vector<std::optional<double>> simulateWholeRuns(const Experiment& experiment, std::size_t job,
-                                                     std::span<const std::optional<RunSteps>> runs,
-                                                     AvailabilityResult& result);
+/// A run's JCT over the time of its steps, for each equally likely draw of its failures. Empty for a run that
+/// has no steps or gets nowhere.
+using Stretches = std::vector<double>;
+
+/// Simulates failures, checkpoints and restarts on top of each run's steps, and fills in `result`.
+std::vector<Stretches> simulateWholeRuns(const Experiment& experiment, std::size_t job,
+                                         std::span<const std::optional<RunSteps>> runs,
+                                         AvailabilityResult& result);
 
 } // namespace stallscope

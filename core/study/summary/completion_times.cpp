@@ -62,7 +62,7 @@ bool dropsSetRunsApart(std::span<const JobRun* const> runs) {
 
 CompletionTimes findCompletionTimes(const Experiment& experiment, std::size_t job,
                                     std::span<const JobRun* const> runs,
-                                    std::span<const std::optional<double>> withFailures) {
+                                    std::span<const Stretches> withFailures) {
     const auto steps = static_cast<double>(experiment.scenario.jobs[job].steps);
     RunVariation variation = experiment.variesByRun() ? RunVariation::PerRun : RunVariation::None;
     variation =
@@ -74,15 +74,19 @@ CompletionTimes findCompletionTimes(const Experiment& experiment, std::size_t jo
     std::vector<WeightedSample> samples;
     std::vector<SampledJob> sampledJobs;
     std::vector<std::optional<Seconds>> byRun(runs.size());
+    const Stretches unstretched{1};
     Moments uncertainty;
+
     for (std::size_t index = 0; index < runs.size(); ++index) {
         const JobRun& run = *runs[index];
         const RandomKey key = experiment.keyOfRun(static_cast<int>(index)) / job;
         if (withFailures.empty() ? run.fails(key, experiment.scenario.jobs[job].steps)
-                                 : !withFailures[index]) {
+                                 : withFailures[index].empty()) {
             continue;
         }
-        const double stretch = withFailures.empty() ? 1 : withFailures[index].value_or(1);
+        const Stretches& stretches = withFailures.empty() ? unstretched : withFailures[index];
+        const auto draws = static_cast<double>(stretches.size());
+
         RandomStream random(key / Purpose::Completion);
         // Its first draw has decided whether the run fails.
         random.next();
@@ -95,21 +99,24 @@ CompletionTimes findCompletionTimes(const Experiment& experiment, std::size_t jo
             const double weight = weightLeft * (chance > 1 - minEscapeChance ? 1 : chance);
             weightLeft -= weight;
             if (weight > negligibleChance) {
-                samples.push_back({stretch * (drawJob(pools, index, ranking, at, steps, random) +
-                                              steps * run.meanSharingWait()),
-                                   weight});
-                mean += weight * samples.back().value;
-                sampledJobs.push_back({static_cast<std::uint32_t>(index),
-                                       static_cast<std::uint8_t>(ranking.order.at(at)),
-                                       Seconds{samples.back().value}, weight});
+                const double time =
+                    drawJob(pools, index, ranking, at, steps, random) + steps * run.meanSharingWait();
+                mean += weight * time;
+                for (const double stretch : stretches) {
+                    samples.push_back({stretch * time, weight / draws});
+                    sampledJobs.push_back({static_cast<std::uint32_t>(index),
+                                           static_cast<std::uint8_t>(ranking.order.at(at)),
+                                           Seconds{stretch * time}, weight / draws});
+                }
             }
         }
         // Pooling hides the error in each run's own mean, which the interval must still show.
         for (std::size_t stratum = 0; stratum < strata && steps > static_cast<double>(run.steps.size());
              ++stratum) {
-            mean += stretch * steps * run.stratumChance.at(stratum) *
-                    (run.meanOf(stratum) - pools[stratum].meanOf(index));
+            mean +=
+                steps * run.stratumChance.at(stratum) * (run.meanOf(stratum) - pools[stratum].meanOf(index));
         }
+        mean *= std::accumulate(stretches.begin(), stretches.end(), 0.0) / draws;
         uncertainty.add(mean);
         byRun[index] = Seconds{mean};
     }

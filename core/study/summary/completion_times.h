@@ -5,6 +5,7 @@
 #include "core/flow/step/run_record.h"
 #include "core/run/experiment.h"
 #include "core/study/result.h"
+#include "core/study/summary/availability_summary.h"
 
 namespace stallscope {
 
@@ -19,10 +20,9 @@ struct CompletionTimes {
 
 /// Builds each run's whole job from its sampled steps: how many steps fall in each stratum is drawn exactly,
 /// and their times come from the run itself or, in a long job, from the pool of all runs.
-/// `withFailures` has, by run, what random failures multiply its time by; unset for a run that never ends.
-/// It is empty for a job without them.
+/// `withFailures` is by run, and empty for a job without random failures.
 CompletionTimes findCompletionTimes(const Experiment& experiment, std::size_t job,
                                     std::span<const JobRun* const> runs,
-                                    std::span<const std::optional<double>> withFailures);
+                                    std::span<const Stretches> withFailures);
 
 } // namespace stallscope

@@ -94,7 +94,7 @@ void summarizeTraining(const Experiment& experiment, std::size_t job, std::span<
                        JobResult& result) {
     const CompiledJob& compiled = experiment.jobs[job];
     const JobPlan& plan = compiled.plan;
-    std::vector<std::optional<double>> withFailures;
+    std::vector<Stretches> withFailures;
     if (result.availability) {
         std::vector<std::optional<RunSteps>> steps;
         for (const JobRun* run : runs) {

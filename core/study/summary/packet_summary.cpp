@@ -53,11 +53,11 @@ void summarizeSimulatedSteps(JobRuns runs, JobResult& result) {
     result.stall.simulated = steps > 0 ? estimateProportion(stalled, steps) : Estimate{};
 }
 
-/// By run, the JCT over the time of its steps. A run that ends in the engine is not restarted.
-std::vector<std::optional<double>> stretchByFailures(const Experiment& experiment, std::size_t job,
-                                                     JobRuns runs, JobResult& result) {
+/// By run. A run that ends in the engine is not restarted.
+std::vector<Stretches> stretchByFailures(const Experiment& experiment, std::size_t job, JobRuns runs,
+                                         JobResult& result) {
     if (!result.availability) {
-        std::vector<std::optional<double>> unchanged(runs.size(), 1.0);
+        std::vector<Stretches> unchanged(runs.size(), Stretches{1});
         return unchanged;
     }
     std::vector<std::optional<RunSteps>> steps;
@@ -68,21 +68,25 @@ std::vector<std::optional<double>> stretchByFailures(const Experiment& experimen
     return simulateWholeRuns(experiment, job, steps, *result.availability);
 }
 
-void summarizeEndings(JobRuns runs, std::span<const std::optional<double>> stretches, JobResult& result) {
+void summarizeEndings(JobRuns runs, std::span<const Stretches> byRun, JobResult& result) {
     std::vector<WeightedSample> times;
     Moments mean;
     for (const PacketJobRun* run : runs) {
-        const std::optional<double> stretch = stretches[result.timeByRun.size()];
+        const Stretches& stretches = byRun[result.timeByRun.size()];
         result.timeByRun.emplace_back();
-        if (run->ending == Ending::Finished && !stretch) {
+        if (run->ending == Ending::Finished && stretches.empty()) {
             result.firstFailure = "interruptions come faster than the job makes progress";
         } else if (run->ending == Ending::Finished) {
-            const double jct = run->endTime * stretch.value_or(1);
+            Moments jct;
+            for (const double stretch : stretches) {
+                times.push_back({run->endTime * stretch, 1 / static_cast<double>(stretches.size())});
+                jct.add(times.back().value);
+            }
+
             Moments requests;
             std::ranges::for_each(run->steps, [&](const PacketStep& step) { requests.add(step.duration); });
-            result.timeByRun.back() = Seconds{result.serving ? requests.mean() : jct};
-            times.push_back({jct, 1});
-            mean.add(jct);
+            result.timeByRun.back() = Seconds{result.serving ? requests.mean() : jct.mean()};
+            mean.add(jct.mean());
         } else if (result.firstFailure.empty()) {
             const std::string how = run->ending == Ending::Deadlock ? "a PFC deadlock: " : "a livelock: ";
             result.firstFailure =
@@ -90,8 +94,8 @@ void summarizeEndings(JobRuns runs, std::span<const std::optional<double>> stret
                 run->failure;
         }
     }
-    result.failedRuns =
-        estimateProportion(static_cast<double>(runs.size() - times.size()), static_cast<double>(runs.size()));
+    const auto runCount = static_cast<double>(runs.size());
+    result.failedRuns = estimateProportion(runCount - static_cast<double>(mean.count()), runCount);
     if (!result.serving) {
         result.jct = Distribution(std::move(times));
         result.meanJct = notBelowZero(mean.estimateMean());
