@@ -9,6 +9,8 @@ namespace stallscope {
 namespace {
 
 constexpr float beforeAll = std::numeric_limits<float>::lowest();
+/// The vertices of a large tree do not fit the cache, so those of later connections are fetched early.
+constexpr std::size_t hopsAhead = 12;
 
 // Vectors go by reference, since how they are passed by value depends on the instruction set.
 void raiseTo(Lanes& values, const Lanes& least) {
@@ -69,6 +71,14 @@ void TreeRecurrence::start(std::uint32_t vertex, float first, float pace) {
     sources_[vertex] = {first, pace};
 }
 
+inline void TreeRecurrence::prefetch(const TreeHop& hop) const {
+    for (const std::uint32_t vertex : {hop.from, hop.to}) {
+        __builtin_prefetch(&vertices_[vertex].arrived);
+        __builtin_prefetch(&vertices_[vertex].passedOn);
+    }
+    __builtin_prefetch(&sources_[hop.from]);
+}
+
 /// With the time on the wire and the delays so far taken off, the recurrence is a running maximum.
 inline void TreeRecurrence::send(const TreeHop& hop, const Position& position, const Cells* delays,
                                  float& sent) {
@@ -117,6 +127,9 @@ void TreeRecurrence::solve(std::span<const TreeHop> hops, std::uint32_t first, c
         auto delays = blocks.delays().subspan(before.delaysEnd, block.delaysEnd - before.delaysEnd);
         runWith(instructions_, [&] {
             for (std::uint32_t hop = 0; hop < hops.size(); ++hop) {
+                if (hop + hopsAhead < hops.size()) {
+                    prefetch(hops[hop + hopsAhead]);
+                }
                 if (!delays.empty() && delays.front().connection == first + hop) {
                     const Cells own = takeDelays(delays, block);
                     send(hops[hop], position, &own, sent_[hop]);
