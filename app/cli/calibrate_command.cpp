@@ -1,5 +1,6 @@
 #include "app/cli/simulating.h"
 #include "app/cli/table.h"
+#include "app/cli/terminal.h"
 #include "core/base/format.h"
 #include "core/base/text_file.h"
 #include "core/base/utf8_path.h"
@@ -65,6 +66,12 @@ std::string rowsText(const Calibration& calibration) {
     return table.text();
 }
 
+Calibration calibrateWithProgress(const Scenario& cluster, const BenchmarkLog& log,
+                                  const BenchmarkTable& table) {
+    ProgressBar bar;
+    return calibrate(cluster, log, table, {}, [&](double share) { bar.show(share, "fitting"); });
+}
+
 } // namespace
 
 ExitStatus calibrateLog(const CalibrateOptions& options) {
@@ -78,7 +85,7 @@ ExitStatus calibrateLog(const CalibrateOptions& options) {
         throw InputError("--output", "this is the input log; name another file");
     }
     const BenchmarkTable table = chosenTable(*file.log, options);
-    Calibration calibration = calibrate(clusterFor(file, options), *file.log, table);
+    Calibration calibration = calibrateWithProgress(clusterFor(file, options), *file.log, table);
     const std::size_t index = options.table.value_or(file.log->mainTable());
     if (const BenchmarkTable& logged = file.log->tables[index];
         !logged.collective.empty() && logged.kind() != table.kind()) {

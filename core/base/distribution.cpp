@@ -7,6 +7,7 @@ namespace stallscope {
 
 Distribution::Distribution(std::vector<WeightedSample> samples) : samples_(std::move(samples)) {
     std::erase_if(samples_, [](const WeightedSample& sample) { return sample.weight <= 0; });
+    samples_.shrink_to_fit();
     std::ranges::stable_sort(samples_, {}, &WeightedSample::value);
     double total = 0;
     for (const WeightedSample& sample : samples_) {

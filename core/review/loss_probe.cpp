@@ -49,8 +49,7 @@ std::span<const RunUnderLoss> LossProbe::simulate(double rate, int runs) {
     std::vector<RunUnderLoss>& simulated = byRate_[rate];
     if (std::ssize(simulated) < runs) {
         (lossyLink_ ? scenario_.faults.at(*lossyLink_).loss : scenario_.loss.rate) = {rate};
-        const Experiment experiment =
-            fabric_ ? Experiment(scenario_, fabric_, stop_) : Experiment(scenario_, stop_);
+        const Experiment experiment(scenario_, fabric_, stop_);
         fabric_ = experiment.fabric;
         FlowEngine engine(experiment, stop_);
         while (std::ssize(simulated) < runs) {

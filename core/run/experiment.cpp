@@ -17,11 +17,13 @@ Scenario validated(Scenario scenario) {
 } // namespace
 
 Experiment::Experiment(const Scenario& source, const std::stop_token& stop)
-    : Experiment(source, std::make_shared<const Fabric>(buildFabric(source.fabric)), stop) {}
+    : Experiment(source, nullptr, stop) {}
 
 Experiment::Experiment(Scenario source, std::shared_ptr<const Fabric> givenFabric,
                        const std::stop_token& stop)
-    : scenario(validated(std::move(source))), fabric(std::move(givenFabric)),
+    : scenario(validated(std::move(source))),
+      fabric(givenFabric ? std::move(givenFabric)
+                         : std::make_shared<const Fabric>(buildFabric(scenario.fabric))),
       network(*fabric, scenario, scenario.routing.scheme),
       hasRandomFaults(std::ranges::any_of(scenario.faults, isRandom)), allocation(scenario, *fabric) {
     for (std::size_t job = 0; job < scenario.jobs.size(); ++job) {

@@ -26,7 +26,7 @@ struct CompiledJob {
 struct Experiment {
     /// Throws InputError for a scenario that cannot run, and Cancelled when stopped.
     explicit Experiment(const Scenario& source, const std::stop_token& stop = {});
-    /// On a given fabric, which stands in for the scenario's own topology.
+    /// On a given fabric, which stands in for the scenario's own topology unless it is null.
     Experiment(Scenario source, std::shared_ptr<const Fabric> givenFabric, const std::stop_token& stop = {});
 
     RandomKey keyOfRun(int run) const { return RandomKey(scenario.seed) / run; }

@@ -14,6 +14,13 @@ int threadsFor(int requested) {
     return requested > 0 ? requested : static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
 }
 
+int threadsFor(int requested, std::uint32_t gpus) {
+    // A run takes up to 3.5 kB for each GPU.
+    constexpr std::uint32_t gpusOnAllThreads = 1U << 20U;
+    const auto fitting = static_cast<int>(std::max(2U, gpusOnAllThreads / std::max(gpus, 1U)));
+    return requested > 0 ? requested : std::min(threadsFor(0), fitting);
+}
+
 bool runInParallel(std::size_t count, int threads, const std::stop_token& stop,
                    const std::function<void(std::size_t, const std::stop_token&)>& task) {
     std::stop_source halt;

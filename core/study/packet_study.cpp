@@ -79,8 +79,7 @@ OverBudget::OverBudget(Seconds spentOnRun, Seconds estimateForThat)
 std::optional<BothResults> simulateOnBothEngines(const Scenario& scenario, const PacketOptions& options,
                                                  const std::stop_token& stop) {
     try {
-        Experiment experiment =
-            options.fabric ? Experiment(scenario, options.fabric, stop) : Experiment(scenario, stop);
+        Experiment experiment(scenario, options.fabric, stop);
         const PacketCost cost(experiment);
         if (const std::string problem = cost.overLimit(scenario); !problem.empty()) {
             throw InputError("packet engine", problem);

@@ -10,9 +10,9 @@ namespace stallscope {
 
 RunPool::RunPool(const Experiment& experiment, int threads, FirstRunHook onFirstRun,
                  const std::stop_token& stop)
-    : experiment_(experiment), threads_(threadsFor(threads)), onFirstRun_(std::move(onFirstRun)),
-      records_(experiment.scenario.runs), isFinished_(records_.size()), failedRun_(records_.size()),
-      forwardStop_(stop, [this] { stop_.request_stop(); }) {
+    : experiment_(experiment), threads_(threadsFor(threads, experiment.fabric->gpuCount())),
+      onFirstRun_(std::move(onFirstRun)), records_(experiment.scenario.runs), isFinished_(records_.size()),
+      failedRun_(records_.size()), forwardStop_(stop, [this] { stop_.request_stop(); }) {
     workers_.emplace_back([this] { work(); });
 }
 

@@ -17,8 +17,7 @@ public:
     /// Called for run 0, on the thread that simulated it and before that run counts as finished.
     using FirstRunHook = std::function<void(const FlowEngine&, const RunRecord&)>;
 
-    /// It starts with one of its `threads`, of which 0 means one for each core. The first run may use a
-    /// second.
+    /// It starts with one of its `threads`, as `threadsFor` counts them. The first run may use a second.
     RunPool(const Experiment& experiment, int threads, FirstRunHook onFirstRun, const std::stop_token& stop);
     ~RunPool();
 

@@ -176,8 +176,7 @@ std::shared_ptr<const Result> simulateAllRuns(const Experiment& experiment, cons
 std::shared_ptr<const Result> runStudy(const Scenario& scenario, const StudyOptions& options,
                                        const std::stop_token& stop) {
     try {
-        const Experiment experiment =
-            options.fabric ? Experiment(scenario, options.fabric, stop) : Experiment(scenario, stop);
+        const Experiment experiment(scenario, options.fabric, stop);
         return simulateAllRuns(experiment, options, stop);
     } catch (const Cancelled&) {
         return nullptr;

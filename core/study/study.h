@@ -20,7 +20,7 @@ struct ProgressSchedule {
 };
 
 struct StudyOptions {
-    /// 0 uses every core. The result does not depend on it.
+    /// 0 uses every core, as far as memory allows. The result does not depend on it.
     int threads = 0;
     /// Gets a first estimate as soon as there is one, then sharper ones at growing intervals. It is called
     /// on the thread of `runStudy`, and not for the final result.

@@ -58,18 +58,22 @@ void Counters::addTraffic(const ReplayedRun& run, const TrafficByLink& all, doub
     const Scenario& scenario = run.experiment().scenario;
     seen_.links.resize(run.experiment().fabric->links().size());
     const double length = lengthOfRun(run);
-    // By job, its steps while this one runs.
-    std::vector<double> steps;
-    for (std::size_t job = 0; job < scenario.jobs.size(); ++job) {
-        const auto most = static_cast<double>(scenario.jobs[job].steps);
-        const double step = run.record().jobs[job].meanStep();
-        steps.push_back(share * (job == run.job() || step <= 0 ? most : std::min(most, length / step)));
-    }
+    // A job's steps while this one runs. Most jobs share no link with it, and are never asked for.
+    std::vector<std::optional<double>> known(scenario.jobs.size());
+    const auto stepsOf = [&](std::size_t job) {
+        std::optional<double>& steps = known[job];
+        if (!steps) {
+            const auto most = static_cast<double>(scenario.jobs[job].steps);
+            const double step = run.record().jobs[job].meanStep();
+            steps = share * (job == run.job() || step <= 0 ? most : std::min(most, length / step));
+        }
+        return *steps;
+    };
     const auto count = [&](const PortTraffic& traffic) {
         LinkReading& link = seen_.links[linkOf(traffic.port)];
         PolledPort& port = link.ports.at(static_cast<std::size_t>(directionOf(traffic.port)));
-        port.bytes += steps[traffic.job] * traffic.bytes + share * length * traffic.rate;
-        port.backlog += steps[traffic.job] * traffic.backlog;
+        port.bytes += stepsOf(traffic.job) * traffic.bytes + share * length * traffic.rate;
+        port.backlog += stepsOf(traffic.job) * traffic.backlog;
         link.wasPaused = link.wasPaused || traffic.mark.paused;
         link.dropped = std::max(link.dropped, traffic.mark.dropped);
     };
@@ -87,7 +91,7 @@ void Counters::addTraffic(const ReplayedRun& run, const TrafficByLink& all, doub
     });
     const std::vector<double> executions = run.plan().executionsPerStep();
     for (std::size_t phase = 0; phase < executions.size(); ++phase) {
-        addRecoveries(run, phase, steps[run.job()] * executions[phase]);
+        addRecoveries(run, phase, stepsOf(run.job()) * executions[phase]);
     }
 }
 

@@ -43,8 +43,9 @@ void CongestionWindow::shrinkBy(std::uint32_t packets) {
     size_ = std::max(1.0F, size_ - static_cast<float>(packets));
 }
 
-void CongestionWindow::timeOut(std::uint32_t nextSerial, std::uint32_t inFlight) {
-    slowStartEnd_ = std::max({2.0F, slowStartEnd_, std::max(size_, static_cast<float>(inFlight)) / 2});
+void CongestionWindow::timeOut(std::uint32_t nextSerial) {
+    // Half the window, as in Linux's tcp_reno_ssthresh. A second timeout in a row keeps the threshold.
+    slowStartEnd_ = std::max(2.0F, size_ > 1 ? size_ / 2 : slowStartEnd_);
     size_ = 1;
     afterCut_ = nextSerial;
 }

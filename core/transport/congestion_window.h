@@ -24,7 +24,7 @@ public:
     void lose(std::uint32_t serial, std::uint32_t nextSerial, std::uint32_t inFlight);
     /// A full buffer had no room for them.
     void shrinkBy(std::uint32_t packets);
-    void timeOut(std::uint32_t nextSerial, std::uint32_t inFlight);
+    void timeOut(std::uint32_t nextSerial);
 
 private:
     float size_ = 1;

@@ -50,7 +50,7 @@ private:
     };
     struct Position;
 
-        void prefetch(const TreeHop& hop) const;
+    void prefetch(const TreeHop& hop) const;
     /// `delays` is null, or their sum up to each cell and with it.
     void send(const TreeHop& hop, const Position& position, const Cells* delays, float& sent);
 

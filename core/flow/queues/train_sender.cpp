@@ -96,7 +96,7 @@ void TrainSender::applyToNscc(const Train& answer) {
 /// A timer cannot tell a lost packet from one in a long queue.
 bool TrainSender::timeOut() {
     if (rules_->protocol == Protocol::Tcp) {
-        window_.timeOut(serial_, static_cast<std::uint32_t>(inFlight()));
+        window_.timeOut(serial_);
     }
     next_ = acknowledged_;
     inFlight_ = 0;

@@ -30,7 +30,7 @@ public:
         }
     }
 
-    Scenario best() const {
+    Scenario best(const OnShareDone& onProgress) const {
         constexpr int halvings = 9;
         constexpr int maxSweeps = 8;
         Guess guess = start_;
@@ -38,11 +38,17 @@ public:
         // link by latency.
         guess[0] += std::min(0.0, std::log1p(simulateRow(scenarioAt(guess), rows_.back(), stop_).error()));
         double cost = costAt(guess);
+        double done = 0;
         // The launch comes last, since on one algorithm it cannot be told from the latency.
         for (const std::size_t axes : {2, 3}) {
             for (int halving = 0; halving < halvings; ++halving) {
                 for (int sweep = 0; sweep < maxSweeps && improve(guess, cost, axes, std::ldexp(1, -halving));
                      ++sweep) {
+                }
+                // A step costs in proportion to its axes.
+                done += static_cast<double>(axes) / ((2 + 3) * halvings);
+                if (onProgress) {
+                    onProgress(std::min(done, 1.0));
                 }
             }
         }
@@ -121,9 +127,10 @@ private:
 } // namespace
 
 Scenario fitToRows(Scenario running, bool isOfScaleUp, DataRate fastest,
-                   const std::vector<BenchmarkRow>& rows, const std::stop_token& stop) {
+                   const std::vector<BenchmarkRow>& rows, const std::stop_token& stop,
+                   const OnShareDone& onProgress) {
     running.transport.efficiencyBySize.clear();
-    return Fit(std::move(running), isOfScaleUp, fastest, rows, stop).best();
+    return Fit(std::move(running), isOfScaleUp, fastest, rows, stop).best(onProgress);
 }
 
 } // namespace stallscope

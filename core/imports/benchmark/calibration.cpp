@@ -89,7 +89,7 @@ std::string Calibration::sentence() const {
 }
 
 Calibration calibrate(const Scenario& scenario, const BenchmarkLog& log, const BenchmarkTable& table,
-                      const std::stop_token& stop) {
+                      const std::stop_token& stop, const OnShareDone& onProgress) {
     const Scenario running = runningTable(scenario, table);
     const std::vector<BenchmarkRow> rows = rowsToSimulate(table, minFittedSize);
     if (rows.size() < 4) {
@@ -105,7 +105,8 @@ Calibration calibrate(const Scenario& scenario, const BenchmarkLog& log, const B
     }
     const bool isOfScaleUp = jobSizes(running).front() <= running.fabric.gpusInDomain();
     Calibration calibration{
-        fitToRows(running, isOfScaleUp, fastestRate(running, table, isOfScaleUp), fitted, stop), isOfScaleUp};
+        fitToRows(running, isOfScaleUp, fastestRate(running, table, isOfScaleUp), fitted, stop, onProgress),
+        isOfScaleUp};
     if (isOfScaleUp) {
         keepNominalRate(calibration.scenario.fabric, running.fabric);
     }

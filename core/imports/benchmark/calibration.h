@@ -26,6 +26,6 @@ struct Calibration {
 
 /// Throws InputError for fewer than four sizes from 1 MiB up, and as `simulateTable` does.
 Calibration calibrate(const Scenario& scenario, const BenchmarkLog& log, const BenchmarkTable& table,
-                      const std::stop_token& stop = {});
+                      const std::stop_token& stop = {}, const OnShareDone& onProgress = {});
 
 } // namespace stallscope

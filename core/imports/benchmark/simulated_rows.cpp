@@ -2,6 +2,7 @@
 
 #include "core/base/cancellation.h"
 #include "core/base/input_error.h"
+#include "core/base/time_left.h"
 #include "core/study/study.h"
 
 namespace stallscope {
@@ -44,11 +45,15 @@ std::vector<BenchmarkRow> rowsToSimulate(const BenchmarkTable& table, Bytes leas
 }
 
 std::vector<SimulatedRow> simulateTable(const Scenario& scenario, const BenchmarkTable& table,
-                                        const std::stop_token& stop) {
+                                        const std::stop_token& stop, const OnShareDone& onProgress) {
     const Scenario running = runningTable(scenario, table);
     std::vector<SimulatedRow> rows;
-    for (const BenchmarkRow& row : rowsToSimulate(table, Bytes{1})) {
+    const std::vector<BenchmarkRow> wanted = rowsToSimulate(table, Bytes{1});
+    for (const BenchmarkRow& row : wanted) {
         rows.push_back(simulateRow(running, row, stop));
+        if (onProgress) {
+            onProgress(shareOfWork(rows.size(), wanted.size() - rows.size()));
+        }
     }
     return rows;
 }

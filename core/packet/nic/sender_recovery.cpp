@@ -99,7 +99,7 @@ void Senders::checkTimer(QueuePairId id) {
         }
     }
     if (run_.scenario.protocol() == Protocol::Tcp) {
-        end.window.timeOut(end.nextSerial, inFlight(end));
+        end.window.timeOut(end.nextSerial);
     }
     for (const PortId port : retiresPaths_ ? receivers_.placesOfLosses(id) : std::vector<PortId>()) {
         forwarding_.retired().noteLoss(id, port);

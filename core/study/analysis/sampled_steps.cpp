@@ -44,6 +44,7 @@ std::vector<SampledStep> listSampledSteps(std::span<const JobRun* const> runs) {
             }
         }
     }
+    steps.shrink_to_fit();
     return steps;
 }
 

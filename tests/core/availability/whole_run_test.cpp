@@ -61,6 +61,16 @@ private slots:
         VERIFY_NEAR(job.jct.stddev(), 10 * 50, 0.06);
     }
 
+    static void fewRunsOfAShortJobGiveItsMeanAndItsSpread() {
+        // One interruption of 1,000 s is expected in 10,000 s. One draw in each of 40 runs would give the
+        // mean within 2 × 1,000 / √40 s, which is ±2.9%.
+        const JobResult job = firstJob(failingJob("runs=40; jobs.0.steps=1e4; reliability.checkpoint_s=0; "
+                                                  "reliability.restart_s=1000"));
+        QVERIFY(job.meanJct.relativeError() < 0.012);
+        VERIFY_NEAR(job.meanJct.value, 1e4 / dalysGoodput(1, 0, 1000), 0.015);
+        VERIFY_NEAR(job.jct.stddev(), 1050, 0.15);
+    }
+
     static void sparesAreErlangsLossSystem() {
         // With a load of 2 nodes in repair and s spares, the job waits for B(s + 1, 2) of the time.
         for (const auto& [spares, waiting] :
@@ -152,20 +162,24 @@ private slots:
         QVERIFY(firstJob(defaultsWith({"runs=1; jobs.0.workload=model"})).availability);
     }
 
-    static void theStripIsTheFirstRun() {
-        const AvailabilityResult run =
-            availabilityOf(failingJob("runs=1; reliability.spare_nodes=1; reliability.repair_s=1e4"));
-        const Seconds end = run.strip->attempts.back().end;
-        const std::vector<StripPiece> pieces = piecesOf(*run.strip, {}, end);
+    static void theStripShowsAllOfItsRun() {
+        const Scenario scenario = failingJob("runs=1; reliability.spare_nodes=1; reliability.repair_s=1e4");
+        const RunPlan plan(scenario.reliability, availabilityOf(scenario).rates, Seconds{1}, 1e6, 0);
+        RunStrip strip;
+        const WholeRun run =
+            simulateRun(plan, expectedRun(plan).value_or(WholeRun{}), 1e4, RandomKey(1), &strip);
+        QVERIFY(run.waitForRepair.count() > 0);
+        const Seconds end = strip.attempts.back().end;
+        const std::vector<StripPiece> pieces = piecesOf(strip, {}, end);
         WholeRun listed;
         for (const StripPiece& piece : pieces) {
             listed.*piece.part += piece.end - piece.begin;
         }
-        WholeRun summed = timeSpent(*run.strip, {}, end / 3);
-        summed.add(timeSpent(*run.strip, end / 3, end), 1);
+        WholeRun summed = timeSpent(strip, {}, end / 3);
+        summed.add(timeSpent(strip, end / 3, end), 1);
         for (const WholeRunPart& part : wholeRunParts) {
-            VERIFY_NEAR((listed.*part.time).count(), (run.mean.*part.time).count(), 1e-6);
-            VERIFY_NEAR((summed.*part.time).count(), (run.mean.*part.time).count(), 1e-6);
+            VERIFY_NEAR((listed.*part.time).count(), (run.*part.time).count(), 1e-6);
+            VERIFY_NEAR((summed.*part.time).count(), (run.*part.time).count(), 1e-6);
         }
         VERIFY_NEAR(pieces.back().progressAfter, 1, 1e-9);
     }

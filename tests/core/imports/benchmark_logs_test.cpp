@@ -146,6 +146,15 @@ private slots:
         QVERIFY(found.worstError < 0.02 && found.warnings.empty());
     }
 
+    static void aCalibrationReportsItsProgress() {
+        const OpenedFile file = openBytes(ringLog(2, 300, 20), "ring.log");
+        std::vector<double> shares;
+        calibrate(file.scenario, *file.log, file.log->tables[0], {},
+                  [&](double share) { shares.push_back(share); });
+        QVERIFY(shares.size() >= 10 && std::ranges::is_sorted(shares) && shares.front() < 0.1);
+        VERIFY_NEAR(shares.back(), 1, 1e-9);
+    }
+
     static void heldOutSizesPlayNoPartInTheFit() {
         const OpenedFile file = openBytes(ringLog(4, 300, 20), "ring.log");
         BenchmarkTable corrupted = file.log->tables[0];

@@ -4,6 +4,7 @@
 #include "core/formats/result_json.h"
 #include "core/scenario/json/scenario_json.h"
 #include "core/study/analysis/slow_event.h"
+#include "core/study/in_parallel.h"
 #include "tests/support/scenarios.h"
 
 #include <filesystem>
@@ -28,6 +29,12 @@ class StudyTest : public QObject {
     Q_OBJECT
 
 private slots:
+    static void memoryLimitsOnlyTheThreadsThatNobodyAskedFor() {
+        QCOMPARE(threadsFor(64, 131'072), 64);
+        QCOMPARE(threadsFor(0, 256), threadsFor(0));
+        QCOMPARE(threadsFor(0, 131'072), std::min(8, threadsFor(0)));
+    }
+
     static void twoJobsAtOnceShareTheUplinks() {
         const auto result = runStudy(twoTenants());
         VERIFY_NEAR(result->jobs[0].jct.mean(), 2, 0.01);

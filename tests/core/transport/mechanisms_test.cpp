@@ -4,6 +4,7 @@
 #include "core/study/analysis/link_recovery.h"
 #include "core/study/analysis/sampled_steps.h"
 #include "core/trace/step_trace.h"
+#include "core/transport/congestion_window.h"
 #include "core/transport/nscc.h"
 #include "core/transport/retransmission_timer.h"
 #include "tests/support/scenarios.h"
@@ -39,6 +40,24 @@ class MechanismsTest : public QObject {
     Q_OBJECT
 
 private slots:
+    static void slowStartEndsAtHalfTheWindowOfTheLastTimeout() {
+        CongestionWindow window(64, 1000);
+        std::uint32_t serial = 0;
+        // Slow start adds a packet for each acknowledgement, and congestion avoidance far less.
+        const auto endOfSlowStart = [&] {
+            for (double before = 0; window.size() >= before + 1; ++serial) {
+                before = window.size();
+                window.acknowledge(serial, serial + 1, 1000, 0);
+            }
+            return std::floor(window.size());
+        };
+        window.timeOut(serial);
+        window.timeOut(serial);
+        QCOMPARE(endOfSlowStart(), 32.0);
+        window.timeOut(serial);
+        QCOMPARE(endOfSlowStart(), 17.0);
+    }
+
     static void aTimerDoublesUpToItsCapAndOnlyThenUsesRetries() {
         // 1 + 2 + 4 ms, and then 7 × 8 ms.
         const RetransmissionTimer timer(Milliseconds{1}, Milliseconds{8}, 7);

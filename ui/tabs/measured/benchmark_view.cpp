@@ -102,7 +102,8 @@ void BenchmarkView::simulate() {
     simulated_ = workspace().document.scenario();
     problem_.clear();
     work_.start([this, scenario = *simulated_, shown = table()](const std::stop_token& stop) {
-        return [this, rows = simulateTable(scenario, shown, stop)] { rows_ = rows; };
+        const auto report = [&](double share) { work_.postProgress(stop, share); };
+        return [this, rows = simulateTable(scenario, shown, stop, report)] { rows_ = rows; };
     });
 }
 
@@ -110,7 +111,8 @@ void BenchmarkView::startCalibration() {
     problem_.clear();
     work_.start([this, scenario = workspace().document.scenario(), log = log_,
                  shown = table()](const std::stop_token& stop) {
-        return [this, scenario, found = calibrate(scenario, log, shown, stop)] {
+        const auto report = [&](double share) { work_.postProgress(stop, share); };
+        return [this, scenario, found = calibrate(scenario, log, shown, stop, report)] {
             // It may have been edited while this page was hidden.
             if (scenario == workspace().document.scenario()) {
                 calibration_ = found;
