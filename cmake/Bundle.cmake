@@ -23,5 +23,6 @@ list(TRANSFORM fonts PREPEND /usr/share/fonts/truetype/dejavu/)
 set(settings ${CMAKE_CURRENT_LIST_DIR}/../resources/archive)
 file(COPY ${fonts} ${settings}/fonts.conf DESTINATION ${FOLDER}/share/stallscope/fonts)
 file(COPY ${settings}/qt.conf DESTINATION ${FOLDER}/bin)
+file(COPY ${settings}/README.txt DESTINATION ${FOLDER})
 
 execute_process(COMMAND printf "%s\\n" ${plugins} ${libraries} ${fonts} COMMAND_ERROR_IS_FATAL ANY)

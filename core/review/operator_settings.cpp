@@ -200,7 +200,8 @@ private:
             {"ecn_kmin_bytes", "ECN Kmin, Kmax, Pmax", levels(now), levels(best), best.markFrom,
              (factor == 1
                   ? "The usual level for this link rate. A quarter of it or four times it is no faster."
-                  : "The fastest of the usual level, a quarter of it, and four times.") +
+                  : "Three levels were tried: the usual one, a quarter of it and four times it. This is the "
+                    "fastest.") +
                  describeGain(time)});
     }
 

@@ -13,7 +13,13 @@ std::span<const std::string> fileWarningsOf(const Scenario& scenario) {
 
 void addFileWarnings(std::vector<std::string>& warnings, const Scenario& scenario) {
     const std::span<const std::string> own = fileWarningsOf(scenario);
-    warnings.insert(warnings.begin(), own.begin(), own.end());
+    const auto first = warnings.insert(warnings.begin(), own.begin(), own.end());
+    if (scenario.findings && scenario.findings->isOfLog &&
+        scenario.findings->asImported.fabric != scenario.fabric) {
+        for (std::string& warning : std::span(first, own.size())) {
+            warning += " This was found when the log was opened, before the fabric was changed.";
+        }
+    }
 }
 
 void addFileProblems(Diagnosis& diagnosis, const Scenario& scenario) {

@@ -1,5 +1,5 @@
 // Hunts for the settings that are slowest to give a first estimate, to settle, and to cancel.
-// Arguments: GPUS, one of the sizes of the interactive goals, and optionally "imported".
+// Arguments: GPUS, one of the sizes of the interactive goals, and optionally "jobs" or "imported".
 
 #include "core/base/input_error.h"
 #include "core/study/study.h"
@@ -18,6 +18,13 @@ using Cell = CliffGrid::Cell;
 
 /// A cell may take this many times what the goals allow.
 constexpr double allowance = 5;
+/// Each part of a search begins no new cell after this long.
+constexpr Seconds partLength{25};
+
+std::chrono::steady_clock::time_point endOfPart() {
+    return std::chrono::steady_clock::now() +
+           std::chrono::duration_cast<std::chrono::milliseconds>(partLength);
+}
 
 /// Simulates one run with two threads, and asks it to stop after `timeout`. Gives the time before and after
 /// that.
@@ -82,17 +89,21 @@ void describe(const std::string& what, std::vector<Seconds> times, Seconds limit
 
 class CliffSearch {
 public:
-    CliffSearch(const InteractiveGoal& goal, bool isImported) : goal_(goal), grid_(goal.gpus, isImported) {}
+    CliffSearch(const InteractiveGoal& goal, Cluster cluster) : goal_(goal), grid_(goal.gpus, cluster) {}
 
     /// Draws cells, and from the worst on lets each axis in turn take its worst value.
     void timeFirstEstimates(Scoreboard& board, std::size_t cells) {
         RandomStream random(RandomKey(goal_.gpus));
-        std::vector<Seconds> drawn(cells);
-        std::ranges::generate(drawn, [&] { return timeOf(drawCell(random)); });
+        std::vector<Seconds> drawn;
+        for (const auto end = endOfPart(); drawn.size() < cells && std::chrono::steady_clock::now() < end;) {
+            drawn.push_back(timeOf(drawCell(random)));
+        }
         describe("First estimate", drawn, allowance * goal_.firstEstimate);
+        const auto end = endOfPart();
         for (std::size_t axis = 0; axis < grid_.axisCount(); ++axis) {
             Cell cell = slowest(1).front();
-            for (cell[axis] = 0; cell[axis] < grid_.lengthOf(axis); ++cell[axis]) {
+            for (cell[axis] = 0; cell[axis] < grid_.lengthOf(axis) && std::chrono::steady_clock::now() < end;
+                 ++cell[axis]) {
                 timeOf(cell);
             }
         }
@@ -104,20 +115,24 @@ public:
 
     void timeCancelling(Scoreboard& board) {
         Seconds longest{};
+        const auto end = endOfPart();
         for (const Cell& cell : slowest(3)) {
             for (const double share : {0.2, 0.5, 0.8}) {
+                if (std::chrono::steady_clock::now() > end) {
+                    break;
+                }
                 longest =
                     std::max(longest, simulateAtMost(grid_.scenarioOf(cell), share * timeOf(cell)).second);
             }
         }
-        board.reportTime("  Cancelling the three worst", longest, cancelGoal);
+        board.reportTime("  Cancelling the worst", longest, cancelGoal);
     }
 
     void timeSettling(Scoreboard& board, std::size_t cells) {
         RandomStream random(RandomKey(goal_.gpus));
         std::vector<Seconds> times;
         std::pair<Seconds, Cell> worst;
-        while (times.size() < cells) {
+        for (const auto end = endOfPart(); times.size() < cells && std::chrono::steady_clock::now() < end;) {
             const Cell cell = drawCell(random);
             times.push_back(timeToSettle(grid_.scenarioOf(cell), goal_.settling / 2));
             worst = std::max(worst, {times.back(), cell});
@@ -129,7 +144,9 @@ public:
     }
 
 private:
-    Seconds timeout() const { return 8 * allowance * goal_.firstEstimate; }
+    Seconds timeout() const {
+        return std::clamp(8 * allowance * goal_.firstEstimate, Seconds{3}, Seconds{20});
+    }
 
     bool canRun(const Cell& cell) const {
         try {
@@ -175,14 +192,23 @@ private:
     std::map<Cell, Seconds> times_;
 };
 
-void searchCliffs(Scoreboard& board, const InteractiveGoal& goal, bool isImported) {
-    std::cout << formatCount(goal.gpus, "GPU") << (isImported ? ", imported" : "") << std::endl;
-    // Larger fabrics get fewer cells, so that each hunt takes about as long.
-    const Seconds effort{isImported ? 10 : 40};
-    CliffSearch search(goal, isImported);
+void searchCliffs(Scoreboard& board, const InteractiveGoal& goal, const std::string& kind) {
+    const std::map<std::string, Cluster> clusters{
+        {"", Cluster::OneJob}, {"jobs", Cluster::ManyJobs}, {"imported", Cluster::Imported}};
+    if (!clusters.contains(kind)) {
+        throw std::invalid_argument("After the GPUs, give jobs, imported or nothing.");
+    }
+    const Cluster cluster = clusters.at(kind);
+    std::cout << formatCount(goal.gpus, "GPU") << (kind.empty() ? "" : ", ") << kind << std::endl;
+    // Larger fabrics get fewer cells, so that each search takes about as long.
+    const Seconds effort{cluster == Cluster::Imported ? 10 : 40};
+    CliffSearch search(goal, cluster);
     search.timeFirstEstimates(board, static_cast<std::size_t>(effort / goal.firstEstimate));
     search.timeCancelling(board);
-    search.timeSettling(board, static_cast<std::size_t>(4 * effort / goal.settling));
+    // Many jobs can take minutes for the few runs from which the rest is projected.
+    if (cluster != Cluster::ManyJobs) {
+        search.timeSettling(board, static_cast<std::size_t>(4 * effort / goal.settling));
+    }
     board.report("  Peak memory: " + formatCount(peakMebibytes()) + " MiB",
                  formatCount(allowance * goal.peakMebibytes) + " MiB",
                  peakMebibytes() <= allowance * goal.peakMebibytes);
@@ -200,6 +226,6 @@ int main(int argc, char** argv) {
         if (goal == interactiveGoals.end()) {
             throw std::invalid_argument("Give 256, 4096, 16384 or 131072 GPUs.");
         }
-        searchCliffs(board, *goal, arguments.size() > 1 && arguments[1] == "imported");
+        searchCliffs(board, *goal, arguments.size() > 1 ? arguments[1] : "");
     });
 }

@@ -48,20 +48,19 @@ Axis workloads() {
     return axis;
 }
 
-/// Copies of the first job, of a node or more each. Half of the cells have one job.
+/// Copies of the first job, of a node or more each.
 Axis tenants(int gpus) {
     Axis axis;
     for (const int count : {4, std::min(gpus / 16, 200)}) {
         for (const char* placement : {"packed", "random"}) {
             axis.push_back(std::string("jobs.0.placement=") + placement + "; " + std::string(jobsWord) +
                            std::to_string(count));
-            axis.emplace_back();
         }
     }
     return axis;
 }
 
-std::vector<Axis> allAxes(int gpus) {
+std::vector<Axis> allAxes(int gpus, Cluster cluster) {
     Axis faults = choicesOf("faults.0.kind");
     faults.emplace_back();
     Axis losses;
@@ -76,13 +75,13 @@ std::vector<Axis> allAxes(int gpus) {
             losses,
             {"loss.per=operation", "loss.per=packet"},
             {"", "", "fabric.sites=2"},
-            tenants(gpus)};
+            cluster == Cluster::ManyJobs ? tenants(gpus) : Axis{""}};
 }
 
 } // namespace
 
-CliffGrid::CliffGrid(int gpus, bool isImported)
-    : gpus_(gpus), isImported_(isImported), axes_(allAxes(gpus)) {}
+CliffGrid::CliffGrid(int gpus, Cluster cluster)
+    : gpus_(gpus), isImported_(cluster == Cluster::Imported), axes_(allAxes(gpus, cluster)) {}
 
 CliffGrid::Cell CliffGrid::draw(RandomStream& random) const {
     Cell cell;

@@ -5,15 +5,17 @@
 
 namespace stallscope::test {
 
+/// An imported fabric has one job. It is given cable by cable, as one from a file is.
+enum class Cluster { OneJob, ManyJobs, Imported };
+
 /// Every topology, routing scheme, transport, workload, fault, and loss rate from 0 to 1, with one site or
-/// two and one job or many, at one size.
+/// two, at one size.
 class CliffGrid {
 public:
     /// An index into each axis.
     using Cell = std::vector<std::size_t>;
 
-    /// With `isImported`, each fabric is given cable by cable, as one from a file is.
-    CliffGrid(int gpus, bool isImported);
+    CliffGrid(int gpus, Cluster cluster);
 
     std::size_t axisCount() const { return axes_.size(); }
     std::size_t lengthOf(std::size_t axis) const { return axes_[axis].size(); }

@@ -13,10 +13,14 @@
 #include <QCheckBox>
 #include <QLineEdit>
 
+#include <utility>
+
 namespace stallscope::ui {
 namespace {
 
 constexpr int sideMargin = 14;
+/// Enough for the compact controls, all the headings of All settings and some of their settings.
+constexpr int linesOfTallPanel = 48;
 
 ParameterControl* makeControl(Workspace& workspace, std::string_view key, ParameterControl::Style style) {
     return new ParameterControl(workspace, *findSetting(key).parameter, style);
@@ -142,8 +146,15 @@ QWidget* ControlPanel::makeSearch() {
     return search;
 }
 
-/// While All settings is open, the compact controls make room for it, unless they match the search. The
-/// presets stay, because the settings are marked by how they differ from them.
+void ControlPanel::resizeEvent(QResizeEvent* /*event*/) {
+    if (const bool isTall = height() >= linesOfTallPanel * fontMetrics().height();
+        std::exchange(isTall_, isTall) != isTall) {
+        refresh();
+    }
+}
+
+/// In a low window or during a search, the compact controls make room for All settings, unless they match the
+/// search. The presets stay, because the settings are marked by how they differ from them.
 void ControlPanel::refresh() {
     const bool isOpen = header_->isChecked();
     const QStringList words = search_->text().split(' ', Qt::SkipEmptyParts);
@@ -160,7 +171,8 @@ void ControlPanel::refresh() {
         box->parentWidget()->setVisible(matches);
         showsPreset = showsPreset || matches;
     }
-    compactControls_->setHidden(isOpen && !findsControl);
+    const bool hasRoom = isTall_ && words.isEmpty();
+    compactControls_->setHidden(isOpen && !findsControl && !hasRoom);
     pickers_->setVisible(findsControl || showsPreset);
     settings_->setFilter(words, onlyChanged_->isChecked(), findsControl || (showsPreset && !words.isEmpty()));
     settings_->setHidden(!isOpen);

@@ -24,6 +24,9 @@ public:
     /// Puts the keyboard in the search field.
     void startSearch();
 
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
 private:
     QWidget* makePickers(Workspace& workspace);
     QWidget* makeSearch();
@@ -37,6 +40,7 @@ private:
     QCheckBox* onlyChanged_;
     AllSettings* settings_;
     QWidget* spacer_;
+    bool isTall_ = false;
 };
 
 /// While All settings is closed.

@@ -18,6 +18,16 @@ void fitSteps(JobSpec& job, const JobSpec& before) {
         stepsToTrain(job).value_or(before.steps == stepsToTrain(before) ? JobSpec{}.steps : before.steps);
 }
 
+/// A long name gives way to the mark, which the box would otherwise cut off.
+QString markedAsChanged(const QString& name, const QComboBox& box) {
+    const QString mark = QObject::tr(", changed");
+    const QFontMetrics metrics = box.fontMetrics();
+    const int arrowAndMargins = 2 * metrics.height();
+    return metrics.elidedText(name, Qt::ElideRight,
+                              pickerWidth(box) - arrowAndMargins - metrics.horizontalAdvance(mark)) +
+           mark;
+}
+
 } // namespace
 
 PresetBox::PresetBox(Workspace& workspace, std::string_view group) : workspace_(workspace), group_(group) {
@@ -71,7 +81,7 @@ void PresetBox::refresh() {
             return std::tuple(model.layers, model.hidden, model.experts);
         };
         setPlaceholderText(sizeIn(scenario) == sizeIn(withPreset(scenario, nearest, job))
-                               ? tr("%1, changed").arg(toQString(nearest.label))
+                               ? markedAsChanged(toQString(nearest.label), *this)
                                : tr("Another model"));
     }
     setCurrentIndex(matched);

@@ -5,12 +5,14 @@
 #include "ui/widgets/text_label.h"
 #include "ui/widgets/text_panes.h"
 
+#include <QBoxLayout>
 #include <QPainter>
 #include <QScrollArea>
 
 namespace stallscope::ui {
 
-WarningsPanel::WarningsPanel(const Workspace& workspace) : workspace_(workspace), text_(new TextLabel) {
+WarningsPanel::WarningsPanel(const Workspace& workspace)
+    : workspace_(workspace), popup_(new QWidget(this, Qt::Popup)), text_(new TextLabel) {
     setObjectName("warningLine");
     setAccessibleName(tr("Warnings"));
     setToolTip(tr("Click to read the warnings"));
@@ -20,8 +22,10 @@ WarningsPanel::WarningsPanel(const Workspace& workspace) : workspace_(workspace)
     text_->setContentsMargins(12, 10, 12, 10);
     QScrollArea* area = makeProseArea(tr("Warnings"), {text_});
     area->setFrameShape(QFrame::StyledPanel);
-    area->setParent(this, Qt::Popup);
-    popup_ = area;
+    // A scroll area ignores Esc and a click outside it, so it cannot be the popup itself.
+    auto* layout = new QVBoxLayout(popup_);
+    layout->setContentsMargins({});
+    layout->addWidget(area);
     connect(this, &QPushButton::clicked, this, &WarningsPanel::open);
     workspace.watchResults(this, [this] { refresh(); });
 }

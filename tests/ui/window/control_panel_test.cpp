@@ -159,7 +159,19 @@ private slots:
         QVERIFY(!ui.find("warnings").isVisible());
         ui.click("warningLine");
         QVERIFY(ui.find("warnings").isVisible());
-        QApplication::activePopupWidget()->close();
+        QTest::keyClick(&ui.find("warnings"), Qt::Key_Escape);
+        QVERIFY(!ui.find("warnings").isVisible());
+        ui.click("warningLine");
+        QTest::mouseClick(QApplication::activePopupWidget(), Qt::LeftButton, {}, {20, -20});
+        QVERIFY(!ui.find("warnings").isVisible());
+    }
+
+    static void aTallWindowKeepsItsPickersBesideAllSettings() {
+        WindowDriver ui;
+        ui.workspace.selection.revealFault(0);
+        QVERIFY(!ui.find("loss.per").isVisible());
+        ui.window.resize(1600, 900);
+        QTRY_VERIFY(ui.find("loss.per").isVisible());
     }
 };
 

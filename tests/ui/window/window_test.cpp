@@ -7,6 +7,7 @@
 #include "ui/tabs/slow_event/lanes.h"
 #include "ui/window/headline/step_bar.h"
 
+#include <QHeaderView>
 #include <QJsonDocument>
 #include <QJsonObject>
 #include <QProcess>
@@ -170,6 +171,20 @@ private slots:
         QVERIFY(ui.text("training verdict").contains("200 ms"));
         QVERIFY(ui.text("inference verdict").endsWith("the other 15 replicas are not affected."));
         QCOMPARE(ui.find<Lanes>("inference lanes").content().lanes.size(), 8);
+    }
+
+    static void jobsAreSortedByTheColumnThatIsClicked() {
+        WindowDriver ui(quickScenario({"jobs.0.gpus=16", "jobs.1.gpus=128", "jobs.2.gpus=32"}));
+        ui.workspace.navigation.show(View::Jobs);
+        auto& table = ui.find<QTreeWidget>("Job");
+        QCoreApplication::processEvents();
+        const QHeaderView& header = *table.header();
+        QTest::mouseClick(header.viewport(), Qt::LeftButton, {},
+                          {header.sectionViewportPosition(1) + header.sectionSize(1) / 2, 5});
+        QCOMPARE(table.topLevelItem(0)->text(1).trimmed(), "128");
+        QCOMPARE(table.currentItem()->text(1).trimmed(), "16");
+        table.setCurrentItem(table.topLevelItem(1));
+        QCOMPARE(ui.workspace.selection.job(), 2U);
     }
 
     static void failedRunsStandApartAndLossIsConverted() {

@@ -84,6 +84,10 @@ QStringList describeLink(const FabricModel& model, LinkId link) {
     QStringList lines{toQString(model.fabric->linkName(link) + ", " + formatNumber(cable.rate.gbps, 4) +
                                 " Gb/s" +
                                 (model.fabric->hasOneLatency() ? "" : ", " + formatDuration(cable.latency)))};
+    if (const std::string_view lower = model.fabric->givenName(cable.lower); !lower.empty()) {
+        lines << toQString("from " + std::string(lower) + " to " +
+                           std::string(model.fabric->givenName(cable.upper)));
+    }
     for (const Direction direction : {Direction::Up, Direction::Down}) {
         lines << (direction == Direction::Up ? "up: " : "down: ") +
                      (model.replay

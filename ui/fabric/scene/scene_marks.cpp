@@ -40,6 +40,18 @@ QPointF placeOfFault(const SceneContext& context, const PlacedFault& fault) {
     return exactLine(context, fault.links.front()).center();
 }
 
+/// Parallel cables are drawn as one line, so the tag says when only one of them has the fault.
+QString tagOnPicture(const FabricModel& model, const PlacedFault& fault) {
+    if (fault.vertex != noId || !fault.gpus.empty() || fault.links.size() != 1) {
+        return faultTag(model, fault);
+    }
+    const Link& own = model.fabric->links()[fault.links.front()];
+    const auto parallel = std::ranges::count_if(model.fabric->linksAt(own.lower), [&](LinkId link) {
+        return model.fabric->links()[link].upper == own.upper;
+    });
+    return (parallel > 1 ? QString("1 of %1 cables: ").arg(parallel) : QString()) + faultTag(model, fault);
+}
+
 void tagFirstInView(const SceneContext& context, Tagger& tagger, std::span<const LinkId> links,
                     const QString& text) {
     const QRectF& area = context.projection.area();
@@ -146,7 +158,7 @@ void addMarks(const SceneContext& context) {
         tagAnnotation(context, tagger, annotation);
     }
     for (const PlacedFault& fault : context.request.faults) {
-        tagger.add(placeOfFault(context, fault), faultTag(context.model, fault),
+        tagger.add(placeOfFault(context, fault), tagOnPicture(context.model, fault),
                    isDown(fault.spec.kind) ? context.theme.error : context.theme.warning);
     }
     if (const std::span<const GpuId> node = context.request.selectedNode; !node.empty()) {

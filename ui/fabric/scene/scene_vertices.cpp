@@ -274,12 +274,22 @@ void addSwitches(const SceneContext& context, Tier tier) {
     const bool numbered = fits(singles ? number : number + "–" + number);
     const bool named = singles && fits(word + number + ' ');
 
+    const auto givenName = [&](SlotRange group) {
+        return toQString(context.model.fabric->givenName(view.row->vertices[group.first]));
+    };
+    // An imported switch is numbered from 0, which is rarely the number in its own name.
+    const bool hasOwnNames = singles && std::ranges::all_of(view.groups, [&](SlotRange group) {
+                                 return !givenName(group).isEmpty() && fits(givenName(group));
+                             });
+
     for (const SlotRange group : view.groups) {
         const QRectF area = boxOf(group);
         addVertexBox(context, view, group, Shape::box(area, 4, context.theme.switchBody));
         const Vertex first = vertexAt(group.first);
         const QString numbers = numberRange(first.index, vertexAt(group.last()).index);
-        if (singles && first.plane != noId) {
+        if (hasOwnNames) {
+            context.captionIfRoom(area, {givenName(group)}, context.theme.canvas);
+        } else if (singles && first.plane != noId) {
             const QString plane(QChar('A' + static_cast<int>(first.plane)));
             const QString rail = first.rail == noId ? QString() : QString::number(first.rail);
             context.captionIfRoom(area,

@@ -6,7 +6,7 @@ namespace stallscope::ui {
 
 class FigureTable;
 
-/// All jobs side by side, each against running alone. A click selects one.
+/// All jobs side by side, each against running alone. A click selects one, or sorts by a column.
 class JobsPage : public ResultPage {
 public:
     explicit JobsPage(Workspace& workspace);
@@ -16,6 +16,9 @@ protected:
 
 private:
     FigureTable* table_;
+    /// By row.
+    std::vector<std::size_t> jobs_;
+    std::size_t shownJob_ = 0;
 };
 
 } // namespace stallscope::ui

@@ -76,7 +76,9 @@ void BenchmarkView::takeLog() {
 }
 
 void BenchmarkView::chooseTable() {
-    collective_->setVisible(table().collective.empty() || table().isInferred);
+    const bool asksForCollective = table().collective.empty() || table().isInferred;
+    collective_->setVisible(asksForCollective);
+    tables_->setVisible(log_.tables.size() > 1 || !asksForCollective);
     collective_->setCurrentIndex(collective_->findText(toQString(table().collective)));
     runTable();
 }
