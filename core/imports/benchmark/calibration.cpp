@@ -72,9 +72,8 @@ void judge(Calibration& calibration) {
     if (calibration.fitted.back().error() > errorGoal && calibration.efficiency >= 1) {
         calibration.warnings.emplace_back(
             "The log is still faster than the fit, which limits the link rate to what the hardware is likely "
-            "to have. "
-            "Check that the scenario has the log's GPUs and NICs per node. If the links are faster, or the "
-            "switches do in-network reduction, set that first.");
+            "to have. Check that the scenario has the log's GPUs and NICs per node. If the links are faster, "
+            "or the switches do in-network reduction, set that first.");
     }
 }
 

@@ -58,12 +58,8 @@ bool dropsSetRunsApart(std::span<const JobRun* const> runs) {
     return dropping.variance() > rest.variance();
 }
 
-} // namespace
-
-CompletionTimes findCompletionTimes(const Experiment& experiment, std::size_t job,
-                                    std::span<const JobRun* const> runs,
-                                    std::span<const Stretches> withFailures) {
-    const auto steps = static_cast<double>(experiment.scenario.jobs[job].steps);
+std::vector<StepPool> poolsByStratum(const Experiment& experiment, std::size_t job,
+                                     std::span<const JobRun* const> runs) {
     RunVariation variation = experiment.variesByRun() ? RunVariation::PerRun : RunVariation::None;
     variation =
         experiment.repicksPathsEachStep(job) || dropsSetRunsApart(runs) ? RunVariation::PerStep : variation;
@@ -71,12 +67,21 @@ CompletionTimes findCompletionTimes(const Experiment& experiment, std::size_t jo
     for (std::size_t stratum = 0; stratum < strata; ++stratum) {
         pools.emplace_back(runs, stratum, variation);
     }
+    return pools;
+}
+
+} // namespace
+
+CompletionTimes findCompletionTimes(const Experiment& experiment, std::size_t job,
+                                    std::span<const JobRun* const> runs,
+                                    std::span<const Stretches> withFailures) {
+    const auto steps = static_cast<double>(experiment.scenario.jobs[job].steps);
+    const std::vector<StepPool> pools = poolsByStratum(experiment, job, runs);
     std::vector<WeightedSample> samples;
     std::vector<SampledJob> sampledJobs;
     std::vector<std::optional<Seconds>> byRun(runs.size());
     const Stretches unstretched{1};
     Moments uncertainty;
-
     for (std::size_t index = 0; index < runs.size(); ++index) {
         const JobRun& run = *runs[index];
         const RandomKey key = experiment.keyOfRun(static_cast<int>(index)) / job;
@@ -86,7 +91,6 @@ CompletionTimes findCompletionTimes(const Experiment& experiment, std::size_t jo
         }
         const Stretches& stretches = withFailures.empty() ? unstretched : withFailures[index];
         const auto draws = static_cast<double>(stretches.size());
-
         RandomStream random(key / Purpose::Completion);
         // Its first draw has decided whether the run fails.
         random.next();
