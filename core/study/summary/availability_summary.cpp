@@ -13,6 +13,7 @@ constexpr double interruptionsInStrip = 2e4;
 /// Where a run meets few failures, their number decides its JCT, and they cost far less to draw than its
 /// steps. A study of more runs and jobs has enough samples with one draw of each.
 constexpr int drawsOfFewFailures = 16;
+constexpr double fewFailures = 10;
 constexpr std::size_t maxRunsDrawnAgain = 10'000;
 
 /// Tensor parallelism stays on NVLink wherever it can.
@@ -37,6 +38,15 @@ double countBursts(const JobPlan& plan) {
         }
     }
     return bursts;
+}
+
+/// It does not depend on the network, so that two designs are compared on the same draws.
+int drawsOfFailures(const Experiment& experiment, std::size_t job, const FailureRates& rates) {
+    const Scenario& scenario = experiment.scenario;
+    const Seconds compute =
+        experiment.jobs[job].plan.computePerStep() * static_cast<double>(scenario.jobs[job].steps);
+    const bool areFew = rates.perSecond[indexOf(Interruption::GpuFailure)] * compute.count() < fewFailures;
+    return areFew && scenario.runs * scenario.jobs.size() <= maxRunsDrawnAgain ? drawsOfFewFailures : 1;
 }
 
 WholeRun simulateShownRun(const RunPlan& plan, const WholeRun& mean, RandomKey key,
@@ -69,8 +79,8 @@ std::vector<Stretches> simulateWholeRuns(const Experiment& experiment, std::size
                                          AvailabilityResult& result) {
     const Scenario& scenario = experiment.scenario;
     const auto steps = static_cast<double>(scenario.jobs[job].steps);
-    const double allowed = std::max(minInterruptionsInRun, interruptionsInStudy / scenario.runs);
-    const bool hasFewRuns = scenario.runs * scenario.jobs.size() <= maxRunsDrawnAgain;
+    const int draws = drawsOfFailures(experiment, job, result.rates);
+    const double allowed = std::max(minInterruptionsInRun, interruptionsInStudy / scenario.runs / draws);
     result = {result.rates};
     std::vector<Stretches> stretches(runs.size());
     WholeRun sum;
@@ -86,8 +96,6 @@ std::vector<Stretches> simulateWholeRuns(const Experiment& experiment, std::size
             continue;
         }
         const RandomKey key = experiment.keyOfRun(static_cast<int>(index)) / job / Purpose::Availability;
-        const int draws =
-            hasFewRuns && drawsOfFewFailures * mean->interruptionCount() <= allowed ? drawsOfFewFailures : 1;
         WholeRun own;
         for (int draw = 0; draw < draws; ++draw) {
             const RandomKey drawn = draw == 0 ? key : key / Purpose::Completion / draw;
