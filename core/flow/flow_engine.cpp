@@ -1,5 +1,6 @@
 #include "core/flow/flow_engine.h"
 
+#include "core/base/cancellation.h"
 #include "core/flow/inference/replica.h"
 #include "core/flow/step/fair_sharing.h"
 #include "core/flow/step/shared_queues.h"
@@ -168,7 +169,6 @@ void FlowEngine::simulateTraining(std::size_t job, int run, JobRun& own) {
 
 void FlowEngine::shareNetwork(RandomKey key, RunRecord& record) {
     std::vector<SharingJob> jobs;
-
     std::vector<Background> backgrounds;
     for (std::size_t job = 0; job < record.jobs.size(); ++job) {
         const JobSpec& spec = experiment_.scenario.jobs[job];
@@ -178,7 +178,6 @@ void FlowEngine::shareNetwork(RandomKey key, RunRecord& record) {
             jobs.push_back({&experiment_.jobs[job].plan, &setup_.timings()[job].rates,
                             &setup_.timings()[job].noiseFree, job, run.stepsRun, spec.priority, spec.weight,
                             idleTimesOf(run)});
-
         } else if (!setup_.meanLoads()[job].traffic.flows.empty()) {
             backgrounds.push_back(setup_.meanLoads()[job]);
         }
@@ -260,6 +259,7 @@ std::vector<Replica> FlowEngine::replicasOf(std::size_t job, const RunRecord& re
 void FlowEngine::simulateInference(RandomKey key, RunRecord& record) const {
     const std::vector<Neighbour> neighbours = neighboursIn(record);
     for (std::size_t job = 0; job < record.jobs.size(); ++job) {
+        throwIfStopped(stop_);
         if (experiment_.serves(job) && setup_.timings()[job].rates.partition.empty()) {
             record.jobs[job].requests = simulateRequests(
                 {experiment_, job, setup_.timings()[job].rates, setup_.network()}, setup_.faults(),

@@ -10,10 +10,11 @@ namespace {
 constexpr double interruptionsInStudy = 3e5;
 constexpr double minInterruptionsInRun = 100;
 constexpr double interruptionsInStrip = 2e4;
-/// Where a run meets few failures, their number decides its JCT, and they cost far less to draw than its
-/// steps. A study of more runs and jobs has enough samples with one draw of each.
-constexpr int drawsOfFewFailures = 16;
+/// Where a run meets few failures, their number decides its JCT. They cost far less to draw than its steps,
+/// and the more so on more GPUs. A study of very many runs and jobs has enough samples with one draw of each.
 constexpr double fewFailures = 10;
+constexpr std::uint32_t minDrawsOfFewFailures = 16;
+constexpr std::uint32_t gpusForEachDraw = 512;
 constexpr std::size_t maxRunsDrawnAgain = 10'000;
 
 /// Tensor parallelism stays on NVLink wherever it can.
@@ -46,7 +47,9 @@ int drawsOfFailures(const Experiment& experiment, std::size_t job, const Failure
     const Seconds compute =
         experiment.jobs[job].plan.computePerStep() * static_cast<double>(scenario.jobs[job].steps);
     const bool areFew = rates.perSecond[indexOf(Interruption::GpuFailure)] * compute.count() < fewFailures;
-    return areFew && scenario.runs * scenario.jobs.size() <= maxRunsDrawnAgain ? drawsOfFewFailures : 1;
+    const std::uint32_t draws =
+        std::max(minDrawsOfFewFailures, experiment.jobs[job].plan.ranks / gpusForEachDraw);
+    return areFew && scenario.runs * scenario.jobs.size() <= maxRunsDrawnAgain ? static_cast<int>(draws) : 1;
 }
 
 WholeRun simulateShownRun(const RunPlan& plan, const WholeRun& mean, RandomKey key,
