@@ -18,12 +18,12 @@ void fitSteps(JobSpec& job, const JobSpec& before) {
         stepsToTrain(job).value_or(before.steps == stepsToTrain(before) ? JobSpec{}.steps : before.steps);
 }
 
-/// A long name gives way to the mark, which the box would otherwise cut off.
+/// A long name gives way to the mark, which the box would otherwise cut off. Its end tells models apart.
 QString markedAsChanged(const QString& name, const QComboBox& box) {
     const QString mark = QObject::tr(", changed");
     const QFontMetrics metrics = box.fontMetrics();
     const int arrowAndMargins = 2 * metrics.height();
-    return metrics.elidedText(name, Qt::ElideRight,
+    return metrics.elidedText(name, Qt::ElideLeft,
                               pickerWidth(box) - arrowAndMargins - metrics.horizontalAdvance(mark)) +
            mark;
 }
